@@ -1,0 +1,1 @@
+"""Simulation kernels: arrays in, arrays out. Internal."""

@@ -1,0 +1,1 @@
+"""Frames, Parquet, charts and pages. Internal."""

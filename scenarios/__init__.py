@@ -1,0 +1,1 @@
+"""Schema, game tables and presets; resolves a scenario and packs it for a kernel. Internal."""

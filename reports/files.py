@@ -1,0 +1,81 @@
+"""Writing files so that none is left half done, and none is replaced by accident."""
+
+import os
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from .text import plain
+
+
+class StorageError(ValueError):
+    """A file cannot be read or written. The message names it and says what to do."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(plain(message))  # paths, and whatever a file held, are not ours
+
+
+def occupied(folder: Path, names: Iterable[str]) -> list[str]:
+    """Check that `folder` can be written, without creating it, and return those of `names` already there."""
+    with _explained(folder):
+        nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+        if not nearest.is_dir():
+            raise StorageError(f"{nearest} is a file, not a folder. Choose another folder.")
+        if not os.access(nearest, os.W_OK | os.X_OK):
+            raise StorageError(f"{nearest} is not writable. Change its permissions or choose another folder.")
+        taken = [name for name in names if os.path.lexists(folder / name)]
+        for name in taken:
+            if (folder / name).is_dir():
+                raise StorageError(f"{folder / name} is a folder. Move it or choose another folder.")
+        return taken
+
+
+def holds(path: Path, content: bytes) -> bool:
+    """Whether `path` is a readable file with exactly this content."""
+    try:
+        return path.stat().st_size == len(content) and path.read_bytes() == content
+    except OSError:
+        return False
+
+
+def refusal(path: Path, problem: str) -> StorageError:
+    """The error for something at `path` that would be lost."""
+    return StorageError(f"{path} {problem}. Pass --overwrite to replace it, or choose another folder.")
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that replaces `path` only once it is complete, creating its folder if need be."""
+    # Not tempfile, whose files only their owner may read. Parquet readers skip names with a leading dot.
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:12]}.tmp")
+    with _explained(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+
+
+def write_all(folder: Path, contents: Mapping[str, bytes]) -> None:
+    """Write each file atomically, in order."""
+    for name, content in contents.items():
+        with atomic(folder / name) as file:
+            file.write(content)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(
+            f"Cannot write {path}: {error.strerror or error}. "
+            "Check its permissions and the free space, or choose another folder."
+        ) from error

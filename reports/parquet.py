@@ -1,0 +1,99 @@
+"""Ordinary Parquet files that also carry a versioned JSON header."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .files import StorageError, atomic
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+KEY = b"petbalance"
+
+
+def write(path: Path, frame: pd.DataFrame, kind: str, version: int, header: dict[str, Any]) -> None:
+    """Write `frame` without its index, and `header` in the file's metadata."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    stamped = to_json({"kind": kind, "format": version, **header})
+    table = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
+    with atomic(path) as file:
+        # Random floats gain nothing from a dictionary, and small row groups bound the writer's buffers.
+        pq.write_table(
+            table.replace_schema_metadata({KEY: stamped}), file, use_dictionary=False, row_group_size=1 << 17
+        )
+
+
+def read_header(path: Path, kind: str, version: int) -> dict[str, Any]:
+    """Return the header of a file of this `kind` and at most this format, without reading its rows."""
+    import pyarrow.parquet as pq
+
+    with reading(path), path.open("rb") as file:
+        metadata = pq.read_metadata(file).metadata or {}
+        header: dict[str, Any] = json.loads(metadata.get(KEY, b"{}"))
+        if "kind" not in header or header["kind"] != kind:
+            raise StorageError(f"{path} is not a petbalance {kind}. Choose a file that petbalance wrote.")
+        if header["format"] > version:
+            raise StorageError(
+                f"{path} is in format {header['format']}, and this petbalance reads up to format {version}. "
+                "Upgrade petbalance."
+            )
+        return header
+
+
+def read_rows(path: Path) -> pd.DataFrame:
+    """Return the rows of a file."""
+    import pyarrow.parquet as pq
+
+    with reading(path), path.open("rb") as file:
+        return pq.ParquetFile(file).read(use_threads=False).to_pandas()
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn whatever a missing or damaged file provokes into a StorageError."""
+    from pyarrow import ArrowException
+
+    try:
+        yield
+    except StorageError:
+        raise
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise StorageError(f"{path} does not exist. Check the path, or write it with --out.") from error
+    except PermissionError as error:
+        raise StorageError(f"{path} is not readable. Change its permissions.") from error
+    except (ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise StorageError(
+            f"{path} is damaged or is not a Parquet file ({error}). Restore it, or run its scenario again."
+        ) from error
+
+
+def to_json(value: object) -> str:
+    """Serialise, accepting NumPy scalars."""
+    return json.dumps(value, default=np.generic.item)
+
+
+def pack_frame(frame: pd.DataFrame) -> dict[str, Any]:
+    """Turn a small frame of numbers into JSON-able lists. An index is kept if it has a name."""
+    return {
+        "index": {frame.index.name: frame.index.tolist()} if frame.index.name else {},
+        "columns": {name: frame[name].tolist() for name in frame.columns},
+    }
+
+
+def unpack_frame(packed: dict[str, Any]) -> pd.DataFrame:
+    """Reverse `pack_frame`."""
+    import pandas as pd
+
+    frame = pd.DataFrame(packed["columns"])
+    for name, labels in packed["index"].items():
+        frame.index = pd.Index(labels, name=name)
+    return frame

@@ -1,0 +1,17 @@
+"""Where a result came from: enough to read it, and to run it again."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """The setup behind a result. Its strings may be a user's, so every output treats them as plain text."""
+
+    name: str
+    scenario: dict[str, Any]  # complete, JSON-able and runnable as it is
+    seed: int
+    versions: dict[str, str]
+    facts: dict[str, str]  # label -> one line about the setup, in display order
+    notes: list[str]  # warnings, assumptions and what is not modelled
+    resource: str  # "focus", "mana" or "energy"

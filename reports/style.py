@@ -1,0 +1,154 @@
+"""One colour-blind-safe look for every chart, and figures to draw it on."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from .text import plain, shortened
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, without its yellow, which is too faint on white.
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+VERMILION = "#D55E00"
+SKY = "#56B4E9"
+PURPLE = "#CC79A7"
+INK = "#1F2933"
+MUTED = "#5F6B76"
+GRID = "#E2E6EA"
+
+FONT_PT = 10
+SMALL_PT = 9
+DPI = 160
+WIDTH_IN = 5.4  # narrow, so that the text is still legible when a phone shrinks the chart
+HEIGHT_IN = 3.3
+LABEL_CHARS = 26
+
+
+class Margins(NamedTuple):
+    """Room around the axes, in inches. Fixed, because a layout engine draws every figure twice."""
+
+    left: float = 0.75
+    right: float = 0.2
+    top: float = 0.42
+    bottom: float = 0.55
+
+
+def preload() -> None:
+    """Import matplotlib, the slowest part of a first chart. A thread can do this while a kernel runs."""
+    import matplotlib.backends.backend_agg
+    import matplotlib.figure  # noqa: F401
+
+
+@contextmanager
+def defaults() -> Iterator[None]:
+    """Set a user's matplotlibrc aside, so that files look the same on every machine."""
+    import matplotlib
+
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        yield
+
+
+def new_figure(width_in: float, height_in: float, margins: Margins) -> Figure:
+    """Return a figure on an Agg canvas, unknown to pyplot."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(width_in, height_in), dpi=DPI, facecolor="white")
+    FigureCanvasAgg(figure)
+    _set_margins(figure, margins)
+    return figure
+
+
+def notebook_figure(width_in: float, height_in: float, margins: Margins) -> Figure:
+    """Return a pyplot figure, which a notebook or `pyplot.show` displays."""
+    from matplotlib import pyplot
+
+    figure = pyplot.figure(figsize=(width_in, height_in), facecolor="white")
+    _set_margins(figure, margins)
+    return figure
+
+
+def png(figure: Figure) -> bytes:
+    """Render a figure once."""
+    buffer = io.BytesIO()
+    with warnings.catch_warnings():
+        # A name in a script that the font lacks is drawn as boxes; the log and the page still spell it.
+        warnings.filterwarnings("ignore", message="Glyph .* missing from")
+        figure.savefig(buffer, format="png", dpi=DPI, pil_kwargs={"compress_level": 2})
+    return buffer.getvalue()
+
+
+def literal(text: str, width: int = 80) -> str:
+    """Make any text safe for a chart, where a pair of dollar signs would start mathtext."""
+    return shortened(plain(text), width).replace("$", r"\$")
+
+
+def label_margin_in(labels: list[str]) -> float:
+    """Estimate the left margin that these row labels need."""
+    return 0.3 + 0.075 * min(max(map(len, labels), default=0), LABEL_CHARS)
+
+
+def dress(ax: Axes, heading: str = "", x: str = "", y: str = "") -> None:
+    """Style and label `ax` itself: rcParams would not reach axes that a caller made."""
+    ax.set_facecolor("white")
+    ax.set_axisbelow(True)
+    for side in ("top", "right", "left"):
+        ax.spines[side].set_visible(False)
+    ax.spines["bottom"].set_color(MUTED)
+    ax.tick_params(length=0, pad=4, labelsize=SMALL_PT, labelcolor=INK)
+    # An explicit y spares matplotlib measuring every tick label to place the title.
+    ax.set_title(literal(heading), loc="left", y=1, pad=9, size=FONT_PT + 1, weight="bold", color=INK)
+    ax.set_xlabel(literal(x), size=FONT_PT, color=MUTED)
+    ax.set_ylabel(literal(y), size=FONT_PT, color=MUTED)
+
+
+def numbers(axis: Axis, *, grid: bool = False, unit: str = "", ticks: int = 6) -> None:
+    """Give an axis a few round ticks, written in full: no offset or exponent to overlook."""
+    from matplotlib.ticker import MaxNLocator
+
+    axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(lambda value, _: f"{round(value, 9) + 0:,.10g}{unit}")
+    if grid:
+        axis.grid(True, color=GRID, linewidth=0.8)
+
+
+def rows(ax: Axes, labels: list[str], *, at_least: int = 1) -> None:
+    """Name rows 0, 1, 2... from the top, leaving room for `at_least` so that a lone bar is not a slab."""
+    ax.set_yticks(range(len(labels)), [literal(label, LABEL_CHARS) for label in labels])
+    ax.set_ylim(max(len(labels), at_least) - 0.4, -0.6)
+
+
+def legend(ax: Axes, **options: Any) -> None:
+    """Put the legend in one line above the axes' right end, where it hides no data."""
+    layout: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 9}
+    spacing: dict[str, Any] = {"handlelength": 1.1, "handletextpad": 0.4, "columnspacing": 0.9}
+    ax.legend(
+        frameon=False, fontsize=SMALL_PT, labelcolor=INK, borderpad=0, **{**layout, **spacing, **options}
+    )
+
+
+def nothing(ax: Axes, message: str) -> None:
+    """Say why a chart is empty."""
+    ax.tick_params(labelbottom=bool(ax.get_xlabel()), labelleft=False)
+    ax.text(0.5, 0.5, message, transform=ax.transAxes, ha="center", va="center", size=FONT_PT, color=MUTED)
+
+
+def _set_margins(figure: Figure, margins: Margins) -> None:
+    width_in, height_in = figure.get_size_inches()
+    figure.subplots_adjust(
+        left=margins.left / width_in,
+        right=1 - margins.right / width_in,
+        bottom=margins.bottom / height_in,
+        top=1 - margins.top / height_in,
+    )

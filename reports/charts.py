@@ -77,7 +77,7 @@ def _draw_abilities(result: Result, ax: Axes) -> None:
         style.legend(ax)
     _label_bars(ax, frame, dps, [f"{value:,.1f} ({value / dps.sum():.0%})" for value in dps])
     style.numbers(ax.xaxis, grid=True)
-    ax.set_xlim(0, dps.max() * 1.45)
+    ax.set_xlim(0, dps.max() * 1.5)  # room for the longest bar's label
 
 
 def _draw_over_time(result: Result, ax: Axes) -> None:

@@ -43,12 +43,6 @@ class Margins(NamedTuple):
     bottom: float = 0.55
 
 
-def preload() -> None:
-    """Import matplotlib, the slowest part of a first chart. A thread can do this while a kernel runs."""
-    import matplotlib.backends.backend_agg
-    import matplotlib.figure  # noqa: F401
-
-
 @contextmanager
 def defaults() -> Iterator[None]:
     """Set a user's matplotlibrc aside, so that files look the same on every machine."""

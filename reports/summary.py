@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _FEW_TIMELINES = 30  # below this the normal approximation is noticeably too narrow
 _COUNTS = ("casts", "hits", "crits", "glances", "blocks", "misses", "dodges", "parries", "ticks")
+_AMOUNTS = ("damage", "absorbed")
 
 
 class Table(NamedTuple):
@@ -70,7 +71,7 @@ def uptimes(result: Result) -> list[str]:
 
 def ability_table(result: Result) -> Table:
     """Every tally that some ability has, as means per timeline."""
-    return _table(result.abilities, (*_COUNTS, "damage", "absorbed"))
+    return _table(result.abilities, _COUNTS + _AMOUNTS)
 
 
 def brief_ability_table(result: Result) -> Table:
@@ -89,7 +90,7 @@ def _table(abilities: pd.DataFrame, tallies: tuple[str, ...]) -> Table:
     rows = []
     for name, row in abilities.sort_values("dps", ascending=False, kind="stable").iterrows():
         share = f"{row['dps'] / total_dps:.1%}" if row["dps"] else "-"
-        counts = [_cell(row[tally], 1 if tally in _COUNTS else 0) for tally in shown]
+        counts = [_cell(row[tally], 0 if tally in _AMOUNTS else 1) for tally in shown]
         rows.append([title(name), _cell(row["dps"], 1), share, *counts])
     return Table(["Ability", "DPS", "Share", *map(title, shown)], rows)
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from rich import box
+from rich.columns import Columns
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -32,14 +33,13 @@ _OUTCOME_STYLES = {
 def print_result(result: Result, console: Console) -> None:
     """Print the mean and its interval, percentiles, abilities, uptimes, the resource and the notes."""
     source = result.provenance
-    console.print(Text(plain(source.name), "bold"))
+    console.print(_text(source.name, console, "bold"))
     _print_pairs(source.facts.items(), console)
     console.print()
     run = f"  {summary.sample(result)}, simulated in {result.simulate_s:.2f} s"
-    console.print(Text.assemble((_encodable(summary.headline(result), console), "bold cyan"), run))
+    console.print(Text.assemble(_text(summary.headline(result), console, "bold cyan"), run))
     console.print(Text(summary.uncertainty(result)))
-    percentiles = summary.percentiles(result)
-    print_table(summary.Table(["", *percentiles], [["DPS", *percentiles.values()]]), console)
+    _print_percentiles(result, console)
     print_table(summary.brief_ability_table(result), console)
     console.print()
     uptimes = [("Uptime", ", ".join(summary.uptimes(result)))] if len(result.auras) else []
@@ -50,23 +50,23 @@ def print_result(result: Result, console: Console) -> None:
 def print_trace(trace: Trace, console: Console) -> None:
     """Print the combat log, a line an event however narrow the terminal, then its total and the notes."""
     log = Text("\n").join(
-        Text(line.text, "cyan" if line.event == "aura" else _OUTCOME_STYLES.get(line.outcome, ""))
+        _text(line.text, console, "cyan" if line.event == "aura" else _OUTCOME_STYLES.get(line.outcome, ""))
         for line in combat_log.lines(trace)
     )
     console.print(log, soft_wrap=True)
     console.print()
-    console.print(Text(combat_log.heading(trace), "bold"))
+    console.print(_text(combat_log.heading(trace), console, "bold"))
     print_notes(trace.provenance.notes, console)
 
 
 def print_table(content: summary.Table, console: Console) -> None:
     """Print a table after a blank line. Where it is too wide, names wrap and numbers stay whole."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
-    table.add_column(Text(content.header[0]), overflow="fold")
+    table.add_column(_text(content.header[0], console), overflow="fold")
     for label in content.header[1:]:
-        table.add_column(Text(label), justify="right", no_wrap=True)
+        table.add_column(_text(label, console), justify="right", no_wrap=True)
     for row in content.rows:
-        table.add_row(*map(Text, row))
+        table.add_row(*(_text(cell, console) for cell in row))
     console.print()
     console.print(table)
 
@@ -78,14 +78,26 @@ def print_notes(notes: list[str], console: Console) -> None:
         _print_pairs((("Note", note) for note in notes), console, "yellow")
 
 
+def _print_percentiles(result: Result, console: Console) -> None:
+    """Columns flow onto further lines where a table would cut its numbers short."""
+    tiles = [
+        Text.assemble((label, "dim"), f"\n{dps}", justify="right")
+        for label, dps in summary.percentiles(result).items()
+    ]
+    console.print()
+    console.print(Columns(tiles, padding=(0, 2)))
+
+
 def _print_pairs(pairs: Iterable[tuple[str, str]], console: Console, label_style: str = "dim") -> None:
     grid = Table.grid(padding=(0, 2))
     grid.add_column(style=label_style, overflow="fold")
     grid.add_column(overflow="fold")
     for label, value in pairs:
-        grid.add_row(Text(plain(label)), Text(plain(value)))
+        grid.add_row(_text(label, console), _text(value, console))
     console.print(grid)
 
 
-def _encodable(headline: str, console: Console) -> str:
-    return headline.replace("±", "+/-") if console.options.ascii_only else headline
+def _text(text: str, console: Console, style: str = "") -> Text:
+    """Make any text printable, even where output is redirected in a legacy encoding."""
+    spelled = text.replace("±", "+/-") if console.options.ascii_only else text
+    return Text(plain(spelled).encode(console.encoding, "replace").decode(console.encoding), style)

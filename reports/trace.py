@@ -56,7 +56,7 @@ class Trace:
         log = combat_log.document(self).encode()
         taken = files.occupied(folder, (log_file, chart_file))
         if taken and not overwrite and not files.holds(folder / log_file, log):
-            raise files.refusal(folder / taken[0], "already exists, and is not from this timeline")
+            raise files.refusal(folder / taken[0], "already exists, and differs from this trace")
         with style.defaults():
             chart = style.png(trace_chart.draw(self, style.new_figure))
         files.write_all(folder, {log_file: log, chart_file: chart})

@@ -104,26 +104,24 @@ def _row_label(events: pd.DataFrame) -> str:
 def _draw_attacks(ax: Axes, rows: dict[str, pd.DataFrame]) -> None:
     import pandas as pd
 
-    style.dress(ax, "Attacks")
     if not rows:
+        style.dress(ax, "Attacks")
         style.nothing(ax, "No attacks")
         return
     events = pd.concat(group.assign(row=place) for place, group in enumerate(rows.values()))
     # Height within a row shows damage, on one scale for all rows, which also keeps outcomes apart.
     most = events["damage"].max()
+    style.dress(ax, f"Attacks (0 to {most:,.0f} damage)" if most else "Attacks")
     events["y"] = events["row"] + 0.36 - 0.72 * events["damage"] / (most or 1)
     for outcome, mark in _MARKS.items():
         chosen = events[events["outcome"] == outcome]
         if len(chosen):
-            look = {"marker": mark.shape, "color": mark.colour, "label": mark.label}
-            ax.plot("time_s", "y", data=chosen, linestyle="", markersize=4, **look)
+            ax.plot(chosen["time_s"], chosen["y"], mark.shape, color=mark.colour, ms=4, label=mark.label)
     ax.hlines(
         [place + 0.5 for place in range(len(rows) - 1)], 0, 1, style.GRID, transform=ax.get_yaxis_transform()
     )
     style.rows(ax, list(rows))
-    style.legend(ax, ncols=len(_MARKS))
-    if most:
-        style.dress(ax, f"Attacks (each row: 0 to {most:,.0f} damage)")
+    style.legend(ax, ncols=len(_MARKS), handletextpad=0.1, columnspacing=0.7)
 
 
 def _draw_auras(ax: Axes, rows: dict[str, pd.DataFrame], length_s: float) -> None:

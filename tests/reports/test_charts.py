@@ -1,0 +1,105 @@
+"""The charts draw the result's own numbers."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import matplotlib
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+from petbalance.reports import charts, style
+from reports import synthetic
+
+
+@pytest.fixture
+def ax():
+    return Figure().add_subplot()
+
+
+def row_labels(ax):
+    return [label.get_text() for label in ax.get_yticklabels()]
+
+
+def test_distribution_spans_the_sample_and_marks_the_mean(ax):
+    result = synthetic.result()
+    assert result.plot_distribution(ax) is ax
+    outline = ax.collections[0].get_paths()[0].vertices
+    assert (outline[:, 0].min(), outline[:, 0].max()) == tuple(result.percentiles[["min", "max"]])
+    assert ax.lines[0].get_xdata()[0] == result.mean
+
+
+def test_ability_bars_stack_ticks_on_direct_damage(ax):
+    result = synthetic.result(spread=0)
+    direct, ticks = result.plot_abilities(ax).containers
+    assert row_labels(ax) == ["Melee", "Claw", "Rake"]
+    assert direct.datavalues == pytest.approx([230, 130, 16], abs=0.01)
+    assert ticks.datavalues == pytest.approx([0, 0, 24])
+    assert ticks[2].get_x() == pytest.approx(16)
+
+
+def test_over_time_holds_each_mean_to_the_end_of_its_window(ax):
+    result = synthetic.result()
+    times_s, dps = result.plot_over_time(ax).lines[0].get_data()
+    assert list(times_s) == list(range(0, 301, 5))
+    assert list(dps[:-1]) == result.over_time["mean"].tolist()
+    band = ax.collections[0].get_paths()[0].vertices[:, 1]
+    assert (band.min(), band.max()) == (result.over_time["p5"].min(), result.over_time["p95"].max())
+
+
+def test_auras_are_ranked_by_uptime(ax):
+    (bars,) = synthetic.result().plot_auras(ax).containers
+    assert row_labels(ax) == ["Rake", "Bloodlust", "Call of the Wild"]
+    assert bars.datavalues == pytest.approx([81, 40 / 3, 6.5])
+
+
+def test_resource_panels_use_the_pets_resource(ax):
+    result = replace(synthetic.result(), provenance=synthetic.provenance(resource="mana"))
+    wasted, starved = result.plot_resource(ax).child_axes
+    assert wasted.get_xlabel() == "Mana wasted"
+    assert wasted.lines[0].get_xdata()[0] == result.timelines["resource_wasted"].mean()
+    assert starved.lines[0].get_xdata()[0] == result.timelines["starved_s"].mean()
+
+
+def test_values_a_rounding_apart_make_one_bar(ax):
+    result = synthetic.result(2)
+    result.timelines["pet_dps"] = [400.0, np.nextafter(400.0, 500)]
+    assert result.plot_distribution(ax).collections[0].get_paths()[0].vertices[:, 1].max() == 100
+
+
+def test_names_are_not_read_as_mathtext():
+    result = synthetic.result()
+    result = replace(result, auras=result.auras.rename(index={"rake": "$\\nope{$ 猫"}))
+    assert charts.AURAS.png(result).startswith(b"\x89PNG")
+
+
+def test_files_ignore_and_keep_the_users_settings():
+    result = synthetic.result()
+    with style.defaults():
+        expected = charts.AURAS.png(result)
+    with matplotlib.rc_context({"font.family": "serif", "savefig.bbox": "tight"}):
+        with style.defaults():
+            assert charts.AURAS.png(result) == expected
+        assert matplotlib.rcParams["font.family"] == ["serif"]
+
+
+def test_without_axes_pyplot_gets_the_figure():
+    from matplotlib import pyplot
+
+    pyplot.switch_backend("agg")
+    figure = synthetic.result().plot_auras().figure
+    assert pyplot.gcf() is figure
+    pyplot.close(figure)
+
+
+def test_heavy_libraries_load_only_when_needed(tmp_path, pytestconfig):
+    script = """
+import sys
+import petbalance.reports.result, petbalance.reports.terminal, petbalance.reports.trace
+assert not {"pandas", "pyarrow", "matplotlib", "jinja2"} & set(sys.modules)
+from reports import synthetic
+synthetic.result().save(sys.argv[1])
+assert not {"matplotlib.pyplot", "scipy.stats"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script, tmp_path], cwd=pytestconfig.rootpath / "tests", check=True)

@@ -1,0 +1,50 @@
+"""One use of an ability: an attack on each target, then its DoT and its procs."""
+
+from .. import vocabulary as v
+from ..jit import called, inlined
+from ..lanes import Ints, Mask, count, splat, where
+from ..rolls import Rolls
+from . import log
+from .damage import deal, hit_damage, roll_outcome, tally_outcome, wound
+from .dots import apply_dot
+from .layout import Fight, Plan
+from .procs import run_procs
+from .timers import draw
+
+
+@inlined
+def attack(plan: Plan, fight: Fight, index: int, target: int, lanes: Mask, rolls: Rolls) -> Ints:
+    """Gives the outcome, which is 0 in other lanes."""
+    ability = plan.abilities[index]
+    outcome, dealt, absorbed = where(lanes, v.LANDED, 0), splat(0.0), splat(0.0)
+    if ability.table.kind != v.NO_ATTACK:
+        outcome = where(lanes, roll_outcome(fight, ability.table, rolls), 0)
+        tally_outcome(fight.tallies[index], outcome)
+    if ability.has_hit:
+        amount = hit_damage(plan, fight, ability, rolls, outcome)
+        dealt, absorbed = deal(plan, fight, index, target, lanes, amount, rolls.spare)
+        outcome |= where((absorbed > 0) & (dealt <= 0), v.ABSORBED, 0)
+        if ability.victim_health != v.NONE:
+            outcome |= where(wound(plan, fight, ability.victim_health, lanes, dealt) & lanes, v.KILLED, 0)
+    if fight.tracing:
+        log.write(fight, lanes, v.LOG_USE, index, target, outcome, dealt, absorbed)
+    return outcome
+
+
+@called
+def use_ability(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
+    ability, state = plan.abilities[index], fight.abilities[index]
+    outcome, struck, spare = splat(v.USED), splat(0), splat(0)
+    for target in range(ability.targets):
+        rolls = draw(fight, ability.stream, state.uses, target)
+        result = attack(plan, fight, index, target, lanes, rolls)
+        outcome |= result
+        struck |= where((result & v.LANDED) != 0, 1 << target, 0)
+        if target == 0:
+            spare = rolls.spare
+    state.uses += count(lanes)
+    if ability.dot.ticks > 0 and not ability.dot.after_procs:
+        apply_dot(plan, fight, index, struck, spare)
+    run_procs(plan, fight, ability.first_proc, ability.end_proc, lanes, outcome, spare)
+    if ability.dot.ticks > 0 and ability.dot.after_procs:
+        apply_dot(plan, fight, index, struck, spare)

@@ -1,0 +1,94 @@
+"""From a hit's or a tick's roll to the damage that it deals, and the tallies of both."""
+
+from .. import vocabulary as v
+from ..combat import (
+    after_outcome,
+    after_resist,
+    armor_factor,
+    avoidance,
+    roll_between,
+    rounded_down,
+    rounded_up,
+    special_landing,
+    swing_landing,
+)
+from ..jit import inlined
+from ..lanes import Floats, Ints, Mask, count, maximum, splat, to_total, where
+from ..rolls import Rolls
+from .auras import absorb
+from .layout import Fight, Plan, Tally
+from .stats import set_variable
+
+
+@inlined
+def roll_outcome(fight: Fight, table: v.Table, rolls: Rolls) -> Ints:
+    miss, dodge, parry = fight.stats[table.miss], fight.stats[table.dodge], fight.stats[table.parry]
+    avoided, block, crit = miss + dodge + parry, fight.stats[table.block], fight.stats[table.crit]
+    if table.kind == v.ONE_ROLL:
+        landing = swing_landing(rolls.table, avoided, block, fight.stats[table.glance], crit)
+    else:
+        landing = special_landing(rolls, avoided, block, crit, table.block_rolls_apart)
+    return avoidance(rolls.table, miss, dodge, parry, landing)
+
+
+@inlined
+def damage_done(plan: Plan, fight: Fight, damage: v.Damage, roll: Ints) -> Floats:
+    """The attacker's half of the formula. A DoT fixes it when applied."""
+    whole = plan.settings.whole_numbers
+    base = roll_between(roll, fight.stats[damage.low], fight.stats[damage.high], whole)
+    return rounded_down((base + fight.stats[damage.bonus]) * fight.stats[damage.factor], whole)
+
+
+@inlined
+def damage_taken(plan: Plan, fight: Fight, ability: v.Ability, damage: v.Damage, amount: Floats) -> Floats:
+    """The target's half, read afresh at each hit and tick."""
+    settings = plan.settings
+    amount = rounded_down(amount * fight.stats[damage.taken], settings.whole_numbers)
+    if damage.armor == v.NONE:
+        return amount
+    factor = armor_factor(fight.stats[damage.armor], ability.armor_constant, settings.least_armor_factor)
+    return rounded_up(amount * factor, settings.whole_numbers)
+
+
+@inlined
+def hit_damage(plan: Plan, fight: Fight, ability: v.Ability, rolls: Rolls, outcome: Ints) -> Floats:
+    amount = damage_taken(
+        plan, fight, ability, ability.hit, damage_done(plan, fight, ability.hit, rolls.damage)
+    )
+    return after_outcome(amount, outcome, ability.table, plan.settings.whole_numbers)
+
+
+@inlined
+def deal(
+    plan: Plan, fight: Fight, index: int, target: int, lanes: Mask, amount: Floats, spare: Ints
+) -> tuple[Floats, Floats]:
+    """Partial resists, then absorbs, which only the main target has. Gives what is dealt and absorbed."""
+    ability = plan.abilities[index]
+    if ability.resist.applies:
+        amount = after_resist(amount, spare, ability.resist, plan.settings.whole_numbers)
+    amount, absorbed = where(lanes, amount, 0.0), splat(0.0)
+    if ability.first_shield < ability.end_shield and target == 0:
+        absorbed = absorb(plan, fight, ability, lanes, amount)
+        fight.tallies[index].absorbed += to_total(absorbed)
+        amount -= absorbed
+    fight.abilities[index].damage += to_total(amount)
+    return amount, absorbed
+
+
+@inlined
+def wound(plan: Plan, fight: Fight, health: int, lanes: Mask, amount: Floats) -> Mask:
+    """Takes damage off a unit's health, and says where that kills it."""
+    left = maximum(fight.stats[health] - amount, 0)
+    set_variable(plan, fight, health, lanes, left)
+    return left <= 0
+
+
+@inlined
+def tally_outcome(tally: Tally, outcome: Ints) -> None:
+    tally.hits += count(outcome == v.LANDED)
+    tally.crits += count((outcome & v.CRIT) != 0)
+    tally.glances += count((outcome & v.GLANCE) != 0)
+    tally.blocks += count(outcome == v.LANDED | v.BLOCK)  # A blocked crit counts once, as a crit.
+    tally.misses += count(outcome == v.MISS)
+    tally.dodges += count(outcome == v.DODGE)
+    tally.parries += count(outcome == v.PARRY)

@@ -1,0 +1,118 @@
+"""The timeline kernel's two records: the plan that it reads and the fight that it changes."""
+
+from typing import Annotated
+
+from .. import vocabulary as v
+from ..lanes import Floats, Ints, Totals
+
+
+class Plan:
+    """A packed scenario. The same for every timeline, so a branch on it is an ordinary `if`."""
+
+    settings: v.Settings
+    stats: Annotated[list[v.Stat], v.MAX_STATS]
+    terms: Annotated[list[v.Term], v.MAX_TERMS]
+    dependents: Annotated[list[int], v.MAX_DEPENDENTS]
+    auras: Annotated[list[v.Aura], v.MAX_AURAS]
+    procs: Annotated[list[v.Proc], v.MAX_PROCS]
+    abilities: Annotated[list[v.Ability], v.MAX_ABILITIES]
+    timers: Annotated[list[v.Timer], v.MAX_CLOCKS]
+    rotations: Annotated[list[v.Rotation], v.MAX_CLOCKS]
+    pools: Annotated[list[v.Pool], v.MAX_POOLS]
+    clocks: Annotated[list[v.Clock], v.MAX_CLOCKS]
+    schedule: Annotated[list[v.Scheduled], v.MAX_SCHEDULE]
+
+
+class AuraState:
+    expires_ms: Ints
+    absorb_left: Floats
+    uptime_ms: Ints  # Runs on from block to block, like a Tally.
+
+
+class AbilityState:
+    damage: Totals
+    uses: Ints
+    ready_ms: Ints
+    chance_ms: Ints  # Holds only within a decision.
+    ticks: Ints
+    tick_damage: Floats
+    dot_ends_ms: Ints
+    dot_targets: Ints  # A bit for each target that carries the DoT.
+
+
+class Tally:
+    """Sums over all the timelines that have passed through each lane."""
+
+    tick_damage: Totals
+    absorbed: Totals
+    casts: Ints
+    hits: Ints
+    crits: Ints
+    glances: Ints
+    blocks: Ints
+    misses: Ints
+    dodges: Ints
+    parries: Ints
+    ticks: Ints
+    dot_uptime_ms: Ints
+
+
+class TimerState:
+    interval_ms: Ints
+    fired_ms: Ints
+    starts: Ints
+
+
+class RotationState:
+    gcd_ends_ms: Ints
+    last_cast_ms: Ints
+    casts: Ints
+    starving_from_ms: Ints  # The stretch ahead in which only resource is lacking.
+    starving_until_ms: Ints
+
+
+class PoolState:
+    amount: Floats
+    next_gain_ms: Ints
+    was_present: Floats
+
+
+class LogEntry:
+    time_ms: int
+    kind: int
+    index: int  # Of an ability or aura.
+    outcome: int
+    target: int
+    amount: float  # Damage, or an aura's stacks.
+    absorbed: float
+    resource: float
+
+
+class Fight:
+    """A block of timelines in progress: a row per quantity, a lane per timeline."""
+
+    seed_low: int
+    seed_high: int
+    next_scheduled: int
+    next_sample: int
+    tracing: bool
+    logged: int
+    logged_resource: float
+    timeline: Ints
+    now_ms: Ints
+    end_ms: Ints
+    starved_ms: Ints
+    wasted: Totals
+    sampled_damage: Totals
+    due: Annotated[list[Ints], v.MAX_CLOCKS]
+    stats: Annotated[list[Floats], v.MAX_STATS]
+    auras: Annotated[list[AuraState], v.MAX_AURAS]
+    abilities: Annotated[list[AbilityState], v.MAX_ABILITIES]
+    tallies: Annotated[list[Tally], v.MAX_ABILITIES]
+    timers: Annotated[list[TimerState], v.MAX_CLOCKS]
+    rotations: Annotated[list[RotationState], v.MAX_CLOCKS]
+    pools: Annotated[list[PoolState], v.MAX_POOLS]
+    samples: Annotated[list[Totals], v.MAX_SAMPLES]
+    log: Annotated[
+        list[LogEntry], v.MAX_PROCS + v.MAX_AURAS + v.MAX_TARGETS
+    ]  # The most that one step can write.

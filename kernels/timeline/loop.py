@@ -1,0 +1,163 @@
+"""The event loop.
+
+Every lane keeps its own time. A step takes the earliest event of any lane, and settles it in all the lanes
+whose next event is on the same clock. Serving the laggard keeps the lanes close, so steps stay full.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import vocabulary as v
+from ..jit import entry_point, inlined
+from ..lanes import (
+    WIDTH,
+    Ints,
+    Mask,
+    any_lane,
+    as_lanes,
+    lane_numbers,
+    lowest,
+    minimum,
+    splat,
+    to_float,
+    to_total,
+    where,
+)
+from ..records import viewer
+from .abilities import use_ability
+from .auras import expire_auras
+from .blocks import close_tallies, reset_state, wind_clocks
+from .clocks import CLOCK_BITS, NO_CLOCK, set_clock
+from .dots import tick
+from .layout import Fight, Plan
+from .procs import run_events
+from .rotations import begin_cast, choose, schedule_decision
+from .timers import run_out
+
+ENDED = 2**31 - 1  # Sorts last, and is on no clock.
+
+# A timeline's results: these, then the damage of each ability, then that of each sampled window.
+LENGTH_MS, STARVED_MS, WASTED, FIRST_ABILITY = range(4)
+LOG_FIELDS = ("time_ms", "kind", "index", "outcome", "target", "amount", "absorbed", "resource")
+
+_as_plan, _as_fight = viewer(Plan), viewer(Fight)
+
+
+@inlined
+def next_events(plan: Plan, fight: Fight) -> Ints:
+    first = fight.due[0]
+    for clock in range(1, plan.settings.clocks):
+        first = minimum(first, fight.due[clock])
+    return where((first >> CLOCK_BITS) <= fight.end_ms, first, ENDED)
+
+
+@inlined
+def run_schedule(plan: Plan, fight: Fight, clock: int, now_ms: int, lanes: Mask) -> None:
+    """No lane can pass a timed event, so all arrive at it together and one cursor serves them."""
+    if fight.next_scheduled < plan.settings.schedule and plan.schedule[fight.next_scheduled].at_ms == now_ms:
+        proc = plan.schedule[fight.next_scheduled].proc
+        run_events(plan, fight, proc, proc + 1, lanes)
+        fight.next_scheduled += 1
+    more = fight.next_scheduled < plan.settings.schedule
+    set_clock(fight, clock, lanes, splat(plan.schedule[fight.next_scheduled].at_ms if more else v.NEVER_MS))
+
+
+@inlined
+def take_sample(plan: Plan, fight: Fight, clock: int, now_ms: int, lanes: Mask) -> None:
+    total = to_total(splat(0.0))
+    for index in range(plan.settings.abilities):
+        if plan.abilities[index].is_pet_damage:
+            total += fight.abilities[index].damage
+    fight.samples[fight.next_sample] = where(lanes, total - fight.sampled_damage, np.nan)
+    fight.sampled_damage = total
+    fight.next_sample += 1
+    more = now_ms < plan.settings.longest_ms and fight.next_sample < v.MAX_SAMPLES
+    next_ms = min(now_ms + plan.settings.sample_ms, plan.settings.longest_ms) if more else v.NEVER_MS
+    set_clock(fight, clock, lanes, splat(next_ms))
+
+
+@inlined
+def decide(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
+    choice = choose(plan, fight, index, lanes)
+    for ability in range(plan.rotations[index].first_ability, plan.rotations[index].end_ability):
+        casts = choice == ability
+        if any_lane(casts) and begin_cast(plan, fight, index, ability, casts):
+            use_ability(plan, fight, ability, casts)
+    schedule_decision(plan, fight, index, lanes)
+
+
+@inlined
+def step(plan: Plan, fight: Fight) -> bool:
+    """Says whether any lane had an event left."""
+    events = next_events(plan, fight)
+    earliest = lowest(events)
+    if earliest == ENDED:
+        return False
+    clock = earliest & NO_CLOCK
+    lanes, fight.now_ms = (events & NO_CLOCK) == clock, events >> CLOCK_BITS
+    kind, index = plan.clocks[clock].kind, plan.clocks[clock].index
+    if kind == v.TIMER:
+        use_ability(plan, fight, plan.timers[index].ability, run_out(plan, fight, index, lanes))
+    elif kind == v.DECISION:
+        decide(plan, fight, index, lanes)
+    elif kind == v.TICK:
+        tick(plan, fight, index, lanes)
+    elif kind == v.EXPIRY:
+        expire_auras(plan, fight, lanes)
+    elif kind == v.SCHEDULE:
+        run_schedule(plan, fight, clock, earliest >> CLOCK_BITS, lanes)
+    else:
+        take_sample(plan, fight, clock, earliest >> CLOCK_BITS, lanes)
+    return True
+
+
+@inlined
+def flush_log(fight: Fight, log: NDArray[np.float64], written: int) -> int:
+    """Counts on past the end of `log`, so that the caller learns how large it must be."""
+    for position in range(min(fight.logged, len(log) - written)):
+        e, row = fight.log[position], written + position
+        log[row, 0], log[row, 1], log[row, 2], log[row, 3] = e.time_ms, e.kind, e.index, e.outcome
+        log[row, 4], log[row, 5], log[row, 6], log[row, 7] = e.target, e.amount, e.absorbed, e.resource
+    written += fight.logged
+    fight.logged, fight.logged_resource = 0, np.nan
+    return written
+
+
+@inlined
+def write_results(plan: Plan, fight: Fight, rows: Any) -> None:
+    rows[LENGTH_MS], rows[STARVED_MS] = to_total(to_float(fight.end_ms)), to_total(to_float(fight.starved_ms))
+    rows[WASTED] = fight.wasted
+    first_sample = FIRST_ABILITY + plan.settings.abilities
+    for index in range(plan.settings.abilities):
+        rows[FIRST_ABILITY + index] = fight.abilities[index].damage
+    for index in range(len(rows) - first_sample):
+        rows[first_sample + index] = fight.samples[index]
+
+
+@entry_point
+def run_timelines(
+    packed_plan: NDArray[np.uint8],
+    workspace: NDArray[np.uint8],
+    first: int,
+    timelines: int,
+    results: NDArray[np.float64],
+    log: NDArray[np.float64],
+) -> int:
+    """Fills `results[block, column, lane]` and the workspace's tallies. Gives the length of the log."""
+    plan, fight, written = _as_plan(packed_plan), _as_fight(workspace), 0
+    for block in range(len(results)):
+        offsets = lane_numbers() + block * WIDTH
+        lanes, fight.timeline = offsets < timelines, offsets + first
+        reset_state(plan, fight)
+        wind_clocks(plan, fight, lanes)
+        run_events(plan, fight, 0, plan.settings.opening_procs, lanes)
+        running = True
+        while running:
+            if fight.tracing:
+                written = flush_log(fight, log, written)
+            running = step(plan, fight)
+        close_tallies(plan, fight, lanes)
+        write_results(plan, fight, as_lanes(results[block]))
+    return written

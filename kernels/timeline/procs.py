@@ -1,0 +1,77 @@
+"""Procs: every change that a use or a timed event makes, other than damage."""
+
+from .. import vocabulary as v
+from ..jit import called, inlined
+from ..lanes import Ints, Mask, any_lane, maximum, minimum, splat, where
+from ..rolls import further_roll, out_of_certain
+from .auras import expiry_if_applied_ms, set_aura
+from .clocks import set_clock
+from .layout import Fight, Plan
+from .resources import gain, regenerate
+from .stats import set_variable
+from .timers import start_timer
+
+
+@inlined
+def change_aura(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
+    aura, state = plan.auras[proc.subject], fight.auras[proc.subject]
+    stacks, expires_ms = fight.stats[aura.stacks], state.expires_ms
+    if proc.action == v.APPLY_AURA:
+        stacks = minimum(stacks + proc.stacks, aura.max_stacks)
+        expires_ms = expiry_if_applied_ms(plan, fight, proc.subject, proc.duration_ms)
+        if aura.is_shield:
+            state.absorb_left = where(lanes, fight.stats[proc.source] * proc.amount, state.absorb_left)
+    elif proc.action == v.SPEND_STACK:
+        stacks = maximum(stacks - 1, 0)
+    else:
+        stacks = splat(0.0)
+    set_aura(plan, fight, proc.subject, lanes, stacks, expires_ms)
+
+
+@inlined
+def gain_resource(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
+    regenerate(plan, fight, proc.subject, lanes, fight.now_ms)
+    gain(plan, fight, proc.subject, where(lanes, fight.stats[proc.source] * proc.amount, 0.0))
+    for index in range(plan.settings.rotations):
+        if plan.rotations[index].pool == proc.subject:
+            set_clock(fight, plan.rotations[index].clock, lanes, fight.now_ms)
+
+
+@inlined
+def change_stat(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
+    value = fight.stats[proc.source] * proc.amount
+    if proc.action == v.ADD_TO_STAT:
+        value = maximum(minimum(fight.stats[proc.subject] + value, fight.stats[proc.cap]), 0)
+    set_variable(plan, fight, proc.subject, lanes, value)
+
+
+@called
+def perform(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
+    if proc.action <= v.REMOVE_AURA:
+        change_aura(plan, fight, proc, lanes)
+    elif proc.action == v.GAIN_RESOURCE:
+        gain_resource(plan, fight, proc, lanes)
+    elif proc.action == v.START_TIMER:
+        start_timer(plan, fight, proc.subject, lanes)
+    else:
+        change_stat(plan, fight, proc, lanes)
+
+
+@inlined
+def run_procs(
+    plan: Plan, fight: Fight, first: int, end: int, lanes: Mask, outcome: Ints, spare: Ints
+) -> None:
+    for index in range(first, end):
+        proc = plan.procs[index]
+        fires = lanes & ((outcome & proc.on) != 0) & ((outcome & proc.unless) == 0)
+        fires &= fight.stats[proc.needs] > 0
+        if proc.chance < v.CERTAIN:
+            fires &= out_of_certain(further_roll(spare, proc.purpose)) < proc.chance
+        if any_lane(fires):
+            perform(plan, fight, proc, fires)
+
+
+@called
+def run_events(plan: Plan, fight: Fight, first: int, end: int, lanes: Mask) -> None:
+    """Procs that no ability carries."""
+    run_procs(plan, fight, first, end, lanes, splat(v.USED), splat(0))

@@ -1,0 +1,122 @@
+"""Autocast: which ability to use now, and when there will next be one."""
+
+from ..jit import called, inlined
+from ..lanes import Ints, Mask, any_lane, count, first_lane, maximum, minimum, splat, where
+from ..rolls import below
+from ..vocabulary import NEVER_MS, NONE, Rotation
+from .clocks import next_multiple_ms, set_clock
+from .layout import Fight, Plan, RotationState
+from .resources import affordable_ms, regenerate
+from .stats import milliseconds
+from .timers import draw, start_timer
+
+
+@inlined
+def ready_ms(plan: Plan, fight: Fight, state: RotationState, index: int) -> Ints:
+    """When an ability could be used if it were free."""
+    usage, ability = plan.abilities[index].usage, fight.abilities[index]
+    at_ms = maximum(ability.ready_ms, fight.now_ms)
+    if usage.gcd != NONE:
+        at_ms = maximum(at_ms, state.gcd_ends_ms)
+    if usage.waits_for_dot:
+        at_ms = maximum(at_ms, ability.dot_ends_ms)
+    return where(fight.stats[usage.needs] > 0, at_ms, NEVER_MS)
+
+
+@inlined
+def swung_now(fight: Fight, rotation: Rotation) -> Mask:
+    if rotation.swing_timer == NONE:
+        return splat(False)
+    return fight.timers[rotation.swing_timer].fired_ms == fight.now_ms
+
+
+@inlined
+def noticed_ms(fight: Fight, rotation: Rotation, state: RotationState, usable_ms: Ints, on_gcd: bool) -> Ints:
+    """A polling pet decides once an instant: when its GCD ends, at each poll after that, and as it swings."""
+    usable_ms = maximum(usable_ms, state.last_cast_ms + 1)
+    poll_ms = state.gcd_ends_ms + next_multiple_ms(
+        maximum(usable_ms - state.gcd_ends_ms, 0), rotation.poll_ms
+    )
+    if on_gcd:
+        return poll_ms
+    return where(swung_now(fight, rotation) & (usable_ms == fight.now_ms), usable_ms, poll_ms)
+
+
+@called
+def look_ahead(plan: Plan, fight: Fight, index: int, lanes: Mask) -> Ints:
+    """Sets each ability's next chance, and the stretch of starving ahead. Gives the first of those chances."""
+    rotation, state = plan.rotations[index], fight.rotations[index]
+    first_ready_ms = first_usable_ms = first_chance_ms = splat(NEVER_MS)
+    for ability in range(rotation.first_ability, rotation.end_ability):
+        usage, at_ms = plan.abilities[ability].usage, ready_ms(plan, fight, state, ability)
+        first_ready_ms = minimum(first_ready_ms, at_ms)
+        if rotation.pool != NONE:
+            price = maximum(fight.stats[usage.cost], usage.reserve)
+            at_ms = maximum(at_ms, affordable_ms(plan, fight, rotation.pool, price))
+        first_usable_ms = minimum(first_usable_ms, at_ms)
+        if rotation.poll_ms > 0:
+            at_ms = noticed_ms(fight, rotation, state, at_ms, usage.gcd != NONE)
+        fight.abilities[ability].chance_ms = at_ms
+        first_chance_ms = minimum(first_chance_ms, at_ms)
+    state.starving_from_ms = where(lanes, first_ready_ms, state.starving_from_ms)
+    state.starving_until_ms = where(lanes, first_usable_ms, state.starving_until_ms)
+    return first_chance_ms
+
+
+@inlined
+def count_starving(fight: Fight, state: RotationState, lanes: Mask) -> None:
+    starved_ms = minimum(fight.now_ms, state.starving_until_ms) - state.starving_from_ms
+    fight.starved_ms += where(lanes, maximum(starved_ms, 0), 0)
+
+
+@inlined
+def choose(plan: Plan, fight: Fight, index: int, lanes: Mask) -> Ints:
+    """The ability that each lane uses now, or NONE."""
+    rotation, state = plan.rotations[index], fight.rotations[index]
+    if rotation.counts_starving:
+        count_starving(fight, state, lanes)
+    if rotation.pool != NONE:
+        # A polling pet decides as part of its swing, which comes before that instant's regeneration.
+        regenerate(plan, fight, rotation.pool, lanes, fight.now_ms - count(swung_now(fight, rotation)))
+    look_ahead(plan, fight, index, lanes)
+    to_skip, choice = options_to_skip(fight, rotation, state, lanes), splat(NONE)
+    for ability in range(rotation.first_ability, rotation.end_ability):
+        usable = lanes & (fight.abilities[ability].chance_ms == fight.now_ms)
+        choice = where(usable & (to_skip == 0), ability, choice)
+        to_skip -= count(usable)
+    return choice
+
+
+@inlined
+def options_to_skip(fight: Fight, rotation: Rotation, state: RotationState, lanes: Mask) -> Ints:
+    options = splat(0)
+    if rotation.at_random:
+        for ability in range(rotation.first_ability, rotation.end_ability):
+            options += count(lanes & (fight.abilities[ability].chance_ms == fight.now_ms))
+        if any_lane(options > 1):
+            return below(draw(fight, rotation.stream, state.casts, 0).table, options)
+    return splat(0)
+
+
+@inlined
+def begin_cast(plan: Plan, fight: Fight, index: int, ability: int, lanes: Mask) -> bool:
+    """Pays for an ability and starts its cooldowns. Says whether it takes effect at once."""
+    rotation, state, usage = plan.rotations[index], fight.rotations[index], plan.abilities[ability].usage
+    if rotation.pool != NONE:
+        fight.pools[rotation.pool].amount -= where(lanes, fight.stats[usage.cost], 0.0)
+        fight.logged_resource = first_lane(fight.pools[rotation.pool].amount)
+    # At least 1 ms, or an ability that has become free could repeat for ever within an instant.
+    cooled_ms = fight.now_ms + max(usage.cooldown_ms, 1)
+    fight.abilities[ability].ready_ms = where(lanes, cooled_ms, fight.abilities[ability].ready_ms)
+    if usage.gcd != NONE:
+        state.gcd_ends_ms = where(lanes, fight.now_ms + milliseconds(fight, usage.gcd), state.gcd_ends_ms)
+    state.last_cast_ms = where(lanes, fight.now_ms, state.last_cast_ms)
+    state.casts += count(lanes)
+    if usage.cast_timer != NONE:
+        start_timer(plan, fight, usage.cast_timer, lanes)
+    return usage.cast_timer == NONE
+
+
+@inlined
+def schedule_decision(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
+    set_clock(fight, plan.rotations[index].clock, lanes, look_ahead(plan, fight, index, lanes))

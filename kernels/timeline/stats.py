@@ -1,0 +1,76 @@
+"""The stat sheet. A stat is worked out again only when a variable behind it changes in some lane."""
+
+from .. import vocabulary as v
+from ..combat import rescaled_ms, rounded_down
+from ..jit import called, inlined
+from ..lanes import Floats, Ints, Mask, any_lane, maximum, minimum, splat, to_int, where
+from .clocks import due_ms, set_clock
+from .layout import Fight, Plan
+
+
+@inlined
+def apply_term(value: Floats, term: v.Term, source: Floats) -> Floats:
+    amount = source * term.amount
+    if term.operation == v.ADD:
+        return value + amount
+    if term.operation == v.SCALE:
+        return value * (amount + 1)
+    if term.operation == v.MULTIPLY:
+        return value * amount
+    if term.operation == v.FLOOR:
+        return rounded_down(value, True)
+    if term.operation == v.HASTEN:
+        return value / (amount + 1)
+    if term.operation == v.AT_LEAST:
+        return maximum(value, amount)
+    if term.operation == v.AT_MOST:
+        return minimum(value, amount)
+    return where(source >= term.amount, value + 1, value)
+
+
+@inlined
+def work_out(plan: Plan, fight: Fight, index: int) -> None:
+    stat = plan.stats[index]
+    value = splat(stat.base)
+    for position in range(stat.first_term, stat.end_term):
+        term = plan.terms[position]
+        value = apply_term(value, term, fight.stats[term.source])
+    fight.stats[index] = value
+
+
+@inlined
+def milliseconds(fight: Fight, stat: int) -> Ints:
+    """A stat as a span of time: never 0, so that nothing can repeat within an instant."""
+    return to_int(minimum(maximum(fight.stats[stat], 1), v.NEVER_MS))
+
+
+@inlined
+def retime(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
+    """Rescales a running timer to its present interval, and releases one that was waiting to be active."""
+    timer, state = plan.timers[index], fight.timers[index]
+    interval_ms, at_ms = milliseconds(fight, timer.interval), due_ms(fight, timer.clock)
+    running = at_ms < v.NEVER_MS
+    left_ms = rescaled_ms(minimum(at_ms - fight.now_ms, state.interval_ms), state.interval_ms, interval_ms)
+    set_clock(
+        fight, timer.clock, lanes & running & (interval_ms != state.interval_ms), fight.now_ms + left_ms
+    )
+    state.interval_ms = interval_ms
+    if timer.repeats:
+        set_clock(fight, timer.clock, lanes & ~running & (fight.stats[timer.active] > 0), fight.now_ms)
+
+
+@called
+def set_variable(plan: Plan, fight: Fight, index: int, lanes: Mask, value: Floats) -> None:
+    changed = lanes & (value != fight.stats[index])
+    if not any_lane(changed):
+        return
+    fight.stats[index] = where(changed, value, fight.stats[index])
+    stat = plan.stats[index]
+    for position in range(stat.first_dependent, stat.end_dependent):
+        work_out(plan, fight, plan.dependents[position])
+    for position in range(stat.first_watcher, stat.end_watcher):
+        clock = plan.dependents[position]
+        if plan.clocks[clock].kind == v.TIMER:
+            retime(plan, fight, plan.clocks[clock].index, changed)
+        else:
+            set_clock(fight, clock, changed, fight.now_ms)

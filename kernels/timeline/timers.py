@@ -1,0 +1,40 @@
+"""Timers drive all that is not chosen: swings, cast times, travel, phases and an enemy's blows."""
+
+from ..jit import called, inlined
+from ..lanes import Ints, Mask, count, splat, where
+from ..rolls import Rolls, below, philox
+from ..vocabulary import NEVER_MS, NONE
+from .clocks import set_clock
+from .layout import Fight, Plan
+
+GAP_PART = -1  # Keeps a timer's rolls apart from those of its ability.
+
+
+@called
+def draw(fight: Fight, stream: int, nth: Ints, part: int) -> Rolls:
+    return philox(fight.timeline, splat(stream), nth, splat(part), fight.seed_low, fight.seed_high)
+
+
+@inlined
+def start_timer(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
+    timer, state = plan.timers[index], fight.timers[index]
+    gap_ms = state.interval_ms
+    if timer.irregular:
+        roll = draw(fight, plan.abilities[timer.ability].stream, state.starts, GAP_PART).table
+        gap_ms = below(roll, gap_ms * 2 - 1) + 1
+        state.starts += count(lanes)
+    set_clock(fight, timer.clock, lanes, fight.now_ms + gap_ms)
+
+
+@inlined
+def run_out(plan: Plan, fight: Fight, index: int, lanes: Mask) -> Mask:
+    """Settles a timer that is due, and says in which lanes its ability is used."""
+    timer, state = plan.timers[index], fight.timers[index]
+    fires = lanes & (fight.stats[timer.active] > 0)
+    set_clock(fight, timer.clock, lanes, splat(NEVER_MS))
+    if timer.repeats:
+        start_timer(plan, fight, index, fires)
+    state.fired_ms = where(fires, fight.now_ms, state.fired_ms)
+    if timer.prompts != NONE:
+        set_clock(fight, timer.prompts, fires, fight.now_ms)
+    return fires

@@ -1,1 +1,41 @@
-"""petbalance."""
+"""Monte Carlo pet damage balancing for World of Warcraft 3.3.5a.
+
+The names in `__all__` are the public API. Every submodule is internal.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .explaining import explain
+    from .reports.files import StorageError
+    from .reports.result import Result
+    from .reports.storage import load
+    from .running import simulate
+    from .scenarios.errors import ScenarioError
+    from .tracing import trace
+
+__all__ = ["Result", "ScenarioError", "StorageError", "explain", "load", "simulate", "trace"]
+
+# Imported on first use, so that help text and errors do not wait for Numba and pandas.
+_HOMES = {
+    "Result": "reports.result",
+    "ScenarioError": "scenarios.errors",
+    "StorageError": "reports.files",
+    "explain": "explaining",
+    "load": "reports.storage",
+    "simulate": "running",
+    "trace": "tracing",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return importlib.import_module("importlib.metadata").version(__name__)
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,34 @@
+"""`petbalance run`."""
+
+from . import options as o
+
+
+def run(
+    scenario: o.Scenario,
+    timelines: o.Timelines = None,
+    seed: o.Seed = None,
+    threads: o.Threads = None,
+    settings: o.Settings = None,
+    out: o.Out = None,
+    overwrite: o.Overwrite = False,
+    as_json: o.Json = False,
+) -> None:
+    """Simulate a scenario and show its DPS distribution."""
+    from .. import engine, running
+    from ..reports import storage, terminal
+
+    setup, threads = (
+        o.set_up(scenario, settings, timelines=timelines, seed=seed),
+        engine.thread_count(threads),
+    )
+    asked = setup.scenario
+    if out:
+        storage.check_destination(out, asked.document(), asked.seed, asked.timelines, overwrite)
+    with o.progress_bar(asked.timelines) as advance:
+        result = running.run(setup, threads, advance)
+    if as_json:
+        o.print_json(result.to_dict())
+    else:
+        terminal.print_result(result, o.console())
+    if out:
+        o.say(f"Wrote {result.save(out, overwrite=overwrite) / storage.REPORT_FILE}")

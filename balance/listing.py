@@ -1,0 +1,110 @@
+"""What `petbalance list` shows: the names that a scenario can use."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from .scenarios.catalog import Catalog
+from .scenarios.errors import ScenarioError, shown, suggestion
+from .scenarios.loading import PRESETS, preset_names, read_scenario
+from .scenarios.names import folded, snake
+from .scenarios.rows import PLAIN_EFFECTS, SCOPED_EFFECTS, Row, Spell
+from .scenarios.schema import Scenario
+from .scenarios.tables import read_table
+from .scenarios.tuning import family_fields, spell_fields
+
+Rows = Iterator[dict[str, Any]]
+
+
+def _presets(_: Catalog) -> Rows:
+    for name in preset_names():
+        yield {
+            "name": name,
+            "description": read_scenario(PRESETS / f"{name}.toml").data.get("description", ""),
+        }
+
+
+def _families(catalog: Catalog) -> Rows:
+    for name in sorted(catalog.family_names()):
+        yield {"name": name, "abilities": ", ".join(catalog.family(name, "").abilities)}
+
+
+def _top_ranks(catalog: Catalog) -> Iterator[Spell]:
+    return (catalog.spell(name, catalog.ranks(name)) for name in sorted(catalog.spells.rows))
+
+
+def _effects_of(spell: Spell) -> str:
+    return ", ".join(f"{key} {amount:g}" for key, amount in spell.effects.items())
+
+
+def _abilities(catalog: Catalog) -> Rows:
+    for spell in _top_ranks(catalog):
+        if spell.is_used or spell.kind == "opener":
+            hit = f"{spell.min:g}–{spell.max:g} {spell.school}" if spell.max else ""
+            ticks = f"{spell.ticks} ticks of {spell.tick_min:g}–{spell.tick_max:g}" if spell.ticks else ""
+            does = ", ".join(filter(None, (hit, ticks, _effects_of(spell))))
+            price = {"cost": spell.cost, "cooldown_s": spell.cooldown_s}
+            yield {
+                "name": spell.name,
+                "spell_id": spell.spell_id,
+                "ranks": spell.rank,
+                **price,
+                "top_rank": does,
+            }
+
+
+def _auras(catalog: Catalog) -> Rows:
+    for spell in _top_ranks(catalog):
+        if spell.has_aura and not spell.category.endswith(("talent", "glyph")):
+            lasts = {"on": spell.on, "duration_s": spell.duration_s, "group": spell.group}
+            yield {"name": spell.name, "spell_id": spell.spell_id, **lasts, "effects": _effects_of(spell)}
+
+
+def _effects(_: Catalog) -> Rows:
+    yield from ({"name": name, "takes_a_prefix": False} for name in sorted(PLAIN_EFFECTS))
+    yield from ({"name": name, "takes_a_prefix": True} for name in sorted(SCOPED_EFFECTS))
+
+
+def _switches(_: Catalog) -> Rows:
+    return ({"name": name, "about": switch["about"]} for name, switch in read_table("rules").items())
+
+
+def _tuning(catalog: Catalog) -> Rows:
+    """The keys that the tables give a number. A row's other fields can be tuned too."""
+    yield from ({"name": f"rules.{key}", "value": value} for key, value in catalog.rules.model_dump().items())
+    for spell in _top_ranks(catalog):
+        yield from _numbers(spell, spell_fields(catalog.spells, spell.name))
+    for name in catalog.families.rows:
+        own = catalog.families.rows[name]
+        family = catalog.any_family(name)
+        yield from _numbers(family, [key for key in family_fields(catalog.families, name) if key in own])
+        if "levels" in own:
+            stats = catalog.level_stats(family, 80, "").model_dump()
+            yield from ({"name": f"{name}.level_80.{key}", "value": value} for key, value in stats.items())
+
+
+def _numbers(row: Row, fields: list[str]) -> Rows:
+    values = row.model_dump(include=row.model_fields_set) | row.effects
+    for field in fields:
+        if isinstance(values.get(field), int | float):
+            yield {"name": f"{row.name}.{field}", "value": values[field]}
+
+
+TOPICS: dict[str, Callable[[Catalog], Rows]] = {
+    "presets": _presets,
+    "families": _families,
+    "abilities": _abilities,
+    "auras": _auras,
+    "effects": _effects,
+    "switches": _switches,
+    "tuning": _tuning,
+}
+
+
+def listing(topic: str | None, containing: str, scenario: Scenario) -> dict[str, list[dict[str, Any]]]:
+    if topic is not None and snake(topic) not in TOPICS:
+        raise ScenarioError("list", f"has no topic {shown(topic)}; {suggestion(topic, TOPICS)}")
+    catalog = Catalog(scenario)
+    return {
+        name: [row for row in TOPICS[name](catalog) if folded(containing) in folded(row["name"])]
+        for name in (TOPICS if topic is None else [snake(topic)])
+    }

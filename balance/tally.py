@@ -1,0 +1,140 @@
+"""Gathers the kernel's batches into the frames of a Result, giving rows their names."""
+
+from __future__ import annotations
+
+import warnings
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .scenarios.errors import ScenarioError
+from .scenarios.resolve import Setup
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from .kernels.timeline import Batch
+
+BAND_TIMELINES = 10_000  # Percentiles over time come from this many; every other figure from all.
+MOST_KEPT_BYTES = 4 * 2**30
+COUNTS = ("casts", "hits", "crits", "glances", "blocks", "misses", "dodges", "parries", "ticks")
+
+
+def _grouped(names: dict[int, str]) -> dict[str, list[int]]:
+    groups: dict[str, list[int]] = {}
+    for index, name in names.items():
+        groups.setdefault(name, []).append(index)
+    return groups
+
+
+class RunTally:
+    def __init__(self, setup: Setup, timelines: int) -> None:
+        settings, rows = setup.packed.settings, setup.packed.tables["abilities"]
+        self.setup, self.count = setup, 0
+        self._abilities = _grouped(setup.world.ability_names)
+        self._attacks = {
+            name: group for name, group in self._abilities.items() if rows[group[0]].is_pet_damage
+        }
+        self._columns = [
+            "pet_dps",
+            "length_s",
+            "resource_wasted",
+            "starved_s",
+            *(f"damage.{n}" for n in self._attacks),
+        ]
+        if (most := MOST_KEPT_BYTES // (8 * len(self._columns) + 8)) < timelines:
+            raise ScenarioError(
+                "timelines", f"would need over 4 GB to keep; ask for at most {most:,}.", setup.source
+            )
+        self._kept = np.empty((len(self._columns), timelines))
+        self._edges_s = (
+            np.append(np.arange(0, settings.longest_ms, settings.sample_ms), settings.longest_ms) / 1000
+        )
+        self._band = np.empty((len(self._edges_s) - 1, min(timelines, BAND_TIMELINES)), np.float32)
+        self._window_sums = np.zeros((2, len(self._band)))  # Damage, and timelines that filled the window.
+        self._tallies: NDArray[np.float64] | None = None
+        self._uptime_ms = np.zeros(settings.auras)
+
+    def add(self, batch: Batch) -> None:
+        start, self.count = self.count, self.count + len(batch.length_ms)
+        kept = self._kept[:, start : self.count]
+        for row, group in enumerate(self._attacks.values(), 4):
+            kept[row] = batch.damage[group].sum(axis=0)
+        kept[1], kept[2], kept[3] = batch.length_ms / 1000, batch.wasted, batch.starved_ms / 1000
+        kept[0] = kept[4:].sum(axis=0) / kept[1]
+        if not np.isfinite(kept[0]).all():
+            raise ScenarioError(
+                "", "deals more damage than can be counted; lower its bonuses.", self.setup.source
+            )
+        band = self._band[:, start : self.count]
+        band[:] = batch.window_damage[:, : band.shape[1]]
+        filled = ~np.isnan(batch.window_damage)
+        self._window_sums += batch.window_damage.sum(axis=1, where=filled), np.count_nonzero(filled, axis=1)
+        self._tallies = batch.tallies if self._tallies is None else self._tallies + batch.tallies
+        self._uptime_ms += batch.uptime_ms
+
+    def _column(self, name: str) -> NDArray[np.float64]:
+        return self._kept[self._columns.index(name), : self.count]
+
+    def _mean_tally(self, name: str, group: list[int]) -> float:
+        from .kernels.timeline import TALLIES
+
+        assert self._tallies is not None
+        return float(self._tallies[TALLIES.index(name), group].sum()) / self.count
+
+    def timelines(self) -> pd.DataFrame:
+        import pandas as pd
+
+        frame = pd.DataFrame(self._kept[:, : self.count].T, columns=self._columns, copy=False)
+        frame.insert(0, "timeline", np.arange(self.count))
+        return frame
+
+    def abilities(self) -> pd.DataFrame:
+        import pandas as pd
+
+        rows = {}
+        for name, group in self._abilities.items():
+            damage = self._column(f"damage.{name}") if name in self._attacks else np.zeros(1)
+            rows[name] = {count: self._mean_tally(count, group) for count in COUNTS} | {
+                "damage": damage.mean(),
+                "tick_damage": self._mean_tally("tick_damage", group),
+                "absorbed": self._mean_tally("absorbed", group),
+                "dps": (damage / self._column("length_s")).mean(),
+            }
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("ability")
+
+    def auras(self) -> pd.DataFrame:
+        import pandas as pd
+
+        rows = self.setup.packed.tables["abilities"]
+        uptime_ms = {
+            name: self._mean_tally("dot_uptime_ms", group)
+            for name, group in self._attacks.items()
+            if rows[group[0]].dot.ticks
+        }
+        for name, group in _grouped(self.setup.world.aura_names).items():
+            uptime_ms[name] = self._uptime_ms[group].mean() / self.count
+        uptime_s = pd.Series(uptime_ms, pd.Index(list(uptime_ms), dtype=str, name="aura"), float) / 1000
+        return pd.DataFrame(
+            {"uptime_s": uptime_s, "uptime_pct": 100 * uptime_s / self._column("length_s").mean()}
+        )
+
+    def over_time(self) -> pd.DataFrame:
+        import pandas as pd
+
+        damage, fights = self._window_sums
+        widths_s, band = np.diff(self._edges_s), self._band[:, : self.count]
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", RuntimeWarning)  # A window that no fight filled is dropped below.
+            p5, p50, p95 = np.nanpercentile(band, (5, 50, 95), axis=1) / widths_s
+            mean = damage / fights / widths_s
+        columns = {
+            "start_s": self._edges_s[:-1],
+            "end_s": self._edges_s[1:],
+            "mean": mean,
+            "p5": p5,
+            "p50": p50,
+            "p95": p95,
+        }
+        return pd.DataFrame(columns).dropna()

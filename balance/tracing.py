@@ -1,0 +1,108 @@
+"""The trace job: one timeline's combat log, from the kernel that makes the totals."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from . import engine
+from .kernels import vocabulary as v
+from .reports.trace import Trace
+from .running import provenance, run
+from .scenarios.errors import ScenarioError, shown
+from .scenarios.loading import ScenarioLike, with_options
+from .scenarios.names import snake
+from .scenarios.resolve import Setup, load
+from .scenarios.schema import MOST_TIMELINES
+
+_COLUMNS = ("time_s", "event", "name", "outcome", "damage", "absorbed", "stacks", "resource", "target")
+_OUTCOMES = (
+    (v.MISS, "miss"),
+    (v.DODGE, "dodge"),
+    (v.PARRY, "parry"),
+    (v.BLOCK | v.CRIT, "blocked crit"),
+    (v.CRIT, "crit"),
+    (v.BLOCK, "block"),
+    (v.GLANCE, "glance"),
+    (v.LANDED, "hit"),
+)
+_PLACES = {"worst": 0.0, "median": 0.5, "best": 1.0}
+
+
+def trace(
+    scenario: ScenarioLike,
+    timeline: int | str = 0,
+    *,
+    timelines: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Trace:
+    """Replay one timeline: by its number, or the "best", "worst" or "median" of `timelines` by DPS.
+
+    The other arguments are those of `simulate`. The trace has `events`, `log()`, `plot()` and `save(folder)`.
+    """
+    setup = load(scenario, with_options(overrides, timelines=timelines, seed=seed))
+    return replay(setup, pick(setup, timeline, engine.thread_count(threads)))
+
+
+def pick(setup: Setup, timeline: int | str, threads: int) -> int:
+    written = snake(timeline) if isinstance(timeline, str) and timeline[:1] != "-" else str(timeline)
+    if written in _PLACES:
+        dps = run(setup, threads).timelines["pet_dps"].to_numpy()
+        return int(np.argsort(dps, kind="stable")[math.floor(_PLACES[written] * (len(dps) - 1))])
+    if not written.isdecimal() or len(written) > 10 or int(written) >= MOST_TIMELINES:
+        raise ScenarioError(
+            "timeline", f"should be a number from 0, or best, worst or median, not {shown(timeline)}."
+        )
+    return int(written)
+
+
+def replay(setup: Setup, timeline: int) -> Trace:
+    import pandas as pd
+
+    from .kernels.timeline import run_batch
+
+    batch = run_batch(engine.plan_of(setup.packed), setup.scenario.seed, timeline, 1, log_capacity=4096)
+    events = pd.DataFrame(_events(setup, batch.log.tolist()), columns=_COLUMNS)
+    dealt = [row.is_pet_damage for row in setup.packed.tables["abilities"]]
+    length_s = float(batch.length_ms[0]) / 1000
+    return Trace(timeline, float(batch.damage[dealt].sum()) / length_s, length_s, events, provenance(setup))
+
+
+def _events(setup: Setup, log: list[list[float]]) -> Iterator[tuple[Any, ...]]:
+    world, abilities, held = setup.world, setup.packed.tables["abilities"], dict[int, float]()
+    for time_ms, kind, place, flags, target, amount, absorbed, resource in log:
+        index, time_s = int(place), time_ms / 1000
+        if kind == v.LOG_AURA:
+            before, held[index] = held.get(index, 0), amount
+            change = (
+                "faded"
+                if not amount
+                else "gained"
+                if not before
+                else "refreshed"
+                if amount == before
+                else "stacks"
+            )
+            if index in world.aura_names:
+                yield time_s, "aura", world.aura_names[index], change, 0.0, 0.0, int(amount), math.nan, 0
+        elif name := world.ability_names.get(index):
+            table = abilities[index].table.kind
+            event = "tick" if kind == v.LOG_TICK else "swing" if table == v.ONE_ROLL else "cast"
+            outcome = next((word for mask, word in _OUTCOMES if int(flags) & mask == mask), "tick")
+            struck = int(target) if abilities[index].victim_health == v.NONE else -1
+            yield (
+                time_s,
+                event,
+                name,
+                "" if table == v.NO_ATTACK else outcome,
+                amount,
+                absorbed,
+                0,
+                resource,
+                struck,
+            )

@@ -1,0 +1,46 @@
+"""The one error that bad input raises."""
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class ScenarioError(ValueError):
+    """Bad input. The message names the file, the key and the cure."""
+
+    def __init__(self, key: str, problem: str, source: str = "") -> None:
+        super().__init__(key, problem, source)
+        self.key, self.problem, self.source = key, problem, source
+
+    def __str__(self) -> str:
+        return _CONTROLS.sub("\ufffd", ": ".join(filter(None, (self.source, self.key, self.problem))))
+
+
+@contextmanager
+def blamed_on(source: str) -> Iterator[None]:
+    """Names the file in any error from within that does not name one yet."""
+    try:
+        yield
+    except ScenarioError as error:
+        raise ScenarioError(error.key, error.problem, error.source or source) from None
+
+
+def shown(value: object) -> str:
+    """A user's value, short enough to quote."""
+    text = repr(value)
+    return text if len(text) <= 60 else text[:59] + "…"
+
+
+def suggestion(word: str, choices: Iterable[str], listing: str = "") -> str:
+    """A cure for an unknown word: the nearest choice, else all of them, else the command that lists them."""
+    known = sorted(set(choices))
+    if close := difflib.get_close_matches(word[:80].lower(), known, n=1, cutoff=0.6):
+        return f"did you mean {close[0]}?"
+    if not known:
+        return "there is none to choose from."
+    if listing and len(known) > 12:
+        return f"see `petbalance list {listing}`."
+    return f"choose from {', '.join(known)}."

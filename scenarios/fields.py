@@ -1,0 +1,132 @@
+"""Field types and validation shared by every table that a user can write."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, TypeVar, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from .errors import ScenarioError, shown, suggestion
+from .names import snake
+
+LONGEST_S = 14_400  # Four hours. Times stay exact as 32-bit floats up to 2**24 ms.
+LARGEST = 1e7  # Of any stat or amount, so that no product of them overflows.
+
+
+def _number(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value.strip() if isinstance(value, str) else value
+
+
+def _name(value: Any) -> Any:
+    """A spell id works wherever a name does."""
+    return str(value) if isinstance(value, int) and not isinstance(value, bool) else value
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float | Mapping) else value
+
+
+def word(value: Any) -> Any:
+    return snake(value) if isinstance(value, str) else value
+
+
+Item = TypeVar("Item")
+Number = Annotated[float, BeforeValidator(_number), Field(ge=-LARGEST, le=LARGEST)]
+Whole = Annotated[int, BeforeValidator(_number)]
+Amount = Annotated[Number, Field(ge=0)]
+Percent = Annotated[Number, Field(ge=0, le=100)]
+Fraction = Annotated[Number, Field(ge=0, le=1)]
+Seconds = Annotated[Number, Field(ge=0, le=LONGEST_S)]
+Period = Annotated[Number, Field(ge=0.001, le=LONGEST_S)]
+Level = Annotated[Whole, Field(ge=1, le=80)]
+Flag = Annotated[bool, BeforeValidator(word)]
+Name = Annotated[str, BeforeValidator(_name), Field(min_length=1, max_length=100)]
+Text = Annotated[str, BeforeValidator(_name), Field(max_length=2000)]
+Word = Annotated[Item, BeforeValidator(word)]
+Several = Annotated[tuple[Item, ...], BeforeValidator(_listed)]
+
+
+def to_ms(seconds: float) -> int:
+    return round(seconds * 1000)
+
+
+def respelled(table: Mapping[Any, Any]) -> dict[str, Any]:
+    """A table with its keys in snake_case, and without JSON's nulls, which stand for the default."""
+    result = {snake(str(key)): value for key, value in table.items()}
+    if len(result) < len(table):
+        keys = [snake(str(key)) for key in table]
+        raise ValueError(f"has {next(key for key in keys if keys.count(key) > 1)} twice; remove one")
+    return {key: value for key, value in result.items() if value is not None}
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, str_strip_whitespace=True, defer_build=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _respell(cls, table: Any) -> Any:
+        return respelled(table) if isinstance(table, Mapping) else table
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+_SHAPES = {
+    "model_type": "should be a table",
+    "dict_type": "should be a table",
+    "tuple_type": "should be a list",
+    "float_parsing": "should be a number, with a point for decimals and no separators or units",
+    "float_type": "should be a number",
+    "int_parsing": "should be a whole number",
+    "int_from_float": "should be a whole number",
+    "int_type": "should be a whole number",
+    "bool_parsing": "should be true or false",
+    "bool_type": "should be true or false",
+    "string_type": "should be text",
+}
+
+
+def validated(model: type[Model], data: Any, prefix: str = "") -> Model:
+    """Raises the first problem as a ScenarioError, with its key under `prefix`."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as failure:
+        error = failure.errors(include_url=False)[0]
+        path = [str(part) for part in error["loc"] if part != "[key]"]
+        raise ScenarioError(".".join([prefix, *path]).strip("."), _problem(model, path, error)) from None
+
+
+def _problem(model: type[BaseModel], path: list[str], error: Any) -> str:
+    if error["type"] == "extra_forbidden":
+        return f"unknown key; {_key_suggestion(model, path)}"
+    if error["type"] == "missing":
+        return "is missing; add it."
+    message = _SHAPES.get(error["type"]) or error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    if error["type"] == "value_error" and isinstance(error["input"], Mapping):
+        return f"{message}."
+    return f"{message}, not {shown(error['input'])}."
+
+
+def _key_suggestion(model: type[BaseModel], path: list[str]) -> str:
+    elsewhere = [key for key in dotted_keys(model) if key.rpartition(".")[2] == path[-1]]
+    if elsewhere:
+        return f"did you mean {' or '.join(elsewhere[:3])}?"
+    for part in path[:-1]:
+        if part in model.model_fields:
+            model = next(_tables_in(model.model_fields[part].annotation), model)
+    return suggestion(path[-1], model.model_fields)
+
+
+def _tables_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and not get_args(annotation) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _tables_in(argument)
+
+
+def dotted_keys(model: type[BaseModel]) -> Iterator[str]:
+    for name, field in model.model_fields.items():
+        inner = next(_tables_in(field.annotation), None)
+        yield from (f"{name}.{key}" for key in dotted_keys(inner)) if inner else (name,)

@@ -1,0 +1,55 @@
+"""What all parts of a scenario share while it is being resolved."""
+
+import numpy as np
+
+from ..catalog import Catalog
+from ..draft import Draft
+from ..fields import to_ms
+from ..names import title
+from ..rows import Row
+from ..schema import Scenario
+from ..tables import read_table
+
+BOSS_LEVEL = 83
+BOSS_LEVEL_GAP = 3
+
+
+class World:
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario, self.catalog, self.draft = scenario, Catalog(scenario), Draft()
+        self.rules = self.catalog.rules
+        self.shortest_ms = self.longest_ms = to_ms(scenario.fight.length_s)
+        self.owner_level = scenario.owner.level or scenario.pet.level
+        self.target_level = scenario.target.level or scenario.pet.level + BOSS_LEVEL_GAP
+        self.target_is_boss = (
+            self.target_level == BOSS_LEVEL if scenario.target.boss is None else scenario.target.boss
+        )
+        self.ability_names: dict[int, str] = {}  # Of the rows that results show, as are:
+        self.aura_names: dict[int, str] = {}
+        self.notes: dict[str, None] = {}
+        self.target_armor = self._target_armor()
+
+    def note(self, text: str) -> None:
+        self.notes[text] = None
+
+    def disclose(self, row: Row) -> None:
+        if row.assumption:
+            self.note(f"Assumption, {title(row.name)}: {row.assumption}")
+        if row.not_modelled:
+            self.note(f"Not modelled, {title(row.name)}: {row.not_modelled}")
+
+    def level_gap(self, attacker_level: int) -> int:
+        return BOSS_LEVEL_GAP if self.target_is_boss else self.target_level - attacker_level
+
+    def _target_armor(self) -> float:
+        if self.scenario.target.armor is not None:
+            return self.scenario.target.armor
+        if self.target_level == BOSS_LEVEL:
+            return self.rules.boss_armor
+        known = read_table("creatures")["armor"]
+        armor = round(float(np.interp(self.target_level, known["level"], known["armor"])))
+        if self.target_level not in known["level"]:
+            self.note(
+                f"Assumption: the target's armor of {armor:,} is interpolated by level. Set target.armor."
+            )
+        return armor

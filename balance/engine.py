@@ -27,9 +27,7 @@ def thread_count(threads: int | None) -> int:
     if threads is None:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if isinstance(threads, bool) or not hasattr(threads, "__index__") or not 1 <= threads <= MOST_THREADS:
-        raise ScenarioError(
-            "threads", f"should be a whole number from 1 to {MOST_THREADS}, not {shown(threads)}."
-        )
+        raise ScenarioError("threads", f"should be a whole number from 1 to {MOST_THREADS}, not {shown(threads)}.")
     return int(threads)
 
 
@@ -63,14 +61,19 @@ def plan_of(packed: Packed) -> Any:
     return make_plan(packed.settings, packed.tables)
 
 
-def batches(packed: Packed, seed: int, timelines: int, threads: int, first: int = 0) -> Iterator[Batch]:
+def batches(
+    packed: Packed, seed: int, timelines: int, threads: int, first: int = 0, banded: int = 0
+) -> Iterator[Batch]:
+    """Timelines numbered below `banded` also keep their damage by window."""
     from .kernels.timeline import run_batch
 
     plan, size, end = plan_of(packed), batch_size(packed), first + timelines
     starts = range(first, end, size)
-    return in_order(
-        lambda start: run_batch(plan, seed, start, min(size, end - start)), starts, min(threads, len(starts))
-    )
+
+    def work(start: int) -> Batch:
+        return run_batch(plan, seed, start, min(size, end - start), keep_windows=start < banded)
+
+    return in_order(work, starts, min(threads, len(starts)))
 
 
 def warm_up() -> None:

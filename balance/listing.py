@@ -17,10 +17,7 @@ Rows = Iterator[dict[str, Any]]
 
 def _presets(_: Catalog) -> Rows:
     for name in preset_names():
-        yield {
-            "name": name,
-            "description": read_scenario(PRESETS / f"{name}.toml").data.get("description", ""),
-        }
+        yield {"name": name, "description": read_scenario(PRESETS / f"{name}.toml").data.get("description", "")}
 
 
 def _families(catalog: Catalog) -> Rows:
@@ -43,13 +40,7 @@ def _abilities(catalog: Catalog) -> Rows:
             ticks = f"{spell.ticks} ticks of {spell.tick_min:g}–{spell.tick_max:g}" if spell.ticks else ""
             does = ", ".join(filter(None, (hit, ticks, _effects_of(spell))))
             price = {"cost": spell.cost, "cooldown_s": spell.cooldown_s}
-            yield {
-                "name": spell.name,
-                "spell_id": spell.spell_id,
-                "ranks": spell.rank,
-                **price,
-                "top_rank": does,
-            }
+            yield {"name": spell.name, "spell_id": spell.spell_id, "ranks": spell.rank, **price, "top_rank": does}
 
 
 def _auras(catalog: Catalog) -> Rows:

@@ -15,7 +15,7 @@ from .reports.provenance import Provenance
 from .reports.result import Result
 from .scenarios.loading import ScenarioLike, with_options
 from .scenarios.resolve import Setup, load
-from .tally import RunTally
+from .tally import BAND_TIMELINES, RunTally
 
 Progress = Callable[[int], None]
 
@@ -34,9 +34,7 @@ def simulate(
     `threads` defaults to every core, and never changes the result. `overrides` sets dotted keys, as in
     `{"pet.family": "cat", "tuning.claw.ap_coefficient": 0.08}`. Bad input raises ScenarioError.
     """
-    return run(
-        load(scenario, with_options(overrides, timelines=timelines, seed=seed)), engine.thread_count(threads)
-    )
+    return run(load(scenario, with_options(overrides, timelines=timelines, seed=seed)), engine.thread_count(threads))
 
 
 def run(setup: Setup, threads: int, progress: Progress | None = None) -> Result:
@@ -44,7 +42,7 @@ def run(setup: Setup, threads: int, progress: Progress | None = None) -> Result:
     tally = RunTally(setup, scenario.timelines)
     engine.warm_up()
     started = time.perf_counter()
-    for batch in engine.batches(setup.packed, scenario.seed, scenario.timelines, threads):
+    for batch in engine.batches(setup.packed, scenario.seed, scenario.timelines, threads, banded=BAND_TIMELINES):
         tally.add(batch)
         if progress:
             progress(tally.count)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -33,24 +32,12 @@ class RunTally:
         settings, rows = setup.packed.settings, setup.packed.tables["abilities"]
         self.setup, self.count = setup, 0
         self._abilities = _grouped(setup.world.ability_names)
-        self._attacks = {
-            name: group for name, group in self._abilities.items() if rows[group[0]].is_pet_damage
-        }
-        self._columns = [
-            "pet_dps",
-            "length_s",
-            "resource_wasted",
-            "starved_s",
-            *(f"damage.{n}" for n in self._attacks),
-        ]
+        self._attacks = {name: group for name, group in self._abilities.items() if rows[group[0]].is_pet_damage}
+        self._columns = ["pet_dps", "length_s", "resource_wasted", "starved_s", *(f"damage.{n}" for n in self._attacks)]
         if (most := MOST_KEPT_BYTES // (8 * len(self._columns) + 8)) < timelines:
-            raise ScenarioError(
-                "timelines", f"would need over 4 GB to keep; ask for at most {most:,}.", setup.source
-            )
+            raise ScenarioError("timelines", f"would need over 4 GB to keep; ask for at most {most:,}.", setup.source)
         self._kept = np.empty((len(self._columns), timelines))
-        self._edges_s = (
-            np.append(np.arange(0, settings.longest_ms, settings.sample_ms), settings.longest_ms) / 1000
-        )
+        self._edges_s = np.append(np.arange(0, settings.longest_ms, settings.sample_ms), settings.longest_ms) / 1000
         self._band = np.empty((len(self._edges_s) - 1, min(timelines, BAND_TIMELINES)), np.float32)
         self._window_sums = np.zeros((2, len(self._band)))  # Damage, and timelines that filled the window.
         self._tallies: NDArray[np.float64] | None = None
@@ -64,13 +51,10 @@ class RunTally:
         kept[1], kept[2], kept[3] = batch.length_ms / 1000, batch.wasted, batch.starved_ms / 1000
         kept[0] = kept[4:].sum(axis=0) / kept[1]
         if not np.isfinite(kept[0]).all():
-            raise ScenarioError(
-                "", "deals more damage than can be counted; lower its bonuses.", self.setup.source
-            )
-        band = self._band[:, start : self.count]
-        band[:] = batch.window_damage[:, : band.shape[1]]
-        filled = ~np.isnan(batch.window_damage)
-        self._window_sums += batch.window_damage.sum(axis=1, where=filled), np.count_nonzero(filled, axis=1)
+            raise ScenarioError("", "deals more damage than can be counted; lower its bonuses.", self.setup.source)
+        if (band := self._band[:, start : self.count]).size:
+            band[:] = batch.window_damage[:, : band.shape[1]]
+        self._window_sums += batch.window_sums
         self._tallies = batch.tallies if self._tallies is None else self._tallies + batch.tallies
         self._uptime_ms += batch.uptime_ms
 
@@ -116,25 +100,17 @@ class RunTally:
         for name, group in _grouped(self.setup.world.aura_names).items():
             uptime_ms[name] = self._uptime_ms[group].mean() / self.count
         uptime_s = pd.Series(uptime_ms, pd.Index(list(uptime_ms), dtype=str, name="aura"), float) / 1000
-        return pd.DataFrame(
-            {"uptime_s": uptime_s, "uptime_pct": 100 * uptime_s / self._column("length_s").mean()}
-        )
+        return pd.DataFrame({"uptime_s": uptime_s, "uptime_pct": 100 * uptime_s / self._column("length_s").mean()})
 
     def over_time(self) -> pd.DataFrame:
         import pandas as pd
 
-        damage, fights = self._window_sums
-        widths_s, band = np.diff(self._edges_s), self._band[:, : self.count]
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", RuntimeWarning)  # A window that no fight filled is dropped below.
-            p5, p50, p95 = np.nanpercentile(band, (5, 50, 95), axis=1) / widths_s
-            mean = damage / fights / widths_s
-        columns = {
-            "start_s": self._edges_s[:-1],
-            "end_s": self._edges_s[1:],
-            "mean": mean,
-            "p5": p5,
-            "p50": p50,
-            "p95": p95,
-        }
-        return pd.DataFrame(columns).dropna()
+        band = np.sort(self._band[:, : self.count], axis=1)  # Fights that had ended sort last.
+        filled = np.count_nonzero(~np.isnan(band), axis=1)
+        windows = np.flatnonzero(filled)
+        damage, fights = self._window_sums[:, windows]
+        start_s, end_s = self._edges_s[windows], self._edges_s[windows + 1]
+        columns = {"start_s": start_s, "end_s": end_s, "mean": damage / fights / (end_s - start_s)}
+        for rank in (5, 50, 95):
+            columns[f"p{rank}"] = band[windows, (filled[windows] - 1) * rank // 100] / (end_s - start_s)
+        return pd.DataFrame(columns)

@@ -55,9 +55,7 @@ def pick(setup: Setup, timeline: int | str, threads: int) -> int:
         dps = run(setup, threads).timelines["pet_dps"].to_numpy()
         return int(np.argsort(dps, kind="stable")[math.floor(_PLACES[written] * (len(dps) - 1))])
     if not written.isdecimal() or len(written) > 10 or int(written) >= MOST_TIMELINES:
-        raise ScenarioError(
-            "timeline", f"should be a number from 0, or best, worst or median, not {shown(timeline)}."
-        )
+        raise ScenarioError("timeline", f"should be a number from 0, or best, worst or median, not {shown(timeline)}.")
     return int(written)
 
 
@@ -80,13 +78,7 @@ def _events(setup: Setup, log: list[list[float]]) -> Iterator[tuple[Any, ...]]:
         if kind == v.LOG_AURA:
             before, held[index] = held.get(index, 0), amount
             change = (
-                "faded"
-                if not amount
-                else "gained"
-                if not before
-                else "refreshed"
-                if amount == before
-                else "stacks"
+                "faded" if not amount else "gained" if not before else "refreshed" if amount == before else "stacks"
             )
             if index in world.aura_names:
                 yield time_s, "aura", world.aura_names[index], change, 0.0, 0.0, int(amount), math.nan, 0
@@ -95,14 +87,4 @@ def _events(setup: Setup, log: list[list[float]]) -> Iterator[tuple[Any, ...]]:
             event = "tick" if kind == v.LOG_TICK else "swing" if table == v.ONE_ROLL else "cast"
             outcome = next((word for mask, word in _OUTCOMES if int(flags) & mask == mask), "tick")
             struck = int(target) if abilities[index].victim_health == v.NONE else -1
-            yield (
-                time_s,
-                event,
-                name,
-                "" if table == v.NO_ATTACK else outcome,
-                amount,
-                absorbed,
-                0,
-                resource,
-                struck,
-            )
+            yield (time_s, event, name, "" if table == v.NO_ATTACK else outcome, amount, absorbed, 0, resource, struck)

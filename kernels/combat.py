@@ -4,7 +4,7 @@ With `whole` the game's integer arithmetic applies; without it nothing is rounde
 """
 
 from .jit import inlined
-from .lanes import Floats, Ints, ceil, count, floor, maximum, scale, to_float, where
+from .lanes import Floats, Ints, ceil, count, floor, maximum, minimum, to_float, to_int, where
 from .rolls import FOR_BLOCK, FOR_RESIST, Rolls, comes_up, fraction, further_roll, out_of_certain
 from .vocabulary import BLOCK, CRIT, DODGE, GLANCE, LANDED, MISS, PARRY, ROUNDING_GUARD, Resist, Table
 
@@ -76,6 +76,11 @@ def after_resist(damage: Floats, spare: Ints, resist: Resist, whole: bool) -> Fl
 
 
 @inlined
-def rescaled_ms(left_ms: Ints, old_interval_ms: Ints, new_interval_ms: Ints) -> Ints:
+def whole_ms(span_ms: Floats) -> Ints:
+    return to_int(rounded_down(span_ms, True))
+
+
+@inlined
+def rescaled_ms(left_ms: Ints, old_interval_ms: Floats, new_interval_ms: Floats) -> Ints:
     """When haste changes, a swing in progress keeps the fraction that it has completed."""
-    return scale(left_ms, new_interval_ms, old_interval_ms)
+    return whole_ms(minimum(to_float(left_ms) / old_interval_ms, 1) * new_interval_ms)

@@ -119,9 +119,7 @@ def _lane_by_lane(emit, operands, accepts, gives=None):
 
     def generate(context, builder, signature, args):
         shared = _type(kind, *signature.args)
-        values = (
-            _convert(context, builder, *pair, shared) for pair in zip(args, signature.args, strict=True)
-        )
+        values = (_convert(context, builder, *pair, shared) for pair in zip(args, signature.args, strict=True))
         return emit(builder, kind, *values)
 
     return _type(gives or kind, *operands)(*operands), generate
@@ -185,9 +183,7 @@ def _llvm_call(builder, name, result, value):
     element = getattr(value.type, "element", value.type)
     suffix = (f"v{WIDTH}" if isinstance(value.type, ir.VectorType) else "") + element.intrinsic_name
     signature = ir.FunctionType(result, [value.type])
-    return builder.call(
-        cgutils.get_or_insert_function(builder.module, signature, f"{name}.{suffix}"), [value]
-    )
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"{name}.{suffix}"), [value])
 
 
 def _mul_high(builder, _, x, y):
@@ -243,9 +239,7 @@ def where(_, mask, yes, no):
 @intrinsic
 def splat(_, scalar):
     result = Lanes(_kind_of(scalar))
-    return result(scalar), lambda context, builder, _, args: _convert(
-        context, builder, args[0], scalar, result
-    )
+    return result(scalar), lambda context, builder, _, args: _convert(context, builder, args[0], scalar, result)
 
 
 @intrinsic
@@ -274,10 +268,20 @@ def lowest(_, value):
 
 
 @intrinsic
+def sum_of(_, value):
+    def generate(context, builder, signature, args):
+        total = Totals.element(0)
+        for lane in range(WIDTH):
+            element = builder.extract_element(args[0], Ints.element(lane))
+            total = builder.fadd(total, context.cast(builder, element, value.kind.scalar, types.float64))
+        return total
+
+    return types.float64(value), generate
+
+
+@intrinsic
 def first_lane(_, value):
-    return value.kind.scalar(value), lambda c, builder, s, args: builder.extract_element(
-        args[0], Ints.element(0)
-    )
+    return value.kind.scalar(value), lambda c, builder, s, args: builder.extract_element(args[0], Ints.element(0))
 
 
 @intrinsic

@@ -212,7 +212,7 @@ class Pool(NamedTuple):
 
 class Clock(NamedTuple):
     kind: int
-    index: int  # Of its timer, ability or rotation.
+    subject: int  # The index of its timer, ability or rotation.
 
 
 class Scheduled(NamedTuple):

@@ -159,9 +159,7 @@ def _by_uptime(result: Result) -> pd.DataFrame:
 
 
 DISTRIBUTION = Chart("distribution.png", "How much one fight differs from the next.", _draw_distribution)
-ABILITIES = Chart(
-    "abilities.png", "Each ability's mean DPS and share of the total.", _draw_abilities, _damaging
-)
+ABILITIES = Chart("abilities.png", "Each ability's mean DPS and share of the total.", _draw_abilities, _damaging)
 OVER_TIME = Chart("over_time.png", "DPS in each window; the band holds 9 timelines in 10.", _draw_over_time)
 AURAS = Chart("auras.png", "How much of the fight each aura was up, on average.", _draw_auras, _by_uptime)
 RESOURCE = Chart("resource.png", "Gains lost to a full bar, and time spent waiting to pay.", _draw_resource)

@@ -135,7 +135,4 @@ class Result:
 
 
 def _by_name(frame: pd.DataFrame) -> dict[str, dict[str, float]]:
-    return {
-        str(name): {str(column): float(value) for column, value in row.items()}
-        for name, row in frame.iterrows()
-    }
+    return {str(name): {str(column): float(value) for column, value in row.items()} for name, row in frame.iterrows()}

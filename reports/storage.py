@@ -27,9 +27,7 @@ _SMALL_FRAMES = ("abilities", "auras", "over_time")
 _COLUMNS = frozenset({"timeline", "pet_dps", "length_s", "resource_wasted", "starved_s"})
 
 
-def check_destination(
-    folder: Path, scenario: dict[str, Any], seed: int, timelines: int, overwrite: bool
-) -> None:
+def check_destination(folder: Path, scenario: dict[str, Any], seed: int, timelines: int, overwrite: bool) -> None:
     """Raise StorageError if saving this run to `folder` would fail, or would replace anything but itself."""
     taken = files.occupied(folder, FILES)
     if overwrite or not taken:

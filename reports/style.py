@@ -127,9 +127,7 @@ def legend(ax: Axes, **options: Any) -> None:
     """Put the legend in one line above the axes' right end, where it hides no data."""
     layout: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 9}
     spacing: dict[str, Any] = {"handlelength": 1.1, "handletextpad": 0.4, "columnspacing": 0.9}
-    ax.legend(
-        frameon=False, fontsize=SMALL_PT, labelcolor=INK, borderpad=0, **{**layout, **spacing, **options}
-    )
+    ax.legend(frameon=False, fontsize=SMALL_PT, labelcolor=INK, borderpad=0, **{**layout, **spacing, **options})
 
 
 def nothing(ax: Axes, message: str) -> None:

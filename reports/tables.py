@@ -30,9 +30,7 @@ def print_rows(heading: str, rows: Sequence[Mapping[str, Any]], console: Console
     table = Table(box=None, header_style="dim")
     for position, column in enumerate(rows[0]):
         numeric = any(type(row[column]) in (int, float) for row in rows)
-        table.add_column(
-            column, justify="right" if numeric else "left", no_wrap=position == 0, overflow="fold"
-        )
+        table.add_column(column, justify="right" if numeric else "left", no_wrap=position == 0, overflow="fold")
     for row in rows:
         table.add_row(*(Text(_cell(value)) for value in row.values()))
     console.print(table, "")

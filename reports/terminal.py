@@ -21,13 +21,7 @@ if TYPE_CHECKING:
     from .result import Result
     from .trace import Trace
 
-_OUTCOME_STYLES = {
-    "crit": "bold",
-    "blocked crit": "bold",
-    "miss": "yellow",
-    "dodge": "yellow",
-    "parry": "yellow",
-}
+_OUTCOME_STYLES = {"crit": "bold", "blocked crit": "bold", "miss": "yellow", "dodge": "yellow", "parry": "yellow"}
 
 
 def print_result(result: Result, console: Console) -> None:
@@ -81,8 +75,7 @@ def print_notes(notes: list[str], console: Console) -> None:
 def _print_percentiles(result: Result, console: Console) -> None:
     """Columns flow onto further lines where a table would cut its numbers short."""
     tiles = [
-        Text.assemble((label, "dim"), f"\n{dps}", justify="right")
-        for label, dps in summary.percentiles(result).items()
+        Text.assemble((label, "dim"), f"\n{dps}", justify="right") for label, dps in summary.percentiles(result).items()
     ]
     console.print()
     console.print(Columns(tiles, padding=(0, 2)))

@@ -88,9 +88,7 @@ def spans(events: pd.DataFrame, length_s: float) -> list[Span]:
 
 def _by_row(events: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Split events into the chart's rows, one for each name and target, in order of appearance."""
-    return {
-        _row_label(group): group for _, group in events.groupby(["name", "target"], sort=False, observed=True)
-    }
+    return {_row_label(group): group for _, group in events.groupby(["name", "target"], sort=False, observed=True)}
 
 
 def _row_label(events: pd.DataFrame) -> str:
@@ -117,9 +115,7 @@ def _draw_attacks(ax: Axes, rows: dict[str, pd.DataFrame]) -> None:
         chosen = events[events["outcome"] == outcome]
         if len(chosen):
             ax.plot(chosen["time_s"], chosen["y"], mark.shape, color=mark.colour, ms=4, label=mark.label)
-    ax.hlines(
-        [place + 0.5 for place in range(len(rows) - 1)], 0, 1, style.GRID, transform=ax.get_yaxis_transform()
-    )
+    ax.hlines([place + 0.5 for place in range(len(rows) - 1)], 0, 1, style.GRID, transform=ax.get_yaxis_transform())
     style.rows(ax, list(rows))
     style.legend(ax, ncols=len(_MARKS), handletextpad=0.1, columnspacing=0.7)
 

@@ -13,17 +13,7 @@ from .fields import respelled, validated
 from .names import folded, snake
 from .rows import Family, Row, Rules, Spell
 from .schema import Scenario
-from .tables import (
-    SPELL_FILES,
-    LevelStats,
-    RawRow,
-    Shelf,
-    bundled,
-    is_by_rank,
-    level_tables,
-    rank_count,
-    read_table,
-)
+from .tables import SPELL_FILES, LevelStats, RawRow, Shelf, bundled, is_by_rank, level_tables, rank_count, read_table
 from .tuning import locate_tuning
 
 RowType = TypeVar("RowType", bound=Row)
@@ -40,9 +30,7 @@ class Catalog:
         self.families = self._extended(self.families, "families", scenario.families, {"like": "hunter_pet"})
         # By row, then by part ("" for the whole row, or as in rank_3), then by field.
         self._tuning: dict[str, dict[str, RawRow]] = {}
-        self._sections = {
-            snake(n): s for s in ("abilities", "auras", "families") for n in getattr(scenario, s)
-        }
+        self._sections = {snake(n): s for s in ("abilities", "auras", "families") for n in getattr(scenario, s)}
         self._build_key: tuple[Any, ...] = tuple(self.switches.values())
         for key, value in scenario.tuning.items():
             name, part, field = locate_tuning(self.spells, self.families, key)
@@ -86,33 +74,20 @@ class Catalog:
         stats = next((table[level] for table in tables if level in table), None)
         if stats is None:
             known = [level for table in tables for level in table]
-            cure = (
-                f"use {min(known)} to {max(known)}." if known else suggestion(family.levels, level_tables())
-            )
+            cure = f"use {min(known)} to {max(known)}." if known else suggestion(family.levels, level_tables())
             raise ScenarioError(key, f"there are no base stats for a level {level} {family.name}; {cure}")
         for name in self.families.lineage(family.name):
             stats = stats | self._tuning.get(name, {}).get(f"level_{level}", {})
         result = validated(LevelStats, stats, f"tuning.{family.name}.level_{level}")
         if result.weapon_min > result.weapon_max:
-            raise ScenarioError(
-                f"tuning.{family.name}.level_{level}", "weapon_min is above weapon_max; set both."
-            )
+            raise ScenarioError(f"tuning.{family.name}.level_{level}", "weapon_min is above weapon_max; set both.")
         return result
 
     def _extended(self, shelf: Shelf, section: str, rows: Mapping[str, RawRow], defaults: RawRow) -> Shelf:
-        own = {}
+        own: dict[str, RawRow] = {}
         for name, row in rows.items():
-            if folded(name) in {
-                *self.spells.names,
-                *self.families.names,
-                "rules",
-                "melee",
-                "",
-                *map(folded, own),
-            }:
-                cure = (
-                    f"choose another name, with like = {shown(name)} to start from that row, or use [tuning]."
-                )
+            if folded(name) in {*self.spells.names, *self.families.names, "rules", "melee", "", *map(folded, own)}:
+                cure = f"choose another name, with like = {shown(name)} to start from that row, or use [tuning]."
                 raise ScenarioError(f"{section}.{name}", f"that name is taken; {cure}")
             own[snake(name)] = _own_row(f"{section}.{name}", row, defaults)
         return shelf.with_rows(own) if own else shelf
@@ -160,16 +135,11 @@ class Catalog:
             fields |= variants.get(self.switches[switch], {})
         tuning = self._tuning.get(name, {})
         fields |= tuning.get("", {}) | tuning.get(f"rank_{rank}", {})
-        return {
-            key: value[min(rank, len(value)) - 1] if is_by_rank(value) else value
-            for key, value in fields.items()
-        }
+        return {key: value[min(rank, len(value)) - 1] if is_by_rank(value) else value for key, value in fields.items()}
 
 
 _META_KEYS = ("like", "when", "aliases", "abstract")
-_PLAIN_ROWS: dict[
-    tuple[Any, ...], Any
-] = {}  # Untouched bundled rows, which a sweep would build for every cell.
+_PLAIN_ROWS: dict[tuple[Any, ...], Any] = {}  # Untouched bundled rows, which a sweep would build for every cell.
 
 
 def _own_row(key: str, row: RawRow, defaults: RawRow) -> RawRow:
@@ -190,9 +160,7 @@ def _switches(scenario: Scenario) -> dict[str, str]:
     switches: dict[str, str] = dict.fromkeys(read_table("rules"), scenario.rules)
     for name, rule_set in scenario.switches.items():
         if snake(name) not in switches:
-            raise ScenarioError(
-                f"switches.{name}", f"unknown switch; {suggestion(name, switches, 'switches')}"
-            )
+            raise ScenarioError(f"switches.{name}", f"unknown switch; {suggestion(name, switches, 'switches')}")
         switches[snake(name)] = rule_set
     return switches
 

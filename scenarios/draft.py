@@ -14,9 +14,7 @@ NO_TABLE = v.Table(v.NO_ATTACK, v.ZERO, v.ZERO, v.ZERO, v.ZERO, v.ZERO, v.ZERO, 
 NO_RESIST = v.Resist(False, 0, 0, 0, 0)
 NO_DOT = v.Dot(0, 0, v.NONE, False, NO_DAMAGE)
 NO_USAGE = v.Usage(v.ZERO, 0, 0, 0, v.NONE, v.ONE, False, v.NONE)
-CARRIER = v.Ability(
-    0, 1, False, False, v.NONE, 1, 0, 0, 0, 0, NO_USAGE, NO_TABLE, NO_DAMAGE, NO_RESIST, NO_DOT
-)
+CARRIER = v.Ability(0, 1, False, False, v.NONE, 1, 0, 0, 0, 0, NO_USAGE, NO_TABLE, NO_DAMAGE, NO_RESIST, NO_DOT)
 
 MOST_EVENTS = 1_000_000
 LARGEST_STAT = 1e12
@@ -136,22 +134,9 @@ class Draft:
         self.auras.append(v.Aura(self.row(stacks), max_stacks, v.NONE, is_shield))
         return len(self.auras) - 1
 
-    def proc(
-        self, action: int, subject: int, *, needs: Stat = ONE, source: Stat = ONE, **fields: Any
-    ) -> v.Proc:
+    def proc(self, action: int, subject: int, *, needs: Stat = ONE, source: Stat = ONE, **fields: Any) -> v.Proc:
         plain = v.Proc(
-            v.USED,
-            0,
-            v.CERTAIN,
-            0,
-            self.row(needs),
-            action,
-            subject,
-            1,
-            self.row(source),
-            v.ONE,
-            1,
-            v.NEVER_MS,
+            v.USED, 0, v.CERTAIN, 0, self.row(needs), action, subject, 1, self.row(source), v.ONE, 1, v.NEVER_MS
         )
         return plain._replace(**fields) if fields else plain
 
@@ -168,19 +153,22 @@ class Draft:
 
     def timer(self, phase: Phase, ability: int, interval_ms: Stat, active: Stat = ONE, **fields: Any) -> int:
         clock = self.clock(phase, v.TIMER, len(self.timers))
-        plain = v.Timer(
-            clock, ability, self.row(interval_ms), self.row(active), False, False, v.NEVER_MS, 0, 1, v.NONE
-        )
+        plain = v.Timer(clock, ability, self.row(interval_ms), self.row(active), False, False, v.NEVER_MS, 0, 1, v.NONE)
         self.timers.append(plain._replace(**fields))
         return len(self.timers) - 1
+
+    def rotation(self, phase: Phase, first_ability: int, pool: int, **fields: Any) -> int:
+        """Takes the abilities added since `first_ability`, and gives its clock."""
+        clock = self.clock(phase, v.DECISION, len(self.rotations))
+        plain = v.Rotation(clock, first_ability, len(self.abilities), pool, 0, False, 0, v.NONE, False)
+        self.rotations.append(plain._replace(**fields))
+        return clock
 
     def every(self, interval_ms: int, procs: Iterable[v.Proc], start_ms: int) -> int:
         carrier = self.ability(CARRIER._replace(targets=0), procs)  # With no target it draws no rolls.
         return self.timer(Phase.WORLD, carrier, Stat(interval_ms), repeats=True, start_ms=start_ms)
 
-    def finish(
-        self, shortest_ms: int, longest_ms: int, whole: bool, least_armor: float, events: Phase
-    ) -> Packed:
+    def finish(self, shortest_ms: int, longest_ms: int, whole: bool, least_armor: float, events: Phase) -> Packed:
         if self.schedule:
             self.clock(events, v.SCHEDULE, 0)
         self.clock(Phase.SAMPLE, v.SAMPLE, 0)
@@ -192,21 +180,15 @@ class Draft:
             if len(tables[name]) > capacity:
                 problem = f"needs {len(tables[name])} {name}, and the kernel holds {capacity}"
                 raise ScenarioError("", f"{problem}; use fewer timed auras, abilities or pets.")
-        sample_ms = 1000 * next(
-            width for width in _SAMPLE_WIDTHS_S if 1000 * width * v.MAX_SAMPLES >= longest_ms
-        )
+        sample_ms = 1000 * next(width for width in _SAMPLE_WIDTHS_S if 1000 * width * v.MAX_SAMPLES >= longest_ms)
         counts = (len(tables[name]) for name in v.Settings._fields[6:])
-        settings = v.Settings(
-            shortest_ms, longest_ms, sample_ms, whole, least_armor, len(self.opening), *counts
-        )
+        settings = v.Settings(shortest_ms, longest_ms, sample_ms, whole, least_armor, len(self.opening), *counts)
         return Packed(settings, tables, self._events(longest_ms))
 
     def _events(self, length_ms: int) -> int:
         """Refuses a fight so dense that it would seem to hang."""
         values = self._extreme_values()
-        per_ms = sum(
-            1 / max(min(each[timer.interval] for each in values), 1) for timer in self.timers if timer.repeats
-        )
+        per_ms = sum(1 / max(min(each[timer.interval] for each in values), 1) for timer in self.timers if timer.repeats)
         per_ms += sum(row.targets / row.dot.interval_ms for row in self.abilities if row.dot.ticks)
         for rotation in self.rotations:
             for row in self.abilities[rotation.first_ability : rotation.end_ability]:
@@ -239,9 +221,7 @@ class Draft:
     def _order_clocks(self) -> list[v.Clock]:
         order = sorted(range(len(self._clocks)), key=lambda clock: self._clocks[clock][0])
         final = {provisional: clock for clock, provisional in enumerate(order)} | {v.NONE: v.NONE}
-        self.timers = [
-            row._replace(clock=final[row.clock], prompts=final[row.prompts]) for row in self.timers
-        ]
+        self.timers = [row._replace(clock=final[row.clock], prompts=final[row.prompts]) for row in self.timers]
         self.rotations = [row._replace(clock=final[row.clock]) for row in self.rotations]
         for index, row in enumerate(self.abilities):
             if row.dot.ticks:
@@ -281,9 +261,7 @@ class Draft:
             dependents += followers.get(row, ())
             middle = len(dependents)
             dependents += watchers.get(row, ())
-            stats.append(
-                v.Stat(base, len(terms), len(terms) + len(own), first, middle, middle, len(dependents))
-            )
+            stats.append(v.Stat(base, len(terms), len(terms) + len(own), first, middle, middle, len(dependents)))
             terms += own
         return {"stats": stats, "terms": terms}
 

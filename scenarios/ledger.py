@@ -49,12 +49,7 @@ def ledger(setup: Setup, subject: str | None, auras: Mapping[str, int | None]) -
     with blamed_on(setup.source):
         variables = _variables(setup, auras)
         chosen = subjects(setup) if subject is None else [_subject(setup, subject)]
-    return [
-        Entry(name, *step)
-        for each in chosen
-        for name, steps in _ledgers(unit, each, variables)
-        for step in steps
-    ]
+    return [Entry(name, *step) for each in chosen for name, steps in _ledgers(unit, each, variables) for step in steps]
 
 
 def _subject(setup: Setup, written: str) -> str:
@@ -71,9 +66,7 @@ def _subject(setup: Setup, written: str) -> str:
 
 def _variables(setup: Setup, auras: Mapping[str, int | None]) -> Variables:
     unit, variables = setup.units[0], {}
-    timed = {
-        spell.name: (spell, bearer) for bearer in (unit.bearer, unit.target) for spell, _ in bearer.timed()
-    }
+    timed = {spell.name: (spell, bearer) for bearer in (unit.bearer, unit.target) for spell, _ in bearer.timed()}
     for written, stacks in auras.items():
         name = setup.world.catalog.spell_name(written, "--with")
         if name not in timed:
@@ -89,9 +82,10 @@ def _variables(setup: Setup, auras: Mapping[str, int | None]) -> Variables:
 def _ledgers(unit: Unit, subject: str, variables: Variables) -> Iterator[tuple[str, list[_Step]]]:
     writer = _Writer(unit, variables)
     if subject not in unit.attacks:
-        stat = getattr(unit.stats, "swing_interval_ms" if subject == "swing_interval" else subject)
-        value = stat.at(variables)
-        yield subject, [*writer.chain([stat], 0), _Step(0, "Total", "=", value, value)]
+        is_time = subject == "swing_interval"
+        stat = unit.stats.swing_interval_ms if is_time else getattr(unit.stats, subject)
+        value = rounded_down(stat.at(variables)) if is_time else stat.at(variables)
+        yield subject, [*writer.chain([stat], 0), _Step(0, "Total", "=", value, value, "in whole ms" * is_time)]
         return
     attack = unit.attacks[subject]
     if attack.hit:
@@ -120,18 +114,10 @@ class _Writer:
         steps: list[_Step] = []
         for line in lines:
             source, x = line.source, line.source.at(self.variables)
-            before, (low, high) = (
-                (low, high),
-                (apply(end, line.operation, line.amount, x) for end in (low, high)),
-            )
-            if (
-                not source.label
-                and source.lines
-                and (line.operation, line.amount) in ((v.MULTIPLY, 1), (v.ADD, 1))
-            ):
-                if source.base == (line.operation == v.MULTIPLY):  # A mere bundle of factors or summands.
-                    steps += self.lines(source.lines, *before, depth)
-                    continue
+            before, (low, high) = ((low, high), (apply(end, line.operation, line.amount, x) for end in (low, high)))
+            if _is_bundle(line):
+                steps += self.lines(source.lines, *before, depth)
+                continue
             if (low, high) != before or (line.operation == v.MULTIPLY and source.is_atom):
                 steps += self._workings(line, depth + 1)
                 label, origin = self._credit(line)
@@ -146,18 +132,12 @@ class _Writer:
             start = source.lines[0].source.at(self.variables)
             return self._workings(source.lines[0], depth) + self.lines(source.lines[1:], start, start, depth)
         steps = self.chain([source], depth)
-        return (
-            steps if len(steps) > 1 or (steps and steps[0].operation and steps[0].step != line.label) else []
-        )
+        return steps if len(steps) > 1 or (steps and steps[0].operation and steps[0].step != line.label) else []
 
     def _credit(self, line: Line) -> tuple[str, str]:
         if line.label != STRONGEST:
-            stacks = (
-                line.source.at(self.variables) if line.operation in (v.SCALE, v.HASTEN) and line.origin else 1
-            )
-            return line.label + (f", {stacks:g} stacks" if stacks > 1 else ""), line.origin or _origin(
-                line.source
-            )
+            stacks = line.source.at(self.variables) if line.operation in (v.SCALE, v.HASTEN) and line.origin else 1
+            return line.label + (f", {stacks:g} stacks" if stacks > 1 else ""), line.origin or _origin(line.source)
         members = [each for each in line.source.lines if each.source.at(self.variables)]
         winner, *losers = sorted(members, key=lambda each: -abs(each.amount * each.source.at(self.variables)))
         return winner.label, winner.origin + "".join(f"; suppresses {loser.label}" for loser in losers)
@@ -193,10 +173,7 @@ class _Writer:
         shares = _shares(attack, [min(max(stat.at(self.variables), 0), 100) for stat in odds[1:7]])
 
         def scaled(name: str, factor: float, less: float = 0) -> _Step:
-            ends = [
-                max((rounded_down(end * factor) if self.whole else end * factor) - less, 0)
-                for end in (low, high)
-            ]
+            ends = [max((rounded_down(end * factor) if self.whole else end * factor) - less, 0) for end in (low, high)]
             operation = f"− {less:g}" if less else f"× {factor:g}" if factor not in (0, 1) else "="
             return _Step(0, name, operation, ends[0], ends[1], f"{shares[name]:.4g}% of attacks")
 
@@ -222,6 +199,13 @@ def _shares(attack: Attack, chances: list[float]) -> dict[str, float]:
     return shares
 
 
+def _is_bundle(line: Line) -> bool:
+    """Whether it merely gathers factors or summands, which read better one by one."""
+    source = line.source
+    neutral = (line.operation, source.base) in ((v.MULTIPLY, 1), (v.ADD, 0))
+    return neutral and line.amount == 1 and not source.label and bool(source.lines)
+
+
 def _origin(stat: Stat) -> str:
     return stat.origin if stat.is_atom or not stat.lines else ""
 
@@ -230,8 +214,6 @@ def _operation(line: Line, x: float) -> str:
     amount = line.amount * x
     if line.operation == v.ADD:
         plain = line.amount == 1 or line.source.label in ("", STRONGEST) or (line.source.varies and x == 1)
-        return (
-            f"{'−' if amount < 0 else '+'} {abs(amount):,.6g}" if plain else f"+ {line.amount:.6g} × {x:,.6g}"
-        )
+        return f"{'−' if amount < 0 else '+'} {abs(amount):,.6g}" if plain else f"+ {line.amount:.6g} × {x:,.6g}"
     signs = {v.SCALE: f"× {1 + amount:.6g}", v.MULTIPLY: f"× {amount:.6g}", v.HASTEN: f"÷ {1 + amount:.6g}"}
     return signs.get(line.operation, "")

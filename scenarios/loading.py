@@ -97,10 +97,8 @@ def _with(node: Any, path: list[str], value: Any, key: str) -> Any:
     head, *rest = path
     if isinstance(node, list | tuple):
         if not head.isdecimal() or int(head) > len(node):
-            raise ScenarioError(
-                key, f"{shown(head)} should be a position in the list, from 0 to {len(node)}."
-            )
-        items = [*node, {}][: max(len(node), int(head) + 1)]
+            raise ScenarioError(key, f"{shown(head)} should be a position in the list, from 0 to {len(node)}.")
+        items: list[Any] = [*node, {}][: max(len(node), int(head) + 1)]
         items[int(head)] = _with(items[int(head)], rest, value, key)
         return items
     if not isinstance(node, Mapping):
@@ -111,16 +109,12 @@ def _with(node: Any, path: list[str], value: Any, key: str) -> Any:
     if inner is None:
         inner = [] if rest and rest[0].isdecimal() and folded(head) not in (*_NAMED_TABLES, "talents") else {}
     # Last, so that it also wins over another spelling of the same name.
-    return {name: item for name, item in node.items() if name != spelling} | {
-        spelling: _with(inner, rest, value, key)
-    }
+    return {name: item for name, item in node.items() if name != spelling} | {spelling: _with(inner, rest, value, key)}
 
 
 def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Scenario:
     with blamed_on(document.source):
         data = overridden(document.data, overrides or {})
         if isinstance(version := data.get("format"), int) and version > FORMAT:
-            raise ScenarioError(
-                "format", f"is {version}, and this petbalance reads up to {FORMAT}; upgrade it."
-            )
+            raise ScenarioError("format", f"is {version}, and this petbalance reads up to {FORMAT}; upgrade it.")
         return validated(Scenario, data)

@@ -18,6 +18,4 @@ def snake(name: str) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def title(name: str) -> str:
-    return " ".join(
-        word if word in ("of", "the", "for") else word.capitalize() for word in re.split("[_.]", name)
-    )
+    return " ".join(word if word in ("of", "the", "for") else word.capitalize() for word in re.split("[_.]", name))

@@ -107,9 +107,7 @@ class Spell(Row):
     spell_id: Whole = 0
     level: Level = 1
     tags: Several[Word[Name]] = ()
-    needs: Name | None = (
-        None  # An aura or state, without which it is not used, does not proc or has no effect.
-    )
+    needs: Name | None = None  # An aura or state, without which it is not used, does not proc or has no effect.
     brings: Several[Name] = ()  # Passives that come with it.
     unused: Flag = False  # Left out under this rule set.
 
@@ -166,20 +164,13 @@ class Spell(Row):
     @model_validator(mode="after")
     def _can_run(self) -> Self:
         if self.min > self.max or self.tick_min > self.tick_max:
-            raise ValueError(
-                "has a minimum above its maximum; set min and max (or tick_min and tick_max) together"
-            )
+            raise ValueError("has a minimum above its maximum; set min and max (or tick_min and tick_max) together")
         if self.is_used and self.cost == 0 and max(self.cooldown_s, self.gcd_s) < 0.001:
-            raise ValueError(
-                "is free and has no cooldown or GCD, so it would be cast without end; give it one"
-            )
+            raise ValueError("is free and has no cooldown or GCD, so it would be cast without end; give it one")
         if self.ticks * self.tick_interval_s > 14_400:
             raise ValueError("would tick for more than four hours; lower ticks or tick_interval_s")
         for key, amount in self.effects.items():
-            if (
-                key.endswith(("damage_pct", "damage_taken_pct", "armor_pct"))
-                and amount * self.max_stacks < -100
-            ):
+            if key.endswith(("damage_pct", "damage_taken_pct", "armor_pct")) and amount * self.max_stacks < -100:
                 raise ValueError(f"has {key} below -100 in all, which would turn damage negative; raise it")
         return self
 

@@ -116,12 +116,7 @@ class Event(Table):
         return self
 
 
-_EVENT_OPTIONS = {
-    "apply": ("duration_s", "stacks"),
-    "dispel": (),
-    "shield": ("duration_s", "schools"),
-    "dismiss": (),
-}
+_EVENT_OPTIONS = {"apply": ("duration_s", "stacks"), "dispel": (), "shield": ("duration_s", "schools"), "dismiss": ()}
 
 
 class Scenario(Table):

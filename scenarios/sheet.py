@@ -61,9 +61,7 @@ class Stat:
         self.is_atom = False  # A ledger gives its value, and not its lines.
         self.follows: Stat | None = None  # Of a variable that catches up with another stat.
 
-    def then(
-        self, operation: int, source: "Stat", amount: float = 1, label: str = "", origin: str = ""
-    ) -> Self:
+    def then(self, operation: int, source: "Stat", amount: float = 1, label: str = "", origin: str = "") -> Self:
         self.lines.append(Line(operation, source, amount, label or source.label, origin))
         self.value = apply(self.value, operation, amount, source.value)
         self.varies |= source.varies

@@ -48,11 +48,7 @@ class Shelf(NamedTuple):
         chain = [name]
         while like := self.rows[chain[0]].get("like"):
             if (parent := self.names.get(folded(str(like)))) is None or parent in chain:
-                cure = (
-                    "rows cannot be like each other in a circle."
-                    if parent
-                    else suggestion(str(like), self.rows)
-                )
+                cure = "rows cannot be like each other in a circle." if parent else suggestion(str(like), self.rows)
                 raise ScenarioError(f"{chain[0]}.like", f"cannot be {shown(like)}; {cure}")
             chain.insert(0, parent)
         return chain
@@ -63,9 +59,7 @@ class Shelf(NamedTuple):
     def keys_of(self, name: str) -> set[str]:
         """Every key that the row sets, under any rule set."""
         rows = [self.rows[row] for row in self.lineage(name)]
-        variants = [
-            variant for row in rows for by_set in row.get("when", {}).values() for variant in by_set.values()
-        ]
+        variants = [variant for row in rows for by_set in row.get("when", {}).values() for variant in by_set.values()]
         return {key for row in (*rows, *variants) for key in row}
 
 

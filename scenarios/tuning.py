@@ -7,17 +7,7 @@ from .names import folded, snake
 from .rows import Family, Rules, Spell, split_effect
 from .tables import LevelStats, Shelf
 
-_IDENTITY = {
-    "name",
-    "category",
-    "source",
-    "assumption",
-    "not_modelled",
-    "effects",
-    "kind",
-    "rank",
-    "spell_id",
-}
+_IDENTITY = {"name", "category", "source", "assumption", "not_modelled", "effects", "kind", "rank", "spell_id"}
 _SPELL_FIELDS = list(Spell.model_fields)
 _AS_ABILITY = _SPELL_FIELDS[_SPELL_FIELDS.index("autocast") : _SPELL_FIELDS.index("on")]
 
@@ -31,9 +21,7 @@ def spell_fields(spells: Shelf, name: str) -> list[str]:
 
 
 def family_fields(families: Shelf, name: str) -> list[str]:
-    return [field for field in Family.model_fields if field not in _IDENTITY] + _effects(
-        families.keys_of(name), Family
-    )
+    return [field for field in Family.model_fields if field not in _IDENTITY] + _effects(families.keys_of(name), Family)
 
 
 def _effects(keys: set[str], model: type[Spell | Family]) -> list[str]:
@@ -52,16 +40,12 @@ def locate_tuning(spells: Shelf, families: Shelf, key: str) -> tuple[str, str, s
     elif (name := spells.names.get(folded(written), "")) and not part.startswith("level"):
         fields = spell_fields(spells, name)
         if part and int(part.removeprefix("rank_")) > spells.ranks(name):
-            raise ScenarioError(
-                f"tuning.{key}", f"{name} has ranks 1 to {spells.ranks(name)}; use one of those."
-            )
+            raise ScenarioError(f"tuning.{key}", f"{name} has ranks 1 to {spells.ranks(name)}; use one of those.")
     elif (name := families.names.get(folded(written), "")) and not part.startswith("rank"):
         fields = list(LevelStats.model_fields) if part else family_fields(families, name)
     else:
         cure = suggestion(written, [*spells.rows, *families.rows, "rules"], "tuning")
         raise ScenarioError(f"tuning.{key}", f"matches no ability, aura or family; {cure}")
     if field not in fields:
-        raise ScenarioError(
-            f"tuning.{key}", f"{name} has no {field}; {suggestion(field, fields, f'tuning {name}')}"
-        )
+        raise ScenarioError(f"tuning.{key}", f"{name} has no {field}; {suggestion(field, fields, f'tuning {name}')}")
     return name, part, field

@@ -11,13 +11,10 @@ def explain(
     scenario: o.Scenario,
     subject: Annotated[
         str | None,
-        typer.Argument(
-            metavar="[SUBJECT]", help="An ability, melee, attack_power or swing_interval. [default: all]"
-        ),
+        typer.Argument(metavar="[SUBJECT]", help="An ability, melee, attack_power or swing_interval. [default: all]"),
     ] = None,
     auras: Annotated[
-        list[str] | None,
-        typer.Option("--with", metavar="AURA[=STACKS]", help="Count a timed aura as up. Repeatable."),
+        list[str] | None, typer.Option("--with", metavar="AURA[=STACKS]", help="Count a timed aura as up. Repeatable.")
     ] = None,
     settings: o.Settings = None,
     as_json: o.Json = False,
@@ -30,9 +27,7 @@ def explain(
     stacks: dict[str, int | None] = {}
     for name, _, count in (aura.partition("=") for aura in auras or ()):
         if count and not (count.strip().isdecimal() and len(count) < 9):
-            raise ScenarioError(
-                "--with", f"{shown(count)} should be a number of stacks, as in kill_command=2."
-            )
+            raise ScenarioError("--with", f"{shown(count)} should be a number of stacks, as in kill_command=2.")
         stacks[name] = int(count) if count else None
     setup = o.set_up(scenario, settings)
     entries = [entry._asdict() for entry in ledger(setup, subject, stacks)]
@@ -44,9 +39,7 @@ def explain(
 
 def trace(
     scenario: o.Scenario,
-    timeline: Annotated[
-        str, typer.Option(metavar="WHICH", help="Its number, or best, worst or median.")
-    ] = "0",
+    timeline: Annotated[str, typer.Option(metavar="WHICH", help="Its number, or best, worst or median.")] = "0",
     timelines: o.Timelines = None,
     seed: o.Seed = None,
     threads: o.Threads = None,
@@ -63,9 +56,7 @@ def trace(
     with o.compile_notice():
         replay = tracing.replay(setup, tracing.pick(setup, timeline, engine.thread_count(threads)))
     if out:
-        o.say(
-            f"Wrote the log and chart of timeline {replay.timeline} to {replay.save(out, overwrite=overwrite)}"
-        )
+        o.say(f"Wrote the log and chart of timeline {replay.timeline} to {replay.save(out, overwrite=overwrite)}")
     if as_json:
         o.print_json(replay.to_dict())
     else:
@@ -75,13 +66,9 @@ def trace(
 def list_names(
     topic: Annotated[
         str | None,
-        typer.Argument(
-            metavar="[TOPIC]", help="presets, families, abilities, auras, effects, switches or tuning."
-        ),
+        typer.Argument(metavar="[TOPIC]", help="presets, families, abilities, auras, effects, switches or tuning."),
     ] = None,
-    containing: Annotated[
-        str, typer.Argument(metavar="[TEXT]", help="Show only names that contain this.")
-    ] = "",
+    containing: Annotated[str, typer.Argument(metavar="[TEXT]", help="Show only names that contain this.")] = "",
     settings: o.Settings = None,
     as_json: o.Json = False,
 ) -> None:

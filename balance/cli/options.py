@@ -19,22 +19,14 @@ if TYPE_CHECKING:
     from ..scenarios.resolve import Setup
 
 Scenario = Annotated[str, typer.Argument(metavar="SCENARIO", help="A TOML or JSON file, or a preset's name.")]
-Timelines = Annotated[
-    int | None, typer.Option(metavar="N", help="How many fights to simulate. [default: 10000]")
-]
-Seed = Annotated[
-    int | None, typer.Option(metavar="S", help="The same seed gives the same fights. [default: 1]")
-]
-Threads = Annotated[
-    int | None, typer.Option(metavar="T", help="Never changes a result. [default: all cores]")
-]
+Timelines = Annotated[int | None, typer.Option(metavar="N", help="How many fights to simulate. [default: 10000]")]
+Seed = Annotated[int | None, typer.Option(metavar="S", help="The same seed gives the same fights. [default: 1]")]
+Threads = Annotated[int | None, typer.Option(metavar="T", help="Never changes a result. [default: all cores]")]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a dotted key. Repeatable.")
 ]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Write data, charts and the report here.")]
-Overwrite = Annotated[
-    bool, typer.Option("--overwrite", help="Replace a different result in the --out folder.")
-]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a different result in the --out folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
 _PATIENCE_S = 1.0

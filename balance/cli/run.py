@@ -17,10 +17,7 @@ def run(
     from .. import engine, running
     from ..reports import storage, terminal
 
-    setup, threads = (
-        o.set_up(scenario, settings, timelines=timelines, seed=seed),
-        engine.thread_count(threads),
-    )
+    setup, threads = (o.set_up(scenario, settings, timelines=timelines, seed=seed), engine.thread_count(threads))
     asked = setup.scenario
     if out:
         storage.check_destination(out, asked.document(), asked.seed, asked.timelines, overwrite)

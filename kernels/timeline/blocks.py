@@ -10,7 +10,7 @@ from .clocks import CLOCK_BITS, next_multiple_ms, set_clock
 from .layout import Fight, Plan
 from .resources import regenerate
 from .rotations import count_starving
-from .stats import milliseconds, work_out
+from .stats import span_ms, work_out
 from .timers import draw, start_timer
 
 LENGTH_STREAM = 0
@@ -37,36 +37,25 @@ def reset_state(plan: Plan, fight: Fight) -> None:
         rotation.last_cast_ms = splat(-1)
     for index in range(settings.pools):
         pool, state = plan.pools[index], fight.pools[index]
-        state.amount, state.next_gain_ms, state.was_present = (
-            splat(pool.cap),
-            splat(pool.interval_ms),
-            splat(0.0),
-        )
+        state.amount, state.next_gain_ms = splat(pool.cap), splat(pool.interval_ms)
+        state.was_present = fight.stats[pool.present]
     for index in range(v.MAX_SAMPLES):
-        fight.samples[index] = to_total(splat(np.nan))  # Stays so for a window that the fight does not fill.
+        fight.windows[index].damage = to_total(splat(np.nan))
 
 
 @called
 def wind_clocks(plan: Plan, fight: Fight, lanes: Mask) -> None:
     """Lanes outside `lanes` pad the last block, and end before they begin."""
     settings = plan.settings
-    extra_ms = below(
-        draw(fight, LENGTH_STREAM, splat(0), 0).table, settings.longest_ms - settings.shortest_ms + 1
-    )
+    extra_ms = below(draw(fight, LENGTH_STREAM, splat(0), 0).table, settings.longest_ms - settings.shortest_ms + 1)
     fight.end_ms = where(lanes, extra_ms + settings.shortest_ms, -1)
     for clock in range(settings.clocks):
         kind = plan.clocks[clock].kind
-        at_ms = (
-            settings.sample_ms if kind == v.SAMPLE else 0 if kind in (v.DECISION, v.SCHEDULE) else v.NEVER_MS
-        )
+        at_ms = settings.sample_ms if kind == v.SAMPLE else 0 if kind in (v.DECISION, v.SCHEDULE) else v.NEVER_MS
         fight.due[clock] = splat(at_ms << CLOCK_BITS | clock)
     for index in range(settings.timers):
         timer, state = plan.timers[index], fight.timers[index]
-        state.interval_ms, state.fired_ms, state.starts = (
-            milliseconds(fight, timer.interval),
-            splat(-1),
-            splat(0),
-        )
+        state.interval_ms, state.fired_ms, state.starts = (span_ms(fight, timer.interval), splat(-1), splat(0))
         start_ms = scale(fight.end_ms, timer.start_ppm, 1_000_000) + timer.start_ms
         set_clock(fight, timer.clock, lanes, next_multiple_ms(start_ms, timer.start_grid_ms))
         if timer.irregular:

@@ -52,9 +52,7 @@ def damage_taken(plan: Plan, fight: Fight, ability: v.Ability, damage: v.Damage,
 
 @inlined
 def hit_damage(plan: Plan, fight: Fight, ability: v.Ability, rolls: Rolls, outcome: Ints) -> Floats:
-    amount = damage_taken(
-        plan, fight, ability, ability.hit, damage_done(plan, fight, ability.hit, rolls.damage)
-    )
+    amount = damage_taken(plan, fight, ability, ability.hit, damage_done(plan, fight, ability.hit, rolls.damage))
     return after_outcome(amount, outcome, ability.table, plan.settings.whole_numbers)
 
 

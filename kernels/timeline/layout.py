@@ -57,8 +57,16 @@ class Tally:
     dot_uptime_ms: Ints
 
 
+class Window:
+    """Pet damage in one stretch of the fight."""
+
+    damage: Totals  # NaN where the fight ended first.
+    summed_damage: Totals  # These two run on from block to block, like a Tally.
+    fights: Ints
+
+
 class TimerState:
-    interval_ms: Ints
+    interval_ms: Floats
     fired_ms: Ints
     starts: Ints
 
@@ -112,7 +120,5 @@ class Fight:
     timers: Annotated[list[TimerState], v.MAX_CLOCKS]
     rotations: Annotated[list[RotationState], v.MAX_CLOCKS]
     pools: Annotated[list[PoolState], v.MAX_POOLS]
-    samples: Annotated[list[Totals], v.MAX_SAMPLES]
-    log: Annotated[
-        list[LogEntry], v.MAX_PROCS + v.MAX_AURAS + v.MAX_TARGETS
-    ]  # The most that one step can write.
+    windows: Annotated[list[Window], v.MAX_SAMPLES]
+    log: Annotated[list[LogEntry], v.MAX_PROCS + v.MAX_AURAS + v.MAX_TARGETS]  # The most that one step can write.

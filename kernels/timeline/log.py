@@ -7,22 +7,11 @@ from .layout import Fight
 
 @called
 def write(
-    fight: Fight,
-    lanes: Mask,
-    kind: int,
-    index: int,
-    target: int,
-    outcome: Ints,
-    amount: Floats,
-    absorbed: Floats,
+    fight: Fight, lanes: Mask, kind: int, index: int, target: int, outcome: Ints, amount: Floats, absorbed: Floats
 ) -> None:
     if first_lane(lanes):
         entry = fight.log[fight.logged]
         entry.time_ms, entry.kind, entry.index, entry.target = first_lane(fight.now_ms), kind, index, target
-        entry.outcome, entry.amount, entry.absorbed = (
-            first_lane(outcome),
-            first_lane(amount),
-            first_lane(absorbed),
-        )
+        entry.outcome, entry.amount, entry.absorbed = (first_lane(outcome), first_lane(amount), first_lane(absorbed))
         entry.resource = fight.logged_resource
         fight.logged += 1

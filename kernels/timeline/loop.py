@@ -4,27 +4,13 @@ Every lane keeps its own time. A step takes the earliest event of any lane, and 
 whose next event is on the same clock. Serving the laggard keeps the lanes close, so steps stay full.
 """
 
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import vocabulary as v
 from ..jit import entry_point, inlined
-from ..lanes import (
-    WIDTH,
-    Ints,
-    Mask,
-    any_lane,
-    as_lanes,
-    lane_numbers,
-    lowest,
-    minimum,
-    splat,
-    to_float,
-    to_total,
-    where,
-)
+from ..lanes import WIDTH, Ints, Mask, any_lane, as_lanes, count, lane_numbers, lowest, minimum, splat, to_total, where
 from ..records import viewer
 from .abilities import use_ability
 from .auras import expire_auras
@@ -32,15 +18,12 @@ from .blocks import close_tallies, reset_state, wind_clocks
 from .clocks import CLOCK_BITS, NO_CLOCK, set_clock
 from .dots import tick
 from .layout import Fight, Plan
+from .output import drain_tallies, flush_log, write_results
 from .procs import run_events
 from .rotations import begin_cast, choose, schedule_decision
 from .timers import run_out
 
 ENDED = 2**31 - 1  # Sorts last, and is on no clock.
-
-# A timeline's results: these, then the damage of each ability, then that of each sampled window.
-LENGTH_MS, STARVED_MS, WASTED, FIRST_ABILITY = range(4)
-LOG_FIELDS = ("time_ms", "kind", "index", "outcome", "target", "amount", "absorbed", "resource")
 
 _as_plan, _as_fight = viewer(Plan), viewer(Fight)
 
@@ -70,7 +53,10 @@ def take_sample(plan: Plan, fight: Fight, clock: int, now_ms: int, lanes: Mask) 
     for index in range(plan.settings.abilities):
         if plan.abilities[index].is_pet_damage:
             total += fight.abilities[index].damage
-    fight.samples[fight.next_sample] = where(lanes, total - fight.sampled_damage, np.nan)
+    window = fight.windows[fight.next_sample]
+    window.damage = where(lanes, total - fight.sampled_damage, np.nan)
+    window.summed_damage += where(lanes, window.damage, 0.0)
+    window.fights += count(lanes)
     fight.sampled_damage = total
     fight.next_sample += 1
     more = now_ms < plan.settings.longest_ms and fight.next_sample < v.MAX_SAMPLES
@@ -97,7 +83,7 @@ def step(plan: Plan, fight: Fight) -> bool:
         return False
     clock = earliest & NO_CLOCK
     lanes, fight.now_ms = (events & NO_CLOCK) == clock, events >> CLOCK_BITS
-    kind, index = plan.clocks[clock].kind, plan.clocks[clock].index
+    kind, index = plan.clocks[clock].kind, plan.clocks[clock].subject
     if kind == v.TIMER:
         use_ability(plan, fight, plan.timers[index].ability, run_out(plan, fight, index, lanes))
     elif kind == v.DECISION:
@@ -113,40 +99,21 @@ def step(plan: Plan, fight: Fight) -> bool:
     return True
 
 
-@inlined
-def flush_log(fight: Fight, log: NDArray[np.float64], written: int) -> int:
-    """Counts on past the end of `log`, so that the caller learns how large it must be."""
-    for position in range(min(fight.logged, len(log) - written)):
-        e, row = fight.log[position], written + position
-        log[row, 0], log[row, 1], log[row, 2], log[row, 3] = e.time_ms, e.kind, e.index, e.outcome
-        log[row, 4], log[row, 5], log[row, 6], log[row, 7] = e.target, e.amount, e.absorbed, e.resource
-    written += fight.logged
-    fight.logged, fight.logged_resource = 0, np.nan
-    return written
-
-
-@inlined
-def write_results(plan: Plan, fight: Fight, rows: Any) -> None:
-    rows[LENGTH_MS], rows[STARVED_MS] = to_total(to_float(fight.end_ms)), to_total(to_float(fight.starved_ms))
-    rows[WASTED] = fight.wasted
-    first_sample = FIRST_ABILITY + plan.settings.abilities
-    for index in range(plan.settings.abilities):
-        rows[FIRST_ABILITY + index] = fight.abilities[index].damage
-    for index in range(len(rows) - first_sample):
-        rows[first_sample + index] = fight.samples[index]
-
-
 @entry_point
 def run_timelines(
     packed_plan: NDArray[np.uint8],
     workspace: NDArray[np.uint8],
+    seed_low: int,
+    seed_high: int,
     first: int,
     timelines: int,
     results: NDArray[np.float64],
+    sums: NDArray[np.float64],
     log: NDArray[np.float64],
 ) -> int:
-    """Fills `results[block, column, lane]` and the workspace's tallies. Gives the length of the log."""
+    """Fills `results[block, column, lane]`, `sums` and `log`. Gives the length that the log needs."""
     plan, fight, written = _as_plan(packed_plan), _as_fight(workspace), 0
+    fight.seed_low, fight.seed_high, fight.tracing = seed_low, seed_high, len(log) > 0
     for block in range(len(results)):
         offsets = lane_numbers() + block * WIDTH
         lanes, fight.timeline = offsets < timelines, offsets + first
@@ -160,4 +127,5 @@ def run_timelines(
             running = step(plan, fight)
         close_tallies(plan, fight, lanes)
         write_results(plan, fight, as_lanes(results[block]))
+    drain_tallies(plan, fight, sums)
     return written

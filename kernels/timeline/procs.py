@@ -58,9 +58,7 @@ def perform(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
 
 
 @inlined
-def run_procs(
-    plan: Plan, fight: Fight, first: int, end: int, lanes: Mask, outcome: Ints, spare: Ints
-) -> None:
+def run_procs(plan: Plan, fight: Fight, first: int, end: int, lanes: Mask, outcome: Ints, spare: Ints) -> None:
     for index in range(first, end):
         proc = plan.procs[index]
         fires = lanes & ((outcome & proc.on) != 0) & ((outcome & proc.unless) == 0)

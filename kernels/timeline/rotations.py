@@ -1,5 +1,6 @@
 """Autocast: which ability to use now, and when there will next be one."""
 
+from ..combat import whole_ms
 from ..jit import called, inlined
 from ..lanes import Ints, Mask, any_lane, count, first_lane, maximum, minimum, splat, where
 from ..rolls import below
@@ -7,7 +8,7 @@ from ..vocabulary import NEVER_MS, NONE, Rotation
 from .clocks import next_multiple_ms, set_clock
 from .layout import Fight, Plan, RotationState
 from .resources import affordable_ms, regenerate
-from .stats import milliseconds
+from .stats import span_ms
 from .timers import draw, start_timer
 
 
@@ -34,9 +35,7 @@ def swung_now(fight: Fight, rotation: Rotation) -> Mask:
 def noticed_ms(fight: Fight, rotation: Rotation, state: RotationState, usable_ms: Ints, on_gcd: bool) -> Ints:
     """A polling pet decides once an instant: when its GCD ends, at each poll after that, and as it swings."""
     usable_ms = maximum(usable_ms, state.last_cast_ms + 1)
-    poll_ms = state.gcd_ends_ms + next_multiple_ms(
-        maximum(usable_ms - state.gcd_ends_ms, 0), rotation.poll_ms
-    )
+    poll_ms = state.gcd_ends_ms + next_multiple_ms(maximum(usable_ms - state.gcd_ends_ms, 0), rotation.poll_ms)
     if on_gcd:
         return poll_ms
     return where(swung_now(fight, rotation) & (usable_ms == fight.now_ms), usable_ms, poll_ms)
@@ -109,7 +108,7 @@ def begin_cast(plan: Plan, fight: Fight, index: int, ability: int, lanes: Mask) 
     cooled_ms = fight.now_ms + max(usage.cooldown_ms, 1)
     fight.abilities[ability].ready_ms = where(lanes, cooled_ms, fight.abilities[ability].ready_ms)
     if usage.gcd != NONE:
-        state.gcd_ends_ms = where(lanes, fight.now_ms + milliseconds(fight, usage.gcd), state.gcd_ends_ms)
+        state.gcd_ends_ms = where(lanes, fight.now_ms + whole_ms(span_ms(fight, usage.gcd)), state.gcd_ends_ms)
     state.last_cast_ms = where(lanes, fight.now_ms, state.last_cast_ms)
     state.casts += count(lanes)
     if usage.cast_timer != NONE:

@@ -3,7 +3,7 @@
 from .. import vocabulary as v
 from ..combat import rescaled_ms, rounded_down
 from ..jit import called, inlined
-from ..lanes import Floats, Ints, Mask, any_lane, maximum, minimum, splat, to_int, where
+from ..lanes import Floats, Mask, any_lane, maximum, minimum, splat, where
 from .clocks import due_ms, set_clock
 from .layout import Fight, Plan
 
@@ -39,21 +39,19 @@ def work_out(plan: Plan, fight: Fight, index: int) -> None:
 
 
 @inlined
-def milliseconds(fight: Fight, stat: int) -> Ints:
+def span_ms(fight: Fight, stat: int) -> Floats:
     """A stat as a span of time: never 0, so that nothing can repeat within an instant."""
-    return to_int(minimum(maximum(fight.stats[stat], 1), v.NEVER_MS))
+    return minimum(maximum(fight.stats[stat], 1), v.NEVER_MS)
 
 
 @inlined
 def retime(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
     """Rescales a running timer to its present interval, and releases one that was waiting to be active."""
     timer, state = plan.timers[index], fight.timers[index]
-    interval_ms, at_ms = milliseconds(fight, timer.interval), due_ms(fight, timer.clock)
+    interval_ms, at_ms = span_ms(fight, timer.interval), due_ms(fight, timer.clock)
     running = at_ms < v.NEVER_MS
-    left_ms = rescaled_ms(minimum(at_ms - fight.now_ms, state.interval_ms), state.interval_ms, interval_ms)
-    set_clock(
-        fight, timer.clock, lanes & running & (interval_ms != state.interval_ms), fight.now_ms + left_ms
-    )
+    left_ms = rescaled_ms(at_ms - fight.now_ms, state.interval_ms, interval_ms)
+    set_clock(fight, timer.clock, lanes & running & (interval_ms != state.interval_ms), fight.now_ms + left_ms)
     state.interval_ms = interval_ms
     if timer.repeats:
         set_clock(fight, timer.clock, lanes & ~running & (fight.stats[timer.active] > 0), fight.now_ms)
@@ -71,6 +69,6 @@ def set_variable(plan: Plan, fight: Fight, index: int, lanes: Mask, value: Float
     for position in range(stat.first_watcher, stat.end_watcher):
         clock = plan.dependents[position]
         if plan.clocks[clock].kind == v.TIMER:
-            retime(plan, fight, plan.clocks[clock].index, changed)
+            retime(plan, fight, plan.clocks[clock].subject, changed)
         else:
             set_clock(fight, clock, changed, fight.now_ms)

@@ -1,5 +1,6 @@
 """Timers drive all that is not chosen: swings, cast times, travel, phases and an enemy's blows."""
 
+from ..combat import whole_ms
 from ..jit import called, inlined
 from ..lanes import Ints, Mask, count, splat, where
 from ..rolls import Rolls, below, philox
@@ -18,7 +19,7 @@ def draw(fight: Fight, stream: int, nth: Ints, part: int) -> Rolls:
 @inlined
 def start_timer(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
     timer, state = plan.timers[index], fight.timers[index]
-    gap_ms = state.interval_ms
+    gap_ms = whole_ms(state.interval_ms)
     if timer.irregular:
         roll = draw(fight, plan.abilities[timer.ability].stream, state.starts, GAP_PART).table
         gap_ms = below(roll, gap_ms * 2 - 1) + 1

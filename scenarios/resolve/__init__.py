@@ -46,7 +46,7 @@ class Setup:
             "Pet": f"level {pet.level} {title(unit.family.name)}, {mood(unit.happiness.value, world.rules)}, "
             f"{'behind' if pet.position == 'behind' else 'in front of'} its target",
             "At the pull": f"{stats.attack_power.value:,.0f} attack power, {stats.crit_pct('melee').value:.4g}% crit, "
-            f"a swing every {stats.swing_interval_ms.value / 1000:g} s",
+            f"a swing every {stats.swing_interval_ms.value / 1000:.4g} s",
             "Target": f"level {world.target_level}{' boss' * world.target_is_boss}, {world.target_armor:,.0f} armor",
             "Fight": f"{scenario.fight.length_s:g} s",
             "Buffs": ", ".join(self._titles(pet.buffs)),
@@ -87,6 +87,4 @@ def _report_idle(world: World, chosen: list[Spell], felt: set[str]) -> None:
     if idle := dict.fromkeys(title(spell.name) for spell in chosen if spell.name not in felt):
         world.note(f"No effect on this simulation: {', '.join(idle)}.")
     if not world.scenario.owner.ranged_attack_power and world.scenario.pet.attack_power is None:
-        world.note(
-            "The owner has no ranged attack power, so the pet inherits none. Set owner.ranged_attack_power."
-        )
+        world.note("The owner has no ranged attack power, so the pet inherits none. Set owner.ranged_attack_power.")

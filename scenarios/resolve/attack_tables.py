@@ -17,9 +17,7 @@ class Chances(NamedTuple):
     crit_suppression: float = 0
 
 
-def base_chances(
-    world: World, level: int, table: str, is_swing: bool, expertise: float, in_front: bool
-) -> Chances:
+def base_chances(world: World, level: int, table: str, is_swing: bool, expertise: float, in_front: bool) -> Chances:
     rules, gap = world.rules, world.level_gap(level)
     removed_pct = expertise * rules.expertise_point_pct
     if rules.table == "wowsims":
@@ -47,9 +45,7 @@ def _core_melee(world: World, gap: int, is_swing: bool, removed_pct: float) -> C
         dodge=avoidance(rules.boss_dodge_pct if world.target_is_boss else rules.dodge_pct),
         parry=avoidance(rules.boss_parry_pct if world.target_is_boss else parry_pct),
         block=max(0, rules.block_pct + (defence_pct if is_swing else -defence_pct)),
-        glance=min(rules.most_glance_pct, rules.glance_pct + rules.glance_per_level_pct * gap)
-        if gap > 0
-        else 0,
+        glance=min(rules.most_glance_pct, rules.glance_pct + rules.glance_per_level_pct * gap) if gap > 0 else 0,
         glance_factor=1 - rules.glance_loss_per_level_pct / 100 * min(gap, 3),
         crit_suppression=defence_pct,
     )
@@ -57,17 +53,13 @@ def _core_melee(world: World, gap: int, is_swing: bool, removed_pct: float) -> C
 
 def _wowsims(world: World, gap: int, table: str, removed_pct: float) -> Chances:
     if not 0 <= gap <= 3:
-        world.note(
-            "Assumption: the classic attack table covers targets 0 to 3 levels up; the nearest row is used."
-        )
+        world.note("Assumption: the classic attack table covers targets 0 to 3 levels up; the nearest row is used.")
     row = {name: getattr(world.rules, f"{name}_by_gap")[min(max(gap, 0), 3)] for name in _BY_GAP}
     if table == "spell":
         return Chances(miss=row["spell_miss"], crit_suppression=row["spell_crit_loss"])
     dodge, parry = max(0, row["dodge"] - removed_pct), max(0, row["parry"] - removed_pct)
     glance_factor = 1 - row["glance_loss"] / 100
-    return Chances(
-        row["miss"], dodge, parry, world.rules.block_pct, row["glance"], glance_factor, row["crit_loss"]
-    )
+    return Chances(row["miss"], dodge, parry, world.rules.block_pct, row["glance"], glance_factor, row["crit_loss"])
 
 
 _BY_GAP = ("miss", "dodge", "parry", "glance", "glance_loss", "crit_loss", "spell_miss", "spell_crit_loss")

@@ -74,10 +74,7 @@ def tags_of(spell: Spell) -> tuple[str, ...]:
         tags += ["swing", "physical"]
     elif spell.is_attack:
         tags += ["special", spell.school, *(["direct"] if spell.has_hit else [])]
-        tags += [
-            *([spell.table] if spell.table != "none" else []),
-            *(["magic"] if spell.school != "physical" else []),
-        ]
+        tags += [*([spell.table] if spell.table != "none" else []), *(["magic"] if spell.school != "physical" else [])]
     return tuple(dict.fromkeys(tags))
 
 
@@ -122,9 +119,7 @@ class Attacks:
         return ((low + high) / 2,) * 2 if self.rules.midpoint_damage else (low, high)
 
     def _base_range(self, spell: Spell, low: float, high: float) -> tuple[Stat, Stat]:
-        origin = f"{title(spell.name)} rank {spell.rank}" + (
-            f", spell {spell.spell_id}" if spell.spell_id else ""
-        )
+        origin = f"{title(spell.name)} rank {spell.rank}" + (f", spell {spell.spell_id}" if spell.spell_id else "")
         low, high = self._range(low, high)
         return Stat(low, "Base damage", origin), Stat(high, "Base damage", origin)
 
@@ -132,9 +127,7 @@ class Attacks:
         stats = self.stats
         per_point = stats.base_swing_s / stats.family.attack_power_per_dps
         origin = f"{stats.base_swing_s:.4g} s unhasted swing / {stats.family.attack_power_per_dps:g}"
-        return Stat(roll, "Weapon damage", stats.base_origin).plus(
-            stats.attack_power, per_point, origin=origin
-        )
+        return Stat(roll, "Weapon damage", stats.base_origin).plus(stats.attack_power, per_point, origin=origin)
 
     def _bonus(self, spell: Spell, per_attack_power: float, per_spell_power: float) -> Stat:
         bonus, whole = Stat(0), self.rules.whole_numbers
@@ -145,9 +138,7 @@ class Attacks:
             bonus.plus(share.floored(whole))
         # Inherited spell power covers the magic schools only.
         if per_spell_power and (spell.school != "physical" or self.rules.physical_spell_power):
-            share = Stat(0, "From spell power").plus(
-                self.stats.spell_power, per_spell_power, origin="SP coefficient"
-            )
+            share = Stat(0, "From spell power").plus(self.stats.spell_power, per_spell_power, origin="SP coefficient")
             bonus.plus(share.floored(whole))
         return bonus
 
@@ -162,10 +153,7 @@ class Attacks:
         stats, rules, family = self.stats, self.rules, self.stats.family
         if spell.table == "none":
             return Odds(v.TWO_ROLLS, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, 1, 1, 0, False)
-        expertise, in_front = (
-            stats.from_owner_hit(family.expertise_per_owner_hit),
-            stats.pet.position == "front",
-        )
+        expertise, in_front = (stats.from_owner_hit(family.expertise_per_owner_hit), stats.pet.position == "front")
         base = base_chances(self.world, stats.pet.level, spell.table, spell is SWING, expertise, in_front)
         block_value = self.world.scenario.target.block_value
         block_value = self.world.target_level // 2 if block_value is None else block_value
@@ -198,7 +186,5 @@ class Attacks:
         if spell is not SWING and not spell.has_hit:
             return ZERO
         crit = Stat(-suppression_pct).plus(self.stats.crit_pct(spell.table))
-        crit.plus_each(
-            self.pet.effects("crit_pct", [tag for tag in tags if tag != spell.table], general=False)
-        )
+        crit.plus_each(self.pet.effects("crit_pct", [tag for tag in tags if tag != spell.table], general=False))
         return crit.plus_each(self.target.effects("crit_taken_pct", tags))

@@ -50,21 +50,15 @@ class Bearer:
         return aura, stacks
 
     def timed(self) -> list[tuple[Spell, int]]:
-        return [
-            (row, aura) for row, _, aura in self.worn.values() if aura != v.NONE and isinstance(row, Spell)
-        ]
+        return [(row, aura) for row, _, aura in self.worn.values() if aura != v.NONE and isinstance(row, Spell)]
 
-    def applying(
-        self, spell: Spell, duration_s: float | None = None, stacks: int | None = None
-    ) -> list[v.Proc]:
+    def applying(self, spell: Spell, duration_s: float | None = None, stacks: int | None = None) -> list[v.Proc]:
         """What applies a spell's aura: nothing, if it is up all fight anyway."""
         aura, duration_s = self.worn[spell.name].aura, duration_s or spell.duration_s
         if aura == v.NONE:
             return []
         duration_ms = to_ms(duration_s) if duration_s else v.NEVER_MS
-        return [
-            self.world.draft.proc(v.APPLY_AURA, aura, stacks=stacks or spell.stacks, duration_ms=duration_ms)
-        ]
+        return [self.world.draft.proc(v.APPLY_AURA, aura, stacks=stacks or spell.stacks, duration_ms=duration_ms)]
 
     def condition(self, spell: Spell) -> Stat:
         """1 while what the spell needs is up, here or on a related unit."""

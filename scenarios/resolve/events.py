@@ -40,18 +40,13 @@ def wear_lasting(world: World, unit: Unit) -> list[Spell]:
         for key, event in _in_order(world)
         if event.dispel and not _is_shield(event.dispel)
     }
-    lists = {
-        "pet": (f"{unit.key}.buffs", unit.pet.buffs),
-        "target": ("target.debuffs", world.scenario.target.debuffs),
-    }
+    lists = {"pet": (f"{unit.key}.buffs", unit.pet.buffs), "target": ("target.debuffs", world.scenario.target.debuffs)}
     worn = []
     for side, (key, names) in lists.items():
         for name in names:
             spell = aura_named(world, name, key, unit.pet.level)
             if spell.on != side:
-                raise ScenarioError(
-                    key, f"{spell.name} goes on the {spell.on}; move it to {lists[spell.on][0]}."
-                )
+                raise ScenarioError(key, f"{spell.name} goes on the {spell.on}; move it to {lists[spell.on][0]}.")
             _wear(world, unit.bearer_of(spell), spell, spell.name in dispelled)
             worn.append(spell)
     return worn
@@ -84,8 +79,8 @@ def schedule_events(world: World, unit: Unit, target: Target) -> list[Spell]:
     for key, event in _in_order(world):
         if to_ms(event.at_s) > world.longest_ms:
             world.note(f"{key} comes at {event.at_s:g} s, after the fight has ended.")
-        if spell := applied.get(key):
-            procs = unit.bearer_of(spell).applying(spell, event.duration_s, event.stacks)
+        if key in applied:
+            procs = unit.bearer_of(applied[key]).applying(applied[key], event.duration_s, event.stacks)
         elif event.dispel:
             procs = _dispelling(world, unit, target, event.dispel, key)
         elif event.shield is not None:

@@ -16,20 +16,12 @@ def starting_happiness(pet: Pet, rules: Rules, key: str) -> float:
     }
     value = named[pet.happiness] if isinstance(pet.happiness, str) else pet.happiness
     if value > rules.most_happiness:
-        raise ScenarioError(
-            f"{key}.happiness", f"should be at most {rules.most_happiness:.0f}, not {value:.0f}."
-        )
+        raise ScenarioError(f"{key}.happiness", f"should be at most {rules.most_happiness:.0f}, not {value:.0f}.")
     return value
 
 
 def mood(happiness: float, rules: Rules) -> str:
-    return (
-        "unhappy"
-        if happiness < rules.content_from
-        else "content"
-        if happiness < rules.happy_from
-        else "happy"
-    )
+    return "unhappy" if happiness < rules.content_from else "content" if happiness < rules.happy_from else "happy"
 
 
 def happiness_stat(world: World, pet: Pet, key: str) -> Stat:

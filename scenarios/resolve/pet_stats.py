@@ -27,15 +27,11 @@ class PetStats:
     @cached_property
     def owner_power(self) -> Stat:
         """The scenario gives the owner's total at the pull, so only what comes later is added to it."""
-        power = Stat(
-            self.owner.ranged_attack_power, "Owner's ranged attack power", "owner.ranged_attack_power"
-        )
+        power = Stat(self.owner.ranged_attack_power, "Owner's ranged attack power", "owner.ranged_attack_power")
         gains = [effect for effect in self.effects("owner_attack_power_flat") if effect.source.varies]
         factors = self.effects("owner_attack_power_pct")
         lasting = Stat(1).scaled_by(factors).value or 1
-        power.plus_each(gains, lasting).scaled_by(factors).times(
-            ONE, 1 / lasting, "already in the owner's total"
-        )
+        power.plus_each(gains, lasting).scaled_by(factors).times(ONE, 1 / lasting, "already in the owner's total")
         if not power.varies:
             return Stat(power.base, power.label, power.origin)
         return self._as_last_read(power) if self.rules.owner_reread_s >= 0.001 else power
@@ -65,9 +61,7 @@ class PetStats:
     @cached_property
     def spell_power(self) -> Stat:
         flat = self._inherited("Spell power", self.family.inherited_spell_power_pct)
-        return _total(
-            flat.plus_each(self.effects("spell_power_flat")), [], self.pet.spell_power, "pet.spell_power"
-        )
+        return _total(flat.plus_each(self.effects("spell_power_flat")), [], self.pet.spell_power, "pet.spell_power")
 
     def crit_pct(self, table: str) -> Stat:
         """Before what is particular to an ability or the target. Nothing comes from the owner."""
@@ -76,9 +70,7 @@ class PetStats:
         crit = Stat(base, "Crit chance", f"base of a {family.name}")
         if table == "melee" and family.agility_per_crit_pct:
             crit.plus(self.primary("agility"), 1 / family.agility_per_crit_pct)
-        return _total(
-            crit.plus_each(self.effects("crit_pct", [table])), [], self.pet.crit_pct, "pet.crit_pct"
-        )
+        return _total(crit.plus_each(self.effects("crit_pct", [table])), [], self.pet.crit_pct, "pet.crit_pct")
 
     def from_owner_hit(self, per_point: float) -> float:
         return Stat(self.owner.hit_pct * per_point).floored(self.rules.whole_inheritance).value
@@ -101,10 +93,8 @@ def hasted(interval_ms: Stat, effects: list[Effect]) -> Stat:
     """Haste of p% divides an interval by 1 + p/100; a slow of p% multiplies it by 1 + p/100."""
     for source, amount, label, origin in effects:
         slows = amount < 0 or any(line.operation == v.AT_MOST and line.amount < 0 for line in source.lines)
-        interval_ms.then(
-            v.SCALE if slows else v.HASTEN, source, (-amount if slows else amount) / 100, label, origin
-        )
-    return interval_ms.floored()
+        interval_ms.then(v.SCALE if slows else v.HASTEN, source, (-amount if slows else amount) / 100, label, origin)
+    return interval_ms
 
 
 def _total(flat: Stat, percentages: list[Effect], given: float | None, key: str) -> Stat:
@@ -117,8 +107,6 @@ def _total(flat: Stat, percentages: list[Effect], given: float | None, key: str)
         change = Stat(-flat.value, "Change since the pull", "the derived total at the pull").plus(flat)
         total.plus(change, factor)
     if any(effect.source.varies for effect in percentages):
-        timed = Stat(1 / factor, "Timed percentages", "those at the pull are in the total").scaled_by(
-            percentages
-        )
+        timed = Stat(1 / factor, "Timed percentages", "those at the pull are in the total").scaled_by(percentages)
         total.times(timed)
     return total

@@ -15,9 +15,7 @@ class Target(Bearer):
 
     def new_shield(self, schools: Sequence[str]) -> int:
         """Each shield is a pool of its own. Older ones absorb first."""
-        aura, _ = self.new_aura(
-            f"{SHIELD}_{len(self.shields) + 1}" if self.shields else SHIELD, is_shield=True
-        )
+        aura, _ = self.new_aura(f"{SHIELD}_{len(self.shields) + 1}" if self.shields else SHIELD, is_shield=True)
         self.shields.append((aura, schools))
         return aura
 

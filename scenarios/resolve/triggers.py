@@ -1,5 +1,7 @@
 """The procs that an ability carries: the auras that its use ends, spends and applies."""
 
+from typing import Any
+
 from ...kernels import vocabulary as v
 from ..draft import chance, stream
 from ..rows import Spell
@@ -8,7 +10,7 @@ from .bearer import Bearer
 _FLAGS = {"cast": v.USED, "landing": v.LANDED, "hit": v.LANDED, "crit": v.CRIT}
 
 
-def _conditions(trigger: str, carrier: Spell | None) -> dict[str, int]:
+def _conditions(trigger: str, carrier: Spell | None) -> dict[str, Any]:
     # A fully absorbed attack sets off no on-hit proc, unless it also applies a DoT.
     needs_damage = trigger in ("hit", "crit") and not (carrier and carrier.ticks)
     return {"on": _FLAGS[trigger], "unless": v.ABSORBED if needs_damage else 0}
@@ -28,7 +30,5 @@ def procs_for(tags: tuple[str, ...], carrier: Spell | None, pet: Bearer, target:
             trigger = spell.applied_on or ("hit" if spell.is_attack or spell.applied_by else "cast")
             needs = v.ONE if spell.is_used else draft.row(pet.condition(spell))
             odds = {"chance": chance(spell.chance_pct), "purpose": stream(spell.name), "needs": needs}
-            procs += [
-                proc._replace(**_conditions(trigger, carrier), **odds) for proc in bearer.applying(spell)
-            ]
+            procs += [proc._replace(**_conditions(trigger, carrier), **odds) for proc in bearer.applying(spell)]
     return procs

@@ -1,6 +1,7 @@
 """One pet in the fight: what it knows and wears, and its swings, autocast and commands."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ...kernels import vocabulary as v
 from ..draft import CARRIER, NO_DAMAGE, NO_DOT, NO_USAGE, Phase, stream
@@ -42,20 +43,16 @@ class Unit:
         world, catalog = self.world, self.world.catalog
         rank_level = world.owner_level if world.rules.ranks_by_owner_level else self.pet.level
         switched = {
-            catalog.spell_name(n, f"{self.key}.autocast.{n}", "abilities"): on
-            for n, on in self.pet.autocast.items()
+            catalog.spell_name(n, f"{self.key}.autocast.{n}", "abilities"): on for n, on in self.pet.autocast.items()
         }
         first_uses = {
-            catalog.spell_name(n, f"cooldowns.{n}", "abilities"): at
-            for n, at in world.scenario.cooldowns.items()
+            catalog.spell_name(n, f"cooldowns.{n}", "abilities"): at for n, at in world.scenario.cooldowns.items()
         }
         self._first_ms = {name: to_ms(at_s) for name, at_s in first_uses.items() if at_s != "never"}
         spells = []
         for names, level in ((self.family.abilities, rank_level), (self.family.commands, world.owner_level)):
             for name in names:
-                spell = catalog.spell_at(
-                    catalog.spell_name(name, f"{self.family.name}.abilities", "abilities"), level
-                )
+                spell = catalog.spell_at(catalog.spell_name(name, f"{self.family.name}.abilities", "abilities"), level)
                 if (
                     spell is None
                     or not switched.get(spell.name, spell.autocast)
@@ -63,9 +60,7 @@ class Unit:
                 ):
                     continue
                 if spell.kind not in ("ability", "command", "opener"):
-                    raise ScenarioError(
-                        f"{self.family.name}.abilities", f"{spell.name} is not an ability; remove it."
-                    )
+                    raise ScenarioError(f"{self.family.name}.abilities", f"{spell.name} is not an ability; remove it.")
                 if spell.unused:
                     world.note(f"Not modelled under these rules: {title(spell.name)}.")
                 elif spell not in spells:
@@ -93,38 +88,27 @@ class Unit:
         interval_ms = self.stats.swing_interval_ms
         swing_timer = draft.timer(Phase.SWINGS, swing, interval_ms, self.present, repeats=True, start_ms=0)
         self._add_autocast([spell for spell in self.spells if spell.kind == "ability"], swing_timer)
-        commands = [spell for spell in self.spells if spell.kind == "command"]
-        self._add_rotation(commands, Phase.LATE_COMMANDS if rules.pet_acts_first else Phase.COMMANDS)
+        if commands := [spell for spell in self.spells if spell.kind == "command"]:
+            pool = self.pool if any(spell.cost for spell in commands) else v.NONE
+            self._add_rotation(commands, Phase.LATE_COMMANDS if rules.pet_acts_first else Phase.COMMANDS, pool)
 
     def _add_autocast(self, spells: Sequence[Spell], swing_timer: int) -> None:
         draft, rules = self.world.draft, self.world.rules
-        if not self._add_rotation(spells, Phase.AUTOCAST):
-            return
         poll_ms = to_ms(rules.poll_s)
-        draft.rotations[-1] = rotation = draft.rotations[-1]._replace(
-            at_random=rules.choice_at_random,
-            poll_ms=poll_ms,
-            swing_timer=swing_timer if poll_ms else v.NONE,
-            counts_starving=True,
+        polling = {"poll_ms": poll_ms, "swing_timer": swing_timer} if poll_ms else {}
+        clock = self._add_rotation(
+            spells, Phase.AUTOCAST, self.pool, at_random=rules.choice_at_random, counts_starving=True, **polling
         )
         if poll_ms and any(spell.gcd_s == 0 for spell in spells):
-            draft.timers[swing_timer] = draft.timers[swing_timer]._replace(prompts=rotation.clock)
+            draft.timers[swing_timer] = draft.timers[swing_timer]._replace(prompts=clock)
 
-    def _add_rotation(self, spells: Sequence[Spell], phase: Phase) -> bool:
-        if not spells:
-            return False
-        draft, first = self.world.draft, len(self.world.draft.abilities)
+    def _add_rotation(self, spells: Sequence[Spell], phase: Phase, pool: int, **fields: Any) -> int:
+        first = len(self.world.draft.abilities)
         for spell in spells:
             if spell.is_attack:
                 self.attacks[spell.name] = self._builder.special(spell)
             self._add_ability(spell, self._usage(spell))
-        clock = draft.clock(phase, v.DECISION, len(draft.rotations))
-        pool = self.pool if any(spell.cost for spell in spells) else v.NONE
-        choice = stream(f"{self.bearer.prefix}choice")
-        draft.rotations.append(
-            v.Rotation(clock, first, len(draft.abilities), pool, choice, False, 0, v.NONE, False)
-        )
-        return True
+        return self.world.draft.rotation(phase, first, pool, stream=stream(f"{self.bearer.prefix}choice"), **fields)
 
     def _usage(self, spell: Spell) -> v.Usage:
         draft, rules, tags, effects = self.world.draft, self.world.rules, tags_of(spell), self.bearer.effects
@@ -132,9 +116,7 @@ class Unit:
         if cost.value > self.family.resource_cap:
             self.world.note(f"{title(spell.name)} costs more {self.family.resource} than the pet can hold.")
         cooldown_s = (
-            Stat(spell.cooldown_s)
-            .scaled_by(effects("cooldown_pct", tags))
-            .plus_each(effects("cooldown_s", tags))
+            Stat(spell.cooldown_s).scaled_by(effects("cooldown_pct", tags)).plus_each(effects("cooldown_s", tags))
         )
         conditions = [self.present, self.bearer.condition(spell)]
         if rules.waits_for_auras and spell.waits_for_aura and spell.has_aura:

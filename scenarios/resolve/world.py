@@ -21,9 +21,7 @@ class World:
         self.shortest_ms = self.longest_ms = to_ms(scenario.fight.length_s)
         self.owner_level = scenario.owner.level or scenario.pet.level
         self.target_level = scenario.target.level or scenario.pet.level + BOSS_LEVEL_GAP
-        self.target_is_boss = (
-            self.target_level == BOSS_LEVEL if scenario.target.boss is None else scenario.target.boss
-        )
+        self.target_is_boss = self.target_level == BOSS_LEVEL if scenario.target.boss is None else scenario.target.boss
         self.ability_names: dict[int, str] = {}  # Of the rows that results show, as are:
         self.aura_names: dict[int, str] = {}
         self.notes: dict[str, None] = {}
@@ -49,7 +47,5 @@ class World:
         known = read_table("creatures")["armor"]
         armor = round(float(np.interp(self.target_level, known["level"], known["armor"])))
         if self.target_level not in known["level"]:
-            self.note(
-                f"Assumption: the target's armor of {armor:,} is interpolated by level. Set target.armor."
-            )
+            self.note(f"Assumption: the target's armor of {armor:,} is interpolated by level. Set target.armor.")
         return armor

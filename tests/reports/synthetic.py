@@ -30,11 +30,7 @@ def provenance(**changes: Any) -> Provenance:
 
 def awkward_provenance() -> Provenance:
     return provenance(
-        name=AWKWARD,
-        scenario={"name": AWKWARD},
-        versions={AWKWARD: AWKWARD},
-        facts={AWKWARD: AWKWARD},
-        notes=[AWKWARD],
+        name=AWKWARD, scenario={"name": AWKWARD}, versions={AWKWARD: AWKWARD}, facts={AWKWARD: AWKWARD}, notes=[AWKWARD]
     )
 
 
@@ -72,9 +68,7 @@ def trace(**changes: Any) -> Trace:
         (6.0, "aura", "kill_command", "faded", 0, 0, 0, nan, 0),
         (7.0, "aura", "bloodlust", "refreshed", 0, 0, 1, nan, 0),
     ]
-    return replace(
-        Trace(3, 145.0, 10.0, pd.DataFrame(events, columns=EVENT_COLUMNS), provenance()), **changes
-    )
+    return replace(Trace(3, 145.0, 10.0, pd.DataFrame(events, columns=EVENT_COLUMNS), provenance()), **changes)
 
 
 def _abilities(damage: dict[str, np.ndarray]) -> pd.DataFrame:
@@ -91,12 +85,7 @@ def _abilities(damage: dict[str, np.ndarray]) -> pd.DataFrame:
 
 
 def _auras(count: int) -> pd.DataFrame:
-    names = [
-        "bloodlust",
-        "rake",
-        "call_of_the_wild",
-        *(f"greater_blessing_of_kings_{n}" for n in range(count)),
-    ]
+    names = ["bloodlust", "rake", "call_of_the_wild", *(f"greater_blessing_of_kings_{n}" for n in range(count))]
     uptime_pct = np.resize([40 / 3, 81, 6.5, 100, 45], count)
     index = pd.Index(names[:count], name="aura")
     return pd.DataFrame({"uptime_s": uptime_pct * LENGTH_S / 100, "uptime_pct": uptime_pct}, index=index)

@@ -36,24 +36,14 @@ def test_json_has_the_names_that_scripts_rely_on():
     assert (data["timelines"], data["seed"], data["simulate_s"]) == (400, 7, 0.04)
     assert data["pet_dps"]["stderr"] == pytest.approx(data["pet_dps"]["stdev"] / 20)
     rake = data["abilities"]["rake"]
-    assert [rake[key] for key in ("casts", "hits", "crits", "misses", "dodges", "ticks")] == [
-        30,
-        24,
-        3,
-        1,
-        2,
-        81,
-    ]
+    assert [rake[key] for key in ("casts", "hits", "crits", "misses", "dodges", "ticks")] == [30, 24, 3, 1, 2, 81]
     assert rake["tick_damage"] == pytest.approx(0.6 * rake["damage"])
     assert data["auras"]["bloodlust"]["uptime_s"] == pytest.approx(40)
     assert data["notes"] == result.provenance.notes
 
 
 def test_repr_is_one_line_with_the_estimate():
-    assert (
-        repr(with_dps([399.0, 401.0]))
-        == "<Result 'Cat on a raid boss': 400.0 ± 2.0 DPS, 2 timelines, seed 7>"
-    )
+    assert repr(with_dps([399.0, 401.0])) == "<Result 'Cat on a raid boss': 400.0 ± 2.0 DPS, 2 timelines, seed 7>"
 
 
 def test_notebook_card_escapes_text_and_shows_notes():

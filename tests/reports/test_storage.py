@@ -78,12 +78,7 @@ def test_page_is_self_contained_and_complete(saved):
     images = [base64.b64decode(link.removeprefix("data:image/png;base64,")) for link in links]
     assert images == [(saved / chart.file).read_bytes() for chart in charts.ALL]
     source = RESULT.provenance
-    expected = [
-        f"{RESULT.mean:.2f}",
-        f"{RESULT.interval[0]:.2f}",
-        f"{RESULT.percentiles['p95']:.1f}",
-        "seed 7",
-    ]
+    expected = [f"{RESULT.mean:.2f}", f"{RESULT.interval[0]:.2f}", f"{RESULT.percentiles['p95']:.1f}", "seed 7"]
     for text in (*expected, "Kill Command", *source.facts.values(), *source.notes, *source.versions.values()):
         assert text in html.unescape(page)
 
@@ -95,9 +90,7 @@ def test_barest_result_with_awkward_text_saves_and_loads(tmp_path):
     assert loaded.to_dict() == result.to_dict()
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert not re.search("<script|[\x1b\x9b\u202e]|>nan", page)
-    assert (
-        json.loads(html.unescape(re.search("<pre>(.*)</pre>", page, re.S)[1])) == result.provenance.scenario
-    )
+    assert json.loads(html.unescape(re.search("<pre>(.*)</pre>", page, re.S)[1])) == result.provenance.scenario
 
 
 def test_the_same_run_may_be_written_again(folder):
@@ -105,8 +98,7 @@ def test_the_same_run_may_be_written_again(folder):
 
 
 @pytest.mark.parametrize(
-    ("run", "part"),
-    [(({}, 7, 400), "scenario"), ((SCENARIO, 8, 400), "seed"), ((SCENARIO, 7, 401), "timeline count")],
+    ("run", "part"), [(({}, 7, 400), "scenario"), ((SCENARIO, 8, 400), "seed"), ((SCENARIO, 7, 401), "timeline count")]
 )
 def test_another_run_is_refused_by_what_differs(saved, run, part):
     with pytest.raises(StorageError, match=rf"timelines\.parquet .* another {part}\. Pass --overwrite"):
@@ -169,10 +161,7 @@ def test_a_full_disk_leaves_the_old_file_and_no_draft(tmp_path):
         (lambda path: RESULT.timelines.to_parquet(path), "is not a petbalance result"),
         (lambda path: pq.write_table(pq.read_table(path).slice(1), path), "has been edited"),
         (lambda path: rewrite_header(path, lambda header: header.pop("auras")), "is damaged"),
-        (
-            lambda path: rewrite_header(path, lambda header: header.update(format=2)),
-            "is in format 2.*Upgrade",
-        ),
+        (lambda path: rewrite_header(path, lambda header: header.update(format=2)), "is in format 2.*Upgrade"),
     ],
     ids=["missing", "cut", "foreign", "filtered", "incomplete", "newer"],
 )

@@ -1,0 +1,95 @@
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import petbalance
+from petbalance.cli import options
+from petbalance.scenarios.loading import preset_names
+
+
+@pytest.mark.parametrize("preset", preset_names())
+def test_every_preset_runs(cli, preset):
+    status, out, _ = cli("run", preset, "--timelines", 100)
+    assert status == 0
+    assert f"{petbalance.simulate(preset, timelines=100).mean:,.0f}"[:2] in out
+    assert "95% interval" in out
+
+
+def test_json_is_one_object_with_the_fixed_fields(cli, tmp_path):
+    arguments = "--timelines", 50, "--seed", 9, "--set", "tuning.claw.ap_coefficient=0.08", "--out", tmp_path
+    document = json.loads(cli("run", "cat", "--json", *arguments)[1])
+    result = petbalance.simulate("cat", timelines=50, seed=9, overrides={"tuning.claw.ap_coefficient": 0.08})
+    assert document["timelines"] == 50 and document["simulate_s"] > 0
+    assert [document["pet_dps"][key] for key in ("mean", "stdev", "stderr")] == [
+        result.mean,
+        result.stdev,
+        result.stderr,
+    ]
+    fixed = {"casts", "hits", "crits", "misses", "dodges", "ticks", "damage", "tick_damage"}
+    assert all(fixed <= document["abilities"][name].keys() for name in ("melee", "claw", "rake"))
+
+
+def test_out_holds_all_that_is_needed_to_run_it_again(cli, tmp_path):
+    assert cli("run", "wolf", "--timelines", 70, "--seed", 5, "--set", "pet.level=71", "--out", tmp_path)[0] == 0
+    assert len(list(tmp_path.glob("*.png"))) == 5 and (tmp_path / "report.html").exists()
+    again = petbalance.simulate(petbalance.load(tmp_path).provenance.scenario)
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "timelines.parquet"), again.timelines)
+    status, _, errors = cli("run", "cat", "--out", tmp_path)
+    assert status == 2 and "--overwrite" in errors
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (("run", "cat", "--set", "pet.family=kat"), "did you mean cat?"),
+        (("run", "cat", "--set", "pet.family"), "KEY=VALUE"),
+        (("run", "cat", "--timelines", 0), "timelines"),
+        (("run", "cat", "--timelines", 2 * 10**9), "at most"),
+        (("run", "cat", "--threads", 0), "threads"),
+        (("run", "cat", "--seed", -1), "seed"),
+        (("trace", "cat", "--timeline", "last"), "best, worst or median"),
+        (("explain", "cat", "--with", "kill_command=9"), "0 to 3"),
+        (("list", "familys"), "did you mean families?"),
+    ],
+)
+def test_bad_input_exits_2(cli, arguments, expected):
+    status, out, errors = cli(*arguments)
+    assert (status, out) == (2, "")
+    assert expected in errors
+
+
+def test_trace_writes_a_log_and_a_chart(cli, tmp_path):
+    status, out, _ = cli("trace", "cat", "--timeline", 7, "--out", tmp_path)
+    assert status == 0 and "Rake" in out
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["timeline-7.log", "timeline-7.png"]
+
+
+def test_explain_prints_a_ledger(cli):
+    assert "× 1.4" in cli("explain", "cat", "claw", "--with", "Kill Command=2")[1]
+
+
+def test_every_listed_tuning_key_is_accepted_and_changes_nothing_at_its_own_value(cli):
+    listed = json.loads(cli("list", "--json")[1])
+    assert {"presets", "families", "abilities", "auras", "tuning"} <= listed.keys()
+    tuning = {row["name"]: row["value"] for row in listed["tuning"]}
+    assert tuning["claw.ap_coefficient"] == 0.07
+    tuned = petbalance.simulate("cat", timelines=10, overrides={"tuning": tuning})
+    assert tuned.mean == petbalance.simulate("cat", timelines=10).mean
+    assert "furious_howl, bite" in cli("list", "families", "wolf")[1]
+
+
+def test_a_long_run_shows_progress_on_standard_error(cli, monkeypatch):
+    monkeypatch.setattr(options, "_PATIENCE_S", 0)
+    _, out, errors = cli("run", "cat", "--json")
+    assert "of 10,000 timelines" in errors and json.loads(out)
+
+
+def test_help_and_bad_input_load_no_heavy_library():
+    script = (
+        "import sys, petbalance.cli, petbalance.running, petbalance.scenarios.resolve as r; r.load('cat');"
+        "print([name for name in ('numba', 'pandas', 'matplotlib') if name in sys.modules])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

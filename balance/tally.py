@@ -28,7 +28,7 @@ def _grouped(names: dict[int, str]) -> dict[str, list[int]]:
 
 
 class RunTally:
-    def __init__(self, setup: Setup, timelines: int) -> None:
+    def __init__(self, setup: Setup, timelines: int, banded: int = BAND_TIMELINES) -> None:
         settings, rows = setup.packed.settings, setup.packed.tables["abilities"]
         self.setup, self.count = setup, 0
         self._abilities = _grouped(setup.world.ability_names)
@@ -38,7 +38,7 @@ class RunTally:
             raise ScenarioError("timelines", f"would need over 4 GB to keep; ask for at most {most:,}.", setup.source)
         self._kept = np.empty((len(self._columns), timelines))
         self._edges_s = np.append(np.arange(0, settings.longest_ms, settings.sample_ms), settings.longest_ms) / 1000
-        self._band = np.empty((len(self._edges_s) - 1, min(timelines, BAND_TIMELINES)), np.float32)
+        self._band = np.empty((len(self._edges_s) - 1, min(timelines, banded)), np.float32)
         self._window_sums = np.zeros((2, len(self._band)))  # Damage, and timelines that filled the window.
         self._tallies: NDArray[np.float64] | None = None
         self._uptime_ms = np.zeros(settings.auras)
@@ -67,6 +67,21 @@ class RunTally:
         assert self._tallies is not None
         return float(self._tallies[TALLIES.index(name), group].sum()) / self.count
 
+    def columns(self) -> dict[str, NDArray[np.float64]]:
+        return dict(zip(self._columns, self._kept[:, : self.count], strict=True))
+
+    def ability_means(self) -> dict[str, dict[str, float]]:
+        rows = {}
+        for name, group in self._abilities.items():
+            damage = self._column(f"damage.{name}") if name in self._attacks else np.zeros(1)
+            rows[name] = {count: self._mean_tally(count, group) for count in COUNTS} | {
+                "damage": float(damage.mean()),
+                "tick_damage": self._mean_tally("tick_damage", group),
+                "absorbed": self._mean_tally("absorbed", group),
+                "dps": float((damage / self._column("length_s")).mean()),
+            }
+        return rows
+
     def timelines(self) -> pd.DataFrame:
         import pandas as pd
 
@@ -77,16 +92,7 @@ class RunTally:
     def abilities(self) -> pd.DataFrame:
         import pandas as pd
 
-        rows = {}
-        for name, group in self._abilities.items():
-            damage = self._column(f"damage.{name}") if name in self._attacks else np.zeros(1)
-            rows[name] = {count: self._mean_tally(count, group) for count in COUNTS} | {
-                "damage": damage.mean(),
-                "tick_damage": self._mean_tally("tick_damage", group),
-                "absorbed": self._mean_tally("absorbed", group),
-                "dps": (damage / self._column("length_s")).mean(),
-            }
-        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("ability")
+        return pd.DataFrame.from_dict(self.ability_means(), orient="index").rename_axis("ability")
 
     def auras(self) -> pd.DataFrame:
         import pandas as pd

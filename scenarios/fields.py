@@ -84,6 +84,7 @@ _SHAPES = {
     "int_type": "should be a whole number",
     "bool_parsing": "should be true or false",
     "bool_type": "should be true or false",
+    "too_short": "should be longer",
     "string_type": "should be text",
 }
 

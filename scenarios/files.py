@@ -93,6 +93,10 @@ def _too_deep() -> ScenarioError:
 def _cure(text: str, error: ValueError) -> str:
     if "“" in text or "”" in text:
         return 'Replace curly quotes with straight ones (").'
+    if text.lstrip().startswith("```"):
+        return "Remove the ``` lines around it."
+    if isinstance(error, json.JSONDecodeError):
+        return "JSON allows no comments and no comma before a closing bracket." if text.strip() else "It is empty."
     if "Invalid value" in str(error):
         return 'Put text in quotes, as in family = "cat", and write true and false in lower case.'
     return "Correct that line."

@@ -2,12 +2,13 @@
 
 import functools
 import re
+import unicodedata
 
 
 @functools.lru_cache(maxsize=4096)
 def folded(name: str) -> str:
     """The form in which two spellings of a game name are equal."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 @functools.lru_cache(maxsize=4096)

@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, so that help answers at once."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated
@@ -47,6 +49,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
+    gc.set_threshold(100_000)  # Collecting while the large libraries load would add half a second.
+    atexit.register(gc.freeze)  # As would collecting them on the way out.
     try:
         app(prog_name="petbalance")
     except (ScenarioError, StorageError) as error:

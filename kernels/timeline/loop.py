@@ -4,7 +4,6 @@ Every lane keeps its own time. A step takes the earliest event of any lane, and 
 whose next event is on the same clock. Serving the laggard keeps the lanes close, so steps stay full.
 """
 
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,6 +1,7 @@
 """Bad input names the file, the key and the cure."""
 
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -141,3 +142,8 @@ def test_any_value_is_taken_or_refused_in_words(key, value):
         assert load("cat", {key: value}).packed.settings.longest_ms > 0
     except ScenarioError as error:
         assert str(error).startswith("cat: ")
+
+
+def test_a_format_1_scenario_still_opens():
+    setup = load(Path(__file__).parents[1] / "samples" / "scenario-format-1.toml")
+    assert setup.units[0].stats.attack_power.value == pytest.approx(2 * 192 * 1.1 - 20 + 1430)

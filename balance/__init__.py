@@ -22,9 +22,13 @@ _HOMES = {
     "Result": "reports.result",
     "ScenarioError": "scenarios.errors",
     "StorageError": "reports.files",
+    "arena": "arenas.api",
+    "compare": "comparing.api",
     "explain": "explaining",
     "load": "reports.storage",
     "simulate": "running",
+    "solve": "sweeps.api",
+    "sweep": "sweeps.api",
     "trace": "tracing",
 }
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from . import inspect, run
+from . import arenas, comparing, importing, inspect, rotations, run, sweeps
 
 app = typer.Typer(
     help="Monte Carlo pet damage balancing for World of Warcraft 3.3.5a. Try: petbalance run cat --out out",
@@ -18,10 +18,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command("run")(run.run)
-app.command("explain")(inspect.explain)
-app.command("trace")(inspect.trace)
-app.command("list")(inspect.list_names)
+for _module in (run, inspect, sweeps, comparing, importing, arenas, rotations):
+    for _name, _command in _module.COMMANDS.items():
+        app.command(_name)(_command)
 
 
 def _print_version(asked: bool) -> None:

@@ -1,5 +1,6 @@
 """`petbalance explain`, `trace` and `list`."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -83,3 +84,6 @@ def list_names(
         return
     for name, rows in topics.items():
         print_rows(name.capitalize(), rows, o.console())
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"explain": explain, "trace": trace, "list": list_names}

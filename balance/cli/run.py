@@ -1,5 +1,7 @@
 """`petbalance run`."""
 
+from collections.abc import Callable
+
 from . import options as o
 
 
@@ -29,3 +31,6 @@ def run(
         terminal.print_result(result, o.console())
     if out:
         o.say(f"Wrote {result.save(out, overwrite=overwrite) / storage.REPORT_FILE}")
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"run": run}

@@ -1,0 +1,51 @@
+"""The one interface through which sweeps and comparisons run any kind of scenario."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .reports.provenance import Provenance
+from .scenarios.loading import Document
+from .scenarios.names import snake
+
+# A top-level key that marks a kind of scenario, and the module whose `prepare` takes that kind.
+_KINDS = {"team1": "arenas.model", "spec": "rotations.model"}
+_DEFAULT_KIND = "pet_model"
+
+
+class Sample(NamedTuple):
+    """A run of timelines or matches."""
+
+    # A value for each of them: every metric, `length_s`, and `damage.<name>` for each source of damage.
+    columns: dict[str, NDArray[np.float64]]
+    # Works out the means per timeline of `casts`, `hits`, `damage` and so on, by ability. May give nothing.
+    abilities: Callable[[], dict[str, dict[str, float]]]
+
+
+class Model(Protocol):
+    """A scenario that has been checked and packed."""
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        """The columns worth summarising, the main one first: `pet_dps` for a pet, `team1_win` for an arena."""
+
+    @property
+    def provenance(self) -> Provenance: ...
+
+    def warm_up(self) -> None:
+        """Loads or compiles its kernel."""
+
+    def sample(self, seed: int, first: int, count: int, threads: int = 1) -> Sample:
+        """Timelines `first` onwards. Each depends on the seed and its own number alone, so variants pair up."""
+
+
+def prepare(document: Document, overrides: Mapping[str, Any] | None = None) -> Model:
+    """Raises ScenarioError for bad input, and loads no kernel."""
+    kind = next((_KINDS[key] for key in map(snake, map(str, document.data)) if key in _KINDS), _DEFAULT_KIND)
+    model: Model = importlib.import_module(f".{kind}", __package__).prepare(document, overrides)
+    return model

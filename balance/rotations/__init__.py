@@ -1,0 +1,1 @@
+"""Class rotations, their audit and the readiness gate."""

@@ -1,0 +1,203 @@
+"""From the text of a patch to overrides, with a word on each statement."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ...catalog import Catalog
+from ...errors import ScenarioError
+from ...names import title
+from ...schema import Scenario
+from . import script
+from .database import Change, Database
+from .expressions import NotUnderstood
+from .schema import BONUSES, SCHEMAS, Key
+from .server import Subject, as_read, subjects
+
+MOST_STATEMENTS = 100_000
+MOST_PARSED = 1_000_000  # Characters, in the statements that name one of the two tables or set a variable.
+_LONGEST_TEXT = 200
+
+Status = Literal["applied", "irrelevant", "not understood"]
+
+_OURS = re.compile(rf"\b({'|'.join(SCHEMAS)})\b", re.IGNORECASE)
+_WRITES = re.compile(
+    r"(?:insert|replace|update|delete|truncate|alter|create|drop|rename)\s+"
+    r"(?:(?:into|from|table|ignore|if|not|exists|low_priority|delayed|temporary)\b\s*)*(?:`?\w+`?\.)?`?(\w+)",
+    re.IGNORECASE,
+)
+_HARMLESS = re.compile(
+    r"(select|set|use|lock|unlock|start|begin|commit|show|optimize|analyze|flush)\b|alter\s+table\s+\S+\s+(dis|en)able\s+keys$",
+    re.IGNORECASE,
+)
+_SECOND_STATEMENT = re.compile(rf"\b(?:update|into|delete\s+from)\s+`?(?:{'|'.join(SCHEMAS)})\b", re.IGNORECASE)
+# Tables that can change a pet's damage in ways that the model does not read from SQL.
+_UNREAD = ("spell_dbc", "spell_proc", "spell_proc_event", "spell_pet_auras", "spell_ranks", "spell_group")
+
+
+@dataclass
+class Statement:
+    line: int
+    text: str  # On one line, and shortened.
+    status: Status
+    detail: str
+
+
+class Replay(NamedTuple):
+    overrides: dict[str, float]
+    statements: list[Statement]
+    changed: list[Subject]
+    touched: list[Subject]  # Written to, perhaps with the values that they had.
+
+
+def replay(text: str) -> Replay:
+    session = _Session(Catalog(Scenario()))
+    for piece in script.split(text):
+        session.run(piece)
+    return session.finish()
+
+
+class _Session:
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog, self.statements, self.parsed = catalog, list[Statement](), 0
+        self.subjects = {(subject.schema.name, subject.key): subject for subject in subjects(catalog)}
+        dumped = [subject for subject in self.subjects.values() if subject.in_dump]
+        self.database = Database({name: {s.key: s.row() for s in dumped if s.schema.name == name} for name in SCHEMAS})
+        self.last_writer: dict[tuple[str, Key], Statement] = {}
+
+    def run(self, piece: script.Piece) -> None:
+        if len(self.statements) == MOST_STATEMENTS:
+            raise ScenarioError("", f"holds more than {MOST_STATEMENTS:,} statements; keep those that concern pets.")
+        text = " ".join(piece.text[: 10 * _LONGEST_TEXT].split())
+        text = text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
+        statement = Statement(piece.line, text, "irrelevant", "")
+        self.statements.append(statement)
+        try:
+            statement.detail = self._outcome(piece, statement)
+        except NotUnderstood as error:
+            statement.status, statement.detail = "not understood", str(error)
+
+    def _outcome(self, piece: script.Piece, statement: Statement) -> str:
+        if piece.cut:
+            raise NotUnderstood("a quote or a comment is never closed, which hides the rest of the file")
+        code = script.without_strings(piece.text)
+        writes, harmless = _WRITES.match(code), _HARMLESS.match(code)
+        table = writes[1].lower() if writes else ""
+        if _SECOND_STATEMENT.search(code, writes.end() if writes else 1) and (
+            harmless or not code.lower().startswith("create")
+        ):
+            raise NotUnderstood("it runs on into another statement; end each with a semicolon, and leave no other text")
+        if re.match(r"set\s*@", code, re.IGNORECASE):
+            self.database.set_variables(self._counted(piece.text))
+            return "sets a variable"
+        self.database.forget(re.findall(r"@(\w+)", code) if re.search(r":=|\binto\s+@", code, re.IGNORECASE) else ())
+        if harmless:
+            return "changes no row"
+        if _OURS.search(code) and (change := self.database.execute(self._counted(piece.text))):
+            return self._described(change, statement)
+        if not writes:
+            raise NotUnderstood("it is not a statement that is known here")
+        if table in _UNREAD and (named := self._spells_named(code)):
+            raise NotUnderstood(f"it names {named}, but {table} is not read; make that change under [tuning]")
+        return f"concerns {table}"
+
+    def _counted(self, text: str) -> str:
+        self.parsed += len(text)
+        if self.parsed > MOST_PARSED:
+            raise ScenarioError("", f"holds more than {MOST_PARSED:,} characters of SQL on the pet tables; split it.")
+        return text
+
+    def _spells_named(self, code: str) -> str:
+        keys = ((BONUSES.name, (int(number),)) for number in re.findall(r"\b[0-9]{4,6}\b", code))
+        return _listed(title(self.subjects[key].name) for key in keys if key in self.subjects)
+
+    def _described(self, change: Change, statement: Statement) -> str:
+        table = change.schema.name
+        known = [self.subjects[table, key] for key in change.rows if (table, key) in self.subjects]
+        read = [s for s in known if change.columns & {*s.values, *change.schema.key}]
+        if not known:
+            return f"matches no row of {table} for a pet or an ability that is modelled"
+        if not read:
+            columns = ", ".join(sorted(change.columns))
+            return f"the server's damage for {_labels(known)} does not depend on {columns}"
+        statement.status = "applied"
+        self.last_writer |= {(table, subject.key): statement for subject in read}
+        removed = [subject for subject in read if change.rows[subject.key][1] is None]
+        written = [subject for subject in read if change.rows[subject.key][1] is not None]
+        details = [f"deletes {_labels(removed)}"] if removed else []
+        if len(written) == 1:
+            before, after = change.rows[written[0].key]
+            before, after = before or written[0].row(), after or {}
+            moves = [
+                f"{column} {float(before[column]):g} to {float(after[column]):g}"
+                for column in written[0].values
+                if column in before and column in after and before[column] != after[column]
+            ]
+            details.append(f"{written[0].label}: {', '.join(moves) or 'the values that it had'}")
+        elif written:
+            details.append(f"writes {_labels(written)}")
+        if any((table, key) in self.subjects for key in change.clashes):
+            details.append("AzerothCore has such a row already, so MySQL would need a DELETE first")
+        return "; ".join(details)
+
+    def finish(self) -> Replay:
+        wanted, remarks = {}, defaultdict(list)
+        for (table, key), subject in self.subjects.items():
+            reading = as_read(subject, self.database.tables[table])
+            wanted[table, key] = reading.values
+            if reading.remark and (writer := self.last_writer.get((table, key))):
+                remarks[id(writer), reading.remark].append(subject)
+                writer.status = writer.status if reading.sure else "not understood"
+        changed = [subject for key, subject in self.subjects.items() if wanted[key] != subject.values]
+        for subject in self._first_ranks_alone(changed):
+            remark = (
+                "alone changes, as each higher rank has its own row in AzerothCore; delete those to change them all"
+            )
+            remarks[id(self.last_writer.get((BONUSES.name, subject.key))), remark].append(subject)
+        statements = {id(statement): statement for statement in self.statements}
+        for (writer_id, remark), concerned in remarks.items():
+            if writer_id in statements:
+                statements[writer_id].detail += f"; {_labels(concerned)} {remark}"
+        touched = [self.subjects[key] for key in self.last_writer]
+        return Replay(self._overrides(wanted), self.statements, changed, touched)
+
+    def _first_ranks_alone(self, changed: list[Subject]) -> list[Subject]:
+        ranks = [subject for subject in changed if subject.schema is BONUSES]
+        higher = {subject.name for subject in ranks if subject.number > 1}
+        return [subject for subject in ranks if subject.name not in higher and self.catalog.ranks(subject.name) > 1]
+
+    def _overrides(self, wanted: dict[tuple[str, Key], dict[str, float]]) -> dict[str, float]:
+        cells = [(s, column, value) for key, s in self.subjects.items() for column, value in wanted[key].items()]
+        moved = {(s.name, column) for s, column, value in cells if value != s.values[column]}
+        by_field: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
+        for subject, column, value in cells:
+            shelf = self.catalog.spells if subject.schema is BONUSES else self.catalog.families
+            # Tuning reaches the rows that are `like` the one tuned, but their rows in SQL are their own.
+            inherits = any((parent, column) in moved for parent in shelf.lineage(subject.name)[:-1])
+            if value != subject.values[column] or inherits:
+                by_field[subject.name, subject.schema.fields[column]][subject.part] = value
+        overrides = {}
+        for (name, field), parts in by_field.items():
+            every_rank = field in BONUSES.fields.values() and len(parts) == self.catalog.ranks(name)
+            if every_rank and len(values := set(parts.values())) == 1:
+                overrides[f"tuning.{name}.{field}"] = values.pop()
+            else:
+                overrides |= {f"tuning.{name}.{part}.{field}": value for part, value in parts.items()}
+        return overrides
+
+
+def _labels(concerned: list[Subject]) -> str:
+    by_name = defaultdict(list)
+    for subject in concerned:
+        by_name[subject.name].append(subject)
+    return _listed(
+        group[0].label if len(group) == 1 else f"{title(name)} ({len(group)} {group[0].part.partition('_')[0]}s)"
+        for name, group in by_name.items()
+    )
+
+
+def _listed(names: Iterable[str], most: int = 6) -> str:
+    unique = list(dict.fromkeys(names))
+    return ", ".join(unique[:most]) + (f" and {len(unique) - most} more" if len(unique) > most else "")

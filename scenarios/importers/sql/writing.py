@@ -1,0 +1,87 @@
+"""From tuning to the SQL that has the same effect on the server."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...catalog import Catalog
+from ...errors import ScenarioError
+from ...loading import Document, check
+from ...names import title
+from ...schema import Scenario
+from ...tuning import locate_tuning
+from .schema import BONUSES, LEVELS
+from .server import Subject, creature_entries, subjects
+
+
+def as_sql(tuning: Mapping[str, float], document: Mapping[str, Any]) -> str:
+    catalog = Catalog(Scenario())
+    known = list(subjects(catalog))
+    keyed = {
+        key if key.lower().startswith("tuning.") else _as_tuning(catalog, key): value for key, value in tuning.items()
+    }
+    Catalog(check(Document(dict(document), "", ""), keyed))  # Refuses a value that the scenario could not hold.
+    assigned: dict[tuple[str, tuple[int, ...]], tuple[Subject, dict[str, float]]] = {}
+    # A key for one rank wins over one for all of them, as in a scenario.
+    for key in sorted(keyed, key=lambda key: key.count(".")):
+        for subject, column in _targets(catalog, known, key):
+            assigned.setdefault((subject.schema.name, subject.key), (subject, {}))[1][column] = float(keyed[key])
+    ranks = [(subject, values) for subject, values in assigned.values() if subject.schema is BONUSES]
+    levels = [_update(subject, values) for subject, values in assigned.values() if subject.schema is LEVELS]
+    return "\n".join(["-- Written by petbalance, for AzerothCore's world database.", *_replace(ranks), *levels, ""])
+
+
+def _inexpressible(key: str) -> ScenarioError:
+    cure = (
+        "it holds an ability's coefficients, as claw.ap_coefficient, and base stats, as hunter_pet.level_80.strength."
+    )
+    return ScenarioError(key, f"cannot be written as SQL, since the server does not read it from these tables; {cure}")
+
+
+def _as_tuning(catalog: Catalog, key: str) -> str:
+    try:
+        locate_tuning(catalog.spells, catalog.families, key)
+    except ScenarioError:
+        raise _inexpressible(key) from None
+    return f"tuning.{key}"
+
+
+def _targets(catalog: Catalog, known: list[Subject], key: str) -> list[tuple[Subject, str]]:
+    name, part, field = locate_tuning(catalog.spells, catalog.families, _as_tuning(catalog, key[7:])[7:])
+    entries = creature_entries(catalog)
+    if part.startswith("level") and name not in entries:
+        for shared in entries.keys() & catalog.families.lineage(name):
+            problem = f"cannot be written as SQL, where every {title(shared)} shares one row"
+            raise ScenarioError(key, f"{problem}; use tuning.{shared}.{part}.{field}.")
+    targets = [
+        (subject, column)
+        for subject in known
+        if subject.name == name and (subject.part == part or (not part and subject.schema is BONUSES))
+        for column in subject.values
+        if subject.schema.fields[column] == field and (subject.in_dump or subject.schema is BONUSES)
+    ]
+    if not targets:
+        raise _inexpressible(key)
+    return targets
+
+
+def _replace(ranks: list[tuple[Subject, dict[str, float]]]) -> list[str]:
+    """DELETE and INSERT, which is the custom, and works whether or not the rank has a row."""
+    if not ranks:
+        return []
+    rows = []
+    for subject, values in ranks:
+        numbers = [f"{(subject.values | values).get(column, 0):.7g}" for column in BONUSES.fields]
+        comment = subject.label.replace("'", "''")
+        rows.append(f"({subject.key[0]}, {', '.join(numbers)}, 'Pet - {comment}')")
+    return [
+        f"DELETE FROM `{BONUSES.name}` WHERE `entry` IN ({', '.join(str(subject.key[0]) for subject, _ in ranks)});",
+        f"INSERT INTO `{BONUSES.name}` ({', '.join(f'`{column}`' for column in BONUSES.columns)}) VALUES",
+        ",\n".join(rows) + ";",
+    ]
+
+
+def _update(subject: Subject, values: dict[str, float]) -> str:
+    settings = ", ".join(f"`{column}` = {int(value + 0.5)}" for column, value in values.items())
+    rounded = ", ".join(f"{value:g}" for value in values.values() if not value.is_integer())
+    where = f"`creature_entry` = {subject.key[0]} AND `level` = {subject.number}"
+    return f"UPDATE `{LEVELS.name}` SET {settings} WHERE {where};" + (f" -- Rounded from {rounded}." if rounded else "")

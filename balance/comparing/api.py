@@ -1,0 +1,50 @@
+"""`petbalance.compare`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from .. import engine
+from ..reports.comparisons import storage
+from ..reports.comparisons.comparison import Comparison
+from ..reports.comparisons.storage import load as load_comparison
+from ..scenarios.fields import validated
+from . import jobs
+from .sides import SideLike
+
+__all__ = ["Comparison", "compare", "load_comparison"]
+
+
+def compare(
+    base: SideLike | None = None,
+    candidate: SideLike | None = None,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    patch: str | os.PathLike[str] | None = None,
+    timelines: int | None = None,
+    seed: int | None = None,
+    threshold: float = 0.5,
+    fail_on: str | Iterable[str] = (),
+    threads: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+) -> Comparison:
+    """Compare two sides on paired timelines.
+
+    A side is a scenario (file, preset or mapping), a folder of them, a Result, a stored result or baseline, or
+    `"REVISION:PATH"` in git. With no `candidate`, a revision is compared with the working tree, and anything else
+    with itself as this engine runs it. `overrides` and the SQL file `patch` change the candidate; a patch needs no
+    `base`. A change counts from `threshold` percent. The gates of `fail_on` are judged in `Comparison.failures`.
+    Bad input raises ScenarioError or StorageError.
+    """
+    terms = validated(jobs.Terms, {"timelines": timelines, "seed": seed, "threshold": threshold, "fail_on": fail_on})
+    plan = jobs.plan(base, candidate, overrides or {}, patch, terms)
+    if out is not None:
+        storage.check_destination(Path(out), plan.context, plan.timelines, overwrite)
+    comparison = plan.run(engine.thread_count(threads))
+    if out is not None:
+        comparison.save(out, overwrite=overwrite)
+    return comparison

@@ -1,0 +1,1 @@
+"""Two sides compared: statistics, charts, pages, comments and storage."""

@@ -1,0 +1,167 @@
+"""The forest plot, the distributions and the attribution, alone or on one sheet."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from .. import style
+from ..text import shortened, title
+from . import wording
+from .attribution import FACTORS
+from .statistics import is_rate
+from .wording import Row
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from .comparison import Comparison
+
+_MOST_SCENARIOS = 30
+_MOST_SOURCES = 10
+_ROW_IN = 0.27
+_SHEET_IN = 10.0
+_MARKS = {"higher": ("^", style.BLUE), "lower": ("v", style.VERMILION), "inconclusive": ("D", style.ORANGE)}
+_FACTOR_COLOURS = (style.BLUE, style.ORANGE, style.GREEN)
+
+
+class Panel(NamedTuple):
+    draw: Callable[[Axes], None]
+    height_in: float
+    margins: style.Margins
+
+
+def plot(panel: Panel, ax: Axes | None) -> Axes:
+    """Draw on `ax`, or on a new pyplot figure."""
+    if ax is None:
+        ax = style.notebook_figure(style.WIDTH_IN, panel.height_in, panel.margins).add_subplot()
+    panel.draw(ax)
+    return ax
+
+
+def png(panel: Panel) -> bytes:
+    figure = style.new_figure(style.WIDTH_IN, panel.height_in, panel.margins)
+    panel.draw(figure.add_subplot())
+    return style.png(figure)
+
+
+def sheet(comparison: Comparison) -> bytes:
+    """The forest plot, above the distributions and the attribution of the scenario that changed most."""
+    lines = [[forest(comparison)]]
+    for row in wording.ranked(comparison)[:1]:
+        lines.append([distributions(comparison, row["scenario"]), attribution(comparison, row["scenario"])])
+    heights_in = [max(panel.height_in for panel in line) for line in lines]
+    total_in = top_in = sum(heights_in)
+    figure = style.new_figure(_SHEET_IN, total_in, style.Margins())
+    for line, height_in in zip(lines, heights_in, strict=True):
+        width_in, top_in = _SHEET_IN / len(line), top_in - height_in
+        for place, (draw, _, margins) in enumerate(line):
+            corner = (place * width_in + margins.left) / _SHEET_IN, (top_in + margins.bottom) / total_in
+            width = (width_in - margins.left - margins.right) / _SHEET_IN
+            draw(figure.add_axes((*corner, width, (height_in - margins.top - margins.bottom) / total_in)))
+    return style.png(figure)
+
+
+def forest(comparison: Comparison) -> Panel:
+    """In the order of `results`. Where there are too many scenarios, those that changed most."""
+    kept = {row["scenario"] for row in wording.ranked(comparison)[:_MOST_SCENARIOS]}
+    rows: list[Row] = [row for row in comparison.results.to_dict("records") if row["scenario"] in kept]
+    margins = style.Margins(left=_left_in([row["scenario"] for row in rows]), right=0.85)
+    height_in = margins.top + margins.bottom + _ROW_IN * max(len(rows), 2)
+    return Panel(partial(_draw_forest, comparison, rows), height_in, margins)
+
+
+def distributions(comparison: Comparison, scenario: str) -> Panel:
+    return Panel(partial(_draw_distributions, comparison, scenario), style.HEIGHT_IN, style.Margins(top=0.62))
+
+
+def attribution(comparison: Comparison, scenario: str) -> Panel:
+    rows = [row for row in wording.sources(comparison, scenario) if not math.isnan(row["delta_pct"])][:_MOST_SOURCES]
+    margins = style.Margins(left=_left_in([row["ability"] for row in rows]), right=0.85, top=0.62)
+    return Panel(partial(_draw_attribution, rows), style.HEIGHT_IN, margins)
+
+
+def _draw_forest(comparison: Comparison, rows: list[Row], ax: Axes) -> None:
+    metrics = {wording.metric_name(row["metric"]) for row in rows}
+    heading = f"Change in {metrics.pop()}" if len(metrics) == 1 else "Change by scenario"
+    shown = f" ({len(rows)} largest of {len(comparison.results):,})" if len(rows) < len(comparison.results) else ""
+    threshold = comparison.context.threshold_pct
+    style.dress(ax, heading + shown, f"With 95% intervals. Shaded: under {threshold:g}%" if rows else "")
+    if not rows:
+        style.nothing(ax, "No scenario was compared")
+        return
+    ax.axvspan(-threshold, threshold, color=style.GRID, alpha=0.7, linewidth=0, zorder=0)
+    for place, row in enumerate(rows):
+        marker, colour = _MARKS.get(row["verdict"], ("o", style.MUTED))
+        ax.plot([row["low_pct"], row["high_pct"]], [place, place], color=colour, linewidth=2, marker="|", markersize=7)
+        ax.plot(row["delta_pct"], place, marker, color=colour, markersize=7)
+    points = all(is_rate(row["metric"]) for row in rows)
+    _finish_rows(ax, [row["scenario"] for row in rows], [wording.change(row) for row in rows], " pt" if points else "%")
+    ax.grid(True, axis="y", color=style.GRID, linewidth=0.6, linestyle=":")
+
+
+def _draw_distributions(comparison: Comparison, scenario: str, ax: Axes) -> None:
+    frame = comparison.timelines[comparison.timelines["scenario"] == scenario]
+    metric = comparison.results["metric"][comparison.results["scenario"] == scenario].iloc[0]
+    base, candidate = frame["base"].to_numpy(), frame["candidate"].to_numpy()
+    heading, name = shortened(scenario, 44), wording.metric_name(metric)
+    if is_rate(metric):
+        style.dress(ax, heading, y=name)
+        bars = ax.bar(["Base", "Candidate"], [100 * base.mean(), 100 * candidate.mean()], 0.5, color=style.MUTED)
+        bars[1].set_color(style.BLUE)
+        ax.bar_label(bars, fmt="%.1f%%", size=style.SMALL_PT, color=style.INK)
+        ax.set_ylim(0, 108)
+    else:
+        style.dress(ax, heading, name, "Share of timelines")
+        edges = np.histogram_bin_edges([base, candidate], min(max(round(len(base) ** 0.5), 5), 60))
+        for values, side, colour in ((base, "Base", style.MUTED), (candidate, "Candidate", style.BLUE)):
+            share_pct = 100 * np.histogram(values, edges)[0] / len(values)
+            ax.stairs(share_pct, edges, fill=True, color=colour, alpha=0.35, label=f"{side} {values.mean():,.1f}")
+            ax.stairs(share_pct, edges, color=colour, linewidth=1.2, linestyle="--" if side == "Base" else "-")
+        style.numbers(ax.xaxis)
+        _legend_under_heading(ax)
+    style.numbers(ax.yaxis, grid=True, unit="%", ticks=5)
+
+
+def _draw_attribution(rows: list[Row], ax: Axes) -> None:
+    style.dress(ax, "Where it came from", "Change, as a share of all damage" if rows else "")
+    if not rows:
+        style.nothing(ax, "No change in damage to split up")
+        return
+    places, totals = np.arange(len(rows)), np.array([row["delta_pct"] for row in rows])
+    parts = np.nan_to_num([[row[f"{factor}_pct"] for row in rows] for factor in FACTORS])
+    bars = list(zip(parts, map(wording.factor_name, FACTORS), _FACTOR_COLOURS, strict=True))
+    bars.append((totals - parts.sum(axis=0), "Not split", style.SKY))
+    gains, losses = np.zeros(len(rows)), np.zeros(len(rows))
+    for widths, label, colour in bars:
+        if np.abs(widths).max() > 1e-9:
+            ax.barh(places, widths, 0.62, left=np.where(widths > 0, gains, losses), color=colour, label=label)
+            gains, losses = gains + np.maximum(widths, 0), losses + np.minimum(widths, 0)
+    ax.plot(totals, places, "o", color=style.INK, markersize=4, label="Net")
+    ax.use_sticky_edges = False
+    _finish_rows(ax, [title(row["ability"]) for row in rows], list(map(wording.signed, totals)), "%", at_least=3)
+    _legend_under_heading(ax)
+
+
+def _finish_rows(ax: Axes, labels: list[str], figures: list[str], unit: str, at_least: int = 1) -> None:
+    """Names on the left, figures on the right, and a line at no change."""
+    ax.axvline(0, color=style.INK, linewidth=0.8, zorder=1)
+    style.rows(ax, labels, at_least=at_least)
+    style.numbers(ax.xaxis, grid=True, unit=unit, ticks=5)
+    for place, figure in enumerate(figures):
+        beside = ax.get_yaxis_transform()
+        ax.text(1, place, f"  {figure}", transform=beside, va="center", size=style.SMALL_PT, color=style.INK)
+
+
+def _legend_under_heading(ax: Axes) -> None:
+    """A heading may be a long name, which leaves the legend no room beside it."""
+    ax.set_title(ax.get_title("left"), loc="left", y=1, pad=24, size=style.FONT_PT + 1, weight="bold", color=style.INK)
+    style.legend(ax, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0.3)
+
+
+def _left_in(labels: list[str]) -> float:
+    return max(style.label_margin_in(labels), style.Margins().left)

@@ -1,0 +1,102 @@
+"""The pull request comment, in GitHub's Markdown."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from ..summary import Table
+from ..text import plain, shortened
+from . import wording
+
+if TYPE_CHECKING:
+    from .comparison import Comparison
+
+LARGEST_BYTES = 60_000  # GitHub takes 65,536 characters. The rest is for a marker and a footer.
+
+_MOST_DETAILED = 10
+
+
+def comment(comparison: Comparison, image: str | None) -> str:
+    """Lists are halved until it fits. Each starts with what matters most, and says how much was left out."""
+    most = 512
+    while len((text := _written(comparison, image, most)).encode()) > LARGEST_BYTES and most > 2:
+        most //= 2
+    return text
+
+
+def code(text: str) -> str:
+    """A user's text as code, where GitHub makes no mention, link or emoji of it."""
+    text = shortened(plain(text), 300).strip() or "?"
+    if not re.search(r"[`|\\<&]", text):
+        return f"`{text}`"
+    return f"<code>{re.sub(r'[^A-Za-z0-9 ,=()]', _entity, text)}</code>"
+
+
+def prose(text: str) -> str:
+    """A sentence of ours that may quote a user. Any word that Markdown or GitHub could act on becomes code."""
+    words = shortened(plain(text), 500).split()
+    return " ".join(
+        word if re.fullmatch(r"\(?[^\W_]+([-'][^\W_]+|[.,]\d+)*%?[),.:;]*", word) else code(word) for word in words
+    )
+
+
+def _entity(match: re.Match[str]) -> str:
+    return f"&#{ord(match[0])};"
+
+
+def _written(comparison: Comparison, image: str | None, most: int) -> str:
+    context, rows = comparison.context, wording.ranked(comparison)
+    blocks = [
+        f"### {wording.headline(comparison)}",
+        f"{code(context.candidate)} against {code(context.base)}",
+        _bullets(wording.warnings(comparison), prose, most, "> - "),
+        f"![Change by scenario, with the distributions and sources of the largest]({image})" if image else "",
+        _table(wording.results_table(rows), most),
+        *(_details(comparison, row, most) for row in wording.differing(comparison)[: min(most, _MOST_DETAILED)]),
+        _statements(comparison, most),
+        _folded("Assumptions", [_bullets(wording.assumptions(comparison), prose, most)]),
+        f"<sub>{wording.method(comparison)} By petbalance.</sub>",
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _details(comparison: Comparison, row: wording.Row, most: int) -> str:
+    name = row["scenario"]
+    blocks = [
+        _bullets(wording.edits(comparison, name), code, min(most, 12)),
+        _table(wording.attribution_table(comparison, name), most, prose),
+        _table(wording.shape_table(row), 3, str),
+    ]
+    # Markdown is not read within <summary>, so this name is always spelled in HTML.
+    label = re.sub(r"[^A-Za-z0-9 .-]", _entity, shortened(plain(name), 100))
+    return _folded(f"<code>{label}</code> {wording.change(row)}: where it came from", blocks)
+
+
+def _statements(comparison: Comparison, most: int) -> str:
+    rows = [
+        [str(row["line"]), row["status"], code(shortened(row["text"], 120)), prose(row["detail"])]
+        for row in wording.statements(comparison)
+    ]
+    table = _table(Table(["Line", "Status", "Statement", "Detail"], rows), most, str, ":--")
+    return _folded(f"SQL statements: {wording.statement_counts(comparison)}", [table])
+
+
+def _folded(summary: str, blocks: Sequence[str]) -> str:
+    body = "\n\n".join(filter(None, blocks))
+    return body and f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
+
+
+def _bullets(lines: list[str], spelled: Callable[[str], str], most: int, mark: str = "- ") -> str:
+    return "\n".join(mark + spelled(line) for line in wording.abridged(lines, most))
+
+
+def _table(table: Table, most: int, spelled: Callable[[str], str] = code, align: str = "--:") -> str:
+    """`spelled` makes the first column safe; the others must be so already."""
+    if not table.rows:
+        return ""
+    lines = [table.header, [":--", *[align] * (len(table.header) - 1)]]
+    lines += [[spelled(name), *cells] for name, *cells in table.rows[:most]]
+    rest = f"\n\nAnd {len(table.rows) - most:,} more, in the full report." if len(table.rows) > most else ""
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines) + rest

@@ -1,0 +1,58 @@
+"""A comparison as a web page, and as a card in a notebook."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from .. import page
+from . import charts, wording
+
+if TYPE_CHECKING:
+    from .comparison import Comparison
+
+_MOST_CHARTED = 4
+_MOST_DETAILED = 100
+
+
+def report(comparison: Comparison) -> str:
+    rows = wording.differing(comparison)[:_MOST_DETAILED] or wording.ranked(comparison)[:1]
+    return page.render(
+        "comparison.html",
+        forest=charts.png(charts.forest(comparison)),
+        sections=[_section(comparison, row, place < _MOST_CHARTED) for place, row in enumerate(rows)],
+        assumptions=wording.assumptions(comparison),
+        **_overview(comparison),
+    )
+
+
+def card(comparison: Comparison) -> str:
+    return page.render("comparison_card.html", **_overview(comparison))
+
+
+def _overview(comparison: Comparison) -> dict[str, Any]:
+    return {
+        "context": comparison.context,
+        "headline": wording.headline(comparison),
+        "method": wording.method(comparison),
+        "warnings": wording.warnings(comparison),
+        "results": wording.results_table(wording.ranked(comparison)),
+        "statements": wording.statements(comparison),
+        "statement_counts": wording.statement_counts(comparison),
+    }
+
+
+def _section(comparison: Comparison, row: wording.Row, charted: bool) -> dict[str, Any]:
+    name = row["scenario"]
+    panels = {
+        "How one timeline differs from the next, on each side.": charts.distributions,
+        "Each ability's part in the change, and the factors behind it.": charts.attribution,
+    }
+    return {
+        "name": name,
+        "outcome": f"{wording.change(row)}, {row['verdict']}",
+        "edits": wording.abridged(wording.edits(comparison, name), 12),
+        "attribution": wording.attribution_table(comparison, name),
+        "shape": wording.shape_table(row),
+        "figures": [(charts.png(panel(comparison, name)), caption) for caption, panel in panels.items() if charted],
+        "setup": comparison.context.setups[name],
+    }

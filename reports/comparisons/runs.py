@@ -1,0 +1,87 @@
+"""One side of one scenario, simulated; and baselines, which keep many of them in one file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import files, parquet
+from ..provenance import Provenance
+
+if TYPE_CHECKING:
+    from ..result import Result
+
+BASELINE_FILE = "baseline.parquet"
+FORMAT = 1
+DAMAGE = "damage."
+
+_KIND = "baseline"
+
+Values = NDArray[np.float64]
+
+
+class Run(NamedTuple):
+    metric: str
+    columns: dict[str, Values]  # the metric, `length_s` and `damage.<name>`, for each timeline
+    abilities: dict[str, dict[str, float]]  # tallies by ability, as means per timeline; may be empty
+    provenance: Provenance
+
+    @property
+    def timelines(self) -> int:
+        return len(self.columns[self.metric])
+
+    def trimmed(self, most: int | None = None) -> Run:
+        """Only what a comparison reads. Tallies are means over every timeline, so they go if any timeline does."""
+        names = [name for name in self.columns if name in (self.metric, "length_s") or name.startswith(DAMAGE)]
+        whole = most is None or most >= self.timelines
+        columns = {name: self.columns[name][:most] for name in names}
+        return self._replace(columns=columns, abilities=self.abilities if whole else {})
+
+
+def from_result(result: Result) -> Run:
+    columns = {str(name): column.to_numpy(np.float64) for name, column in result.timelines.items()}
+    return Run("pet_dps", columns, result.to_dict()["abilities"], result.provenance).trimmed()
+
+
+def check_destination(folder: Path, overwrite: bool) -> None:
+    """Even the same scenarios are refused: what an older engine gave for them cannot be had again."""
+    if files.occupied(folder, [BASELINE_FILE]) and not overwrite:
+        raise files.refusal(folder / BASELINE_FILE, "already exists")
+
+
+def save_baseline(runs: Mapping[str, Run], folder: Path, overwrite: bool) -> Path:
+    import pandas as pd
+
+    check_destination(folder, overwrite)
+    frames = [pd.DataFrame({"scenario": name, **run.columns}) for name, run in runs.items()]
+    described = {
+        name: {
+            "metric": run.metric,
+            "timelines": run.timelines,
+            "columns": list(run.columns),
+            "abilities": run.abilities,
+            "provenance": asdict(run.provenance),
+        }
+        for name, run in runs.items()
+    }
+    parquet.write(folder / BASELINE_FILE, pd.concat(frames), _KIND, FORMAT, {"scenarios": described})
+    return folder / BASELINE_FILE
+
+
+def load_baseline(path: Path) -> dict[str, Run]:
+    header = parquet.read_header(path, _KIND, FORMAT)
+    rows = parquet.read_rows(path)
+    runs = {}
+    with parquet.reading(path):
+        places = rows.groupby("scenario").indices
+        for name, stored in header["scenarios"].items():
+            columns = {column: rows[column].to_numpy(np.float64)[places[name]] for column in stored["columns"]}
+            runs[name] = Run(stored["metric"], columns, stored["abilities"], Provenance(**stored["provenance"]))
+            if runs[name].timelines != stored["timelines"] or not np.isfinite(list(columns.values())).all():
+                raise files.StorageError(f"{path} has been edited since it was saved. Restore it, or store it again.")
+    return runs

@@ -1,0 +1,44 @@
+"""A comparison on a terminal."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.text import Text
+
+from ..terminal import print_notes, print_table
+from ..text import plain, shortened
+from . import wording
+
+if TYPE_CHECKING:
+    from .comparison import Comparison
+
+_MOST_DETAILED = 3
+
+
+def print_comparison(comparison: Comparison, console: Console) -> None:
+    context = comparison.context
+    console.print(Text(plain(f"{context.candidate} against {context.base}"), "bold"))
+    console.print(Text(wording.headline(comparison), "bold cyan"))
+    console.print(Text(wording.method(comparison)))
+    if not comparison.results.empty:
+        print_table(wording.results_table(wording.ranked(comparison)), console)
+    for row in wording.differing(comparison)[:_MOST_DETAILED]:
+        _print_details(comparison, row, console)
+    if context.statements:
+        console.print(Text(f"\nSQL statements: {wording.statement_counts(comparison)}", "bold"))
+    for row in context.statements:
+        console.print(Text(f"Line {row['line']}, {row['status']}: {plain(row['detail'])}"))
+        console.print(Text(f"  {shortened(plain(row['text']), max(console.width - 2, 20))}", "dim"))
+    print_notes([*wording.assumptions(comparison), *wording.warnings(comparison)], console)
+
+
+def _print_details(comparison: Comparison, row: wording.Row, console: Console) -> None:
+    name = row["scenario"]
+    console.print(Text(f"\n{plain(name)}: {wording.change(row)}", "bold"))
+    for edit in wording.abridged(wording.edits(comparison, name), 6):
+        console.print(Text(edit))
+    for table in (wording.attribution_table(comparison, name), wording.shape_table(row)):
+        if table.rows:
+            print_table(table, console)

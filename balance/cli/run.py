@@ -1,8 +1,16 @@
 """`petbalance run`."""
 
 from collections.abc import Callable
+from typing import Annotated
+
+import typer
 
 from . import options as o
+
+TargetError = Annotated[
+    float | None,
+    typer.Option(metavar="PCT", help="Run until the 95% interval is ± this percent of the mean; --timelines caps it."),
+]
 
 
 def run(

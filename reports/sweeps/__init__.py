@@ -1,0 +1,1 @@
+"""Stored sweeps and their analyses: data sets, charts and pages."""

@@ -1,0 +1,1 @@
+"""Sweep files: from a `[sweep]` table to the settings of each cell."""

@@ -1,0 +1,144 @@
+"""The cells of a sweep: every combination of its factors, worked out from a cell's number when it is needed."""
+
+import math
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import ScenarioError, shown
+from ..fields import validated
+from ..names import snake
+from ..tables import bundled
+from .schema import MOST_CELLS, MOST_KEYS, MOST_VALUES, Range, Steps
+from .values import canonical, column_type, flattened, label, last_part, tidy, typed
+
+VARIANT = "variant"
+_MOST_SAMPLED_VALUES = 10_000_000
+_NOT_SWEPT = ("timelines", "target_error", "sweep", "extends", "cell", "error", "notes", "damage")
+
+
+@dataclass(frozen=True)
+class Factor:
+    """Keys that change together: one key of the grid, the keys of a sample, or those of a table of variants."""
+
+    kind: str  # grid, sample or variants
+    columns: dict[str, list[Any]]  # Of equal length. None leaves a key as the scenario has it.
+
+    @property
+    def size(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+
+class Design:
+    """The last factor changes fastest."""
+
+    def __init__(self, factors: Sequence[Factor]) -> None:
+        self.factors, self.sizes = list(factors), [factor.size for factor in factors]
+        self.count = math.prod(self.sizes)
+        _check_keys([key for factor in factors for key in factor.columns])
+        if self.count > MOST_CELLS:
+            raise ScenarioError("sweep", f"has {self.count:,} cells, over the limit of {MOST_CELLS:,}; sample instead.")
+        self.types = {key: column_type(values) for factor in factors for key, values in factor.columns.items()}
+
+    def _values(self, cell: int) -> dict[str, Any]:
+        values, stride = {}, self.count
+        for factor, size in zip(self.factors, self.sizes, strict=True):
+            stride //= size
+            for key, column in factor.columns.items():
+                values[key] = column[cell // stride % size]
+        return values
+
+    def settings(self, cell: int) -> dict[str, Any]:
+        return {key: value for key, value in self._values(cell).items() if value is not None and key != VARIANT}
+
+    def labels(self, cells: Iterable[int]) -> dict[str, list[Any]]:
+        """The columns of the swept keys, for these cells."""
+        rows = [self._values(cell) for cell in cells]
+        return {key: [label(row[key], kind) for row in rows] for key, kind in self.types.items()}
+
+    def diagonal(self, most: int) -> list[int]:
+        """Cells that between them use every value of each factor, or the first `most`."""
+        strides = [math.prod(self.sizes[at + 1 :]) for at in range(len(self.sizes))]
+        steps = range(min(max(self.sizes, default=1), most))
+        return [sum(step % size * stride for size, stride in zip(self.sizes, strides, strict=True)) for step in steps]
+
+
+def _check_keys(keys: list[str]) -> None:
+    if len(keys) > MOST_KEYS:
+        raise ScenarioError("sweep", f"changes {len(keys):,} keys, over the limit of {MOST_KEYS}; remove some.")
+    names = [canonical(key) for key in keys]
+    for key, name in zip(keys, names, strict=True):
+        if names.count(name) > 1:
+            raise ScenarioError("sweep", f"changes {shown(key)} in two places; remove one.")
+        if name in _NOT_SWEPT:
+            raise ScenarioError("sweep", f"cannot change {name} from cell to cell; remove it.")
+
+
+def hunter_families() -> list[str]:
+    shelf = bundled("families")
+    return [name for name, row in shelf.rows.items() if not row.get("abstract") and "hunter_pet" in shelf.lineage(name)]
+
+
+def grid_factor(key: str, axis: Any, where: str) -> Factor:
+    """`axis` is a list, a table of steps, one value, or "all" for the hunter's families."""
+    if isinstance(axis, Mapping):
+        return Factor("grid", {key: _stepped(validated(Steps, axis, where))})
+    if isinstance(axis, str) and snake(axis) == "all" and last_part(key) == "family":
+        axis = hunter_families()
+    axis = typed(key, axis)
+    values = axis if isinstance(axis, list | tuple | range) else [axis]
+    if not 0 < len(values) <= MOST_VALUES:
+        raise ScenarioError(where, f"should list from 1 to {MOST_VALUES:,} values.")
+    return Factor("grid", {key: [typed(key, value) for value in values]})
+
+
+def _stepped(steps: Steps) -> list[Any]:
+    span = steps.stop - steps.start
+    if steps.step:
+        count, step = math.floor(abs(span) / steps.step + 1e-9) + 1, math.copysign(steps.step, span)
+    else:
+        count = steps.count or 1
+        step = span / max(count - 1, 1)
+    return tidy([steps.start + index * step for index in range(count)])
+
+
+def read_ranges(ranges: Mapping[str, Any], where: str) -> dict[str, Range]:
+    if not ranges:
+        raise ScenarioError(where, "should give at least one key with its low and high end.")
+    return {key: validated(Range, span, f"{where}.{key}") for key, span in ranges.items()}
+
+
+def unit_points(method: str, keys: int, count: int, seed: int) -> Any:
+    """Points that fill the unit cube evenly, a row each."""
+    from scipy.stats import qmc
+
+    if count * keys > _MOST_SAMPLED_VALUES:
+        raise ScenarioError("sweep.sample.count", f"can be at most {_MOST_SAMPLED_VALUES // keys:,} for {keys} keys.")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Sobol points are best in powers of two, but good in any number.
+        return (qmc.Sobol if method == "sobol" else qmc.LatinHypercube)(keys, seed=seed).random(count)
+
+
+def sample_factor(ranges: Mapping[str, Range], points: Any) -> Factor:
+    """Stretches points of the unit cube over the ranges."""
+    columns = {}
+    for (key, span), unit in zip(ranges.items(), points.T, strict=True):
+        if span.whole or (span.whole is None and last_part(key) == "level"):
+            low, high = math.ceil(span.low), math.floor(span.high)
+            columns[key] = (low + (unit * (high - low + 1)).astype(int)).clip(max=high).tolist()
+        else:
+            columns[key] = (span.low + unit * (span.high - span.low)).tolist()
+    return Factor("sample", columns)
+
+
+def variants_factor(variants: Mapping[Any, Any]) -> Factor:
+    rows = []
+    for name, settings in variants.items():
+        if not isinstance(settings, Mapping):
+            raise ScenarioError(f"sweep.variants.{name}", "should be a table of keys and their values.")
+        rows.append({canonical(key): typed(key, value) for key, value in flattened(settings).items()})
+    keys = list(dict.fromkeys(key for row in rows for key in row))
+    _check_keys([VARIANT, *keys])
+    columns = {key: [row.get(key) for row in rows] for key in keys}
+    return Factor("variants", {VARIANT: [str(name) for name in variants], **columns})

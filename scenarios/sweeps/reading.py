@@ -1,0 +1,114 @@
+"""From a sweep file, a bundled sweep's name or a mapping to a checked plan."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import ScenarioError, blamed_on, shown, suggestion
+from ..fields import validated
+from ..loading import PRESETS, Document, ScenarioLike, locate, overridden, read_scenario
+from ..names import folded, snake
+from ..schema import Scenario
+from . import design
+from .design import Design, Factor
+from .schema import MOST_CELL_TIMELINES, Effort, SweepTable
+from .values import canonical
+from .variants import read_variants
+
+EXAMPLES = PRESETS / "sweeps"
+DEFAULT_TIMELINES = 2000
+
+
+class Plan(NamedTuple):
+    document: Document  # Without its [sweep] table.
+    design: Design
+    timelines: int  # With a target error, the most that a cell may take.
+    seed: int
+    target_error: float | None = None
+    keep_timelines: bool = False
+    band_pct: float = 5
+    band_across: str | None = None
+
+
+def example_names() -> list[str]:
+    return sorted(path.stem for path in EXAMPLES.glob("*.toml"))
+
+
+def split_sweep(scenario: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> tuple[Document, Any]:
+    """A scenario with its overrides applied, and apart from it its `[sweep]` table, or None."""
+    document = read_scenario(_located(scenario))
+    if not isinstance(scenario, Mapping):
+        document = document._replace(source=str(scenario))
+    with blamed_on(document.source):
+        data = dict(document.data)
+        for key, value in (overrides or {}).items():
+            data = overridden(data, {key: value})
+    tables = [data.pop(key) for key in list(data) if snake(str(key)) == "sweep"]
+    return document._replace(data=data), next(iter(tables), None)
+
+
+def _located(scenario: ScenarioLike) -> ScenarioLike:
+    if isinstance(scenario, Mapping) or os.path.isfile(scenario):
+        return scenario
+    name = folded(str(scenario).removeprefix("sweeps/"))
+    return next((EXAMPLES / f"{stem}.toml" for stem in example_names() if folded(stem) == name), scenario)
+
+
+def effort_of(document: Document, *preferred: Mapping[str, Any]) -> Effort:
+    """Timelines, seed and target error: each from the first of `preferred` that has it, or else the scenario's."""
+    given = {snake(str(key)): value for key, value in document.data.items()}
+    for options in reversed(preferred):
+        given |= {key: value for key, value in options.items() if value is not None}
+    with blamed_on(document.source):
+        return validated(Effort, {"seed": 1} | {k: given[k] for k in Effort.model_fields if given.get(k) is not None})
+
+
+def read_sweep(sweep: ScenarioLike, overrides: Mapping[str, Any] | None = None, **options: Any) -> Plan:
+    """`options` are timelines, seed and target_error. They win over the file, as do overrides of those names."""
+    document, raw = split_sweep(sweep, overrides)
+    with blamed_on(document.source):
+        if raw is None:
+            cure = f"add one, or try a bundled sweep: {', '.join(example_names())}."
+            raise ScenarioError("", f"has no [sweep] table; {cure}")
+        table = validated(SweepTable, raw, "sweep")
+        effort = effort_of(document, options, overrides or {}, dict(table))
+        seed = effort.seed or 0
+        folder = Path() if isinstance(sweep, Mapping) else locate(str(_located(sweep))).parent
+        cells = Design(_factors(table, seed, folder, document))
+        timelines = effort.timelines or (MOST_CELL_TIMELINES if effort.target_error else DEFAULT_TIMELINES)
+        band = table.band_pct, band_axis(table.band_across, cells)
+    return Plan(document, cells, timelines, seed, effort.target_error, table.keep_timelines, *band)
+
+
+def sections(document: Document) -> set[str]:
+    """The words that a key of this scenario may begin with."""
+    return {*Scenario.model_fields, *(snake(str(key)) for key in document.data)}
+
+
+def _factors(table: SweepTable, seed: int, folder: Path, document: Document) -> list[Factor]:
+    factors = [design.grid_factor(key, axis, f"sweep.grid.{key}") for key, axis in table.grid.items()]
+    if isinstance(variants := table.variants, str | os.PathLike):
+        variants = read_variants(folder / os.path.expanduser(variants), sections(document))
+    if variants is not None:
+        if not isinstance(variants, Mapping) or not variants:
+            raise ScenarioError("sweep.variants", f"should name a CSV file or hold tables, not {shown(variants)}.")
+        factors.append(design.variants_factor(variants))
+    if table.sample:
+        ranges = design.read_ranges(table.sample.ranges, "sweep.sample.ranges")
+        points = design.unit_points(table.sample.method, len(ranges), table.sample.count, seed)
+        factors.append(design.sample_factor(ranges, points))
+    if not factors:
+        raise ScenarioError("sweep", "changes nothing; add [sweep.grid], [sweep.sample] or variants.")
+    return factors
+
+
+def band_axis(asked: str | None, cells: Design) -> str | None:
+    """The axis along which cells should be level: the one asked for, else the families, else the first of names."""
+    axes = [next(iter(factor.columns)) for factor in cells.factors if factor.kind != "sample" and factor.size > 1]
+    by_name = {canonical(key): key for key in axes}
+    if asked is None:
+        return by_name.get("pet.family") or next((key for key in axes if cells.types[key] == "string"), None)
+    if canonical(asked) not in by_name:
+        raise ScenarioError("sweep.band_across", f"{shown(asked)} is not an axis; {suggestion(asked, axes)}")
+    return by_name[canonical(asked)]

@@ -1,0 +1,100 @@
+"""The keys of a `[sweep]` table."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from ..fields import Flag, Name, Number, Table, Whole, Word
+from ..schema import Seed
+
+MOST_CELLS = 10_000_000
+MOST_KEYS = 100
+MOST_VALUES = 2**20  # On one axis.
+MOST_CELL_TIMELINES = 10_000_000  # A cell keeps each timeline's result, for its quantiles.
+
+Count = Annotated[Whole, Field(ge=1, le=MOST_VALUES)]
+Positive = Annotated[Number, Field(gt=0)]
+
+
+class Steps(Table):
+    """Evenly spaced values, both ends included."""
+
+    start: Number
+    stop: Number
+    count: Count | None = None
+    step: Positive | None = None
+
+    @model_validator(mode="after")
+    def _is_bounded(self) -> Self:
+        if (self.count is None) == (self.step is None):
+            raise ValueError("needs either count or step")
+        if self.step and abs(self.stop - self.start) / self.step >= MOST_VALUES:
+            raise ValueError(f"has over {MOST_VALUES:,} values; take a longer step")
+        return self
+
+
+def _ends(span: Any) -> Any:
+    if isinstance(span, str):
+        span = span.split(":")
+    if isinstance(span, Sequence):
+        if len(span) != 2:
+            raise ValueError("should be a low and a high end")
+        return {"low": span[0], "high": span[1]}
+    return span
+
+
+class Range(Table):
+    low: Number
+    high: Number
+    whole: Flag | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_pair(cls, span: Any) -> Any:
+        return _ends(span)
+
+    @model_validator(mode="after")
+    def _is_ordered(self) -> Self:
+        if self.low >= self.high:
+            raise ValueError("should have its low end below its high end")
+        return self
+
+
+def _dotted(table: Any) -> Any:
+    """TOML reads an unquoted `pet.level = [70, 80]` as a table within a table."""
+    if not isinstance(table, Mapping):
+        return table
+    flat = {}
+    for key, value in table.items():
+        is_axis = not isinstance(value, Mapping) or {str(k).strip().lower() for k in value} & _AXIS_WORDS or not value
+        inner = {"": value} if is_axis else _dotted(value)
+        flat.update({f"{str(key).strip()}.{rest}".rstrip("."): item for rest, item in inner.items()})
+    return flat
+
+
+_AXIS_WORDS = {"start", "stop", "low", "high"}
+Axes = Annotated[dict[str, Any], BeforeValidator(_dotted), Field(max_length=MOST_KEYS)]
+
+
+class Sampling(Table):
+    method: Word[Literal["sobol", "latin_hypercube"]] = "sobol"
+    count: Count
+    ranges: Axes
+
+
+class Effort(Table):
+    """How much to simulate in each cell."""
+
+    timelines: Annotated[Whole, Field(ge=1, le=MOST_CELL_TIMELINES)] | None = None
+    seed: Seed | None = None
+    target_error: Positive | None = None
+
+
+class SweepTable(Effort):
+    keep_timelines: Flag = False
+    band_pct: Positive = 5
+    band_across: Name | None = None
+    grid: Axes = {}
+    sample: Sampling | None = None
+    variants: Any = None  # A CSV file's path, or tables of settings by name.

@@ -1,0 +1,72 @@
+"""Swept values: what a piece of text stands for, and how a value appears in a column of results."""
+
+import json
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..names import snake
+
+_NUMBER = re.compile(r"[-+]?(\d{1,15}(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
+
+
+def last_part(key: str) -> str:
+    return snake(key.rpartition(".")[2])
+
+
+def canonical(key: str) -> str:
+    """The form in which two spellings of a dotted key are equal."""
+    return ".".join(map(snake, key.split(".")))
+
+
+def takes_digits(key: str) -> bool:
+    """A talent calculator's string only looks like a number."""
+    return last_part(key) == "talents"
+
+
+def typed(key: str, value: Any) -> Any:
+    """Numbers and flags that were written as text, or that come from NumPy, as plain ones."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if not isinstance(value, str):
+        return value
+    text = value.strip()
+    if _NUMBER.fullmatch(text) and not takes_digits(key):
+        return int(text) if text.lstrip("+-").isdigit() else float(text)
+    return {"true": True, "false": False}.get(text.lower(), text)
+
+
+def column_type(values: Sequence[Any]) -> str:
+    """The one Arrow type that holds them all. None is a value left as the scenario has it."""
+    kinds = {type(value) for value in values if value is not None}
+    if kinds == {bool}:
+        return "bool"
+    if not kinds or not kinds <= {int, float} or any(abs(value) > 2**53 for value in values if value is not None):
+        return "string"
+    return "int64" if kinds == {int} else "double"
+
+
+def label(value: Any, kind: str) -> Any:
+    if value is None or kind != "string":
+        return value
+    if isinstance(value, list | tuple) and all(isinstance(item, str) for item in value):
+        value = ", ".join(value) or "none"
+    text = value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
+    return text.encode(errors="replace").decode()
+
+
+def tidy(values: Sequence[float]) -> list[Any]:
+    """Computed values without their floating-point dust, as whole numbers if they all are."""
+    scale = max(map(abs, values))
+    rounded = [round(value, 12 - math.ceil(math.log10(scale)) if scale else 0) + 0.0 for value in values]
+    return [int(value) for value in rounded] if all(value.is_integer() for value in rounded) else rounded
+
+
+def flattened(table: Mapping[Any, Any]) -> dict[str, Any]:
+    """Nested tables as dotted keys."""
+    flat = {}
+    for key, value in table.items():
+        inner = flattened(value) if isinstance(value, Mapping) and value else {"": value}
+        flat.update({f"{str(key).strip()}.{rest}".rstrip("."): item for rest, item in inner.items()})
+    return flat

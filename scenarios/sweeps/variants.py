@@ -1,0 +1,127 @@
+"""A table of variants, from CSV as a spreadsheet saves it: a row for each variant, and a column for each key."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import ScenarioError, blamed_on, shown
+from ..files import read_text
+from ..loading import parse_setting
+from ..names import snake
+from .schema import MOST_KEYS
+from .values import canonical, last_part, takes_digits, typed
+
+LARGEST_TABLE = 20_000_000  # Bytes.
+
+_NAME_COLUMNS = ("variant", "name", "label")
+_REMARK_COLUMNS = ("note", "notes", "comment", "comments", "description")
+_LIST_KEYS = ("buffs", "debuffs", "glyphs", "abilities", "schools")
+_TITLE_ROWS = 30
+# A number as it reads where the decimal mark is a point, and where it is a comma.
+_NUMBER = r"[-+]?(?:[1-9]\d{{0,2}}(?:[{group} '\u2019\u202f]\d{{3}})+|\d*)(?:[{mark}]\d+)?(?:[eE][-+]?\d+)?"
+_READINGS = {mark: re.compile(_NUMBER.format(mark=mark, group=group), re.ASCII) for mark, group in (".,", ",.")}
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_variants(path: Path, sections: Collection[str]) -> dict[str, dict[str, Any]]:
+    """Settings by variant. `sections` are the words that keys begin with, by which the header is found."""
+    text = read_text(path, LARGEST_TABLE)
+    with blamed_on(str(path)):
+        delimiter, header = _find_header(text, sections)
+        rows = [row for row in _rows(text, delimiter) if row.line > header.line]
+        name_column, keys = _columns(header)
+        if not rows:
+            raise ScenarioError("", "has a header but no variants; add a row for each.")
+        marks = _decimal_marks([cell for row in rows for at, cell in enumerate(row.cells) if at in keys], delimiter)
+        variants: dict[str, dict[str, Any]] = {}
+        for number, row in enumerate(rows, 1):
+            cells = {at: cell for at, cell in enumerate(row.cells) if cell}
+            _check_row(row, header, cells)
+            name = cells.get(name_column, f"variant {number}")
+            if name in variants:
+                raise ScenarioError(f"line {row.line}", f"repeats the name {shown(name)}; give each row its own.")
+            variants[name] = {key: _value(key, cells[at], marks, row.line) for at, key in keys.items() if at in cells}
+        return variants
+
+
+def _rows(text: str, delimiter: str) -> Iterator[_Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            stripped = [cell.strip().strip("\u200b").strip() for cell in cells]
+            if any(stripped):
+                yield _Row(reader.line_num, stripped)
+    except csv.Error as error:
+        raise ScenarioError(f"line {reader.line_num}", f"is not valid CSV ({error}); check its quotes.") from None
+
+
+def _find_header(text: str, sections: Collection[str]) -> tuple[str, _Row]:
+    """The first row that names the most keys, under the delimiter that gives the most."""
+
+    def score(candidate: tuple[str, _Row]) -> int:
+        names = [canonical(cell) for cell in candidate[1].cells if not re.search("[,;\t|]", cell)]
+        keys = sum(name.partition(".")[0] in sections and name not in _NAME_COLUMNS for name in names)
+        return keys and keys + any(name in _NAME_COLUMNS for name in names)
+
+    candidates = [(mark, row) for mark in ",;\t|" for row in itertools.islice(_rows(text[:100_000], mark), _TITLE_ROWS)]
+    if not candidates or not score(best := max(candidates, key=score)):
+        raise ScenarioError("", "has no header; begin it with a row such as: variant,pet.family,target.armor")
+    return best
+
+
+def _columns(header: _Row) -> tuple[int, dict[int, str]]:
+    """The position of the names, or -1, and the key at each other position."""
+    named = {at: canonical(cell) for at, cell in enumerate(header.cells) if cell and not cell.startswith("#")}
+    if len(named) > MOST_KEYS:
+        raise ScenarioError(f"line {header.line}", f"has over {MOST_KEYS} columns; remove some.")
+    if twice := [name for name in named.values() if list(named.values()).count(name) > 1]:
+        raise ScenarioError(f"line {header.line}", f"has the column {shown(twice[0])} twice; remove one.")
+    name_column = next((at for at, name in named.items() if name in _NAME_COLUMNS), -1)
+    return name_column, {at: name for at, name in named.items() if at != name_column and name not in _REMARK_COLUMNS}
+
+
+def _check_row(row: _Row, header: _Row, cells: dict[int, str]) -> None:
+    for at, cell in cells.items():
+        if at >= len(header.cells) or not header.cells[at]:
+            cure = "name its column, or put quotes around a value that holds a comma."
+            raise ScenarioError(f"line {row.line}", f"has {shown(cell)} under no heading; {cure}")
+
+
+def _readings(cell: str) -> dict[str, str]:
+    """The number in plain spelling, under each decimal mark that makes it one."""
+    text = cell.replace("\u2212", "-").removesuffix("%").strip()
+    if not any(map(str.isdigit, text)):
+        return {}
+    fitting = (mark for mark, pattern in _READINGS.items() if pattern.fullmatch(text))
+    return {mark: re.sub(rf"[^-+\deE{mark}]", "", text).replace(",", ".") for mark in fitting}
+
+
+def _decimal_marks(cells: list[str], delimiter: str) -> set[str]:
+    """The marks that the table's numbers leave possible. In a plain CSV file, 1.250 is one and a quarter."""
+    proven = {mark for cell in cells if len(readings := _readings(cell)) == 1 for mark in readings}
+    if not proven and delimiter != ";" and not any("," in cell and _readings(cell) for cell in cells):
+        return {"."}
+    return proven or {".", ","}
+
+
+def _value(key: str, cell: str, marks: set[str], line: int) -> Any:
+    if cell.startswith(("[", "{")):
+        return parse_setting(f"value={cell}")[1]
+    if last_part(key) in _LIST_KEYS:
+        return [] if snake(cell) == "none" else [item.strip() for item in re.split("[,;|\n]", cell) if item.strip()]
+    readings = {} if takes_digits(key) else _readings(cell)
+    numbers = {number for mark, number in readings.items() if mark in marks} or set(readings.values())
+    if len(numbers) > 1:
+        either = " or ".join(f"{float(number):g}" for number in sorted(numbers, key=float))
+        raise ScenarioError(f"line {line}, {key}", f"{shown(cell)} could be {either}; write the one that you mean.")
+    if numbers and cell.endswith("%") and not key.endswith("_pct"):
+        raise ScenarioError(f"line {line}, {key}", f"is not a percentage; write {shown(cell)} as a plain number.")
+    return typed(key, numbers.pop() if numbers else cell)

@@ -173,13 +173,14 @@ class Ability(NamedTuple):
 
 
 class Timer(NamedTuple):
-    """Uses an ability when it runs out. If its interval changes, it keeps the fraction that it has run."""
+    """Uses an ability when it runs out."""
 
     clock: int
     ability: int
     interval: int  # A stat, in milliseconds.
     active: int  # A stat. At 0 a repeating timer waits, ready; any other is lost.
     repeats: bool
+    rescales: bool  # If its interval changes, it keeps the fraction that it has run.
     irregular: bool  # Gaps are uniform between 0 and twice the interval.
     start_ms: int  # NEVER_MS if only a proc or a cast starts it.
     start_ppm: int  # Plus this share of the fight's length, in millionths,
@@ -207,6 +208,7 @@ class Pool(NamedTuple):
     cap: float
     gain: float
     interval_ms: int
+    pause_ms: int  # Gains that fall within this time of paying a cost are lost.
     present: int  # A stat. Overflow counts as waste only while it is above 0.
 
 

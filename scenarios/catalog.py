@@ -59,6 +59,10 @@ class Catalog:
 
     def family(self, name: str, key: str) -> Family:
         found = self.families.names.get(folded(name))
+        if found is None and snake(name) in read_table("creatures")["families"]["not_tameable"]:
+            raise ScenarioError(
+                key, f"{snake(name)} is not tameable and is not simulated; see `petbalance list families`."
+            )
         if found is None or self.families.rows[found].get("abstract"):
             raise ScenarioError(
                 key, f"unknown family {shown(name)}; {suggestion(name, self.family_names(), 'families')}"
@@ -70,6 +74,8 @@ class Catalog:
         return self._row(Family, self.families, name, 1)
 
     def level_stats(self, family: Family, level: int, key: str) -> LevelStats:
+        if family.levels is None:
+            return LevelStats(**dict.fromkeys(LevelStats.model_fields, 0))
         tables = [level_tables().get(name.strip(), {}) for name in family.levels.split("|")]
         stats = next((table[level] for table in tables if level in table), None)
         if stats is None:
@@ -149,7 +155,13 @@ def _own_row(key: str, row: RawRow, defaults: RawRow) -> RawRow:
         raise ScenarioError(key, f"{error}.") from None
     if reserved := row.keys() & {"when", "aliases", "abstract", "name", "rank"}:
         raise ScenarioError(f"{key}.{min(reserved)}", "cannot be set in a scenario; remove it.")
-    for field in row.keys() & {"abilities", "commands", "brings"}:  # Lists of spell ids are not ranks.
+    for field in row.keys() & {
+        "abilities",
+        "also_knows",
+        "passives",
+        "commands",
+        "brings",
+    }:  # Lists of spell ids are not ranks.
         row[field] = [str(item) for item in row[field]] if isinstance(row[field], list) else row[field]
     if rank_count(row) > 30:
         raise ScenarioError(key, "has more than 30 ranks; shorten its lists.")

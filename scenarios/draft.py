@@ -153,7 +153,9 @@ class Draft:
 
     def timer(self, phase: Phase, ability: int, interval_ms: Stat, active: Stat = ONE, **fields: Any) -> int:
         clock = self.clock(phase, v.TIMER, len(self.timers))
-        plain = v.Timer(clock, ability, self.row(interval_ms), self.row(active), False, False, v.NEVER_MS, 0, 1, v.NONE)
+        plain = v.Timer(
+            clock, ability, self.row(interval_ms), self.row(active), False, True, False, v.NEVER_MS, 0, 1, v.NONE
+        )
         self.timers.append(plain._replace(**fields))
         return len(self.timers) - 1
 
@@ -164,9 +166,12 @@ class Draft:
         self.rotations.append(plain._replace(**fields))
         return clock
 
+    def carrier(self, procs: Iterable[v.Proc], name: str = "") -> int:
+        """An ability that only sets procs off. Without a name to roll by, it draws no rolls."""
+        return self.ability(CARRIER._replace(targets=int(bool(name)), stream=stream(name)), procs)
+
     def every(self, interval_ms: int, procs: Iterable[v.Proc], start_ms: int) -> int:
-        carrier = self.ability(CARRIER._replace(targets=0), procs)  # With no target it draws no rolls.
-        return self.timer(Phase.WORLD, carrier, Stat(interval_ms), repeats=True, start_ms=start_ms)
+        return self.timer(Phase.WORLD, self.carrier(procs), Stat(interval_ms), repeats=True, start_ms=start_ms)
 
     def finish(self, shortest_ms: int, longest_ms: int, whole: bool, least_armor: float, events: Phase) -> Packed:
         if self.schedule:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..kernels import vocabulary as v
@@ -40,7 +41,7 @@ class _Step(NamedTuple):
 def subjects(setup: Setup) -> list[str]:
     unit = setup.units[0]
     powers = ["attack_power", *(["spell_power"] if "spell_power" in vars(unit.stats) else [])]
-    return [*powers, "swing_interval", *unit.attacks]
+    return [*powers, *["swing_interval"] * unit.family.swings, *unit.attacks]
 
 
 def ledger(setup: Setup, subject: str | None, auras: Mapping[str, int | None]) -> list[Entry]:
@@ -90,11 +91,13 @@ def _ledgers(unit: Unit, subject: str, variables: Variables) -> Iterator[tuple[s
     attack = unit.attacks[subject]
     if attack.hit:
         steps = writer.formula(attack, attack.hit)
-        yield subject, [*steps, *writer.outcomes(attack, steps[-1].low, steps[-1].high)]
+        ends = steps[-1].low, steps[-1].high
+        yield subject, [*steps, *writer.outcomes(attack, *ends), *writer.resists(attack, *ends)]
     if attack.tick:
         steps, spell = writer.formula(attack, attack.tick), attack.spell
         origin = f"{spell.ticks} ticks, {spell.tick_interval_s:g} s apart; none misses or crits"
-        yield f"{subject}_tick", [*steps, _Step(0, "Tick", "=", steps[-1].low, steps[-1].high, origin)]
+        ends = steps[-1].low, steps[-1].high
+        yield f"{subject}_tick", [*steps, _Step(0, "Tick", "=", *ends, origin), *writer.resists(attack, *ends)]
 
 
 class _Writer:
@@ -182,6 +185,17 @@ class _Writer:
         others += [scaled(name, 0) for name in ("Miss", "Dodge", "Parry")]
         return steps + [step for step in others if shares[step.step] > 0]
 
+    def resists(self, attack: Attack, low: float, high: float) -> list[_Step]:
+        """What is left of a plain hit or tick after each partial resist."""
+        resist, steps = attack.resist, []
+        beyond = [v.CERTAIN, resist.one_more, resist.two_more, resist.three_more, 0]
+        for tenths, (reached, passed) in enumerate(pairwise(beyond), resist.least_tenths):
+            if resist.applies and tenths and reached > passed:
+                lost = [rounded_down(end * tenths / 10) if self.whole else end * tenths / 10 for end in (low, high)]
+                share = f"{100 * (reached - passed) / v.CERTAIN:.4g}% of those that land"
+                steps.append(_Step(0, f"{tenths}0% resisted", f"− {tenths}0%", low - lost[0], high - lost[1], share))
+        return steps
+
 
 def _shares(attack: Attack, chances: list[float]) -> dict[str, float]:
     """Each outcome's share of all attacks, in percent. A blocked crit counts as a crit."""
@@ -190,7 +204,7 @@ def _shares(attack: Attack, chances: list[float]) -> dict[str, float]:
     for name, chance in {"Miss": miss, "Dodge": dodge, "Parry": parry}.items():
         shares[name] = min(chance, left)
         left -= shares[name]
-    if attack.spell is not SWING:
+    if attack.spell.name != SWING:
         block = (block * left / 100 if attack.odds.block_rolls_apart else min(block, left)) * (1 - crit / 100)
         crit *= left / 100
     for name, chance in {"Block": block, "Glance": glance, "Crit": crit, "Hit": 100}.items():

@@ -19,7 +19,7 @@ PRESETS = Path(__file__).parent / "presets"
 ScenarioLike = str | os.PathLike[str] | Mapping[str, Any]
 
 # Tables whose keys are game names, which may hold dots themselves.
-_NAMED_TABLES = ("tuning", "cooldowns", "autocast")
+_NAMED_TABLES = ("tuning", "cooldowns", "autocast", "ranks")
 
 
 class Document(NamedTuple):
@@ -52,12 +52,44 @@ def locate(name: str | os.PathLike[str], folder: Path = Path()) -> Path:
 
 
 def read_scenario(scenario: ScenarioLike) -> Document:
+    """With whatever it extends merged in."""
     if isinstance(scenario, Mapping):
         with blamed_on("scenario"):
             check_depth(scenario)
-        return Document(dict(scenario), "scenario", "scenario")
+            return Document(_extended(scenario, Path(), ()), "scenario", "scenario")
     path = locate(scenario)
-    return Document(read_document(path), str(scenario), path.stem)
+    with blamed_on(str(scenario)):
+        return Document(_extended(read_document(path), path.parent, (path.resolve(),)), str(scenario), path.stem)
+
+
+def _extended(data: Mapping[str, Any], folder: Path, chain: tuple[Path, ...]) -> dict[str, Any]:
+    key = next((key for key in data if folded(str(key)) == "extends"), None)
+    own = {name: value for name, value in data.items() if name != key}
+    if key is None or data[key] is None:
+        return own
+    if not isinstance(data[key], str):
+        raise ScenarioError("extends", f"should name one file or preset, not {shown(data[key])}.")
+    try:
+        path = locate(data[key].strip(), folder)
+    except ScenarioError as error:
+        raise ScenarioError("extends", f"{shown(data[key])}: {error.problem}") from None
+    if path.resolve() in chain or len(chain) > DEEPEST:
+        raise ScenarioError(
+            "extends", f"{shown(data[key])} leads in a circle, or through over {DEEPEST} files; cut it."
+        )
+    with blamed_on(str(path)):
+        base = _extended(read_document(path), path.parent, (*chain, path.resolve()))
+    return _merged({name: value for name, value in base.items() if folded(name) not in ("name", "description")}, own)
+
+
+def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """Tables merge key by key. Any other value, a list too, replaces the one beneath it."""
+    spellings = {folded(str(name)): name for name in base}
+    result = dict(base)
+    for name, value in over.items():
+        beneath = result.pop(spellings.get(folded(str(name)), name), None)
+        result[name] = _merged(beneath, value) if isinstance(beneath, Mapping) and isinstance(value, Mapping) else value
+    return result
 
 
 def parse_setting(setting: str) -> tuple[str, Any]:
@@ -115,6 +147,8 @@ def _with(node: Any, path: list[str], value: Any, key: str) -> Any:
 def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Scenario:
     with blamed_on(document.source):
         data = overridden(document.data, overrides or {})
+        data = _extended(data, Path(), ()) if "extends" in data else data
+        data.pop("sweep", None)
         if isinstance(version := data.get("format"), int) and version > FORMAT:
             raise ScenarioError("format", f"is {version}, and this petbalance reads up to {FORMAT}; upgrade it.")
         return validated(Scenario, data)

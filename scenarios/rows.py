@@ -1,6 +1,7 @@
 """The rows of the game's tables. The bundled tables and a user's own are written alike."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -25,6 +26,7 @@ from .fields import (
 )
 
 School = Word[Literal["physical", "holy", "fire", "nature", "frost", "shadow", "arcane"]]
+Food = Word[Literal["meat", "fish", "cheese", "bread", "fungus", "fruit"]]
 Trigger = Word[Literal["cast", "landing", "hit", "crit"]]
 Stacks = Annotated[Whole, Field(ge=1, le=255)]
 Coefficient = Annotated[Number, Field(ge=0, le=1000)]
@@ -45,6 +47,18 @@ PLAIN_EFFECTS = frozenset(
         "cast_speed_pct",
         "move_speed_pct",
         "regeneration_pct",
+        "base_swing_haste_pct",
+        "dodge_pct",
+        "resistance_flat",
+        "healing_taken_pct",
+        "health_per_s",
+        "health_pct_per_s",
+        "revived_health_pct",
+        "channelling",
+        *(f"{stat}inheritance_{how}" for stat in ("", "strength_", "stamina_") for how in ("flat", "pct")),
+        *(f"owner_{stat}_share_pct" for stat in ("stamina", "crit", "spell_power")),
+        "owner_mana_per_5_s",
+        "owner_mana_pct_per_5_s",
     }
 )
 # Effects on attacks. A prefix narrows one to a tag or an ability: bleed_damage_taken_pct, claw_crit_pct.
@@ -53,6 +67,8 @@ SCOPED_EFFECTS = (
     "crit_taken_pct",
     "hit_taken_pct",
     "crit_bonus_pct",
+    "base_damage_pct",
+    "amount_flat",
     "damage_pct",
     "crit_pct",
     "hit_pct",
@@ -83,6 +99,11 @@ class Row(Table):
     not_modelled: Text = ""
     effects: dict[str, Annotated[Number, Field(ge=-1e6, le=1e6)]] = {}
 
+    @cached_property
+    def split_effects(self) -> list[tuple[str, str, float]]:
+        """The scope, stat and amount of each effect that does something."""
+        return [(*parts, amount) for key, amount in self.effects.items() if amount and (parts := split_effect(key))]
+
     @model_validator(mode="before")
     @classmethod
     def _gather_effects(cls, table: Any) -> Any:
@@ -108,18 +129,27 @@ class Spell(Row):
     level: Level = 1
     tags: Several[Word[Name]] = ()
     needs: Name | None = None  # An aura or state, without which it is not used, does not proc or has no effect.
-    brings: Several[Name] = ()  # Passives that come with it.
+    brings: Several[Name] = ()  # Spells that come with it.
+    only_for: Several[Word[Name]] = ()  # Families.
     unused: Flag = False  # Left out under this rule set.
 
     # As an ability.
     autocast: Flag = True
     cost: Amount = 0
+    cost_pct_base: Percent = 0  # Of base mana.
+    refund_pct: Percent = 0  # When it fails to land.
+    cast_s: Seconds = 0
     cooldown_s: Seconds = 0
     gcd_s: Seconds = 0
     table: Word[Literal["melee", "spell", "none"]] = "melee"
     school: School = "physical"
     min: Amount = 0
     max: Amount = 0
+    per_level: Amount = 0  # Added to both, for each level above:
+    per_level_from: Amount = 0
+    weapon_pct: Amount = 0  # Of a swing's roll plus:
+    weapon_flat: Amount = 0
+    per_owner_dot_pct: Amount = 0
     ap_coefficient: Coefficient = 0
     sp_coefficient: Coefficient = 0
     ticks: Annotated[Whole, Field(ge=0, le=1000)] = 0
@@ -130,7 +160,14 @@ class Spell(Row):
     tick_sp_coefficient: Coefficient = 0
     bleed: Flag = False
     max_targets: Annotated[Whole, Field(ge=1, le=MAX_TARGETS)] = 1
+    hit_ignores_armor: Flag = False
+    ticks_meet_armor: Flag = False
+    can_crit: Flag = True
+    crit_factor: Coefficient | None = None  # In place of its table's.
+    unavoidable: Flag = False  # It can miss, but is not dodged, parried or blocked.
     waits_for_aura: Flag = False
+    closes_in: Flag = False
+    revives: Flag = False
 
     # As an aura.
     on: Word[Literal["pet", "target"]] = "pet"
@@ -144,6 +181,17 @@ class Spell(Row):
     spent_on: Trigger = "hit"
     spent_by: Several[Word[Name]] = ()
     ended_by: Several[Word[Name]] = ()
+    ends_with: Name | None = None
+    per_stack: Flag = True  # Otherwise its stacks are only charges.
+    compounds: Flag = False  # Each stack multiplies the last.
+    renews: Flag = True  # Otherwise an attack that finds it up cannot set it off.
+    ramp_s: Seconds = 0  # As a lasting debuff, it gains one stack this often.
+    proc_cooldown_s: Seconds = 0
+
+    # What else happens when its aura would be applied.
+    gain: Number = 0
+    gain_pct: Percent = 0
+    heal_pct: Percent = 0
 
     @property
     def is_used(self) -> bool:
@@ -151,7 +199,7 @@ class Spell(Row):
 
     @property
     def has_hit(self) -> bool:
-        return self.max > 0 or self.ap_coefficient > 0 or self.sp_coefficient > 0
+        return self.max + self.per_level + self.weapon_pct > 0 or self.ap_coefficient > 0 or self.sp_coefficient > 0
 
     @property
     def is_attack(self) -> bool:
@@ -161,11 +209,29 @@ class Spell(Row):
     def has_aura(self) -> bool:
         return bool(self.effects) or self.duration_s is not None or self.kind == "aura"
 
+    @cached_property
+    def all_tags(self) -> tuple[str, ...]:
+        """The words by which effects and procs pick an ability out."""
+        tags, magic = [self.name.replace(".", "_"), *self.tags], self.school != "physical"
+        if self.is_used and self.category != "owner_command":
+            tags.append("pet_ability")
+        if self.is_attack:
+            tags += [self.school, *["magic"] * magic, *[self.table] * (self.table != "none")]
+        if self.category == "swing":
+            tags.append("swing")
+        elif self.is_attack and self.is_used:
+            tags += ["special", *["direct"] * self.has_hit, *["direct_magic"] * (self.has_hit and magic)]
+        return tuple(dict.fromkeys(tags))
+
     @model_validator(mode="after")
     def _can_run(self) -> Self:
         if self.min > self.max or self.tick_min > self.tick_max:
             raise ValueError("has a minimum above its maximum; set min and max (or tick_min and tick_max) together")
-        if self.is_used and self.cost == 0 and max(self.cooldown_s, self.gcd_s) < 0.001:
+        if (
+            self.is_used
+            and self.cost + self.cost_pct_base == 0
+            and max(self.cooldown_s, self.gcd_s, self.cast_s) < 0.001
+        ):
             raise ValueError("is free and has no cooldown or GCD, so it would be cast without end; give it one")
         if self.ticks * self.tick_interval_s > 14_400:
             raise ValueError("would tick for more than four hours; lower ticks or tick_interval_s")
@@ -178,25 +244,57 @@ class Spell(Row):
 class Family(Row):
     """A kind of pet: its abilities, its resource, and what it takes from its owner."""
 
+    creature_entry: Whole = 0
+    owner_class: Word[Name] | None = None
     abilities: Several[Name] = ()  # In order of priority.
+    also_knows: Several[Name] = ()
+    passives: Several[Name] = ()
     commands: Several[Name] = ()  # The owner's.
-    levels: Name  # Its table of base stats.
-    swing_s: Period
-    attack_power_per_dps: Annotated[Number, Field(ge=0.001)]
-    base_attack_power: Number
-    attack_power_per_strength: Coefficient
-    base_melee_crit_pct: Percent
-    base_spell_crit_pct: Percent
-    agility_per_crit_pct: Amount  # 0: agility gives none.
-    inherited_attack_power_pct: Annotated[Number, Field(ge=0, le=1000)]
-    inherited_spell_power_pct: Annotated[Number, Field(ge=0, le=1000)]
-    melee_hit_per_owner_hit: Coefficient
-    spell_hit_per_owner_hit: Coefficient
-    expertise_per_owner_hit: Coefficient
-    resource: Word[Literal["focus", "energy", "mana"]]
-    resource_cap: Amount
-    resource_per_tick: Amount
-    resource_tick_s: Period
+    tree: Word[Literal["ferocity", "tenacity", "cunning"]] | None = None
+    exotic: Flag = False
+    diet: Several[Food] = ()
+    has_happiness: Flag = False
+    count: Annotated[Whole, Field(ge=1, le=4)] = 1
+    lasts_s: Period | None = None
+    returns_s: Period | None = None  # From one summons to the next.
+    speed_yd_per_s: Annotated[Number, Field(ge=0.01)] = 8
+
+    levels: Name | None = None  # Its table of base stats; `a|b` falls back on b.
+    swings: Flag = True
+    swing_s: Period = 2
+    swing_school: School = "physical"
+    glances: Flag = True
+    attack_power_per_dps: Annotated[Number, Field(ge=0.001)] = 14
+    base_attack_power: Number = -20
+    attack_power_per_strength: Coefficient = 2
+    attack_power_per_agility: Coefficient = 0
+    base_melee_crit_pct: Percent = 5
+    base_spell_crit_pct: Percent = 5
+    agility_per_crit_pct: Amount = 0  # 0: agility gives none.
+    base_expertise: Amount = 0
+    health_per_stamina: Coefficient = 10
+    armor_per_agility: Coefficient = 2
+    mana_per_intellect: Coefficient = 0
+
+    owner_power: Word[Literal["ranged_attack_power", "attack_power", "spell_power", "strength"]] = "attack_power"
+    inherited_attack_power_pct: Coefficient = 0  # These three are of `owner_power`.
+    inherited_spell_power_pct: Coefficient = 0
+    inherited_strength_pct: Coefficient = 0
+    inherited_stamina_pct: Coefficient = 0
+    inherited_intellect_pct: Coefficient = 0
+    inherited_armor_pct: Coefficient = 0
+    inherits_haste: Flag = False
+    floors_owner_hit: Flag = False
+    melee_hit_per_owner_hit: Coefficient = 0
+    spell_hit_per_owner_hit: Coefficient = 0
+    expertise_per_owner_hit: Coefficient = 0
+
+    resource: Word[Literal["focus", "energy", "mana"]] = "mana"
+    resource_cap: Amount = 0  # Of mana: what it has beyond its base mana and intellect.
+    resource_per_tick: Amount = 0
+    resource_per_spirit: Coefficient = 0
+    resource_tick_s: Period = 2
+    resource_pause_s: Seconds = 0  # After each cast that costs some.
     reaction_s: Seconds = 0  # Lengthens each global cooldown.
     dump_reserve: Amount = 0
 
@@ -229,6 +327,24 @@ class Rules(Table):
     content_from: Amount
     happy_from: Amount
     most_happiness: Amount
+    happiness_changes: Flag
+    decay_every_s: Period
+    decay_at_rest: Amount
+    decay_in_combat: Amount
+    death_penalty: Amount
+    food_level_gaps: Annotated[Several[Amount], Field(min_length=3, max_length=3)]
+    food_per_tick: Annotated[Several[Amount], Field(min_length=3, max_length=3)]
+    food_ticks: Annotated[Whole, Field(ge=0, le=100)]
+    food_tick_s: Period
+    owner_stamina_is_inherited: Flag
+    flat_cooldowns_first: Flag
+    execute_check_s: Seconds
+    resistance_per_level: Amount
+    resistance_constant_per_level: Amount
+    boss_resistance_constant: Amount
+    resistance_constant: Amount
+    resisted_per_level_pct: Percent
+    pet_avoidance_pct: Percent
     table: Word[Literal["core", "wowsims", "always_lands"]]
     miss_pct: Percent
     spell_miss_pct: Percent

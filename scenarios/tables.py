@@ -12,7 +12,7 @@ from .fields import Amount, Table
 from .names import folded
 
 DATA = Path(__file__).parent / "data"
-SPELL_FILES = ("abilities", "auras")
+SPELL_FILES = ("abilities", "auras", "talents")
 
 RawRow = dict[str, Any]
 
@@ -22,6 +22,7 @@ class LevelStats(Table):
     agility: Amount
     stamina: Amount
     intellect: Amount
+    spirit: Amount
     health: Amount
     mana: Amount
     armor: Amount

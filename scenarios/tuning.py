@@ -7,7 +7,18 @@ from .names import folded, snake
 from .rows import Family, Rules, Spell, split_effect
 from .tables import LevelStats, Shelf
 
-_IDENTITY = {"name", "category", "source", "assumption", "not_modelled", "effects", "kind", "rank", "spell_id"}
+_IDENTITY = {
+    "name",
+    "category",
+    "source",
+    "assumption",
+    "not_modelled",
+    "effects",
+    "kind",
+    "rank",
+    "spell_id",
+    "creature_entry",
+}
 _SPELL_FIELDS = list(Spell.model_fields)
 _AS_ABILITY = _SPELL_FIELDS[_SPELL_FIELDS.index("autocast") : _SPELL_FIELDS.index("on")]
 
@@ -16,7 +27,7 @@ def spell_fields(spells: Shelf, name: str) -> list[str]:
     """What can be tuned in a spell: its effects, and the fields of each role that it has."""
     keys = spells.keys_of(name)
     kinds = {spells.rows[row].get("kind") for row in spells.lineage(name)}
-    unfit = _IDENTITY if kinds & {"ability", "command"} else {*_IDENTITY, *_AS_ABILITY}
+    unfit = _IDENTITY if kinds & {"ability", "command"} or keys & {"max", "cast_s"} else {*_IDENTITY, *_AS_ABILITY}
     return [field for field in _SPELL_FIELDS if field not in unfit] + _effects(keys, Spell)
 
 

@@ -2,6 +2,11 @@
 
 import random
 
+from petbalance.scenarios import talents
+from petbalance.scenarios.catalog import Catalog
+from petbalance.scenarios.loading import overridden
+from petbalance.scenarios.schema import Scenario
+
 BUFFS = ["blessing_of_kings", "battle_shout", "windfury_totem", "leader_of_the_pack", "unleashed_rage"]
 DEBUFFS = ["sunder_armor", "faerie_fire", "mangle", "blood_frenzy", "heart_of_the_crusader"]
 TIMED = [
@@ -31,7 +36,74 @@ def event(rng, length_s):
     return {"at_s": moment(rng, length_s), **action}
 
 
+def build(rng, talents, share):
+    return {talent.name: rng.randint(1, talent.max_rank) for talent in talents if rng.random() < share}
+
+
+def encounter(rng, length_s):
+    rest_s = moment(rng, length_s)
+    events = [
+        [
+            {
+                "at_s": moment(rng, length_s),
+                "downtime_s": rng.randint(1, 9),
+                "distance_yd": rng.choice([0, 12]),
+                "every_s": 23,
+            }
+        ],
+        [{"at_s": rest_s, "rest_s": 12}, {"at_s": rest_s + 1, "swap": "Spare"}, {"at_s": rest_s + 2, "feed": "meat"}],
+    ]
+    blows = [
+        {"damage": rng.randint(100, 2500), "damage_max": 2500, "every_s": rng.choice([1.5, 2, 2.4])},
+        {
+            "damage": rng.randint(500, 9000),
+            "school": "fire",
+            "at_s": moment(rng, length_s),
+            "every_s": rng.choice([None, 11]),
+        },
+    ]
+    return {
+        "fight.length_variation_s": rng.choice([0, 10]),
+        "fight.distance_yd": rng.choice([0, 0, 20, 40]),
+        "target.count": rng.choice([1, 1, 3]),
+        "target.resistance": rng.choice([0, 0, 200]),
+        "stable": {"Spare": {"family": rng.choice(["boar", "cat", "crocolisk"]), "happiness": 667_000}},
+        "incoming": some(rng, blows, 2),
+        "pet.revive_after_s": rng.choice([None, 0, 3]),
+        "pet.healing_per_s": rng.choice([0, 300]),
+        "ally": rng.choice([None, None, {"others": rng.randint(0, 2), "on_itself_at_s": 5}]),
+        "more_events": [event for group in some(rng, events, 2) for event in group],
+    }
+
+
 def scenario(number):
+    """Even numbers are plain; odd ones have any family, talents and an encounter."""
+    rng, plain = random.Random(-number), plain_scenario(number)
+    if number % 2 == 0:
+        return plain
+    catalog = Catalog(Scenario())
+    family = catalog.family(rng.choice([name for name in catalog.family_names() if name != "creature"]), "")
+    relevant = [talent for talent in talents.class_talents(family.owner_class) if talent.name in catalog.spells.rows]
+    changes = encounter(rng, plain["fight"]["length_s"]) | {
+        "rules": rng.choice(["azerothcore", "simplified", "classic", "classic"]),
+        "switches": {name: "classic" for name in catalog.switches if rng.random() < 0.1},
+        "pet.family": family.name,
+        "pet.talents": build(rng, talents.pet_tree(family.tree, family.name), 0.6),
+        "pet.buffs": plain["pet"]["buffs"] + some(rng, ["hunter_t9_4pc", "hunter_t10_2pc"], 2),
+        "owner.talents": build(rng, relevant, 0.6),
+        "owner.ranged_crits_per_s": rng.choice([0, 0.7]),
+        "owner.ranged_hits_per_s": rng.choice([0, 1.2]),
+        "owner.race": rng.choice([None, "orc"]),
+        **dict.fromkeys(["owner.spell_power", "owner.strength", "owner.attack_power"], rng.randint(0, 3000)),
+    }
+    if not family.tree:
+        changes |= {"pet.level": 80, "pet.health": 20_000, "stable": {"Spare": {"family": family.name, "health": 9000}}}
+        changes["more_events"] = [event for event in changes["more_events"] if "feed" not in event]
+    changes["events"] = plain["events"] + changes.pop("more_events")
+    return overridden(plain, changes)
+
+
+def plain_scenario(number):
     rng = random.Random(number)
     level, length_s = rng.choice([80, 80, rng.randint(1, 80)]), rng.choice([20, 45, 61.5, 90])
     dismissal = [{"at_s": moment(rng, length_s), "dismiss": True}] if rng.random() < 0.15 else []

@@ -153,7 +153,7 @@ class Reference:
         for index, timer in enumerate(self.timers):
             old, new = self.interval[index], self.span(timer.interval)
             self.interval[index] = new
-            if index in self.due and new != old:
+            if index in self.due and new != old and timer.rescales:
                 self.set_timer(index, self.now + floor(min(self.due[index] - self.now, old) * new / old))
             if index in self.waiting and self.stat(timer.active) > 0:
                 self.waiting.remove(index)
@@ -283,7 +283,10 @@ class Reference:
     def cast(self, rotation, index):
         usage = self.abilities[index].usage
         if rotation.pool != v.NONE:
+            pool = self.pools[rotation.pool]
             self.resource[rotation.pool] -= self.stat(usage.cost)
+            while pool.pause_ms and self.stat(usage.cost) and self.next_gain[rotation.pool] < self.now + pool.pause_ms:
+                self.next_gain[rotation.pool] += pool.interval_ms
         self.ready[index] = self.now + max(usage.cooldown_ms, 1)
         self.at(self.ready[index], 0)
         if usage.gcd != v.NONE:

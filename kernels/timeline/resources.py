@@ -3,6 +3,7 @@
 from ..jit import inlined
 from ..lanes import Floats, Ints, Mask, ceil, floor, maximum, minimum, to_float, to_int, to_total, where
 from ..vocabulary import NEVER_MS
+from .clocks import next_multiple_ms
 from .layout import Fight, Plan
 
 
@@ -22,6 +23,15 @@ def regenerate(plan: Plan, fight: Fight, index: int, lanes: Mask, until_ms: Ints
     state.next_gain_ms += to_int(gains) * pool.interval_ms
     gain(plan, fight, index, gains * pool.gain)
     state.was_present = where(lanes, fight.stats[pool.present], state.was_present)
+
+
+@inlined
+def pay(plan: Plan, fight: Fight, index: int, lanes: Mask, cost: Floats) -> None:
+    pool, state = plan.pools[index], fight.pools[index]
+    state.amount -= where(lanes, cost, 0.0)
+    if pool.pause_ms > 0:
+        lost_ms = next_multiple_ms(maximum(fight.now_ms + pool.pause_ms - state.next_gain_ms, 0), pool.interval_ms)
+        state.next_gain_ms += where(lanes & (cost > 0), lost_ms, 0)
 
 
 @inlined

@@ -7,7 +7,7 @@ from ..rolls import below
 from ..vocabulary import NEVER_MS, NONE, Rotation
 from .clocks import next_multiple_ms, set_clock
 from .layout import Fight, Plan, RotationState
-from .resources import affordable_ms, regenerate
+from .resources import affordable_ms, pay, regenerate
 from .stats import span_ms
 from .timers import draw, start_timer
 
@@ -102,7 +102,7 @@ def begin_cast(plan: Plan, fight: Fight, index: int, ability: int, lanes: Mask) 
     """Pays for an ability and starts its cooldowns. Says whether it takes effect at once."""
     rotation, state, usage = plan.rotations[index], fight.rotations[index], plan.abilities[ability].usage
     if rotation.pool != NONE:
-        fight.pools[rotation.pool].amount -= where(lanes, fight.stats[usage.cost], 0.0)
+        pay(plan, fight, rotation.pool, lanes, fight.stats[usage.cost])
         fight.logged_resource = first_lane(fight.pools[rotation.pool].amount)
     # At least 1 ms, or an ability that has become free could repeat for ever within an instant.
     cooled_ms = fight.now_ms + max(usage.cooldown_ms, 1)

@@ -51,7 +51,8 @@ def retime(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
     interval_ms, at_ms = span_ms(fight, timer.interval), due_ms(fight, timer.clock)
     running = at_ms < v.NEVER_MS
     left_ms = rescaled_ms(at_ms - fight.now_ms, state.interval_ms, interval_ms)
-    set_clock(fight, timer.clock, lanes & running & (interval_ms != state.interval_ms), fight.now_ms + left_ms)
+    if timer.rescales:
+        set_clock(fight, timer.clock, lanes & running & (interval_ms != state.interval_ms), fight.now_ms + left_ms)
     state.interval_ms = interval_ms
     if timer.repeats:
         set_clock(fight, timer.clock, lanes & ~running & (fight.stats[timer.active] > 0), fight.now_ms)

@@ -4,14 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ...kernels import vocabulary as v
+from ..care import mood
 from ..draft import Packed, Phase
 from ..errors import blamed_on
 from ..loading import Document, ScenarioLike, check, read_scenario
 from ..names import title
-from ..rows import Spell
 from ..schema import Scenario
-from .events import schedule_events, wear_lasting
-from .happiness import mood
+from .allies import add_ally, add_owner_shots
+from .buffs import aura_named, wear_lasting
+from .enemies import add_incoming
+from .events import Events
 from .target import Target
 from .unit import Unit
 from .world import World
@@ -39,16 +42,28 @@ class Setup:
     def facts(self) -> dict[str, str]:
         """A few lines that describe the setup to a reader."""
         world, unit, scenario = self.world, self.units[0], self.scenario
-        pet, stats = unit.pet, unit.stats
+        pet, stats, fight, count = unit.pet, unit.stats, scenario.fight, scenario.target.count
         switches = [f"{name} as in {rule_set}" for name, rule_set in scenario.switches.items()]
+        who = [pet.name, f"level {pet.level} {title(unit.family.name)}"]
+        who += [mood(unit.happiness.value.value, world.rules)] if unit.happiness else []
+        who += [f"{'behind' if pet.position == 'behind' else 'in front of'} its target"]
+        pull = [f"{stats.spell_power.value:,.0f} spell power"] if "spell_power" in vars(stats) else []
+        if unit.family.swings:
+            pull = [
+                f"{stats.attack_power.value:,.0f} attack power",
+                *pull,
+                f"{stats.crit_pct('melee').value:.4g}% crit",
+            ]
+            pull += [f"a swing every {stats.swing_interval_ms.value / 1000:.4g} s"]
         facts = {
             "Rules": ", ".join([scenario.rules, *switches]),
-            "Pet": f"level {pet.level} {title(unit.family.name)}, {mood(unit.happiness.value, world.rules)}, "
-            f"{'behind' if pet.position == 'behind' else 'in front of'} its target",
-            "At the pull": f"{stats.attack_power.value:,.0f} attack power, {stats.crit_pct('melee').value:.4g}% crit, "
-            f"a swing every {stats.swing_interval_ms.value / 1000:.4g} s",
-            "Target": f"level {world.target_level}{' boss' * world.target_is_boss}, {world.target_armor:,.0f} armor",
-            "Fight": f"{scenario.fight.length_s:g} s",
+            "Pet": ", ".join(filter(None, who)),
+            "At the pull": ", ".join(pull + [f"{stats.max_health.value:,.0f} health" for _ in scenario.incoming[:1]]),
+            "Target": f"{f'{count} × ' * (count > 1)}level {world.target_level}{' boss' * world.target_is_boss}, "
+            f"{world.target_armor:,.0f} armor",
+            "Fight": f"{fight.length_s:g}{f' ± {fight.length_variation_s:g}' * bool(fight.length_variation_s)} s",
+            "Pet talents": _ranks(unit.training.pet_build),
+            "Owner's talents": _ranks(unit.training.owner_build),
             "Buffs": ", ".join(self._titles(pet.buffs)),
             "Debuffs": ", ".join(self._titles(scenario.target.debuffs)),
             "Tuning": ", ".join(f"{key} = {value}" for key, value in scenario.tuning.items()),
@@ -69,22 +84,59 @@ def resolve(document: Document, overrides: Mapping[str, Any] | None = None) -> S
     with blamed_on(document.source):
         world = World(scenario)
         target = Target(world)
-        unit = Unit(world, target, scenario.pet)
-        chosen = wear_lasting(world, unit)
-        unit.wear_own_auras()
-        chosen += schedule_events(world, unit, target)
-        unit.enter_fight()
-        _report_idle(world, chosen, unit.bearer.felt | target.felt)
+        events = Events(world, target)
+        chosen = _put_on_auras(world, events)
+        for unit in events.units:
+            unit.enter_fight()
+            add_incoming(unit)
+            add_owner_shots(unit)
+        if scenario.ally:
+            add_ally(events.units[0], scenario.ally, aura_named(world, scenario.ally.casts, "ally.casts", 80))
+        events.schedule()
+        _report(world, events.units, chosen, "sweep" in document.data)
         rules = world.rules
-        events = Phase.LATE_EVENTS if rules.pet_acts_first else Phase.EVENTS
+        phase = Phase.LATE_EVENTS if rules.pet_acts_first else Phase.EVENTS
         packed = world.draft.finish(
-            world.shortest_ms, world.longest_ms, rules.whole_numbers, rules.least_armor_factor, events
+            world.shortest_ms, world.longest_ms, rules.whole_numbers, rules.least_armor_factor, phase
         )
-    return Setup(scenario.name or document.name, document.source, world, [unit], packed)
+    return Setup(scenario.name or document.name, document.source, world, events.units, packed)
 
 
-def _report_idle(world: World, chosen: list[Spell], felt: set[str]) -> None:
-    if idle := dict.fromkeys(title(spell.name) for spell in chosen if spell.name not in felt):
+def _put_on_auras(world: World, events: Events) -> list[str]:
+    """Gives the names of all that the user chose, which are owed an answer if they do nothing."""
+    chosen, dispelled = [], events.dispelled
+    for unit in events.units:
+        chosen += [*unit.training.chosen, *wear_lasting(unit, dispelled)]
+        unit.wear_own_auras()
+    if ally := world.scenario.ally:
+        events.units[0].bearer.wear_at_times(aura_named(world, ally.casts, "ally.casts", 80))
+    return chosen + events.declare()
+
+
+def _report(world: World, units: list[Unit], chosen: list[str], has_sweep: bool) -> None:
+    bearers, rows = [units[0].target, *(unit.bearer for unit in units)], world.catalog.spells.rows
+    felt = {name for bearer in bearers for name in bearer.felt if bearer.mattered(name)}
+    for bearer in bearers:
+        for name, worn in bearer.worn.items():
+            if name in felt:
+                world.disclose(worn.row)
+            elif worn.aura != v.NONE and name not in bearer.set_off:
+                del world.aura_names[worn.aura]
+
+    def matters(name: str) -> bool:
+        return name in felt or (
+            name in rows and any(each.name in felt for each in world.brought_by(world.catalog.spell(name, 1)))
+        )
+
+    if idle := [title(name) for name in dict.fromkeys(chosen) if not matters(name)]:
         world.note(f"No effect on this simulation: {', '.join(idle)}.")
-    if not world.scenario.owner.ranged_attack_power and world.scenario.pet.attack_power is None:
-        world.note("The owner has no ranged attack power, so the pet inherits none. Set owner.ranged_attack_power.")
+    family, scenario = units[0].family, world.scenario
+    if family.owner_class and not getattr(scenario.owner, family.owner_power) and scenario.pet.attack_power is None:
+        stat = family.owner_power
+        world.note(f"The owner has no {stat.replace('_', ' ')}, so the pet inherits none. Set owner.{stat}.")
+    if has_sweep:
+        world.note("The [sweep] table is used only by `petbalance sweep`.")
+
+
+def _ranks(build: Mapping[str, int]) -> str:
+    return ", ".join(f"{title(name)} {rank}" for name, rank in build.items())

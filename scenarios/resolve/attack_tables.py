@@ -2,9 +2,12 @@
 
 from typing import NamedTuple
 
-from .world import World
+from ...kernels import vocabulary as v
+from ..draft import chance
+from .world import BOSS_LEVEL, World
 
 MOST_MISS_PCT = 60
+MOST_RESISTED = 0.75
 
 
 class Chances(NamedTuple):
@@ -63,3 +66,26 @@ def _wowsims(world: World, gap: int, table: str, removed_pct: float) -> Chances:
 
 
 _BY_GAP = ("miss", "dodge", "parry", "glance", "glance_loss", "crit_loss", "spell_miss", "spell_crit_loss")
+
+
+def average_resist(world: World, level: int, resistance: float) -> float:
+    rules, gap = world.rules, max(world.level_gap(level), 0)
+    resistance += rules.resistance_per_level * gap
+    constant = rules.resistance_constant + rules.resistance_constant_per_level * world.target_level
+    constant += rules.boss_resistance_constant * (world.target_level == BOSS_LEVEL)
+    share = resistance / (resistance + constant) if resistance else 0
+    return min(share + rules.resisted_per_level_pct / 100 * gap, MOST_RESISTED)
+
+
+def resist_chances(average: float) -> dict[int, float]:
+    """The chance that each number of tenths is resisted."""
+    if average <= 0.1:
+        return {0: 1 - 7.5 * average, 1: 5 * average, 2: 2.5 * average}
+    return {tenths: share for tenths in range(11) if (share := 0.5 - 2.5 * abs(tenths / 10 - average)) > 1e-9}
+
+
+def partial_resist(average: float) -> v.Resist:
+    chances = resist_chances(average)
+    least = min(chances)
+    beyond = (sum(share for tenths, share in chances.items() if tenths >= least + more) for more in (1, 2, 3))
+    return v.Resist(average > 0, least, *(chance(100 * share) for share in beyond))

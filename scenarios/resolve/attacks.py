@@ -1,18 +1,23 @@
 """The damage formula and the attack table of each swing and special."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ...kernels import vocabulary as v
-from ..draft import Draft
+from ..draft import NO_RESIST, Draft
 from ..names import title
-from ..rows import Spell
+from ..rows import School, Spell
 from ..sheet import ONE, ZERO, Stat
-from .attack_tables import MOST_MISS_PCT, base_chances
+from .attack_tables import MOST_MISS_PCT, average_resist, base_chances, partial_resist
 from .bearer import Bearer
 from .pet_stats import PetStats
 
-SWING = Spell(name="melee", kind="passive", source="the auto attack")
+SWING = "melee"
+
+
+@cache
+def swing_of(school: School) -> Spell:
+    return Spell(name=SWING, kind="passive", category="swing", school=school, weapon_pct=100)
 
 
 class Formula(NamedTuple):
@@ -44,6 +49,10 @@ class Odds(NamedTuple):
     block_value: float
     block_rolls_apart: bool
 
+    @classmethod
+    def certain(cls) -> "Odds":
+        return cls(v.TWO_ROLLS, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, 1, 1, 0, False)
+
     def packed(self, draft: Draft) -> v.Table:
         miss, dodge, parry, block, glance, crit = (_as_chance(draft, percent) for percent in self[1:7])
         return v.Table(self.kind, miss, dodge, parry, block, glance, crit, *self[7:])
@@ -61,21 +70,11 @@ class Attack(NamedTuple):
     hit: Formula | None
     tick: Formula | None
     armor_constant: float
+    resist: v.Resist
 
 
 def armor_constant(attacker_level: int) -> float:
     return 400 + 85 * (attacker_level + 4.5 * max(0, attacker_level - 59))
-
-
-def tags_of(spell: Spell) -> tuple[str, ...]:
-    """The words by which effects and procs pick an ability out."""
-    tags = [spell.name.replace(".", "_"), *spell.tags]
-    if spell is SWING:
-        tags += ["swing", "physical"]
-    elif spell.is_attack:
-        tags += ["special", spell.school, *(["direct"] if spell.has_hit else [])]
-        tags += [*([spell.table] if spell.table != "none" else []), *(["magic"] if spell.school != "physical" else [])]
-    return tuple(dict.fromkeys(tags))
 
 
 class Attacks:
@@ -91,37 +90,57 @@ class Attacks:
         armor = Stat(self.world.target_armor, "Target's armor", "target.armor")
         return armor.scaled_by(self.target.effects("armor_pct")).floored(self.rules.whole_numbers)
 
-    def swing(self) -> Attack:
-        tags, base = tags_of(SWING), self.stats.base
-        factor = self._damage_done(tags, with_happiness=True)
-        ends = self._range(base.weapon_min, base.weapon_max)
-        low, high = (self._weapon(end).times(factor).floored(self.rules.whole_numbers) for end in ends)
-        hit = Formula(low, high, ZERO, ONE, self._damage_taken(tags), self.armor)
-        return Attack(SWING, self._odds(SWING, tags), hit, None, self.armor_constant)
-
-    def special(self, spell: Spell) -> Attack:
-        tags, physical = tags_of(spell), spell.school == "physical"
-        factor = self._damage_done(tags, self.rules.happiness_reaches_abilities)
-        hit = tick = None
-        if spell.has_hit:
-            low, high = self._base_range(spell, spell.min, spell.max)
-            bonus = self._bonus(spell, spell.ap_coefficient, spell.sp_coefficient)
-            taken = self._damage_taken(tags, spell.bleed and self.rules.bleed_debuffs_reach_hit)
-            hit = Formula(low, high, bonus, factor, taken, self.armor if physical else None)
+    def attack(self, spell: Spell) -> Attack:
+        tags = spell.all_tags
+        factor = self._damage_done(spell)
+        hit = self._swing(spell, factor) if spell.name == SWING else self._hit(spell, factor) if spell.has_hit else None
+        tick = None
         if spell.ticks:
             low, high = self._base_range(spell, spell.tick_min, spell.tick_max)
             bonus = self._bonus(spell, spell.tick_ap_coefficient, spell.tick_sp_coefficient)
-            armor = self.armor if physical and not spell.bleed else None
+            armor = self._armor_against(spell, ignored=spell.bleed and not spell.ticks_meet_armor)
             tick = Formula(low, high, bonus, factor, self._damage_taken(tags, spell.bleed), armor)
-        return Attack(spell, self._odds(spell, tags), hit, tick, self.armor_constant)
+        resist = NO_RESIST if spell.school == "physical" else self.resist
+        return Attack(spell, self._odds(spell, tags), hit, tick, self.armor_constant, resist)
+
+    def _swing(self, spell: Spell, factor: Stat) -> Formula:
+        """Damage done scales both ends of the range, and the roll comes after."""
+        ends = self._range(*self.stats.weapon)
+        low, high = (self._weapon(end).times(factor).floored(self.rules.whole_numbers) for end in ends)
+        return Formula(low, high, ZERO, ONE, self._damage_taken(spell.all_tags), self._armor_against(spell))
+
+    def _hit(self, spell: Spell, factor: Stat) -> Formula:
+        if spell.weapon_pct:
+            low, high = (self._weapon_strike(spell, end) for end in self._range(*self.stats.weapon))
+        else:
+            growth = spell.per_level * max(self.stats.pet.level - spell.per_level_from, 0)
+            low, high = self._base_range(spell, spell.min + growth, spell.max + growth)
+        bonus = self._bonus(spell, spell.ap_coefficient, spell.sp_coefficient)
+        taken = self._damage_taken(spell.all_tags, spell.bleed and self.rules.bleed_debuffs_reach_hit)
+        return Formula(low, high, bonus, factor, taken, self._armor_against(spell, spell.hit_ignores_armor))
+
+    def _weapon_strike(self, spell: Spell, roll: float) -> Stat:
+        damage = self._weapon(roll).plus(ONE, spell.weapon_flat, title(spell.name))
+        return damage.times(ONE, spell.weapon_pct / 100, title(spell.name)).floored(self.rules.whole_numbers)
+
+    def _armor_against(self, spell: Spell, ignored: bool = False) -> Stat | None:
+        return self.armor if spell.school == "physical" and not ignored else None
+
+    @cached_property
+    def resist(self) -> v.Resist:
+        resistance = self.world.scenario.target.resistance
+        if resistance:
+            resistance = max(Stat(resistance).plus_each(self.target.effects("resistance_flat")).value, 0)
+        return partial_resist(average_resist(self.world, self.stats.pet.level, resistance))
 
     def _range(self, low: float, high: float) -> tuple[float, float]:
         return ((low + high) / 2,) * 2 if self.rules.midpoint_damage else (low, high)
 
     def _base_range(self, spell: Spell, low: float, high: float) -> tuple[Stat, Stat]:
         origin = f"{title(spell.name)} rank {spell.rank}" + (f", spell {spell.spell_id}" if spell.spell_id else "")
+        raised = self.pet.effects("base_damage_pct", spell.all_tags)
         low, high = self._range(low, high)
-        return Stat(low, "Base damage", origin), Stat(high, "Base damage", origin)
+        return Stat(low, "Base damage", origin).scaled_by(raised), Stat(high, "Base damage", origin).scaled_by(raised)
 
     def _weapon(self, roll: float) -> Stat:
         stats = self.stats
@@ -142,9 +161,13 @@ class Attacks:
             bonus.plus(share.floored(whole))
         return bonus
 
-    def _damage_done(self, tags: tuple[str, ...], with_happiness: bool) -> Stat:
-        factor = Stat(1).scaled_by(self.pet.effects("damage_pct", tags))
-        return factor.times(self.happiness_factor) if with_happiness else factor
+    def _damage_done(self, spell: Spell) -> Stat:
+        factor = Stat(1).scaled_by(self.pet.effects("damage_pct", spell.all_tags))
+        if spell.per_owner_dot_pct:
+            dots = Stat(self.world.scenario.owner.dots)
+            factor.then(v.SCALE, dots, spell.per_owner_dot_pct / 100, "The owner's DoTs", "owner.dots")
+        happy = spell.name == SWING or self.rules.happiness_reaches_abilities
+        return factor.times(self.happiness_factor) if happy and self.happiness_factor is not ONE else factor
 
     def _damage_taken(self, tags: tuple[str, ...], bleed: bool = False) -> Stat:
         return Stat(1).scaled_by(self.target.effects("damage_taken_pct", (*tags, "bleed") if bleed else tags))
@@ -152,15 +175,22 @@ class Attacks:
     def _odds(self, spell: Spell, tags: tuple[str, ...]) -> Odds:
         stats, rules, family = self.stats, self.rules, self.stats.family
         if spell.table == "none":
-            return Odds(v.TWO_ROLLS, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, 1, 1, 0, False)
-        expertise, in_front = (stats.from_owner_hit(family.expertise_per_owner_hit), stats.pet.position == "front")
-        base = base_chances(self.world, stats.pet.level, spell.table, spell is SWING, expertise, in_front)
+            return Odds.certain()
+        expertise, in_front = (
+            family.base_expertise + stats.from_owner_hit(family.expertise_per_owner_hit),
+            stats.pet.position == "front",
+        )
+        base = base_chances(self.world, stats.pet.level, spell.table, spell.name == SWING, expertise, in_front)
+        base = base._replace(dodge=0, parry=0, block=0) if spell.unavoidable else base
+        base = base._replace(glance=base.glance * family.glances, block=base.block * spell.has_hit)
         block_value = self.world.scenario.target.block_value
         block_value = self.world.target_level // 2 if block_value is None else block_value
         crit_factor = rules.melee_crit_factor if spell.table == "melee" else rules.spell_crit_factor
-        crit_bonus = Stat(crit_factor - 1).scaled_by(self.pet.effects("crit_bonus_pct", tags)).value
+        crit_bonus = (
+            Stat((spell.crit_factor or crit_factor) - 1).scaled_by(self.pet.effects("crit_bonus_pct", tags)).value
+        )
         return Odds(
-            kind=v.ONE_ROLL if spell is SWING else v.TWO_ROLLS,
+            kind=v.ONE_ROLL if spell.name == SWING else v.TWO_ROLLS,
             miss=self._miss(spell.table, tags, base.miss),
             dodge=Stat(base.dodge),
             parry=Stat(base.parry),
@@ -183,7 +213,7 @@ class Attacks:
         return miss.at_least(0).at_most(MOST_MISS_PCT if table == "melee" else 100)
 
     def _crit(self, spell: Spell, tags: tuple[str, ...], suppression_pct: float) -> Stat:
-        if spell is not SWING and not spell.has_hit:
+        if not (spell.has_hit and spell.can_crit):
             return ZERO
         crit = Stat(-suppression_pct).plus(self.stats.crit_pct(spell.table))
         crit.plus_each(self.pet.effects("crit_pct", [tag for tag in tags if tag != spell.table], general=False))

@@ -1,6 +1,6 @@
 """The auras and passives on one unit, and their effects after exclusive groups have had their say."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from ...kernels import vocabulary as v
 from ..errors import ScenarioError, shown
 from ..fields import to_ms
 from ..names import folded, title
-from ..rows import Family, Spell, split_effect
+from ..rows import Family, Spell
 from ..sheet import ONE, ZERO, Effect, Stat, all_of, reaches
 from .world import World
 
@@ -27,26 +27,27 @@ class Bearer:
     def __init__(self, world: World, prefix: str = "") -> None:
         self.world, self.prefix = world, prefix
         self.worn: dict[str, Worn] = {}
-        self.states: dict[str, Stat] = {}  # Conditions that are no spell, such as low health.
+        self.states: dict[str, Callable[[], Stat]] = {}  # Conditions that are no spell, such as low health.
         self.felt: set[str] = set()  # Rows that have made a difference to something.
+        self.set_off: set[str] = set()  # Timed auras that something applies.
+        self.lasting: set[str] = set()  # Those of them that are kept up from the pull.
         self.others: list[Bearer] = []  # Where else a condition is looked for.
 
     def wear_always(self, row: Spell | Family) -> None:
         if row.name not in self.worn:
             stacks = row.max_stacks if isinstance(row, Spell) else 1
             self.worn[row.name] = Worn(row, ONE if stacks == 1 else Stat(stacks), v.NONE)
-            self.world.disclose(row)
 
     def wear_at_times(self, spell: Spell) -> None:
         if spell.name not in self.worn:
             aura, stacks = self.new_aura(spell.name, spell.max_stacks)
             self.worn[spell.name] = Worn(spell, stacks, aura)
-            self.world.disclose(spell)
 
-    def new_aura(self, name: str, max_stacks: int = 1, is_shield: bool = False) -> tuple[int, Stat]:
+    def new_aura(self, name: str, max_stacks: int = 1, is_shield: bool = False, shown: bool = True) -> tuple[int, Stat]:
         stacks = self.world.draft.variable(0, title(name))
         aura = self.world.draft.aura(stacks, max_stacks, is_shield)
-        self.world.aura_names[aura] = self.prefix + name
+        if shown:
+            self.world.aura_names[aura] = self.prefix + name
         return aura, stacks
 
     def timed(self) -> list[tuple[Spell, int]]:
@@ -57,7 +58,10 @@ class Bearer:
         aura, duration_s = self.worn[spell.name].aura, duration_s or spell.duration_s
         if aura == v.NONE:
             return []
-        duration_ms = to_ms(duration_s) if duration_s else v.NEVER_MS
+        if (parent := self.worn.get(spell.ends_with or "")) and parent.aura != v.NONE:
+            self.world.draft.auras[aura] = self.world.draft.auras[aura]._replace(ends_with=parent.aura)
+        self.set_off.add(spell.name)
+        duration_ms = to_ms(duration_s) if duration_s and spell.name not in self.lasting else v.NEVER_MS
         return [self.world.draft.proc(v.APPLY_AURA, aura, stacks=stacks or spell.stacks, duration_ms=duration_ms)]
 
     def condition(self, spell: Spell) -> Stat:
@@ -71,7 +75,7 @@ class Bearer:
             raise ScenarioError(f"{spell.name}.needs", problem)
         for bearer in (self, *self.others):
             if name in bearer.states:
-                return bearer.states[name]
+                return bearer.states[name]()
             if name in bearer.worn:
                 bearer.felt.add(name)
                 return reaches(bearer.worn[name].stacks, 1)
@@ -94,20 +98,49 @@ class Bearer:
     def _index(self) -> dict[str, dict[str, list[tuple[str, str | None, Effect]]]]:
         index: dict[str, dict[str, list[tuple[str, str | None, Effect]]]] = {}
         for row, stacks, _ in self.worn.values():
-            group, origin = None, row.category.replace("_", " ")
-            if isinstance(row, Spell):
-                group = row.group
+            sources, group, origin = [stacks], None, row.category
+            if isinstance(row, Spell) and row.effects:
+                sources, group = self._sources(row, stacks), row.group
                 origin = f"spell {row.spell_id}" if row.spell_id else origin
-                if row.needs and not (row.is_used or row.applied_by):
-                    stacks = all_of(stacks, self.condition(row))
-            for key, amount in row.effects.items():
-                if amount and (stacks.varies or stacks.value) and (parts := split_effect(key)):
-                    entry = row.name, group, Effect(stacks, amount, title(row.name), origin)
-                    index.setdefault(parts[1], {}).setdefault(parts[0], []).append(entry)
+            extra = self._added_to(row.name) if sources else 0
+            for scope, stat, amount in row.split_effects:
+                entries = index.setdefault(stat, {}).setdefault(scope, [])
+                entries += [
+                    (row.name, group, Effect(each, amount + extra, title(row.name), origin)) for each in sources
+                ]
         return index
 
+    def _sources(self, spell: Spell, stacks: Stat) -> list[Stat]:
+        """What each of a spell's amounts is multiplied by: once, or once for each stack that compounds."""
+        sources = [stacks if spell.per_stack else reaches(stacks, 1)]
+        if spell.compounds:
+            sources = [reaches(stacks, stack) for stack in range(1, spell.max_stacks + 1)]
+        if spell.needs and not (spell.is_used or spell.applied_by):
+            sources = [all_of(source, self.condition(spell)) for source in sources]
+        return [source for source in sources if source.varies or source.value]
 
-STATES: tuple[str, ...] = ("below_35", "low_health")
+    def _added_to(self, name: str) -> float:
+        """What talents and glyphs add to each of another spell's amounts."""
+        raisers = self._raisers.get(name, [])
+        self.felt.update(raiser for raiser, _ in raisers)
+        return sum(amount for _, amount in raisers)
+
+    @cached_property
+    def _raisers(self) -> dict[str, list[tuple[str, float]]]:
+        raisers: dict[str, list[tuple[str, float]]] = {}
+        for row, _, _ in self.worn.values():
+            for scope, stat, amount in row.split_effects:
+                if stat == "amount_flat":
+                    raisers.setdefault(scope, []).append((row.name, amount))
+        return raisers
+
+    def mattered(self, name: str) -> bool:
+        """Whether something reads its effects, and it is ever up."""
+        worn = self.worn.get(name)
+        return name in self.felt and (worn is None or worn.aura == v.NONE or name in self.set_off)
+
+
+STATES: tuple[str, ...] = ("below_35", "below_20", "low_health", "dead", "travelling", "in_charge_range")
 
 
 def _strongest(members: list[Effect]) -> Effect:

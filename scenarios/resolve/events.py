@@ -1,113 +1,211 @@
-"""Lasting buffs and debuffs, and the scenario's timed events."""
+"""The scenario's timed events, and the pets that they bring out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from ...kernels import vocabulary as v
-from ..errors import ScenarioError
+from ..care import meal_per_tick
+from ..errors import ScenarioError, shown, suggestion
 from ..fields import to_ms
-from ..names import folded, title
-from ..rows import Spell
-from ..schema import Event
-from ..sheet import lacks
-from .bearer import Bearer
+from ..names import folded, snake
+from ..schema import Event, Pet
+from ..sheet import Stat
+from .buffs import aura_named
 from .target import SHIELD, Target
 from .unit import Unit
 from .world import World
 
 
-def aura_named(world: World, name: str, key: str, level: int) -> Spell:
-    catalog = world.catalog
-    found = catalog.spell_name(name, key)
-    spell = catalog.spell_at(found, level) or catalog.spell(found, 1)
-    if not spell.has_aura:
-        raise ScenarioError(key, f"{found} is not an aura; see `petbalance list auras`.")
-    return spell
+class _Moment(NamedTuple):
+    at_ms: int
+    key: str
+    event: Event
+    out: list[Unit]  # The pet that is out just before, or a pack's members.
 
 
-def _is_shield(name: str) -> bool:
-    return folded(name) == SHIELD
+class Events:
+    """Who is out at each moment is known in advance, as only events swap pets."""
 
+    def __init__(self, world: World, target: Target) -> None:
+        self.world, self.target, self.draft = world, target, world.draft
+        scenario = world.scenario
+        self._first = folded(scenario.pet.name or "pet")
+        self._teams = {self._first: self._team(scenario.pet, "pet", "")}
+        self._moments: list[_Moment] = []
+        out = self._teams[self._first]
+        for at_ms, key, event in self._occurrences():
+            self._moments.append(_Moment(at_ms, key, event, out))
+            out = self._from_stable(event.swap, key) if event.swap else out
+        self.units = [unit for team in self._teams.values() for unit in team]
+        for name, pet in scenario.stable.items():
+            if folded(name) not in self._teams:
+                world.catalog.family(pet.family, f"stable.{name}.family")
+                world.note(f"{name} stays in the stable, as no event swaps it in.")
 
-def _in_order(world: World) -> Iterator[tuple[str, Event]]:
-    for number, event in sorted(enumerate(world.scenario.events), key=lambda item: item[1].at_s):
-        yield f"events.{number}", event
+    def _occurrences(self) -> list[tuple[int, str, Event]]:
+        found = []
+        for number, event in enumerate(self.world.scenario.events):
+            key, first_ms = f"events.{number}", to_ms(event.at_s)
+            if first_ms > self.world.longest_ms:
+                self.world.note(f"{key} comes at {event.at_s:g} s, after the fight has ended.")
+            every_ms = to_ms(event.every_s) if event.every_s else v.NEVER_MS
+            found += [
+                (at_ms, key, event) for at_ms in range(first_ms, max(self.world.longest_ms, first_ms) + 1, every_ms)
+            ]
+            if len(found) > v.MAX_SCHEDULE:
+                raise ScenarioError(key, f"brings the events to over {v.MAX_SCHEDULE:,}; raise every_s.")
+        return sorted(found, key=lambda occurrence: occurrence[0])
 
+    def _team(self, pet: Pet, key: str, prefix: str) -> list[Unit]:
+        first = Unit(self.world, self.target, pet, key, prefix)
+        return [
+            first,
+            *(Unit(self.world, self.target, pet, key, prefix, copy) for copy in range(1, first.family.count)),
+        ]
 
-def wear_lasting(world: World, unit: Unit) -> list[Spell]:
-    """Puts on what is up at the pull. Only what an event can take away needs to be an aura in the kernel."""
-    dispelled = {
-        world.catalog.spell_name(event.dispel, f"{key}.dispel")
-        for key, event in _in_order(world)
-        if event.dispel and not _is_shield(event.dispel)
-    }
-    lists = {"pet": (f"{unit.key}.buffs", unit.pet.buffs), "target": ("target.debuffs", world.scenario.target.debuffs)}
-    worn = []
-    for side, (key, names) in lists.items():
-        for name in names:
-            spell = aura_named(world, name, key, unit.pet.level)
-            if spell.on != side:
-                raise ScenarioError(key, f"{spell.name} goes on the {spell.on}; move it to {lists[spell.on][0]}.")
-            _wear(world, unit.bearer_of(spell), spell, spell.name in dispelled)
-            worn.append(spell)
-    return worn
+    def _from_stable(self, written: str, key: str) -> list[Unit]:
+        stable = self.world.scenario.stable
+        if folded(written) not in self._teams:
+            name = next((name for name in stable if folded(name) == folded(written)), None)
+            if name is None:
+                cure = suggestion(written, [*stable, self.world.scenario.pet.name or "pet"])
+                raise ScenarioError(f"{key}.swap", f"there is no {shown(written)} in [stable]; {cure}")
+            self._teams[folded(name)] = self._team(stable[name], f"stable.{name}", f"{snake(name)}.")
+            self.world.note("Not modelled: the owner's cooldowns carrying over from one pet to the next.")
+        return self._teams[folded(written)]
 
+    @property
+    def dispelled(self) -> set[str]:
+        dispels = [(key, event.dispel) for _, key, event, _ in self._moments if event.dispel]
+        return {self.world.catalog.spell_name(name, f"{key}.dispel") for key, name in dispels if folded(name) != SHIELD}
 
-def _wear(world: World, bearer: Bearer, spell: Spell, can_end: bool) -> None:
-    if spell.name in bearer.worn:
-        return
-    if spell.applied_by:
-        bearer.wear_at_times(spell)
-    elif can_end:
-        bearer.wear_at_times(spell)
-        applying = bearer.applying(spell, stacks=spell.max_stacks)
-        world.draft.opening += [proc._replace(duration_ms=v.NEVER_MS) for proc in applying]
-    else:
-        bearer.wear_always(spell)
-        if spell.cooldown_s > (spell.duration_s or 0) or spell.category == "cooldown":
-            world.note(f"{title(spell.name)} is kept up all fight. To use it once, apply it in [[events]].")
+    def declare(self) -> list[str]:
+        """Makes the auras and states that events need. Gives the names of the spells that they apply."""
+        applied, self._shields = [], dict[str, int]()
+        for _, key, event, out in self._moments:
+            if event.shield is not None and key not in self._shields:
+                self._shields[key] = self.target.new_shield(event.schools)
+            for unit in out:
+                if event.apply:
+                    spell = aura_named(self.world, event.apply, f"{key}.apply", unit.pet.level)
+                    unit.bearer_of(spell).wear_at_times(spell)
+                    applied.append(spell.name)
+                elif event.dismiss:
+                    unit.life.state("dismissed")
+        for unit in self.units:
+            if len(self._teams) > 1:
+                unit.life.state("stabled")
+            if unit.family.lasts_s:
+                unit.life.state("dismissed")
+            if self.world.has_travel:
+                unit.life.expect_travel()
+        return applied
 
+    def schedule(self) -> None:
+        first = self._teams[self._first]
+        for unit in self.units:
+            setting_out = unit.life.setting_out(self.world.scenario.fight.distance_yd)
+            self.draft.opening += setting_out if unit in first else unit.life.leaving("stabled")
+            self._schedule_summons(unit)
+        for moment in self._moments:
+            self._schedule(moment)
 
-def schedule_events(world: World, unit: Unit, target: Target) -> list[Spell]:
-    """Gives the spells that events apply."""
-    applied = {
-        key: aura_named(world, event.apply, f"{key}.apply", unit.pet.level)
-        for key, event in _in_order(world)
-        if event.apply
-    }
-    for spell in applied.values():
-        unit.bearer_of(spell).wear_at_times(spell)
-    for key, event in _in_order(world):
-        if to_ms(event.at_s) > world.longest_ms:
-            world.note(f"{key} comes at {event.at_s:g} s, after the fight has ended.")
-        if key in applied:
-            procs = unit.bearer_of(applied[key]).applying(applied[key], event.duration_s, event.stacks)
+    def _at(self, at_ms: int, procs: Iterable[v.Proc]) -> None:
+        if at_ms <= self.world.longest_ms:
+            self.draft.schedule += [(at_ms, proc) for proc in procs]
+
+    def _schedule_summons(self, unit: Unit) -> None:
+        family = unit.family
+        if family.lasts_s:
+            self.world.note(f"It is summoned for {family.lasts_s:g} s at a time; DPS is over the whole fight.")
+            every_ms = max(to_ms(family.returns_s), to_ms(family.lasts_s), 1000) if family.returns_s else v.NEVER_MS
+            for at_ms in range(0, self.world.longest_ms + 1, every_ms):
+                self._at(at_ms, [self.draft.proc(v.REMOVE_AURA, unit.life.state("dismissed"))])
+                self._at(at_ms + to_ms(family.lasts_s), unit.life.leaving("dismissed"))
+
+    def _schedule(self, moment: _Moment) -> None:
+        at_ms, key, event, out = moment
+        if event.apply:
+            spell = aura_named(self.world, event.apply, f"{key}.apply", out[0].pet.level)
+            for bearer in dict.fromkeys(unit.bearer_of(spell) for unit in out):
+                self._at(at_ms, bearer.applying(spell, event.duration_s, event.stacks))
         elif event.dispel:
-            procs = _dispelling(world, unit, target, event.dispel, key)
+            self._at(at_ms, self._dispelling(event.dispel, key, out))
         elif event.shield is not None:
             duration_ms = to_ms(event.duration_s) if event.duration_s else v.NEVER_MS
-            shield = target.new_shield(event.schools)
-            procs = [world.draft.proc(v.APPLY_AURA, shield, amount=event.shield, duration_ms=duration_ms)]
+            self._at(
+                at_ms, [self.draft.proc(v.APPLY_AURA, self._shields[key], amount=event.shield, duration_ms=duration_ms)]
+            )
+        elif event.dismiss:
+            self._at(at_ms, (proc for unit in out for proc in unit.life.leaving("dismissed")))
+        elif event.swap:
+            self._swap(moment, self._teams[folded(event.swap)])
+        elif event.feed:
+            self._feed(moment, event.feed)
         else:
-            procs = _dismissing(world, unit)
-        world.draft.schedule += [(to_ms(event.at_s), proc) for proc in procs]
-    return list(applied.values())
+            self._take_break(moment)
+
+    def _dispelling(self, name: str, key: str, out: list[Unit]) -> list[v.Proc]:
+        if folded(name) == SHIELD:
+            auras = [aura for aura, _ in self.target.shields]
+        else:
+            spell = aura_named(self.world, name, f"{key}.dispel", out[0].pet.level)
+            timed = [worn for unit in out for worn in unit.bearer_of(spell).timed()]
+            auras = [aura for worn, aura in timed if spell.name in (worn.name, worn.ends_with)]
+        if not auras:
+            self.world.note(f"{key} dispels {name}, which is never up.")
+        return [self.draft.proc(v.REMOVE_AURA, aura) for aura in dict.fromkeys(auras)]
+
+    def _take_break(self, moment: _Moment) -> None:
+        at_ms, _, event, _ = moment
+        length_ms = to_ms(event.rest_s or event.downtime_s or 0)
+        aura = self.target.breaks["out_of_combat" if event.rest_s else "downtime"]
+        distance_yd = event.distance_yd
+        if distance_yd is None:
+            distance_yd = self.world.scenario.fight.distance_yd if event.rest_s else 0
+        # It outlasts its time, and is removed last, so that the pet is on its way before it could attack.
+        self._at(at_ms, [self.draft.proc(v.APPLY_AURA, aura)])
+        for unit in self.units:
+            rested = [*unit.life.healing(100), *unit.opening()] if event.rest_s else []
+            returning = [*rested, *unit.life.setting_out(distance_yd)]
+            self._at(at_ms + length_ms, (proc._replace(needs=self.draft.row(unit.life.present)) for proc in returning))
+        if not any(
+            other is not moment and other.at_ms <= at_ms + length_ms < _break_ends_ms(other, event)
+            for other in self._moments
+        ):
+            self._at(at_ms + length_ms, [self.draft.proc(v.REMOVE_AURA, aura)])
+        if event.rest_s:
+            self.world.note(
+                "DPS is over the whole timeline, rests included. A living pet regains all its health in a rest."
+            )
+
+    def _rest_ends_ms(self, moment: _Moment, doing: str) -> int:
+        rests = (other for other in self._moments if other.event.rest_s and other.at_ms <= moment.at_ms)
+        ends_ms = max((_break_ends_ms(rest, rest.event) for rest in rests), default=0)
+        if ends_ms <= moment.at_ms:
+            raise ScenarioError(moment.key, f"a pet cannot be {doing} in combat; put it within an event with rest_s.")
+        return ends_ms
+
+    def _swap(self, moment: _Moment, team: list[Unit]) -> None:
+        self._rest_ends_ms(moment, "swapped")
+        self._at(moment.at_ms, (proc for unit in moment.out for proc in unit.life.leaving("stabled")))
+        self._at(moment.at_ms, (self.draft.proc(v.REMOVE_AURA, unit.life.state("stabled")) for unit in team))
+
+    def _feed(self, moment: _Moment, food: str) -> None:
+        unit, rules, ends_ms = moment.out[0], self.world.rules, self._rest_ends_ms(moment, "fed")
+        food_level = moment.event.food_level or unit.pet.level
+        per_tick = meal_per_tick(unit.family, unit.pet.level, food, food_level, rules, moment.key)
+        if not (unit.happiness and rules.happiness_changes):
+            self.world.note("Under these rules happiness does not change, so feeding does nothing.")
+            return
+        self.world.note(
+            f"Assumption: a meal ticks {rules.food_ticks} times, {rules.food_tick_s:g} s apart, until combat."
+        )
+        for tick in range(1, rules.food_ticks + 1):
+            if (at_ms := moment.at_ms + to_ms(tick * rules.food_tick_s)) <= ends_ms:
+                self._at(at_ms, unit.happiness.changing(Stat(per_tick).times(unit.life.present)))
 
 
-def _dispelling(world: World, unit: Unit, target: Target, name: str, key: str) -> list[v.Proc]:
-    if _is_shield(name):
-        auras = [aura for aura, _ in target.shields]
-    else:
-        spell = aura_named(world, name, f"{key}.dispel", unit.pet.level)
-        auras = [aura for worn, aura in unit.bearer_of(spell).timed() if worn.name == spell.name]
-    if not auras:
-        world.note(f"{key} dispels {name}, which is never up by then.")
-    return [world.draft.proc(v.REMOVE_AURA, aura) for aura in auras]
-
-
-def _dismissing(world: World, unit: Unit) -> list[v.Proc]:
-    if unit.present.varies:
-        return []
-    dismissed, stacks = unit.bearer.new_aura("dismissed")
-    unit.present = lacks(stacks)
-    fading = [world.draft.proc(v.REMOVE_AURA, aura) for _, aura in unit.bearer.timed()]
-    return [world.draft.proc(v.APPLY_AURA, dismissed), *fading]
+def _break_ends_ms(moment: _Moment, like: Event) -> int:
+    """When a break of the same kind as `like` ends; for any other event, when it begins."""
+    return moment.at_ms + to_ms((moment.event.rest_s if like.rest_s else moment.event.downtime_s) or 0)

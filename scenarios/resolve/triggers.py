@@ -1,13 +1,25 @@
-"""The procs that an ability carries: the auras that its use ends, spends and applies."""
+"""The procs that an ability carries: what its use ends, spends and sets off."""
 
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from ...kernels import vocabulary as v
 from ..draft import chance, stream
+from ..fields import to_ms
 from ..rows import Spell
+from ..sheet import ONE, Stat, all_of, lacks
 from .bearer import Bearer
 
+if TYPE_CHECKING:
+    from .unit import Unit
+
 _FLAGS = {"cast": v.USED, "landing": v.LANDED, "hit": v.LANDED, "crit": v.CRIT}
+
+
+def trigger_of(spell: Spell) -> str:
+    return spell.applied_on or ("hit" if spell.is_attack or spell.applied_by else "cast")
 
 
 def _conditions(trigger: str, carrier: Spell | None) -> dict[str, Any]:
@@ -16,19 +28,86 @@ def _conditions(trigger: str, carrier: Spell | None) -> dict[str, Any]:
     return {"on": _FLAGS[trigger], "unless": v.ABSORBED if needs_damage else 0}
 
 
-def procs_for(tags: tuple[str, ...], carrier: Spell | None, pet: Bearer, target: Bearer) -> list[v.Proc]:
-    """Ending and spending come first, so that a use does not consume what it has just set off."""
-    draft, procs, words = pet.world.draft, [], set(tags)
-    timed = [(bearer, spell, aura) for bearer in (pet, target) for spell, aura in bearer.timed()]
-    for _, spell, aura in timed:
-        if words.intersection(spell.ended_by):
-            procs.append(draft.proc(v.REMOVE_AURA, aura, on=v.LANDED if "enemy" in words else v.USED))
-        elif words.intersection(spell.spent_by):
-            procs.append(draft.proc(v.SPEND_STACK, aura, **_conditions(spell.spent_on, carrier)))
-    for bearer, spell, _ in timed:
-        if words.intersection(spell.applied_by) or (carrier and spell.name == carrier.name):
-            trigger = spell.applied_on or ("hit" if spell.is_attack or spell.applied_by else "cast")
-            needs = v.ONE if spell.is_used else draft.row(pet.condition(spell))
-            odds = {"chance": chance(spell.chance_pct), "purpose": stream(spell.name), "needs": needs}
-            procs += [proc._replace(**_conditions(trigger, carrier), **odds) for proc in bearer.applying(spell)]
-    return procs
+class Triggers:
+    """Of one pet."""
+
+    def __init__(self, unit: Unit) -> None:
+        self.unit, self.draft = unit, unit.world.draft
+        self.strikes: dict[str, int] = {}  # The timer that delivers each attack that a proc sets off.
+        self._gates: dict[str, tuple[int, Stat]] = {}
+        self._timed = [(bearer, *worn) for bearer in (unit.bearer, unit.target) for worn in bearer.timed()]
+        known = {spell.name: spell for _, spell, _ in self._timed} | unit.training.spells
+        self.reactive = [spell for spell in known.values() if spell.applied_by]
+
+    def procs_for(self, tags: tuple[str, ...], carrier: Spell | None = None) -> list[v.Proc]:
+        """Ending and spending come first, so that a use does not consume what it has just set off."""
+        words, procs = set(tags), list[v.Proc]()
+        set_off = [spell for spell in self.reactive if words.intersection(spell.applied_by)]
+        gates = {spell.name: self._gate(spell, procs) for spell in set_off}
+        for _, spell, aura in self._timed:
+            if words.intersection(spell.ended_by):
+                procs.append(self.draft.proc(v.REMOVE_AURA, aura, on=v.LANDED if "enemy" in words else v.USED))
+            elif words.intersection(spell.spent_by):
+                procs.append(self.draft.proc(v.SPEND_STACK, aura, **_conditions(spell.spent_on, carrier)))
+        if carrier and carrier.is_used and not carrier.applied_by:
+            procs += self._setting_off(carrier, ONE, 1, _conditions(trigger_of(carrier), carrier))
+        for spell in set_off:
+            procs += self._setting_off(spell, gates[spell.name], 1, _conditions(trigger_of(spell), carrier))
+        return procs
+
+    def standing_in(self, shares: Mapping[str, float], crits: bool, needs: Stat) -> list[v.Proc]:
+        """For an attack that is not simulated, and has each tag only a share of the time."""
+        procs: list[v.Proc] = []
+        for spell in self.reactive:
+            share = max((shares.get(tag, 0) for tag in spell.applied_by), default=0)
+            if share and (trigger_of(spell) == "crit") == crits:
+                gate = all_of(self._gate(spell, procs), needs)
+                procs += self._setting_off(spell, gate, share, {})
+        return procs
+
+    def _gate(self, spell: Spell, procs: list[v.Proc]) -> Stat:
+        """Above 0 while the spell may proc. May add a proc that must run before any other."""
+        bearer = self.unit.bearer_of(spell)
+        gate = all_of(self.unit.bearer.condition(spell), self.unit.life.present)
+        if spell.proc_cooldown_s:
+            gate.times(lacks(self._hidden(f"{spell.name} cooldown")[1]))
+        if not spell.renews and spell.name in bearer.worn:
+            was_up = self.draft.variable(0, "")
+            procs.append(self.draft.proc(v.SET_STAT, self.draft.row(was_up), source=bearer.worn[spell.name].stacks))
+            gate.times(lacks(was_up))
+        return gate
+
+    def _hidden(self, name: str) -> tuple[int, Stat]:
+        if name not in self._gates:
+            stacks = self.draft.variable(0, name)
+            self._gates[name] = self.draft.aura(stacks), stacks
+        return self._gates[name]
+
+    def _setting_off(self, spell: Spell, gate: Stat, share: float, conditions: dict[str, Any]) -> list[v.Proc]:
+        if not gate.varies and not gate.value:
+            return []
+        procs = self._actions(spell, self.unit.bearer_of(spell))
+        if procs and spell.proc_cooldown_s:
+            cooldown = self._hidden(f"{spell.name} cooldown")[0]
+            procs.append(self.draft.proc(v.APPLY_AURA, cooldown, duration_ms=to_ms(spell.proc_cooldown_s)))
+        odds = {
+            "chance": chance(spell.chance_pct * share),
+            "purpose": stream(spell.name),
+            "needs": self.draft.row(gate),
+        }
+        return [proc._replace(**conditions, **odds) for proc in procs]
+
+    def _actions(self, spell: Spell, bearer: Bearer) -> list[v.Proc]:
+        unit, draft = self.unit, self.draft
+        procs = bearer.applying(spell) if spell.name in bearer.worn else []
+        others = unit.life.reviving(spell) if spell.revives else unit.life.healing(spell.heal_pct)
+        if gain := spell.gain + spell.gain_pct / 100 * draft.pools[unit.pool].cap:
+            others.append(draft.proc(v.GAIN_RESOURCE, unit.pool, amount=gain))
+        if spell.closes_in:
+            others += unit.life.arriving()
+        if spell.name in self.strikes:
+            others.append(draft.proc(v.START_TIMER, self.strikes[spell.name]))
+        if others:
+            unit.bearer.felt.add(spell.name)
+            unit.bearer.set_off.add(spell.name)
+        return procs + others

@@ -1,96 +1,95 @@
-"""One pet in the fight: what it knows and wears, and its swings, autocast and commands."""
+"""One pet in the fight: what it wears, and its swings, autocast and commands."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from ...kernels import vocabulary as v
 from ..draft import CARRIER, NO_DAMAGE, NO_DOT, NO_USAGE, Phase, stream
-from ..errors import ScenarioError
 from ..fields import to_ms
 from ..names import title
 from ..rows import Spell
 from ..schema import Pet
 from ..sheet import ONE, Stat, all_of, lacks
-from .attacks import SWING, Attack, Attacks, tags_of
+from .attacks import Attack, Attacks, swing_of
 from .bearer import Bearer
-from .happiness import happiness_factor, happiness_stat
-from .pet_stats import PetStats
+from .happiness import Happiness
+from .life import Life
+from .pet_stats import PetStats, hasted
 from .target import Target
-from .triggers import procs_for
+from .training import Training
+from .triggers import Triggers
 from .world import World
+
+_MOVING = ("travelling", "in_charge_range")
 
 
 class Unit:
     """Built in two steps, because every aura must be known before any stat is."""
 
-    def __init__(self, world: World, target: Target, pet: Pet, key: str = "pet") -> None:
+    def __init__(
+        self, world: World, target: Target, pet: Pet, key: str = "pet", prefix: str = "", copy: int = 0
+    ) -> None:
         self.world, self.target, self.pet, self.key = world, target, pet, key
         self.family = world.catalog.family(pet.family, f"{key}.family")
-        self.bearer = Bearer(world)
+        self._streams = f"{prefix}{copy or ''}"  # Two wolves share their names, but not their rolls.
+        self.bearer = Bearer(world, prefix)
         self.bearer.others.append(target)
         self.bearer.wear_always(self.family)
-        base = world.catalog.level_stats(self.family, pet.level, f"{key}.level")
-        self.stats = PetStats(world, pet, self.family, base, self.bearer)
-        self.happiness = happiness_stat(world, pet, key)
-        self.present: Stat = ONE
+        world.disclose(self.family)
+        self.stats = PetStats(world, pet, self.family, self.bearer, key)
+        self.training = Training(world, pet, self.family, key)
+        self.happiness = Happiness(world, pet, key) if self.family.has_happiness else None
+        self.life = Life(self)
         self.attacks: dict[str, Attack] = {}
-        self.spells = self._learn()
 
     def bearer_of(self, spell: Spell) -> Bearer:
         return self.target if spell.on == "target" else self.bearer
 
-    def _learn(self) -> list[Spell]:
-        world, catalog = self.world, self.world.catalog
-        rank_level = world.owner_level if world.rules.ranks_by_owner_level else self.pet.level
-        switched = {
-            catalog.spell_name(n, f"{self.key}.autocast.{n}", "abilities"): on for n, on in self.pet.autocast.items()
-        }
-        first_uses = {
-            catalog.spell_name(n, f"cooldowns.{n}", "abilities"): at for n, at in world.scenario.cooldowns.items()
-        }
-        self._first_ms = {name: to_ms(at_s) for name, at_s in first_uses.items() if at_s != "never"}
-        spells = []
-        for names, level in ((self.family.abilities, rank_level), (self.family.commands, world.owner_level)):
-            for name in names:
-                spell = catalog.spell_at(catalog.spell_name(name, f"{self.family.name}.abilities", "abilities"), level)
-                if (
-                    spell is None
-                    or not switched.get(spell.name, spell.autocast)
-                    or first_uses.get(spell.name) == "never"
-                ):
-                    continue
-                if spell.kind not in ("ability", "command", "opener"):
-                    raise ScenarioError(f"{self.family.name}.abilities", f"{spell.name} is not an ability; remove it.")
-                if spell.unused:
-                    world.note(f"Not modelled under these rules: {title(spell.name)}.")
-                elif spell not in spells:
-                    spells.append(spell)
-        return spells
-
     def wear_own_auras(self) -> None:
-        for spell in self.spells:
-            self.world.disclose(spell)
-            if spell.has_aura:
+        for spell in list(self.training.spells.values()):
+            if not self._can_arise(spell.needs) and (spell.is_used or spell.applied_by):
+                del self.training.spells[spell.name]
+            elif spell.kind in ("passive", "aura") and not spell.applied_by:
+                self.bearer_of(spell).wear_always(spell)
+            elif spell.has_aura:
                 self.bearer_of(spell).wear_at_times(spell)
-            if spell.kind == "opener" and spell.has_aura:
-                self.world.draft.opening += self.bearer_of(spell).applying(spell)
+        self.world.draft.opening += self.opening()
+
+    def _can_arise(self, need: str | None) -> bool:
+        """What can never be used is left out, and costs nothing."""
+        return self.life.is_mortal if need in ("dead", "low_health") else self.world.has_travel or need not in _MOVING
+
+    def opening(self) -> list[v.Proc]:
+        """What it enters before a pull."""
+        openers = [spell for spell in self.training.spells.values() if spell.kind == "opener" and spell.has_aura]
+        return [proc for spell in openers for proc in self.bearer_of(spell).applying(spell)]
 
     def enter_fight(self) -> None:
-        draft, rules, family = self.world.draft, self.world.rules, self.family
-        self._builder = Attacks(self.stats, self.bearer, self.target, happiness_factor(self.happiness, rules))
-        gain = Stat(family.resource_per_tick).scaled_by(self.bearer.effects("regeneration_pct")).value
-        self.pool = len(draft.pools)
-        draft.pools.append(
-            v.Pool(family.resource_cap, max(gain, 0), to_ms(family.resource_tick_s), draft.row(self.present))
+        draft, rules, spells = self.world.draft, self.world.rules, list(self.training.spells.values())
+        self._builder = Attacks(
+            self.stats, self.bearer, self.target, self.happiness.factor() if self.happiness else ONE
         )
-        self.attacks[SWING.name] = self._builder.swing()
-        swing = self._add_ability(SWING, NO_USAGE)
-        interval_ms = self.stats.swing_interval_ms
-        swing_timer = draft.timer(Phase.SWINGS, swing, interval_ms, self.present, repeats=True, start_ms=0)
-        self._add_autocast([spell for spell in self.spells if spell.kind == "ability"], swing_timer)
-        if commands := [spell for spell in self.spells if spell.kind == "command"]:
+        self.pool = len(draft.pools)
+        draft.pools.append(self.stats.pool(self.life.present))
+        self.triggers = Triggers(self)
+        if self.happiness:
+            self.happiness.decay(self.life.present, self.target.in_combat)
+        for spell in spells:
+            if spell.applied_by and spell.is_attack and (self.life.is_mortal or spell.applied_by != ("enemy_melee",)):
+                strike = self._add(spell, self._row(spell, NO_USAGE), [])
+                self.triggers.strikes[spell.name] = draft.timer(Phase.TICKS, strike, ONE)
+        self._add_autocast([spell for spell in spells if spell.kind == "ability"], self._add_swings())
+        if commands := [spell for spell in spells if spell.kind == "command"]:
             pool = self.pool if any(spell.cost for spell in commands) else v.NONE
             self._add_rotation(commands, Phase.LATE_COMMANDS if rules.pet_acts_first else Phase.COMMANDS, pool)
+
+    def _add_swings(self) -> int:
+        if not self.family.swings:
+            return v.NONE
+        swing = swing_of(self.family.swing_school)
+        ability = self._add(swing, self._row(swing, NO_USAGE), self.triggers.procs_for(swing.all_tags, swing))
+        interval_ms = self.stats.swing_interval_ms
+        return self.world.draft.timer(Phase.SWINGS, ability, interval_ms, self.life.in_range, repeats=True, start_ms=0)
 
     def _add_autocast(self, spells: Sequence[Spell], swing_timer: int) -> None:
         draft, rules = self.world.draft, self.world.rules
@@ -99,60 +98,100 @@ class Unit:
         clock = self._add_rotation(
             spells, Phase.AUTOCAST, self.pool, at_random=rules.choice_at_random, counts_starving=True, **polling
         )
-        if poll_ms and any(spell.gcd_s == 0 for spell in spells):
+        if poll_ms and swing_timer != v.NONE and any(spell.gcd_s == 0 for spell in spells):
             draft.timers[swing_timer] = draft.timers[swing_timer]._replace(prompts=clock)
 
     def _add_rotation(self, spells: Sequence[Spell], phase: Phase, pool: int, **fields: Any) -> int:
-        first = len(self.world.draft.abilities)
-        for spell in spells:
-            if spell.is_attack:
-                self.attacks[spell.name] = self._builder.special(spell)
-            self._add_ability(spell, self._usage(spell))
-        return self.world.draft.rotation(phase, first, pool, stream=stream(f"{self.bearer.prefix}choice"), **fields)
+        draft = self.world.draft
+        # Working these out may add other abilities, and a rotation's own must stand side by side.
+        rows = [(spell, self._row(spell, self._usage(spell)), self._procs(spell)) for spell in spells]
+        casts = {spell.name: self._cast_ms(spell) for spell in spells if spell.cast_s}
+        active, first = self.life.in_range, len(draft.abilities)
+        for spell, row, procs in rows:
+            if spell.name in casts:
+                timer = draft.timer(Phase.SWINGS, len(draft.abilities), casts[spell.name], active, rescales=False)
+                row = row._replace(usage=row.usage._replace(cast_timer=timer))
+            self._add(spell, row, procs)
+        return draft.rotation(phase, first, pool, stream=stream(f"{self._streams}choice"), **fields)
+
+    def _procs(self, spell: Spell) -> list[v.Proc]:
+        procs = self.triggers.procs_for(spell.all_tags, spell)
+        if spell.refund_pct:
+            refund = {"amount": spell.refund_pct / 100, "on": v.MISS | v.DODGE | v.PARRY}
+            procs.append(
+                self.world.draft.proc(v.GAIN_RESOURCE, self.pool, source=self._cost(spell), needs=ONE, **refund)
+            )
+        return procs
+
+    def _cost(self, spell: Spell) -> Stat:
+        cost = spell.cost + spell.cost_pct_base * self.stats.base.mana // 100
+        return Stat(cost).scaled_by(self.bearer.effects("cost_pct", spell.all_tags)).at_least(0) if cost else Stat(0)
+
+    def _cast_ms(self, spell: Spell) -> Stat:
+        if self.family.swings:
+            self.world.note(f"Not modelled: the pet's swings pausing while it casts {title(spell.name)}.")
+        cast_ms = Stat(1000 * spell.cast_s).plus_each(self.bearer.effects("cast_s", spell.all_tags), 1000).at_least(1)
+        return hasted(cast_ms, self.bearer.effects("cast_speed_pct"))
+
+    def _cooldown_ms(self, spell: Spell) -> int:
+        if not spell.cooldown_s:
+            return 0
+        flat, percentages = (self.bearer.effects(stat, spell.all_tags) for stat in ("cooldown_s", "cooldown_pct"))
+        if any(effect.source.varies for effect in flat + percentages):
+            self.world.note(f"Not modelled: changes to the cooldown of {title(spell.name)} during the fight.")
+        before, after = (flat, []) if self.world.rules.flat_cooldowns_first else ([], flat)
+        cooldown_s = Stat(spell.cooldown_s).plus_each(before).scaled_by(percentages).plus_each(after)
+        return min(to_ms(max(cooldown_s.value, 0)), v.NEVER_MS)
 
     def _usage(self, spell: Spell) -> v.Usage:
-        draft, rules, tags, effects = self.world.draft, self.world.rules, tags_of(spell), self.bearer.effects
-        cost = Stat(spell.cost).scaled_by(effects("cost_pct", tags)).at_least(0) if spell.cost else Stat(0)
-        if cost.value > self.family.resource_cap:
+        draft, rules, life, cost = self.world.draft, self.world.rules, self.life, self._cost(spell)
+        if cost.value > draft.pools[self.pool].cap:
             self.world.note(f"{title(spell.name)} costs more {self.family.resource} than the pet can hold.")
-        cooldown_s = (
-            Stat(spell.cooldown_s).scaled_by(effects("cooldown_pct", tags)).plus_each(effects("cooldown_s", tags))
-        )
-        conditions = [self.present, self.bearer.condition(spell)]
+        ready = life.summoned if spell.revives else life.engaged if spell.needs in _MOVING else life.in_range
+        needs = all_of(ready, self.bearer.condition(spell))
         if rules.waits_for_auras and spell.waits_for_aura and spell.has_aura:
-            conditions.append(lacks(self.bearer_of(spell).worn[spell.name].stacks, spell.max_stacks))
+            needs.times(lacks(self.bearer_of(spell).worn[spell.name].stacks, spell.max_stacks))
+        gcd_ms = Stat(to_ms(spell.gcd_s + self.family.reaction_s) if spell.gcd_s else 0)
+        if spell.cast_s:
+            gcd_ms.then(v.AT_LEAST, self._cast_ms(spell))  # Nothing else is begun during a cast.
         return v.Usage(
             cost=draft.row(cost),
-            reserve=self.family.dump_reserve if "focus_dump" in tags else 0,
-            first_ms=self._first_ms.get(spell.name, 0),
-            cooldown_ms=min(to_ms(max(cooldown_s.value, 0)), v.NEVER_MS),
-            gcd=draft.constant(to_ms(spell.gcd_s + self.family.reaction_s)) if spell.gcd_s else v.NONE,
-            needs=draft.row(all_of(*conditions)),
+            reserve=self.family.dump_reserve if "focus_dump" in spell.tags else 0,
+            first_ms=self.training.first_ms.get(spell.name, 0),
+            cooldown_ms=self._cooldown_ms(spell),
+            gcd=draft.row(gcd_ms) if gcd_ms.value else v.NONE,
+            needs=draft.row(needs),
             waits_for_dot=rules.waits_for_auras and spell.ticks > 0,
             cast_timer=v.NONE,
         )
 
-    def _add_ability(self, spell: Spell, usage: v.Usage) -> int:
-        world, draft, name = self.world, self.world.draft, self.bearer.prefix + spell.name
-        row = CARRIER._replace(stream=stream(name), usage=usage)
-        if attack := self.attacks.get(spell.name):
-            row = row._replace(
-                has_hit=attack.hit is not None,
-                is_pet_damage=True,
-                armor_constant=attack.armor_constant,
-                table=attack.odds.packed(draft),
-                hit=attack.hit.packed(draft) if attack.hit else NO_DAMAGE,
-                dot=self._dot(attack),
-            )
-        procs = procs_for(tags_of(spell), spell, self.bearer, self.target)
-        index = draft.ability(row, procs, self.target.shields_against(spell.school) if attack else ())
-        world.ability_names[index] = name
-        return index
+    def _row(self, spell: Spell, usage: v.Usage) -> v.Ability:
+        draft, row = self.world.draft, CARRIER._replace(stream=stream(self._streams + spell.name), usage=usage)
+        if not spell.is_attack:
+            return row
+        attack = self.attacks[spell.name] = self._builder.attack(spell)
+        dot = NO_DOT
+        if attack.tick:
+            late = self.world.rules.snapshot_after_procs
+            dot = v.Dot(spell.ticks, to_ms(spell.tick_interval_s), v.NONE, late, attack.tick.packed(draft))
+        return row._replace(
+            targets=min(spell.max_targets, self.world.scenario.target.count),
+            has_hit=attack.hit is not None,
+            is_pet_damage=True,
+            armor_constant=attack.armor_constant,
+            table=attack.odds.packed(draft),
+            hit=attack.hit.packed(draft) if attack.hit else NO_DAMAGE,
+            resist=attack.resist,
+            dot=dot,
+        )
 
-    def _dot(self, attack: Attack) -> v.Dot:
-        if attack.tick is None:
-            return NO_DOT
-        draft, spell = self.world.draft, attack.spell
-        clock = draft.clock(Phase.TICKS, v.TICK, len(draft.abilities))
-        after_procs = self.world.rules.snapshot_after_procs
-        return v.Dot(spell.ticks, to_ms(spell.tick_interval_s), clock, after_procs, attack.tick.packed(draft))
+    def _add(self, spell: Spell, row: v.Ability, procs: list[v.Proc]) -> int:
+        world, draft = self.world, self.world.draft
+        if spell.ticks:
+            row = row._replace(dot=row.dot._replace(clock=draft.clock(Phase.TICKS, v.TICK, len(draft.abilities))))
+        index = draft.ability(row, procs, self.target.shields_against(spell.school) if spell.is_attack else ())
+        world.ability_names[index] = self.bearer.prefix + spell.name
+        world.disclose(spell)
+        if spell.is_attack or spell.cost:
+            self.bearer.felt.add(spell.name)
+        return index

@@ -6,7 +6,7 @@ from ..catalog import Catalog
 from ..draft import Draft
 from ..fields import to_ms
 from ..names import title
-from ..rows import Row
+from ..rows import Row, Spell
 from ..schema import Scenario
 from ..tables import read_table
 
@@ -18,7 +18,11 @@ class World:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario, self.catalog, self.draft = scenario, Catalog(scenario), Draft()
         self.rules = self.catalog.rules
-        self.shortest_ms = self.longest_ms = to_ms(scenario.fight.length_s)
+        fight = scenario.fight
+        self.shortest_ms, self.longest_ms = (
+            to_ms(fight.length_s + sign * fight.length_variation_s) for sign in (-1, 1)
+        )
+        self.has_travel = bool(fight.distance_yd) or any(event.distance_yd for event in scenario.events)
         self.owner_level = scenario.owner.level or scenario.pet.level
         self.target_level = scenario.target.level or scenario.pet.level + BOSS_LEVEL_GAP
         self.target_is_boss = self.target_level == BOSS_LEVEL if scenario.target.boss is None else scenario.target.boss
@@ -35,6 +39,11 @@ class World:
             self.note(f"Assumption, {title(row.name)}: {row.assumption}")
         if row.not_modelled:
             self.note(f"Not modelled, {title(row.name)}: {row.not_modelled}")
+
+    def brought_by(self, spell: Spell) -> list[Spell]:
+        """At the same rank, where they have as many."""
+        names = [self.catalog.spell_name(name, f"{spell.name}.brings") for name in spell.brings]
+        return [self.catalog.spell(name, min(spell.rank, self.catalog.ranks(name))) for name in names]
 
     def level_gap(self, attacker_level: int) -> int:
         return BOSS_LEVEL_GAP if self.target_is_boss else self.target_level - attacker_level

@@ -22,7 +22,7 @@ def assert_same_log(kernel_log, reference_log):
     return np.abs(kernel_log[:, 5] - expected[:, 5]) > 1e-4 * expected[:, 5] + 0.01
 
 
-@pytest.mark.parametrize("number", range(200))
+@pytest.mark.parametrize("number", range(300))
 def test_generated_scenario(number):
     setup = load(generated.scenario(number))
     plan, seed = engine.plan_of(setup.packed), setup.scenario.seed
@@ -58,4 +58,4 @@ def test_the_generated_scenarios_reach_every_outcome():
     for number in range(60):
         log = run_batch(engine.plan_of(load(generated.scenario(number)).packed), 1, 0, 1, log_capacity=64).log
         seen |= np.bitwise_or.reduce(log[:, 3].astype(int))
-    assert seen & ~v.KILLED == v.MISS | v.DODGE | v.PARRY | v.LANDED | v.CRIT | v.GLANCE | v.BLOCK | v.ABSORBED
+    assert seen == v.KILLED | v.MISS | v.DODGE | v.PARRY | v.LANDED | v.CRIT | v.GLANCE | v.BLOCK | v.ABSORBED

@@ -1,0 +1,113 @@
+"""What a pet and its owner know: abilities at their ranks, talents, glyphs and racials."""
+
+from collections.abc import Iterator
+
+from .. import talents
+from ..errors import ScenarioError, shown, suggestion
+from ..fields import to_ms
+from ..names import folded, snake, title
+from ..rows import Family, Spell
+from ..schema import Pet
+from ..tables import read_table
+from .world import World
+
+
+class Training:
+    def __init__(self, world: World, pet: Pet, family: Family, key: str) -> None:
+        self.world, self.pet, self.family, self.key = world, pet, family, key
+        catalog, scenario = world.catalog, world.scenario
+        self._switched = {self._name(name, f"{key}.autocast"): on for name, on in pet.autocast.items()}
+        self._ranks = {self._name(name, f"{key}.ranks"): rank for name, rank in pet.ranks.items()}
+        first_uses = {self._name(name, "cooldowns"): at_s for name, at_s in scenario.cooldowns.items()}
+        self._switched = {name: at_s != "never" for name, at_s in first_uses.items()} | self._switched
+        self.first_ms = {name: to_ms(at_s) for name, at_s in first_uses.items() if at_s != "never"}
+        self.owner_tree = tuple(talents.class_talents(family.owner_class))
+        self.owner_build = talents.read_build(
+            scenario.owner.talents, family.owner_class, self.owner_tree, "owner.talents"
+        )
+        self.pet_tree = talents.pet_tree(family.tree, family.name)
+        by_tree = scenario.builds.get(family.tree, {}) if family.tree else {}
+        self.pet_build = talents.read_build(pet.talents or by_tree, "pet", self.pet_tree, f"{key}.talents")
+        self._warn_if_illegal()
+        self.spells: dict[str, Spell] = {}
+        for spell in self._own_spells():
+            self.learn(spell)
+        self.chosen = {**self.owner_build, **self.pet_build, **dict.fromkeys(self._glyphs(), 1)}
+        for name, rank in self.chosen.items():
+            if name in catalog.spells.rows:
+                spell = catalog.spell(name, min(rank, catalog.ranks(name)))
+                # A talent may share its name with a cooldown or a debuff, which it does not keep up.
+                if spell.kind != "aura" or spell.category == "raid_buff":
+                    self.learn(spell)
+
+    def _name(self, written: str, table: str) -> str:
+        return self.world.catalog.spell_name(written, f"{table}.{written}", "abilities")
+
+    def _warn_if_illegal(self) -> None:
+        points = talents.talent_points(self.pet.level, self.owner_build)
+        owner_points = talents.owner_points(self.world.owner_level)
+        found = {
+            "owner.talents": talents.problems(self.owner_build, self.owner_tree, owner_points),
+            f"{self.key}.talents": talents.problems(self.pet_build, self.pet_tree, points),
+            f"{self.key}.family": talents.family_problems(self.family, self.owner_build),
+        }
+        for key, problems in found.items():
+            if problems:
+                self.world.note(f"Illegal, but simulated as given: {key}: {'; '.join(problems)}.")
+
+    def _own_spells(self) -> Iterator[Spell]:
+        world, family = self.world, self.family
+        rank_level = world.owner_level if world.rules.ranks_by_owner_level else self.pet.level
+        own = (*family.abilities, *family.also_knows, *family.passives)
+        for names, level in ((own, rank_level), ((*family.commands, *self._racials()), world.owner_level)):
+            for written in names:
+                name = world.catalog.spell_name(written, f"{family.name}.abilities", "abilities")
+                if spell := self._known_rank(name, level):
+                    yield spell
+
+    def _known_rank(self, name: str, level: int) -> Spell | None:
+        highest, rank = self.world.catalog.spell_at(name, level), self._ranks.get(name)
+        if rank is None:
+            return highest
+        if rank > (most := highest.rank if highest else 0):
+            raise ScenarioError(
+                f"{self.key}.ranks.{name}", f"level {level} allows up to rank {most}, not {rank}; lower it."
+            )
+        return self.world.catalog.spell(name, rank) if rank else None
+
+    def _racials(self) -> list[str]:
+        race, races = self.world.scenario.owner.race, read_table("owners")["races"]
+        if race is None:
+            return []
+        found = next((name for name in races if folded(name) == folded(race)), None)
+        if found is None:
+            raise ScenarioError("owner.race", f"unknown race {shown(race)}; {suggestion(race, races)}")
+        return list(races[found])
+
+    def _glyphs(self) -> Iterator[str]:
+        spells = self.world.catalog.spells
+        for written in self.world.scenario.owner.glyphs:
+            known = [*read_table("owners")["glyphs"]["hunter"], *(n for n in spells.rows if n.startswith("glyph_of_"))]
+            spellings = {folded(spells.names.get(folded(written), "")), *(folded(p + written) for p in _GLYPH_PREFIXES)}
+            found = next((name for name in known if folded(name) in spellings), None)
+            if found is None:
+                cure = suggestion(snake(written), [name.removeprefix("glyph_of_") for name in known], "talents")
+                raise ScenarioError("owner.glyphs", f"unknown glyph {shown(written)}; {cure}")
+            yield found
+
+    def learn(self, spell: Spell) -> None:
+        """With all that it brings, unless it is switched off or is not for this pet."""
+        if spell.name in self.spells or not self._switched.get(spell.name, spell.autocast):
+            return
+        if spell.only_for and self.family.name not in spell.only_for:
+            return
+        if spell.unused:
+            if spell.category != "common":
+                self.world.note(f"Not modelled under these rules: {title(spell.name)}.")
+            return
+        self.spells[spell.name] = spell
+        for brought in self.world.brought_by(spell):
+            self.learn(brought)
+
+
+_GLYPH_PREFIXES = ("", "glyph of ", "glyph of the ")

@@ -1,5 +1,55 @@
-"""The commands of `petbalance.importing`."""
+"""`petbalance audit-log` and `import-wowsims`."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
 
-COMMANDS: dict[str, Callable[..., None]] = {}
+import typer
+
+from . import options as o
+
+_MB = 1_000_000
+
+
+def audit_log(
+    log_file: Annotated[Path, typer.Argument(metavar="LOG", help="A combat log, such as WoWCombatLog.txt.")],
+    scenario: Annotated[
+        str | None, typer.Argument(metavar="[SCENARIO]", help="A file or a preset to set beside the log.")
+    ] = None,
+    pet: Annotated[str, typer.Option(metavar="NAME", help="Only this pet, by name or GUID.")] = "",
+    target: Annotated[str, typer.Option(metavar="NAME", help="Only attacks on targets of this name.")] = "",
+    check: Annotated[bool, typer.Option("--check", help="Exit 1 unless the log is consistent with SCENARIO.")] = False,
+    seed: o.Seed = None,
+    settings: o.Settings = None,
+    as_json: o.Json = False,
+) -> None:
+    """Show what the pets in a combat log did, and whether a scenario agrees."""
+    from ..importing.audit import audit
+    from ..scenarios.errors import ScenarioError, shown
+    from ..scenarios.importers.logs.pets import read_log
+
+    if scenario is None and (check or settings):
+        raise ScenarioError("--check" if check else "--set", "needs a scenario; name one after the log.")
+    setup = None if scenario is None else o.set_up(scenario, settings, seed=seed)
+    size = 0
+    with suppress(OSError):  # Reading it says what is wrong.
+        size = log_file.stat().st_size
+    with o.progress_bar(size // _MB + 1, "MB") as advance:
+        log = read_log(log_file, pet, target, lambda done: advance(done // _MB))
+    if (pet or target) and not log.pets:
+        wanted = " ".join([f"by {shown(pet)}" if pet else "by a pet", *([f"to {shown(target)}"] if target else [])])
+        raise ScenarioError("", f"has no damage {wanted}; run it without --pet and --target for the names.", log.source)
+    with o.compile_notice():
+        report = audit(log, setup, any_pet=bool(pet))
+    if as_json:
+        o.print_json(report)
+    else:
+        from ..reports.audits.terminal import print_audit
+
+        print_audit(report, o.console())
+    if check and report["comparison"]["verdict"] != "consistent":
+        raise typer.Exit(1)
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"audit-log": audit_log}

@@ -17,6 +17,7 @@ Rows = Mapping[Key, Mapping[str, Decimal]]
 # their level, whatever the table holds; and the base dump has no rows for Spirit Wolves.
 _WEAPON_BY_FORMULA = (1, 19668, 29264)
 _NOT_IN_THE_DUMP = (29264,)
+_CLIENTS_COEFFICIENT = "is left with no row and takes the client's spell power coefficient, which is not known here"
 _WEAPON = ("min_dmg", "max_dmg")
 
 
@@ -99,10 +100,8 @@ def _coefficients(subject: Subject, rows: Rows) -> Reading:
     defaulted = {c: subject.values[c] for c, value in written.items() if value < 0 and not c.startswith("ap_")}
     values = {column: max(value, 0.0) for column, value in written.items()} | defaulted
     if defaulted and subject.is_magic:
-        problem = (
-            "falls back on the server's default spell power coefficient, which is not known here and is left as it was"
-        )
-        return Reading(values, f"{problem}; give the number itself", sure=False)
+        cause = "has a negative spell power coefficient, which cores read differently" if row else _CLIENTS_COEFFICIENT
+        return Reading(values, f"{cause}, so the bundled one is kept; give the number itself", sure=False)
     if row is None:
         return Reading(values, "is left with no row, so it no longer scales with attack power")
     return Reading(values, "" if subject.key in rows else "is left with no row, so the server reads rank 1's")

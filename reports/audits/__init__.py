@@ -1,0 +1,1 @@
+"""A pet in a combat log, beside the model."""

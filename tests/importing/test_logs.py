@@ -1,0 +1,190 @@
+import json
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+import petbalance
+from petbalance.cli import app
+from petbalance.importing import figures, judging
+from petbalance.importing.audit import audit
+from petbalance.scenarios.errors import ScenarioError
+from petbalance.scenarios.importers.logs.pets import read_log
+from petbalance.scenarios.resolve import load
+
+REAL = Path(__file__).resolve().parents[3] / "shared" / "reference" / "combat_logs"
+needs_real_logs = pytest.mark.skipif(not REAL.is_dir(), reason="other people's logs are not shipped; see ../shared")
+
+PET, BOSS = '0xF140000007000001,"Rex, [b]",0x1111', '0xF130005D9100007A,"Boss",0xa48'
+SWING = f"4/14 11:52:30.000  SWING_DAMAGE,{PET},{BOSS},400,0,1,0,0,0,nil,nil,nil"
+SAMPLE = [
+    SWING,
+    f'4/14 11:52:30.500  SPELL_DAMAGE,{PET},{BOSS},52472,"Klaue",0x1,500,0,1,0,40,60,1,nil,nil',
+    f"4/14 11:52:32.000  SWING_MISSED,{PET.replace('0001', '0002')},{BOSS},DODGE",
+    f'4/14 11:52:33.000  SPELL_DAMAGE,0x0000000000000003,"Druid",0x512,{BOSS},48570,"Claw",0x1,9,0,1,0,0,0,nil,nil,nil',
+    f"4/14 11:52:34.000  SWING_DAMAGE,{BOSS},{PET},7000,0,1,0,0,0,nil,nil,1",
+]
+
+
+@pytest.fixture
+def logged(tmp_path):
+    def write(lines, encoding="utf-8", ending="\n"):
+        (tmp_path / "log.txt").write_bytes((ending.join(lines) + ending).encode(encoding))
+        return tmp_path / "log.txt"
+
+    return write
+
+
+def counts(pet):
+    return {
+        (attack["spell_id"], name): (outcome["count"], outcome["total"], outcome["low"], outcome["high"])
+        for attack in pet["attacks"]
+        for name, outcome in attack["outcomes"].items()
+    }
+
+
+@needs_real_logs
+def test_the_real_wolf():
+    report = audit(read_log(REAL / "wotlk335_wolf_bite_keleseth.txt"))
+    (wolf,) = report["pets"]
+    assert (wolf["guid"], report["garbled_lines"]) == ("0xF1400653F7000001", 0)
+    assert counts(wolf) == {
+        (52474, "hit"): (35, 22293, 527, 839),
+        (52474, "crit"): (7, 8134, 974, 1370),
+        (0, "hit"): (29, 14865, 368, 690),
+        (0, "crit"): (14, 13404, 800, 1386),
+        (0, "glance"): (2, 1107, 513, 594),
+    }
+    assert {"spell_id": 52474, "name": "Bite", "count": 43} in wolf["casts"]
+    assert {"spell_id": 34952, "name": "Go for the Throat", "count": 97, "total": 97 * 25} in wolf["gains"]
+
+
+@needs_real_logs
+def test_the_real_ghoul():
+    report = audit(read_log(REAL / "classic341_advanced_ghoul_arena.txt"))
+    assert report["garbled_lines"] == 0
+    assert {key: value[:2] for key, value in counts(report["pets"][0]).items()} == {
+        (0, "hit"): (16, 3272),
+        (0, "absorb"): (1, 0),
+        (47468, "hit"): (6, 1673),
+        (47468, "dodge"): (1, 0),
+        (47481, "hit"): (1, 16),
+    }
+
+
+@pytest.mark.parametrize(("encoding", "ending"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", " \r\n\r\n")])
+def test_one_pet_across_summonings(logged, encoding, ending):
+    report = audit(read_log(logged(SAMPLE, encoding, ending)))
+    (pet,) = report["pets"]
+    assert (pet["name"], report["garbled_lines"]) == ("Rex, [b]", 0)
+    assert counts(pet) == {
+        (0, "hit"): (1, 400, 400, 400),
+        (0, "dodge"): (1, 0, 0, 0),
+        (52472, "crit"): (1, 500, 500, 500),
+    }
+
+
+@pytest.mark.parametrize("block", ["", ",Pet-0,Player-1,99,100,0,0,0,-1,0,0,0,6265.07,246.45,0,5.2516,80"])
+def test_wrath_classic_lines_across_midnight(logged, block):
+    units = 'Pet-0-1-2-3-165189-0100864ED5,"Rex",0x1111,0x0,Creature-0-1-2-3-16011-00001,"Boss",0xa48,0x0'
+    lines = [
+        "2/14 23:59:58.661  COMBAT_LOG_VERSION,9,ADVANCED_LOG_ENABLED,1,BUILD_VERSION,3.4.1,PROJECT_ID,11",
+        f"2/14 23:59:59.500  SWING_DAMAGE,{units}{block},139,386,-1,1,0,0,0,nil,1,nil",
+        f"2/14 23:59:59.500  SWING_DAMAGE_LANDED,{units}{block},139,386,-1,1,0,0,0,nil,1,nil",
+        f"2/15/2024 00:00:01.000-5  SWING_DAMAGE,{units}{block},300,386,-1,1,0,0,0,1,nil,nil",
+    ]
+    report = audit(read_log(logged(lines)))
+    assert counts(report["pets"][0]) == {(0, "glance"): (1, 139, 139, 139), (0, "crit"): (1, 300, 300, 300)}
+    assert (report["pets"][0]["swing_interval_s"], report["garbled_lines"]) == (1.5, 0)
+
+
+def test_every_cut_of_a_damage_line_is_counted_and_adds_nothing(logged):
+    cuts = [line[:end] for line in SAMPLE[:2] for end in range(1, len(line))]
+    log = read_log(logged([SWING, *cuts, "\0" * 200_000, SWING + SWING]))
+    assert (log.pets[0].damage, log.first_garbled) == (400, [2, 3, 4, 5, 6])
+    assert log.garbled == len(cuts) + 2
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(b"", "no combat log"), (b"a,b\n" * 9, "no combat log"), (b"PK\3\4", "unpack")]
+)
+def test_what_is_no_log(tmp_path, content, cause):
+    (tmp_path / "log.txt").write_bytes(content)
+    with pytest.raises(ScenarioError, match=f"log.txt: .*{cause}"):
+        read_log(tmp_path / "log.txt")
+
+
+def fought(fights, seed=99, **overrides):
+    """Simulated fights of the `cat` preset, written as a 3.3.5a client would."""
+    lines = []
+    for fight in range(fights):
+        events = petbalance.trace("cat", fight, seed=seed, overrides=overrides).events
+        for event in events[events["name"].isin(["melee", "claw", "rake"])].itertuples():
+            seconds = 400 * fight + event.time_s
+            spell = {"melee": "", "claw": ',52472,"Claw",0x1', "rake": ',59886,"Rake",0x1'}[event.name]
+            prefix = {"swing": "SWING", "cast": "SPELL", "tick": "SPELL_PERIODIC"}[event.event]
+            crit, glance = ("1" if word in event.outcome else "nil" for word in ("crit", "glance"))
+            blow = f"{event.damage:.0f},0,1,0,{41 * ('block' in event.outcome)},0,{crit},{glance},nil"
+            suffix, tail = ("DAMAGE", blow) if event.damage else ("MISSED", event.outcome.upper())
+            time = f"{seconds // 3600:02.0f}:{seconds // 60 % 60:02.0f}:{seconds % 60:06.3f}"
+            lines.append(f"4/14 {time}  {prefix}_{suffix},{PET},{BOSS}{spell},{tail}")
+    return lines
+
+
+@pytest.fixture(autouse=True)
+def fewer_fights(monkeypatch):
+    monkeypatch.setattr(figures, "_EVENTS", 60_000)
+
+
+@pytest.fixture
+def compared(logged):
+    return lambda lines: audit(read_log(logged(lines)), load("cat"))["comparison"]
+
+
+def test_a_short_log_asks_for_as_many_swings_as_settle_it(compared):
+    short = compared(fought(1)[:90])
+    assert short["verdict"] == "too few swings"
+    assert f"about {short['swings_needed']:,} are needed" in short["summary"]
+    fights = short["swings_needed"] / 157
+    assert compared(fought(int(fights) + 1))["verdict"] == "consistent"
+    assert compared(fought(int(fights / 2)))["verdict"] == "too few swings"
+
+
+@pytest.mark.parametrize(
+    ("setting", "figure"),
+    [
+        ("switches.happiness_scope=classic", ("claw", "hit_damage")),
+        ("switches.focus_regeneration=classic", ("claw", "uses_per_minute")),
+        ("pet.position=front", ("melee", "parry_share")),
+    ],
+)
+def test_the_switch_that_was_planted_is_found(compared, setting, figure):
+    result = compared(fought(6, **dict([setting.split("=")])))
+    check = next(each for each in result["checks"] if (each["attack"], each["figure"]) == figure)
+    assert (result["verdict"], check["verdict"], result["explained_by"][0]) == ("off", "off", setting)
+
+
+def test_a_wrong_number_is_not_blamed_on_a_switch(compared):
+    result = compared(fought(6, **{"tuning.rake.tick_ap_coefficient": 0.05}))
+    assert (result["explained_by"], result["findings"]) == ([], ["No switch explains: Rake tick damage."])
+
+
+def test_false_alarms_on_stretches_of_the_models_own_fights(logged, monkeypatch):
+    model = figures.simulated(load("cat"))
+    monkeypatch.setattr(judging, "simulated", lambda setup: model)
+    monkeypatch.setattr(judging, "_suspects", lambda setup, seen: [])
+    monkeypatch.setattr(judging, "_attacks_needed", lambda checks, model: 0)
+    lines, setup, trials = fought(30), load("cat"), 60
+    stretches = (lines[start : start + 130] for start in range(0, 137 * trials, 137))
+    alarms = sum(audit(read_log(logged(each)), setup)["comparison"]["verdict"] == "off" for each in stretches)
+    assert alarms <= trials * 0.05 + 2 * (trials * 0.05 * 0.95) ** 0.5
+
+
+def test_the_command(logged):
+    path, runner = str(logged([*SAMPLE, SWING[:60]])), CliRunner()
+    shown = runner.invoke(app, ["audit-log", path])
+    assert "Rex, [b]" in shown.stdout and "1 cut or garbled line, at 6" in shown.stdout
+    gated = runner.invoke(app, ["audit-log", path, "cat", "--json", "--check", "--target", "boss"])
+    assert (gated.exit_code, json.loads(gated.stdout)["comparison"]["verdict"]) == (1, "off")
+    assert "no pet that attacks like a Wolf" in str(runner.invoke(app, ["audit-log", path, "wolf"]).exception)
+    assert "no damage by 'Fido'" in str(runner.invoke(app, ["audit-log", path, "--pet", "Fido"]).exception)

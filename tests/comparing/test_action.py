@@ -1,0 +1,91 @@
+"""Runs the shell steps of action.yml as a runner would, short of installing and uploading."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[2]
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
+CAT = '[pet]\nfamily = "cat"\n'
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the action runs on Linux and macOS")
+
+
+@pytest.fixture
+def action(repo, github, tmp_path):
+    launcher = tmp_path / "runner temp/petbalance-venv/bin/petbalance"
+    launcher.parent.mkdir(parents=True)
+    launcher.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m petbalance "$@"\n')
+    launcher.chmod(0o755)
+
+    def run(base, **inputs):
+        """Gives the last exit status and the outputs, from a clone as shallow as actions/checkout makes it."""
+        clone, outputs = tmp_path / "clone", tmp_path / "outputs"
+        repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), str(clone))
+        values = {f"inputs.{name}": inputs.get(name, spec["default"]) for name, spec in ACTION["inputs"].items()} | {
+            "inputs.token": github.environment["GITHUB_TOKEN"],
+            "github.event.pull_request.base.sha || github.event.before": base,
+            "github.event.pull_request.number": "7",
+        }
+        runner = {
+            "RUNNER_TEMP": str(launcher.parents[2]),
+            "GITHUB_ACTION_PATH": str(ROOT),
+            "GITHUB_EVENT_NAME": "pull_request",
+            "GITHUB_SHA": repo.git("rev-parse", "HEAD"),
+            "GITHUB_OUTPUT": str(outputs),
+        }
+        given, status = {}, 0
+        for step in ACTION["runs"]["steps"][2:]:
+            condition = re.fullmatch(r"steps\.compare\.outputs\.(\w+) (==|!=) '(\w*)'", step.get("if", ""))
+            if status or "run" not in step or (condition and (given.get(condition[1], "") == condition[3]) != (condition[2] == "==")):
+                continue
+            values |= {f"steps.compare.outputs.{name}": value for name, value in given.items()}
+            env = {name: values[value.strip("${ }")] for name, value in step.get("env", {}).items()}
+            status = subprocess.run(["bash", "-eo", "pipefail", "-c", step["run"]], cwd=clone, env=os.environ | runner | env).returncode
+            given = dict(line.split("=", 1) for line in outputs.read_text().splitlines()) if outputs.exists() else {}
+        return status, given
+
+    return run
+
+
+def test_a_failed_gate_still_gets_its_comment_and_plot(action, repo, github):
+    stale = repo.commit({"my pets/cat.toml": CAT + "level = 70"})
+    repo.commit({"my pets/cat.toml": CAT})
+    repo.commit({"my pets/cat.toml": CAT + '[tuning]\n"claw.ap_coefficient" = 0.3'})
+    status, outputs = action(stale, scenarios="my pets", timelines="50", **{"fail-on": "lower, higher"})
+    (comment,) = github.comments
+    assert status == 1 and outputs["changed"] == "true"
+    assert "Gate higher failed" in comment["body"] and "pet.level" not in comment["body"]
+    assert github.image_in(comment["body"]) == Path(outputs["folder"], "comparison.png").read_bytes()
+
+
+def test_the_patches_that_a_pull_request_adds_are_applied_in_order(action, repo, github):
+    update = "UPDATE pet_levelstats SET str = {} WHERE creature_entry = 1 AND level = 80"
+    base = repo.commit({"sql/0.sql": "ALTER TABLE pet_levelstats ADD old INT;"})
+    repo.commit({"sql/1 a.sql": update.format(300), "sql/2.sql": "\ufeff" + update.format("str + 31"), "sql/x.md": "?"})
+    status, outputs = action(base, patches="sql", timelines="50", **{"fail-on": "not-understood"})
+    assert status == 0 and "strength: default -> 331" in github.comments[0]["body"]
+    statements = json.loads(Path(outputs["folder"], "results.json").read_text())["statements"]
+    assert [statement["status"] for statement in statements] == ["applied", "applied"]
+
+
+def test_a_pull_request_without_patches_gets_no_comment(action, repo, github):
+    base = repo.commit({})
+    repo.commit({"README.md": "Hello"})
+    assert action(base, patches="sql") == (0, {"changed": "false"}) and not github.requests
+
+
+def test_bad_input_fails_the_job(action, repo, github):
+    base = repo.commit({"cat.toml": CAT})
+    repo.commit({"cat.toml": CAT + "level = 99"})
+    assert action(base, scenarios="cat.toml") == (2, {}) and not github.requests
+
+
+def test_no_input_is_pasted_into_a_script():
+    assert not any("${{" in step.get("run", "") for step in ACTION["runs"]["steps"])

@@ -20,7 +20,7 @@ _MOST_DETAILED = 10
 
 def comment(comparison: Comparison, image: str | None) -> str:
     """Lists are halved until it fits. Each starts with what matters most, and says how much was left out."""
-    most = 512
+    most = 256
     while len((text := _written(comparison, image, most)).encode()) > LARGEST_BYTES and most > 2:
         most //= 2
     return text
@@ -28,7 +28,7 @@ def comment(comparison: Comparison, image: str | None) -> str:
 
 def code(text: str) -> str:
     """A user's text as code, where GitHub makes no mention, link or emoji of it."""
-    text = shortened(plain(text), 300).strip() or "?"
+    text = plain(shortened(text, 300)).strip() or "?"
     if not re.search(r"[`|\\<&]", text):
         return f"`{text}`"
     return f"<code>{re.sub(r'[^A-Za-z0-9 ,=()]', _entity, text)}</code>"
@@ -36,7 +36,7 @@ def code(text: str) -> str:
 
 def prose(text: str) -> str:
     """A sentence of ours that may quote a user. Any word that Markdown or GitHub could act on becomes code."""
-    words = shortened(plain(text), 500).split()
+    words = plain(shortened(text, 500)).split()
     return " ".join(
         word if re.fullmatch(r"\(?[^\W_]+([-'][^\W_]+|[.,]\d+)*%?[),.:;]*", word) else code(word) for word in words
     )
@@ -75,12 +75,13 @@ def _details(comparison: Comparison, row: wording.Row, most: int) -> str:
 
 
 def _statements(comparison: Comparison, most: int) -> str:
+    statements = wording.statements(comparison)
     rows = [
         [str(row["line"]), row["status"], code(shortened(row["text"], 120)), prose(row["detail"])]
-        for row in wording.statements(comparison)
+        for row in statements[:most]
     ]
     table = _table(Table(["Line", "Status", "Statement", "Detail"], rows), most, str, ":--")
-    return _folded(f"SQL statements: {wording.statement_counts(comparison)}", [table])
+    return _folded(f"SQL statements: {wording.statement_counts(comparison)}", [table, _rest(len(statements), most)])
 
 
 def _folded(summary: str, blocks: Sequence[str]) -> str:
@@ -98,5 +99,8 @@ def _table(table: Table, most: int, spelled: Callable[[str], str] = code, align:
         return ""
     lines = [table.header, [":--", *[align] * (len(table.header) - 1)]]
     lines += [[spelled(name), *cells] for name, *cells in table.rows[:most]]
-    rest = f"\n\nAnd {len(table.rows) - most:,} more, in the full report." if len(table.rows) > most else ""
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines) + rest
+    return "\n".join([*(f"| {' | '.join(line)} |" for line in lines), "", _rest(len(table.rows), most)]).rstrip()
+
+
+def _rest(count: int, most: int) -> str:
+    return f"And {count - most:,} more, in the full report." if count > most else ""

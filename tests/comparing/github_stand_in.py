@@ -60,7 +60,9 @@ class StandIn:
         """What a reader would see, provided that a branch keeps it from being collected."""
         commit, path = re.search(rf"!\[.*\]\({self.url}/guild/core/blob/(\w+)/(.+)\?raw=true\)", body).groups()
         assert commit in self.history()
-        (blob,) = (entry["sha"] for entry in self.objects[self.objects[commit]["tree"]]["tree"] if entry["path"] == path)
+        (blob,) = (
+            entry["sha"] for entry in self.objects[self.objects[commit]["tree"]]["tree"] if entry["path"] == path
+        )
         return base64.b64decode(self.objects[blob]["content"])
 
     def _answer(self, method, target, headers, body):

@@ -43,11 +43,17 @@ def action(repo, github, tmp_path):
         given, status = {}, 0
         for step in ACTION["runs"]["steps"][2:]:
             condition = re.fullmatch(r"steps\.compare\.outputs\.(\w+) (==|!=) '(\w*)'", step.get("if", ""))
-            if status or "run" not in step or (condition and (given.get(condition[1], "") == condition[3]) != (condition[2] == "==")):
+            if (
+                status
+                or "run" not in step
+                or (condition and (given.get(condition[1], "") == condition[3]) != (condition[2] == "=="))
+            ):
                 continue
             values |= {f"steps.compare.outputs.{name}": value for name, value in given.items()}
             env = {name: values[value.strip("${ }")] for name, value in step.get("env", {}).items()}
-            status = subprocess.run(["bash", "-eo", "pipefail", "-c", step["run"]], cwd=clone, env=os.environ | runner | env).returncode
+            status = subprocess.run(
+                ["bash", "-eo", "pipefail", "-c", step["run"]], cwd=clone, env=os.environ | runner | env
+            ).returncode
             given = dict(line.split("=", 1) for line in outputs.read_text().splitlines()) if outputs.exists() else {}
         return status, given
 

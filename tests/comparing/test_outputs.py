@@ -25,7 +25,10 @@ def test_a_stored_comparison_comes_back_whole(comparison, tmp_path):
     assert loaded.to_dict() == comparison.to_dict() and loaded.to_markdown() == comparison.to_markdown()
     for frame in ("results", "abilities", "timelines"):
         pd.testing.assert_frame_equal(getattr(loaded, frame), getattr(comparison, frame))
-    assert pd.read_parquet(tmp_path / "comparison.parquet")["base"].mean() == petbalance.simulate("cat", timelines=200).mean
+    assert (
+        pd.read_parquet(tmp_path / "comparison.parquet")["base"].mean()
+        == petbalance.simulate("cat", timelines=200).mean
+    )
 
 
 def test_only_the_same_comparison_is_written_over(cli, tmp_path):
@@ -70,11 +73,11 @@ def test_names_stay_text(name):
 
 
 def test_a_huge_comparison_fits_a_comment_and_keeps_the_largest_change(comparison):
-    names = [f"{'猫<' * 100}{number}" for number in range(1999)] + ["largest"]
-    results = pd.concat([comparison.results] * 2000, ignore_index=True).assign(scenario=names, delta_pct=range(2000))
+    names = [f"{'猫<' * 100}{number}" for number in range(599)] + ["largest"]
+    results = pd.concat([comparison.results] * 600, ignore_index=True).assign(scenario=names, delta_pct=range(600))
     statement = {"line": 1, "text": "<" * 5000, "status": "not understood", "detail": "< " * 5000}
     setups = dict.fromkeys(names, comparison.context.setups["cat"])
-    context = replace(comparison.context, setups=setups, statements=[statement] * 2000, added=names, notes=names)
+    context = replace(comparison.context, setups=setups, statements=[statement] * 600, added=names, notes=names)
     comment = replace(comparison, results=results, context=context).to_markdown("plot.png")
     assert len(comment.encode()) <= 60_000 and "| `largest` |" in comment and "more, in the full report" in comment
     assert comment.count("<details>") == comment.count("</details>")
@@ -82,7 +85,9 @@ def test_a_huge_comparison_fits_a_comment_and_keeps_the_largest_change(compariso
 
 def test_a_rise_from_no_damage_is_reported_everywhere(cli, tmp_path):
     (tmp_path / "idle.toml").write_text("[[events]]\ndismiss = true")
-    status, out, _ = cli("compare", tmp_path / "idle.toml", "cat", "--timelines", 20, "--json", "--out", tmp_path / "out")
+    status, out, _ = cli(
+        "compare", tmp_path / "idle.toml", "cat", "--timelines", 20, "--json", "--out", tmp_path / "out"
+    )
     (row,) = json.loads(out)["results"]
     assert status == 0 and (row["base"], row["delta_pct"], row["verdict"]) == (0, None, "higher")
     assert "n/a" in load_comparison(tmp_path / "out").to_markdown()

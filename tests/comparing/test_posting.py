@@ -138,7 +138,9 @@ def test_a_plot_pushed_meanwhile_by_another_run_is_kept(post, github, earlier_po
     for _ in range(earlier_posts):
         post()
     theirs = github.store({"tree": "", "parents": list(github.refs.values())})
-    github.mishaps = [("git/refs", lambda proper: github.refs.update({"refs/heads/petbalance-plots": theirs}) or proper())]
+    github.mishaps = [
+        ("git/refs", lambda proper: github.refs.update({"refs/heads/petbalance-plots": theirs}) or proper())
+    ]
     assert post(which=1)[0] == 0
     assert github.image_in(github.comments[0]["body"]) and theirs in github.history()
 

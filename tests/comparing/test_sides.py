@@ -37,7 +37,12 @@ def test_an_sql_patch_does_too(cli, repo):
     comparison = load_comparison("out")
     assert status == 0 and set(comparison.results["verdict"]) == {"higher"}
     assert Path("out/comparison.png").read_bytes().startswith(PNG)
-    for output in (out, Path("out/comment.md").read_text(), Path("out/report.html").read_text(), comparison._repr_html_()):
+    for output in (
+        out,
+        Path("out/comment.md").read_text(),
+        Path("out/report.html").read_text(),
+        comparison._repr_html_(),
+    ):
         assert "1 applied, 1 irrelevant, 1 not understood" in output and "ADD x INT" in output
     by_hand = petbalance.compare("cat", overrides={"tuning.hunter_pet.level_80.strength": 331}, timelines=50)
     patched = petbalance.compare("cat", patch="buff.sql", timelines=50, fail_on="not-understood")
@@ -145,7 +150,7 @@ def test_only_a_requested_gate_fails(cli, gates, status):
         (("junk.parquet",), "damaged"),
         (("nowhere:bad.toml",), "is not a revision"),
         (("HEAD:absent",), "no such path"),
-        (("HEAD:../..",), "not in a git repository"),
+        (("HEAD:..",), "not in a git repository"),
         (("HEAD:bad.toml",), "error: HEAD:bad.toml: pet.level"),
         (("HEAD:broken.toml",), "error: HEAD:broken.toml: is not valid TOML"),
         (("--", "--output=x:bad.toml"), "is not a revision"),

@@ -2,7 +2,6 @@ import math
 
 import numpy as np
 import pytest
-from helpers import EXAMPLE
 from scipy import stats
 
 import petbalance
@@ -30,8 +29,9 @@ def test_a_scenario_against_itself_differs_by_exactly_nothing():
 
 def test_false_alarms_stay_at_the_stated_rate_with_independent_seeds():
     rows = [
-        petbalance.compare("cat", seed=trial, overrides={"seed": 1000 + trial}, timelines=128, threshold=0, threads=1)
-        .results.iloc[0]
+        petbalance.compare(
+            "cat", seed=trial, overrides={"seed": 1000 + trial}, timelines=128, threshold=0, threads=1
+        ).results.iloc[0]
         for trial in range(200)
     ]
     assert not any(row["paired"] for row in rows)
@@ -87,7 +87,7 @@ def test_wins_change_in_points_and_get_an_exact_test():
 
 
 def test_fights_without_chance_or_without_damage():
-    exact = petbalance.compare(EXAMPLE, overrides={"target.armor": 0}, timelines=20).results.iloc[0]
+    (exact,) = verdicts((np.full(7, 0.1), np.full(7, 0.3)))
     assert exact["verdict"] == "higher" and exact["low_pct"] == exact["high_pct"] == exact["delta_pct"]
     (row,) = verdicts((np.zeros(9), np.arange(9.0)))
     assert row["verdict"] == "higher" and math.isnan(row["delta_pct"])

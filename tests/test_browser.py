@@ -38,14 +38,14 @@ def sweep(folder):
 
 
 # Each page's template, and a function that writes such a page as report.html.
-PAGES = {"result.html": result, "comparison.html": comparison, "sweep.html": sweep}
+PAGES = {"result.html": result, "comparison.html": comparison, "findings.html": sweep}
 
 # Lists what is wrong with the page, with every folded part opened.
 INSPECTION = """(() => {
   const all = selector => [...document.querySelectorAll(selector)];
   const width = document.documentElement.clientWidth, box = element => element.getBoundingClientRect();
   all('details').forEach(details => details.open = true);
-  const scrolls = element => element && (getComputedStyle(element).overflowX == 'auto' || scrolls(element.parentElement));
+  const scrolls = e => e && (getComputedStyle(e).overflowX == 'auto' || scrolls(e.parentElement));
   const checks = {
     'sticks out': all('body *').filter(e => box(e).right > width + 1 && !scrolls(e.parentElement)),
     'is a broken image': all('img').filter(e => !e.naturalWidth),
@@ -63,7 +63,7 @@ INSPECTION = """(() => {
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update "
     "--disable-sync --no-sandbox --no-proxy-server --remote-debugging-pipe"
-).split()
+)
 
 
 class Browser:
@@ -72,7 +72,7 @@ class Browser:
     def __init__(self, program, profile):
         offline = "--host-resolver-rules=MAP * ~NOTFOUND"
         on_its_descriptors = "sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh"
-        command = [*on_its_descriptors, program, *FLAGS, offline, f"--user-data-dir={profile}"]
+        command = [*on_its_descriptors, program, *FLAGS.split(), offline, f"--user-data-dir={profile}"]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         self.unread, self.events, self.session = b"", [], {}
 
@@ -94,7 +94,8 @@ class Browser:
     def receive(self):
         while b"\0" not in self.unread:
             assert select.select([self.process.stdout], [], [], 60)[0], "Chromium does not answer"
-            assert (chunk := self.process.stdout.read(1 << 20)), "Chromium has stopped"
+            chunk = self.process.stdout.read(1 << 20)
+            assert chunk, "Chromium has stopped"
             self.unread += chunk
         message, _, self.unread = self.unread.partition(b"\0")
         return json.loads(message)

@@ -99,20 +99,20 @@ def _stored(path: Path, label: str) -> Side:
 def _folder(folder: Path, label: str) -> Side:
     """Scenarios are named by their path within it, without the suffix."""
     entries: dict[str, Entry] = {}
-    notes = []
+    sweeps = []
     for path in _members(folder, label):
         stored = path.name == storage.TIMELINES_FILE
         name = (path.parent if stored else path.with_suffix("")).relative_to(folder).as_posix()
         name = os.fsencode(name).decode(errors="replace")
         entry = runs.from_result(storage.load(path)) if stored else read_scenario(path)
         if isinstance(entry, Document) and "sweep" in map(snake, entry.data):
-            notes.append(f"Left out {name}, which is a sweep.")
+            sweeps.append(name)
         elif entries.setdefault(name, entry) is not entry:
             raise ScenarioError("", f"holds two scenarios called {shown(name)}; rename one.", label)
         if len(entries) > MOST_SCENARIOS:
             raise ScenarioError("", f"holds more than {MOST_SCENARIOS:,} scenarios; compare its parts in turn.", label)
     if entries:
-        return Side(label, entries, notes=tuple(notes))
+        return Side(label, entries, notes=(f"Sweeps are left out: {', '.join(sweeps)}.",) if sweeps else ())
     try:
         return _scenario(label)  # A preset, beside a folder of the same name.
     except ScenarioError:

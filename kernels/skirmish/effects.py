@@ -1,0 +1,207 @@
+"""What happens when an ability arrives: the attack table, its effects, and the procs that it sets off."""
+
+from .. import vocabulary as v
+from ..rolls import Rolls
+from . import vocabulary as s
+from .casts import stop_casting
+from .conditions import all_hold, whom
+from .health import add_threat, heal, hurt, mitigated
+from .layout import Match, Plan
+from .movement import measure_gaps, step_away, take_step
+from .queues import log, queue_change, queue_use
+from .resources import gain, level
+from .scalars import combat, piece, rolls
+
+_FOR_EFFECT, _FOR_PROC = 0x38D01377, 0x34E90C6C
+
+
+@piece
+def _outcome(match: Match, ability: s.Ability, on: int, block: Rolls) -> int:
+    mine, theirs, table = match.units[ability.unit].stats, match.units[on].stats, ability.table
+    if ability.hostile and match.units[on].flags & s.IMMUNE:
+        return s.NULLIFIED
+    if table.kind == v.NO_ATTACK:
+        return v.LANDED
+    miss = max(theirs[table.miss] - mine[ability.hit], 0.0)
+    dodge = max(theirs[table.dodge] - mine[ability.expertise], 0.0)
+    parry = max(theirs[table.parry] - mine[ability.expertise], 0.0)
+    avoided, crit = miss + dodge + parry, max(mine[table.crit] + theirs[ability.crit_taken], 0.0)
+    if table.kind == v.ONE_ROLL:
+        landing = combat.swing_landing(block.table, avoided, theirs[table.block], theirs[table.glance], crit)
+    else:
+        landing = combat.special_landing(block, avoided, theirs[table.block], crit, table.block_rolls_apart)
+    return combat.avoidance(block.table, miss, dodge, parry, landing)
+
+
+@piece
+def _column(ability: s.Ability, outcome: int) -> int:
+    """The tally that counts it. A blocked crit counts as a crit."""
+    if ability.is_tick:
+        return s.TICKS
+    if outcome & v.CRIT:
+        return s.CRITS
+    if outcome & v.LANDED:
+        return s.GLANCES if outcome & v.GLANCE else s.BLOCKS if outcome & v.BLOCK else s.HITS
+    return s.DODGES if outcome & v.DODGE else s.PARRIES if outcome & v.PARRY else s.MISSES
+
+
+@piece
+def _size(plan: Plan, match: Match, amount: s.Amount, me: int, block: Rolls, given: float) -> float:
+    unit, whole = match.units[me], plan.settings.rules.whole_numbers
+    size = combat.roll_between(block.damage, amount.low, amount.high, whole) + given
+    size += amount.coefficient * unit.stats[amount.stat] + amount.second_coefficient * unit.stats[amount.second_stat]
+    if amount.per_point:
+        size += amount.per_point * level(unit, amount.pool, match.now_ms)
+    return size * unit.stats[amount.done]
+
+
+@piece
+def _interrupt(plan: Plan, match: Match, index: int, on: int, lock_ms: int) -> None:
+    unit, ability = match.units[on], plan.abilities[index]
+    if unit.casting == v.NONE:
+        return
+    school = plan.abilities[unit.casting].school
+    if school != v.NONE:
+        unit.locked_ms[school] = match.now_ms + lock_ms
+    unit.idle_ms = match.now_ms + plan.settings.rules.interrupted_idle_ms
+    match.abilities[ability.tally].tallies[s.INTERRUPTS] += 1
+    log(match, s.LOG_INTERRUPT, ability.unit, on, index, unit.casting, lock_ms, 0.0)
+    stop_casting(match, unit)
+
+
+@piece
+def _utility(plan: Plan, match: Match, index: int, effect: s.Effect, on: int, size: float) -> None:
+    ability, unit = plan.abilities[index], match.units[on]
+    if effect.action == s.GAIN:
+        gain(unit, effect.subject, size, match.now_ms)
+    elif effect.action == s.INTERRUPT:
+        _interrupt(plan, match, index, on, effect.duration_ms)
+    elif effect.action == s.ADD_THREAT:
+        add_threat(match, ability, on, size)
+    elif effect.action == s.SCALE_THREAT:
+        for other in range(plan.settings.units):
+            match.units[other].threat[on] *= size
+    elif effect.action == s.TAUNT:
+        for other in range(plan.settings.units):
+            unit.threat[ability.unit] = max(unit.threat[ability.unit], unit.threat[other])
+        unit.target = ability.unit
+        log(match, s.LOG_TARGET, on, ability.unit, index, 0, 0.0, 0.0)
+    elif effect.action == s.RESET_COOLDOWN:
+        for other in range(plan.settings.abilities):
+            every = effect.subject == v.NONE and plan.abilities[other].unit == on and other != ability.cooldown
+            if every or other == effect.subject:
+                match.abilities[other].ready_ms = 0
+    elif effect.action == s.LEAP:
+        unit.step_x = unit.step_z = 0.0
+        step_away(plan, match, on, size)
+        take_step(plan, match, on)
+        measure_gaps(plan, match, on)
+    elif effect.action == s.TRIGGER:
+        queue_use(match, effect.ability, on, match.now_ms + 1, size)
+
+
+@piece
+def _take_effect(plan: Plan, match: Match, index: int, on: int, outcome: int, block: Rolls, carried: float) -> float:
+    """Those of an ability's effects that go with this outcome, or with 0. Gives the damage and healing done."""
+    ability, whole, dealt = plan.abilities[index], plan.settings.rules.whole_numbers, 0.0
+    me = ability.unit
+    for position in range(ability.first_effect, ability.end_effect):
+        effect = plan.effects[position]
+        if not (effect.on & outcome or effect.on == outcome):
+            continue
+        to = whom(plan, match, effect.to, me, on)
+        roll = rolls.further_roll(block.spare, _FOR_EFFECT + position - ability.first_effect)
+        if to == v.NONE or not match.units[to].alive or not rolls.comes_up(roll, effect.chance):
+            continue
+        if not all_hold(plan, match, effect.first_condition, effect.end_condition, me, on):
+            continue
+        given = effect.amount.of_carried * carried + effect.amount.of_dealt * dealt
+        size = _size(plan, match, effect.amount, me, block, given)
+        if effect.action <= s.HEAL:
+            size = mitigated(plan, match, ability, effect, to, combat.rounded_down(max(size, 0.0), whole))
+            size = combat.after_outcome(size, outcome | v.LANDED, ability.table, whole)
+            if effect.action == s.HEAL:
+                dealt += heal(plan, match, index, to, size, outcome)
+                continue
+            if ability.resist.applies:
+                size = combat.after_resist(size, block.spare, ability.resist, whole)
+            dealt += hurt(plan, match, index, to, size, outcome)
+        elif effect.action < s.APPLY_AURA:
+            _utility(plan, match, index, effect, to, size)
+        else:
+            queue_change(match, position, index, me, to, size, roll)
+    return dealt
+
+
+@piece
+def _set_off_procs(plan: Plan, match: Match, index: int, on: int, outcome: int, spare: int, dealt: float) -> None:
+    """A proc's own ability holds its internal cooldown."""
+    user = plan.abilities[index].unit
+    for struck in range(2):
+        me, other = (on, user + 0) if struck else (user + 0, on)
+        for position in range(plan.units[me].first_proc, plan.units[me].end_proc):
+            proc = plan.procs[position]
+            caused = (
+                plan.abilities[index].hostile and index != proc.ability if proc.cause == v.NONE else proc.cause == index
+            )
+            if not caused or proc.when_struck != struck or not proc.on & outcome or not match.units[me].alive:
+                continue
+            ability = plan.abilities[proc.ability]
+            cooldown, roll = match.abilities[ability.cooldown], rolls.further_roll(spare, _FOR_PROC ^ ability.stream)
+            if cooldown.ready_ms > match.now_ms or not rolls.comes_up(roll, proc.chance):
+                continue
+            if all_hold(plan, match, proc.first_condition, proc.end_condition, me, other):
+                cooldown.ready_ms = match.now_ms + ability.cooldown_ms
+                match.abilities[ability.tally].tallies[s.CASTS] += 1
+                queue_use(match, proc.ability, other, match.now_ms + 1, dealt)
+
+
+@piece
+def _covers(plan: Plan, match: Match, ability: s.Ability, on: int, other: int) -> bool:
+    them = match.units[other]
+    if not them.alive or ability.area == s.SINGLE:
+        return them.alive
+    centre = ability.unit if ability.area == s.AROUND_SELF else on
+    enemy = plan.units[other].team != plan.units[ability.unit].team
+    return enemy == ability.hostile and them.gaps[centre].yards <= ability.radius and (them.flags & s.DORMANT) == 0
+
+
+@piece
+def _arrive(plan: Plan, match: Match, index: int, on: int, carried: float) -> None:
+    """Reaches its subject first, and rolls for each unit apart. A last round has the effects that happen once."""
+    ability, state, units = plan.abilities[index], match.abilities[index], plan.settings.units
+    rounds, reached = 1 if ability.area == s.SINGLE else units + 0, 0
+    for turn in range(rounds + 1):
+        other, once = (on + turn) % units if turn < rounds else on, turn == rounds
+        if once and not ability.has_once:
+            break
+        if not once and (reached == ability.most_targets or not _covers(plan, match, ability, on, other)):
+            continue
+        block = rolls.philox(
+            match.number + 0, ability.stream + 0, state.uses + 0, reached, match.seed_low + 0, match.seed_high + 0
+        )
+        outcome = 0 if once else _outcome(match, ability, other, block) | v.USED
+        dealt = _take_effect(plan, match, index, other, outcome, block, carried)
+        if not once:
+            reached += 1
+            match.abilities[ability.tally].tallies[_column(ability, outcome)] += ability.is_counted
+            if not outcome & v.LANDED:
+                log(match, s.LOG_AVOIDED, ability.unit, other, index, outcome, 0.0, 0.0)
+            _set_off_procs(plan, match, index, other, outcome, block.spare, dealt)
+    state.uses += 1
+
+
+@piece
+def deliver(plan: Plan, match: Match) -> None:
+    """Settles the uses that are due. Whatever they set off waits for the next step, so this always ends."""
+    index = kept = 0
+    while index < match.use_count:
+        use = match.uses[index]
+        if use.due_ms <= match.now_ms:
+            _arrive(plan, match, use.ability, use.on, use.carried)
+            match.stirred = True
+        else:
+            match.uses[kept] = use
+            kept += 1
+        index += 1
+    match.use_count = kept

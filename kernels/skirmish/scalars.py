@@ -1,0 +1,27 @@
+"""What scalar kernel code needs of the parts that it shares with lanes."""
+
+from typing import Any
+
+from numba import types
+
+from .. import combat as _combat
+from .. import rolls as _rolls
+from ..jit import Function, called
+
+# These take scalars too, which their annotations cannot say.
+combat: Any = _combat
+rolls: Any = _rolls
+
+
+def _widened(kind: Any) -> Any:
+    if isinstance(kind, types.Integer):
+        return types.int64
+    return types.float64 if isinstance(kind, types.Float) else types.unliteral(kind)
+
+
+def piece(function: Function) -> Function:
+    """A piece of the kernel that is compiled once, and not again for each constant or width that it is passed."""
+    dispatcher: Any = called(function)
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda arguments, named: template(tuple(map(_widened, arguments)), named)
+    return dispatcher

@@ -1,0 +1,187 @@
+"""The game's JSON match config, read as the game reads it, with our own keys beside its keys."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
+
+from ..errors import ScenarioError, blamed_on, shown, suggestion
+from ..fields import Name, Period, Several, Table, Text, Whole, validated
+from ..files import read_document
+from ..loading import PRESETS, Document, ScenarioLike, overridden, read_scenario
+from ..names import folded, snake, title
+from ..schema import Seed
+from .rows import Tables, tuned
+
+FIRST_PET_SLOT = 10
+LARGEST_TEAM = 3
+MOST_MATCHES = 10_000_000
+NO_PET = "none"
+
+_MAPS = ("BasicArena", "PillaredArena")
+_OPENERS = {"ambush": "Ambush", "cheap_shot": "CheapShot"}  # The first is the default.
+_CURSES = {"curse_of_agony": "Agony", "curse_of_weakness": "Weakness", "curse_of_tongues": "Tongues"}
+_SYNONYMS = {"seed": "random_seed", "timelines": "matches"}  # What other kinds of scenario call them.
+
+Matches = Annotated[Whole, Field(ge=1, le=MOST_MATCHES)]
+Choices = Several[Text | None]
+
+
+class Config(Table):
+    team1: Several[Name]
+    team2: Several[Name]
+    map: Name = _MAPS[0]
+    max_duration_secs: Period = 300
+    random_seed: Seed = 1
+    output_path: Text | None = None
+    team1_kill_target: Whole | None = None
+    team2_kill_target: Whole | None = None
+    team1_cc_target: Whole | None = None
+    team2_cc_target: Whole | None = None
+    team1_rogue_openers: Choices = ()
+    team2_rogue_openers: Choices = ()
+    team1_warlock_curse_prefs: Several[Choices | None] = ()
+    team2_warlock_curse_prefs: Several[Choices | None] = ()
+    team1_warlock_pets: Choices = ()
+    team2_warlock_pets: Choices = ()
+    description: Text = ""
+    matches: Matches = 10_000
+    tuning: dict[str, Any] = {}
+
+
+class Member(NamedTuple):
+    kind: str
+    pet: str  # "" for none.
+    opener: str
+    curses: tuple[str, ...]  # By enemy slot.
+
+
+class Team(NamedTuple):
+    members: tuple[Member, ...]
+    kill_target: int | None  # An enemy's slot.
+    cc_target: int | None
+
+    @property
+    def label(self) -> str:
+        return "+".join(title(member.kind) for member in self.members)
+
+    @property
+    def slots(self) -> list[int]:
+        pets = [FIRST_PET_SLOT + slot for slot, member in enumerate(self.members) if member.pet]
+        return [*range(len(self.members)), *pets]
+
+
+class Arena(NamedTuple):
+    """A config that has been checked."""
+
+    name: str
+    config: Config
+    teams: tuple[Team, Team]
+    tables: Tables
+    notes: list[str]
+
+    def document(self) -> dict[str, Any]:
+        """Runnable as it is."""
+        return self.config.model_dump(mode="json", exclude_none=True, exclude={"output_path"})
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in (PRESETS / "arena").glob("*.json"))
+
+
+def read_config(config: ScenarioLike) -> Document:
+    """A file, a mapping, or the name of an arena preset."""
+    if isinstance(config, Mapping) or os.path.exists(os.path.expanduser(config)):
+        return read_scenario(config)
+    for name in preset_names():
+        if folded(name) == folded(str(config).removeprefix("arena/")):
+            return Document(read_document(PRESETS / "arena" / f"{name}.json"), name, name)
+    cure = suggestion(Path(config).name, preset_names())
+    raise ScenarioError("", f"no such file or arena preset; check the path, or {cure}", str(config))
+
+
+def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Arena:
+    with blamed_on(document.source):
+        notes: list[str] = []
+        config = validated(Config, overridden(_known_keys(document.data, notes), _renamed(overrides or {})))
+        if folded(config.map) not in map(folded, _MAPS):
+            raise ScenarioError("map", f"{shown(config.map)} is not a map; choose from {', '.join(_MAPS)}.")
+        tables, tuning = tuned(config.tuning)
+        teams = _team(config, 1, tables, notes), _team(config, 2, tables, notes)
+        _check_targets(teams)
+        if config.output_path:
+            notes.append("output_path is not used: ask for a match's log with --log FILE.")
+        if folded(config.map) != folded(_MAPS[0]):
+            notes.append("Pillars and line of sight are not modelled: both maps play alike, as they do in the game.")
+        kinds = dict.fromkeys(kind for team in teams for member in team.members for kind in member[:2] if kind)
+        notes += [f"Assumption: {tables.units[kind].assumption}." for kind in kinds if tables.units[kind].assumption]
+        return Arena(document.name, config.model_copy(update={"tuning": tuning}), teams, tables, notes)
+
+
+def _renamed(table: Mapping[str, Any]) -> dict[str, Any]:
+    return {_SYNONYMS.get(snake(str(key)), key): value for key, value in table.items()}
+
+
+def _known_keys(data: Mapping[str, Any], notes: list[str]) -> dict[str, Any]:
+    """The game ignores keys that it does not know. So do we, but aloud."""
+    known = {key: value for key, value in _renamed(data).items() if snake(str(key)) in Config.model_fields}
+    unknown = [str(key) for key in _renamed(data) if key not in known and snake(str(key)) != "sweep"]
+    for key in unknown[:10]:
+        cure = suggestion(key, Config.model_fields)
+        notes.append(f"The key {shown(key)} is ignored, as the game ignores it" + (f"; {cure}" if "?" in cure else "."))
+    return known
+
+
+def _kind(written: str, choices: list[str], key: str, noun: str) -> str:
+    for choice in choices:
+        if folded(choice) == folded(written):
+            return choice
+    raise ScenarioError(key, f"{shown(written)} is not {noun}; choose from {', '.join(map(title, choices))}.")
+
+
+def _at(items: tuple[Any, ...] | None, slot: int) -> Any:
+    return items[slot] if items and slot < len(items) else None
+
+
+def _preference(written: str | None, choices: Mapping[str, str], key: str, notes: list[str]) -> str:
+    default = next(iter(choices))
+    for ability, word in choices.items():
+        if folded(written or default) in (folded(ability), folded(word)):
+            return ability
+    notes.append(f"{key}: {shown(written)} is unknown, so it means {choices[default]}, as in the game.")
+    return default
+
+
+def _team(config: Config, number: int, tables: Tables, notes: list[str]) -> Team:
+    team = f"team{number}"
+    names, openers, curses, pets, kill_target, cc_target = (
+        getattr(config, team + key)
+        for key in ("", "_rogue_openers", "_warlock_curse_prefs", "_warlock_pets", "_kill_target", "_cc_target")
+    )
+    if not 1 <= len(names) <= LARGEST_TEAM:
+        raise ScenarioError(team, f"should list 1 to {LARGEST_TEAM} classes, not {len(names)}.")
+    members = []
+    for slot, name in enumerate(names):
+        kind = _kind(name, tables.kinds(pets=False), f"{team}.{slot}", "a class")
+        pet = tables.units[kind].pet
+        if written := _at(pets, slot):
+            chosen = _kind(written, [*tables.kinds(pets=True), NO_PET], f"{team}_warlock_pets.{slot}", "a pet")
+            if not pet and chosen != NO_PET:
+                notes.append(f"{team}_warlock_pets.{slot} is ignored: the list goes by slot, and that is no Warlock's.")
+            pet = chosen if pet and chosen != NO_PET else ""
+        opener = _preference(_at(openers, slot), _OPENERS, f"{team}_rogue_openers.{slot}", notes)
+        key = f"{team}_warlock_curse_prefs.{slot}"
+        chosen_curses = (_preference(_at(_at(curses, slot), foe), _CURSES, key, notes) for foe in range(LARGEST_TEAM))
+        members.append(Member(kind, pet, opener, tuple(chosen_curses)))
+    return Team(tuple(members), kill_target, cc_target)
+
+
+def _check_targets(teams: tuple[Team, Team]) -> None:
+    for number, (team, enemy) in enumerate((teams, teams[::-1]), 1):
+        for key, slot in (("kill_target", team.kill_target), ("cc_target", team.cc_target)):
+            if slot is not None and slot not in enemy.slots:
+                slots = ", ".join(map(str, enemy.slots))
+                problem = f"{shown(slot)} is no enemy's slot; choose from {slots}"
+                raise ScenarioError(f"team{number}_{key}", f"{problem} (a pet's is {FIRST_PET_SLOT} + its owner's).")

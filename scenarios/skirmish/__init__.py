@@ -1,0 +1,1 @@
+"""Any skirmish, described by name in `specs`, and packed for the kernel by `packing`."""

@@ -12,7 +12,7 @@ from ..errors import ScenarioError, suggestion
 from ..fields import Amount, Flag, Number, Percent, Period, Seconds, Table, Whole, validated
 from ..names import folded, snake
 
-DATA = Path(__file__).parents[1] / "data" / "arena"
+DATA = Path(__file__).parents[1] / "data"
 
 Change = Annotated[Number, Field(ge=-100, le=10_000)]  # In percent.
 Positive = Annotated[Number, Field(ge=0.001)]
@@ -161,7 +161,9 @@ class Tables(NamedTuple):
 
 @functools.cache
 def bundled() -> Tables:
-    rules, units, abilities = (tomllib.loads((DATA / f"{name}.toml").read_text("utf-8")) for name in Tables._fields)
+    rules, units, abilities = (
+        tomllib.loads((DATA / f"arena_{name}.toml").read_text("utf-8")) for name in Tables._fields
+    )
     return Tables(
         validated(Rules, rules),
         {name: validated(Unit, row, name) for name, row in units.items()},

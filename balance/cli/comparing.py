@@ -42,12 +42,14 @@ def compare(
         storage.check_destination(out, plan.context, plan.timelines, overwrite)
     with o.progress_bar(len(plan.pairs), "scenarios") as advance:
         comparison = plan.run(threads, advance)
+    if out:  # First, as output that is piped into `head` ends the command.
+        comparison.save(out, overwrite=overwrite)
     if as_json:
         o.print_json(comparison.to_dict())
     else:
         terminal.print_comparison(comparison, o.console())
     if out:
-        o.say(f"Wrote {', '.join(storage.FILES)} to {comparison.save(out, overwrite=overwrite)}")
+        o.say(f"Wrote {', '.join(storage.FILES)} to {out}")
     if comparison.failures:
         o.say(f"Failed on: {', '.join(comparison.failures)}")
         raise typer.Exit(1)

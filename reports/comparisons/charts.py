@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 
     from .comparison import Comparison
 
-_MOST_SCENARIOS = 30
+_MOST_SCENARIOS = 40
 _MOST_SOURCES = 10
-_ROW_IN = 0.27
+_ROW_IN = 0.19
 _SHEET_IN = 10.0
 _MARKS = {"higher": ("^", style.BLUE), "lower": ("v", style.VERMILION), "inconclusive": ("D", style.ORANGE)}
 _FACTOR_COLOURS = (style.BLUE, style.ORANGE, style.GREEN)
@@ -50,28 +50,34 @@ def png(panel: Panel) -> bytes:
 
 
 def sheet(comparison: Comparison) -> bytes:
-    """The forest plot, above the distributions and the attribution of the scenario that changed most."""
-    lines = [[forest(comparison)]]
-    for row in wording.ranked(comparison)[:1]:
-        lines.append([distributions(comparison, row["scenario"]), attribution(comparison, row["scenario"])])
-    heights_in = [max(panel.height_in for panel in line) for line in lines]
-    total_in = top_in = sum(heights_in)
+    """The forest plot, with the distributions and the attribution of the scenario that changed most.
+
+    They go under a short forest, and beside a tall one.
+    """
+    main, half_in = forest(comparison), _SHEET_IN / 2
+    names = [row["scenario"] for row in wording.ranked(comparison)[:1]]
+    details = [panel(comparison, name) for name in names for panel in (distributions, attribution)]
+    if main.height_in > 1.3 * style.HEIGHT_IN:
+        total_in = max(main.height_in, 2 * style.HEIGHT_IN)
+        boxes = [(0.0, 0.0, half_in, total_in), *((half_in, y, half_in, total_in / 2) for y in (total_in / 2, 0))]
+    else:
+        under_in = style.HEIGHT_IN if details else 0.0
+        total_in = main.height_in + under_in
+        boxes = [(0.0, under_in, _SHEET_IN, main.height_in), *((x, 0.0, half_in, under_in) for x in (0, half_in))]
     figure = style.new_figure(_SHEET_IN, total_in, style.Margins())
-    for line, height_in in zip(lines, heights_in, strict=True):
-        width_in, top_in = _SHEET_IN / len(line), top_in - height_in
-        for place, (draw, _, margins) in enumerate(line):
-            corner = (place * width_in + margins.left) / _SHEET_IN, (top_in + margins.bottom) / total_in
-            width = (width_in - margins.left - margins.right) / _SHEET_IN
-            draw(figure.add_axes((*corner, width, (height_in - margins.top - margins.bottom) / total_in)))
+    for (draw, _, margins), (x, y, width, height) in zip([main, *details], boxes, strict=False):
+        corner = (x + margins.left) / _SHEET_IN, (y + margins.bottom) / total_in
+        size = (width - margins.left - margins.right) / _SHEET_IN, (height - margins.top - margins.bottom) / total_in
+        draw(figure.add_axes((*corner, *size)))
     return style.png(figure)
 
 
 def forest(comparison: Comparison) -> Panel:
-    """In the order of `results`. Where there are too many scenarios, those that changed most."""
-    kept = {row["scenario"] for row in wording.ranked(comparison)[:_MOST_SCENARIOS]}
-    rows: list[Row] = [row for row in comparison.results.to_dict("records") if row["scenario"] in kept]
+    """From the largest gain to the largest loss. Where there are too many scenarios, those that changed most."""
+    rows = wording.ranked(comparison)[:_MOST_SCENARIOS]
+    rows.sort(key=lambda row: -math.inf if math.isnan(row["delta_pct"]) else -row["delta_pct"])
     margins = style.Margins(left=_left_in([row["scenario"] for row in rows]), right=0.85)
-    height_in = margins.top + margins.bottom + _ROW_IN * max(len(rows), 2)
+    height_in = margins.top + margins.bottom + _ROW_IN * (len(rows) + 2)
     return Panel(partial(_draw_forest, comparison, rows), height_in, margins)
 
 
@@ -88,9 +94,10 @@ def attribution(comparison: Comparison, scenario: str) -> Panel:
 def _draw_forest(comparison: Comparison, rows: list[Row], ax: Axes) -> None:
     metrics = {wording.metric_name(row["metric"]) for row in rows}
     heading = f"Change in {metrics.pop()}" if len(metrics) == 1 else "Change by scenario"
-    shown = f" ({len(rows)} largest of {len(comparison.results):,})" if len(rows) < len(comparison.results) else ""
+    if len(rows) < len(comparison.results):
+        heading = f"Top {len(rows)} of {len(comparison.results):,} changes"
     threshold = comparison.context.threshold_pct
-    style.dress(ax, heading + shown, f"With 95% intervals. Shaded: under {threshold:g}%" if rows else "")
+    style.dress(ax, heading, f"95% intervals; shaded under {threshold:g}%" if rows else "")
     if not rows:
         style.nothing(ax, "No scenario was compared")
         return

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 LARGEST_BYTES = 60_000  # GitHub takes 65,536 characters. The rest is for a marker and a footer.
 
-_MOST_DETAILED = 10
+_MOST_UNFOLDED = 10
+_MOST_DETAILED = 5
 
 
 def comment(comparison: Comparison, image: str | None) -> str:
@@ -53,7 +54,8 @@ def _written(comparison: Comparison, image: str | None, most: int) -> str:
         f"{code(context.candidate)} against {code(context.base)}",
         _bullets(wording.warnings(comparison), prose, most, "> - "),
         f"![Change by scenario, with the distributions and sources of the largest]({image})" if image else "",
-        _table(wording.results_table(rows), most),
+        _table(wording.results_table(rows[:_MOST_UNFOLDED]), _MOST_UNFOLDED),
+        _folded("The other scenarios", [_table(wording.results_table(rows[_MOST_UNFOLDED:]), most)]),
         *(_details(comparison, row, most) for row in wording.differing(comparison)[: min(most, _MOST_DETAILED)]),
         _statements(comparison, most),
         _folded("Assumptions", [_bullets(wording.assumptions(comparison), prose, most)]),

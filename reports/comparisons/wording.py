@@ -169,6 +169,8 @@ def warnings(comparison: Comparison) -> list[str]:
         lines.append(f"The figures leave out {counted(unread, 'SQL statement')} that could not be understood.")
     for names, side in ((context.added, "candidate"), (context.removed, "base")):
         lines += [f"Only in the {side}, so not compared: {_listed(names)}."] if names else []
+    if not results["differing"].any() and any(edits(comparison, name) for name in context.setups):
+        lines.append("The sides are written differently, but no timeline moved. Does a scenario use what was edited?")
     if not results["paired"].all():
         lines.append("The sides have different seeds, so their timelines are not paired and intervals are wider.")
     if (results["timelines"] < _FEW_TIMELINES).any():

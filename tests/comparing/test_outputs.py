@@ -83,6 +83,11 @@ def test_a_huge_comparison_fits_a_comment_and_keeps_the_largest_change(compariso
     assert comment.count("<details>") == comment.count("</details>")
 
 
+def test_an_edit_that_does_nothing_is_pointed_out(comparison):
+    idle = petbalance.compare("wolf", overrides={"tuning.claw.ap_coefficient": 1}, timelines=20)
+    assert "no timeline moved" in idle.to_markdown() and "no timeline moved" not in comparison.to_markdown()
+
+
 def test_a_rise_from_no_damage_is_reported_everywhere(cli, tmp_path):
     (tmp_path / "idle.toml").write_text("[[events]]\ndismiss = true")
     status, out, _ = cli(

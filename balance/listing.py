@@ -10,6 +10,7 @@ from .scenarios.names import folded, snake
 from .scenarios.rows import PLAIN_EFFECTS, SCOPED_EFFECTS, Row, Spell
 from .scenarios.schema import Scenario
 from .scenarios.tables import read_table
+from .scenarios.talents import class_talents
 from .scenarios.tuning import family_fields, spell_fields
 
 Rows = Iterator[dict[str, Any]]
@@ -21,8 +22,32 @@ def _presets(_: Catalog) -> Rows:
 
 
 def _families(catalog: Catalog) -> Rows:
-    for name in sorted(catalog.family_names()):
-        yield {"name": name, "abilities": ", ".join(catalog.family(name, "").abilities)}
+    untameable = read_table("creatures")["families"]["not_tameable"]
+    families = sorted((catalog.family(name, "") for name in catalog.family_names()), key=lambda row: not row.tree)
+    for family in families:
+        kind = [family.tree, *["exotic"] * family.exotic] if family.tree else [family.owner_class, "not tameable"]
+        about = {"kind": ", ".join(filter(None, kind)), "abilities": ", ".join(family.abilities)}
+        yield {"name": family.name, **about, "diet": ", ".join(family.diet)}
+    for name in untameable:
+        if name not in catalog.families.rows:
+            yield {"name": name, "kind": "not tameable", "abilities": "(not simulated)", "diet": ""}
+
+
+def _talents(catalog: Catalog) -> Rows:
+    """A pet's and a hunter's; of other classes, those that reach a pet. Glyphs follow."""
+    for owner in ("pet", "hunter", "warlock", "death_knight"):
+        for talent in class_talents(owner):
+            if (known := talent.name in catalog.spells.rows) or owner in ("pet", "hunter"):
+                effects = _effects_of(catalog.spell(talent.name, catalog.ranks(talent.name))) if known else "(none)"
+                yield {
+                    "name": talent.name,
+                    "tree": f"{owner} {talent.tree}",
+                    "ranks": talent.max_rank,
+                    "effects": effects,
+                }
+    for spell in _top_ranks(catalog):
+        if spell.category == "glyph":
+            yield {"name": spell.name, "tree": "", "ranks": 1, "effects": _effects_of(spell)}
 
 
 def _top_ranks(catalog: Catalog) -> Iterator[Spell]:
@@ -85,6 +110,7 @@ TOPICS: dict[str, Callable[[Catalog], Rows]] = {
     "families": _families,
     "abilities": _abilities,
     "auras": _auras,
+    "talents": _talents,
     "effects": _effects,
     "switches": _switches,
     "tuning": _tuning,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from .kernels import vocabulary as v
 from .scenarios.errors import ScenarioError
 from .scenarios.resolve import Setup
 
@@ -34,6 +35,8 @@ class RunTally:
         self._abilities = _grouped(setup.world.ability_names)
         self._attacks = {name: group for name, group in self._abilities.items() if rows[group[0]].is_pet_damage}
         self._columns = ["pet_dps", "length_s", "resource_wasted", "starved_s", *(f"damage.{n}" for n in self._attacks)]
+        self._blows = [index for index, row in enumerate(rows) if row.victim_health != v.NONE]
+        self._columns += ["damage_taken"] * bool(self._blows)
         if (most := MOST_KEPT_BYTES // (8 * len(self._columns) + 8)) < timelines:
             raise ScenarioError("timelines", f"would need over 4 GB to keep; ask for at most {most:,}.", setup.source)
         self._kept = np.empty((len(self._columns), timelines))
@@ -49,7 +52,9 @@ class RunTally:
         for row, group in enumerate(self._attacks.values(), 4):
             kept[row] = batch.damage[group].sum(axis=0)
         kept[1], kept[2], kept[3] = batch.length_ms / 1000, batch.wasted, batch.starved_ms / 1000
-        kept[0] = kept[4:].sum(axis=0) / kept[1]
+        kept[0] = kept[4 : 4 + len(self._attacks)].sum(axis=0) / kept[1]
+        if self._blows:
+            kept[-1] = batch.damage[self._blows].sum(axis=0)
         if not np.isfinite(kept[0]).all():
             raise ScenarioError("", "deals more damage than can be counted; lower its bonuses.", self.setup.source)
         if (band := self._band[:, start : self.count]).size:

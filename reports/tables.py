@@ -18,7 +18,7 @@ def _cell(value: object) -> str:
     return "" if value is None else f"{value:.7g}" if isinstance(value, float) else plain(value)
 
 
-def print_rows(heading: str, rows: Sequence[Mapping[str, Any]], console: Console) -> None:
+def print_rows(heading: str, rows: Sequence[Mapping[str, Any]], console: Console, header: bool = True) -> None:
     """Names, in the first column, are never cut or folded, as people copy them."""
     from rich.table import Table
     from rich.text import Text
@@ -27,13 +27,25 @@ def print_rows(heading: str, rows: Sequence[Mapping[str, Any]], console: Console
     if not rows:
         console.print(" (none)\n")
         return
-    table = Table(box=None, header_style="dim")
+    table = Table(box=None, header_style="dim", show_header=header)
     for position, column in enumerate(rows[0]):
         numeric = any(type(row[column]) in (int, float) for row in rows)
         table.add_column(column, justify="right" if numeric else "left", no_wrap=position == 0, overflow="fold")
     for row in rows:
         table.add_row(*(Text(_cell(value)) for value in row.values()))
     console.print(table, "")
+
+
+def print_sheet(sheet: Mapping[str, Any], console: Console) -> None:
+    """Keys and values, under the sheet's `name`."""
+
+    def text(value: Any) -> str:
+        if isinstance(value, Mapping):
+            return ", ".join(f"{plain(key)}: {_cell(item)}" for key, item in value.items()) or "none"
+        return ", ".join(value) if isinstance(value, list) else _cell(value) or "for ever"
+
+    rows = [{"key": key.replace("_", " "), "value": text(value)} for key, value in sheet.items() if key != "name"]
+    print_rows(sheet["name"], rows, console, header=False)
 
 
 def _span(low: float, high: float) -> str:

@@ -35,6 +35,8 @@ class Catalog:
         for key, value in scenario.tuning.items():
             name, part, field = locate_tuning(self.spells, self.families, key)
             self._tuning.setdefault(name, {}).setdefault(part, {})[field] = value
+        self._touched = {*self._sections, *self._tuning}
+        self._built: dict[tuple[str, int], Any] = {}
         self.rules = self._rules()
         self._check_touched_rows()
 
@@ -115,24 +117,25 @@ class Catalog:
         return validated(Rules, rules.model_dump() | tuned, "tuning.rules") if tuned else rules
 
     def _row(self, model: type[RowType], shelf: Shelf, name: str, rank: int) -> RowType:
-        chain = shelf.lineage(name)
-        plain = not any(row in self._sections or row in self._tuning for row in chain)
-        cache_key = (name, rank, self._build_key)
-        if plain and cache_key in _PLAIN_ROWS:
-            return _PLAIN_ROWS[cache_key]
+        built: RowType | None = self._built.get((name, rank))
+        if built is None:
+            touched = self._touched and not self._touched.isdisjoint(shelf.lineage(name))
+            store = self._built if touched else _untouched_rows(self._build_key)
+            built = store.get((name, rank)) or self._build(model, shelf, name, rank)
+            store[name, rank] = self._built[name, rank] = built
+        return built
+
+    def _build(self, model: type[RowType], shelf: Shelf, name: str, rank: int) -> RowType:
         fields: RawRow = {}
-        for row in chain:
+        for row in shelf.lineage(name):
             fields |= self._layers(shelf, row, rank)
         fields |= {"name": name} | ({"rank": rank} if model is Spell else {})
         try:
-            built = validated(model, fields)
+            return validated(model, fields)
         except ScenarioError as error:
             section = "tuning" if name in self._tuning else self._sections.get(name, "tuning")
             key = f"{section}.{name}.{error.key.removeprefix('effects.')}".rstrip(".")
             raise ScenarioError(key, error.problem) from None
-        if plain:
-            _PLAIN_ROWS[cache_key] = built
-        return built
 
     def _layers(self, shelf: Shelf, name: str, rank: int) -> RawRow:
         """A row's own keys at one rank, with its variants and its tuning."""
@@ -145,7 +148,12 @@ class Catalog:
 
 
 _META_KEYS = ("like", "when", "aliases", "abstract")
-_PLAIN_ROWS: dict[tuple[Any, ...], Any] = {}  # Untouched bundled rows, which a sweep would build for every cell.
+
+
+@functools.lru_cache(maxsize=256)
+def _untouched_rows(switches: tuple[str, ...]) -> dict[tuple[str, int], Any]:
+    """Shared between scenarios, as a sweep would otherwise build them for every cell."""
+    return {}
 
 
 def _own_row(key: str, row: RawRow, defaults: RawRow) -> RawRow:

@@ -37,8 +37,9 @@ def shown(value: object) -> str:
 def suggestion(word: str, choices: Iterable[str], listing: str = "") -> str:
     """A cure for an unknown word: the nearest choice, else all of them, else the command that lists them."""
     known = sorted(set(choices))
-    if close := difflib.get_close_matches(word[:80].lower(), known, n=1, cutoff=0.6):
-        return f"did you mean {close[0]}?"
+    spellings = {choice.lower(): choice for choice in known}
+    if close := difflib.get_close_matches(word[:80].lower(), spellings, n=1, cutoff=0.6):
+        return f"did you mean {spellings[close[0]]}?"
     if not known:
         return "there is none to choose from."
     if listing and len(known) > 12:

@@ -19,4 +19,7 @@ def snake(name: str) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def title(name: str) -> str:
-    return " ".join(word if word in ("of", "the", "for") else word.capitalize() for word in re.split("[_.]", name))
+    first, *rest = re.split("[_.]", name)
+    return " ".join(
+        [first.capitalize(), *(word if word in ("of", "the", "for") else word.capitalize() for word in rest)]
+    )

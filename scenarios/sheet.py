@@ -108,19 +108,22 @@ class Stat:
 ZERO, ONE = Stat(0), Stat(1)
 
 
-def reaches(stat: Stat, threshold: float, label: str = "") -> Stat:
+def reaches(stat: Stat, threshold: float) -> Stat:
     """1 while the stat is at or above the threshold, else 0."""
-    return Stat(0, label).then(v.STEP, stat, threshold)
+    return Stat(0).then(v.STEP, stat, threshold) if stat.varies else ONE if stat.value >= threshold else ZERO
 
 
 def lacks(stat: Stat, threshold: float = 1) -> Stat:
     """1 while the stat is below the threshold, else 0."""
-    return Stat(1).plus(reaches(stat, threshold), -1)
+    return Stat(1).plus(reaches(stat, threshold), -1) if stat.varies else ZERO if stat.value >= threshold else ONE
 
 
 def all_of(*conditions: Stat) -> Stat:
     """Above 0 while each is."""
-    result = Stat(1)
-    for condition in conditions:
+    first, *others = [condition for condition in conditions if condition is not ONE] or [ONE]
+    if not others:
+        return first
+    result = Stat(1).times(first)
+    for condition in others:
         result.times(condition)
     return result

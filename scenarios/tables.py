@@ -5,7 +5,7 @@ import functools
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from .errors import ScenarioError, shown, suggestion
 from .fields import Amount, Table
@@ -30,11 +30,12 @@ class LevelStats(Table):
     weapon_max: Amount
 
 
-class Shelf(NamedTuple):
+class Shelf:
     """Raw rows by name, and the name for each folded spelling and id."""
 
-    rows: dict[str, RawRow]
-    names: dict[str, str]
+    def __init__(self, rows: dict[str, RawRow], names: dict[str, str]) -> None:
+        self.rows, self.names = rows, names
+        self.lineage, self.ranks = functools.cache(self._lineage), functools.cache(self._ranks)
 
     def with_rows(self, rows: Mapping[str, RawRow]) -> "Shelf":
         names = dict(self.names)
@@ -44,7 +45,7 @@ class Shelf(NamedTuple):
                 names.setdefault(folded(str(alias)), name)
         return Shelf({**self.rows, **rows}, names | {folded(name): name for name in rows})
 
-    def lineage(self, name: str) -> list[str]:
+    def _lineage(self, name: str) -> list[str]:
         """The row and those that it is like, ancestors first."""
         chain = [name]
         while like := self.rows[chain[0]].get("like"):
@@ -54,7 +55,7 @@ class Shelf(NamedTuple):
             chain.insert(0, parent)
         return chain
 
-    def ranks(self, name: str) -> int:
+    def _ranks(self, name: str) -> int:
         return max(rank_count(self.rows[row]) for row in self.lineage(name))
 
     def keys_of(self, name: str) -> set[str]:

@@ -96,6 +96,14 @@ def _from_digits(digits: str, tree: tuple[Talent, ...], key: str) -> list[tuple[
     return [(places[place], rank) for place, rank in ranks.items() if rank]
 
 
+def fitted(build: Mapping[str, int], tree: tuple[Talent, ...]) -> Build:
+    """What a family's own tree has of a build. A flier takes Dive for Dash, and Swoop for Charge."""
+    own = {talent.position: talent.name for talent in reversed(tree)}
+    peers = pet_tree(tree[0].tree) if tree else ()
+    names = {talent.name: own[talent.position] for talent in peers if talent.position in own}
+    return {names[name]: rank for name, rank in build.items() if name in names}
+
+
 def problems(build: Mapping[str, int], tree: tuple[Talent, ...], points: int) -> list[str]:
     """Why a build could not be learned; nothing if it could."""
     talents, found = {talent.name: talent for talent in reversed(tree)}, []

@@ -106,9 +106,8 @@ class Reference:
             *_, action, args = heapq.heappop(self.queue)
             if action:
                 action(*args)
-        for index, pool in enumerate(self.pools):
-            self.regenerate(index, self.now)
-            self.was_present[index] = self.stat(pool.present) > 0
+        for index in range(len(self.pools)):
+            self.regenerate(index)
         # Instants at which something may become usable.
         polls = [self.next_poll(row) for row in self.rotations if row.poll_ms and self.options(row, self.now + 1)]
         if (wake := min([*self.next_gain, *polls], default=math.inf)) < (self.queue[0][0] if self.queue else math.inf):
@@ -221,7 +220,7 @@ class Reference:
             case v.REMOVE_AURA:
                 self.set_aura(subject, 0, None)
             case v.GAIN_RESOURCE:
-                self.regenerate(subject, self.now)
+                self.regenerate(subject)
                 self.gain(subject, amount)
             case v.ADD_TO_STAT:
                 self.set_variable(subject, max(min(self.stat(subject) + amount, self.stat(proc.cap)), 0))
@@ -237,10 +236,11 @@ class Reference:
         self.resource[index] = max(min(offered, self.pools[index].cap), 0)
         self.wasted += max(offered - self.resource[index], 0) * self.was_present[index]
 
-    def regenerate(self, index, until):
-        if self.next_gain[index] <= until:
+    def regenerate(self, index):
+        if self.next_gain[index] <= self.now:
             self.next_gain[index] += self.pools[index].interval_ms
             self.gain(index, self.pools[index].gain)
+        self.was_present[index] = self.stat(self.pools[index].present) > 0
 
     def options(self, rotation, time, priced=True):
         found = []
@@ -266,8 +266,8 @@ class Reference:
 
     def decide(self, rotation):
         swung = self.fired.get(rotation.swing_timer) == self.now
-        if rotation.pool != v.NONE and not swung:
-            self.regenerate(rotation.pool, self.now)
+        if rotation.pool != v.NONE and not swung and self.options(rotation, self.now, priced=False):
+            self.regenerate(rotation.pool)
         options = self.options(rotation, self.now)
         if rotation.poll_ms:
             idle = self.now - self.gcd_ends[rotation]

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from . import arenas, comparing, importing, inspect, rotations, run, sweeps
+from . import arenas, comparing, importing, inspect, rotations, run, survey, sweeps
 
 app = typer.Typer(
     help="Monte Carlo pet damage balancing for World of Warcraft 3.3.5a. Try: petbalance run cat --out out",
@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _module in (run, inspect, sweeps, comparing, importing, arenas, rotations):
+for _module in (run, inspect, survey, sweeps, comparing, importing, arenas, rotations):
     for _name, _command in _module.COMMANDS.items():
         app.command(_name)(_command)
 

@@ -67,7 +67,9 @@ def trace(
 def list_names(
     topic: Annotated[
         str | None,
-        typer.Argument(metavar="[TOPIC]", help="presets, families, abilities, auras, effects, switches or tuning."),
+        typer.Argument(
+            metavar="[TOPIC]", help="presets, families, abilities, auras, talents, effects, switches or tuning."
+        ),
     ] = None,
     containing: Annotated[str, typer.Argument(metavar="[TEXT]", help="Show only names that contain this.")] = "",
     settings: o.Settings = None,

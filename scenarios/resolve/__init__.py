@@ -19,6 +19,8 @@ from .target import Target
 from .unit import Unit
 from .world import World
 
+LEFT_OUT = "Not modelled under these rules: "
+
 
 @dataclass(frozen=True, eq=False)
 class Setup:
@@ -128,7 +130,9 @@ def _report(world: World, units: list[Unit], chosen: list[str], has_sweep: bool)
             name in rows and any(each.name in felt for each in world.brought_by(world.catalog.spell(name, 1)))
         )
 
-    if idle := [title(name) for name in dict.fromkeys(chosen) if not matters(name)]:
+    if world.left_out:
+        world.note(f"{LEFT_OUT}{', '.join(map(title, world.left_out))}.")
+    if idle := [title(name) for name in dict.fromkeys(chosen) if not matters(name) and name not in world.left_out]:
         world.note(f"No effect on this simulation: {', '.join(idle)}.")
     family, scenario = units[0].family, world.scenario
     if family.owner_class and not getattr(scenario.owner, family.owner_power) and scenario.pet.attack_power is None:

@@ -98,11 +98,13 @@ class Bearer:
     def _index(self) -> dict[str, dict[str, list[tuple[str, str | None, Effect]]]]:
         index: dict[str, dict[str, list[tuple[str, str | None, Effect]]]] = {}
         for row, stacks, _ in self.worn.values():
+            if not row.effects:
+                continue
             sources, group, origin = [stacks], None, row.category
-            if isinstance(row, Spell) and row.effects:
+            if isinstance(row, Spell):
                 sources, group = self._sources(row, stacks), row.group
                 origin = f"spell {row.spell_id}" if row.spell_id else origin
-            extra = self._added_to(row.name) if sources else 0
+            extra = self._added_to(row.name) if row.name in self._raisers else 0
             for scope, stat, amount in row.split_effects:
                 entries = index.setdefault(stat, {}).setdefault(scope, [])
                 entries += [

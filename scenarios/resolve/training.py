@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from .. import talents
 from ..errors import ScenarioError, shown, suggestion
 from ..fields import to_ms
-from ..names import folded, snake, title
+from ..names import folded, snake
 from ..rows import Family, Spell
 from ..schema import Pet
 from ..tables import read_table
@@ -28,6 +28,8 @@ class Training:
         self.pet_tree = talents.pet_tree(family.tree, family.name)
         by_tree = scenario.builds.get(family.tree, {}) if family.tree else {}
         self.pet_build = talents.read_build(pet.talents or by_tree, "pet", self.pet_tree, f"{key}.talents")
+        if not pet.talents:
+            self.pet_build = talents.fitted(self.pet_build, self.pet_tree)
         self._warn_if_illegal()
         self.spells: dict[str, Spell] = {}
         for spell in self._own_spells():
@@ -87,6 +89,9 @@ class Training:
     def _glyphs(self) -> Iterator[str]:
         spells = self.world.catalog.spells
         for written in self.world.scenario.owner.glyphs:
+            if (name := spells.names.get(folded(f"glyph of {written}"))) is not None:
+                yield name
+                continue
             known = [*read_table("owners")["glyphs"]["hunter"], *(n for n in spells.rows if n.startswith("glyph_of_"))]
             spellings = {folded(spells.names.get(folded(written), "")), *(folded(p + written) for p in _GLYPH_PREFIXES)}
             found = next((name for name in known if folded(name) in spellings), None)
@@ -103,7 +108,7 @@ class Training:
             return
         if spell.unused:
             if spell.category != "common":
-                self.world.note(f"Not modelled under these rules: {title(spell.name)}.")
+                self.world.left_out[spell.name] = None
             return
         self.spells[spell.name] = spell
         for brought in self.world.brought_by(spell):

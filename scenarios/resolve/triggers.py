@@ -70,11 +70,11 @@ class Triggers:
         bearer = self.unit.bearer_of(spell)
         gate = all_of(self.unit.bearer.condition(spell), self.unit.life.present)
         if spell.proc_cooldown_s:
-            gate.times(lacks(self._hidden(f"{spell.name} cooldown")[1]))
+            gate = all_of(gate, lacks(self._hidden(f"{spell.name} cooldown")[1]))
         if not spell.renews and spell.name in bearer.worn:
             was_up = self.draft.variable(0, "")
             procs.append(self.draft.proc(v.SET_STAT, self.draft.row(was_up), source=bearer.worn[spell.name].stacks))
-            gate.times(lacks(was_up))
+            gate = all_of(gate, lacks(was_up))
         return gate
 
     def _hidden(self, name: str) -> tuple[int, Stat]:
@@ -90,6 +90,8 @@ class Triggers:
         if procs and spell.proc_cooldown_s:
             cooldown = self._hidden(f"{spell.name} cooldown")[0]
             procs.append(self.draft.proc(v.APPLY_AURA, cooldown, duration_ms=to_ms(spell.proc_cooldown_s)))
+        if not procs:
+            return []
         odds = {
             "chance": chance(spell.chance_pct * share),
             "purpose": stream(spell.name),

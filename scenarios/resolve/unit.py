@@ -150,7 +150,7 @@ class Unit:
         ready = life.summoned if spell.revives else life.engaged if spell.needs in _MOVING else life.in_range
         needs = all_of(ready, self.bearer.condition(spell))
         if rules.waits_for_auras and spell.waits_for_aura and spell.has_aura:
-            needs.times(lacks(self.bearer_of(spell).worn[spell.name].stacks, spell.max_stacks))
+            needs = all_of(needs, lacks(self.bearer_of(spell).worn[spell.name].stacks, spell.max_stacks))
         gcd_ms = Stat(to_ms(spell.gcd_s + self.family.reaction_s) if spell.gcd_s else 0)
         if spell.cast_s:
             gcd_ms.then(v.AT_LEAST, self._cast_ms(spell))  # Nothing else is begun during a cast.

@@ -28,6 +28,7 @@ class World:
         self.target_is_boss = self.target_level == BOSS_LEVEL if scenario.target.boss is None else scenario.target.boss
         self.ability_names: dict[int, str] = {}  # Of the rows that results show, as are:
         self.aura_names: dict[int, str] = {}
+        self.left_out: dict[str, None] = {}  # Spells that these rules do not model.
         self.notes: dict[str, None] = {}
         self.target_armor = self._target_armor()
 

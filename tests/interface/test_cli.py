@@ -93,3 +93,33 @@ def test_help_and_bad_input_load_no_heavy_library():
         "print([name for name in ('numba', 'pandas', 'matplotlib') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_families_ranks_all_32(cli, tmp_path):
+    document = json.loads(cli("families", "bm-raid", "--timelines", 200, "--json", "--out", tmp_path)[1])
+    values = {row["name"]: row["value"] for row in document["results"]}
+    assert len(values) == 32 and list(values.values()) == sorted(values.values(), reverse=True)
+    assert values["cat"] == petbalance.simulate("bm-raid", timelines=200).mean
+    assert {row["detail"][-9:] for row in document["results"]} == {"20 points"}
+    assert sorted(path.suffix for path in tmp_path.iterdir()) == [".html", ".json", ".png"]
+    assert cli("families", "cat", "--timelines", 9, "--out", tmp_path)[0] == 2
+
+
+def test_rules_weighs_each_switch_that_matters(cli):
+    worth = {
+        row["name"]: row["value"] for row in json.loads(cli("rules", "cat", "--timelines", 300, "--json")[1])["results"]
+    }
+    base, moved = (
+        petbalance.simulate("cat", timelines=300, overrides=change).mean
+        for change in ({}, {"switches.happiness_scope": "classic"})
+    )
+    assert worth["happiness_scope: classic"] == pytest.approx(moved - base)
+    assert not any(name.startswith("cobra_reflexes") for name in worth)
+    assert "all rules: classic" in cli("rules", "cat", "--timelines", 30)[1]
+
+
+def test_pet_shows_training_and_stealth(cli):
+    pets = json.loads(cli("pet", "solo-pulls", "--observer-level", 83, "--set", "pet.level=61", "--json")[1])["pets"]
+    assert (pets[0]["talent_points"], pets[0]["ranks"]["bite"], pets[0]["next_ranks_at_level"]["bite"]) == (11, 8, 64)
+    assert pets[1]["seen_from_the_front_within_yd"] == 13.5
+    assert "Whiskers" in cli("pet", "solo-pulls")[1]

@@ -1,0 +1,95 @@
+"""`petbalance families`, `rules` and `pet`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from . import options as o
+
+
+def _survey(
+    kind: str,
+    scenario: str,
+    overrides: dict[str, Any],
+    threads: int | None,
+    out: Path | None,
+    overwrite: bool,
+    as_json: bool,
+) -> None:
+    from .. import engine, ranking
+    from ..scenarios.loading import read_scenario
+    from ..scenarios.resolve import resolve
+
+    jobs = {
+        "families": (ranking.family_variants, ranking.rank_families),
+        "rules": (ranking.rule_variants, ranking.weigh_rules),
+    }
+    (vary, measure), document = jobs[kind], read_scenario(scenario)
+    base, threads = resolve(document, overrides), engine.thread_count(threads)
+    variants = vary(document, overrides, base)
+    with o.progress_bar(len(variants), "variants") as advance:
+        result = measure(base, variants, threads, advance)
+    if as_json:
+        o.print_json(result.to_dict())
+    else:
+        result.print(o.console())
+    if out:
+        o.say(f"Wrote {result.save(out, overwrite)}")
+
+
+def families(
+    scenario: o.Scenario,
+    timelines: o.Timelines = None,
+    seed: o.Seed = None,
+    threads: o.Threads = None,
+    settings: o.Settings = None,
+    out: o.Out = None,
+    overwrite: o.Overwrite = False,
+    as_json: o.Json = False,
+) -> None:
+    """Rank all 32 hunter pet families in a scenario."""
+    _survey(
+        "families", scenario, o.overrides(settings, timelines=timelines, seed=seed), threads, out, overwrite, as_json
+    )
+
+
+def rules(
+    scenario: o.Scenario,
+    timelines: o.Timelines = None,
+    seed: o.Seed = None,
+    threads: o.Threads = None,
+    settings: o.Settings = None,
+    out: o.Out = None,
+    overwrite: o.Overwrite = False,
+    as_json: o.Json = False,
+) -> None:
+    """Show what each disagreement between the rule sets is worth in DPS."""
+    _survey("rules", scenario, o.overrides(settings, timelines=timelines, seed=seed), threads, out, overwrite, as_json)
+
+
+def pet(
+    scenario: o.Scenario,
+    observer_level: Annotated[
+        int | None, typer.Option(min=1, max=255, metavar="L", help="Who might see it prowl. [default: the target]")
+    ] = None,
+    detection: Annotated[
+        int, typer.Option(min=-9999, max=9999, metavar="N", help="The observer's bonus to detection.")
+    ] = 0,
+    settings: o.Settings = None,
+    as_json: o.Json = False,
+) -> None:
+    """Show each pet's ranks, talent points, diet, happiness and stealth."""
+    from ..pet_sheet import sheets
+    from ..reports.tables import print_sheet
+
+    pets = sheets(o.set_up(scenario, settings), observer_level, detection)
+    if as_json:
+        o.print_json({"pets": pets})
+        return
+    for sheet in pets:
+        print_sheet(sheet, o.console())
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"families": families, "rules": rules, "pet": pet}

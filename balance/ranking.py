@@ -1,0 +1,112 @@
+"""Variants that share their rolls: which family is best, and what each disputed rule is worth."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .pet_model import PetModel
+from .reports.ranking import Ranking, Standing
+from .running import Progress, provenance
+from .scenarios import talents
+from .scenarios.loading import Document
+from .scenarios.names import title
+from .scenarios.resolve import LEFT_OUT, Setup, resolve
+from .scenarios.tables import read_table
+
+RULE_SETS = ("azerothcore", "simplified", "classic")
+
+
+class Variant(NamedTuple):
+    name: str
+    detail: str
+    setup: Setup
+
+
+def _sample(setup: Setup, metric: str, threads: int) -> NDArray[np.float64]:
+    return PetModel(setup).sample(setup.scenario.seed, 0, setup.scenario.timelines, threads).columns[metric]
+
+
+def _standing(variant: Variant, values: NDArray[np.float64], baseline: float) -> Standing:
+    stderr = float(values.std(ddof=1)) / math.sqrt(len(values)) if len(values) > 1 else 0.0
+    mean = float(values.mean())
+    return Standing(variant.name, variant.detail, mean, stderr, 100 * mean / baseline if baseline else 0.0)
+
+
+def family_variants(document: Document, overrides: Mapping[str, Any], base: Setup) -> list[Variant]:
+    """A family takes the scenario's build for its tree, or else those of the pet's talents that its tree has."""
+    catalog, own, variants = base.world.catalog, base.units[0], []
+    for name in catalog.family_names():
+        family = catalog.family(name, "")
+        if family.tree:
+            kept = talents.fitted(own.training.pet_build, talents.pet_tree(family.tree, name))
+            keeps = base.scenario.pet.talents and (
+                family.tree == own.family.tree or family.tree not in base.scenario.builds
+            )
+            setup = resolve(document, {**overrides, "pet.family": name, "pet.talents": kept if keeps else {}})
+            points = sum(setup.units[0].training.pet_build.values())
+            detail = [family.tree, *["exotic"] * family.exotic, *[f"{points} points"] * bool(points)]
+            variants.append(Variant(name, ", ".join(detail), setup))
+    return variants
+
+
+def rank_families(base: Setup, variants: list[Variant], threads: int, progress: Progress) -> Ranking:
+    metric, standings = PetModel(base).metrics[0], []
+    for done, variant in enumerate(variants, 1):
+        standings.append(_standing(variant, _sample(variant.setup, metric, threads), 0))
+        progress(done)
+    standings.sort(key=lambda standing: -standing.value)
+    best = standings[0].value or 1
+    standings = [standing._replace(percent=100 * standing.value / best) for standing in standings]
+    notes = [note for note in base.notes if not note.startswith(("No effect", LEFT_OUT))]
+    if len({sum(variant.setup.units[0].training.pet_build.values()) for variant in variants}) > 2:
+        notes.append(
+            "Families keep only the talents that their own tree has. To be fair, give each tree a build in [builds]."
+        )
+    left_out = sorted({title(name) for variant in variants for name in variant.setup.world.left_out})
+    notes += [f"{LEFT_OUT}{', '.join(left_out)}."] if left_out else []
+    return Ranking("families", metric, standings, base.scenario.timelines, provenance(base), notes)
+
+
+def rule_variants(document: Document, overrides: Mapping[str, Any], base: Setup) -> list[Variant]:
+    """Each switch moved alone to each other rule set, where that changes the fight; then each rule set whole."""
+    found = list(_moved_switches(document, overrides, base))
+    for rule_set in RULE_SETS:
+        if rule_set != base.scenario.rules:
+            setup = resolve(document, {**overrides, "rules": rule_set, "switches": {}})
+            found.append(
+                Variant(f"all rules: {rule_set}", "The whole rule set. Its switches do not simply add up", setup)
+            )
+    return found
+
+
+def _moved_switches(document: Document, overrides: Mapping[str, Any], base: Setup) -> Iterator[Variant]:
+    for switch, row in read_table("rules").items():
+        seen: list[tuple[list[str], Setup]] = [([], base)]
+        for rule_set in RULE_SETS:
+            setup = resolve(document, {**overrides, f"switches.{switch}": rule_set})
+            same = next((names for names, other in seen if other.packed == setup.packed), None)
+            if same is None:
+                seen.append(([rule_set], setup))
+            else:
+                same.append(rule_set)
+        yield from (Variant(f"{switch}: {' or '.join(names)}", row["about"], setup) for names, setup in seen[1:])
+
+
+def weigh_rules(base: Setup, variants: list[Variant], threads: int, progress: Progress) -> Ranking:
+    metric, standings = PetModel(base).metrics[0], []
+    baseline = _sample(base, metric, threads)
+    for done, variant in enumerate(variants, 1):
+        standings.append(_standing(variant, _sample(variant.setup, metric, threads) - baseline, float(baseline.mean())))
+        progress(done)
+    standings.sort(key=lambda standing: (standing.name.startswith("all rules"), -abs(standing.value)))
+    moved = {variant.name.partition(":")[0] for variant in variants}
+    notes = [f"The scenario as it stands gives {baseline.mean():,.2f} DPS."]
+    notes += [
+        f"No difference to this scenario: {', '.join(name for name in read_table('rules') if name not in moved)}."
+    ]
+    return Ranking("rules", metric, standings, base.scenario.timelines, provenance(base), notes)

@@ -6,7 +6,6 @@ import pytest
 
 import petbalance
 from petbalance.comparing.api import load_comparison
-from petbalance.scenarios.loading import PRESETS
 
 CAT = '[owner]\nranged_attack_power = 5000\n[pet]\nfamily = "cat"\n'
 WOLF = CAT.replace("cat", "wolf")
@@ -138,7 +137,7 @@ def test_only_a_requested_gate_fails(cli, gates, status):
         (("cat", "--set", "tuning.claw.ap_coeficient=1"), "ap_coefficient"),
         (("cat", "--timelines", 1), "timelines"),
         (("cat", "--timelines", 10**9), "timelines"),
-        ((PRESETS, "--timelines", 9_000_000), "the limit is"),
+        (("good", "--timelines", 9_000_000), "the limit is"),
         (("cat", "--threshold", "nan"), "threshold"),
         (("cat", "--seed", -1), "seed"),
         (("cat", "--fail-on", "chagned"), "did you mean changed?"),

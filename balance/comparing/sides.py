@@ -71,9 +71,13 @@ def runnable(side: Side) -> Side:
 def _on_disk(name: str) -> Side:
     path = Path(os.path.expanduser(name))
     if os.path.isdir(path):
-        for stored in (path / runs.BASELINE_FILE, path / storage.TIMELINES_FILE):
-            if os.path.exists(stored):
-                return _stored(stored, name)
+        if os.path.exists(path / runs.BASELINE_FILE):
+            # Read as the baseline, a folder of scenarios would always match it.
+            if next(_members(path, name), None):
+                raise ScenarioError("", f"holds both scenarios and {runs.BASELINE_FILE}; give each a folder.", name)
+            return _stored(path / runs.BASELINE_FILE, name)
+        if os.path.exists(path / storage.TIMELINES_FILE):
+            return _stored(path / storage.TIMELINES_FILE, name)
         return _folder(path, name)
     if path.suffix.lower() == ".parquet":
         return _stored(path, name)
@@ -93,7 +97,7 @@ def _stored(path: Path, label: str) -> Side:
     except StorageError:
         if path.name == runs.BASELINE_FILE:
             raise
-    return read_side(storage.load(path))._replace(label=label)
+    return read_side(storage.load(path))._replace(label=f"{label} (stored)")
 
 
 def _folder(folder: Path, label: str) -> Side:

@@ -146,6 +146,7 @@ def test_only_a_requested_gate_fails(cli, gates, status):
         (("empty",), "holds no scenario"),
         (("twins",), "two scenarios called 'a'"),
         (("good", "wolf"), "no scenario called 'wolf'"),
+        (("mixed",), "both scenarios and baseline.parquet"),
         (("junk.parquet",), "damaged"),
         (("nowhere:bad.toml",), "is not a revision"),
         (("HEAD:absent",), "no such path"),
@@ -157,6 +158,7 @@ def test_only_a_requested_gate_fails(cli, gates, status):
 )
 def test_bad_input_is_named(cli, repo, arguments, expected):
     files = {"bad.toml": "pet.level = 99", "broken.toml": "[", "junk.parquet": "?", "empty/x.md": ""}
+    files |= {"mixed/a.toml": "", "mixed/baseline.parquet": ""}
     repo.commit(files | {"twins/a.toml": "", "twins/a.json": "{}", "good/a.toml": "", "good/b.toml": ""})
     status, out, errors = cli("compare", *arguments)
     assert (status, out) == (2, "") and expected in errors

@@ -1,5 +1,7 @@
 """`petbalance audit-log` and `import-wowsims`."""
 
+import json
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -52,4 +54,36 @@ def audit_log(
         raise typer.Exit(1)
 
 
-COMMANDS: dict[str, Callable[..., None]] = {"audit-log": audit_log}
+def import_wowsims(
+    export: Annotated[Path, typer.Argument(metavar="EXPORT", help="The file from wowsims' Export, JSON.")],
+    settings: o.Settings = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the scenario here. [default: standard output]")
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a different --out file.")] = False,
+    as_json: o.Json = False,
+) -> None:
+    """Turn a wowsims export into a scenario. It asks for the owner's totals that --set does not give."""
+    from ..importing.wowsims import import_export
+    from ..reports import files
+
+    def ask(key: str) -> float:
+        return float(typer.prompt(f"{key}, with buffs, from wowsims' sidebar", type=float, err=True))
+
+    imported = import_export(export, o.overrides(settings), ask if sys.stdin and sys.stdin.isatty() else None)
+    if out:
+        content = json.dumps(imported.document, indent=2) + "\n" if out.suffix.lower() == ".json" else imported.text()
+        encoded = content.encode(errors="replace")
+        if files.occupied(out.parent, [out.name]) and not overwrite and not files.holds(out, encoded):
+            raise files.refusal(out, "already exists, and differs from this scenario")
+        files.write_all(out.parent, {out.name: encoded})
+    if as_json:
+        o.print_json({"scenario": imported.document, "not_carried_over": imported.left_out})
+    elif out:
+        for line in (f"Wrote {out}. Not carried over:", *(f"  {each}" for each in imported.left_out)):
+            o.say(line)
+    else:
+        print(imported.text(), end="")
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"audit-log": audit_log, "import-wowsims": import_wowsims}

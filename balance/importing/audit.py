@@ -102,7 +102,7 @@ def _is_alike(pet: Pet, setup: Setup) -> bool:
     if specials:
         return bool(specials & setup.units[0].attacks.keys())
     is_guardian = not pet.guid.upper().startswith(("0XF14", "PET"))
-    return not is_guardian or pet.entry == getattr(setup.units[0].family, "creature_entry", 0)
+    return not is_guardian or pet.entry == setup.units[0].family.creature_entry
 
 
 def _doubts(pet: Pet, setup: Setup, is_off: bool) -> Iterator[str]:

@@ -92,7 +92,7 @@ def test_a_bare_delete_is_a_change(patch):
         ("UPDATE pet_levelstats SET strr = 1", "not understood", "did you mean str"),
         ("UPDATE pet_levelstats SET str = 100 - level * 2", "not understood", "out of range"),
         ("UPDATE pet_levelstats SET str = 1 / 0", "not understood", "no usable number"),
-        ("UPDATE pet_levelstats SET str = spi", "not understood", "spi is not known"),
+        ("UPDATE spell_bonus_data SET ap_bonus = comments", "not understood", "comments is not known"),
         ("UPDATE pet_levelstats SET str = 1 LIMIT 1", "not understood", "LIMIT"),
         ("UPDATE x JOIN pet_levelstats p SET p.str = 1", "not understood", "joins"),
         ("SET @a = 1; SET @a = (SELECT 1 FROM x); UPDATE pet_levelstats SET str = @a", "not understood", "@a"),
@@ -139,3 +139,23 @@ def test_a_written_patch_reads_back(patch):
 def test_keys_that_sql_cannot_hold(key):
     with pytest.raises(ScenarioError, match="cannot be written as SQL"):
         write_patch({key: 100}, {})
+
+
+def test_a_summons_weapon_comes_from_the_table(patch):
+    result = patch("UPDATE pet_levelstats SET dmg_min = ROUND(min_dmg * 1.5) WHERE level = 80")
+    # The Succubus' 350 becomes 525, above her maximum of 524, and the server swaps them.
+    assert [result.overrides[f"tuning.succubus.level_80.weapon_{end}"] for end in ("min", "max")] == [524, 525]
+    assert [each.name for each in result.scenarios()] == ["felguard-80", "felhunter-80", "imp-80", "succubus-80"]
+
+
+def test_every_ability_has_a_scenario_that_feels_its_row(patch):
+    result = patch("UPDATE spell_bonus_data SET ap_bonus = 0.5, ap_dot_bonus = 0.5")
+    used = set()
+    for document in result.scenarios():
+        used |= resolve(document).units[0].attacks.keys() if document.name.endswith("-80") else set()
+    assert {key.split(".", 1)[1].rpartition(".")[0] for key in result.overrides} - used <= {"intercept"}
+
+
+def test_a_magic_ability_without_a_row_is_flagged(patch):
+    result = patch("DELETE FROM spell_bonus_data WHERE entry IN (47964, 3110)")
+    assert (result.overrides, result.statements[0].status) == ({}, "not understood")

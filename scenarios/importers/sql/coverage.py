@@ -4,60 +4,58 @@ from collections import defaultdict
 from typing import Any
 
 from ...catalog import Catalog
-from ...loading import Document, preset_names, read_scenario
+from ...loading import Document
 from ...names import title
+from ...rows import Family
 from ...schema import Scenario
+from ...talents import pet_tree
 from .schema import BONUSES
-from .server import Subject, creature_entries, subjects
+from .server import Subject, subjects
 
 _LOWER_LEVELS = 3
 _FIRST_CHOICE = "cat"
+# Assumptions: a level 80 owner in early raid gear, as in the presets.
+_OWNER_POWER = {"ranged_attack_power": 5000, "attack_power": 5000, "spell_power": 2500, "strength": 1800}
+_OWNER_STAMINA, _OWNER_INTELLECT, _OWNER_HIT_PCT = 1500, 1000, 5
 
 
 def covering(touched: list[Subject]) -> list[Document]:
     """Every family concerned at the highest level concerned, and one of them at a few lower levels."""
     catalog = Catalog(Scenario())
-    levels_of = defaultdict[str, list[int]](list)
+    levels_of, by_row = defaultdict[int, list[int]](list), defaultdict(list)
     for subject in subjects(catalog):
-        levels_of[subject.name] += [] if subject.schema is BONUSES else [subject.number]
-    by_row = defaultdict(list)
+        if subject.schema is not BONUSES:
+            levels_of[subject.key[0]].append(subject.number)
     for subject in touched:
         by_row[subject.name].append(subject)
-    cases: dict[tuple[str, int], None] = {}
+    names = sorted(catalog.family_names(), key=lambda name: name != _FIRST_CHOICE)
+    families = [family for family in map(catalog.any_family, names) if family.creature_entry]
+    cases = defaultdict[tuple[str, int], list[str]](list)  # With the rows that each is there for.
     for name, group in by_row.items():
-        families = _families(catalog, name)
-        for family in families:
-            possible = levels_of[_kind(catalog, family)]
+        for place, family in enumerate(each for each in families if _concerns(catalog, each, name)):
+            possible = levels_of[family.creature_entry]
             levels = sorted({level for subject in group if (level := _level(catalog, subject, possible))})
-            cases |= {(family, level): None for level in (_spread(levels) if family == families[0] else levels[-1:])}
-    owners = _owners(catalog)
+            for level in levels[-1:] if place else _spread(levels):
+                cases[family.name, level].append(name)
     ordered = sorted(cases, key=lambda case: (-case[1], case[0]))
-    return [_document(family, level, owners.get(_kind(catalog, family), {})) for family, level in ordered]
+    return [_document(catalog, catalog.any_family(name), level, cases[name, level]) for name, level in ordered]
 
 
-def _families(catalog: Catalog, name: str) -> list[str]:
-    def concerned(family: str) -> bool:
-        abilities = catalog.any_family(family).abilities
-        return name == _kind(catalog, family) or name in (catalog.spell_name(each, "") for each in abilities)
-
-    return sorted(filter(concerned, catalog.family_names()), key=lambda family: family != _FIRST_CHOICE)
+def _talents(family: Family) -> set[str]:
+    return {talent.name for talent in pet_tree(family.tree, family.name)}
 
 
-def _kind(catalog: Catalog, family: str) -> str:
-    entries = creature_entries(catalog)
-    return next((name for name in reversed(catalog.families.lineage(family)) if name in entries), family)
+def _concerns(catalog: Catalog, family: Family, name: str) -> bool:
+    known = (catalog.spell_name(each, "") for each in (*family.abilities, *family.also_knows))
+    return name in (*catalog.families.lineage(family.name), *known, *_talents(family))
 
 
 def _level(catalog: Catalog, subject: Subject, possible: list[int]) -> int | None:
     """For a rank, the last level at which it is the one in use."""
     if subject.schema is not BONUSES:
         return subject.number
-    in_use = (
-        level
-        for level in reversed(possible)
-        if getattr(catalog.spell_at(subject.name, level), "rank", 0) == subject.number
-    )
-    return next(in_use, None)
+    ranks = ((level, catalog.spell_at(subject.name, level)) for level in reversed(possible))
+    return next((level for level, spell in ranks if spell and spell.rank == subject.number), None)
 
 
 def _spread(levels: list[int]) -> list[int]:
@@ -65,21 +63,16 @@ def _spread(levels: list[int]) -> list[int]:
     return levels if len(levels) <= count else [levels[len(levels) * step // count - 1] for step in range(1, count + 1)]
 
 
-def _owners(catalog: Catalog) -> dict[str, dict[str, Any]]:
-    """For each kind of pet, the owner's totals in the preset named after one of its families."""
-    owners: dict[str, dict[str, Any]] = {}
-    for family in sorted(
-        set(preset_names()) & set(catalog.family_names()), key=lambda name: (name != _FIRST_CHOICE, name)
-    ):
-        owner = read_scenario(family).data.get("owner", {})
-        totals = {key: value for key, value in owner.items() if isinstance(value, int | float) and key != "level"}
-        owners.setdefault(_kind(catalog, family), totals)
-    return owners
-
-
-def _document(family: str, level: int, totals: dict[str, Any]) -> Document:
+def _document(catalog: Catalog, family: Family, level: int, rows: list[str]) -> Document:
     share = (level / 80) ** 4  # An assumption about gear: 6% of the level 80 totals at 40, 32% at 60, 59% at 70.
-    owner = {key: value if key.endswith(("_pct", "_per_s")) else round(value * share) for key, value in totals.items()}
-    name = f"{family}-{level}"
-    description = f"A level {level} {title(family)} with no talents or buffs, and an owner whose totals are assumed"
-    return Document({"description": description, "owner": owner, "pet": {"family": family, "level": level}}, name, name)
+    totals = {family.owner_power: _OWNER_POWER[family.owner_power], "stamina": _OWNER_STAMINA}
+    totals |= {"intellect": _OWNER_INTELLECT} if family.inherited_intellect_pct else {}
+    owner = {key: max(round(total * share), 1) for key, total in totals.items()} | {"hit_pct": _OWNER_HIT_PCT}
+    pet: dict[str, Any] = {"family": family.name, "level": level}
+    if learned := {name: 1 for name in rows if name in _talents(family)}:
+        pet["talents"] = learned
+    if idle := {name: True for name in rows if name in catalog.spells.rows and not catalog.spell(name, 1).autocast}:
+        pet["autocast"] = idle
+    name = f"{family.name}-{level}"
+    description = f"A level {level} {title(family.name)} with no buffs, and an owner whose totals are assumed"
+    return Document({"description": description, "owner": owner, "pet": pet}, name, name)

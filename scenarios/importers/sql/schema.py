@@ -35,6 +35,7 @@ LEVELS = Schema(
         "agi": "agility",
         "sta": "stamina",
         "inte": "intellect",
+        "spi": "spirit",
         "min_dmg": "weapon_min",
         "max_dmg": "weapon_max",
     },

@@ -32,6 +32,7 @@ class Subject(NamedTuple):
     fallback: Key  # The row that the server turns to when this one is missing.
     in_dump: bool
     is_magic: bool = False
+    is_weapon_strike: bool = False
 
     @property
     def part(self) -> str:
@@ -74,7 +75,7 @@ def subjects(catalog: Catalog) -> Iterator[Subject]:
 def creature_entries(catalog: Catalog) -> dict[str, int]:
     """By the family that the others of its entry are like."""
     rows = catalog.families.rows
-    return {"hunter_pet": 1} | {name: row["creature_entry"] for name, row in rows.items() if row.get("creature_entry")}
+    return {name: row["creature_entry"] for name, row in rows.items() if row.get("creature_entry")}
 
 
 def _rank(spell: Spell, first: Spell) -> Subject:
@@ -82,8 +83,10 @@ def _rank(spell: Spell, first: Spell) -> Subject:
         column: field for column, field in BONUSES.fields.items() if (spell.ticks if "dot" in column else spell.has_hit)
     }
     values = {column: getattr(spell, field) for column, field in used.items()}
-    key, magic = (spell.spell_id,), spell.school != "physical"
-    return Subject(BONUSES, key, spell.name, spell.rank, values, (first.spell_id,), any(values.values()), magic)
+    kinds = {"is_magic": spell.school != "physical", "is_weapon_strike": bool(spell.weapon_pct)}
+    return Subject(
+        BONUSES, (spell.spell_id,), spell.name, spell.rank, values, (first.spell_id,), any(values.values()), **kinds
+    )
 
 
 def as_read(subject: Subject, rows: Rows) -> Reading:
@@ -102,6 +105,8 @@ def _coefficients(subject: Subject, rows: Rows) -> Reading:
     if defaulted and subject.is_magic:
         cause = "has a negative spell power coefficient, which cores read differently" if row else _CLIENTS_COEFFICIENT
         return Reading(values, f"{cause}, so the bundled one is kept; give the number itself", sure=False)
+    if subject.is_weapon_strike and values != subject.values:
+        return Reading(values, "is a weapon strike, and it is an assumption that the server reads its row")
     if row is None:
         return Reading(values, "is left with no row, so it no longer scales with attack power")
     return Reading(values, "" if subject.key in rows else "is left with no row, so the server reads rank 1's")

@@ -1,0 +1,1 @@
+"""The JSON export of wowsims/wotlk, as a scenario."""

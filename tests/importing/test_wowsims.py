@@ -1,0 +1,128 @@
+import copy
+import json
+import tomllib
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+import petbalance
+from petbalance.cli import app
+from petbalance.importing.wowsims import import_export
+from petbalance.scenarios.errors import ScenarioError
+from petbalance.scenarios.loading import overridden
+from petbalance.scenarios.tables import read_table
+
+REFERENCE = Path(__file__).resolve().parents[3] / "shared" / "reference"
+SAMPLE = Path(__file__).parent / "hunter.json"
+EXPORT = json.loads(SAMPLE.read_text())
+TOTALS = {"owner.ranged_attack_power": 6000, "owner.stamina": 1500, "owner.hit_pct": 8}
+
+
+@pytest.fixture
+def imported(tmp_path):
+    def convert(changes=(), totals=TOTALS, export=EXPORT, ask=None):
+        (tmp_path / "export.json").write_text(json.dumps(overridden(export, dict(changes))))
+        return import_export(tmp_path / "export.json", totals, ask)
+
+    return convert
+
+
+def test_a_hunter(imported):
+    result = imported()
+    document = tomllib.loads(result.text())
+    assert document["fight"] == {
+        "length_s": 180,
+        "length_variation_s": 10,
+        "below_35_fraction": 0.3,
+        "below_20_fraction": 0.2,
+    }
+    assert (document["target"]["armor"], document["target"]["block_value"]) == (9000, 50)
+    assert document["target"]["debuffs"] == ["sunder_armor", "improved_faerie_fire", "hunters_mark"]
+    assert document["owner"]["talents"] == {"improved_aspect_of_the_hawk": 5, "focused_fire": 2, "lethal_shots": 5}
+    assert (document["owner"]["race"], document["owner"]["glyphs"]) == ("night_elf", ["bestial_wrath"])
+    assert document["pet"]["talents"] == {"cobra_reflexes": 2, "dash": 1}
+    assert document["pet"]["buffs"] == ["battle_shout", "improved_blessing_of_might", "spiced_mammoth_treats"]
+    assert document["cooldowns"]["kill_command"] == 6
+    assert document["events"] == [{"at_s": 6, "apply": "bloodlust"}, {"at_s": 90, "dismiss": True}]
+    assert all(word in " ".join(result.left_out) for word in ("Gear", "Thorns", "Insect Swarm", "42914"))
+    from_text, from_data = (petbalance.simulate(each, timelines=32) for each in (document, result.document))
+    assert from_text.timelines.equals(from_data.timelines)
+
+
+def test_every_mapped_name_is_known(imported):
+    names = read_table("importing/wowsims")
+    for strength in ("TristateEffectRegular", "TristateEffectImproved"):
+        chosen = {
+            "raidBuffs": dict.fromkeys(names["buffs"], strength),
+            "debuffs": dict.fromkeys(names["debuffs"], strength),
+        }
+        glyphs = {f"slot{item}": int(item) for item in names["glyphs"]}
+        document = imported(chosen | {"player.glyphs": glyphs}).document
+        assert len(document["target"]["debuffs"]) == len(names["debuffs"])
+        assert len(document["pet"]["buffs"]) > len(names["buffs"])
+
+
+def test_totals_are_asked_for_by_name(imported):
+    with pytest.raises(ScenarioError, match=r"--set owner.hit_pct=N --set owner.stamina=N$"):
+        imported(totals={"owner.ranged_attack_power": 6000})
+    assert imported(totals={}, ask=TOTALS.get).document == imported().document
+
+
+@pytest.mark.parametrize(
+    ("spec", "family", "total"),
+    [
+        ({"warlock": {"options": {"summon": "Felguard"}}}, "felguard", "spell_power"),
+        ({"deathknight": {}}, "ghoul", "strength"),
+        ({"enhancementShaman": {}}, "spirit_wolves", "attack_power"),
+        ({"shadowPriest": {}}, "shadowfiend", "spell_power"),
+    ],
+)
+def test_other_classes(imported, spec, family, total):
+    export = copy.deepcopy(EXPORT) | {"player": spec | {"buffs": {"blessingOfKings": True}}}
+    document = imported(export=export, totals={}, ask=lambda key: 7).document
+    assert (document["pet"]["family"], document["owner"][total]) == (family, 7)
+    assert ("blessing_of_kings" in document["pet"]["buffs"]) == (family in ("felguard", "ghoul"))
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"player.hunter.options.petType": "PetNone"}, "has no pet"),
+        ({"player.hunter.options.petType": "Kat"}, "did you mean cat"),
+        ({"player": {"mage": {}}}, "export a hunter"),
+        ({"player.talentsString": "5x"}, "digits and dashes"),
+        ({"encounter.duration": "long"}, "encounter.duration: should be a number"),
+    ],
+)
+def test_bad_exports(imported, changes, message):
+    with pytest.raises(ScenarioError, match=f"export.json: .*{message}"):
+        imported(changes)
+
+
+def test_the_command_keeps_an_edited_file(tmp_path):
+    out = tmp_path / "my hunter.toml"
+    command = ["import-wowsims", str(SAMPLE), *(f"--set={key}={value}" for key, value in TOTALS.items())]
+    printed = CliRunner().invoke(app, command).stdout
+    assert CliRunner().invoke(app, [*command, "--out", str(out)]).exit_code == 0
+    assert out.read_text() == printed
+    out.write_text("edited")
+    assert "--overwrite" in str(CliRunner().invoke(app, [*command, "--out", str(out)]).exception)
+    assert out.read_text() == "edited"
+
+
+@pytest.mark.skipif(not REFERENCE.is_dir(), reason="wowsims' files are not shipped; see ../shared")
+@pytest.mark.parametrize("spec", ["bm", "mm", "sv"])
+def test_real_exports_give_the_pet_that_wowsims_had(spec):
+    from petbalance.scenarios.resolve import load
+
+    cases = json.loads((REFERENCE / "classic_pet_dps.json").read_text())["full_rotation_cases"]
+    case = next(case for case in cases if case["id"] == f"full_{spec}")
+    owner = case["owner_stats"]
+    totals = dict(zip(TOTALS, (owner["ranged_ap"], owner["stamina"], owner["hit_pct"]), strict=True))
+    document = import_export(REFERENCE / case["inputs"]["export_file"], totals).document
+    assert document["owner"]["talents"] == case["inputs"]["hunter_talents"]
+    stats, expected = load(document).units[0].stats, case["pet_stats"]
+    assert stats.attack_power.value == pytest.approx(expected["attack_power"], rel=1e-4)
+    assert stats.crit_pct("melee").value == pytest.approx(expected["crit_pct"], abs=0.01)
+    assert stats.swing_interval_ms.value == pytest.approx(1000 * expected["swing_interval_s"], abs=1)

@@ -19,7 +19,7 @@ from ..scenarios.loading import Document
 if TYPE_CHECKING:
     from ..scenarios.importers.sql.replay import Statement
 
-LARGEST_PATCH = 20_000_000  # Bytes.
+LARGEST_PATCH = 10_000_000  # Bytes.
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,8 @@ SQL = [
     "UPDATE pet_levelstats p SET p.str = CASE WHEN level > 3 THEN LEAST(str, 7) % 4 ELSE IF(hp, 1, 2) END, level = 79 "
     "WHERE creature_entry = 1 && level = 79",
     "TRUNCATE TABLE world.spell_bonus_data",
+    "DROP TABLE IF EXISTS spell_bonus_data",
+    "CREATE TABLE spell_bonus_data (entry int NOT NULL, PRIMARY KEY (entry)) ENGINE=InnoDB",
 ]
 PET, BOSS = '0xF140000007000001,"Rex",0x1111', '0xF130005D9100007A,"Boss",0xa48'
 CLASSIC = 'Pet-0-1-2-3-416-0100864ED5,"Rex",0x1111,0x0,Creature-0-1-2-3-16011-00001,"Boss",0xa48,0x0'

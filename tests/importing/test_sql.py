@@ -86,6 +86,10 @@ def test_a_bare_delete_is_a_change(patch):
         (f"UPDATE pet_levelstats SET mindmg = 90 {AT_80}", "irrelevant", "does not depend on min_dmg"),
         ("UPDATE spell_bonus_data SET dot_bonus = 1 WHERE entry = 52472", "irrelevant", "does not depend"),
         ("INSERT INTO backup SELECT * FROM pet_levelstats", "irrelevant", "backup"),
+        ("CREATE TABLE backup LIKE pet_levelstats", "irrelevant", "backup"),
+        ("INSERT INTO pet_levelstats VALUES (1) ON DUPLICATE KEY UPDATE str = VALUES()", "not understood", "empty"),
+        ("UPDATE pet_levelstats " + "JOIN a " * 40 + "SET str = 1", "not understood", "joins"),
+        ("UPDATE pet_levelstats SET str = " + "ARRAY[" * 40 + "1" + "]" * 40, "not understood", "square"),
         ("LOCK TABLES pet_levelstats WRITE", "irrelevant", "changes no row"),
         ("INSERT IGNORE INTO spell_bonus_data VALUES (52472, 0, 0, 1, 0, '')", "applied", "values that it had"),
         ("ALTER TABLE pet_levelstats DROP COLUMN str", "not understood", "only INSERT"),
@@ -139,6 +143,25 @@ def test_a_written_patch_reads_back(patch):
 def test_keys_that_sql_cannot_hold(key):
     with pytest.raises(ScenarioError, match="cannot be written as SQL"):
         write_patch({key: 100}, {})
+
+
+def test_endless_work_is_refused(patch, monkeypatch):
+    monkeypatch.setattr("petbalance.scenarios.importers.sql.expressions.MOST_STEPS", 20_000)
+    with pytest.raises(ScenarioError, match=r"patch\.sql: takes more than 20,000 steps"):
+        patch("UPDATE pet_levelstats SET str = 5;" * 1000)
+
+
+def test_a_dump_replaces_the_table(patch):
+    columns = "`entry` int unsigned NOT NULL DEFAULT '0', direct_bonus float, dot_bonus float, ap_bonus float, "
+    result = patch(
+        "DROP TABLE IF EXISTS `spell_bonus_data`; /*!40101 SET @saved = @@character_set_client */;"
+        f"CREATE TABLE `spell_bonus_data` ({columns} ap_dot_bonus float, comments varchar(255), PRIMARY KEY (entry)) "
+        "ENGINE=InnoDB PACK_KEYS=0 COMMENT='a;b'; /*!40000 ALTER TABLE `spell_bonus_data` DISABLE KEYS */;"
+        "INSERT INTO spell_bonus_data VALUES (16827, 0.119658, 0, 0.07, 0, 'Claw')"
+    )
+    assert [each.status for each in result.statements[1:]] == ["irrelevant"] * 3 + ["applied"]
+    assert result.overrides["tuning.bite.ap_coefficient"] == 0
+    assert not any(".claw." in key for key in result.overrides)
 
 
 def test_a_summons_weapon_comes_from_the_table(patch):

@@ -51,7 +51,7 @@ def test_a_hunter(imported):
 
 
 def test_every_mapped_name_is_known(imported):
-    names = read_table("importing/wowsims")
+    names = read_table("wowsims")
     for strength in ("TristateEffectRegular", "TristateEffectImproved"):
         chosen = {
             "raidBuffs": dict.fromkeys(names["buffs"], strength),

@@ -24,8 +24,12 @@ _REPLACE = re.compile(r"replace\b", re.IGNORECASE)
 _HINTS = re.compile(
     r"^(?:(insert)(?:\s+(?:low_priority|delayed))?|(update|delete)(?:\s+(?:low_priority|ignore))*)\b", re.I
 )
+_TABLE_OPTIONS = re.compile(r"\)\s*engine\b.*", re.IGNORECASE | re.DOTALL)
 _CLAUSES = ("joins", "limit", "with", "with_", "using", "group", "having", "distinct")
 _MOST_COEFFICIENT = 1000
+_MOST_JOINS = 4
+_NO_JOINS = "joins are not supported; name the rows in WHERE"
+_STEPS_PER_WRITE = 10
 
 
 class Change(NamedTuple):
@@ -68,12 +72,15 @@ class Database:
 
     def _execute(self, text: str) -> Change | None:
         replaces = bool(_REPLACE.match(text))  # sqlglot does not parse REPLACE, which is written like INSERT.
+        text = _TABLE_OPTIONS.sub(")", text) if text[:6].upper() == "CREATE" else text
         tree = _parsed(_HINTS.sub(r"\1\2", "INSERT" + text[7:] if replaces else text))
-        if not isinstance(tree, exp.Insert | exp.Update | exp.Delete | exp.TruncateTable):
+        if not isinstance(tree, exp.Insert | exp.Update | exp.Delete | exp.TruncateTable | exp.Drop | exp.Create):
             raise NotUnderstood("only INSERT, REPLACE, UPDATE, DELETE and TRUNCATE are replayed")
+        if isinstance(tree, exp.Drop | exp.Create) and tree.args.get("kind") != "TABLE":
+            raise NotUnderstood("procedures, triggers and views are not replayed")
         table = (tree.this or tree).find(exp.Table)
         if table is None or table.args.get("joins") or tree.args.get("using"):
-            raise NotUnderstood("joins are not supported; name the rows in WHERE")
+            raise NotUnderstood(_NO_JOINS)
         if (schema := SCHEMAS.get(table.name.lower())) is None:
             return None
         _refuse_clauses(tree)
@@ -81,10 +88,16 @@ class Database:
         writes: Writes
         if isinstance(tree, exp.Insert):
             writes, clashes = self._insert(schema, tree)
+        elif isinstance(tree, exp.Create):
+            defined = tuple(column_name(column.name) for column in tree.find_all(exp.ColumnDef))
+            if defined not in (columns, columns[:10]) or tree.expression:
+                raise NotUnderstood("its columns are not AzerothCore's, so rows without a column list may be misread")
+            writes = {}
         elif isinstance(tree, exp.Update):
             writes, columns = self._update(schema, tree), tuple(_assignments(schema, tree.expressions))
         else:
             writes = dict.fromkeys(self._matching(schema, tree))
+        self.evaluator.spend(_STEPS_PER_WRITE * len(writes))
         changed = {key: (rows.get(key), row) for key, row in writes.items()}
         for key, row in writes.items():
             rows.pop(key, None)
@@ -94,7 +107,7 @@ class Database:
     def _matching(self, schema: Schema, tree: Any) -> list[Key]:
         rows, where = self.tables[schema.name], tree.args.get("where")
         keys = list(rows)
-        self.evaluator.steps += len(keys) // 20
+        self.evaluator.spend(len(keys) // 20)
         if where is None:
             return keys
         for column in where.find_all(exp.Column):
@@ -183,9 +196,7 @@ class Database:
 
 
 def _parsed(text: str) -> Any:
-    brackets = re.findall(r"[()]", without_strings(text))
-    if max(accumulate(1 if bracket == "(" else -1 for bracket in brackets), default=0) > DEEPEST:
-        raise NotUnderstood(f"its brackets nest too deeply; use at most {DEEPEST} levels")
+    _refuse_slow_shapes(without_strings(text))
     logger = logging.getLogger("sqlglot")  # It warns of syntax that it passes over; the report says so instead.
     was_disabled, logger.disabled = logger.disabled, True
     try:
@@ -199,7 +210,19 @@ def _parsed(text: str) -> Any:
         logger.disabled = was_disabled
     if len(trees) != 1 or trees[0] is None:
         raise NotUnderstood("it is not one statement")
+    if any(each is None for node in trees[0].walk() for each in node.expressions):
+        raise NotUnderstood("a list in it has an empty place")
     return trees[0]
+
+
+def _refuse_slow_shapes(code: str) -> None:
+    """sqlglot backtracks on these, in time that doubles with each level."""
+    if max(accumulate(1 if bracket == "(" else -1 for bracket in re.findall(r"[()]", code)), default=0) > DEEPEST:
+        raise NotUnderstood(f"its brackets nest too deeply; use at most {DEEPEST} levels")
+    if re.search(r"[\[{]", code):
+        raise NotUnderstood("it is not valid SQL for MySQL, which has no square or curly brackets")
+    if len(re.findall(r"(?:\b|_)join\b", code, re.IGNORECASE)) > _MOST_JOINS:
+        raise NotUnderstood(_NO_JOINS)
 
 
 def _refuse_clauses(tree: Any) -> None:

@@ -11,7 +11,7 @@ from sqlglot import exp
 
 from ...errors import ScenarioError, shown
 
-MOST_STEPS = 3_000_000  # Some seconds of work. A patch that rewrites both tables row by row takes a tenth of it.
+MOST_STEPS = 2_000_000  # Some seconds of work, and many times what rewriting both tables row by row takes.
 
 Row = dict[str, Decimal]  # A column whose value is not known here is absent.
 
@@ -63,10 +63,13 @@ class Evaluator:
     incoming: Mapping[str, Decimal] = field(default_factory=dict)  # What VALUES(column) reads.
     steps: int = 0
 
-    def value(self, node: Any, row: Mapping[str, Decimal]) -> Decimal:
-        self.steps += 1
+    def spend(self, steps: int) -> None:
+        self.steps += steps
         if self.steps > MOST_STEPS:
             raise ScenarioError("", f"takes more than {MOST_STEPS:,} steps to replay; split it into smaller patches.")
+
+    def value(self, node: Any, row: Mapping[str, Decimal]) -> Decimal:
+        self.spend(1)
         try:
             result = Decimal(self._value(node, row))
         except (ArithmeticError, TypeError, ValueError) as error:

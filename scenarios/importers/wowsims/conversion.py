@@ -24,7 +24,7 @@ _TWINS = {"dive": "dash", "charge": "swoop"}
 
 class Conversion:
     def __init__(self, export: Export) -> None:
-        self.export, self.player, self.names = export, export.player, read_table("importing/wowsims")
+        self.export, self.player, self.names = export, export.player, read_table("wowsims")
         self.family, self.options = _pet_of(export.player)
         self.left_out = ["Gear, enchants, gems and the owner's consumables, with their procs and set bonuses."]
         self.build = self._owner_build()

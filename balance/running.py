@@ -9,12 +9,14 @@ from collections.abc import Callable, Mapping
 from importlib import metadata
 from typing import Any
 
-from . import engine
+from . import engine, precision
 from .digests import data_digest, engine_digest
 from .reports.provenance import Provenance
 from .reports.result import Result
 from .scenarios.loading import ScenarioLike, with_options
 from .scenarios.resolve import Setup, load
+from .scenarios.schema import Scenario
+from .scenarios.sweeps.schema import MOST_CELL_TIMELINES
 from .tally import BAND_TIMELINES, RunTally
 
 Progress = Callable[[int], None]
@@ -24,6 +26,7 @@ def simulate(
     scenario: ScenarioLike,
     *,
     timelines: int | None = None,
+    target_error: float | None = None,
     seed: int | None = None,
     threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
@@ -31,24 +34,54 @@ def simulate(
     """Simulate a scenario: a TOML or JSON file, a preset's name, or a mapping with the same keys.
 
     `timelines` and `seed` default to the scenario's, which are 10,000 and 1 unless it says otherwise.
+    With `target_error`, it runs until the 95% interval is within that percentage of the mean, and `timelines`,
+    if given, is the most that it may take.
     `threads` defaults to every core, and never changes the result. `overrides` sets dotted keys, as in
     `{"pet.family": "cat", "tuning.claw.ap_coefficient": 0.08}`. Bad input raises ScenarioError.
     """
-    return run(load(scenario, with_options(overrides, timelines=timelines, seed=seed)), engine.thread_count(threads))
+    options = with_options(overrides, timelines=timelines, target_error=target_error, seed=seed)
+    return run(load(scenario, options), engine.thread_count(threads))
+
+
+def planned_timelines(setup: Setup, threads: int) -> int:
+    """With a target error this takes a short pilot run, and the run itself may, rarely, need more."""
+    scenario = setup.scenario
+    if scenario.target_error is None:
+        return scenario.timelines
+    pilot = _tallied(setup, precision.pilot_seed(scenario.seed), precision.PILOT_TIMELINES, threads)
+    return precision.planned_count(pilot.columns()["pet_dps"], scenario.target_error, _most_timelines(scenario))
+
+
+def _most_timelines(scenario: Scenario) -> int:
+    return scenario.timelines if "timelines" in scenario.model_fields_set else MOST_CELL_TIMELINES
 
 
 def run(setup: Setup, threads: int, progress: Progress | None = None) -> Result:
-    scenario = setup.scenario
-    tally = RunTally(setup, scenario.timelines)
+    scenario, source, target_pct = setup.scenario, provenance(setup), setup.scenario.target_error
     engine.warm_up()
     started = time.perf_counter()
-    for batch in engine.batches(setup.packed, scenario.seed, scenario.timelines, threads, banded=BAND_TIMELINES):
+    tally = _tallied(setup, scenario.seed, planned_timelines(setup, threads), threads, progress)
+    while target_pct:
+        count = precision.topped_up_count(tally.columns()["pet_dps"], target_pct, _most_timelines(scenario))
+        if count == tally.count:
+            break
+        tally = _tallied(setup, scenario.seed, count, threads)  # From the start, to equal a plain run of that size.
+    simulate_s = time.perf_counter() - started
+    frames = tally.timelines(), tally.abilities(), tally.auras(), tally.over_time()
+    result = Result(*frames, provenance=source, simulate_s=simulate_s)
+    if target_pct and (error_pct := precision.error_pct(result.mean, result.stderr)) > target_pct:
+        limit = f"Stopped at the limit of {tally.count:,} timelines"
+        source.notes.insert(0, f"{limit}, with an error of {error_pct:.2g}% against a target of {target_pct:g}%.")
+    return result
+
+
+def _tallied(setup: Setup, seed: int, timelines: int, threads: int, progress: Progress | None = None) -> RunTally:
+    tally = RunTally(setup, timelines)
+    for batch in engine.batches(setup.packed, seed, timelines, threads, banded=BAND_TIMELINES):
         tally.add(batch)
         if progress:
             progress(tally.count)
-    simulate_s = time.perf_counter() - started
-    frames = tally.timelines(), tally.abilities(), tally.auras(), tally.over_time()
-    return Result(*frames, provenance=provenance(setup), simulate_s=simulate_s)
+    return tally
 
 
 def provenance(setup: Setup) -> Provenance:

@@ -1,6 +1,7 @@
 """`petbalance run`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -16,6 +17,7 @@ TargetError = Annotated[
 def run(
     scenario: o.Scenario,
     timelines: o.Timelines = None,
+    target_error: TargetError = None,
     seed: o.Seed = None,
     threads: o.Threads = None,
     settings: o.Settings = None,
@@ -27,11 +29,17 @@ def run(
     from .. import engine, running
     from ..reports import storage, terminal
 
-    setup, threads = (o.set_up(scenario, settings, timelines=timelines, seed=seed), engine.thread_count(threads))
-    asked = setup.scenario
+    setup = o.set_up(scenario, settings, timelines=timelines, target_error=target_error, seed=seed)
+    asked, threads = setup.scenario, engine.thread_count(threads)
     if out:
-        storage.check_destination(out, asked.document(), asked.seed, asked.timelines, overwrite)
-    with o.progress_bar(asked.timelines) as advance:
+        count = asked.timelines
+        if asked.target_error:  # The scenario and the seed fix the count, so only those need to match.
+            with suppress(storage.StorageError):
+                count = storage._stored_run(out / storage.TIMELINES_FILE)["timeline count"]
+        storage.check_destination(out, asked.document(), asked.seed, count, overwrite)
+    with o.compile_notice():
+        planned = running.planned_timelines(setup, threads)
+    with o.progress_bar(planned) as advance:
         result = running.run(setup, threads, advance)
     if as_json:
         o.print_json(result.to_dict())

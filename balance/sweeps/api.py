@@ -3,19 +3,34 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from ..reports.sweeps.analysis import Analysis, Solution
 from ..reports.sweeps.result import Sweep, load_sweep
 from ..reports.sweeps.store import is_sweep
 from ..scenarios.errors import ScenarioError
 from ..scenarios.loading import ScenarioLike
 from ..scenarios.sweeps.reading import read_sweep
+from . import racing, solving, variance, weights
+from .knobs import Keys
 from .progress import Progress
 from .running import run_sweep, run_unstored
+from .trials import Trials
 
-__all__ = ["Sweep", "is_sweep", "load_sweep", "sweep"]
+__all__ = [
+    "Analysis",
+    "Solution",
+    "Sweep",
+    "best_talents",
+    "is_sweep",
+    "load_sweep",
+    "sensitivity",
+    "solve",
+    "stat_weights",
+    "sweep",
+]
 
 
 def sweep(
@@ -44,3 +59,66 @@ def sweep(
     if plan.keep_timelines:
         raise ScenarioError("sweep.keep_timelines", "needs a folder to keep them in; pass `out`.", plan.document.source)
     return run_unstored(plan, threads, scheduler, Progress(progress))
+
+
+def stat_weights(
+    scenario: ScenarioLike,
+    stats: Keys | None = None,
+    *,
+    timelines: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Analysis:
+    """Measure what a point of each stat is worth. `stats` lists dotted keys, or maps them to the step to take."""
+    return weights.stat_weights(Trials(scenario, overrides, timelines, seed, threads, weights.DEFAULT_TIMELINES), stats)
+
+
+def sensitivity(
+    scenario: ScenarioLike,
+    ranges: Keys | None = None,
+    *,
+    samples: int = variance.DEFAULT_SAMPLES,
+    timelines: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    progress: bool = False,
+) -> Analysis:
+    """Give each key's Sobol indices. `ranges` maps dotted keys to (low, high), and defaults to `[sweep.sample]`'s."""
+    trials = Trials(scenario, overrides, timelines, seed, threads, variance.DEFAULT_TIMELINES)
+    return variance.sobol_indices(trials, ranges, samples, scheduler, Progress(progress))
+
+
+def solve(
+    scenario: ScenarioLike,
+    knobs: Keys,
+    *,
+    target: float | None = None,
+    families: str | Iterable[str] | None = None,
+    tolerance_pct: float = 0.5,
+    timelines: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Solution:
+    """Find the values of `knobs` that give `target` DPS or, without one, that bring `families` level.
+
+    `knobs` lists dotted keys, or maps them to (low, high). `{family}` in a key makes a knob for each family.
+    `families` is a list, or "all". A goal that is out of reach gives the nearest answer, with `met` false.
+    """
+    trials = Trials(scenario, overrides, timelines, seed, threads, solving.DEFAULT_TIMELINES)
+    return solving.solve(trials, knobs, families, target=target, tolerance_pct=tolerance_pct)
+
+
+def best_talents(
+    scenario: ScenarioLike,
+    *,
+    timelines: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Analysis:
+    """Race the pet's legal talent builds. Those that `timelines` cannot tell from the best are marked `tied`."""
+    return racing.best_builds(Trials(scenario, overrides, timelines, seed, threads, racing.DEFAULT_TIMELINES))

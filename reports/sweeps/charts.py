@@ -135,11 +135,11 @@ def _ranking(layout: Layout, cells: pd.DataFrame, axis: Axis, number: int) -> Pi
     return Picture(_file("ranking", number), caption, draw, size_for_rows(rows["label"].tolist()))
 
 
-def draw_intervals(ax: Axes, rows: pd.DataFrame, colours: Any = style.BLUE) -> None:
+def draw_intervals(ax: Axes, rows: pd.DataFrame, colours: Any, dot: float = 22) -> None:
     """A dot at `mean` and a line from `low` to `high`, beside each `label`."""
     style.rows(ax, rows["label"].tolist())
     ax.hlines(range(len(rows)), rows["low"], rows["high"], colors=colours, linewidth=1.5)
-    ax.scatter(rows["mean"], range(len(rows)), s=22, c=colours, zorder=3)
+    ax.scatter(rows["mean"], range(len(rows)), s=dot, c=colours, zorder=3)
 
 
 def shade_band(ax: Axes, middle: float, reach: float, label: str) -> None:

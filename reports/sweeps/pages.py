@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import page, style
@@ -85,7 +86,7 @@ def value_text(value: Any) -> str:
     """A swept value, for a label."""
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:,.5g}"
-    return f"{value:,}" if type(value) is int else shortened(plain(value), 60)
+    return f"{value:,}" if isinstance(value, Integral) and not isinstance(value, bool) else shortened(plain(value), 60)
 
 
 def with_margin(mean: float, margin: float, sign: str = "") -> str:

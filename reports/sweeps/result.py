@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _BRIEF_ROWS, _PAGE_ROWS = 12, 200
-_MOST_NOTES = 12
 _MOST_KEY_COLUMNS = 6
 
 
@@ -93,7 +92,7 @@ class Sweep:
             raise ValueError(f"This chart needs finished cells, and {needs} with more than one value.")
         return pictures[0].plot(ax)
 
-    def _notes(self) -> list[str]:
+    def _notes(self, most: int = _PAGE_ROWS) -> list[str]:
         sound, counts = self._sound(), dict[str, int]()
         for text, count in sound["notes"].value_counts().items():
             for note in str(text).splitlines():
@@ -105,8 +104,8 @@ class Sweep:
                 notes.insert(0, f"{counted(short, 'cell')} reached the limit on timelines before the target error.")
         if not self.complete:
             notes.insert(0, "The sweep is not finished, so medians and averages cover only the cells so far.")
-        if (more := len(notes) - _MOST_NOTES) > 0:
-            notes[_MOST_NOTES:] = [f"{more:,} more are in the notes column."]
+        if (more := len(notes) - most) > 0:
+            notes[most:] = [f"{more:,} more are in the report, and in the notes column."]
         return notes
 
 
@@ -151,7 +150,7 @@ def findings(sweep: Sweep, most_rows: int = _BRIEF_ROWS) -> Findings:
             part = f" ({most_rows} of {len(cells):,})" if len(cells) > most_rows else ""
             tables[heading + part] = _table(layout, cells.head(most_rows))
     failures = f", {len(sweep.failed):,} failed" if len(sweep.failed) else ""
-    return Findings(manifest.name, headline + failures, lines, tables, sweep._notes())
+    return Findings(manifest.name, headline + failures, lines, tables, sweep._notes(most_rows // 2))
 
 
 def _table(layout: Layout, cells: pd.DataFrame) -> Table:

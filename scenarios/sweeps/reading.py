@@ -41,9 +41,9 @@ def split_sweep(scenario: ScenarioLike, overrides: Mapping[str, Any] | None = No
     if not isinstance(scenario, Mapping):
         document = document._replace(source=str(scenario))
     with blamed_on(document.source):
-        data = dict(document.data)
-        for key, value in (overrides or {}).items():
-            data = overridden(data, {key: value})
+        data = overridden(document.data, overrides or {})
+    if "extends" in data:  # From an override. Merged in now, as a worker may not have the file.
+        data = read_scenario(data).data
     tables = [data.pop(key) for key in list(data) if snake(str(key)) == "sweep"]
     return document._replace(data=data), next(iter(tables), None)
 

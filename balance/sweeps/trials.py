@@ -1,0 +1,86 @@
+"""Variants of one scenario on the same random numbers, for the analyses."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import engine, models
+from ..scenarios.errors import ScenarioError
+from ..scenarios.loading import ScenarioLike
+from ..scenarios.sweeps.reading import effort_of, split_sweep
+from .cells import BLOCK
+
+Settings = Mapping[str, Any]
+Values = NDArray[np.float64]
+
+_FEWEST_TIMELINES = 30  # Below this, the normal approximation gives intervals that are too narrow.
+
+
+class Trials:
+    def __init__(
+        self,
+        scenario: ScenarioLike,
+        overrides: Settings | None,
+        timelines: int | None,
+        seed: int | None,
+        threads: int | None,
+        default_timelines: int,
+    ) -> None:
+        self.document, self.sweep_table = split_sweep(scenario, overrides)
+        effort = effort_of(self.document, {"timelines": timelines, "seed": seed})
+        self.timelines, self.seed = effort.timelines or default_timelines, effort.seed or 0
+        if self.timelines < _FEWEST_TIMELINES:
+            raise self.error("timelines", f"should be at least {_FEWEST_TIMELINES}, to give an interval.")
+        self.threads = engine.thread_count(threads)
+        self.base = self.model({})
+        self.metric = self.base.metrics[0]
+        self.provenance = replace(self.base.provenance, seed=self.seed)
+        self.notes = list(self.provenance.notes)
+        if effort.target_error:
+            self.notes.append("target_error is for runs and sweeps; here the number of timelines sets the precision.")
+
+    def error(self, key: str, problem: str) -> ScenarioError:
+        return ScenarioError(key, problem, self.document.source)
+
+    def model(self, settings: Settings) -> models.Model:
+        return models.prepare(self.document, settings)
+
+    def accepts(self, settings: Settings) -> bool:
+        try:
+            self.model(settings)
+        except ScenarioError:
+            return False
+        return True
+
+    def summary(self, **figures: Any) -> dict[str, Any]:
+        return {"metric": self.metric, "timelines": self.timelines, "seed": self.seed, **figures}
+
+    def values(
+        self, variants: Iterable[Settings], count: int | None = None, seed: int | None = None, first: int = 0
+    ) -> Iterator[Values]:
+        """For each variant in turn, the main metric of each timeline."""
+        end, seed = first + (count or self.timelines), self.seed if seed is None else seed
+        starts = range(first, end, BLOCK)
+
+        def block(task: tuple[models.Model, int]) -> Values:
+            model, start = task
+            return model.sample(seed, start, min(BLOCK, end - start)).columns[self.metric].copy()
+
+        self.base.warm_up()  # On this thread, where Ctrl-C can stop a compile.
+        blocks = []
+        tasks = ((model, start) for model in map(self.model, variants) for start in starts)
+        for values in engine.in_order(block, tasks, self.threads):
+            blocks.append(values)
+            if len(blocks) == len(starts):
+                yield np.concatenate(blocks)
+                blocks = []
+
+
+def stderr(values: Values) -> float:
+    return float(values.std(ddof=1)) / math.sqrt(len(values)) if values.min() < values.max() else 0.0

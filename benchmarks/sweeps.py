@@ -1,0 +1,83 @@
+"""A sweep's speed as a share of one big run's, and its time and memory per cell at two sizes.
+
+python benchmarks/sweeps.py [--presets cat bm-raid] [--cells 10000 100000] [--timelines 2000]
+"""
+
+import argparse
+import json
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+
+import petbalance
+
+CELL_TIMELINES = 2000
+RATE_CELLS = 400
+ROUNDS = 5
+
+
+def sweep(preset: str, cells: int, timelines: int, threads: int) -> None:
+    """The whole public call but the charts: checks, cells, writing and reading back. Each cell has its own tuning."""
+    grid = {
+        "tuning.claw.ap_coefficient": {"start": 0.05, "stop": 0.1, "count": cells // 20},
+        "target.armor": {"start": 0, "stop": 15000, "count": 20},
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        document = {"extends": preset, "sweep": {"timelines": timelines, "grid": grid}}
+        result = petbalance.sweep(document, folder, threads=threads, report=False)
+    assert len(result.cells) == cells and result.failed.empty
+
+
+def timed(work: Callable[..., object], *arguments: object, **options: object) -> tuple[float, float]:
+    """Seconds of wall time and of CPU time."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    work(*arguments, **options)
+    return time.perf_counter() - wall, time.process_time() - cpu
+
+
+def compare_rates(preset: str, threads: int) -> None:
+    """The rounds are interleaved, so that a busy spell hits both alike."""
+    timelines, ratios = RATE_CELLS * CELL_TIMELINES, []
+    sweep(preset, 20, CELL_TIMELINES, threads)
+    for _ in range(ROUNDS):
+        run = timed(petbalance.simulate, preset, timelines=timelines, threads=threads)
+        swept = timed(sweep, preset, RATE_CELLS, CELL_TIMELINES, threads)
+        ratios.append((run[0] / swept[0], run[1] / swept[1]))
+    wall, cpu = map(statistics.median, zip(*ratios, strict=True))
+    print(f"{preset}, {threads} thread(s): {wall:.0%} of one big run's rate by wall time, {cpu:.0%} by CPU time")
+
+
+def measure_size(cells: int, timelines: int) -> None:
+    sweep("cat", 20, timelines, 1)
+    _, cpu_s = timed(sweep, "cat", cells, timelines, 1)
+    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    print(json.dumps([1000 * cpu_s / cells, peak_mb]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--presets", nargs="*", default=["cat", "bm-raid"])
+    parser.add_argument("--cells", nargs="*", type=int, default=[10_000, 100_000])
+    parser.add_argument("--timelines", type=int, default=CELL_TIMELINES, help="in each of those cells")
+    parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
+    asked = parser.parse_args()
+    if asked.child:
+        measure_size(asked.cells[0], asked.timelines)
+        return
+    for cells in asked.cells:  # First, and each in its own process, as a child starts out with its parent's peak.
+        command = [sys.executable, __file__, "--child", "--cells", str(cells), "--timelines", str(asked.timelines)]
+        cell_ms, peak_mb = json.loads(subprocess.check_output(command))
+        print(
+            f"{cells:,} cells of {asked.timelines:,}: {cell_ms:.2f} ms of CPU a cell, peak {peak_mb:.0f} MB", flush=True
+        )
+    for preset in asked.presets:
+        for threads in (1, 2):
+            compare_rates(preset, threads)
+
+
+if __name__ == "__main__":
+    main()

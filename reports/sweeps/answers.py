@@ -1,0 +1,190 @@
+"""The words and the chart of each analysis, from its table."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import style
+from ..provenance import Provenance
+from ..result import _Z_95 as Z_95
+from ..summary import Table
+from ..text import counted, plain, title
+from .analysis import Analysis, Solution, as_toml
+from .charts import draw_intervals, shade_band
+from .pages import Findings, Picture, metric_name, size_for_rows, value_text, with_margin
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+
+def _effort(summary: Mapping[str, Any], what: str) -> str:
+    return f"{counted(summary['timelines'], 'timeline')} {what}, seed {summary['seed']}; 95% intervals."
+
+
+def _short(key: object) -> str:
+    return plain(key).removeprefix("tuning.")
+
+
+def _signed(value: float) -> str:
+    return f"{'+' * (value >= 0)}{value_text(value)}"
+
+
+def weights(table: pd.DataFrame, summary: dict[str, Any], source: Provenance, notes: list[str]) -> Analysis:
+    name, rows = metric_name(summary["metric"]), table.to_dict("index")
+    body = [
+        [
+            _short(key),
+            f"{row['from']:.6g}–{row['to']:.6g}",
+            with_margin(row["weight"], row["high"] - row["weight"]),
+            f"{row['relative']:,.4g}" if np.isfinite(row["relative"]) else "-",
+        ]
+        for key, row in rows.items()
+    ]
+    lines = [f"Relative is in units of {_short(table.index[0])}.", _effort(summary, "in pairs")]
+    tables = {"Stat weights": Table(["Stat", "Over", f"{name} a point", "Relative"], body)}
+    findings = Findings(source.name, f"stat weights at {value_text(summary['mean'])} {name}", lines, tables, notes)
+    gains = table[["weight", "low", "high"]].mul(table["step"], axis=0).rename(columns={"weight": "mean"})
+    gains["label"] = [
+        f"{_short(key).replace('ranged_attack_power', 'RAP')} {_signed(rows[key]['step'])}" for key in rows
+    ]
+
+    def draw(ax: Axes) -> None:
+        style.dress(ax, "Stat weights", f"Change in {name}")
+        ax.barh(range(len(gains)), gains["mean"], 0.6, color=np.where(gains["mean"] < 0, style.ORANGE, style.SKY))
+        draw_intervals(ax, gains, style.INK, dot=6)
+        style.numbers(ax.xaxis, grid=True)
+
+    caption = f"What one step of each stat adds to {name}, with 95% intervals."
+    picture = Picture("weights.png", caption, draw, size_for_rows(gains["label"].tolist()))
+    return Analysis(table, findings, picture, source, summary)
+
+
+def sensitivity(table: pd.DataFrame, summary: dict[str, Any], source: Provenance, notes: list[str]) -> Analysis:
+    name, orders = metric_name(summary["metric"]), {"first_order": "Alone", "total": "In all"}
+    body = [
+        [
+            _short(key),
+            f"{value_text(row['from'])} to {value_text(row['to'])}",
+            *(f"{round(row[order], 3) + 0:.1%} ± {row[f'{order}_margin']:.1%}" for order in orders),
+        ]
+        for key, row in table.to_dict("index").items()
+    ]
+    lines = [
+        f"Sobol indices: each key's share of the variance of mean {name}, alone and with its interactions.",
+        _effort(summary, f"in each of {counted(summary['cells'], 'cell')}"),
+    ]
+    tables = {"Share of the variance": Table(["Key", "Range", *orders.values()], body)}
+    findings = Findings(source.name, f"{_short(table.index[0])} matters most", lines, tables, notes)
+    labels = [_short(key) for key in table.index]
+
+    def draw(ax: Axes) -> None:
+        style.dress(ax, "Sensitivity", f"Share of the variance of {name}")
+        for (order, label), shift, colour in zip(orders.items(), (-0.18, 0.18), (style.SKY, style.BLUE), strict=True):
+            shares, margins = 100 * table[order], 100 * table[f"{order}_margin"]
+            ax.barh(np.arange(len(table)) + shift, shares, 0.36, xerr=margins, color=colour, label=label)
+        style.rows(ax, labels)
+        style.numbers(ax.xaxis, grid=True, unit="%")
+        style.legend(ax)
+
+    caption = "First-order and total Sobol indices, with 95% intervals."
+    picture = Picture("sensitivity.png", caption, draw, size_for_rows(labels * 2))
+    return Analysis(table, findings, picture, source, summary)
+
+
+def solution(
+    table: pd.DataFrame,
+    summary: dict[str, Any],
+    source: Provenance,
+    notes: list[str],
+    curve: Sequence[tuple[float, float]],
+) -> Solution:
+    """`curve` is the metric against the knob, if there is just one of each."""
+    name, target, met = metric_name(summary["metric"]), summary["target"], summary["met"]
+    if target is None:
+        before, after = summary["spread_before_pct"], summary["spread_after_pct"]
+        headline = f"the spread {'narrows' if met else 'does not narrow:'} from {before:.2f}% to {after:.2f}%"
+        lines = ["The spread is the highest family less the lowest, as a share of the median."]
+    else:
+        headline = f"{value_text(target)} {name} is {'met' if met else 'not met'}"
+        lines = [f"The tolerance is {summary['tolerance_pct']:g}%."]
+    lines.append(f"Checked on fresh seed {summary['check_seed']}, with {summary['check_timelines']:,} timelines.")
+    labels = [title(label) for label in table.index]
+    body = [
+        [
+            label,
+            *(with_margin(row[when], Z_95 * row[f"{when}_stderr"]) for when in ("before", "after")),
+            f"{round(row['gap_pct'], 2) + 0:+.2f}%",
+        ]
+        for label, row in zip(labels, table.to_dict("records"), strict=True)
+    ]
+    tables = {name: Table([title(table.index.name), "Before", "After", "Gap"], body)}
+    findings = Findings(source.name, headline, lines, tables, notes, as_toml(summary["values"]))
+
+    def draw_curve(ax: Axes) -> None:
+        ((key, value),) = summary["values"].items()
+        style.dress(ax, "Solution", _short(key), name)
+        ax.plot(*zip(*curve, strict=True), color=style.BLUE, linewidth=1.6)
+        ax.axhline(target, color=style.MUTED, linewidth=1, linestyle="--", label="Target")
+        ax.plot(value, table["after"].iloc[0], "o", color=style.ORANGE, label=f"Answer {value:,}")
+        style.numbers(ax.xaxis, ticks=5)
+        style.numbers(ax.yaxis, grid=True)
+        style.legend(ax)
+
+    def draw_moves(ax: Axes) -> None:
+        style.dress(ax, "Solution", name)
+        style.rows(ax, labels)
+        ax.hlines(range(len(table)), table["before"], table["after"], colors=style.GRID, linewidth=2)
+        for when, colour in (("before", style.ORANGE), ("after", style.BLUE)):
+            ax.scatter(table[when], range(len(table)), s=22, color=colour, zorder=3, label=when.capitalize())
+        style.numbers(ax.xaxis, grid=True)
+        goal = target or float(table["after"].median())
+        shade_band(ax, goal, goal * summary["tolerance_pct"] / 100, f"±{summary['tolerance_pct']:g}%")
+
+    if curve:
+        picture = Picture("solution.png", f"{name} across the knob's range.", draw_curve)
+    else:
+        picture = Picture("solution.png", f"{name} before and after.", draw_moves, size_for_rows(labels))
+    return Solution(table, findings, picture, source, summary)
+
+
+def builds(table: pd.DataFrame, summary: dict[str, Any], source: Provenance, notes: list[str]) -> Analysis:
+    name, rows, ties = metric_name(summary["metric"]), table.to_dict("records"), int(table["tied"].sum())
+    best = rows[0]
+    places = [f"1{'=' * (ties > 1)}" if row["tied"] else str(place) for place, row in enumerate(rows, 1)]
+    body = [
+        [
+            f"{place}: {_changes(row['talents'], best['talents'], summary['relevant']) or 'the build below'}",
+            f"{row['mean']:,.2f}",
+            with_margin(row["gap"], row["high"] - row["gap"]),
+            str(row["points"]),
+        ]
+        for place, row in zip(places, rows, strict=True)
+    ]
+    headline = f"{f'{ties} builds tie for best' if ties > 1 else 'one build is best'}, at {best['mean']:,.1f} {name}"
+    lines = [
+        f"{counted(summary['candidates'], 'contender')} of up to {counted(summary['points'], 'point')} raced. "
+        f"The scenario as it stands gives {summary['own']:,.1f}.",
+        _effort(summary, "in the final"),
+    ]
+    tables = {"Builds": Table(["Place, and change from the first", name, "Gap", "Points"], body)}
+    code = as_toml({f"pet.talents.{talent}": rank for talent, rank in best["talents"].items()})
+    labels = [f"{place}  {build}" for place, build in zip(places, table.index, strict=True)]
+
+    def draw(ax: Axes) -> None:
+        style.dress(ax, "Talent builds", f"{name} against the best")
+        gaps = table.assign(mean=table["gap"], label=labels)
+        draw_intervals(ax, gaps, np.where(table["tied"], style.BLUE, style.ORANGE))
+        style.numbers(ax.xaxis, grid=True, ticks=4)
+
+    caption = "Each build, as a calculator's digits, with the 95% interval of its gap. Blue is best, or tied for best."
+    picture = Picture("talents.png", caption, draw, size_for_rows(labels))
+    return Analysis(table, Findings(source.name, headline, lines, tables, notes, code), picture, source, summary)
+
+
+def _changes(build: Mapping[str, int], best: Mapping[str, int], relevant: Sequence[str]) -> str:
+    steps = {name: build.get(name, 0) - best.get(name, 0) for name in relevant}
+    return ", ".join(f"{title(name)} {step:+}" for name, step in steps.items() if step)

@@ -42,7 +42,7 @@ def make_plan(
 
 
 def run_batch(plan: NDArray[Any], seed: int, first: int, count: int, log_capacity: int = 0) -> Batch:
-    """Simulates matches `first` onwards on the calling thread, without the GIL. A log grows until it fits."""
+    """Simulates matches `first` onwards on the calling thread, without the GIL. A log stops when it is full."""
     units, abilities = (int(plan["settings"][name][0]) for name in ("units", "abilities"))
     batch = Batch(
         np.zeros((count, len(s.MATCH_RESULTS))),
@@ -54,6 +54,4 @@ def run_batch(plan: NDArray[Any], seed: int, first: int, count: int, log_capacit
     if not hasattr(_local, "workspace"):
         _local.workspace = allocate(Match).view(np.uint8)
     logged = run_matches(plan.view(np.uint8), _local.workspace, seed & 0xFFFFFFFF, seed >> 32, first, *batch)
-    if logged > log_capacity:
-        return run_batch(plan, seed, first, count, logged)
     return batch._replace(log=batch.log[:logged])

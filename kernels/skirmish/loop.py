@@ -168,12 +168,11 @@ def _empty_tallies(plan: Plan, match: Match, units: Totals, damage: Totals, sums
 
 @piece
 def _empty_log(match: Match, log: Totals, written: int) -> int:
-    """Keeps counting when there is no more room, so that the caller can make enough."""
     for index in range(min(match.logged, len(log) - written)):
         entry, row = match.log[index], log[written + index]
         row[0], row[1], row[2], row[3] = entry.time_ms, entry.kind, entry.source, entry.on
         row[4], row[5], row[6], row[7] = entry.ability, entry.detail, entry.amount, entry.absorbed
-    written, match.logged = written + match.logged, 0
+    written, match.logged = min(written + match.logged, len(log)), 0
     return written
 
 

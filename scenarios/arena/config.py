@@ -17,7 +17,7 @@ from .rows import Tables, tuned
 
 FIRST_PET_SLOT = 10
 LARGEST_TEAM = 3
-MOST_MATCHES = 10_000_000
+MOST_MATCHES = 1_000_000
 NO_PET = "none"
 
 _MAPS = ("BasicArena", "PillaredArena")
@@ -185,3 +185,11 @@ def _check_targets(teams: tuple[Team, Team]) -> None:
                 slots = ", ".join(map(str, enemy.slots))
                 problem = f"{shown(slot)} is no enemy's slot; choose from {slots}"
                 raise ScenarioError(f"team{number}_{key}", f"{problem} (a pet's is {FIRST_PET_SLOT} + its owner's).")
+
+
+def without_pets(arena: Arena, number: int) -> Arena:
+    team, enemy = arena.teams[number - 1], arena.teams[2 - number]
+    team = team._replace(members=tuple(member._replace(pet="") for member in team.members))
+    kill_target, cc_target = (slot if slot in team.slots else None for slot in (enemy.kill_target, enemy.cc_target))
+    enemy = enemy._replace(kill_target=kill_target, cc_target=cc_target)
+    return arena._replace(teams=(team, enemy) if number == 1 else (enemy, team))

@@ -21,7 +21,7 @@ Score = Number
 
 
 class Rules(Table):
-    steps_per_s: Annotated[Whole, Field(ge=1, le=1000)]
+    steps_per_s: Annotated[Whole, Field(ge=1, le=240)]
     countdown_s: Annotated[Seconds, Field(le=600)]
     half_length_yd: Yards
     half_width_yd: Yards

@@ -1,0 +1,46 @@
+"""`petbalance.arena`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from .. import engine
+from ..reports.arenas import storage
+from ..reports.arenas.results import ArenaResult, MatrixResult
+from ..reports.arenas.storage import load as load_arena
+from ..scenarios.loading import ScenarioLike, with_options
+from . import jobs
+
+__all__ = ["ArenaResult", "MatrixResult", "arena", "load_arena"]
+
+
+def arena(
+    config: ScenarioLike | None = None,
+    *,
+    matches: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    matrix: int | str | None = None,
+    pet_worth: bool = False,
+    out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+) -> ArenaResult | MatrixResult:
+    """Play arena matches from a match config: a JSON or TOML file, a preset's name, or a mapping.
+
+    `matches` and `seed` default to the config's, else to 10,000 and 1. `threads` defaults to every core, and never
+    changes the result. `overrides` sets dotted keys, as in `{"tuning.spell_lock.lockout_s": 8}`. With `matrix`
+    ("1v1", "2v2" or "3v3") every composition plays every other, 100 times a cell by default, and the config is
+    optional. `pet_worth` also plays the same matches without each team's pets. Bad input raises ScenarioError.
+    """
+    job = jobs.plan(config, matrix, with_options(overrides, matches=matches, seed=seed), pet_worth)
+    threads = engine.thread_count(threads)
+    if out is not None:
+        storage.check_destination(Path(out), job.provenance, pet_worth, overwrite)
+    result = job.run(threads)
+    if out is not None:
+        result.save(out, overwrite=overwrite)
+    return result

@@ -1,0 +1,133 @@
+"""An arena config, checked and packed: what the arena's own jobs, sweeps and comparisons all run."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import engine, running
+from ..kernels.skirmish import vocabulary as s
+from ..models import Sample
+from ..reports.provenance import Provenance
+from ..scenarios.arena import config, lineup
+from ..scenarios.errors import ScenarioError
+from ..scenarios.loading import Document
+from ..scenarios.names import snake
+from ..scenarios.skirmish.packing import PackedSkirmish, pack
+
+if TYPE_CHECKING:
+    from ..kernels.skirmish.batches import Batch
+
+_STEPS_PER_BATCH = 2_000_000  # A few tenths of a second at the worst, so that Ctrl-C is soon heard.
+_LARGEST_BATCH = 128
+
+
+@dataclass(frozen=True)
+class ArenaModel:
+    arena: config.Arena
+    skips: bool = True
+
+    @functools.cached_property
+    def packed(self) -> PackedSkirmish:
+        return pack(lineup.skirmish(self.arena, self.skips))
+
+    @functools.cached_property
+    def roster(self) -> list[lineup.Combatant]:
+        return lineup.roster(self.arena)
+
+    @functools.cached_property
+    def counted(self) -> dict[int, tuple[lineup.Combatant, str]]:
+        """The rows that have tallies of their own: whose each is, and its name."""
+        rows = enumerate(self.packed.tables["abilities"])
+        return {at: (self.roster[row.unit], self.packed.abilities[at]) for at, row in rows if row.tally == at}
+
+    @functools.cached_property
+    def _plan(self) -> NDArray[Any]:
+        from ..kernels.skirmish.batches import make_plan
+
+        return make_plan(self.packed.settings, self.packed.tables, self.packed.outfits)
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        return ("team1_win", "team2_win", "draw")
+
+    @property
+    def provenance(self) -> Provenance:
+        arena, asked = self.arena, self.arena.config
+        facts = {
+            f"Team {number}": ", ".join(me.name.split(" ", 2)[2] for me in self.roster if me.team == number)
+            for number in (1, 2)
+        }
+        facts["Time limit"] = f"{asked.max_duration_secs:g} s"
+        if asked.tuning:
+            facts["Tuning"] = ", ".join(f"{key} = {value:g}" for key, value in asked.tuning.items())
+        return Provenance(
+            arena.name, arena.document(), asked.random_seed, dict(running.versions()), facts, arena.notes, ""
+        )
+
+    def warm_up(self) -> None:
+        self.batch(0, 0, 0)
+
+    def batch(self, seed: int, first: int, count: int, log_capacity: int = 0) -> Batch:
+        from ..kernels.skirmish.batches import run_batch
+
+        batch = run_batch(self._plan, seed, first, count, log_capacity)
+        if batch.matches[:, s.MATCH_RESULTS.index("dropped")].any():
+            limits = f"{s.MAX_BORNE} auras on a unit or {s.MAX_QUEUED} spells in flight"
+            raise ScenarioError("tuning", f"leads to over {limits}; use shorter durations or slower casts.")
+        return batch
+
+    def spans(self, first: int, count: int) -> list[range]:
+        """Batches depend on the config alone, so that sums are taken in one order whatever the threads."""
+        rules, end = self.packed.settings.rules, first + count
+        steps = (rules.gates_ms + rules.limit_ms) * rules.steps_per_s // 1000 + 1
+        size = min(max(_STEPS_PER_BATCH // steps, 1), _LARGEST_BATCH)
+        return [range(start, min(start + size, end)) for start in range(first, end, size)]
+
+    def batches(self, seed: int, first: int, count: int, threads: int = 1) -> Iterator[Batch]:
+        spans = self.spans(first, count)
+        return engine.in_order(lambda span: self.batch(seed, span.start, len(span)), spans, min(threads, len(spans)))
+
+    def sample(self, seed: int, first: int, count: int, threads: int = 1) -> Sample:
+        names = {at: f"{snake(me.name)}.{name}" for at, (me, name) in self.counted.items()}
+        hurting = [at for at in names if self._can_hurt(at)]
+        matches, damage, tallies = [], [], np.zeros((len(self.packed.abilities), len(s.TALLIES)))
+        for batch in self.batches(seed, first, count, threads):
+            matches.append(batch.matches)
+            damage.append(batch.damage[:, hurting])
+            tallies += batch.tallies
+        columns = outcomes(np.concatenate(matches))
+        columns |= {f"damage.{names[at]}": sums for at, sums in zip(hurting, np.concatenate(damage).T, strict=True)}
+
+        def abilities() -> dict[str, dict[str, float]]:
+            return {
+                name: dict(zip(s.TALLIES, (tallies[at] / count).tolist(), strict=True)) for at, name in names.items()
+            }
+
+        return Sample(columns, abilities)
+
+    def _can_hurt(self, counted: int) -> bool:
+        tables = self.packed.tables
+        rows = (row for row in tables["abilities"] if row.tally == counted)
+        return any(
+            effect.action == s.DAMAGE for row in rows for effect in tables["effects"][row.first_effect : row.end_effect]
+        )
+
+    def without_pets(self, number: int) -> ArenaModel:
+        """The same matches with that team's pets left out. An order to attack one of them lapses."""
+        return ArenaModel(config.without_pets(self.arena, number))
+
+
+def outcomes(matches: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
+    winner, length_ms, _ = matches.T
+    rates = {"team1_win": winner == 0, "team2_win": winner == 1, "draw": winner == s.DRAW}
+    return {name: flags.astype(np.float64) for name, flags in rates.items()} | {"length_s": length_ms / 1000}
+
+
+def prepare(document: Document, overrides: Mapping[str, Any] | None = None) -> ArenaModel:
+    return ArenaModel(config.check(document, overrides))

@@ -1,0 +1,1 @@
+"""Arena results: frames, charts, pages, logs and storage."""

@@ -192,6 +192,8 @@ def plan(
         presets = ", ".join(config.preset_names())
         raise ScenarioError("config", f"is missing; name a JSON file or a preset ({presets}), or give --matrix 2v2.")
     job = MatchupJob(prepare(document, overrides), pet_worth)
+    if "sweep" in document.data:
+        job.model.arena.notes.append("The sweep table is not used here: run it with `petbalance sweep`.")
     if pet_worth and not job.sides:
         raise ScenarioError("pet_worth", "needs a pet to leave out; put a Warlock on a team.", document.source)
     return job

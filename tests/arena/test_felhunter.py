@@ -159,7 +159,9 @@ def test_f8_it_strips_immunity_then_absorbs_then_buffs_and_only_then_cleans_alli
     order = ["Divine Shield", "Ice Barrier", "Arcane Intellect", "Frostbolt"]
     assert match.where("dispel", source=PET)["other"].tolist()[:4] == order
     hurt = Match(
-        "Warlock", "Mage", tuning | {"warlock.health": 160, "frostbolt.damage_max": 60, "frostbolt.damage_min": 60}
+        "Warlock",
+        "Mage",
+        tuning | {"warlock.health": 160, "frostbolt.damage_max": 20, "frostbolt.damage_min": 20} | NO_CRITS,
     )
     assert hurt.times("gain", other="Frostbolt") and not hurt.times("dispel", other="Frostbolt")
 
@@ -179,7 +181,7 @@ def test_f10_it_is_healed_only_under_half_health_while_the_players_are_well(heal
     tuning = NO_CRITS | {"warrior.health": 5000, "felhunter.health_pct_of_owner": 500} | NO_DEVOUR
     match = Match(f"Warlock+{healer}", "Warrior", tuning, team2_kill_target=10)
     healed_s = match.first("heal", target=PET).time_s
-    lost = match.where("damage", target=PET).query("time_s < @healed_s")["amount"].sum()
+    lost = match.where("damage", target=PET).query(f"time_s < {healed_s}")["amount"].sum()
     assert 0.5 < lost / (800 + 30 * (healer == "Priest")) < 0.7
     tuning |= {"rules.heal_pet_team_above_pct": 100}
     assert not Match(f"Warlock+{healer}", "Warrior", tuning, team2_kill_target=10).times("heal", target=PET)
@@ -217,7 +219,7 @@ def test_f13_a_kill_target_from_10_is_a_pet():
             == target
         )
     for slot in (2, 10, 12, -1):
-        with pytest.raises(petbalance.ScenarioError, match="team2_kill_target: .* choose from 0, 1, 11"):
+        with pytest.raises(petbalance.ScenarioError, match=r"team2_kill_target: .* choose from 0, 1, 11"):
             model("Mage+Warlock", "Rogue", team2_kill_target=slot)
 
 

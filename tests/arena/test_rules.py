@@ -119,7 +119,7 @@ def test_absorbs_go_oldest_first_and_do_not_break_control():
 def test_frost_nova_roots_until_35_is_lost_and_the_mage_flees():
     match = Match("Mage", "Warrior", STURDY | NO_CRITS | {"frostbolt.speed_pct": 0})
     rooted_s, freed_s = match.first("gain", other="Frost Nova").time_s, match.first("break", other="Frost Nova").time_s
-    lost = match.where("damage", target="Team 2 Warrior").query("@rooted_s <= time_s <= @freed_s")["amount"]
+    lost = match.where("damage", target="Team 2 Warrior").query(f"{rooted_s} <= time_s <= {freed_s}")["amount"]
     assert lost.iloc[:-1].sum() <= 35 < lost.sum()
     later = Match("Mage", "Warrior", match.model.arena.config.tuning, max_duration_secs=rooted_s - 10 + 1)
     assert later.distance("Team 1 Mage", "Team 2 Warrior") > 6
@@ -127,9 +127,9 @@ def test_frost_nova_roots_until_35_is_lost_and_the_mage_flees():
 
 def test_control_ends_a_cast_and_the_controlled_do_not_interrupt():
     match = Match(
-        "Rogue",
-        "Mage+Warrior",
-        STURDY | {"kick.cost": 1000, "frostbolt.cast_s": 20, "polymorph.cost": 1000},
+        "Rogue+Paladin",
+        "Mage",
+        STURDY | {"kick.cost": 1000, "frostbolt.cast_s": 20, "polymorph.cost": 1000, "mage.nova_within_yd": 0},
         team1_rogue_openers=["CheapShot"],
         team1_kill_target=0,
     )
@@ -167,9 +167,9 @@ def test_curses_follow_the_preferences_and_have_their_effects():
         "Warlock", "Mage+Warrior", STURDY | NO_CRITS | {"polymorph.cost": 1000, "mortal_strike.damage_min": 25}, **keys
     )
     cursed_s = match.first("gain", other="Curse of Tongues", target="Team 2 Mage").time_s
-    assert match.where("begin", ability="Frostbolt").query("time_s > @cursed_s")["amount"].iloc[0] == 2.25
+    assert match.where("begin", ability="Frostbolt").query(f"time_s > {cursed_s}")["amount"].iloc[0] == 2.25
     cursed_s = match.first("gain", other="Curse of Weakness", target="Team 2 Warrior").time_s
-    strikes = match.where("damage", ability="Mortal Strike").query("time_s > @cursed_s")
+    strikes = match.where("damage", ability="Mortal Strike").query(f"time_s > {cursed_s}")
     assert strikes["amount"].iloc[0] == pytest.approx(0.8 * (25 + 50))
 
 
@@ -276,8 +276,10 @@ def test_generated_matches_keep_the_invariants(team1, team2, factors, data):
     assert units["damage"].sum() == pytest.approx(units["damage_taken"].sum(), rel=1e-4)
     for place, name in match.where("death")["source"].items():
         later = match.events.loc[place + 1 :]
-        assert later.query("source == @name and (event in ('use', 'begin', 'interrupt') or ability == 'Melee')").empty
-        assert later.query("target == @name and event in ('damage', 'heal', 'gain')").empty
+        assert later.query(
+            f"source == {name!r} and (event in ('use', 'begin', 'interrupt') or ability == 'Melee')"
+        ).empty
+        assert later.query(f"target == {name!r} and event in ('damage', 'heal', 'gain')").empty
     standing = {me.team for me in match.model.roster if not me.is_pet and units.loc[me.name, "health"] > 0}
     assert match.log.winner == (standing.pop() if len(standing) == 1 else 0)
     assert np.isfinite(units.drop(columns="died_s")).all(axis=None)

@@ -114,10 +114,13 @@ def _doubts(pet: Pet, setup: Setup, is_off: bool) -> Iterator[str]:
             yield f"Not compared: {spell.name} ({key}), which the scenario's pet does not use."
         elif spell.damage and key != SWING and key != attacks[name].spell.spell_id:
             yield f"The log's {spell.name} ({key}) is of another rank than the scenario's. Check pet.level."
-    listed = (world.catalog.spell_name(name, "") for name in setup.scenario.pet.buffs)
-    worn = {"", *world.aura_names.values(), *setup.units[0].bearer.worn, *listed}
-    if lacking := [spell.name for key, spell in pet.spells.items() if spell.auras and _name(key, setup) not in worn]:
-        yield f"The logged pet had auras that the scenario lacks: {', '.join(dict.fromkeys(lacking))}."
+    shelf = world.catalog.spells
+    worn = [*setup.units[0].bearer.worn, *(world.catalog.spell_name(name, "") for name in setup.scenario.pet.buffs)]
+    forms = {form for name in worn if name in shelf.rows for form in shelf.lineage(name)}  # Talented or not.
+    logged = {_name(key, setup): spell.name for key, spell in pet.spells.items() if spell.auras}
+    buffs = {name for name in logged if shelf.rows.get(name, {}).get("category") in ("raid_buff", "cooldown")}
+    if lacking := [logged[name] for name in sorted(buffs - forms)]:
+        yield f"The logged pet had buffs that the scenario lacks: {', '.join(lacking)}."
     if len(pet.targets) > 1:
         yield f"The log mixes {len(pet.targets)} kinds of target, whose armor may differ. Choose one with --target."
     if is_off:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,9 @@ from ..scenarios.resolve import Setup
 
 _EVENTS = 400_000  # Simulated for each scenario: the model's means are then good to about 0.1%.
 _MOST_TIMELINES = 4000
+_EVENT = np.dtype(
+    [("time_ms", "i4"), ("kind", "i1"), ("index", "i2"), ("outcome", "i2"), ("amount", "f4"), ("absorbed", "f4")]
+)
 _SHARES = {"miss": v.MISS, "dodge": v.DODGE, "parry": v.PARRY, "block": v.BLOCK, "glance": v.GLANCE, "crit": v.CRIT}
 _SIZES = {"hit": 0, "crit": v.CRIT, "glance": v.GLANCE}
 
@@ -59,7 +62,9 @@ def _totals(spells: list[Spell]) -> Iterator[tuple[str, float, int]]:
 
 
 def simulated(setup: Setup) -> dict[Key, Series]:
-    time_s, kind, index, flags, damage = _events(setup)
+    events = _events(setup)
+    kind, index, flags = events["kind"], events["index"], events["outcome"]
+    time_s, damage = events["time_ms"] / 1000, events["amount"] + events["absorbed"]
     rows, names = setup.packed.tables["abilities"], setup.world.ability_names
     groups = {name: [at for at in names if names[at] == name] for name in setup.units[0].attacks}
     direct = (kind == v.LOG_USE) & np.isin(index, [at for group in groups.values() for at in group if rows[at].has_hit])
@@ -74,25 +79,24 @@ def simulated(setup: Setup) -> dict[Key, Series]:
             series[name, f"{figure}_damage"] = Series(damage[uses & plain])
         series[name, "tick_damage"] = Series(damage[own & (kind == v.LOG_TICK)])
         for figure, mask in _SHARES.items():
-            series[name, f"{figure}_share"] = Series(100 * (flags[uses] & mask > 0))
+            series[name, f"{figure}_share"] = Series(np.uint8(100) * (flags[uses] & mask > 0))
         if name == "melee":
             swings_s = np.diff(time_s[uses])
             series[name, "swing_interval"] = Series(swings_s[(swings_s >= 0) & (swings_s <= LONGEST_SWING_S)])
         elif rows[group[0]].has_hit:
-            series[name, "uses_per_minute"] = Series(60 * own[direct][1:][active], gaps_s[active])
+            series[name, "uses_per_minute"] = Series(np.uint8(60) * own[direct][1:][active], gaps_s[active])
     return {key: each for key, each in series.items() if each.is_usable}
 
 
-def _events(
-    setup: Setup,
-) -> tuple[NDArray[np.float64], NDArray[np.int64], NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]:
+def _events(setup: Setup) -> NDArray[Any]:
     from ..kernels.timeline import LOG_FIELDS, run_batch
 
-    plan, logs, count = engine.plan_of(setup.packed), list[NDArray[np.float64]](), 0
-    while count < _EVENTS and len(logs) < _MOST_TIMELINES:
-        log = run_batch(plan, setup.scenario.seed, len(logs), 1, log_capacity=4096).log
-        logs.append(log[log[:, LOG_FIELDS.index("kind")] != v.LOG_AURA])
+    plan, fights, count = engine.plan_of(setup.packed), list[NDArray[Any]](), 0
+    while count < _EVENTS and len(fights) < _MOST_TIMELINES:
+        log = run_batch(plan, setup.scenario.seed, len(fights), 1, log_capacity=4096).log
+        fight = np.empty(len(log), _EVENT)
+        for name in fight.dtype.fields or ():
+            fight[name] = log[:, LOG_FIELDS.index(name)]
+        fights.append(fight[fight["kind"] != v.LOG_AURA])
         count += len(log)
-    column = dict(zip(LOG_FIELDS, np.concatenate(logs).T, strict=True))
-    kind, index, flags = (column[name].astype(np.int64) for name in ("kind", "index", "outcome"))
-    return column["time_ms"] / 1000, kind, index, flags, column["amount"] + column["absorbed"]
+    return np.concatenate(fights)

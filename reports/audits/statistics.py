@@ -5,7 +5,9 @@ against every run of n consecutive simulated values, not against n separate draw
 """
 
 import math
+from functools import cached_property
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,34 +19,31 @@ _MOST_NEEDED = 10**7
 class Series:
     """A ratio of two sums, such as damage over hits, with the terms of each in order of time."""
 
-    def __init__(self, above: NDArray[np.generic], below: NDArray[np.generic] | None = None) -> None:
+    def __init__(self, above: NDArray[Any], below: NDArray[Any] | None = None) -> None:
         self.size = len(above)
-        values = np.asarray(above, np.float64)
-        self._bounds = (values.min(), values.max()) if self.size and below is None else (0.0, math.inf)
-        self._above, self._below = (
-            np.append(0, np.cumsum(terms, dtype=np.float64))
-            for terms in (above, np.ones(self.size) if below is None else below)
-        )
+        self._above, self._below = above, below  # Kept small: an audit holds dozens of these.
+        self._total = self.size if below is None else float(np.sum(below, dtype=np.float64))
 
     @property
     def is_usable(self) -> bool:
-        return self.size >= _FEWEST_STRETCHES and self._below[-1] > 0
+        return self.size >= _FEWEST_STRETCHES and self._total > 0
 
-    @property
+    @cached_property
     def mean(self) -> float:
-        return float(self._above[-1] / self._below[-1])
+        return float(np.sum(self._above, dtype=np.float64)) / self._total
 
     def interval(self, count: int, alpha: float) -> tuple[float, float]:
         """Where the figure from `count` values lies, in all but a share `alpha` of logs."""
         span = min(count, self.size // _FEWEST_STRETCHES)
-        step = span // 16 | 1  # Stretches that overlap almost wholly tell nothing new.
-        above, below = (sums[span::step] - sums[:-span:step] for sums in (self._above, self._below))
+        above = _running_sums(self._above, span)
+        below = np.full(len(above), span) if self._below is None else _running_sums(self._below, span)
         strays = above[below > 0] / below[below > 0] - self.mean
         # Quantiles follow the skew of a short log; the normal bound covers tails that few stretches reach.
         normal = NormalDist().inv_cdf(1 - alpha / 2) * strays.std()
         low, high = np.quantile(strays, [alpha / 2, 1 - alpha / 2])
         scale = math.sqrt(span / count + span / self.size)  # The second term is the error of the mean itself.
-        low, high = np.clip(self.mean + scale * np.array([min(low, -normal), max(high, normal)]), *self._bounds)
+        bounds = (self._above.min(), self._above.max()) if self._below is None else (0, math.inf)
+        low, high = np.clip(self.mean + scale * np.array([min(low, -normal), max(high, normal)]), *bounds)
         return float(low), float(high)
 
     def needed(self, margin: float, alpha: float) -> int:
@@ -57,3 +56,9 @@ class Series:
     def reach(self, count: int, alpha: float) -> float:
         low, high = self.interval(count, alpha)
         return max(self.mean - low, high - self.mean)
+
+
+def _running_sums(terms: NDArray[Any], span: int) -> NDArray[np.float64]:
+    step = span // 16 | 1  # Stretches that overlap almost wholly tell nothing new.
+    sums = np.append(0, np.cumsum(terms, dtype=np.float64))
+    return sums[span::step] - sums[:-span:step]

@@ -169,6 +169,18 @@ def test_a_wrong_number_is_not_blamed_on_a_switch(compared):
     assert (result["explained_by"], result["findings"]) == ([], ["No switch explains: Rake tick damage."])
 
 
+def test_notes_name_what_the_scenario_gets_wrong(logged):
+    lines = [
+        *(
+            f"4/14 11:52:00.000  SPELL_AURA_APPLIED,{BOSS},{PET},{buff},0x1,BUFF"
+            for buff in ('47436,"Shout"', '20217,"Kings"')
+        ),
+        f'4/14 11:52:30.500  SPELL_DAMAGE,{PET},{BOSS},52471,"Claw",0x1,170,0,1,0,0,0,nil,nil,nil',
+    ]
+    notes = audit(read_log(logged(lines)), load("cat", {"pet.buffs": ["improved_battle_shout"]}))["comparison"]["notes"]
+    assert "Claw (52471) is of another rank" in notes[0] and notes[1].endswith("lacks: Kings.")
+
+
 def test_false_alarms_on_stretches_of_the_models_own_fights(logged, monkeypatch):
     model = figures.simulated(load("cat"))
     monkeypatch.setattr(judging, "simulated", lambda setup: model)

@@ -82,7 +82,7 @@ def lines(path: Path, progress: Callable[[int], None] | None = None) -> Iterator
             text, continued, count = io.TextIOWrapper(file, encoding, errors="replace"), False, 0
             while line := text.readline(LONGEST_LINE):
                 if not continued:
-                    yield line
+                    yield line.replace("\xa0", " ")
                 continued, count = not line.endswith("\n"), count + 1
                 if progress and count % 50_000 == 0 and file.seekable():
                     progress(file.tell())

@@ -62,7 +62,8 @@ class Conversion:
         glyphs = [self.names["glyphs"][item] for item in ids if item in self.names["glyphs"]]
         if others := [item for item in ids if item not in self.names["glyphs"]]:
             self.left_out.append(f"Glyphs that do not act on the pet's damage: items {', '.join(others)}.")
-        race = spaced(self.player.race).removeprefix("race").strip("_")
+        race = folded(self.player.race).removeprefix("race")
+        race = next((name for name in read_table("owners")["races"] if folded(name) == race), race)
         return ({"race": race} if race not in ("", "unknown") else {}) | {"glyphs": glyphs, "talents": self.build}
 
     def _pet(self) -> dict[str, Any]:

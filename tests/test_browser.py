@@ -1,6 +1,6 @@
 """Opens every kind of HTML report in a real Chromium, wide and narrow.
 
-To cover another kind, add a function to PAGES. Set PETBALANCE_SCREENSHOTS to a folder to keep pictures of them all.
+To cover another kind, add a line to PAGES. Set PETBALANCE_SCREENSHOTS to a folder to keep pictures of them all.
 """
 
 import base64
@@ -14,31 +14,32 @@ from pathlib import Path
 
 import pytest
 
-import petbalance
-
 # Long, unbreakable and full of markup, as a user's name may be.
 NAME = "<i id=injected>" + "W" * 90
-SCENARIO = {"name": NAME, "owner": {"ranged_attack_power": 5000}, "pet": {"family": "cat"}}
+CAT = {"name": NAME, "owner": {"ranged_attack_power": 5000}, "pet": {"family": "cat"}}
+FILES = {
+    "cat.json": json.dumps(CAT),
+    "grid.json": json.dumps(CAT | {"sweep": {"grid": {"pet.family": ["cat", "wolf"], "target.armor": [0, 5e3, 1e4]}}}),
+    "patch.sql": f"UPDATE pet_levelstats SET str = 331 WHERE level = 80; UPDATE creature SET name = '{NAME}';",
+}
 WIDTHS = {"wide": 1280, "narrow": 360}
 
-
-def result(folder):
-    petbalance.simulate(SCENARIO, timelines=300).save(folder)
-
-
-def comparison(folder):
-    patch = folder / "patch.sql"
-    patch.write_text(f"UPDATE pet_levelstats SET str = 331 WHERE level = 80; UPDATE creature SET name = '{NAME}';")
-    petbalance.compare(SCENARIO, patch=patch, timelines=300, fail_on="changed", out=folder)
-
-
-def sweep(folder):
-    grid = {"pet.family": ["cat", "wolf"], "target.armor": [0, 5000, 10000]}
-    petbalance.sweep(SCENARIO | {"sweep": {"timelines": 50, "grid": grid}}, out=folder)
-
-
-# Each page's template, and a function that writes such a page as report.html.
-PAGES = {"result.html": result, "comparison.html": comparison, "findings.html": sweep}
+# Each kind of page: its template, and the command that writes it when given --out.
+PAGES = {
+    "run": ("result.html", "run cat.json --timelines 300"),
+    "rank": ("ranking.html", "rank cat.json --timelines 50"),
+    "compare": ("comparison.html", "compare cat.json --patch patch.sql --timelines 300"),
+    "sweep": ("findings.html", "sweep grid.json --timelines 50"),
+    "weights": ("findings.html", "weights cat.json --timelines 200"),
+    "sensitivity": (
+        "findings.html",
+        "sensitivity cat.json --range target.armor=0:9000 --range owner.hit_pct=0:8 --samples 16 --timelines 16",
+    ),
+    "solve": ("findings.html", "solve cat.json --knob tuning.claw.ap_coefficient --target 150 --timelines 200"),
+    "talents": ("findings.html", "talents cat.json --set pet.level=28 --timelines 128"),
+    "arena": ("arena.html", "arena felhunter-vs-cat --pet-worth --matches 20"),
+    "matrix": ("arena.html", "arena --matrix 1v1 --matches 4"),
+}
 
 # Lists what is wrong with the page, with every folded part opened.
 INSPECTION = """(() => {
@@ -143,13 +144,17 @@ def browser(tmp_path_factory):
         browser.close()
 
 
-@pytest.mark.parametrize("template", PAGES)
-def test_a_report_is_whole_and_fits_wide_and_narrow(browser, template, tmp_path):
-    PAGES[template](tmp_path)
+@pytest.mark.parametrize("kind", PAGES)
+def test_a_report_is_whole_and_fits_wide_and_narrow(browser, cli, kind, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in FILES.items():
+        Path(name).write_text(text)
+    status, _, errors = cli(*PAGES[kind][1].split(), "--out", "out")
+    assert status == 0, errors
     for size, width in WIDTHS.items():
-        found = browser.inspect(tmp_path / "report.html", width)
+        found = browser.inspect(tmp_path / "out/report.html", width)
         if folder := os.environ.get("PETBALANCE_SCREENSHOTS"):
-            Path(folder, f"{Path(template).stem}-{size}.png").write_bytes(browser.screenshot())
+            Path(folder, f"{kind}-{size}.png").write_bytes(browser.screenshot())
         assert found["problems"] == [] and found["width"] == width and found["figures"], size
 
 
@@ -163,4 +168,5 @@ def test_the_inspection_sees_a_bad_page(browser, tmp_path):
 
 def test_every_kind_of_page_is_covered():
     templates = resources.files("petbalance.reports").joinpath("templates").iterdir()
-    assert {file.name for file in templates if 'extends "base.html"' in file.read_text("utf-8")} == set(PAGES)
+    pages = {file.name for file in templates if 'extends "base.html"' in file.read_text("utf-8")}
+    assert pages == {template for template, _ in PAGES.values()}

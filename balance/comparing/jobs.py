@@ -23,6 +23,9 @@ from .sides import Entry, Side, SideLike, counterpart, read_side, runnable
 DEFAULT_TIMELINES = 10_000
 MOST_TIMELINES = 10_000_000  # Of one side, over all its scenarios.
 
+# The keys that set the seed and the count. An arena config has the game's own words for them.
+_EFFORT = {"seed": "seed", "random_seed": "seed", "timelines": "timelines", "matches": "timelines"}
+
 
 class Terms(Table):
     timelines: Annotated[Whole, Field(ge=2, le=MOST_TIMELINES)] | None = None
@@ -46,7 +49,8 @@ class Task(NamedTuple):
     def provenance(self) -> Provenance:
         """Its scenario states the seed that was used, so that it gives this run again."""
         provenance = self.source.provenance
-        restated = {"seed": self.seed} if provenance.seed != self.seed else {}
+        key = next((key for key in provenance.scenario if _EFFORT.get(key) == "seed"), "seed")
+        restated = {key: self.seed} if provenance.seed != self.seed else {}
         return replace(provenance, seed=self.seed, scenario=provenance.scenario | restated)
 
     def run(self, threads: int) -> Run:
@@ -85,8 +89,8 @@ def plan(
     """Raises ScenarioError or StorageError for bad input, and simulates nothing."""
     gates = [_gate(name) for names in terms.fail_on for name in names.split(",")]
     # The seed and the count are not the model's. A seed here is the candidate's alone, which unpairs the sides.
-    own = {key: value for key, value in overrides.items() if snake(str(key)) in ("seed", "timelines")}
-    asked = validated(Terms, own)
+    own = {key: _EFFORT[snake(str(key))] for key in overrides if snake(str(key)) in _EFFORT}
+    asked = validated(Terms, {meaning: overrides[key] for key, meaning in own.items()})
     terms = terms.model_copy(update={"timelines": terms.timelines or asked.timelines})
     changes = {key: value for key, value in overrides.items() if key not in own}
     applied = [f"{key}={value}" for key, value in overrides.items()]
@@ -182,7 +186,8 @@ def _source(entry: Entry, overrides: Mapping[str, Any]) -> Model | Run:
 
 
 def _own_timelines(source: Model | Run) -> int:
-    return int(source.provenance.scenario.get("timelines", DEFAULT_TIMELINES))
+    stated = (count for key, count in source.provenance.scenario.items() if _EFFORT.get(key) == "timelines")
+    return int(next(stated, DEFAULT_TIMELINES))
 
 
 def _check_size(tasks: Iterable[Task]) -> None:

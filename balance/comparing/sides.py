@@ -15,9 +15,10 @@ from ..reports.comparisons.runs import Run
 from ..reports.comparisons.storage import DATA_FILE
 from ..reports.files import StorageError
 from ..reports.result import Result
+from ..scenarios.arena import config as arena
 from ..scenarios.errors import ScenarioError, blamed_on, shown
 from ..scenarios.loading import Document, ScenarioLike, read_scenario
-from ..scenarios.names import snake
+from ..scenarios.names import folded, snake
 from . import revisions
 
 MOST_SCENARIOS = 2_000
@@ -87,7 +88,8 @@ def _on_disk(name: str) -> Side:
 
 
 def _scenario(name: str) -> Side:
-    document = read_scenario(name)
+    is_arena_preset = folded(name.removeprefix("arena/")) in map(folded, arena.preset_names())
+    document = arena.read_config(name) if is_arena_preset else read_scenario(name)
     return Side(name, {document.name: document}, single=True)
 
 

@@ -18,7 +18,8 @@ def build(pairs: Iterable[tuple[str, Run, Run]], context: Context) -> Comparison
     for name, base, candidate in pairs:
         before, after = base.columns[base.metric], candidate.columns[base.metric]
         paired = base.provenance.seed == candidate.provenance.seed
-        measured.append({"scenario": name, **statistics.measure(base.metric, before, after), "paired": paired})
+        figures = statistics.measure(base.metric, before, after, _moved(base, candidate))
+        measured.append({"scenario": name, **figures, "paired": paired})
         sources += [{"scenario": name, **row} for row in attribution.attribute(base, candidate)]
         timelines.append(_timelines(name, before, after))
     return Comparison(
@@ -27,6 +28,14 @@ def build(pairs: Iterable[tuple[str, Run, Run]], context: Context) -> Comparison
         pd.concat(timelines or [_timelines("", np.zeros(0), np.zeros(0))], ignore_index=True),
         context,
     )
+
+
+def _moved(base: Run, candidate: Run) -> np.ndarray:
+    """Timelines whose length or damage differs by more than rounding."""
+    moved = np.zeros(base.timelines, bool)
+    for name in base.columns | candidate.columns:
+        moved |= ~np.isclose(base.columns.get(name, 0.0), candidate.columns.get(name, 0.0), rtol=1e-6)
+    return moved
 
 
 def _timelines(name: str, before: np.ndarray, after: np.ndarray) -> pd.DataFrame:

@@ -96,8 +96,8 @@ def _draw_forest(comparison: Comparison, rows: list[Row], ax: Axes) -> None:
     heading = f"Change in {metrics.pop()}" if len(metrics) == 1 else "Change by scenario"
     if len(rows) < len(comparison.results):
         heading = f"Top {len(rows)} of {len(comparison.results):,} changes"
-    threshold = comparison.context.threshold_pct
-    style.dress(ax, heading, f"95% intervals; shaded under {threshold:g}%" if rows else "")
+    threshold, unit = comparison.context.threshold_pct, wording.unit(comparison)
+    style.dress(ax, heading, f"95% intervals; shaded under {threshold:g}{unit}" if rows else "")
     if not rows:
         style.nothing(ax, "No scenario was compared")
         return
@@ -106,8 +106,7 @@ def _draw_forest(comparison: Comparison, rows: list[Row], ax: Axes) -> None:
         marker, colour = _MARKS.get(row["verdict"], ("o", style.MUTED))
         ax.plot([row["low_pct"], row["high_pct"]], [place, place], color=colour, linewidth=2, marker="|", markersize=7)
         ax.plot(row["delta_pct"], place, marker, color=colour, markersize=7)
-    points = all(is_rate(row["metric"]) for row in rows)
-    _finish_rows(ax, [row["scenario"] for row in rows], [wording.change(row) for row in rows], " pt" if points else "%")
+    _finish_rows(ax, [row["scenario"] for row in rows], [wording.change(row) for row in rows], unit)
     ax.grid(True, axis="y", color=style.GRID, linewidth=0.6, linestyle=":")
 
 
@@ -135,7 +134,7 @@ def _draw_distributions(comparison: Comparison, scenario: str, ax: Axes) -> None
 
 
 def _draw_attribution(rows: list[Row], ax: Axes) -> None:
-    style.dress(ax, "Where it came from", "Change, as a share of all damage" if rows else "")
+    style.dress(ax, "Damage by source", "Change, as a share of all damage" if rows else "")
     if not rows:
         style.nothing(ax, "No change in damage to split up")
         return
@@ -167,7 +166,7 @@ def _finish_rows(ax: Axes, labels: list[str], figures: list[str], unit: str, at_
 def _legend_under_heading(ax: Axes) -> None:
     """A heading may be a long name, which leaves the legend no room beside it."""
     ax.set_title(ax.get_title("left"), loc="left", y=1, pad=24, size=style.FONT_PT + 1, weight="bold", color=style.INK)
-    style.legend(ax, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0.3)
+    style.legend(ax, borderaxespad=0.3)
 
 
 def _left_in(labels: list[str]) -> float:

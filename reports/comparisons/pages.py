@@ -51,7 +51,7 @@ def _section(comparison: Comparison, row: wording.Row, charted: bool) -> dict[st
         "name": name,
         "outcome": f"{wording.change(row)}, {row['verdict']}",
         "edits": wording.abridged(wording.edits(comparison, name), 12),
-        "attribution": wording.attribution_table(comparison, name),
+        "attribution": wording.attribution_table(comparison, name, most=100),
         "shape": wording.shape_table(row),
         "figures": [(charts.png(panel(comparison, name)), caption) for caption, panel in panels.items() if charted],
         "setup": comparison.context.setups[name],

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .runs import Values
 
@@ -61,11 +62,15 @@ def percent_of(change: Values, base: Values) -> Estimate:
     return Estimate(100 * ratio, 100 * mean_of(change - ratio * base).stderr / abs(scale), len(base))
 
 
-def measure(metric: str, base: Values, candidate: Values) -> dict[str, Any]:
-    """A row of `Comparison.results`, short of what depends on the other rows."""
+def measure(metric: str, base: Values, candidate: Values, moved: NDArray[np.bool_] | bool = False) -> dict[str, Any]:
+    """A row of `Comparison.results`, short of what depends on the other rows.
+
+    `moved` marks timelines that differ in some other way, as a match may without changing hands.
+    """
     difference = candidate - base
+    differing = int(np.count_nonzero((difference != 0) | moved))
     if is_rate(metric):
-        change, p_value = _rate_change(difference)
+        change, p_value = _rate_change(difference) if differing else (Estimate(0.0, 0.0, len(base)), 1.0)
     else:
         change, p_value = percent_of(difference, base), mean_of(difference).p_value()
     apart = math.hypot(_stdev(base), _stdev(candidate))
@@ -79,7 +84,7 @@ def measure(metric: str, base: Values, candidate: Values) -> dict[str, Any]:
         "delta_pct": 100 * float(difference.mean()) if is_rate(metric) else change.value,
         "stderr_pct": change.stderr,
         "p_value": p_value,
-        "differing": int(np.count_nonzero(difference)),
+        "differing": differing,
         "pairing_gain": apart / _stdev(difference) if _stdev(difference) else math.nan,
     }
     for name, terms in (("stdev", _spread_terms), ("worst", _worst_terms), ("best", _best_terms)):
@@ -120,8 +125,6 @@ def _rate_change(difference: Values) -> tuple[Estimate, float]:
     from scipy.special import bdtr
 
     gained, lost, count = int((difference > 0).sum()), int((difference < 0).sum()), len(difference)
-    if not gained + lost:
-        return Estimate(0.0, 0.0, count), 1.0
     padded = count + 2
     stderr = math.sqrt(gained + lost + 1 - (gained - lost) ** 2 / padded) / padded
     p_value = min(2 * float(bdtr(min(gained, lost), gained + lost, 0.5)), 1.0)

@@ -21,7 +21,7 @@ Row = Mapping[Any, Any]
 _VERDICTS = (*CHANGED, "inconclusive", "negligible", "identical")
 _STATUSES = ("not understood", "applied", "irrelevant")
 _SHAPES = {"stdev": "Standard deviation", "worst": f"Worst {TAIL:.0%}", "best": f"Best {TAIL:.0%}"}
-_NOT_INPUTS = ("name", "description", "format", "seed", "timelines")
+_NOT_INPUTS = ("name", "description", "format", "seed", "random_seed", "timelines", "matches")
 _FEW_TIMELINES = 30
 
 
@@ -58,6 +58,11 @@ def change(row: Row) -> str:
     return signed(row["delta_pct"], " pt" if is_rate(row["metric"]) else "%")
 
 
+def unit(comparison: Comparison) -> str:
+    metrics = set(comparison.results["metric"])
+    return " pt" if metrics and all(map(is_rate, metrics)) else "%"
+
+
 def interval(row: Row, prefix: str = "") -> str:
     """With enough decimals to tell its ends apart."""
     low, high = row[f"{prefix}low_pct"], row[f"{prefix}high_pct"]
@@ -88,7 +93,7 @@ def method(comparison: Comparison) -> str:
     corrected = f" (Holm's correction for {len(results):,} scenarios)" if len(results) > 1 else ""
     return (
         f"{counts} {'paired ' if results['paired'].all() else ''}timelines a side. A change counts when it is "
-        f"significant at {ALPHA:.0%}{corrected} and at least {comparison.context.threshold_pct:g}%."
+        f"significant at {ALPHA:.0%}{corrected} and at least {comparison.context.threshold_pct:g}{unit(comparison)}."
     )
 
 
@@ -121,7 +126,7 @@ def sources(comparison: Comparison, scenario: str) -> list[Row]:
     return list(frame[(frame["scenario"] == scenario) & (frame["delta_dps"] != 0)].to_dict("records"))
 
 
-def attribution_table(comparison: Comparison, scenario: str) -> Table:
+def attribution_table(comparison: Comparison, scenario: str, most: int = 10) -> Table:
     rows = sources(comparison, scenario)
     factors = [factor for factor in FACTORS if any(not math.isnan(row[f"{factor}_pct"]) for row in rows)]
     cells = [
@@ -129,7 +134,13 @@ def attribution_table(comparison: Comparison, scenario: str) -> Table:
         + [signed(row[f"{factor}_pct"]) for factor in factors]
         for row in rows
     ]
-    return Table(["Source", "DPS", "Of total", "95% interval", *map(factor_name, factors)], cells)
+    header = ["Source", "DPS", "Of total", "95% interval", *map(factor_name, factors)]
+    if len(cells) > most:
+        rest = (sum(row[key] for row in rows[most - 1 :]) for key in ("delta_dps", "delta_pct"))
+        cells[most - 1 :] = [
+            [f"{len(rows) - most + 1} others", *map(signed, rest, ("", "%")), *"-" * (len(header) - 3)]
+        ]
+    return Table(header, cells)
 
 
 def factor_name(factor: str) -> str:

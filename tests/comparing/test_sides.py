@@ -117,6 +117,21 @@ def test_a_baseline_catches_a_change_to_the_engine(cli, repo, monkeypatch):
     assert cli("compare", "stored", "pets", "--fail-on", "changed")[0] == 1
 
 
+def test_an_arena_config_goes_through_the_same_comparison(tmp_path):
+    duel = {"team1": ["Warrior"], "team2": ["Priest"], "matches": 30, "random_seed": 5}
+    assert verdicts("felhunter-vs-cat", timelines=10) == {"felhunter-vs-cat": "identical"}
+    outnumbered = petbalance.compare(duel, overrides={"team2": ["Priest", "Mage", "Rogue"]}, seed=6, out=tmp_path)
+    (row,) = load_comparison(tmp_path).to_dict()["results"]
+    assert (row["metric"], row["timelines"], row["verdict"]) == ("team1_win", 30, "lower")
+    assert row["delta_pct"] == pytest.approx(100 * (row["candidate"] - row["base"])) and row["stdev_base"] is None
+    assert outnumbered.context.setups["scenario"]["base"]["scenario"]["random_seed"] == 6
+    # Other matches with the same winners are not the same matches.
+    hopeless = duel | {"team2": ["Priest", "Mage", "Rogue"]}
+    assert verdicts(hopeless, overrides={"random_seed": 7}) == {"scenario": "inconclusive"}
+    with pytest.raises(petbalance.ScenarioError, match="like with like"):
+        petbalance.compare("cat", duel)
+
+
 @pytest.mark.parametrize(
     ("gates", "status"),
     [((), 0), (("changed",), 1), (("Higher",), 1), (("lower", "inconclusive"), 0), (("lower,different",), 1)],

@@ -27,13 +27,14 @@ WIDTHS = {"wide": 1280, "narrow": 360}
 # Each kind of page: its template, and the command that writes it when given --out.
 PAGES = {
     "run": ("result.html", "run cat.json --timelines 300"),
-    "rank": ("ranking.html", "rank cat.json --timelines 50"),
+    "families": ("ranking.html", "families cat.json --timelines 50"),
+    "rules": ("ranking.html", "rules cat.json --timelines 50"),
     "compare": ("comparison.html", "compare cat.json --patch patch.sql --timelines 300"),
     "sweep": ("findings.html", "sweep grid.json --timelines 50"),
     "weights": ("findings.html", "weights cat.json --timelines 200"),
     "sensitivity": (
         "findings.html",
-        "sensitivity cat.json --range target.armor=0:9000 --range owner.hit_pct=0:8 --samples 16 --timelines 16",
+        "sensitivity cat.json --range target.armor=0:9000 --range owner.hit_pct=0:8 --samples 16 --timelines 32",
     ),
     "solve": ("findings.html", "solve cat.json --knob tuning.claw.ap_coefficient --target 150 --timelines 200"),
     "talents": ("findings.html", "talents cat.json --set pet.level=28 --timelines 128"),

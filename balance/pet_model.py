@@ -18,7 +18,7 @@ class PetModel:
 
     @property
     def metrics(self) -> tuple[str, ...]:
-        return ("pet_dps",)
+        return ("total_dps", "pet_dps", "owner_dps") if self.setup.world.owner_rows else ("pet_dps",)
 
     @property
     def provenance(self) -> Provenance:

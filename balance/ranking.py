@@ -73,7 +73,7 @@ def rank_families(base: Setup, variants: list[Variant], threads: int, progress: 
 
 
 def rule_variants(document: Document, overrides: Mapping[str, Any], base: Setup) -> list[Variant]:
-    """Each switch moved alone to each other rule set, where that changes the fight; then each rule set whole."""
+    """Each switch moved alone to each rule set that makes a different fight; then each rule set whole."""
     found = list(_moved_switches(document, overrides, base))
     for rule_set in RULE_SETS:
         if rule_set != base.scenario.rules:
@@ -86,15 +86,12 @@ def rule_variants(document: Document, overrides: Mapping[str, Any], base: Setup)
 
 def _moved_switches(document: Document, overrides: Mapping[str, Any], base: Setup) -> Iterator[Variant]:
     for switch, row in read_table("rules").items():
-        seen: list[tuple[list[str], Setup]] = [([], base)]
+        seen = [base.packed]
         for rule_set in RULE_SETS:
             setup = resolve(document, {**overrides, f"switches.{switch}": rule_set})
-            same = next((names for names, other in seen if other.packed == setup.packed), None)
-            if same is None:
-                seen.append(([rule_set], setup))
-            else:
-                same.append(rule_set)
-        yield from (Variant(f"{switch}: {' or '.join(names)}", row["about"], setup) for names, setup in seen[1:])
+            if setup.packed not in seen:
+                seen.append(setup.packed)
+                yield Variant(f"{switch}: {rule_set}", row["about"], setup)
 
 
 def weigh_rules(base: Setup, variants: list[Variant], threads: int, progress: Progress) -> Ranking:

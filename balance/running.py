@@ -68,7 +68,8 @@ def run(setup: Setup, threads: int, progress: Progress | None = None) -> Result:
         tally = _tallied(setup, scenario.seed, count, threads)  # From the start, to equal a plain run of that size.
     simulate_s = time.perf_counter() - started
     frames = tally.timelines(), tally.abilities(), tally.auras(), tally.over_time()
-    result = Result(*frames, provenance=source, simulate_s=simulate_s)
+    owners = tally.abilities(owners=True) if setup.world.owner_rows else None
+    result = Result(*frames, provenance=source, simulate_s=simulate_s, owner_abilities=owners)
     if target_pct and (error_pct := precision.error_pct(result.mean, result.stderr)) > target_pct:
         limit = f"Stopped at the limit of {tally.count:,} timelines"
         source.notes.insert(0, f"{limit}, with an error of {error_pct:.2g}% against a target of {target_pct:g}%.")

@@ -33,10 +33,24 @@ class RunTally:
         settings, rows = setup.packed.settings, setup.packed.tables["abilities"]
         self.setup, self.count = setup, 0
         self._abilities = _grouped(setup.world.ability_names)
-        self._attacks = {name: group for name, group in self._abilities.items() if rows[group[0]].is_pet_damage}
-        self._columns = ["pet_dps", "length_s", "resource_wasted", "starved_s", *(f"damage.{n}" for n in self._attacks)]
-        self._blows = [index for index, row in enumerate(rows) if row.victim_health != v.NONE]
-        self._columns += ["damage_taken"] * bool(self._blows)
+        self._owners = {name for name, group in self._abilities.items() if group[0] in setup.world.owner_rows}
+        self._attacks = {
+            name: group
+            for name, group in self._abilities.items()
+            if rows[group[0]].is_pet_damage or (name in self._owners and any(rows[index].has_hit for index in group))
+        }
+        # The abilities whose damage each column adds up. DPS is then divided by the fight's length.
+        pets = [index for index, row in enumerate(rows) if row.is_pet_damage]
+        rates = {"pet_dps": pets}
+        if owners := sorted(setup.world.owner_rows):
+            rates |= {"owner_dps": owners, "total_dps": pets + owners}
+        amounts = {f"damage.{name}": group for name, group in self._attacks.items()}
+        if blows := [index for index, row in enumerate(rows) if row.victim_health != v.NONE]:
+            amounts["damage_taken"] = blows
+        self._columns = [*rates, "length_s", "resource_wasted", "starved_s", *amounts]
+        self._sums = [(self._columns.index(name), group) for name, group in (rates | amounts).items()]
+        self._rates = len(rates)
+        self._ticked = dict.fromkeys(setup.world.tick_rows, 0.0)  # Damage of the rows that are a hunter's ticks.
         if (most := MOST_KEPT_BYTES // (8 * len(self._columns) + 8)) < timelines:
             raise ScenarioError("timelines", f"would need over 4 GB to keep; ask for at most {most:,}.", setup.source)
         self._kept = np.empty((len(self._columns), timelines))
@@ -49,13 +63,13 @@ class RunTally:
     def add(self, batch: Batch) -> None:
         start, self.count = self.count, self.count + len(batch.length_ms)
         kept = self._kept[:, start : self.count]
-        for row, group in enumerate(self._attacks.values(), 4):
-            kept[row] = batch.damage[group].sum(axis=0)
-        kept[1], kept[2], kept[3] = batch.length_ms / 1000, batch.wasted, batch.starved_ms / 1000
-        kept[0] = kept[4 : 4 + len(self._attacks)].sum(axis=0) / kept[1]
-        if self._blows:
-            kept[-1] = batch.damage[self._blows].sum(axis=0)
-        if not np.isfinite(kept[0]).all():
+        for row, group in self._sums:
+            kept[row] = batch.damage[group[0]] if len(group) == 1 else batch.damage[group].sum(axis=0)
+        kept[self._rates : self._rates + 3] = batch.length_ms / 1000, batch.wasted, batch.starved_ms / 1000
+        kept[: self._rates] /= kept[self._rates]
+        for index in self._ticked:
+            self._ticked[index] += batch.damage[index].sum()
+        if not np.isfinite(kept[: self._rates]).all():
             raise ScenarioError("", "deals more damage than can be counted; lower its bonuses.", self.setup.source)
         if (band := self._band[:, start : self.count]).size:
             band[:] = batch.window_damage[:, : band.shape[1]]
@@ -76,15 +90,20 @@ class RunTally:
         return dict(zip(self._columns, self._kept[:, : self.count], strict=True))
 
     def ability_means(self) -> dict[str, dict[str, float]]:
+        """The hunter's too, if it is simulated."""
         rows = {}
         for name, group in self._abilities.items():
             damage = self._column(f"damage.{name}") if name in self._attacks else np.zeros(1)
-            rows[name] = {count: self._mean_tally(count, group) for count in COUNTS} | {
+            ticks, uses = ([index for index in group if (index in self._ticked) == tick] for tick in (True, False))
+            rows[name] = {count: self._mean_tally(count, uses) for count in COUNTS} | {
                 "damage": float(damage.mean()),
                 "tick_damage": self._mean_tally("tick_damage", group),
                 "absorbed": self._mean_tally("absorbed", group),
                 "dps": float((damage / self._column("length_s")).mean()),
             }
+            for index in ticks:
+                rows[name]["ticks"] += self._mean_tally("hits", [index]) + self._mean_tally("crits", [index])
+                rows[name]["tick_damage"] += float(self._ticked[index]) / self.count
         return rows
 
     def timelines(self) -> pd.DataFrame:
@@ -94,10 +113,11 @@ class RunTally:
         frame.insert(0, "timeline", np.arange(self.count))
         return frame
 
-    def abilities(self) -> pd.DataFrame:
+    def abilities(self, owners: bool = False) -> pd.DataFrame:
         import pandas as pd
 
-        return pd.DataFrame.from_dict(self.ability_means(), orient="index").rename_axis("ability")
+        rows = {name: row for name, row in self.ability_means().items() if (name in self._owners) == owners}
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("ability")
 
     def auras(self) -> pd.DataFrame:
         import pandas as pd

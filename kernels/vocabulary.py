@@ -36,7 +36,7 @@ NO_ATTACK, ONE_ROLL, TWO_ROLLS = range(3)
 USED, MISS, DODGE, PARRY, LANDED, CRIT, GLANCE, BLOCK, ABSORBED, KILLED = (1 << bit for bit in range(10))
 
 # What a proc does to its subject.
-APPLY_AURA, SPEND_STACK, REMOVE_AURA, GAIN_RESOURCE, ADD_TO_STAT, SET_STAT, START_TIMER = range(7)
+APPLY_AURA, SPEND_STACK, REMOVE_AURA, GAIN_RESOURCE, ADD_TO_STAT, SET_STAT, START_TIMER, RESET_COOLDOWN = range(8)
 
 # What happens when a clock is due. Within an instant, clocks run in the order in which the plan lists them.
 EXPIRY, SCHEDULE, TIMER, TICK, DECISION, SAMPLE = range(6)
@@ -45,8 +45,8 @@ EXPIRY_CLOCK = 0
 # Kinds of log entry.
 LOG_USE, LOG_TICK, LOG_AURA = range(3)
 
-# Two stats stand first in every plan, for fields that need a plain constant.
-ZERO, ONE = range(2)
+# Three stats stand first in every plan: two plain constants, and for a proc's `source` what its hit dealt.
+ZERO, ONE, LAST_DAMAGE = range(3)
 
 
 class Stat(NamedTuple):
@@ -86,7 +86,7 @@ class Proc(NamedTuple):
     purpose: int  # Procs with the same purpose share one roll.
     needs: int  # A stat that must be above 0.
     action: int
-    subject: int  # An aura, pool, stat or timer.
+    subject: int  # An aura, pool, stat, timer or cooldown.
     amount: float  # Times the stat `source`: the gain, the new value, or a shield's size.
     source: int
     cap: int  # The stat that bounds ADD_TO_STAT.
@@ -136,7 +136,10 @@ class Usage(NamedTuple):
 
     cost: int  # A stat.
     reserve: float  # It waits for this much resource even if it costs less.
+    ceiling: float  # It is not used with this much resource or more.
     first_ms: int
+    time_left_ms: int  # It is not used with less of the fight left.
+    cooldown: int  # Which one: abilities may share it.
     cooldown_ms: int
     gcd: int  # A stat in milliseconds, or NONE off the global cooldown.
     needs: int  # A stat that must be above 0.

@@ -40,7 +40,9 @@ def _result_values(result: Result) -> dict[str, Any]:
         "uncertainty": summary.uncertainty(result),
         "sample": summary.sample(result),
         "percentiles": summary.percentiles(result),
-        "abilities": summary.ability_table(result),
+        "abilities": summary.ability_table(result.abilities),
+        "with_owner": summary.with_owner(result),
+        "shots": None if result.owner_abilities is None else summary.ability_table(result.owner_abilities),
         "resource": summary.resource(result),
         "uptimes": summary.uptimes(result),
     }

@@ -35,6 +35,7 @@ class Result:
     over_time: pd.DataFrame  # DPS in each window of the fight
     provenance: Provenance
     simulate_s: float
+    owner_abilities: pd.DataFrame | None = None  # as `abilities`, if the hunter was simulated
 
     @property
     def mean(self) -> float:
@@ -72,14 +73,9 @@ class Result:
             "timelines": len(self.timelines),
             "seed": int(self.provenance.seed),
             "simulate_s": float(self.simulate_s),
-            "pet_dps": {
-                "mean": self.mean,
-                "stdev": self.stdev,
-                "stderr": self.stderr,
-                "interval": list(self.interval),
-                "percentiles": self.percentiles.to_dict(),
-            },
+            **{metric: self._statistics(metric) for metric in self._metrics()},
             "abilities": _by_name(self.abilities),
+            **({} if self.owner_abilities is None else {"owner_abilities": _by_name(self.owner_abilities)}),
             "auras": _by_name(self.auras),
             "resource": {
                 "name": self.provenance.resource,
@@ -123,15 +119,35 @@ class Result:
     def _repr_html_(self) -> str:
         return page.result_card(self)
 
+    def _metrics(self) -> list[str]:
+        return [metric for metric in ("pet_dps", "owner_dps", "total_dps") if metric in self.timelines]
+
+    def _statistics(self, metric: str) -> dict[str, Any]:
+        dps = self.timelines[metric].to_numpy(dtype=np.float64)
+        mean, stdev = _moments(dps)
+        stderr = stdev / math.sqrt(len(dps))
+        return {
+            "mean": mean,
+            "stdev": stdev,
+            "stderr": stderr,
+            "interval": [mean - _Z_95 * stderr, mean + _Z_95 * stderr],
+            "percentiles": dict(
+                zip(_PERCENTILES, np.percentile(dps, list(_PERCENTILES.values())).tolist(), strict=True)
+            ),
+        }
+
     def _dps(self) -> np.ndarray:
         return self.timelines["pet_dps"].to_numpy(dtype=np.float64)
 
     @cached_property
     def _moments(self) -> tuple[float, float]:
-        dps = self._dps()
-        if dps.min() == dps.max():  # summing equal values would invent a spread of about 1e-13
-            return float(dps[0]), 0.0
-        return float(dps.mean()), float(dps.std(ddof=1))
+        return _moments(self._dps())
+
+
+def _moments(dps: np.ndarray) -> tuple[float, float]:
+    if dps.min() == dps.max():  # summing equal values would invent a spread of about 1e-13
+        return float(dps[0]), 0.0
+    return float(dps.mean()), float(dps.std(ddof=1))
 
 
 def _by_name(frame: pd.DataFrame) -> dict[str, dict[str, float]]:

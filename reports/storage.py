@@ -24,6 +24,7 @@ FILES = (TIMELINES_FILE, *(chart.file for chart in charts.ALL), REPORT_FILE)
 
 _KIND = "result"
 _SMALL_FRAMES = ("abilities", "auras", "over_time")
+_OWNER_FRAME = "owner_abilities"  # Only where the hunter was simulated.
 _COLUMNS = frozenset({"timeline", "pet_dps", "length_s", "resource_wasted", "starved_s"})
 
 
@@ -74,6 +75,7 @@ def load(folder_or_file: str | os.PathLike[str]) -> Result:
             provenance=Provenance(**header["provenance"]),
             simulate_s=float(header["simulate_s"]),
             **{name: parquet.unpack_frame(header[name]) for name in _SMALL_FRAMES},
+            owner_abilities=parquet.unpack_frame(header[_OWNER_FRAME]) if _OWNER_FRAME in header else None,
         )
 
 
@@ -83,6 +85,7 @@ def _header(result: Result) -> dict[str, Any]:
         "timelines": len(result.timelines),
         "simulate_s": result.simulate_s,
         **{name: parquet.pack_frame(getattr(result, name)) for name in _SMALL_FRAMES},
+        **({} if result.owner_abilities is None else {_OWNER_FRAME: parquet.pack_frame(result.owner_abilities)}),
     }
 
 

@@ -69,14 +69,25 @@ def uptimes(result: Result) -> list[str]:
     return [f"{title(name)} {pct:.1f}%" for name, pct in ranked.items()]
 
 
-def ability_table(result: Result) -> Table:
+def with_owner(result: Result) -> str:
+    """The hunter's DPS and the total, each with its 95% interval, or nothing if the hunter was not simulated."""
+    if result.owner_abilities is None:
+        return ""
+    figures = result.to_dict()
+    owner, total = (
+        f"{dps['mean']:,.1f} ± {dps['interval'][1] - dps['mean']:,.1f}"
+        for dps in (figures["owner_dps"], figures["total_dps"])
+    )
+    return f"The figures above are the pet's. Its hunter deals {owner} DPS, and both together {total}"
+
+
+def ability_table(frame: pd.DataFrame) -> Table:
     """Every tally that some ability has, as means per timeline."""
-    return _table(result.abilities, _COUNTS + _AMOUNTS)
+    return _table(frame, _COUNTS + _AMOUNTS)
 
 
-def brief_ability_table(result: Result) -> Table:
+def brief_ability_table(frame: pd.DataFrame) -> Table:
     """The same in 80 columns: `landed` and `avoided` each sum several outcomes."""
-    frame = result.abilities
     frame = frame.assign(
         landed=frame["hits"] + frame["crits"] + frame["glances"] + frame["blocks"],
         avoided=frame["misses"] + frame["dodges"] + frame["parries"],

@@ -34,7 +34,10 @@ def print_result(result: Result, console: Console) -> None:
     console.print(Text.assemble(_text(summary.headline(result), console, "bold cyan"), run))
     console.print(Text(summary.uncertainty(result)))
     _print_percentiles(result, console)
-    print_table(summary.brief_ability_table(result), console)
+    print_table(summary.brief_ability_table(result.abilities), console)
+    if result.owner_abilities is not None:
+        console.print(Text(f"\n{summary.with_owner(result)}", style="bold cyan"))
+        print_table(summary.brief_ability_table(result.owner_abilities), console)
     console.print()
     uptimes = [("Uptime", ", ".join(summary.uptimes(result)))] if len(result.auras) else []
     _print_pairs([*uptimes, ("Resource", summary.resource(result))], console)

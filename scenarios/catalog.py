@@ -173,6 +173,8 @@ def _own_row(key: str, row: RawRow, defaults: RawRow) -> RawRow:
         row[field] = [str(item) for item in row[field]] if isinstance(row[field], list) else row[field]
     if rank_count(row) > 30:
         raise ScenarioError(key, "has more than 30 ranks; shorten its lists.")
+    if row.get("kind") == "owner_ability":
+        row = {"on": "owner"} | row
     return ({} if "like" in row else defaults) | {"category": "user", "source": "the scenario"} | row
 
 

@@ -1,5 +1,6 @@
 """Packing: collects the rows of the kernel's vocabulary, and folds away all that is constant."""
 
+import math
 import zlib
 from collections.abc import Iterable, Sequence
 from enum import IntEnum, auto
@@ -13,7 +14,7 @@ NO_DAMAGE = v.Damage(v.ZERO, v.ZERO, v.ZERO, v.ONE, v.ONE, v.NONE)
 NO_TABLE = v.Table(v.NO_ATTACK, v.ZERO, v.ZERO, v.ZERO, v.ZERO, v.ZERO, v.ZERO, 1, 1, 0, False)
 NO_RESIST = v.Resist(False, 0, 0, 0, 0)
 NO_DOT = v.Dot(0, 0, v.NONE, False, NO_DAMAGE)
-NO_USAGE = v.Usage(v.ZERO, 0, 0, 0, v.NONE, v.ONE, False, v.NONE)
+NO_USAGE = v.Usage(v.ZERO, 0, math.inf, 0, 0, 0, 0, v.NONE, v.ONE, False, v.NONE)
 CARRIER = v.Ability(0, 1, False, False, v.NONE, 1, 0, 0, 0, 0, NO_USAGE, NO_TABLE, NO_DAMAGE, NO_RESIST, NO_DOT)
 
 MOST_EVENTS = 1_000_000
@@ -80,8 +81,10 @@ class Draft:
         self._clocks: list[tuple[Phase, v.Clock]] = [(Phase.EXPIRY, v.Clock(v.EXPIRY, 0))]
         self._stats: list[tuple[float, tuple[v.Term, ...]]] = [(0, ()), (1, ())]
         self._shared = {definition: row for row, definition in enumerate(self._stats)}
+        self._stats.append((0, ()))  # LAST_DAMAGE, which no other stat may share.
+        self._cooldowns: dict[str, int] = {}
         self._rows: dict[Stat, int] = {ZERO: v.ZERO, ONE: v.ONE}
-        self._behind: list[frozenset[int]] = [frozenset(), frozenset()]  # The variables behind each stat.
+        self._behind: list[frozenset[int]] = [frozenset()] * 3  # The variables behind each stat.
 
     def variable(self, initial: float, label: str) -> Stat:
         stat = Stat(initial, label, varies=True)
@@ -129,6 +132,9 @@ class Draft:
             else:
                 terms.append(v.Term(operation, v.ONE, amount * source.value))
         return base, tuple(terms)
+
+    def cooldown(self, name: str) -> int:
+        return self._cooldowns.setdefault(name, len(self._cooldowns))
 
     def aura(self, stacks: Stat, max_stacks: int = 1, is_shield: bool = False) -> int:
         self.auras.append(v.Aura(self.row(stacks), max_stacks, v.NONE, is_shield))

@@ -41,7 +41,7 @@ class _Step(NamedTuple):
 def subjects(setup: Setup) -> list[str]:
     unit = setup.units[0]
     powers = ["attack_power", *(["spell_power"] if "spell_power" in vars(unit.stats) else [])]
-    return [*powers, *["swing_interval"] * unit.family.swings, *unit.attacks]
+    return [*powers, *["swing_interval"] * unit.family.swings, *unit.all_attacks]
 
 
 def ledger(setup: Setup, subject: str | None, auras: Mapping[str, int | None]) -> list[Entry]:
@@ -82,13 +82,13 @@ def _variables(setup: Setup, auras: Mapping[str, int | None]) -> Variables:
 
 def _ledgers(unit: Unit, subject: str, variables: Variables) -> Iterator[tuple[str, list[_Step]]]:
     writer = _Writer(unit, variables)
-    if subject not in unit.attacks:
+    if subject not in unit.all_attacks:
         is_time = subject == "swing_interval"
         stat = unit.stats.swing_interval_ms if is_time else getattr(unit.stats, subject)
         value = rounded_down(stat.at(variables)) if is_time else stat.at(variables)
         yield subject, [*writer.chain([stat], 0), _Step(0, "Total", "=", value, value, "in whole ms" * is_time)]
         return
-    attack = unit.attacks[subject]
+    attack = unit.all_attacks[subject]
     if attack.hit:
         steps = writer.formula(attack, attack.hit)
         ends = steps[-1].low, steps[-1].high

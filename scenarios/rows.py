@@ -57,6 +57,13 @@ PLAIN_EFFECTS = frozenset(
         "channelling",
         *(f"{stat}inheritance_{how}" for stat in ("", "strength_", "stamina_") for how in ("flat", "pct")),
         *(f"owner_{stat}_share_pct" for stat in ("stamina", "crit", "spell_power")),
+        *(
+            f"owner_{stat}_pct"
+            for stat in ("haste", "rated_haste", "armor_penetration", "crit_damage", "agility_share")
+        ),
+        "owner_agility_flat",
+        "owner_moving",
+        "ranged_attack_power_taken",
         "owner_mana_per_5_s",
         "owner_mana_pct_per_5_s",
     }
@@ -68,6 +75,9 @@ SCOPED_EFFECTS = (
     "hit_taken_pct",
     "crit_bonus_pct",
     "base_damage_pct",
+    "added_damage_pct",
+    "extra_ticks",
+    "ticks_crit",
     "amount_flat",
     "damage_pct",
     "crit_pct",
@@ -123,12 +133,14 @@ class Row(Table):
 class Spell(Row):
     """One rank of an ability, an aura or a talent: as in the game, one row may be several of these."""
 
-    kind: Word[Literal["ability", "command", "opener", "aura", "passive"]]
+    kind: Word[Literal["ability", "command", "opener", "aura", "passive", "owner_ability"]]
     rank: int = 1
     spell_id: Whole = 0
     level: Level = 1
     tags: Several[Word[Name]] = ()
     needs: Name | None = None  # An aura or state, without which it is not used, does not proc or has no effect.
+    unless: Name | None = None  # One that bars it.
+    talent_brings: Several[Name] = ()  # Only for an owner who has it as a talent.
     brings: Several[Name] = ()  # Spells that come with it.
     only_for: Several[Word[Name]] = ()  # Families.
     unused: Flag = False  # Left out under this rule set.
@@ -140,6 +152,7 @@ class Spell(Row):
     refund_pct: Percent = 0  # When it fails to land.
     cast_s: Seconds = 0
     cooldown_s: Seconds = 0
+    cooldown_group: Word[Name] | None = None
     gcd_s: Seconds = 0
     table: Word[Literal["melee", "spell", "none"]] = "melee"
     school: School = "physical"
@@ -162,6 +175,13 @@ class Spell(Row):
     max_targets: Annotated[Whole, Field(ge=1, le=MAX_TARGETS)] = 1
     hit_ignores_armor: Flag = False
     ticks_meet_armor: Flag = False
+    weapon_mode: Word[Literal["actual", "normalized", "base_only", "rescaled", "no_ammo"]] = (
+        "actual"  # A hunter's, as are:
+    )
+    can_miss: Flag = True
+    ticks_crit: Flag = False
+    share_of_hit_pct: Amount = 0  # Its ticks pay out this share of the hit that set it off.
+    refreshes: Word[Name] | None = None
     can_crit: Flag = True
     crit_factor: Coefficient | None = None  # In place of its table's.
     unavoidable: Flag = False  # It can miss, but is not dodged, parried or blocked.
@@ -170,7 +190,7 @@ class Spell(Row):
     revives: Flag = False
 
     # As an aura.
-    on: Word[Literal["pet", "target"]] = "pet"
+    on: Word[Literal["pet", "target", "owner"]] = "pet"
     duration_s: Period | None = None  # Until removed.
     max_stacks: Stacks = 1
     stacks: Stacks = 1  # Of each application.
@@ -192,10 +212,24 @@ class Spell(Row):
     gain: Number = 0
     gain_pct: Percent = 0
     heal_pct: Percent = 0
+    owner_gain_pct: Percent = 0  # A simulated hunter's mana: of its maximum,
+    owner_gain_pct_per_weapon_s: Percent = 0
+    owner_gain_pct_base: Annotated[Number, Field(ge=-100, le=100)] = 0  # of its base,
+    owner_gain_pct_of_cost: Percent = 0  # and of the cost of the shot.
+    resets: Several[Word[Name]] = ()  # Its cooldowns, by tag.
+    waives_cooldown: Flag = False  # For the shots that spend it.
+    procs_per_minute: Amount = 0  # In place of a chance.
+
+    def changed(self, **fields: Any) -> Self:
+        return self.model_construct(**{name: getattr(self, name) for name in type(self).model_fields} | fields)
+
+    @property
+    def reaches_owner(self) -> bool:
+        return self.on == "owner" or any(effect.startswith("owner_") for effect in self.effects)
 
     @property
     def is_used(self) -> bool:
-        return self.kind in ("ability", "command")
+        return self.kind in ("ability", "command", "owner_ability")
 
     @property
     def has_hit(self) -> bool:
@@ -213,6 +247,8 @@ class Spell(Row):
     def all_tags(self) -> tuple[str, ...]:
         """The words by which effects and procs pick an ability out."""
         tags, magic = [self.name.replace(".", "_"), *self.tags], self.school != "physical"
+        if self.on == "owner" or self.kind == "owner_ability":
+            return tuple(tags)
         if self.is_used and self.category != "owner_command":
             tags.append("pet_ability")
         if self.is_attack:

@@ -114,6 +114,35 @@ class Target(Table):
     debuffs: Several[Name] = ()
 
 
+class Priority(Table):
+    """A line of the hunter's list: the first whose ability is ready and whose conditions all hold is cast."""
+
+    cast: Name
+    after_s: Seconds = 0
+    time_left_above_s: Seconds = 0
+    mana_above_pct: Percent = 0
+    mana_below_pct: Percent | None = None
+    if_up: Name | None = None
+    unless_up: Name | None = None
+    targets_at_least: Whole = 1
+
+
+def _as_line(value: Any) -> Any:
+    return {"cast": value} if type(value) in (str, int) else value
+
+
+def _named_or_listed(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+    return value.strip() if isinstance(value, str) else handler(value)
+
+
+def _written_list(value: Any) -> Any:
+    return value if isinstance(value, str) else [line.model_dump(exclude_unset=True) for line in value]
+
+
+Priorities = Annotated[tuple[Annotated[Priority, BeforeValidator(_as_line)], ...], Field(max_length=30)]
+Rotation = Annotated[Priorities, WrapValidator(_named_or_listed), PlainSerializer(_written_list)]  # Or a list's name.
+
+
 class Owner(Table):
     level: Level | None = None
     race: Name | None = None
@@ -133,6 +162,17 @@ class Owner(Table):
     ranged_crits_per_s: Annotated[Amount, Field(le=20)] = 0
     ranged_hits_per_s: Annotated[Amount, Field(le=20)] = 0
     auto_shot_fraction: Fraction = 0.5
+    rotation: Rotation = ()
+    buffs: Several[Name] = ()
+    agility: Amount = 0
+    mana: Amount = 0
+    base_mana: Annotated[Amount, Field(ge=1)] | None = None
+    mana_per_5_s: Amount = 0
+    armor_penetration_pct: Percent = 0
+    weapon_min: Amount = 0
+    weapon_max: Amount = 0
+    weapon_speed_s: Annotated[Period, Field(ge=0.1, le=10)] = 2.8
+    ammo_dps: Amount = 0
 
 
 class Pet(Table):

@@ -12,7 +12,7 @@ from .fields import Amount, Table
 from .names import folded
 
 DATA = Path(__file__).parent / "data"
-SPELL_FILES = ("abilities", "auras", "talents")
+SPELL_FILES = ("abilities", "auras", "talents", "hunter")
 
 RawRow = dict[str, Any]
 

@@ -27,7 +27,11 @@ def spell_fields(spells: Shelf, name: str) -> list[str]:
     """What can be tuned in a spell: its effects, and the fields of each role that it has."""
     keys = spells.keys_of(name)
     kinds = {spells.rows[row].get("kind") for row in spells.lineage(name)}
-    unfit = _IDENTITY if kinds & {"ability", "command"} or keys & {"max", "cast_s"} else {*_IDENTITY, *_AS_ABILITY}
+    unfit = (
+        _IDENTITY
+        if kinds & {"ability", "command", "owner_ability"} or keys & {"max", "cast_s", "weapon_pct", "ticks"}
+        else {*_IDENTITY, *_AS_ABILITY}
+    )
     return [field for field in _SPELL_FIELDS if field not in unfit] + _effects(keys, Spell)
 
 

@@ -4,7 +4,7 @@ import random
 
 from petbalance.scenarios import talents
 from petbalance.scenarios.catalog import Catalog
-from petbalance.scenarios.loading import overridden
+from petbalance.scenarios.loading import overridden, read_scenario
 from petbalance.scenarios.schema import Scenario
 
 BUFFS = ["blessing_of_kings", "battle_shout", "windfury_totem", "leader_of_the_pack", "unleashed_rage"]
@@ -76,11 +76,26 @@ def encounter(rng, length_s):
     }
 
 
+def with_hunter(rng, plain):
+    hunter = read_scenario(rng.choice(["hunter-bm", "hunter-mm", "hunter-sv"])).data
+    changes = {
+        **{key: plain[key] for key in ("seed", "fight", "events")},
+        "rules": rng.choice(["azerothcore", "simplified", "classic"]),
+        "target.count": rng.choice([1, 3]),
+        "owner.hit_pct": rng.choice([3, 8]),
+        "owner.mana": rng.choice([2500, 13_000]),
+        "owner.talents": build(rng, talents.class_talents("hunter"), 0.8),
+    }
+    if rng.random() < 0.5:
+        changes["owner.rotation"] = rng.choice(["beast_mastery", "marksmanship", "survival"])
+    return overridden(hunter, changes)
+
+
 def scenario(number):
-    """Even numbers are plain; odd ones have any family, talents and an encounter."""
+    """Even numbers are plain, or have a hunter; odd ones have any family, talents and an encounter."""
     rng, plain = random.Random(-number), plain_scenario(number)
     if number % 2 == 0:
-        return plain
+        return plain if number % 6 else with_hunter(rng, plain)
     catalog = Catalog(Scenario())
     family = catalog.family(rng.choice([name for name in catalog.family_names() if name != "creature"]), "")
     relevant = [talent for talent in talents.class_talents(family.owner_class) if talent.name in catalog.spells.rows]

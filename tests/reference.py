@@ -53,7 +53,7 @@ class Reference:
         self.expires, self.shield, self.dots = {}, {}, {}
         self.due, self.interval, self.fired, self.waiting = {}, {}, {}, set()
         self.uses, self.ticks, self.starts, self.casts = Counter(), Counter(), Counter(), Counter()
-        self.ready = {index: row.usage.first_ms for index, row in enumerate(self.abilities)}
+        self.cooled = Counter()
         self.gcd_ends, self.last_cast = Counter(), {}
         self.resource = [pool.cap for pool in self.pools]
         self.next_gain = [pool.interval_ms for pool in self.pools]
@@ -80,7 +80,7 @@ class Reference:
             if kind == v.SCHEDULE:
                 for time, proc in self.schedule:
                     self.at(time, clock, self.run_procs, [self.procs[proc]])
-        for time in {0, self.end, *self.ready.values()}:
+        for time in {0, self.end, *(row.usage.first_ms for row in self.abilities)}:
             self.at(time, 0)
         while self.queue:
             self.advance(self.queue[0][0])
@@ -228,6 +228,9 @@ class Reference:
                 self.set_variable(subject, amount)
             case v.START_TIMER:
                 self.start_timer(subject)
+            case v.RESET_COOLDOWN:
+                self.cooled[subject] = min(self.cooled[subject], self.now + 1)
+                self.at(self.now + 1, 0)
 
     # Resources and choices.
 
@@ -248,11 +251,12 @@ class Reference:
             usage = self.abilities[index].usage
             price = max(self.stat(usage.cost), usage.reserve) if priced and rotation.pool != v.NONE else None
             if (
-                self.ready[index] <= time
+                max(self.cooled[usage.cooldown], usage.first_ms) <= time
+                and (not priced or time + usage.time_left_ms <= self.end or not usage.time_left_ms)
                 and self.stat(usage.needs) > 0
                 and (usage.gcd == v.NONE or self.gcd_ends[rotation] <= time)
                 and not (usage.waits_for_dot and index in self.dots and self.dots[index]["ends"] > time)
-                and (price is None or self.resource[rotation.pool] >= price)
+                and (price is None or price <= self.resource[rotation.pool] < usage.ceiling)
             ):
                 found.append(index)
         return found
@@ -287,8 +291,8 @@ class Reference:
             self.resource[rotation.pool] -= self.stat(usage.cost)
             while pool.pause_ms and self.stat(usage.cost) and self.next_gain[rotation.pool] < self.now + pool.pause_ms:
                 self.next_gain[rotation.pool] += pool.interval_ms
-        self.ready[index] = self.now + max(usage.cooldown_ms, 1)
-        self.at(self.ready[index], 0)
+        self.cooled[usage.cooldown] = self.now + max(usage.cooldown_ms, 1)
+        self.at(self.cooled[usage.cooldown], 0)
         if usage.gcd != v.NONE:
             self.gcd_ends[rotation] = self.now + floor(self.span(usage.gcd))
             self.at(self.gcd_ends[rotation], 0)
@@ -342,6 +346,7 @@ class Reference:
             factor = table.crit_factor if outcome & v.CRIT else table.glance_factor if outcome & v.GLANCE else 1
             amount = max(self.down(amount * factor) - (table.block_value if outcome & v.BLOCK else 0), 0)
             dealt, absorbed = self.deal(index, target, amount, rolls[3])
+            self.known[v.LAST_DAMAGE] = self.variables[v.LAST_DAMAGE] = dealt
             outcome |= v.ABSORBED * (absorbed > 0 and dealt <= 0)
             if ability.victim_health != v.NONE:
                 self.set_variable(ability.victim_health, max(self.stat(ability.victim_health) - dealt, 0))

@@ -23,6 +23,7 @@ def attack(plan: Plan, fight: Fight, index: int, target: int, lanes: Mask, rolls
     if ability.has_hit:
         amount = hit_damage(plan, fight, ability, rolls, outcome)
         dealt, absorbed = deal(plan, fight, index, target, lanes, amount, rolls.spare)
+        fight.stats[v.LAST_DAMAGE] = dealt
         outcome |= where((absorbed > 0) & (dealt <= 0), v.ABSORBED, 0)
         if ability.victim_health != v.NONE:
             outcome |= where(wound(plan, fight, ability.victim_health, lanes, dealt) & lanes, v.KILLED, 0)

@@ -29,7 +29,7 @@ def reset_state(plan: Plan, fight: Fight) -> None:
         fight.auras[index].expires_ms = splat(v.NEVER_MS)
     for index in range(settings.abilities):
         ability = fight.abilities[index]
-        ability.damage, ability.ready_ms = nothing, splat(plan.abilities[index].usage.first_ms)
+        ability.damage, fight.cooled_ms[index] = nothing, zero
         ability.uses = ability.ticks = ability.dot_ends_ms = zero
     for index in range(settings.rotations):
         rotation = fight.rotations[index]

@@ -32,7 +32,6 @@ class AuraState:
 class AbilityState:
     damage: Totals
     uses: Ints
-    ready_ms: Ints
     chance_ms: Ints  # Holds only within a decision.
     ticks: Ints
     tick_damage: Floats
@@ -116,6 +115,7 @@ class Fight:
     stats: Annotated[list[Floats], v.MAX_STATS]
     auras: Annotated[list[AuraState], v.MAX_AURAS]
     abilities: Annotated[list[AbilityState], v.MAX_ABILITIES]
+    cooled_ms: Annotated[list[Ints], v.MAX_ABILITIES]  # When each cooldown ends.
     tallies: Annotated[list[Tally], v.MAX_ABILITIES]
     timers: Annotated[list[TimerState], v.MAX_CLOCKS]
     rotations: Annotated[list[RotationState], v.MAX_CLOCKS]

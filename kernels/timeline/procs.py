@@ -38,6 +38,16 @@ def gain_resource(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
 
 
 @inlined
+def reset_cooldown(plan: Plan, fight: Fight, cooldown: int, lanes: Mask) -> None:
+    """To 1 ms from now, so that an ability which resets its own cannot repeat within an instant."""
+    fight.cooled_ms[cooldown] = where(
+        lanes, minimum(fight.cooled_ms[cooldown], fight.now_ms + 1), fight.cooled_ms[cooldown]
+    )
+    for index in range(plan.settings.rotations):
+        set_clock(fight, plan.rotations[index].clock, lanes, fight.now_ms)
+
+
+@inlined
 def change_stat(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
     value = fight.stats[proc.source] * proc.amount
     if proc.action == v.ADD_TO_STAT:
@@ -53,6 +63,8 @@ def perform(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
         gain_resource(plan, fight, proc, lanes)
     elif proc.action == v.START_TIMER:
         start_timer(plan, fight, proc.subject, lanes)
+    elif proc.action == v.RESET_COOLDOWN:
+        reset_cooldown(plan, fight, proc.subject, lanes)
     else:
         change_stat(plan, fight, proc, lanes)
 

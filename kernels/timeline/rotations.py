@@ -16,7 +16,7 @@ from .timers import draw, start_timer
 def ready_ms(plan: Plan, fight: Fight, state: RotationState, index: int) -> Ints:
     """When an ability could be used if it were free."""
     usage, ability = plan.abilities[index].usage, fight.abilities[index]
-    at_ms = maximum(ability.ready_ms, fight.now_ms)
+    at_ms = maximum(maximum(fight.cooled_ms[usage.cooldown], fight.now_ms), usage.first_ms)
     if usage.gcd != NONE:
         at_ms = maximum(at_ms, state.gcd_ends_ms)
     if usage.waits_for_dot:
@@ -52,6 +52,9 @@ def look_ahead(plan: Plan, fight: Fight, index: int, lanes: Mask) -> Ints:
         if rotation.pool != NONE:
             price = maximum(fight.stats[usage.cost], usage.reserve)
             at_ms = maximum(at_ms, affordable_ms(plan, fight, rotation.pool, price))
+            at_ms = where(fight.pools[rotation.pool].amount < usage.ceiling, at_ms, NEVER_MS)
+        if usage.time_left_ms > 0:
+            at_ms = where(at_ms + usage.time_left_ms <= fight.end_ms, at_ms, NEVER_MS)
         first_usable_ms = minimum(first_usable_ms, at_ms)
         if rotation.poll_ms > 0:
             at_ms = noticed_ms(fight, rotation, state, at_ms, usage.gcd != NONE)
@@ -106,7 +109,7 @@ def begin_cast(plan: Plan, fight: Fight, index: int, ability: int, lanes: Mask) 
         fight.logged_resource = first_lane(fight.pools[rotation.pool].amount)
     # At least 1 ms, or an ability that has become free could repeat for ever within an instant.
     cooled_ms = fight.now_ms + max(usage.cooldown_ms, 1)
-    fight.abilities[ability].ready_ms = where(lanes, cooled_ms, fight.abilities[ability].ready_ms)
+    fight.cooled_ms[usage.cooldown] = where(lanes, cooled_ms, fight.cooled_ms[usage.cooldown])
     if usage.gcd != NONE:
         state.gcd_ends_ms = where(lanes, fight.now_ms + whole_ms(span_ms(fight, usage.gcd)), state.gcd_ends_ms)
     state.last_cast_ms = where(lanes, fight.now_ms, state.last_cast_ms)

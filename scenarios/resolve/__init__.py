@@ -15,6 +15,7 @@ from .allies import add_ally, add_owner_shots
 from .buffs import aura_named, wear_lasting
 from .enemies import add_incoming
 from .events import Events
+from .hunter import Hunter
 from .target import Target
 from .unit import Unit
 from .world import World
@@ -91,7 +92,10 @@ def resolve(document: Document, overrides: Mapping[str, Any] | None = None) -> S
         for unit in events.units:
             unit.enter_fight()
             add_incoming(unit)
-            add_owner_shots(unit)
+            if unit.hunter:
+                unit.hunter.enter_fight()
+            else:
+                add_owner_shots(unit)
         if scenario.ally:
             add_ally(events.units[0], scenario.ally, aura_named(world, scenario.ally.casts, "ally.casts", 80))
         events.schedule()
@@ -109,6 +113,9 @@ def _put_on_auras(world: World, events: Events) -> list[str]:
     chosen, dispelled = [], events.dispelled
     for unit in events.units:
         chosen += [*unit.training.chosen, *wear_lasting(unit, dispelled)]
+        if world.scenario.owner.rotation:
+            unit.hunter = Hunter(unit)
+            unit.hunter.wear_own_auras()
         unit.wear_own_auras()
     if ally := world.scenario.ally:
         events.units[0].bearer.wear_at_times(aura_named(world, ally.casts, "ally.casts", 80))
@@ -132,8 +139,13 @@ def _report(world: World, units: list[Unit], chosen: list[str], has_sweep: bool)
 
     if world.left_out:
         world.note(f"{LEFT_OUT}{', '.join(map(title, world.left_out))}.")
+    beyond = ", beyond the owner's given stats" if units[0].hunter else ""
     if idle := [title(name) for name in dict.fromkeys(chosen) if not matters(name) and name not in world.left_out]:
-        world.note(f"No effect on this simulation: {', '.join(idle)}.")
+        world.note(f"No effect on this simulation{beyond}: {', '.join(idle)}.")
+    if world.scenario.owner.rotation and (
+        world.scenario.owner.ranged_crits_per_s or world.scenario.owner.ranged_hits_per_s
+    ):
+        world.note("The hunter is simulated, so owner.ranged_crits_per_s and ranged_hits_per_s are not used.")
     family, scenario = units[0].family, world.scenario
     if family.owner_class and not getattr(scenario.owner, family.owner_power) and scenario.pet.attack_power is None:
         stat = family.owner_power

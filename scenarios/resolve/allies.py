@@ -46,6 +46,7 @@ def add_ally(unit: Unit, ally: Ally, spell: Spell) -> None:
         usage = NO_USAGE._replace(
             first_ms=to_ms(ally.first_s), gcd=draft.constant(to_ms(ally.wait_s)), needs=wanting[-1]
         )
+        usage = usage._replace(cooldown=draft.cooldown("ally"))
         draft.ability(CARRIER._replace(targets=0, usage=usage), bearer.applying(spell))
     draft.rotation(Phase.WORLD, first, v.NONE, stream=stream("ally"), at_random=True)
     if ally.on_itself_at_s is not None:

@@ -4,13 +4,14 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from ...kernels import vocabulary as v
-from ..draft import NO_RESIST, Draft
+from ..draft import NO_DAMAGE, NO_RESIST, Draft
 from ..names import title
 from ..rows import School, Spell
 from ..sheet import ONE, ZERO, Stat
 from .attack_tables import MOST_MISS_PCT, average_resist, base_chances, partial_resist
 from .bearer import Bearer
 from .pet_stats import PetStats
+from .target import Target
 
 SWING = "melee"
 
@@ -72,6 +73,17 @@ class Attack(NamedTuple):
     armor_constant: float
     resist: v.Resist
 
+    def packed(self, draft: Draft, row: v.Ability, targets: int) -> v.Ability:
+        """Fills in all of `row` that concerns the attack, except its DoT."""
+        return row._replace(
+            targets=min(self.spell.max_targets, targets),
+            has_hit=self.hit is not None,
+            armor_constant=self.armor_constant,
+            table=self.odds.packed(draft),
+            hit=self.hit.packed(draft) if self.hit else NO_DAMAGE,
+            resist=self.resist,
+        )
+
 
 def armor_constant(attacker_level: int) -> float:
     return 400 + 85 * (attacker_level + 4.5 * max(0, attacker_level - 59))
@@ -80,15 +92,10 @@ def armor_constant(attacker_level: int) -> float:
 class Attacks:
     """Builds one pet's attacks on the target."""
 
-    def __init__(self, stats: PetStats, pet: Bearer, target: Bearer, happiness_factor: Stat) -> None:
+    def __init__(self, stats: PetStats, pet: Bearer, target: Target, happiness_factor: Stat) -> None:
         self.world, self.rules, self.stats = stats.world, stats.rules, stats
         self.pet, self.target, self.happiness_factor = pet, target, happiness_factor
         self.armor_constant = armor_constant(stats.pet.level)
-
-    @cached_property
-    def armor(self) -> Stat:
-        armor = Stat(self.world.target_armor, "Target's armor", "target.armor")
-        return armor.scaled_by(self.target.effects("armor_pct")).floored(self.rules.whole_numbers)
 
     def attack(self, spell: Spell) -> Attack:
         tags = spell.all_tags
@@ -124,14 +131,11 @@ class Attacks:
         return damage.times(ONE, spell.weapon_pct / 100, title(spell.name)).floored(self.rules.whole_numbers)
 
     def _armor_against(self, spell: Spell, ignored: bool = False) -> Stat | None:
-        return self.armor if spell.school == "physical" and not ignored else None
+        return self.target.armor if spell.school == "physical" and not ignored else None
 
     @cached_property
     def resist(self) -> v.Resist:
-        resistance = self.world.scenario.target.resistance
-        if resistance:
-            resistance = max(Stat(resistance).plus_each(self.target.effects("resistance_flat")).value, 0)
-        return partial_resist(average_resist(self.world, self.stats.pet.level, resistance))
+        return partial_resist(average_resist(self.world, self.stats.pet.level, self.target.resistance))
 
     def _range(self, low: float, high: float) -> tuple[float, float]:
         return ((low + high) / 2,) * 2 if self.rules.midpoint_damage else (low, high)
@@ -186,9 +190,9 @@ class Attacks:
         block_value = self.world.scenario.target.block_value
         block_value = self.world.target_level // 2 if block_value is None else block_value
         crit_factor = rules.melee_crit_factor if spell.table == "melee" else rules.spell_crit_factor
-        crit_bonus = (
-            Stat((spell.crit_factor or crit_factor) - 1).scaled_by(self.pet.effects("crit_bonus_pct", tags)).value
-        )
+        crit_bonus = ((spell.crit_factor or crit_factor) - 1) * Stat(1).plus_each(
+            self.pet.effects("crit_bonus_pct", tags), 0.01
+        ).value
         return Odds(
             kind=v.ONE_ROLL if spell.name == SWING else v.TWO_ROLLS,
             miss=self._miss(spell.table, tags, base.miss),

@@ -9,7 +9,7 @@ from ..errors import ScenarioError, shown
 from ..fields import to_ms
 from ..names import folded, title
 from ..rows import Family, Spell
-from ..sheet import ONE, ZERO, Effect, Stat, all_of, reaches
+from ..sheet import ONE, ZERO, Effect, Stat, all_of, lacks, reaches
 from .world import World
 
 STRONGEST = "the strongest of its group"
@@ -65,14 +65,16 @@ class Bearer:
         return [self.world.draft.proc(v.APPLY_AURA, aura, stacks=stacks or spell.stacks, duration_ms=duration_ms)]
 
     def condition(self, spell: Spell) -> Stat:
-        """1 while what the spell needs is up, here or on a related unit."""
-        if spell.needs is None:
-            return ONE
-        state = next((name for name in STATES if folded(name) == folded(spell.needs)), None)
-        name = state or self.world.catalog.spells.names.get(folded(spell.needs))
+        """1 while what the spell needs is up, and what bars it is not."""
+        needed = self.is_up(spell.needs, f"{spell.name}.needs") if spell.needs else ONE
+        return all_of(needed, lacks(self.is_up(spell.unless, f"{spell.name}.unless"))) if spell.unless else needed
+
+    def is_up(self, written: str, key: str) -> Stat:
+        """1 while an aura or a state is up, here or on a related unit."""
+        state = next((name for name in STATES if folded(name) == folded(written)), None)
+        name = state or self.world.catalog.spells.names.get(folded(written))
         if name is None:
-            problem = f"{shown(spell.needs)} is no aura, nor one of {', '.join(STATES)}; correct it."
-            raise ScenarioError(f"{spell.name}.needs", problem)
+            raise ScenarioError(key, f"{shown(written)} is no aura, nor one of {', '.join(STATES)}; correct it.")
         for bearer in (self, *self.others):
             if name in bearer.states:
                 return bearer.states[name]()
@@ -117,7 +119,7 @@ class Bearer:
         sources = [stacks if spell.per_stack else reaches(stacks, 1)]
         if spell.compounds:
             sources = [reaches(stacks, stack) for stack in range(1, spell.max_stacks + 1)]
-        if spell.needs and not (spell.is_used or spell.applied_by):
+        if (spell.needs or spell.unless) and not (spell.is_used or spell.applied_by):
             sources = [all_of(source, self.condition(spell)) for source in sources]
         return [source for source in sources if source.varies or source.value]
 

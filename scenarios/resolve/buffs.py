@@ -24,11 +24,17 @@ def wear_lasting(unit: Unit, dispelled: Container[str]) -> list[str]:
     """Only what an event can take away needs to be an aura in the kernel. Gives the spells' names."""
     world, worn = unit.world, []
     lists = {"pet": (f"{unit.key}.buffs", unit.pet.buffs), "target": ("target.debuffs", world.scenario.target.debuffs)}
-    for side, (key, names) in lists.items():
+    for side, (key, names) in (*lists.items(), ("owner", ("owner.buffs", world.scenario.owner.buffs))):
         for name in names:
             spell = aura_named(world, name, key, unit.pet.level)
-            if spell.on != side:
-                raise ScenarioError(key, f"{spell.name} goes on the {spell.on}; move it to {lists[spell.on][0]}.")
+            if side == "owner" and not all(effect.startswith("owner_") for effect in spell.effects):
+                raise ScenarioError(
+                    key, f"{spell.name} reaches the pet; move it to {lists['pet'][0]}, where the hunter has it too."
+                )
+            if (spell.on == "target") != (side == "target"):
+                raise ScenarioError(
+                    key, f"{spell.name} goes on the {spell.on}; move it to {lists.get(spell.on, lists['pet'])[0]}."
+                )
             for each in (spell, *([] if spell.is_used else world.brought_by(spell))):
                 _wear(unit, each, each.name in dispelled)
             worn.append(spell.name)

@@ -67,7 +67,7 @@ class Life:
         fading = [
             self.draft.proc(v.REMOVE_AURA, aura)
             for spell, aura in self.unit.bearer.timed()
-            if spell.name not in lasting
+            if spell.name not in lasting and not (self.unit.hunter and spell.reaches_owner)
         ]
         return [self.draft.proc(v.APPLY_AURA, self.state(state)), *fading]
 

@@ -9,7 +9,7 @@ from ..errors import ScenarioError
 from ..fields import to_ms
 from ..rows import Family
 from ..schema import Pet
-from ..sheet import ONE, Effect, Stat, rounded_down
+from ..sheet import ONE, Effect, Stat, all_of, rounded_down
 from .bearer import Bearer
 from .world import World
 
@@ -43,17 +43,27 @@ class PetStats:
 
     @cached_property
     def owner_power(self) -> Stat:
+        power = self.owner_live_power
+        return self._as_last_read(power) if power.varies and self.rules.owner_reread_s >= 0.001 else power
+
+    @cached_property
+    def owner_live_power(self) -> Stat:
         """The scenario gives the owner's total at the pull, so only what comes later is added to it."""
         power = self._owners(self.family.owner_power)
         if not self.family.owner_power.endswith("attack_power"):
             return power
-        gains = [effect for effect in self.effects("owner_attack_power_flat") if effect.source.varies]
+        gains = self.effects("owner_attack_power_flat") + self.effects("owner_agility_flat")
+        agility = Stat(self.owner.agility).plus_each(self.effects("owner_agility_flat"))
+        for share in self.effects("owner_agility_share_pct") if self.owner.agility else ():
+            gains.append(share._replace(source=all_of(share.source, agility), amount=share.amount / 100))
+        gains = [effect for effect in gains if effect.source.varies]
         factors = self.effects("owner_attack_power_pct")
         if not gains and not any(effect.source.varies for effect in factors):
             return power
         lasting = Stat(1).scaled_by(factors).value or 1
-        power.plus_each(gains, lasting).scaled_by(factors).times(ONE, 1 / lasting, "already in the owner's total")
-        return self._as_last_read(power) if self.rules.owner_reread_s >= 0.001 else power
+        return (
+            power.plus_each(gains, lasting).scaled_by(factors).times(ONE, 1 / lasting, "already in the owner's total")
+        )
 
     def _as_last_read(self, power: Stat) -> Stat:
         draft = self.world.draft

@@ -25,6 +25,16 @@ class Target(Bearer):
         for name, fraction in (("below_35", fight.below_35_fraction), ("below_20", fight.below_20_fraction)):
             self.states[name] = functools.cache(functools.partial(self._last_part, name, fraction))
 
+    @functools.cached_property
+    def armor(self) -> Stat:
+        armor = Stat(self.world.target_armor, "Target's armor", "target.armor")
+        return armor.scaled_by(self.effects("armor_pct")).floored(self.world.rules.whole_numbers)
+
+    @functools.cached_property
+    def resistance(self) -> float:
+        own = self.world.scenario.target.resistance
+        return max(Stat(own).plus_each(self.effects("resistance_flat")).value, 0) if own else 0
+
     def _break(self, name: str) -> Stat:
         self.breaks[name], stacks = self.new_aura(name)
         return lacks(stacks)

@@ -39,8 +39,9 @@ class Training:
             if name in catalog.spells.rows:
                 spell = catalog.spell(name, min(rank, catalog.ranks(name)))
                 # A talent may share its name with a cooldown or a debuff, which it does not keep up.
-                if spell.kind != "aura" or spell.category == "raid_buff":
-                    self.learn(spell)
+                if spell.kind not in ("aura", "owner_ability") or spell.category == "raid_buff":
+                    for each in (spell, *world.brought_by(spell, spell.talent_brings)):
+                        self.learn(each)
 
     def _name(self, written: str, table: str) -> str:
         return self.world.catalog.spell_name(written, f"{table}.{written}", "abilities")
@@ -103,6 +104,8 @@ class Training:
     def learn(self, spell: Spell) -> None:
         """With all that it brings, unless it is switched off or is not for this pet."""
         if spell.name in self.spells or not self._switched.get(spell.name, spell.autocast):
+            return
+        if spell.on == "owner" and not self.world.scenario.owner.rotation:
             return
         if spell.only_for and self.family.name not in spell.only_for:
             return

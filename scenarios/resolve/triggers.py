@@ -10,7 +10,6 @@ from ..draft import chance, stream
 from ..fields import to_ms
 from ..rows import Spell
 from ..sheet import ONE, Stat, all_of, lacks
-from .bearer import Bearer
 
 if TYPE_CHECKING:
     from .unit import Unit
@@ -50,9 +49,9 @@ class Triggers:
             elif words.intersection(spell.spent_by):
                 procs.append(self.draft.proc(v.SPEND_STACK, aura, **_conditions(spell.spent_on, carrier)))
         if carrier and carrier.is_used and not carrier.applied_by:
-            procs += self._setting_off(carrier, ONE, 1, _conditions(trigger_of(carrier), carrier))
+            procs += self._setting_off(carrier, carrier, ONE, 1, _conditions(trigger_of(carrier), carrier))
         for spell in set_off:
-            procs += self._setting_off(spell, gates[spell.name], 1, _conditions(trigger_of(spell), carrier))
+            procs += self._setting_off(spell, carrier, gates[spell.name], 1, _conditions(trigger_of(spell), carrier))
         return procs
 
     def standing_in(self, shares: Mapping[str, float], crits: bool, needs: Stat) -> list[v.Proc]:
@@ -62,13 +61,13 @@ class Triggers:
             share = max((shares.get(tag, 0) for tag in spell.applied_by), default=0)
             if share and (trigger_of(spell) == "crit") == crits:
                 gate = all_of(self._gate(spell, procs), needs)
-                procs += self._setting_off(spell, gate, share, {})
+                procs += self._setting_off(spell, None, gate, share, {})
         return procs
 
     def _gate(self, spell: Spell, procs: list[v.Proc]) -> Stat:
         """Above 0 while the spell may proc. May add a proc that must run before any other."""
         bearer = self.unit.bearer_of(spell)
-        gate = all_of(self.unit.bearer.condition(spell), self.unit.life.present)
+        gate = all_of(self.unit.bearer.condition(spell), ONE if spell.on == "owner" else self.unit.life.present)
         if spell.proc_cooldown_s:
             gate = all_of(gate, lacks(self._hidden(f"{spell.name} cooldown")[1]))
         if not spell.renews and spell.name in bearer.worn:
@@ -83,25 +82,32 @@ class Triggers:
             self._gates[name] = self.draft.aura(stacks), stacks
         return self._gates[name]
 
-    def _setting_off(self, spell: Spell, gate: Stat, share: float, conditions: dict[str, Any]) -> list[v.Proc]:
+    def _setting_off(
+        self, spell: Spell, carrier: Spell | None, gate: Stat, share: float, conditions: dict[str, Any]
+    ) -> list[v.Proc]:
         if not gate.varies and not gate.value:
             return []
-        procs = self._actions(spell, self.unit.bearer_of(spell))
+        procs = self._actions(spell, carrier)
         if procs and spell.proc_cooldown_s:
             cooldown = self._hidden(f"{spell.name} cooldown")[0]
             procs.append(self.draft.proc(v.APPLY_AURA, cooldown, duration_ms=to_ms(spell.proc_cooldown_s)))
         if not procs:
             return []
+        by_weapon_pct = min(spell.procs_per_minute * self.unit.world.scenario.owner.weapon_speed_s / 0.6, 100)
         odds = {
-            "chance": chance(spell.chance_pct * share),
+            "chance": chance(share * (by_weapon_pct or spell.chance_pct)),
             "purpose": stream(spell.name),
             "needs": self.draft.row(gate),
         }
         return [proc._replace(**conditions, **odds) for proc in procs]
 
-    def _actions(self, spell: Spell, bearer: Bearer) -> list[v.Proc]:
-        unit, draft = self.unit, self.draft
-        procs = bearer.applying(spell) if spell.name in bearer.worn else []
+    def _actions(self, spell: Spell, carrier: Spell | None) -> list[v.Proc]:
+        unit, draft, bearer = self.unit, self.draft, self.unit.bearer_of(spell)
+        procs = (
+            bearer.applying(spell)
+            if spell.name in bearer.worn and spell.has_aura and not (spell.ticks and spell.on == "owner")
+            else []
+        )
         others = unit.life.reviving(spell) if spell.revives else unit.life.healing(spell.heal_pct)
         if gain := spell.gain + spell.gain_pct / 100 * draft.pools[unit.pool].cap:
             others.append(draft.proc(v.GAIN_RESOURCE, unit.pool, amount=gain))
@@ -109,6 +115,8 @@ class Triggers:
             others += unit.life.arriving()
         if spell.name in self.strikes:
             others.append(draft.proc(v.START_TIMER, self.strikes[spell.name]))
+        if unit.hunter:
+            others += unit.hunter.actions(spell, carrier)
         if others:
             unit.bearer.felt.add(spell.name)
             unit.bearer.set_off.add(spell.name)

@@ -1,10 +1,12 @@
 """One pet in the fight: what it wears, and its swings, autocast and commands."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...kernels import vocabulary as v
-from ..draft import CARRIER, NO_DAMAGE, NO_DOT, NO_USAGE, Phase, stream
+from ..draft import CARRIER, NO_DOT, NO_USAGE, Phase, stream
 from ..fields import to_ms
 from ..names import title
 from ..rows import Spell
@@ -19,6 +21,9 @@ from .target import Target
 from .training import Training
 from .triggers import Triggers
 from .world import World
+
+if TYPE_CHECKING:
+    from .hunter import Hunter
 
 _MOVING = ("travelling", "in_charge_range")
 
@@ -40,13 +45,21 @@ class Unit:
         self.training = Training(world, pet, self.family, key)
         self.happiness = Happiness(world, pet, key) if self.family.has_happiness else None
         self.life = Life(self)
+        self.hunter: Hunter | None = None
         self.attacks: dict[str, Attack] = {}
+
+    @property
+    def all_attacks(self) -> dict[str, Attack]:
+        """Its hunter's too."""
+        return self.attacks | (self.hunter.attacks if self.hunter else {})
 
     def bearer_of(self, spell: Spell) -> Bearer:
         return self.target if spell.on == "target" else self.bearer
 
     def wear_own_auras(self) -> None:
         for spell in list(self.training.spells.values()):
+            if spell.kind == "owner_ability" or (spell.on == "owner" and spell.ticks):
+                continue  # The hunter wears these.
             if not self._can_arise(spell.needs) and (spell.is_used or spell.applied_by):
                 del self.training.spells[spell.name]
             elif spell.kind in ("passive", "aura") and not spell.applied_by:
@@ -72,10 +85,17 @@ class Unit:
         self.pool = len(draft.pools)
         draft.pools.append(self.stats.pool(self.life.present))
         self.triggers = Triggers(self)
+        if self.hunter:
+            self.hunter.open_mana()
         if self.happiness:
             self.happiness.decay(self.life.present, self.target.in_combat)
         for spell in spells:
-            if spell.applied_by and spell.is_attack and (self.life.is_mortal or spell.applied_by != ("enemy_melee",)):
+            if (
+                spell.applied_by
+                and spell.is_attack
+                and spell.on != "owner"
+                and (self.life.is_mortal or spell.applied_by != ("enemy_melee",))
+            ):
                 strike = self._add(spell, self._row(spell, NO_USAGE), [])
                 self.triggers.strikes[spell.name] = draft.timer(Phase.TICKS, strike, ONE)
         self._add_autocast([spell for spell in spells if spell.kind == "ability"], self._add_swings())
@@ -154,7 +174,7 @@ class Unit:
         gcd_ms = Stat(to_ms(spell.gcd_s + self.family.reaction_s) if spell.gcd_s else 0)
         if spell.cast_s:
             gcd_ms.then(v.AT_LEAST, self._cast_ms(spell))  # Nothing else is begun during a cast.
-        return v.Usage(
+        return NO_USAGE._replace(
             cost=draft.row(cost),
             reserve=self.family.dump_reserve if "focus_dump" in spell.tags else 0,
             first_ms=self.training.first_ms.get(spell.name, 0),
@@ -162,7 +182,7 @@ class Unit:
             gcd=draft.row(gcd_ms) if gcd_ms.value else v.NONE,
             needs=draft.row(needs),
             waits_for_dot=rules.waits_for_auras and spell.ticks > 0,
-            cast_timer=v.NONE,
+            cooldown=draft.cooldown(self._streams + (spell.cooldown_group or spell.name)),
         )
 
     def _row(self, spell: Spell, usage: v.Usage) -> v.Ability:
@@ -174,16 +194,7 @@ class Unit:
         if attack.tick:
             late = self.world.rules.snapshot_after_procs
             dot = v.Dot(spell.ticks, to_ms(spell.tick_interval_s), v.NONE, late, attack.tick.packed(draft))
-        return row._replace(
-            targets=min(spell.max_targets, self.world.scenario.target.count),
-            has_hit=attack.hit is not None,
-            is_pet_damage=True,
-            armor_constant=attack.armor_constant,
-            table=attack.odds.packed(draft),
-            hit=attack.hit.packed(draft) if attack.hit else NO_DAMAGE,
-            resist=attack.resist,
-            dot=dot,
-        )
+        return attack.packed(draft, row, self.world.scenario.target.count)._replace(is_pet_damage=True, dot=dot)
 
     def _add(self, spell: Spell, row: v.Ability, procs: list[v.Proc]) -> int:
         world, draft = self.world, self.world.draft

@@ -1,5 +1,7 @@
 """What all parts of a scenario share while it is being resolved."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ..catalog import Catalog
@@ -28,6 +30,8 @@ class World:
         self.target_is_boss = self.target_level == BOSS_LEVEL if scenario.target.boss is None else scenario.target.boss
         self.ability_names: dict[int, str] = {}  # Of the rows that results show, as are:
         self.aura_names: dict[int, str] = {}
+        self.owner_rows: set[int] = set()  # Abilities that are the hunter's, and those that are ticks:
+        self.tick_rows: set[int] = set()
         self.left_out: dict[str, None] = {}  # Spells that these rules do not model.
         self.notes: dict[str, None] = {}
         self.target_armor = self._target_armor()
@@ -41,9 +45,11 @@ class World:
         if row.not_modelled:
             self.note(f"Not modelled, {title(row.name)}: {row.not_modelled}")
 
-    def brought_by(self, spell: Spell) -> list[Spell]:
+    def brought_by(self, spell: Spell, names: Iterable[str] | None = None) -> list[Spell]:
         """At the same rank, where they have as many."""
-        names = [self.catalog.spell_name(name, f"{spell.name}.brings") for name in spell.brings]
+        names = [
+            self.catalog.spell_name(name, f"{spell.name}.brings") for name in (spell.brings if names is None else names)
+        ]
         return [self.catalog.spell(name, min(spell.rank, self.catalog.ranks(name))) for name in names]
 
     def level_gap(self, attacker_level: int) -> int:

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from wowsims.agreement import CASES, gaps_pct
+from wowsims.agreement import CASES, HUNTERS, gaps_pct, hunter_dps
 
 import petbalance
 from petbalance.scenarios.resolve import load
@@ -29,3 +29,10 @@ def test_the_preset_is_its_case():
 def test_the_docs_list_every_case():
     page = (Path(__file__).parents[2] / "docs" / "agreement.md").read_text("utf-8")
     assert [case["id"] for case in CASES if f"| {case['id']} | {case['pet_dps']:.1f} |" not in page] == []
+
+
+@pytest.mark.parametrize("preset", HUNTERS)
+def test_hunter(preset):
+    dps = hunter_dps(preset, timelines=1000)
+    assert dps["pet_dps"][0] == pytest.approx(dps["pet_dps"][1], rel=0.03)
+    assert dps["owner_dps"][0] == pytest.approx(dps["owner_dps"][1], rel=0.05)

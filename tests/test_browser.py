@@ -152,8 +152,9 @@ def test_a_report_is_whole_and_fits_wide_and_narrow(browser, cli, kind, tmp_path
         Path(name).write_text(text)
     status, _, errors = cli(*PAGES[kind][1].split(), "--out", "out")
     assert status == 0, errors
+    (page,) = (tmp_path / "out").glob("*.html")
     for size, width in WIDTHS.items():
-        found = browser.inspect(tmp_path / "out/report.html", width)
+        found = browser.inspect(page, width)
         if folder := os.environ.get("PETBALANCE_SCREENSHOTS"):
             Path(folder, f"{kind}-{size}.png").write_bytes(browser.screenshot())
         assert found["problems"] == [] and found["width"] == width and found["figures"], size

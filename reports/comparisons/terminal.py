@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .comparison import Comparison
 
 _MOST_DETAILED = 3
+_MOST_NOTES = 4
 
 
 def print_comparison(comparison: Comparison, console: Console) -> None:
@@ -22,8 +23,10 @@ def print_comparison(comparison: Comparison, console: Console) -> None:
     console.print(Text(plain(f"{context.candidate} against {context.base}"), "bold"))
     console.print(Text(wording.headline(comparison), "bold cyan"))
     console.print(Text(wording.method(comparison)))
-    if not comparison.results.empty:
-        print_table(wording.results_table(wording.ranked(comparison)), console)
+    rows = wording.ranked(comparison)
+    for metric in dict.fromkeys(row["metric"] for row in rows):  # A column for it would not fit.
+        table = wording.results_table([row for row in rows if row["metric"] == metric])
+        print_table(table._replace(header=[wording.metric_name(metric), *table.header[1:]]), console)
     for row in wording.differing(comparison)[:_MOST_DETAILED]:
         _print_details(comparison, row, console)
     if context.statements:
@@ -31,7 +34,10 @@ def print_comparison(comparison: Comparison, console: Console) -> None:
     for row in context.statements:
         console.print(Text(f"Line {row['line']}, {row['status']}: {plain(row['detail'])}"))
         console.print(Text(f"  {shortened(plain(row['text']), max(console.width - 2, 20))}", "dim"))
-    print_notes([*wording.assumptions(comparison), *wording.warnings(comparison)], console)
+    notes = wording.assumptions(comparison)
+    if len(comparison.results) > 1 and len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES:] = [f"The report that --out writes has {len(notes) - _MOST_NOTES:,} more such notes."]
+    print_notes([*notes, *wording.warnings(comparison)], console)
 
 
 def _print_details(comparison: Comparison, row: wording.Row, console: Console) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,7 +30,9 @@ _SUMMARISING = (
     "arenas/*.py",
     "rotations/*.py",
 )
+_STAGED_CELLS = 16
 
+Columns = dict[str, NDArray[np.float64]]
 Cell = tuple[int, Mapping[str, Any]]  # Its number and its settings.
 
 
@@ -63,32 +65,25 @@ def reason(error: ScenarioError) -> str:
 
 
 def run_cells(job: Job, cells: Sequence[Cell], stop: threading.Event | None = None, threads: int = 1) -> list[Outcome]:
-    outcomes = []
-    for number, settings in cells:
-        try:
-            outcomes.append(_run_cell(job, number, settings, stop, threads))
-        except ScenarioError as error:
-            outcomes.append(Outcome(number, error=reason(error)))
-        except Exception as error:  # One cell's fault, or a lack of memory, must not cost the night.
-            outcomes.append(Outcome(number, error=f"{CRASHED}{error!r}"))
-    return outcomes
+    """A few cells go through each stage together, as Python is far quicker when the kernel has not just run."""
+    outcomes: dict[int, Outcome] = {}
 
+    def stage(step: Callable[[Any], Any], inputs: Iterable[tuple[int, Any]]) -> list[tuple[int, Any]]:
+        outputs = []
+        for number, given in inputs:
+            try:
+                outputs.append((number, step(given)))
+            except ScenarioError as error:
+                outcomes[number] = Outcome(number, error=reason(error))
+            except Exception as error:  # One cell's fault, or a lack of memory, must not cost the night.
+                outcomes[number] = Outcome(number, error=f"{CRASHED}{error!r}")
+        return outputs
 
-def _run_cell(
-    job: Job, number: int, settings: Mapping[str, Any], stop: threading.Event | None, threads: int
-) -> Outcome:
-    model = models.prepare(job.document, settings)
-    seed = validated(Effort, {"seed": settings["seed"]}).seed or 0 if "seed" in settings else job.seed
-    run, main = Run(model, seed, stop, threads), model.metrics[0]
-    count = planned_count(job, model, seed)
-    while run.count < count:
-        run.extend_to(count)
-        if job.target_error:
-            count = precision.topped_up_count(run.column(main), job.target_error, job.timelines)
-    statistics = [value for metric in job.metrics for value in _summary(run.column(metric))]
-    rows = {name: run.column(name) for name in (*job.metrics, "length_s")} if job.keep_timelines else None
-    damage = [(name, total / count) for name, total in run.damage.items()]
-    return Outcome(number, count, statistics, damage, "\n".join(model.provenance.notes), rows)
+    for start in range(0, len(cells), _STAGED_CELLS):
+        runs = stage(lambda settings: Run(job, settings, stop, threads), cells[start : start + _STAGED_CELLS])
+        for number, fields in stage(Run.summary, stage(Run.simulate, runs)):
+            outcomes[number] = Outcome(number, *fields)
+    return [outcomes[number] for number, _ in cells]
 
 
 def planned_count(job: Job, model: models.Model, seed: int) -> int:
@@ -99,32 +94,56 @@ def planned_count(job: Job, model: models.Model, seed: int) -> int:
 
 
 class Run:
-    """A model's timelines so far: each one's metrics and length, and damage in total."""
+    """One cell's timelines so far: each one's metrics, and damage in total."""
 
-    def __init__(self, model: models.Model, seed: int, stop: threading.Event | None, threads: int = 1) -> None:
-        self._model, self._seed, self._stop, self._threads = model, seed, stop, threads
-        self._blocks: dict[str, list[NDArray[np.float64]]] = {name: [] for name in (*model.metrics, "length_s")}
-        self.damage: dict[str, float] = {}
-        self.count = 0
+    def __init__(self, job: Job, settings: Mapping[str, Any], stop: threading.Event | None, threads: int) -> None:
+        self._job, self._stop, self._threads = job, stop, threads
+        self._model = models.prepare(job.document, settings)
+        self._seed = job.seed if "seed" not in settings else validated(Effort, {"seed": settings["seed"]}).seed or 0
+        self._kept = (*job.metrics, "length_s") if job.keep_timelines else job.metrics
+        self._blocks: dict[str, list[NDArray[np.float64]]] = {name: [] for name in (*self._kept, *self._model.metrics)}
+        self._damage: dict[str, float] = {}
+        self._count = 0
+        self._last: Columns = {}  # The latest block, whose sums wait for the next stage.
 
-    def extend_to(self, count: int) -> None:
-        def block(first: int) -> dict[str, NDArray[np.float64]]:
-            if self._stop and self._stop.is_set():
-                raise Stopped
-            return self._model.sample(self._seed, first, min(BLOCK, count - first)).columns
+    def simulate(self) -> Run:
+        job = self._job
+        count = planned_count(job, self._model, self._seed)
+        while self._count < count:
+            starts = range(self._count, count, BLOCK)
+            for columns in engine.in_order(functools.partial(self._block, count), starts, self._threads):
+                self._gather()
+                self._last = columns
+            self._count = count
+            if job.target_error:
+                count = precision.topped_up_count(self._column(self._model.metrics[0]), job.target_error, job.timelines)
+        return self
 
-        for columns in engine.in_order(block, range(self.count, count, BLOCK), self._threads):
-            for name, values in columns.items():
-                if name in self._blocks:
-                    self._blocks[name].append(values.copy())  # A view would keep every column alive.
-                elif name.startswith("damage."):
-                    source = name.removeprefix("damage.")
-                    self.damage[source] = self.damage.get(source, 0.0) + float(values.sum())
-        self.count = count
+    def summary(self) -> tuple[Any, ...]:
+        """The fields of an Outcome, after its number."""
+        statistics = [value for metric in self._job.metrics for value in _summary(self._column(metric))]
+        damage = [(name, total / self._count) for name, total in self._damage.items()]
+        rows = {name: self._column(name) for name in self._kept} if self._job.keep_timelines else None
+        return self._count, statistics, damage, "\n".join(self._model.provenance.notes), rows
 
-    def column(self, name: str) -> NDArray[np.float64]:
+    def _block(self, end: int, first: int) -> Columns:
+        if self._stop and self._stop.is_set():
+            raise Stopped
+        return self._model.sample(self._seed, first, min(BLOCK, end - first)).columns
+
+    def _gather(self) -> None:
+        for name, values in self._last.items():
+            if name in self._blocks:
+                self._blocks[name].append(values.copy())  # A view would keep every column alive.
+            elif name.startswith("damage."):
+                source = name.removeprefix("damage.")
+                self._damage[source] = self._damage.get(source, 0.0) + float(values.sum())
+        self._last = {}
+
+    def _column(self, name: str) -> NDArray[np.float64]:
         """NaN for a metric that only other cells have."""
-        blocks = self._blocks.get(name) or [np.full(self.count, np.nan)]
+        self._gather()
+        blocks = self._blocks[name] or [np.full(self._count, np.nan)]
         return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
 
 

@@ -7,7 +7,7 @@ import json
 import random
 import tempfile
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,28 +28,29 @@ from .workers import Outcomes, runner
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_PROBES = 64
+_PROBES, _FURTHER_PROBES = 32, 256
 _MOST_WAITING_ROWS = 2_000_000
 _WORDING = ("name", "description")
 
 
 def probe(plan: Plan) -> tuple[Job, models.Model]:
     """Finds the sweep's metrics and a cell that works. If none seems to, the fault is the file's, and is raised."""
-    found, first_error = [], None
-    for cell in plan.design.diagonal(_PROBES):
+    working, first_error, metrics = None, None, dict[str, None]()
+    diagonal = plan.design.diagonal(_PROBES)
+    for tried, cell in enumerate([*diagonal, *scattered(plan.design.count, _FURTHER_PROBES)]):
+        if working and tried >= len(diagonal):
+            break
         try:
-            found.append(models.prepare(plan.document, plan.design.settings(cell)))
+            working = models.prepare(plan.document, plan.design.settings(cell))
+            metrics |= dict.fromkeys(working.metrics)
         except ScenarioError as error:
             first_error = first_error or error
-    for cell in scattered(plan.design.count, 4 * _PROBES):
-        if not found:
-            with suppress(ScenarioError):
-                found.append(models.prepare(plan.document, plan.design.settings(cell)))
-    if not found:
+    if working is None:
         assert first_error
         raise first_error
-    metrics = tuple(dict.fromkeys(metric for model in found for metric in model.metrics))
-    return Job(plan.document, metrics, plan.timelines, plan.seed, plan.target_error, plan.keep_timelines), found[0]
+    return Job(
+        plan.document, tuple(metrics), plan.timelines, plan.seed, plan.target_error, plan.keep_timelines
+    ), working
 
 
 def scattered(count: int, most: int) -> list[int]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -76,10 +78,38 @@ def _on_threads(threads: int, job: Job, design: Design, numbers: NDArray[np.int6
     pool, stop = ThreadPoolExecutor(outer), threading.Event()
     submit = partial(pool.submit, partial(run_cells, job, stop=stop, threads=threads // outer))
     try:
-        yield from _in_order(_tasks(job, design, numbers, _THREAD_TASK, outer), submit, lambda: outer)
+        with _own_collection() as collect:
+            for outcomes in _in_order(_tasks(job, design, numbers, _THREAD_TASK, outer), submit, lambda: outer):
+                collect()
+                yield outcomes
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _own_collection() -> Iterator[Callable[[], None]]:
+    """Each cell leaves cyclic garbage, which the automatic collector takes a sixth of the time to find.
+
+    It is far cheaper to free after each task, while it is still in the cache, and with older objects set aside.
+    """
+    was_enabled, was_frozen, due = gc.isenabled(), gc.get_freeze_count(), 0.0
+
+    def collect() -> None:
+        nonlocal due
+        if (started := time.monotonic()) >= due:
+            gc.collect()
+            due = started + min(10 * (time.monotonic() - started), 1)  # With many threads, tasks end too often.
+
+    gc.disable()
+    gc.freeze()
+    try:
+        yield collect
+    finally:
+        if not was_frozen:
+            gc.unfreeze()
+        if was_enabled:
+            gc.enable()
 
 
 def _connect(address: str) -> Any:

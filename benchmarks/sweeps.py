@@ -1,6 +1,6 @@
 """A sweep's speed as a share of one big run's, and its time and memory per cell at two sizes.
 
-python benchmarks/sweeps.py [--presets cat bm-raid] [--cells 10000 100000] [--timelines 2000]
+python benchmarks/sweeps.py [--presets cat bm-raid] [--cells 10000 100000] [--timelines 64]
 """
 
 import argparse
@@ -62,7 +62,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--presets", nargs="*", default=["cat", "bm-raid"])
     parser.add_argument("--cells", nargs="*", type=int, default=[10_000, 100_000])
-    parser.add_argument("--timelines", type=int, default=CELL_TIMELINES, help="in each of those cells")
+    parser.add_argument("--timelines", type=int, default=64, help="in each of those cells; few, so that overhead shows")
     parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
     asked = parser.parse_args()
     if asked.child:

@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,11 +19,11 @@ from .values import canonical, last_part, takes_digits, typed
 LARGEST_TABLE = 20_000_000  # Bytes.
 
 _NAME_COLUMNS = ("variant", "name", "label")
-_REMARK_COLUMNS = ("note", "notes", "comment", "comments", "description")
+_REMARK_COLUMNS = ("note", "notes", "comment", "comments", "remark", "remarks", "description")
 _LIST_KEYS = ("buffs", "debuffs", "glyphs", "abilities", "schools")
 _TITLE_ROWS = 30
 # A number as it reads where the decimal mark is a point, and where it is a comma.
-_NUMBER = r"[-+]?(?:[1-9]\d{{0,2}}(?:[{group} '\u2019\u202f]\d{{3}})+|\d*)(?:[{mark}]\d+)?(?:[eE][-+]?\d+)?"
+_NUMBER = r"[-+]?(?:[1-9]\d{{0,2}}(?:[{group} '\u2019]\d{{3}})+|\d*)(?:[{mark}]\d+)?(?:[eE][-+]?\d+)?"
 _READINGS = {mark: re.compile(_NUMBER.format(mark=mark, group=group), re.ASCII) for mark, group in (".,", ",.")}
 
 
@@ -46,6 +47,8 @@ def read_variants(path: Path, sections: Collection[str]) -> dict[str, dict[str, 
             cells = {at: cell for at, cell in enumerate(row.cells) if cell}
             _check_row(row, header, cells)
             name = cells.get(name_column, f"variant {number}")
+            if snake(name) in ("total", "totals", "sum"):
+                raise ScenarioError(f"line {row.line}", "looks like a row of totals; remove it, or rename it.")
             if name in variants:
                 raise ScenarioError(f"line {row.line}", f"repeats the name {shown(name)}; give each row its own.")
             variants[name] = {key: _value(key, cells[at], marks, row.line) for at, key in keys.items() if at in cells}
@@ -57,7 +60,7 @@ def _rows(text: str, delimiter: str) -> Iterator[_Row]:
     try:
         for cells in reader:
             stripped = [cell.strip().strip("\u200b").strip() for cell in cells]
-            if any(stripped):
+            if any(stripped) and not stripped[0].startswith("```"):
                 yield _Row(reader.line_num, stripped)
     except csv.Error as error:
         raise ScenarioError(f"line {reader.line_num}", f"is not valid CSV ({error}); check its quotes.") from None
@@ -97,7 +100,7 @@ def _check_row(row: _Row, header: _Row, cells: dict[int, str]) -> None:
 
 def _readings(cell: str) -> dict[str, str]:
     """The number in plain spelling, under each decimal mark that makes it one."""
-    text = cell.replace("\u2212", "-").removesuffix("%").strip()
+    text = unicodedata.normalize("NFKC", cell).replace("\u2212", "-").removesuffix("%").strip()
     if not any(map(str.isdigit, text)):
         return {}
     fitting = (mark for mark, pattern in _READINGS.items() if pattern.fullmatch(text))

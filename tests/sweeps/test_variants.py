@@ -57,6 +57,7 @@ def test_flags_percentages_and_talent_digits(read):
         ("name,target.armor\na,1\na,2\n", "repeats the name"),
         ("name,target.armor,Target.Armor\na,1,2\n", "twice"),
         ("name,tuning.claw.ap_coefficient\na,8%\n", "not a percentage"),
+        ("name,target.armor\na,1\nTotal,1\n", "row of totals"),
         ("name,target.armor\n", "no variants"),
         ("a,b\n1,2\n", "no header"),
     ],

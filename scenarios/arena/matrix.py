@@ -34,11 +34,14 @@ def compositions(document: Document, overrides: Mapping[str, Any], size: int) ->
         return check(document._replace(data={**shared, "team1": kinds, "team2": kinds}), overrides)
 
     base = against_itself(("warrior",))
-    teams = [against_itself(kinds).teams[0] for kinds in combinations_with_replacement(base.tables.kinds(False), size)]
+    mirrors = list(map(against_itself, combinations_with_replacement(base.tables.kinds(pets=False), size)))
+    teams = [mirror.teams[0] for mirror in mirrors]
     matches = base.config.matches if "matches" in base.config.model_fields_set else DEFAULT_MATCHES
     if matches * len(teams) ** 2 > MOST_MATCHES:
         most = MOST_MATCHES // len(teams) ** 2
         raise ScenarioError("matches", f"counts for each of {len(teams) ** 2:,} cells; ask for at most {most:,}.")
-    notes = ["The config's teams and their orders are set aside: a matrix plays every team with the defaults."]
+    notes = list(dict.fromkeys(note for mirror in mirrors for note in mirror.notes))
+    if len(shared) < len(document.data):
+        notes.append("The config's teams and their orders are set aside: a matrix plays every team with the defaults.")
     config = base.config.model_copy(update={"matches": matches})
-    return base._replace(config=config, notes=base.notes + notes * (len(shared) < len(document.data))), teams
+    return base._replace(config=config, notes=notes), teams

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .. import style
+from ..sweeps.pages import Picture
 from .wording import OUTCOMES, unit_label
 
 if TYPE_CHECKING:
@@ -23,23 +24,6 @@ _TEAM_COLOURS = {1: style.BLUE, 2: style.VERMILION, 0: style.MUTED}
 _UNIT_CHARTS = {"damage": "Damage", "healing": "Healing", "interrupts": "Interrupts", "dispels": "Dispels"}
 _ROW_IN = 0.26
 _MOST_NUMBERED = 21  # Teams. Beyond that a cell is too small for its figure.
-
-
-class Chart(NamedTuple):
-    name: str
-    caption: str
-    draw: Callable[[Axes], None]
-    size: tuple[float, float, style.Margins] = (style.WIDTH_IN, style.HEIGHT_IN, style.Margins())
-
-    def plot(self, ax: Axes | None) -> Axes:
-        ax = ax or style.notebook_figure(*self.size).add_subplot()
-        self.draw(ax)
-        return ax
-
-    def png(self) -> bytes:
-        figure = style.new_figure(*self.size)
-        self.draw(figure.add_subplot())
-        return style.png(figure)
 
 
 def _fitting(labels: Sequence[str]) -> tuple[float, float, style.Margins]:
@@ -119,21 +103,26 @@ def _heat_map(result: MatrixResult, ax: Axes) -> None:
     bar.ax.spines[:].set_visible(False)
 
 
-def _of_matchup(result: ArenaResult) -> list[Chart]:
+def _of_matchup(result: ArenaResult) -> list[Picture]:
     outcomes, units = list(OUTCOMES.values()), result.units
     labels = [unit_label(name, is_pet) for name, is_pet in units["pet"].items()]
     rates = partial(_rates, "Outcomes", outcomes, result.rates, list(_TEAM_COLOURS.values()))
     return [
-        Chart("win_rates", "How often each team wins, with Wilson intervals.", rates, _fitting(outcomes)),
-        Chart("match_lengths", "How long matches last, by outcome.", partial(_lengths, result)),
+        Picture("win_rates.png", "How often each team wins, with Wilson intervals.", rates, _fitting(outcomes)),
+        Picture("match_lengths.png", "How long matches last, by outcome.", partial(_lengths, result)),
         *(
-            Chart(name, f"{word} by unit. Pets are paler.", partial(_by_unit, units, labels, name), _fitting(labels))
+            Picture(
+                f"{name}.png",
+                f"{word} by unit. Pets are paler.",
+                partial(_by_unit, units, labels, name),
+                _fitting(labels),
+            )
             for name, word in _UNIT_CHARTS.items()
         ),
     ]
 
 
-def _of_matrix(result: MatrixResult) -> list[Chart]:
+def _of_matrix(result: MatrixResult) -> list[Picture]:
     teams = list(result.teams.index)
     label_in = 0.5 + 0.066 * max(map(len, teams))
     margins = style.Margins(left=label_in, right=0.75, bottom=label_in if len(teams) > 6 else 0.55)
@@ -142,17 +131,17 @@ def _of_matrix(result: MatrixResult) -> list[Chart]:
     caption = "Each row's team plays on side 1, and the best teams come first. A draw counts as no win."
     ranking = partial(_rates, "Win rate against all others", teams, result.teams, style.BLUE)
     return [
-        Chart("matrix", caption, partial(_heat_map, result), size),
-        Chart("teams", "Each team from both sides, without its mirror match.", ranking, _fitting(teams)),
+        Picture("matrix.png", caption, partial(_heat_map, result), size),
+        Picture("teams.png", "Each team from both sides, without its mirror match.", ranking, _fitting(teams)),
     ]
 
 
-def of(result: AnyResult) -> list[Chart]:
+def of(result: AnyResult) -> list[Picture]:
     """The main one comes first."""
     from .results import MatrixResult
 
     found = _of_matrix(result) if isinstance(result, MatrixResult) else _of_matchup(result)
     if len(rows := result.pet_worth):
         caption = "The win rate with pets, less that in the same matches without them."
-        found.append(Chart("pet_worth", caption, partial(_worth, rows), _fitting(list(rows.index))))
+        found.append(Picture("pet_worth.png", caption, partial(_worth, rows), _fitting(list(rows.index))))
     return found

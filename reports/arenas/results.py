@@ -30,7 +30,7 @@ class _Outputs:
 
     def plot(self: Any, chart: str | None = None, ax: Axes | None = None) -> Axes:
         """Draw a chart, named as its file is without `.png`, on `ax` or a new figure. The default is the main one."""
-        known = {one.name: one for one in charts.of(self)}
+        known = {Path(one.file).stem: one for one in charts.of(self)}
         if chart is not None and chart not in known:
             raise ValueError(f"There is no chart {chart!r}. Choose from {', '.join(known)}.")
         return known[chart or next(iter(known))].plot(ax)

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .. import files, page, parquet, style
+from .. import files, page, parquet
 from ..files import StorageError
 from ..provenance import Provenance
 from ..storage import REPORT_FILE
@@ -53,10 +53,9 @@ def save(result: AnyResult, folder: Path, overwrite: bool) -> Path:
     from .results import MatrixResult
 
     check_destination(folder, result.provenance, len(result.pet_worth) > 0, overwrite)
-    with style.defaults():
-        drawn = [(chart, chart.png()) for chart in charts.of(result)]
-    contents = {f"{chart.name}.png": image for chart, image in drawn}
-    figures = [(image, chart.caption, chart.name == "matrix") for chart, image in drawn]
+    drawn = [(chart, chart.png()) for chart in charts.of(result)]
+    contents = {chart.file: image for chart, image in drawn}
+    figures = [(image, chart.caption, chart.file == "matrix.png") for chart, image in drawn]
     values = {"provenance": result.provenance, "summary": wording.summary(result), "figures": figures}
     contents[REPORT_FILE] = page.render("arena.html", **values).encode()
     header = {"provenance": asdict(result.provenance), "simulate_s": result.simulate_s}

@@ -17,13 +17,15 @@ import petbalance
 
 CELL_TIMELINES = 2000
 RATE_CELLS = 400
-ROUNDS = 5
+ROUNDS = 3
+TUNING_KEY = "tuning.claw.ap_coefficient"
 
 
-def sweep(preset: str, cells: int, timelines: int, threads: int) -> None:
-    """The whole public call but the charts: checks, cells, writing and reading back. Each cell has its own tuning."""
+def sweep(preset: str, cells: int, timelines: int, threads: int, key: str = "owner.hit_pct") -> None:
+    """The whole public call but the charts: checks, cells, writing and reading back. No two cells are alike."""
+    low, high = (0.05, 0.1) if key == TUNING_KEY else (0, 8)
     grid = {
-        "tuning.claw.ap_coefficient": {"start": 0.05, "stop": 0.1, "count": cells // 20},
+        key: {"start": low, "stop": high, "count": cells // 20},
         "target.armor": {"start": 0, "stop": 15000, "count": 20},
     }
     with tempfile.TemporaryDirectory() as folder:
@@ -39,21 +41,21 @@ def timed(work: Callable[..., object], *arguments: object, **options: object) ->
     return time.perf_counter() - wall, time.process_time() - cpu
 
 
-def compare_rates(preset: str, threads: int) -> None:
+def compare_rates(preset: str, threads: int, key: str) -> None:
     """The rounds are interleaved, so that a busy spell hits both alike."""
     timelines, ratios = RATE_CELLS * CELL_TIMELINES, []
     sweep(preset, 20, CELL_TIMELINES, threads)
     for _ in range(ROUNDS):
         run = timed(petbalance.simulate, preset, timelines=timelines, threads=threads)
-        swept = timed(sweep, preset, RATE_CELLS, CELL_TIMELINES, threads)
+        swept = timed(sweep, preset, RATE_CELLS, CELL_TIMELINES, threads, key)
         ratios.append((run[0] / swept[0], run[1] / swept[1]))
     wall, cpu = map(statistics.median, zip(*ratios, strict=True))
-    print(f"{preset}, {threads} thread(s): {wall:.0%} of one big run's rate by wall time, {cpu:.0%} by CPU time")
+    print(f"{preset}, {threads} thread(s), {key}: {wall:.0%} of one big run's rate, {cpu:.0%} by CPU time", flush=True)
 
 
 def measure_size(cells: int, timelines: int) -> None:
     sweep("cat", 20, timelines, 1)
-    _, cpu_s = timed(sweep, "cat", cells, timelines, 1)
+    _, cpu_s = timed(sweep, "cat", cells, timelines, 1, TUNING_KEY)
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     print(json.dumps([1000 * cpu_s / cells, peak_mb]))
 
@@ -61,6 +63,7 @@ def measure_size(cells: int, timelines: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--presets", nargs="*", default=["cat", "bm-raid"])
+    parser.add_argument("--keys", nargs="*", default=["owner.hit_pct", TUNING_KEY], help="swept with armor")
     parser.add_argument("--cells", nargs="*", type=int, default=[10_000, 100_000])
     parser.add_argument("--timelines", type=int, default=64, help="in each of those cells; few, so that overhead shows")
     parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
@@ -76,7 +79,8 @@ def main() -> None:
         )
     for preset in asked.presets:
         for threads in (1, 2):
-            compare_rates(preset, threads)
+            for key in asked.keys:
+                compare_rates(preset, threads, key)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,9 @@ from __future__ import annotations
 import functools
 import math
 import threading
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,11 +17,12 @@ from numpy.typing import NDArray
 from .. import digests, engine, models, precision
 from ..reports.sweeps.rows import CRASHED, PERCENTILES, STATISTICS, Outcome
 from ..scenarios.errors import ScenarioError
-from ..scenarios.fields import validated
 from ..scenarios.loading import Document
-from ..scenarios.sweeps.schema import Effort
+from ..scenarios.names import snake
+from ..scenarios.sweeps.schema import SEED_KEYS
 
-BLOCK = 2048  # Timelines between looks at Ctrl-C. Fixed, so that sums are always taken in one order.
+BLOCK = 2048  # Timelines. Fixed, so that sums are always taken in one order.
+_PIECE_S = 0.3
 # What stands between the kernels and a cell's row, beside the code and the tables of the other two digests.
 _SUMMARISING = (
     "*model*.py",
@@ -45,6 +48,7 @@ class Job(NamedTuple):
     seed: int
     target_error: float | None
     keep_timelines: bool
+    piece: int = BLOCK  # Timelines between looks at Ctrl-C. It changes no result.
 
 
 class Stopped(BaseException):
@@ -57,6 +61,16 @@ def fingerprint() -> dict[str, str]:
     package = Path(models.__file__).parent
     files = [file for pattern in _SUMMARISING for file in sorted(package.glob(pattern))]
     return {"engine": digests.engine_digest(), "data": digests.data_digest(), "summaries": digests._digest(files)}
+
+
+def piece_size(model: models.Model) -> int:
+    """Loads the model's kernel, and finds how many timelines it runs in a moment."""
+    model.warm_up()
+    for _ in range(2):  # The first call also pays for imports.
+        started = time.perf_counter()
+        with suppress(ScenarioError):  # Its cell will say so.
+            model.sample(0, 0, 32)
+    return min(max(int(_PIECE_S / (time.perf_counter() - started)), 1) * 32, BLOCK)
 
 
 def reason(error: ScenarioError) -> str:
@@ -99,7 +113,7 @@ class Run:
     def __init__(self, job: Job, settings: Mapping[str, Any], stop: threading.Event | None, threads: int) -> None:
         self._job, self._stop, self._threads = job, stop, threads
         self._model = models.prepare(job.document, settings)
-        self._seed = job.seed if "seed" not in settings else validated(Effort, {"seed": settings["seed"]}).seed or 0
+        self._seed = self._model.provenance.seed if any(snake(key) in SEED_KEYS for key in settings) else job.seed
         self._kept = (*job.metrics, "length_s") if job.keep_timelines else job.metrics
         self._blocks: dict[str, list[NDArray[np.float64]]] = {name: [] for name in (*self._kept, *self._model.metrics)}
         self._damage: dict[str, float] = {}
@@ -127,9 +141,14 @@ class Run:
         return self._count, statistics, damage, "\n".join(self._model.provenance.notes), rows
 
     def _block(self, end: int, first: int) -> Columns:
-        if self._stop and self._stop.is_set():
-            raise Stopped
-        return self._model.sample(self._seed, first, min(BLOCK, end - first)).columns
+        end, pieces = min(first + BLOCK, end), []
+        for start in range(first, end, self._job.piece):
+            if self._stop and self._stop.is_set():
+                raise Stopped
+            pieces.append(self._model.sample(self._seed, start, min(self._job.piece, end - start)).columns)
+        if len(pieces) == 1:
+            return pieces[0]
+        return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
 
     def _gather(self) -> None:
         for name, values in self._last.items():

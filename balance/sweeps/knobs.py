@@ -32,7 +32,7 @@ def named(keys: Keys, trials: Trials, what: str) -> dict[str, Any]:
     full, own = {}, sections(trials.document)
     for written, value in pairs:
         key = canonical(written)
-        key = key if key.partition(".")[0] in own else f"tuning.{key}"
+        key = key if key.partition(".")[0] in own or "." not in key else f"tuning.{key}"
         if key in full:
             raise ScenarioError(what, f"has {shown(written)} twice; remove one.")
         full[key] = value

@@ -21,7 +21,7 @@ from ..running import versions
 from ..scenarios.errors import ScenarioError
 from ..scenarios.names import snake
 from ..scenarios.sweeps.reading import Plan
-from .cells import Job, fingerprint
+from .cells import Job, fingerprint, piece_size
 from .progress import Progress, duration
 from .workers import Outcomes, runner
 
@@ -119,7 +119,7 @@ def run_sweep(
             progress.say(f"Resuming: {done:,} of {manifest.count:,} cells are done.")
         if len(numbers):
             if scheduler is None:
-                model.warm_up()
+                job = job._replace(piece=piece_size(model))
             progress.start(done, manifest.count)
             with closing(run(job, plan.design, numbers)) as batches:
                 _store(batches, lambda new: writer.add(cell_table(plan, job, new), rows.timeline_table(new)), progress)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from .. import engine, models
 from ..scenarios.errors import ScenarioError
 from ..scenarios.loading import ScenarioLike
 from ..scenarios.sweeps.reading import effort_of, split_sweep
-from .cells import BLOCK
+from .cells import piece_size
 
 Settings = Mapping[str, Any]
 Values = NDArray[np.float64]
@@ -61,18 +62,21 @@ class Trials:
     def summary(self, **figures: Any) -> dict[str, Any]:
         return {"metric": self.metric, "timelines": self.timelines, "seed": self.seed, **figures}
 
+    @cached_property
+    def _piece(self) -> int:
+        return piece_size(self.base)
+
     def values(
         self, variants: Iterable[Settings], count: int | None = None, seed: int | None = None, first: int = 0
     ) -> Iterator[Values]:
         """For each variant in turn, the main metric of each timeline."""
         end, seed = first + (count or self.timelines), self.seed if seed is None else seed
-        starts = range(first, end, BLOCK)
+        starts = range(first, end, self._piece)
 
         def block(task: tuple[models.Model, int]) -> Values:
             model, start = task
-            return model.sample(seed, start, min(BLOCK, end - start)).columns[self.metric].copy()
+            return model.sample(seed, start, min(starts.step, end - start)).columns[self.metric].copy()
 
-        self.base.warm_up()  # On this thread, where Ctrl-C can stop a compile.
         blocks = []
         tasks = ((model, start) for model in map(self.model, variants) for start in starts)
         for values in engine.in_order(block, tasks, self.threads):

@@ -48,7 +48,7 @@ class Layout:
             elif factor["size"] > 1:
                 self.axes.append(Axis(key, factor["size"], stride, manifest.types[key] in ("int64", "double")))
         self.band = next((axis for axis in self.axes if axis.key == manifest.band_across), None)
-        self.peers = self.band.key.rpartition(".")[2] if self.band else ""
+        self.peers = self.band.key.rstrip(".0123456789").rpartition(".")[2] if self.band else ""
 
     def with_gaps(self, cells: pd.DataFrame) -> pd.DataFrame:
         """Adds each cell's distance from the median of those that differ from it only along the band's axis."""

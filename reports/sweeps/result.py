@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _BRIEF_ROWS, _PAGE_ROWS = 12, 200
 _MOST_KEY_COLUMNS = 6
+_WIDEST = 82  # Characters, with the gaps between columns.
 
 
 class Sweep:
@@ -163,6 +164,9 @@ def _table(layout: Layout, cells: pd.DataFrame) -> Table:
         mean = with_margin(row[layout.mean], Z_95 * row[layout.stderr])
         gap = [f"{row['gap_pct']:+.1f}%"] if layout.band else []
         body.append([*(value_text(row[key]) for key in keys), str(row["cell"]), mean, *gap])
+    if sum(max(map(len, column)) + 2 for column in zip(header, *body, strict=True)) > _WIDEST:
+        # Only the first column can wrap, so the keys share it.
+        header, *body = ([", ".join(row[: len(keys)]), *row[len(keys) :]] for row in (header, *body))
     return Table(header, body)
 
 

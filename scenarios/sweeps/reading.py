@@ -12,7 +12,7 @@ from ..names import folded, snake
 from ..schema import Scenario
 from . import design
 from .design import Design, Factor
-from .schema import MOST_CELL_TIMELINES, Effort, SweepTable
+from .schema import MOST_CELL_TIMELINES, SEED_KEYS, Effort, SweepTable
 from .values import canonical
 from .variants import read_variants
 
@@ -58,6 +58,7 @@ def _located(scenario: ScenarioLike) -> ScenarioLike:
 def effort_of(document: Document, *preferred: Mapping[str, Any]) -> Effort:
     """Timelines, seed and target error: each from the first of `preferred` that has it, or else the scenario's."""
     given = {snake(str(key)): value for key, value in document.data.items()}
+    given["seed"] = next((given[key] for key in SEED_KEYS if given.get(key) is not None), None)
     for options in reversed(preferred):
         given |= {key: value for key, value in options.items() if value is not None}
     with blamed_on(document.source):
@@ -77,7 +78,7 @@ def read_sweep(sweep: ScenarioLike, overrides: Mapping[str, Any] | None = None, 
         folder = Path() if isinstance(sweep, Mapping) else locate(str(_located(sweep))).parent
         cells = Design(_factors(table, seed, folder, document))
         timelines = effort.timelines or (MOST_CELL_TIMELINES if effort.target_error else DEFAULT_TIMELINES)
-        band = table.band_pct, band_axis(table.band_across, cells)
+        band = table.band_pct, _band_axis(table, cells)
     return Plan(document, cells, timelines, seed, effort.target_error, table.keep_timelines, *band)
 
 
@@ -103,12 +104,13 @@ def _factors(table: SweepTable, seed: int, folder: Path, document: Document) -> 
     return factors
 
 
-def band_axis(asked: str | None, cells: Design) -> str | None:
-    """The axis along which cells should be level: the one asked for, else the families, else the first of names."""
-    axes = [next(iter(factor.columns)) for factor in cells.factors if factor.kind != "sample" and factor.size > 1]
-    by_name = {canonical(key): key for key in axes}
-    if asked is None:
-        return by_name.get("pet.family") or next((key for key in axes if cells.types[key] == "string"), None)
-    if canonical(asked) not in by_name:
+def _band_axis(table: SweepTable, cells: Design) -> str | None:
+    """The axis along which cells should be level. Gear or armor should not be, so by default only families are."""
+    factors = [factor for factor in cells.factors if factor.kind != "sample" and factor.size > 1]
+    axes = {canonical(key): next(iter(factor.columns)) for factor in factors for key in factor.columns}
+    if (asked := table.band_across) is None:
+        names = [key for key in axes.values() if cells.types[key] == "string" and "band_pct" in table.model_fields_set]
+        return axes.get("pet.family") or axes.get("spec") or next(iter(names), None)
+    if canonical(asked) not in axes:
         raise ScenarioError("sweep.band_across", f"{shown(asked)} is not an axis; {suggestion(asked, axes)}")
-    return by_name[canonical(asked)]
+    return axes[canonical(asked)]

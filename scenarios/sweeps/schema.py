@@ -12,6 +12,7 @@ MOST_CELLS = 10_000_000
 MOST_KEYS = 100
 MOST_VALUES = 2**20  # On one axis.
 MOST_CELL_TIMELINES = 10_000_000  # A cell keeps each timeline's result, for its quantiles.
+SEED_KEYS = ("seed", "random_seed")  # The second is an arena config's.
 
 Count = Annotated[Whole, Field(ge=1, le=MOST_VALUES)]
 Positive = Annotated[Number, Field(gt=0)]

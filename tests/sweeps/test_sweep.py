@@ -46,6 +46,12 @@ def test_threads_change_nothing_even_within_a_cell(sweep_of):
     assert one["pet_dps_mean"].nunique() == 2
 
 
+def test_a_slow_machine_takes_smaller_pieces_and_gets_the_same_cells(sweep_of, monkeypatch):
+    usual = petbalance.sweep(sweep_of(FAMILIES, timelines=2500)).cells
+    monkeypatch.setattr("petbalance.sweeps.running.piece_size", lambda _: 96)
+    pd.testing.assert_frame_equal(petbalance.sweep(sweep_of(FAMILIES, timelines=2500)).cells, usual, check_exact=True)
+
+
 def test_pandas_duckdb_and_polars_read_parts_with_unlike_abilities_and_failures(tmp_path, sweep_of, monkeypatch):
     duckdb, polars = pytest.importorskip("duckdb"), pytest.importorskip("polars")
     monkeypatch.setattr("petbalance.sweeps.running.save_interval_s", lambda _: 0)

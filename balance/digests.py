@@ -24,4 +24,4 @@ def engine_digest() -> str:
 
 @functools.cache
 def data_digest() -> str:
-    return _digest(sorted((Path(scenarios.__file__).parent / "data").iterdir()))
+    return _digest(file for file in sorted((Path(scenarios.__file__).parent / "data").rglob("*")) if file.is_file())

@@ -72,6 +72,7 @@ class Term(NamedTuple):
 
 class Aura(NamedTuple):
     stacks: int  # The stat that holds them.
+    is_up: int  # Another, of 0 or 1, for all that does not care how many; or NONE.
     max_stacks: float
     ends_with: int  # Another aura, whose expiry this one shares.
     is_shield: bool

@@ -137,7 +137,11 @@ class Draft:
         return self._cooldowns.setdefault(name, len(self._cooldowns))
 
     def aura(self, stacks: Stat, max_stacks: int = 1, is_shield: bool = False) -> int:
-        self.auras.append(v.Aura(self.row(stacks), max_stacks, v.NONE, is_shield))
+        stacks.is_up = stacks if max_stacks == 1 else self.variable(0, "")
+        if max_stacks > 1:
+            stacks.is_up.follows = Stat(0).then(v.STEP, stacks, 1)
+        is_up = self.row(stacks.is_up) if max_stacks > 1 else v.NONE
+        self.auras.append(v.Aura(self.row(stacks), is_up, max_stacks, v.NONE, is_shield))
         return len(self.auras) - 1
 
     def proc(self, action: int, subject: int, *, needs: Stat = ONE, source: Stat = ONE, **fields: Any) -> v.Proc:
@@ -218,7 +222,10 @@ class Draft:
     def _extreme_values(self) -> list[list[float]]:
         """Every stat with no timed aura up, and with all of them at full stacks."""
         extremes = []
-        for stacks in ({}, {aura.stacks: aura.max_stacks for aura in self.auras}):
+        for stacks in (
+            {},
+            {aura.is_up: 1.0 for aura in self.auras} | {aura.stacks: aura.max_stacks for aura in self.auras},
+        ):
             values: list[float] = []
             for row, (value, terms) in enumerate(self._stats):
                 for operation, source, amount in terms:

@@ -52,13 +52,14 @@ def apply(value: float, operation: int, amount: float, source: float) -> float:
 class Stat:
     """`base`, put through each line in turn. `value` is the result at the pull, before any timed aura."""
 
-    __slots__ = ("base", "follows", "is_atom", "label", "lines", "origin", "value", "varies")
+    __slots__ = ("base", "follows", "is_atom", "is_up", "label", "lines", "origin", "value", "varies")
 
     def __init__(self, base: float, label: str = "", origin: str = "", *, varies: bool = False) -> None:
         self.base = self.value = base
         self.label, self.origin, self.varies = label, origin, varies
         self.lines: list[Line] = []
         self.is_atom = False  # A ledger gives its value, and not its lines.
+        self.is_up: Stat | None = None  # Of an aura's stacks: 1 while there is any. It changes less often.
         self.follows: Stat | None = None  # Of a variable that catches up with another stat.
 
     def then(self, operation: int, source: "Stat", amount: float = 1, label: str = "", origin: str = "") -> Self:
@@ -110,6 +111,8 @@ ZERO, ONE = Stat(0), Stat(1)
 
 def reaches(stat: Stat, threshold: float) -> Stat:
     """1 while the stat is at or above the threshold, else 0."""
+    if stat.is_up and threshold == 1:
+        return stat.is_up
     return Stat(0).then(v.STEP, stat, threshold) if stat.varies else ONE if stat.value >= threshold else ZERO
 
 

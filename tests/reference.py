@@ -195,6 +195,8 @@ class Reference:
             del self.expires[index]
         self.log.append((self.now, v.LOG_AURA, index, 0, 0, stacks, 0))
         self.set_variable(self.auras[index].stacks, stacks)
+        if self.auras[index].is_up != v.NONE:
+            self.set_variable(self.auras[index].is_up, float(stacks > 0))
 
     def expire(self):
         for index in sorted(self.expires):

@@ -4,7 +4,7 @@ from ..jit import called, inlined
 from ..lanes import Floats, Ints, Mask, any_lane, count, minimum, splat, where
 from ..vocabulary import EXPIRY_CLOCK, LOG_AURA, NEVER_MS, NONE, Ability
 from . import log
-from .clocks import set_clock
+from .clocks import due_ms, set_clock
 from .layout import Fight, Plan
 from .stats import set_variable
 
@@ -26,11 +26,17 @@ def set_aura(plan: Plan, fight: Fight, index: int, lanes: Mask, stacks: Floats, 
         return
     # Uptime is the sum of the times at which it fell, less the times at which it rose.
     state.uptime_ms += (count(lanes & ~is_up) - count(lanes & ~was_up)) * fight.now_ms
-    state.expires_ms = where(lanes, where(is_up, expires_ms, NEVER_MS), state.expires_ms)
-    schedule_expiry(plan, fight, lanes)
+    was_next = lanes & (state.expires_ms == due_ms(fight, EXPIRY_CLOCK)) & (state.expires_ms < NEVER_MS)
+    state.expires_ms = where(lanes, where(is_up, minimum(expires_ms, NEVER_MS), NEVER_MS), state.expires_ms)
+    if any_lane(was_next):
+        schedule_expiry(plan, fight, lanes)
+    else:
+        set_clock(fight, EXPIRY_CLOCK, lanes, minimum(due_ms(fight, EXPIRY_CLOCK), state.expires_ms))
     if fight.tracing:
         log.write(fight, lanes, LOG_AURA, index, 0, splat(0), stacks, splat(0.0))
     set_variable(plan, fight, aura.stacks, lanes, stacks)
+    if aura.is_up != NONE:
+        set_variable(plan, fight, aura.is_up, lanes, minimum(stacks, 1))
 
 
 @inlined

@@ -20,7 +20,7 @@ LENGTH_STREAM = 0
 def reset_state(plan: Plan, fight: Fight) -> None:
     zero, settings = splat(0), plan.settings
     nothing = to_total(splat(0.0))
-    fight.next_scheduled = fight.next_sample = 0
+    fight.next_scheduled = 0
     fight.now_ms = fight.starved_ms = zero
     fight.wasted = fight.sampled_damage = nothing
     for index in range(settings.stats):
@@ -51,7 +51,13 @@ def wind_clocks(plan: Plan, fight: Fight, lanes: Mask) -> None:
     fight.end_ms = where(lanes, extra_ms + settings.shortest_ms, -1)
     for clock in range(settings.clocks):
         kind = plan.clocks[clock].kind
-        at_ms = settings.sample_ms if kind == v.SAMPLE else 0 if kind in (v.DECISION, v.SCHEDULE) else v.NEVER_MS
+        at_ms = (
+            min(settings.sample_ms, settings.longest_ms)
+            if kind == v.SAMPLE
+            else 0
+            if kind in (v.DECISION, v.SCHEDULE)
+            else v.NEVER_MS
+        )
         fight.due[clock] = splat(at_ms << CLOCK_BITS | clock)
     for index in range(settings.timers):
         timer, state = plan.timers[index], fight.timers[index]

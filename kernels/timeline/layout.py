@@ -32,7 +32,7 @@ class AuraState:
 class AbilityState:
     damage: Totals
     uses: Ints
-    chance_ms: Ints  # Holds only within a decision.
+    place: Ints  # Among the usable ones, within a decision.
     ticks: Ints
     tick_damage: Floats
     dot_ends_ms: Ints
@@ -101,7 +101,6 @@ class Fight:
     seed_low: int
     seed_high: int
     next_scheduled: int
-    next_sample: int
     tracing: bool
     logged: int
     logged_resource: float

@@ -47,19 +47,20 @@ def run_schedule(plan: Plan, fight: Fight, clock: int, now_ms: int, lanes: Mask)
 
 
 @inlined
-def take_sample(plan: Plan, fight: Fight, clock: int, now_ms: int, lanes: Mask) -> None:
-    total = to_total(splat(0.0))
-    for index in range(plan.settings.abilities):
+def take_sample(plan: Plan, fight: Fight, clock: int, lanes: Mask) -> None:
+    """Closes one window: the earliest that any of these lanes has reached."""
+    settings, total = plan.settings, to_total(splat(0.0))
+    now_ms = lowest(where(lanes, fight.now_ms, v.NEVER_MS))
+    lanes &= fight.now_ms == now_ms
+    for index in range(settings.abilities):
         if plan.abilities[index].is_pet_damage:
             total += fight.abilities[index].damage
-    window = fight.windows[fight.next_sample]
-    window.damage = where(lanes, total - fight.sampled_damage, np.nan)
+    window = fight.windows[(now_ms - 1) // settings.sample_ms]
+    window.damage = where(lanes, total - fight.sampled_damage, window.damage)
     window.summed_damage += where(lanes, window.damage, 0.0)
     window.fights += count(lanes)
-    fight.sampled_damage = total
-    fight.next_sample += 1
-    more = now_ms < plan.settings.longest_ms and fight.next_sample < v.MAX_SAMPLES
-    next_ms = min(now_ms + plan.settings.sample_ms, plan.settings.longest_ms) if more else v.NEVER_MS
+    fight.sampled_damage = where(lanes, total, fight.sampled_damage)
+    next_ms = min(now_ms + settings.sample_ms, settings.longest_ms) if now_ms < settings.longest_ms else v.NEVER_MS
     set_clock(fight, clock, lanes, splat(next_ms))
 
 
@@ -94,7 +95,7 @@ def step(plan: Plan, fight: Fight) -> bool:
     elif kind == v.SCHEDULE:
         run_schedule(plan, fight, clock, earliest >> CLOCK_BITS, lanes)
     else:
-        take_sample(plan, fight, clock, earliest >> CLOCK_BITS, lanes)
+        take_sample(plan, fight, clock, lanes)
     return True
 
 

@@ -5,7 +5,7 @@ from ..jit import called, inlined
 from ..lanes import Ints, Mask, any_lane, maximum, minimum, splat, where
 from ..rolls import further_roll, out_of_certain
 from .auras import expiry_if_applied_ms, set_aura
-from .clocks import set_clock
+from .clocks import due_ms, set_clock
 from .layout import Fight, Plan
 from .resources import gain, regenerate
 from .stats import set_variable
@@ -34,7 +34,12 @@ def gain_resource(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
     gain(plan, fight, proc.subject, where(lanes, fight.stats[proc.source] * proc.amount, 0.0))
     for index in range(plan.settings.rotations):
         if plan.rotations[index].pool == proc.subject:
-            set_clock(fight, plan.rotations[index].clock, lanes, fight.now_ms)
+            clock, state = plan.rotations[index].clock, fight.rotations[index]
+            # A gain matters only where something is waiting for it, and only once that is otherwise ready.
+            starving = lanes & (state.starving_from_ms < state.starving_until_ms)
+            sooner_ms = minimum(maximum(state.starving_from_ms, fight.now_ms), due_ms(fight, clock))
+            set_clock(fight, clock, starving, sooner_ms)
+            set_clock(fight, clock, lanes & (proc.amount < 0), fight.now_ms)
 
 
 @inlined

@@ -1,10 +1,12 @@
 """Autocast: which ability to use now, and when there will next be one."""
 
+import math
+
 from ..combat import whole_ms
-from ..jit import called, inlined
-from ..lanes import Ints, Mask, any_lane, count, first_lane, maximum, minimum, splat, where
+from ..jit import inlined
+from ..lanes import Floats, Ints, Mask, any_lane, count, first_lane, maximum, minimum, splat, where
 from ..rolls import below
-from ..vocabulary import NEVER_MS, NONE, Rotation
+from ..vocabulary import NEVER_MS, NONE, Rotation, Usage
 from .clocks import next_multiple_ms, set_clock
 from .layout import Fight, Plan, RotationState
 from .resources import affordable_ms, pay, regenerate
@@ -41,28 +43,47 @@ def noticed_ms(fight: Fight, rotation: Rotation, state: RotationState, usable_ms
     return where(swung_now(fight, rotation) & (usable_ms == fight.now_ms), usable_ms, poll_ms)
 
 
-@called
-def look_ahead(plan: Plan, fight: Fight, index: int, lanes: Mask) -> Ints:
-    """Sets each ability's next chance, and the stretch of starving ahead. Gives the first of those chances."""
+@inlined
+def is_wanted(fight: Fight, rotation: Rotation, usage: Usage, at_ms: Ints) -> Mask:
+    """The conditions of a priority list that no stat can hold."""
+    wanted = at_ms + usage.time_left_ms <= fight.end_ms if usage.time_left_ms > 0 else splat(True)
+    return wanted & (fight.pools[rotation.pool].amount < usage.ceiling) if usage.ceiling < math.inf else wanted
+
+
+@inlined
+def price_of(fight: Fight, usage: Usage) -> Floats:
+    return maximum(fight.stats[usage.cost], usage.reserve)
+
+
+@inlined
+def is_usable(plan: Plan, fight: Fight, index: int, ability: int) -> Mask:
+    rotation, state, usage = plan.rotations[index], fight.rotations[index], plan.abilities[ability].usage
+    usable = (ready_ms(plan, fight, state, ability) == fight.now_ms) & is_wanted(fight, rotation, usage, fight.now_ms)
+    if rotation.pool != NONE:
+        usable &= fight.pools[rotation.pool].amount >= price_of(fight, usage)
+    if rotation.poll_ms > 0 and any_lane(usable):
+        usable &= noticed_ms(fight, rotation, state, fight.now_ms, usage.gcd != NONE) == fight.now_ms
+    return usable
+
+
+@inlined
+def schedule_decision(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
+    """Sets the clock to the next chance of any ability, and notes the stretch of starving before it."""
     rotation, state = plan.rotations[index], fight.rotations[index]
     first_ready_ms = first_usable_ms = first_chance_ms = splat(NEVER_MS)
     for ability in range(rotation.first_ability, rotation.end_ability):
         usage, at_ms = plan.abilities[ability].usage, ready_ms(plan, fight, state, ability)
+        at_ms = where(is_wanted(fight, rotation, usage, at_ms), at_ms, NEVER_MS)
         first_ready_ms = minimum(first_ready_ms, at_ms)
-        if rotation.pool != NONE:
-            price = maximum(fight.stats[usage.cost], usage.reserve)
-            at_ms = maximum(at_ms, affordable_ms(plan, fight, rotation.pool, price))
-            at_ms = where(fight.pools[rotation.pool].amount < usage.ceiling, at_ms, NEVER_MS)
-        if usage.time_left_ms > 0:
-            at_ms = where(at_ms + usage.time_left_ms <= fight.end_ms, at_ms, NEVER_MS)
+        if rotation.pool != NONE and any_lane(lanes & (fight.pools[rotation.pool].amount < price_of(fight, usage))):
+            at_ms = maximum(at_ms, affordable_ms(plan, fight, rotation.pool, price_of(fight, usage)))
         first_usable_ms = minimum(first_usable_ms, at_ms)
         if rotation.poll_ms > 0:
             at_ms = noticed_ms(fight, rotation, state, at_ms, usage.gcd != NONE)
-        fight.abilities[ability].chance_ms = at_ms
         first_chance_ms = minimum(first_chance_ms, at_ms)
     state.starving_from_ms = where(lanes, first_ready_ms, state.starving_from_ms)
     state.starving_until_ms = where(lanes, first_usable_ms, state.starving_until_ms)
-    return first_chance_ms
+    set_clock(fight, rotation.clock, lanes, first_chance_ms)
 
 
 @inlined
@@ -80,24 +101,17 @@ def choose(plan: Plan, fight: Fight, index: int, lanes: Mask) -> Ints:
     if rotation.pool != NONE:
         # A polling pet decides as part of its swing, which comes before that instant's regeneration.
         regenerate(plan, fight, rotation.pool, lanes, fight.now_ms - count(swung_now(fight, rotation)))
-    look_ahead(plan, fight, index, lanes)
-    to_skip, choice = options_to_skip(fight, rotation, state, lanes), splat(NONE)
+    choice, options = splat(NONE), splat(0)
     for ability in range(rotation.first_ability, rotation.end_ability):
-        usable = lanes & (fight.abilities[ability].chance_ms == fight.now_ms)
-        choice = where(usable & (to_skip == 0), ability, choice)
-        to_skip -= count(usable)
-    return choice
-
-
-@inlined
-def options_to_skip(fight: Fight, rotation: Rotation, state: RotationState, lanes: Mask) -> Ints:
-    options = splat(0)
-    if rotation.at_random:
+        usable = lanes & is_usable(plan, fight, index, ability)
+        choice = where(usable & (options == 0), ability, choice)
+        options += count(usable)
+        fight.abilities[ability].place = where(usable, options - 1, NONE)
+    if rotation.at_random and any_lane(options > 1):
+        drawn = below(draw(fight, rotation.stream, state.casts, 0).table, options)
         for ability in range(rotation.first_ability, rotation.end_ability):
-            options += count(lanes & (fight.abilities[ability].chance_ms == fight.now_ms))
-        if any_lane(options > 1):
-            return below(draw(fight, rotation.stream, state.casts, 0).table, options)
-    return splat(0)
+            choice = where(fight.abilities[ability].place == drawn, ability, choice)
+    return choice
 
 
 @inlined
@@ -117,8 +131,3 @@ def begin_cast(plan: Plan, fight: Fight, index: int, ability: int, lanes: Mask) 
     if usage.cast_timer != NONE:
         start_timer(plan, fight, usage.cast_timer, lanes)
     return usage.cast_timer == NONE
-
-
-@inlined
-def schedule_decision(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
-    set_clock(fight, plan.rotations[index].clock, lanes, look_ahead(plan, fight, index, lanes))

@@ -7,15 +7,33 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .arenas.api import arena
+    from .comparing.api import compare
     from .explaining import explain
     from .reports.files import StorageError
     from .reports.result import Result
-    from .reports.storage import load
     from .running import simulate
     from .scenarios.errors import ScenarioError
+    from .stored import load
+    from .sweeps.api import best_talents, sensitivity, solve, stat_weights, sweep
     from .tracing import trace
 
-__all__ = ["Result", "ScenarioError", "StorageError", "explain", "load", "simulate", "trace"]
+__all__ = [
+    "Result",
+    "ScenarioError",
+    "StorageError",
+    "arena",
+    "best_talents",
+    "compare",
+    "explain",
+    "load",
+    "sensitivity",
+    "simulate",
+    "solve",
+    "stat_weights",
+    "sweep",
+    "trace",
+]
 
 # Imported on first use, so that help text and errors do not wait for Numba and pandas.
 _HOMES = {
@@ -23,11 +41,14 @@ _HOMES = {
     "ScenarioError": "scenarios.errors",
     "StorageError": "reports.files",
     "arena": "arenas.api",
+    "best_talents": "sweeps.api",
     "compare": "comparing.api",
     "explain": "explaining",
-    "load": "reports.storage",
+    "load": "stored",
+    "sensitivity": "sweeps.api",
     "simulate": "running",
     "solve": "sweeps.api",
+    "stat_weights": "sweeps.api",
     "sweep": "sweeps.api",
     "trace": "tracing",
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 from . import kernels, scenarios
 
 
-def _digest(files: Iterable[Path]) -> str:
+def digest_of(files: Iterable[Path]) -> str:
     digest = hashlib.sha256()
     for file in files:
         digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
@@ -19,9 +19,9 @@ def _digest(files: Iterable[Path]) -> str:
 def engine_digest() -> str:
     """The kernels, and the code that packs a scenario for them."""
     folders = (Path(package.__file__ or "").parent for package in (kernels, scenarios))
-    return _digest(file for folder in folders for file in sorted(folder.rglob("*.py")))
+    return digest_of(file for folder in folders for file in sorted(folder.rglob("*.py")))
 
 
 @functools.cache
 def data_digest() -> str:
-    return _digest(file for file in sorted((Path(scenarios.__file__).parent / "data").rglob("*")) if file.is_file())
+    return digest_of(file for file in sorted((Path(scenarios.__file__).parent / "data").rglob("*")) if file.is_file())

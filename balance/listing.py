@@ -5,7 +5,7 @@ from typing import Any
 
 from .scenarios.catalog import Catalog
 from .scenarios.errors import ScenarioError, shown, suggestion
-from .scenarios.loading import PRESETS, preset_names, read_scenario
+from .scenarios.loading import presets, read_scenario
 from .scenarios.names import folded, snake
 from .scenarios.rows import PLAIN_EFFECTS, SCOPED_EFFECTS, Row, Spell
 from .scenarios.schema import Scenario
@@ -17,8 +17,10 @@ Rows = Iterator[dict[str, Any]]
 
 
 def _presets(_: Catalog) -> Rows:
-    for name in preset_names():
-        yield {"name": name, "description": read_scenario(PRESETS / f"{name}.toml").data.get("description", "")}
+    for name, file in presets().items():
+        document = read_scenario(file)
+        command = "sweep" if "sweep" in document.data else document.command
+        yield {"name": name, "command": command, "description": document.data.get("description", "")}
 
 
 def _families(catalog: Catalog) -> Rows:

@@ -11,11 +11,9 @@ from numpy.typing import NDArray
 
 from .reports.provenance import Provenance
 from .scenarios.loading import Document
-from .scenarios.names import snake
 
-# A top-level key that marks a kind of scenario, and the module whose `prepare` takes that kind.
-_KINDS = {"team1": "arenas.model", "spec": "rotations.model"}
-_DEFAULT_KIND = "pet_model"
+# By the command that runs a kind of scenario, the module whose `prepare` takes it.
+_HOMES = {"run": "pet_model", "arena": "arenas.model", "rotation": "rotations.model"}
 
 
 class Sample(NamedTuple):
@@ -46,6 +44,5 @@ class Model(Protocol):
 
 def prepare(document: Document, overrides: Mapping[str, Any] | None = None) -> Model:
     """Raises ScenarioError for bad input, and loads no kernel."""
-    kind = next((_KINDS[key] for key in map(snake, map(str, document.data)) if key in _KINDS), _DEFAULT_KIND)
-    model: Model = importlib.import_module(f".{kind}", __package__).prepare(document, overrides)
+    model: Model = importlib.import_module(f".{_HOMES[document.command]}", __package__).prepare(document, overrides)
     return model

@@ -19,7 +19,7 @@ class StorageError(ValueError):
 
 def occupied(folder: Path, names: Iterable[str]) -> list[str]:
     """Check that `folder` can be written, without creating it, and return those of `names` already there."""
-    with _explained(folder):
+    with explained(folder):
         nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
         if not nearest.is_dir():
             raise StorageError(f"{nearest} is a file, not a folder. Choose another folder.")
@@ -50,7 +50,7 @@ def atomic(path: Path) -> Iterator[BinaryIO]:
     """Open a file that replaces `path` only once it is complete, creating its folder if need be."""
     # Not tempfile, whose files only their owner may read. Parquet readers skip names with a leading dot.
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:12]}.tmp")
-    with _explained(path):
+    with explained(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("xb") as file:
@@ -71,7 +71,8 @@ def write_all(folder: Path, contents: Mapping[str, bytes]) -> None:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
+    """Turns a failure to write into a StorageError."""
     try:
         yield
     except OSError as error:

@@ -32,14 +32,23 @@ def write(path: Path, frame: pd.DataFrame, kind: str, version: int, header: dict
         )
 
 
-def read_header(path: Path, kind: str, version: int) -> dict[str, Any]:
-    """Return the header of a file of this `kind` and at most this format, without reading its rows."""
+def _header(path: Path) -> dict[str, Any]:
     import pyarrow.parquet as pq
 
     with reading(path), path.open("rb") as file:
-        metadata = pq.read_metadata(file).metadata or {}
-        header: dict[str, Any] = json.loads(metadata.get(KEY, b"{}"))
-        if "kind" not in header or header["kind"] != kind:
+        return dict(json.loads((pq.read_metadata(file).metadata or {}).get(KEY, b"{}")))
+
+
+def kind_of(path: Path) -> str | None:
+    """What petbalance stored in a file, if anything."""
+    return _header(path).get("kind")
+
+
+def read_header(path: Path, kind: str, version: int) -> dict[str, Any]:
+    """Return the header of a file of this `kind` and at most this format, without reading its rows."""
+    header = _header(path)
+    with reading(path):
+        if header.get("kind") != kind:
             raise StorageError(f"{path} is not a petbalance {kind}. Choose a file that petbalance wrote.")
         if header["format"] > version:
             raise StorageError(

@@ -15,14 +15,13 @@ from .provenance import Provenance
 if TYPE_CHECKING:
     from .result import Result
 
-__all__ = ["FORMAT", "StorageError", "check_destination", "load", "save"]
-
 FORMAT = 1
 TIMELINES_FILE = "timelines.parquet"
 REPORT_FILE = "report.html"
 FILES = (TIMELINES_FILE, *(chart.file for chart in charts.ALL), REPORT_FILE)
 
-_KIND = "result"
+KIND, DATA_FILES = "result", (TIMELINES_FILE,)
+
 _SMALL_FRAMES = ("abilities", "auras", "over_time")
 _OWNER_FRAME = "owner_abilities"  # Only where the hunter was simulated.
 _COLUMNS = frozenset({"timeline", "pet_dps", "length_s", "resource_wasted", "starved_s"})
@@ -34,7 +33,7 @@ def check_destination(folder: Path, scenario: dict[str, Any], seed: int, timelin
     if overwrite or not taken:
         return
     try:
-        stored = _stored_run(folder / TIMELINES_FILE)
+        stored = stored_run(folder / TIMELINES_FILE)
     except StorageError:
         problem = "already exists, and is not part of a result that this petbalance can read"
         raise files.refusal(folder / taken[0], problem) from None
@@ -53,7 +52,7 @@ def save(result: Result, folder: Path, overwrite: bool) -> Path:
         images = {chart.file: chart.png(result) for chart in charts.ALL}
     report = page.result_page(result, images).encode()
     # The rows go first: they are what lets a second attempt recognise the folder as its own.
-    parquet.write(folder / TIMELINES_FILE, result.timelines, _KIND, FORMAT, _header(result))
+    parquet.write(folder / TIMELINES_FILE, result.timelines, KIND, FORMAT, _header(result))
     files.write_all(folder, {**images, REPORT_FILE: report})
     return folder
 
@@ -65,7 +64,7 @@ def load(folder_or_file: str | os.PathLike[str]) -> Result:
     path = Path(folder_or_file)
     if os.path.isdir(path):
         path /= TIMELINES_FILE
-    header = parquet.read_header(path, _KIND, FORMAT)
+    header = parquet.read_header(path, KIND, FORMAT)
     timelines = parquet.read_rows(path)
     with parquet.reading(path):
         if len(timelines) != header["timelines"] or not _COLUMNS.issubset(timelines.columns):
@@ -89,8 +88,8 @@ def _header(result: Result) -> dict[str, Any]:
     }
 
 
-def _stored_run(path: Path) -> dict[str, Any]:
-    header = parquet.read_header(path, _KIND, FORMAT)
+def stored_run(path: Path) -> dict[str, Any]:
+    header = parquet.read_header(path, KIND, FORMAT)
     with parquet.reading(path):
         source = header["provenance"]
         return {"scenario": source["scenario"], "seed": source["seed"], "timeline count": header["timelines"]}

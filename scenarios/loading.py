@@ -1,5 +1,6 @@
 """From a file, a preset's name or a mapping, with overrides, to a validated scenario."""
 
+import functools
 import json
 import os
 import tomllib
@@ -15,9 +16,12 @@ from .names import folded
 from .schema import FORMAT, Scenario
 
 PRESETS = Path(__file__).parent / "presets"
+SUFFIXES = (".toml", ".json")
 
 ScenarioLike = str | os.PathLike[str] | Mapping[str, Any]
 
+# A top-level key that marks another kind of scenario, and the command that runs it.
+_COMMANDS = {"team1": "arena", "spec": "rotation"}
 # Tables whose keys are game names, which may hold dots themselves.
 _NAMED_TABLES = ("tuning", "cooldowns", "autocast", "ranks")
 
@@ -29,9 +33,17 @@ class Document(NamedTuple):
     source: str  # What errors call it.
     name: str
 
+    @property
+    def command(self) -> str:
+        """The one that runs this kind of scenario."""
+        return next((_COMMANDS[key] for key in map(folded, map(str, self.data)) if key in _COMMANDS), "run")
 
-def preset_names() -> list[str]:
-    return sorted(path.stem for path in PRESETS.glob("*.toml"))
+
+@functools.cache
+def presets() -> dict[str, Path]:
+    """Pet scenarios first. Arena configs, rotations and sweeps each have a folder."""
+    files = [file for suffix in SUFFIXES for file in PRESETS.rglob(f"*{suffix}")]
+    return {file.stem: file for file in sorted(files, key=lambda file: (file.parent, file.stem))}
 
 
 def locate(name: str | os.PathLike[str], folder: Path = Path()) -> Path:
@@ -39,15 +51,15 @@ def locate(name: str | os.PathLike[str], folder: Path = Path()) -> Path:
     path = folder / os.path.expanduser(name)
     if os.path.exists(path) and not os.path.isdir(path):
         return path
-    for preset in preset_names():
-        if folded(preset) == folded(str(name)):
-            return PRESETS / f"{preset}.toml"
+    for preset, file in presets().items():
+        if folded(str(name)) in (folded(preset), folded(f"{file.parent.name}/{preset}")):
+            return file
     if os.path.isdir(path):
         raise ScenarioError("", "is a folder; name a scenario file in it.", str(name))
     nearby = []
     with suppress(OSError, ValueError):
-        nearby = [file.name for file in path.parent.iterdir() if file.suffix in (".toml", ".json")]
-    cure = suggestion(path.name, [*preset_names(), *nearby], "presets")
+        nearby = [file.name for file in path.parent.iterdir() if file.suffix in SUFFIXES]
+    cure = suggestion(path.name, [*presets(), *nearby], "presets")
     raise ScenarioError("", f"no such file or preset; {cure}", str(name))
 
 
@@ -146,6 +158,8 @@ def _with(node: Any, path: list[str], value: Any, key: str) -> Any:
 
 def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Scenario:
     with blamed_on(document.source):
+        if document.command != "run":
+            raise ScenarioError("", f"is not a pet scenario; give it to `petbalance {document.command}`.")
         data = overridden(document.data, overrides or {})
         data = _extended(data, Path(), ()) if "extends" in data else data
         data.pop("sweep", None)

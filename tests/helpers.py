@@ -3,6 +3,8 @@
 from itertools import pairwise
 
 import petbalance
+from petbalance.listing import listing
+from petbalance.scenarios.schema import Scenario
 
 # The setting of the worked examples: a happy level 80 Cat with 2,000 attack power, which never crits.
 EXAMPLE = {
@@ -16,6 +18,10 @@ EXAMPLE = {
 CORE_MIDPOINTS = {"rules": "azerothcore", "switches.damage_rolls": "simplified", "switches.attack_table": "simplified"}
 NO_RAKE = {"pet.autocast.rake": False}
 NO_CLAW = {"pet.autocast.claw": False}
+
+
+def preset_names(command):
+    return [row["name"] for row in listing("presets", "", Scenario())["presets"] if row["command"] == command]
 
 
 def merged(changes):

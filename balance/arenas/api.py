@@ -10,11 +10,8 @@ from typing import Any
 from .. import engine
 from ..reports.arenas import storage
 from ..reports.arenas.results import ArenaResult, MatrixResult
-from ..reports.arenas.storage import load as load_arena
 from ..scenarios.loading import ScenarioLike, with_options
 from . import jobs
-
-__all__ = ["ArenaResult", "MatrixResult", "arena", "load_arena"]
 
 
 def arena(

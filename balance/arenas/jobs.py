@@ -20,7 +20,7 @@ from ..reports.arenas.results import ArenaResult, MatrixResult
 from ..reports.provenance import Provenance
 from ..scenarios.arena import config, matrix
 from ..scenarios.errors import ScenarioError
-from ..scenarios.loading import Document, ScenarioLike
+from ..scenarios.loading import Document, ScenarioLike, read_scenario
 from .logs import replay
 from .model import ArenaModel, outcomes, prepare
 
@@ -185,12 +185,12 @@ def plan(
     source: ScenarioLike | None, size: object, overrides: Mapping[str, Any], pet_worth: bool
 ) -> MatchupJob | MatrixJob:
     """Raises ScenarioError for bad input, and simulates nothing."""
-    document = Document({}, "", "") if source is None else config.read_config(source)
+    document = Document({}, "", "") if source is None else read_scenario(source)
     if size is not None:
         return MatrixJob(*matrix.compositions(document, overrides, matrix.team_size(size)), pet_worth)
     if source is None:
-        presets = ", ".join(config.preset_names())
-        raise ScenarioError("config", f"is missing; name a JSON file or a preset ({presets}), or give --matrix 2v2.")
+        cure = "name a JSON file or a preset such as felhunter-vs-mage, or give --matrix 2v2."
+        raise ScenarioError("config", f"is missing; {cure}")
     job = MatchupJob(prepare(document, overrides), pet_worth)
     if "sweep" in document.data:
         job.model.arena.notes.append("The sweep table is not used here: run it with `petbalance sweep`.")

@@ -35,7 +35,7 @@ def run(
         count = asked.timelines
         if asked.target_error:  # The scenario and the seed fix the count, so only those need to match.
             with suppress(storage.StorageError):
-                count = storage._stored_run(out / storage.TIMELINES_FILE)["timeline count"]
+                count = storage.stored_run(out / storage.TIMELINES_FILE)["timeline count"]
         storage.check_destination(out, asked.document(), asked.seed, count, overwrite)
     with o.compile_notice():
         planned = running.planned_timelines(setup, threads)

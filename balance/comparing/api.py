@@ -10,12 +10,9 @@ from typing import Any
 from .. import engine
 from ..reports.comparisons import storage
 from ..reports.comparisons.comparison import Comparison
-from ..reports.comparisons.storage import load as load_comparison
 from ..scenarios.fields import validated
 from . import jobs
 from .sides import SideLike
-
-__all__ = ["Comparison", "compare", "load_comparison"]
 
 
 def compare(

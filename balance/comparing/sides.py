@@ -15,10 +15,9 @@ from ..reports.comparisons.runs import Run
 from ..reports.comparisons.storage import DATA_FILE
 from ..reports.files import StorageError
 from ..reports.result import Result
-from ..scenarios.arena import config as arena
 from ..scenarios.errors import ScenarioError, blamed_on, shown
-from ..scenarios.loading import Document, ScenarioLike, read_scenario
-from ..scenarios.names import folded, snake
+from ..scenarios.loading import SUFFIXES, Document, ScenarioLike, read_scenario
+from ..scenarios.names import snake
 from . import revisions
 
 MOST_SCENARIOS = 2_000
@@ -88,8 +87,7 @@ def _on_disk(name: str) -> Side:
 
 
 def _scenario(name: str) -> Side:
-    is_arena_preset = folded(name.removeprefix("arena/")) in map(folded, arena.preset_names())
-    document = arena.read_config(name) if is_arena_preset else read_scenario(name)
+    document = read_scenario(name)
     return Side(name, {document.name: document}, single=True)
 
 
@@ -138,7 +136,7 @@ def _members(folder: Path, label: str) -> Iterator[Path]:
         if storage.TIMELINES_FILE in names:
             yield Path(parent, storage.TIMELINES_FILE)
         elif DATA_FILE not in names or count == 0:
-            chosen = (name for name in names if name.lower().endswith((".toml", ".json")) and name[0] != ".")
+            chosen = (name for name in names if name.lower().endswith(SUFFIXES) and name[0] != ".")
             yield from (Path(parent, name) for name in sorted(chosen, key=_natural))
 
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..reports.sweeps.analysis import Analysis, Solution
-from ..reports.sweeps.result import Sweep, load_sweep
-from ..reports.sweeps.store import is_sweep
+from ..reports.sweeps.result import Sweep
 from ..scenarios.errors import ScenarioError
 from ..scenarios.loading import ScenarioLike
 from ..scenarios.sweeps.reading import read_sweep
@@ -18,19 +17,6 @@ from .knobs import Keys
 from .progress import Progress
 from .running import run_sweep, run_unstored
 from .trials import Trials
-
-__all__ = [
-    "Analysis",
-    "Solution",
-    "Sweep",
-    "best_talents",
-    "is_sweep",
-    "load_sweep",
-    "sensitivity",
-    "solve",
-    "stat_weights",
-    "sweep",
-]
 
 
 def sweep(

@@ -60,7 +60,7 @@ def fingerprint() -> dict[str, str]:
     """Equal wherever a cell would come out the same."""
     package = Path(models.__file__).parent
     files = [file for pattern in _SUMMARISING for file in sorted(package.glob(pattern))]
-    return {"engine": digests.engine_digest(), "data": digests.data_digest(), "summaries": digests._digest(files)}
+    return {"engine": digests.engine_digest(), "data": digests.data_digest(), "summaries": digests.digest_of(files)}
 
 
 def piece_size(model: models.Model) -> int:

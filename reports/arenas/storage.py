@@ -24,7 +24,7 @@ UNITS_FILE = "units.parquet"
 MATRIX_FILE = "matrix.parquet"
 FILES = (MATCHES_FILE, UNITS_FILE, MATRIX_FILE, *(f"{name}.png" for name in charts.NAMES), REPORT_FILE)
 
-_KIND = "arena result"
+KIND, DATA_FILES = "arena result", (MATCHES_FILE, MATRIX_FILE)
 
 
 def _identity(provenance: Provenance, pet_worth: bool) -> Any:
@@ -42,7 +42,7 @@ def check_destination(folder: Path, provenance: Provenance, pet_worth: bool, ove
     if overwrite or not taken:
         return
     with suppress(StorageError), parquet.reading(_main_file(folder)):
-        header = parquet.read_header(_main_file(folder), _KIND, FORMAT)
+        header = parquet.read_header(_main_file(folder), KIND, FORMAT)
         stored = Provenance(**header["provenance"]), bool(header["pet_worth"]["index"]["team"])
         if _identity(*stored) == _identity(provenance, pet_worth):
             return
@@ -67,7 +67,7 @@ def save(result: AnyResult, folder: Path, overwrite: bool) -> Path:
         header["abilities"] = parquet.pack_frame(result.abilities)
     stale = _own_files(folder) - {*tables, *contents}
     for name, frame in tables.items():
-        parquet.write(folder / name, frame, _KIND, FORMAT, header | {"rows": len(frame), "files": [*tables, *contents]})
+        parquet.write(folder / name, frame, KIND, FORMAT, header | {"rows": len(frame), "files": [*tables, *contents]})
     files.write_all(folder, contents)
     for name in stale:
         with suppress(OSError):
@@ -78,22 +78,23 @@ def save(result: AnyResult, folder: Path, overwrite: bool) -> Path:
 def _own_files(folder: Path) -> set[str]:
     """Those that the result now in `folder` says it wrote."""
     with suppress(StorageError), parquet.reading(_main_file(folder)):
-        return set(parquet.read_header(_main_file(folder), _KIND, FORMAT)["files"]) & set(FILES)
+        return set(parquet.read_header(_main_file(folder), KIND, FORMAT)["files"]) & set(FILES)
     return set()
 
 
 def _read(path: Path) -> tuple[dict[str, Any], Any]:
-    header, rows = parquet.read_header(path, _KIND, FORMAT), parquet.read_rows(path)
+    header, rows = parquet.read_header(path, KIND, FORMAT), parquet.read_rows(path)
     if len(rows) != header.get("rows"):
         raise StorageError(f"{path} has been edited since it was saved. Run its config again.")
     return header, rows
 
 
-def load(folder: str | os.PathLike[str]) -> AnyResult:
+def load(folder_or_file: str | os.PathLike[str]) -> AnyResult:
     """Restore a matchup or a matrix from the folder that it was saved to."""
     from .results import ArenaResult, MatrixResult
 
-    path = _main_file(Path(folder))
+    path = Path(folder_or_file)
+    path = _main_file(path if os.path.isdir(path) else path.parent)
     header, rows = _read(path)
     with parquet.reading(path):
         rest = parquet.unpack_frame(header["pet_worth"]), Provenance(**header["provenance"]), header["simulate_s"]

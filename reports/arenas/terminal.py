@@ -3,15 +3,15 @@
 from rich.console import Console
 from rich.text import Text
 
-from ..terminal import _print_pairs, _text, print_notes, print_table
+from ..terminal import print_notes, print_pairs, print_table, printable
 from . import wording
 from .results import AnyResult
 
 
 def print_result(result: AnyResult, console: Console) -> None:
     source, summary = result.provenance, wording.summary(result)
-    console.print(_text(source.name, console, "bold"))
-    _print_pairs(source.facts.items(), console)
+    console.print(printable(source.name, console, "bold"))
+    print_pairs(source.facts.items(), console)
     console.print()
     console.print(Text(summary.headline, "bold cyan"))
     console.print(Text(f"{summary.sample}, simulated in {result.simulate_s:.2f} s. {summary.remark}."))

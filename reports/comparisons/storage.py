@@ -21,7 +21,8 @@ PLOT_FILE = "comparison.png"
 COMMENT_FILE = "comment.md"
 FILES = (DATA_FILE, PLOT_FILE, COMMENT_FILE, REPORT_FILE)
 
-_KIND = "comparison"
+KIND, DATA_FILES = "comparison", (DATA_FILE,)
+
 _SMALL_FRAMES = ("results", "abilities")
 
 
@@ -31,7 +32,7 @@ def check_destination(folder: Path, context: Context, timelines: int, overwrite:
     if overwrite or not taken:
         return
     try:
-        header = parquet.read_header(folder / DATA_FILE, _KIND, FORMAT)
+        header = parquet.read_header(folder / DATA_FILE, KIND, FORMAT)
         with parquet.reading(folder / DATA_FILE):
             stored = _inputs(header["context"]["setups"]), header["timelines"]
     except StorageError:
@@ -48,7 +49,7 @@ def save(comparison: Comparison, folder: Path, overwrite: bool) -> Path:
     header = {name: parquet.pack_frame(_without_nan(getattr(comparison, name))) for name in _SMALL_FRAMES}
     facts = {"context": asdict(comparison.context), "timelines": len(comparison.timelines)}
     # The data goes first: it is what lets a second attempt recognise the folder as its own.
-    parquet.write(folder / DATA_FILE, comparison.timelines, _KIND, FORMAT, {**header, **facts})
+    parquet.write(folder / DATA_FILE, comparison.timelines, KIND, FORMAT, {**header, **facts})
     files.write_all(folder, contents)
     return folder
 
@@ -60,7 +61,7 @@ def load(folder_or_file: str | os.PathLike[str]) -> Comparison:
     path = Path(folder_or_file)
     if os.path.isdir(path):
         path /= DATA_FILE
-    header = parquet.read_header(path, _KIND, FORMAT)
+    header = parquet.read_header(path, KIND, FORMAT)
     timelines = parquet.read_rows(path)
     with parquet.reading(path):
         if len(timelines) != header["timelines"] or list(timelines) != ["scenario", "timeline", "base", "candidate"]:

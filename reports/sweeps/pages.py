@@ -56,12 +56,12 @@ class Findings(NamedTuple):
     def print(self, console: Console) -> None:
         from .. import terminal
 
-        console.print(terminal._text(f"{self.name}: {self.headline}", console, "bold"))
+        console.print(terminal.printable(f"{self.name}: {self.headline}", console, "bold"))
         for line in self.lines:
-            console.print(terminal._text(line, console))
+            console.print(terminal.printable(line, console))
         for heading, content in self.tables.items():
             console.print()
-            console.print(terminal._text(heading, console, "bold"), end="")
+            console.print(terminal.printable(heading, console, "bold"), end="")
             terminal.print_table(content, console)
         terminal.print_notes(self.notes, console)
         if self.code:

@@ -125,7 +125,7 @@ def writing(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Write
     """Takes sole charge of a folder."""
     resumes(folder, manifest, overwrite)  # Before the lock, which would leave a file in a folder that is refused.
     with _locked(folder):
-        with files._explained(folder):
+        with files.explained(folder):
             shutil.rmtree(folder / _DRAFTS, ignore_errors=True)
             if not resumes(folder, manifest, overwrite):
                 old = [*parts(folder), *parts(folder, TIMELINES), *folder.glob(CHART_FILES), folder / REPORT_FILE]
@@ -144,7 +144,7 @@ def writing(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Write
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
     """The system drops this lock when its process ends, however that happens."""
-    with files._explained(folder):
+    with files.explained(folder):
         folder.mkdir(parents=True, exist_ok=True)
         file = (folder / ".lock").open("ab")
     with file:
@@ -184,7 +184,7 @@ class Writer:
                 raise StorageError(f"{path} repeats the cells of another part. Move it away.")
             done[cells] = True
             kept |= {path.name} if len(cells) else set()
-        with files._explained(self.folder):
+        with files.explained(self.folder):
             for path in (*parts(self.folder), *parts(self.folder, TIMELINES)):
                 if path.name not in kept:
                     path.unlink()

@@ -1,16 +1,13 @@
 """The game's JSON match config, read as the game reads it, with our own keys beside its keys."""
 
-import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
 from ..errors import ScenarioError, blamed_on, shown, suggestion
 from ..fields import Name, Period, Several, Table, Text, Whole, validated
-from ..files import read_document
-from ..loading import PRESETS, Document, ScenarioLike, overridden, read_scenario
+from ..loading import Document, overridden
 from ..names import folded, snake, title
 from ..schema import Seed
 from .rows import Tables, tuned
@@ -85,21 +82,6 @@ class Arena(NamedTuple):
     def document(self) -> dict[str, Any]:
         """Runnable as it is."""
         return self.config.model_dump(mode="json", exclude_none=True, exclude={"output_path"})
-
-
-def preset_names() -> list[str]:
-    return sorted(path.stem for path in (PRESETS / "arena").glob("*.json"))
-
-
-def read_config(config: ScenarioLike) -> Document:
-    """A file, a mapping, or the name of an arena preset."""
-    if isinstance(config, Mapping) or os.path.exists(os.path.expanduser(config)):
-        return read_scenario(config)
-    for name in preset_names():
-        if folded(name) == folded(str(config).removeprefix("arena/")):
-            return Document(read_document(PRESETS / "arena" / f"{name}.json"), name, name)
-    cure = suggestion(Path(config).name, preset_names())
-    raise ScenarioError("", f"no such file or arena preset; check the path, or {cure}", str(config))
 
 
 def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Arena:

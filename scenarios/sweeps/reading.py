@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from ..errors import ScenarioError, blamed_on, shown, suggestion
 from ..fields import validated
-from ..loading import PRESETS, Document, ScenarioLike, locate, overridden, read_scenario
-from ..names import folded, snake
+from ..loading import Document, ScenarioLike, locate, overridden, read_scenario
+from ..names import snake
 from ..schema import Scenario
 from . import design
 from .design import Design, Factor
@@ -16,7 +16,6 @@ from .schema import MOST_CELL_TIMELINES, SEED_KEYS, Effort, SweepTable
 from .values import canonical
 from .variants import read_variants
 
-EXAMPLES = PRESETS / "sweeps"
 DEFAULT_TIMELINES = 2000
 
 
@@ -31,28 +30,15 @@ class Plan(NamedTuple):
     band_across: str | None = None
 
 
-def example_names() -> list[str]:
-    return sorted(path.stem for path in EXAMPLES.glob("*.toml"))
-
-
 def split_sweep(scenario: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> tuple[Document, Any]:
     """A scenario with its overrides applied, and apart from it its `[sweep]` table, or None."""
-    document = read_scenario(_located(scenario))
-    if not isinstance(scenario, Mapping):
-        document = document._replace(source=str(scenario))
+    document = read_scenario(scenario)
     with blamed_on(document.source):
         data = overridden(document.data, overrides or {})
     if "extends" in data:  # From an override. Merged in now, as a worker may not have the file.
         data = read_scenario(data).data
     tables = [data.pop(key) for key in list(data) if snake(str(key)) == "sweep"]
     return document._replace(data=data), next(iter(tables), None)
-
-
-def _located(scenario: ScenarioLike) -> ScenarioLike:
-    if isinstance(scenario, Mapping) or os.path.isfile(scenario):
-        return scenario
-    name = folded(str(scenario).removeprefix("sweeps/"))
-    return next((EXAMPLES / f"{stem}.toml" for stem in example_names() if folded(stem) == name), scenario)
 
 
 def effort_of(document: Document, *preferred: Mapping[str, Any]) -> Effort:
@@ -70,12 +56,11 @@ def read_sweep(sweep: ScenarioLike, overrides: Mapping[str, Any] | None = None, 
     document, raw = split_sweep(sweep, overrides)
     with blamed_on(document.source):
         if raw is None:
-            cure = f"add one, or try a bundled sweep: {', '.join(example_names())}."
-            raise ScenarioError("", f"has no [sweep] table; {cure}")
+            raise ScenarioError("", "has no [sweep] table; add one, or try a bundled sweep such as armor.")
         table = validated(SweepTable, raw, "sweep")
         effort = effort_of(document, options, overrides or {}, dict(table))
         seed = effort.seed or 0
-        folder = Path() if isinstance(sweep, Mapping) else locate(str(_located(sweep))).parent
+        folder = Path() if isinstance(sweep, Mapping) else locate(sweep).parent
         cells = Design(_factors(table, seed, folder, document))
         timelines = effort.timelines or (MOST_CELL_TIMELINES if effort.target_error else DEFAULT_TIMELINES)
         band = table.band_pct, _band_axis(table, cells)

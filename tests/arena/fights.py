@@ -5,7 +5,7 @@ import pandas as pd
 from petbalance.arenas.logs import replay
 from petbalance.arenas.model import prepare
 from petbalance.kernels.skirmish import vocabulary as s
-from petbalance.scenarios.arena.config import read_config
+from petbalance.scenarios.loading import read_scenario
 
 CLASSES = ("warrior", "mage", "rogue", "priest", "warlock", "paladin")
 PET, WARLOCK = "Team 1 Felhunter", "Team 1 Warlock"
@@ -15,7 +15,7 @@ STURDY = {f"{kind}.health": 5000 for kind in CLASSES}
 
 
 def model(team1, team2, tuning=None, **keys):
-    return prepare(read_config({"team1": team1.split("+"), "team2": team2.split("+"), "tuning": tuning, **keys}))
+    return prepare(read_scenario({"team1": team1.split("+"), "team2": team2.split("+"), "tuning": tuning, **keys}))
 
 
 class Match:

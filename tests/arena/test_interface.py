@@ -6,12 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from helpers import preset_names
 from scipy.stats import binomtest
 
 import petbalance
-from petbalance.arenas.api import load_arena
 from petbalance.reports.arenas.frames import wilson
-from petbalance.scenarios.arena.config import preset_names
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 TEAMS = {"team1": ["Warlock", "Priest"], "team2": ["Priest", "Warrior"]}
@@ -108,7 +107,7 @@ def test_tuning_that_floods_a_unit_with_auras_is_refused():
         petbalance.arena({"team1": ["Mage"], "team2": ["Warrior"], "tuning": tuning}, matches=1)
 
 
-@pytest.mark.parametrize("name", preset_names())
+@pytest.mark.parametrize("name", preset_names("arena"))
 def test_a_results_own_config_gives_it_again(name):
     result = petbalance.arena(name, matches=20, seed=5, overrides={"tuning.Spell Lock.lockout_s": "8"})
     pd.testing.assert_frame_equal(petbalance.arena(result.provenance.scenario).unit_matches, result.unit_matches)
@@ -131,7 +130,7 @@ def test_a_result_is_saved_whole_and_guarded(tmp_path):
     assert len(pd.read_parquet(tmp_path / "out" / "units.parquet").query("pet")) == 40
     page = (tmp_path / "out" / "report.html").read_text("utf-8")
     assert (page.count("<img"), "<b>" in page, "<i>" in page) == (7, False, False)
-    assert load_arena(tmp_path / "out").to_dict() == result.to_dict()
+    assert petbalance.load(tmp_path / "out").to_dict() == result.to_dict()
     assert "Team 1 Felhunter (pet)" in result._repr_html_()
     with pytest.raises(petbalance.StorageError, match="--overwrite"):
         petbalance.arena(config, matches=41, out=tmp_path / "out")
@@ -140,14 +139,14 @@ def test_a_result_is_saved_whole_and_guarded(tmp_path):
     matrix = petbalance.arena(matrix="1v1", matches=2, out=tmp_path / "out", overwrite=True)
     left = {file.name for file in (tmp_path / "out").iterdir()}
     assert left == {"matrix.parquet", "matrix.png", "teams.png", "report.html", "mine.txt"}
-    assert load_arena(tmp_path / "out").to_dict() == matrix.to_dict()
+    assert petbalance.load(tmp_path / "out").to_dict() == matrix.to_dict()
 
 
 def test_stored_samples_open_whole():
-    result = load_arena(SAMPLES / "arena-format-1")
+    result = petbalance.load(SAMPLES / "arena-format-1")
     assert (len(result.matches), len(result.units), result.pet_worth.index.tolist()) == (10, 5, ["Team 1"])
     assert "Spell Lock" in result.abilities["ability"].str.replace("_", " ").str.title().tolist()
-    assert len(load_arena(SAMPLES / "arena-matrix-format-1").teams) == 6
+    assert len(petbalance.load(SAMPLES / "arena-matrix-format-1").teams) == 6
 
 
 def test_a_matrix_has_both_side_orders_and_each_cell_can_be_run_alone():

@@ -9,7 +9,6 @@ import pytest
 from markdown_it import MarkdownIt
 
 import petbalance
-from petbalance.comparing.api import load_comparison
 from petbalance.reports.comparisons import charts
 
 AWKWARD = ["a|b\\|c", "`x` *y* _z_", "</summary><b>@team #1", "$\\frac$ [a](b) ![c](d)", "猫 &amp; :cat:\x1b[31m"]
@@ -21,7 +20,7 @@ def comparison():
 
 
 def test_a_stored_comparison_comes_back_whole(comparison, tmp_path):
-    loaded = load_comparison(comparison.save(tmp_path))
+    loaded = petbalance.load(comparison.save(tmp_path))
     assert loaded.to_dict() == comparison.to_dict() and loaded.to_markdown() == comparison.to_markdown()
     for frame in ("results", "abilities", "timelines"):
         pd.testing.assert_frame_equal(getattr(loaded, frame), getattr(comparison, frame))
@@ -95,4 +94,4 @@ def test_a_rise_from_no_damage_is_reported_everywhere(cli, tmp_path):
     )
     (row,) = json.loads(out)["results"]
     assert status == 0 and (row["base"], row["delta_pct"], row["verdict"]) == (0, None, "higher")
-    assert "n/a" in load_comparison(tmp_path / "out").to_markdown()
+    assert "n/a" in petbalance.load(tmp_path / "out").to_markdown()

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import petbalance
-from petbalance.comparing.api import load_comparison
 
 CAT = '[owner]\nranged_attack_power = 5000\n[pet]\nfamily = "cat"\n'
 WOLF = CAT.replace("cat", "wolf")
@@ -33,7 +32,7 @@ def test_a_commit_gives_the_comment_and_the_plot_with_one_command(cli, repo):
 def test_an_sql_patch_does_too(cli, repo):
     repo.commit({"buff.sql": STRENGTH + "DELETE FROM creature WHERE id = 1;\nALTER TABLE pet_levelstats ADD x INT;"})
     status, out, _ = cli("compare", "--patch", "buff.sql", "--timelines", 50, "--out", "out")
-    comparison = load_comparison("out")
+    comparison = petbalance.load("out")
     assert status == 0 and set(comparison.results["verdict"]) == {"higher"}
     assert Path("out/comparison.png").read_bytes().startswith(PNG)
     for output in (
@@ -53,7 +52,7 @@ def test_a_patch_that_touches_no_pet_compares_nothing(cli, repo):
     repo.write({"other.sql": "DELETE FROM creature WHERE id = 1;"})
     status, out, _ = cli("compare", "--patch", "other.sql", "--out", "out", "--json", "--fail-on", "changed")
     assert status == 0 and json.loads(out)["results"] == [] and len(json.loads(out)["statements"]) == 1
-    assert "Nothing to compare" in load_comparison("out").to_markdown()
+    assert "Nothing to compare" in petbalance.load("out").to_markdown()
 
 
 def test_revisions_are_read_as_git_reads_them(repo, monkeypatch):
@@ -121,7 +120,7 @@ def test_an_arena_config_goes_through_the_same_comparison(tmp_path):
     duel = {"team1": ["Warrior"], "team2": ["Priest"], "matches": 30, "random_seed": 5}
     assert verdicts("felhunter-vs-cat", timelines=10) == {"felhunter-vs-cat": "identical"}
     outnumbered = petbalance.compare(duel, overrides={"team2": ["Priest", "Mage", "Rogue"]}, seed=6, out=tmp_path)
-    (row,) = load_comparison(tmp_path).to_dict()["results"]
+    (row,) = petbalance.load(tmp_path).to_dict()["results"]
     assert (row["metric"], row["timelines"], row["verdict"]) == ("team1_win", 30, "lower")
     assert row["delta_pct"] == pytest.approx(100 * (row["candidate"] - row["base"])) and row["stdev_base"] is None
     assert outnumbered.context.setups["scenario"]["base"]["scenario"]["random_seed"] == 6
@@ -180,7 +179,7 @@ def test_bad_input_is_named(cli, repo, arguments, expected):
 
 
 def test_stored_samples_open_whole():
-    comparison = load_comparison(SAMPLES / "comparison-format-1.parquet")
+    comparison = petbalance.load(SAMPLES / "comparison-format-1.parquet")
     assert comparison.results["verdict"].tolist() == ["higher"] and len(comparison.timelines) == 8
     assert "1 applied" in comparison.to_markdown() and "melee" in comparison.to_dict()["results"][0]["abilities"]
     again = petbalance.compare(SAMPLES / "baseline-format-1.parquet", overrides={"target.armor": 0})

@@ -4,13 +4,13 @@ import sys
 
 import pandas as pd
 import pytest
+from helpers import preset_names
 
 import petbalance
 from petbalance.cli import options
-from petbalance.scenarios.loading import preset_names
 
 
-@pytest.mark.parametrize("preset", preset_names())
+@pytest.mark.parametrize("preset", preset_names("run"))
 def test_every_preset_runs(cli, preset):
     status, out, _ = cli("run", preset, "--timelines", 100)
     assert status == 0
@@ -123,3 +123,17 @@ def test_pet_shows_training_and_stealth(cli):
     assert (pets[0]["talent_points"], pets[0]["ranks"]["bite"], pets[0]["next_ranks_at_level"]["bite"]) == (11, 8, 64)
     assert pets[1]["seen_from_the_front_within_yd"] == 13.5
     assert "Whiskers" in cli("pet", "solo-pulls")[1]
+
+
+def test_a_scenario_of_another_kind_names_its_command(cli):
+    status, _, errors = cli("run", "felhunter-vs-mage")
+    assert (status, "petbalance arena" in errors) == (2, True)
+
+
+def test_load_asks_which_of_two_results_is_meant(tmp_path):
+    result = petbalance.simulate("cat", timelines=8)
+    result.save(tmp_path)
+    petbalance.compare("cat", timelines=8).save(tmp_path, overwrite=True)
+    with pytest.raises(petbalance.StorageError, match="Name the one"):
+        petbalance.load(tmp_path)
+    assert petbalance.load(tmp_path / "timelines.parquet").mean == result.mean

@@ -57,7 +57,7 @@ def test_mana_runs_out_and_viper_brings_it_back():
     short = {"fight.length_s": 60}
     assert len(times(events(hunter("steady_shot", mana=1100), short), "steady_shot")) == 4
     aspects = [
-        {"cast": "aspect_of_the_viper", "mana_below_pct": 10},
+        {"cast": "aspect_of_the_viper", "mana_below_pct": 25},
         {"cast": "aspect_of_the_hawk", "mana_above_pct": 60},
     ]
     log = events(hunter(*aspects, {"cast": "steady_shot", "unless_up": "aspect_of_the_viper"}, mana=1100), short)

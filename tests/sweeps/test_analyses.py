@@ -7,10 +7,9 @@ import pytest
 from helpers import EXAMPLE, NO_CLAW, NO_RAKE
 
 import petbalance
-from petbalance import ScenarioError, StorageError
+from petbalance import ScenarioError, StorageError, best_talents, sensitivity, stat_weights
 from petbalance.scenarios import talents
 from petbalance.scenarios.sweeps.builds import candidates
-from petbalance.sweeps.api import best_talents, sensitivity, stat_weights
 
 SHORT = {"fight": {"length_s": 60}, "owner": {"ranged_attack_power": 5000}, "pet": {"family": "cat"}}
 SWINGS = NO_CLAW | NO_RAKE | {"target.armor": 0, "fight.length_s": 299}  # 150 of them, which all land.

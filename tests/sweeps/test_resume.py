@@ -13,7 +13,6 @@ from petbalance import StorageError
 from petbalance.pet_model import PetModel
 from petbalance.reports.sweeps.store import parts
 from petbalance.sweeps import running
-from petbalance.sweeps.api import load_sweep
 
 ARMOR = {"target.armor": {"start": 0, "stop": 15000, "count": 40}}
 # The command, saving every four cells, so that kills also land in the middle of writes.
@@ -46,7 +45,7 @@ def test_ten_kills_change_no_cell(tmp_path, sweep_of, written, stored, spawn, wa
         time.sleep(dice.uniform(0, 0.02))
         process.kill()
         assert process.wait() == -signal.SIGKILL
-        assert not load_sweep(out).complete
+        assert not petbalance.load(out).complete
     run(file, out)
     for name in ("cells", "timelines"):
         pd.testing.assert_frame_equal(stored(out, name), stored(tmp_path / "calm", name), check_exact=True)
@@ -93,7 +92,7 @@ def test_only_missing_and_damaged_parts_run_again(tmp_path, sweep_of, eager):
     gone.unlink()
     cut.write_bytes(cut.read_bytes()[:-20])
     with pytest.raises(StorageError, match="damaged"):
-        load_sweep(tmp_path)
+        petbalance.load(tmp_path)
     pd.testing.assert_frame_equal(run(sweep_of(ARMOR), tmp_path).cells, whole)
     assert [part.stat().st_mtime_ns for part in others] == times
 
@@ -129,7 +128,7 @@ def test_a_changed_sweep_is_refused_until_overwritten(tmp_path, sweep_of, change
     (tmp_path / "mine.txt").write_text("mine")
     with pytest.raises(StorageError, match=f"differs in its {named}"):
         run(document, tmp_path, **change)
-    pd.testing.assert_frame_equal(load_sweep(tmp_path).cells, first)
+    pd.testing.assert_frame_equal(petbalance.load(tmp_path).cells, first)
     replaced = run(document, tmp_path, overwrite=True, **change).cells
     pd.testing.assert_frame_equal(replaced, run(document, None, **change).cells)
     assert (tmp_path / "mine.txt").exists()

@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 import petbalance
 from petbalance import ScenarioError, StorageError
 from petbalance.sweeps import progress
-from petbalance.sweeps.api import load_sweep
 
 FAMILIES = {"pet.family": ["cat", "wolf", "turtle"]}
 ARMOR = {"target.armor": {"start": 0, "stop": 15000, "count": 16}}
@@ -187,7 +186,7 @@ def test_a_bad_sweep_is_refused_before_anything_is_written(tmp_path, sweep_of, t
 
 
 def test_the_stored_sample_opens_whole():
-    result = load_sweep(Path(__file__).parents[1] / "samples" / "sweep-format-1")
+    result = petbalance.load(Path(__file__).parents[1] / "samples" / "sweep-format-1")
     assert result.complete
     assert result.cells["pet.family"].tolist() == ["cat", "wolf", "no such"]
     assert result.failed["cell"].tolist() == [2]
@@ -200,4 +199,4 @@ def test_the_stored_sample_opens_whole():
 def test_a_newer_or_damaged_manifest_is_explained(tmp_path, content, message):
     (tmp_path / "sweep.json").write_text(content)
     with pytest.raises(StorageError, match=message):
-        load_sweep(tmp_path)
+        petbalance.load(tmp_path)

@@ -15,9 +15,8 @@ def tick(plan: Plan, match: Match, me: int) -> None:
     for index in range(unit.borne_count):
         borne = unit.borne[index]
         while borne.tick_ms <= min(match.now_ms, borne.ends_ms):
-            effect = plan.effects[borne.effect]
-            queue_use(match, effect.ability, me, match.now_ms, borne.amount * borne.stacks)
-            borne.tick_ms += effect.interval_ms
+            queue_use(match, plan.effects[borne.effect].ability, me, match.now_ms, borne.amount * borne.stacks)
+            borne.tick_ms += borne.interval_ms
 
 
 @piece
@@ -52,6 +51,14 @@ def _place(plan: Plan, unit: UnitState, aura: int, source: int) -> int:
 
 
 @piece
+def _left_over(borne: Borne, ticks: int) -> float:
+    """What remains of a shield, or the unpaid ticks shared among so many new ones."""
+    if borne.interval_ms == 0:
+        return borne.amount
+    return borne.amount * max((borne.ends_ms - borne.tick_ms) // borne.interval_ms + 1, 0) / max(ticks, 1)
+
+
+@piece
 def _apply(plan: Plan, match: Match, change: Change) -> None:
     """A renewed aura keeps the rhythm of its ticks."""
     unit, effect = match.units[change.on], plan.effects[change.effect]
@@ -63,11 +70,20 @@ def _apply(plan: Plan, match: Match, change: Change) -> None:
     if place == unit.borne_count:
         unit.borne_count += 1
         borne.stacks, borne.tick_ms = 0, v.NEVER_MS
-    if effect.interval_ms == 0 or borne.tick_ms == v.NEVER_MS:
-        borne.tick_ms = match.now_ms + effect.interval_ms if effect.interval_ms else v.NEVER_MS
-    borne.aura, borne.effect, borne.source = effect.subject, change.effect, change.source
+    duration_ms, interval_ms, amount = effect.duration_ms + change.more_ms, 0, change.amount + 0.0
+    if effect.interval_ms:
+        interval_ms = max(int(min(effect.interval_ms * (change.pace + 0.0), v.NEVER_MS)), 1)
+        duration_ms = min(duration_ms * interval_ms // effect.interval_ms, v.NEVER_MS)
+    if aura.flags & s.ROLLS_OVER and borne.stacks:
+        amount += _left_over(borne, duration_ms // max(interval_ms, 1))
+    if interval_ms == 0 or borne.tick_ms == v.NEVER_MS:
+        borne.tick_ms = match.now_ms + interval_ms if interval_ms else v.NEVER_MS
+    borne.aura, borne.effect, borne.ability, borne.source = effect.subject, change.effect, change.ability, change.source
     borne.stacks = min(borne.stacks + effect.stacks, aura.max_stacks)
-    borne.ends_ms, borne.amount, borne.health_lost = match.now_ms + effect.duration_ms, change.amount, 0
+    borne.ends_ms, borne.interval_ms = match.now_ms + duration_ms, interval_ms
+    borne.amount, borne.health_lost = min(amount, aura.most_amount), 0
+    if aura.flags & s.AGEING:
+        unit.leaves_ms, unit.stays_ms = borne.ends_ms, max(duration_ms, 1)
     unit.auras_changed = True
     if aura.flags & s.WANDERING:
         unit.turn_ms = match.now_ms
@@ -81,8 +97,8 @@ def _take_stacks(plan: Plan, match: Match, change: Change) -> None:
         borne = unit.borne[index]
         mine = borne.source == change.source or plan.auras[borne.aura].stacking == s.SHARED
         if borne.aura == effect.subject and borne.stacks and mine:
-            if 0 < effect.stacks < borne.stacks:
-                borne.stacks -= effect.stacks
+            if effect.stacks and effect.stacks < borne.stacks:
+                borne.stacks = min(borne.stacks - effect.stacks, plan.auras[borne.aura].max_stacks)
                 unit.auras_changed = True
             else:
                 _remove(match, change.on, borne, s.LOG_FADED)
@@ -134,7 +150,7 @@ def _take_stock(plan: Plan, match: Match, me: int) -> None:
         borne = unit.borne[index]
         unit.stacks[borne.aura] = 0
         immune |= plan.auras[borne.aura].flags & s.IMMUNE if borne.stacks else 0
-    unit.flags, unit.aura_ms = plan.units[me].flags | (unit.flags & s.CASTING), v.NEVER_MS
+    unit.flags, unit.aura_ms = plan.units[me].flags | unit.cast_flags, v.NEVER_MS
     for index in range(unit.borne_count):
         borne = unit.borne[index]
         if immune and borne.stacks and plan.auras[borne.aura].flags & s.HARMFUL:

@@ -6,12 +6,16 @@ from .. import vocabulary as v
 from . import vocabulary as s
 from .layout import Borne, Match, Plan, UnitState
 from .resources import level
-from .scalars import piece
+from .scalars import piece, rolls
 from .targeting import can_attack
+
+_FOR_LOT = 0x3F84D5B5
 
 
 @piece
 def whom(plan: Plan, match: Match, who: int, me: int, subject: int) -> int:
+    if who >= s.UNIT:
+        return who - s.UNIT
     if who == s.SELF:
         return me
     if who == s.TARGET:
@@ -66,6 +70,51 @@ def _of_group(plan: Plan, match: Match, measure: s.Measure, me: int, other: int)
 
 
 @piece
+def _threat_pct(enemy: UnitState, me: int) -> float:
+    if enemy.target == v.NONE or enemy.target == me:
+        return 100.0 * (enemy.target == me)
+    return 100 * enemy.threat[me] / max(enemy.threat[enemy.target], 1.0)
+
+
+@piece
+def _of_others(plan: Plan, match: Match, measure: s.Measure, other: int) -> float:
+    """From FALLEN_ALLIES on."""
+    result = 0.0
+    for index in range(plan.settings.units):
+        unit = match.units[index]
+        if plan.units[index].team == plan.units[other].team:
+            result += measure.quantity == s.FALLEN_ALLIES and not unit.alive and (unit.flags & s.PET) == 0
+        elif not unit.alive or unit.flags & s.DORMANT:
+            continue
+        elif measure.quantity == s.MOST_THREAT_PCT:
+            result = max(result, _threat_pct(unit, other))
+        elif unit.target == other:
+            result += measure.quantity == s.ATTACKERS_WITHIN and unit.gaps[other].yards <= measure.argument
+            result += measure.quantity == s.ATTACKERS_FLAGGED and (unit.flags & measure.subject) != 0
+    return result
+
+
+@piece
+def _of_moment(match: Match, measure: s.Measure, me: int, other: int) -> float:
+    """From ATTACKS_ASKER to LOT."""
+    unit, quantity = match.units[other], measure.quantity
+    if quantity == s.ATTACKS_ASKER:
+        return unit.target == me
+    if quantity == s.THREAT_PCT:
+        return _threat_pct(unit, me)
+    if quantity == s.ATTACKS_ANOTHER:
+        return unit.target != me and unit.target != v.NONE
+    if quantity == s.STAYING_S:
+        leaves = (unit.flags & s.AGEING) != 0 and (unit.flags & measure.subject) == 0
+        return (unit.leaves_ms - match.now_ms) / 1000 if leaves else math.inf
+    if quantity == s.LOT:
+        second = match.now_ms // 1000
+        block = rolls.philox(match.number + 0, _FOR_LOT, second, other, match.seed_low + 0, match.seed_high + 0)
+        return rolls.fraction(block.table)
+    return other if quantity == s.NUMBER else match.reached
+
+
+@piece
 def measured(plan: Plan, match: Match, measure: s.Measure, me: int, subject: int) -> float:
     """NaN, which fails every comparison, of a unit that is absent or dead."""
     other, quantity = whom(plan, match, measure.who, me, subject), measure.quantity
@@ -77,7 +126,7 @@ def measured(plan: Plan, match: Match, measure: s.Measure, me: int, subject: int
     if quantity == s.STACKS:
         return unit.stacks[measure.subject]
     if quantity == s.HEALTH_PCT:
-        return _health_pct(unit)
+        return 100 * (unit.leaves_ms - match.now_ms) / unit.stays_ms if unit.flags & s.AGEING else _health_pct(unit)
     if quantity == s.DISTANCE:
         return unit.gaps[me].yards
     if quantity == s.IS_TARGET:
@@ -98,10 +147,10 @@ def measured(plan: Plan, match: Match, measure: s.Measure, me: int, subject: int
         return max(match.abilities[plan.abilities[measure.subject].cooldown].ready_ms - match.now_ms, 0) / 1000
     if quantity == s.TIME_S:
         return (match.now_ms - plan.settings.rules.gates_ms) / 1000
-    if quantity == s.ATTACKS_ASKER:
-        return unit.target == me
-    if quantity == s.THREAT_PCT:
-        return 0.0 if unit.target == v.NONE else 100 * unit.threat[me] / max(unit.threat[unit.target], 1.0)
+    if quantity >= s.FALLEN_ALLIES:
+        return _of_others(plan, match, measure, other)
+    if quantity >= s.ATTACKS_ASKER:
+        return _of_moment(match, measure, me, other)
     return (unit.flags & s.DORMANT) == 0
 
 
@@ -112,6 +161,8 @@ def all_hold(plan: Plan, match: Match, first: int, end: int, me: int, subject: i
         condition = plan.conditions[index]
         if not met:
             value = measured(plan, match, condition.measure, me, subject)
+            if condition.less.who != v.NONE:
+                value -= measured(plan, match, condition.less, me, subject)
             met = (condition.low <= value <= condition.high) != condition.negated
         if not condition.or_next:
             if not met:

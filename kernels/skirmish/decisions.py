@@ -5,8 +5,8 @@ import math
 from .. import vocabulary as v
 from . import vocabulary as s
 from .conditions import all_hold, measured, whom
+from .costs import affordable_ms
 from .layout import Match, Plan
-from .resources import affordable_ms
 from .scalars import piece
 from .targeting import sees
 
@@ -23,7 +23,7 @@ def _reaches(plan: Plan, match: Match, ability: s.Ability, other: int) -> bool:
 
 
 @piece
-def _subject(plan: Plan, match: Match, line: s.Line, me: int) -> int:
+def subject_of(plan: Plan, match: Match, line: s.Line, me: int) -> int:
     """Whom the line would be used on, or NONE."""
     if not all_hold(plan, match, line.first_condition, line.first_subject_condition, me, v.NONE):
         return v.NONE
@@ -67,7 +67,7 @@ def decide(plan: Plan, match: Match, me: int) -> None:
         if ready_ms <= now_ms:
             ready_ms = affordable_ms(plan, match, ability)
             if ready_ms <= now_ms or line.banks:
-                subject = _subject(plan, match, line, me)
+                subject = subject_of(plan, match, line, me)
                 if subject != v.NONE and ready_ms <= now_ms:
                     unit.chosen, unit.chosen_on = line.ability, subject
                     return

@@ -1,11 +1,14 @@
 """What happens when an ability arrives: the attack table, its effects, and the procs that it sets off."""
 
+import math
+
 from .. import vocabulary as v
 from ..rolls import Rolls
 from . import vocabulary as s
+from .boosts import boosted
 from .casts import stop_casting
 from .conditions import all_hold, whom
-from .health import add_threat, heal, hurt, mitigated
+from .health import add_threat, heal, hurt, mitigated, revive
 from .layout import Match, Plan
 from .movement import measure_gaps, step_away, take_step
 from .queues import log, queue_change, queue_use
@@ -16,16 +19,17 @@ _FOR_EFFECT, _FOR_PROC = 0x38D01377, 0x34E90C6C
 
 
 @piece
-def _outcome(match: Match, ability: s.Ability, on: int, block: Rolls) -> int:
+def _outcome(plan: Plan, match: Match, ability: s.Ability, on: int, block: Rolls) -> int:
     mine, theirs, table = match.units[ability.unit].stats, match.units[on].stats, ability.table
     if ability.hostile and match.units[on].flags & s.IMMUNE:
         return s.NULLIFIED
     if table.kind == v.NO_ATTACK:
         return v.LANDED
-    miss = max(theirs[table.miss] - mine[ability.hit], 0.0)
+    miss = max(theirs[table.miss] - boosted(plan, match, ability.boosts.hit, ability.unit, on, mine[ability.hit]), 0.0)
     dodge = max(theirs[table.dodge] - mine[ability.expertise], 0.0)
     parry = max(theirs[table.parry] - mine[ability.expertise], 0.0)
-    avoided, crit = miss + dodge + parry, max(mine[table.crit] + theirs[ability.crit_taken], 0.0)
+    crit = boosted(plan, match, ability.boosts.crit, ability.unit, on, mine[table.crit] + theirs[ability.crit_taken])
+    avoided, crit = miss + dodge + parry, min(max(crit, 0.0), 2.0)
     if table.kind == v.ONE_ROLL:
         landing = combat.swing_landing(block.table, avoided, theirs[table.block], theirs[table.glance], crit)
     else:
@@ -58,7 +62,7 @@ def _size(plan: Plan, match: Match, amount: s.Amount, me: int, block: Rolls, giv
 @piece
 def _interrupt(plan: Plan, match: Match, index: int, on: int, lock_ms: int) -> None:
     unit, ability = match.units[on], plan.abilities[index]
-    if unit.casting == v.NONE:
+    if unit.casting == v.NONE or unit.flags & s.STEADFAST:
         return
     school = plan.abilities[unit.casting].school
     if school != v.NONE:
@@ -67,6 +71,27 @@ def _interrupt(plan: Plan, match: Match, index: int, on: int, lock_ms: int) -> N
     match.abilities[ability.tally].tallies[s.INTERRUPTS] += 1
     log(match, s.LOG_INTERRUPT, ability.unit, on, index, unit.casting, lock_ms, 0.0)
     stop_casting(match, unit)
+
+
+@piece
+def _turn_on(plan: Plan, match: Match, index: int, me: int, victim: int) -> None:
+    unit = match.units[me]
+    for other in range(plan.settings.units):
+        unit.threat[victim] = max(unit.threat[victim], unit.threat[other])
+    unit.target = victim
+    log(match, s.LOG_TARGET, me, victim, index, 0, 0.0, 0.0)
+
+
+@piece
+def _trigger(plan: Plan, match: Match, index: int, on: int, carried: float) -> None:
+    ability = plan.abilities[index]
+    cooldown = match.abilities[ability.cooldown]
+    if ability.cooldown_ms:
+        if cooldown.ready_ms > match.now_ms:
+            return
+        cooldown.ready_ms = match.now_ms + ability.cooldown_ms
+    match.abilities[index].tallies[s.CASTS] += ability.tally == index
+    queue_use(match, index, on, match.now_ms + 1, carried)
 
 
 @piece
@@ -82,10 +107,16 @@ def _utility(plan: Plan, match: Match, index: int, effect: s.Effect, on: int, si
         for other in range(plan.settings.units):
             match.units[other].threat[on] *= size
     elif effect.action == s.TAUNT:
+        _turn_on(plan, match, index, on, ability.unit)
+    elif effect.action == s.FIXATE:
+        _turn_on(plan, match, index, ability.unit, on)
+    elif effect.action == s.FORGET:
         for other in range(plan.settings.units):
-            unit.threat[ability.unit] = max(unit.threat[ability.unit], unit.threat[other])
-        unit.target = ability.unit
-        log(match, s.LOG_TARGET, on, ability.unit, index, 0, 0.0, 0.0)
+            unit.threat[other] = 0.0
+        unit.target, unit.x, unit.z = v.NONE, plan.units[on].x, plan.units[on].z
+        measure_gaps(plan, match, on)
+    elif effect.action == s.REVIVE:
+        revive(plan, match, plan.units[on].team, size)
     elif effect.action == s.RESET_COOLDOWN:
         for other in range(plan.settings.abilities):
             every = effect.subject == v.NONE and plan.abilities[other].unit == on and other != ability.cooldown
@@ -97,7 +128,7 @@ def _utility(plan: Plan, match: Match, index: int, effect: s.Effect, on: int, si
         take_step(plan, match, on)
         measure_gaps(plan, match, on)
     elif effect.action == s.TRIGGER:
-        queue_use(match, effect.ability, on, match.now_ms + 1, size)
+        _trigger(plan, match, effect.ability, on, size)
 
 
 @piece
@@ -111,15 +142,21 @@ def _take_effect(plan: Plan, match: Match, index: int, on: int, outcome: int, bl
             continue
         to = whom(plan, match, effect.to, me, on)
         roll = rolls.further_roll(block.spare, _FOR_EFFECT + position - ability.first_effect)
-        if to == v.NONE or not match.units[to].alive or not rolls.comes_up(roll, effect.chance):
+        chance = min(boosted(plan, match, effect.chance_boosts, me, on, effect.chance), 1.0)
+        if to == v.NONE or not match.units[to].alive or not rolls.comes_up(roll, chance):
             continue
         if not all_hold(plan, match, effect.first_condition, effect.end_condition, me, on):
             continue
         given = effect.amount.of_carried * carried + effect.amount.of_dealt * dealt
         size = _size(plan, match, effect.amount, me, block, given)
+        size = boosted(plan, match, effect.amount.boosts, me, on, size)
         if effect.action <= s.HEAL:
             size = mitigated(plan, match, ability, effect, to, combat.rounded_down(max(size, 0.0), whole))
             size = combat.after_outcome(size, outcome | v.LANDED, ability.table, whole)
+            if outcome & v.CRIT:
+                size = boosted(plan, match, ability.boosts.crit_size, me, on, size)
+            if outcome & v.BLOCK:
+                size = max(size - match.units[to].stats[s.BLOCK_VALUE], 0.0)
             if effect.action == s.HEAL:
                 dealt += heal(plan, match, index, to, size, outcome)
                 continue
@@ -128,8 +165,10 @@ def _take_effect(plan: Plan, match: Match, index: int, on: int, outcome: int, bl
             dealt += hurt(plan, match, index, to, size, outcome)
         elif effect.action < s.APPLY_AURA:
             _utility(plan, match, index, effect, to, size)
-        else:
-            queue_change(match, position, index, me, to, size, roll)
+        elif queue_change(match, position, index, me, to, size, roll):
+            change = match.changes[match.change_count - 1]
+            change.more_ms = int(min(boosted(plan, match, effect.duration_boosts, me, on, 0.0), v.NEVER_MS))
+            change.pace = boosted(plan, match, effect.pace_boosts, me, on, 1.0)
     return dealt
 
 
@@ -160,27 +199,48 @@ def _set_off_procs(plan: Plan, match: Match, index: int, on: int, outcome: int, 
 def _covers(plan: Plan, match: Match, ability: s.Ability, on: int, other: int) -> bool:
     them = match.units[other]
     if not them.alive or ability.area == s.SINGLE:
-        return them.alive
-    centre = ability.unit if ability.area == s.AROUND_SELF else on
+        return them.alive and not (ability.hostile and them.flags & s.DORMANT)
+    centre = ability.unit + 0 if ability.area == s.AROUND_SELF else on
+    if ability.area == s.AROUND_TARGET and match.units[ability.unit].target != v.NONE:
+        centre = match.units[ability.unit].target + 0
     enemy = plan.units[other].team != plan.units[ability.unit].team
     return enemy == ability.hostile and them.gaps[centre].yards <= ability.radius and (them.flags & s.DORMANT) == 0
+
+
+@piece
+def _neediest(plan: Plan, match: Match, ability: s.Ability, on: int, served: int) -> int:
+    """Of those whose bits are not in `served`; with none left, NONE."""
+    neediest, least = v.NONE, math.inf
+    for other in range(plan.settings.units):
+        unit = match.units[other]
+        share = -1.0 if other == on else unit.health / unit.stats[s.MAX_HEALTH]
+        waits = (served >> other & 1) == 0 and (unit.flags & s.PET) == 0
+        if waits and share < least and _covers(plan, match, ability, on, other):
+            neediest, least = other, share
+    return neediest
 
 
 @piece
 def _arrive(plan: Plan, match: Match, index: int, on: int, carried: float) -> None:
     """Reaches its subject first, and rolls for each unit apart. A last round has the effects that happen once."""
     ability, state, units = plan.abilities[index], match.abilities[index], plan.settings.units
-    rounds, reached = 1 if ability.area == s.SINGLE else units + 0, 0
+    rounds, reached, served = 1 if ability.area == s.SINGLE else units + 0, 0, 0
     for turn in range(rounds + 1):
         other, once = (on + turn) % units if turn < rounds else on, turn == rounds
         if once and not ability.has_once:
             break
+        if not once and ability.area == s.NEEDIEST:
+            other = _neediest(plan, match, ability, on, served)
+            if other == v.NONE:
+                continue
+            served |= 1 << other
         if not once and (reached == ability.most_targets or not _covers(plan, match, ability, on, other)):
             continue
         block = rolls.philox(
             match.number + 0, ability.stream + 0, state.uses + 0, reached, match.seed_low + 0, match.seed_high + 0
         )
-        outcome = 0 if once else _outcome(match, ability, other, block) | v.USED
+        match.reached = reached
+        outcome = 0 if once else _outcome(plan, match, ability, other, block) | v.USED
         dealt = _take_effect(plan, match, index, other, outcome, block, carried)
         if not once:
             reached += 1

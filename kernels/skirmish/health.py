@@ -4,7 +4,7 @@ from .. import vocabulary as v
 from . import vocabulary as s
 from .casts import stop_casting
 from .layout import Match, Plan, UnitState
-from .queues import log
+from .queues import log, queue_use
 from .resources import gain
 from .scalars import combat, piece
 
@@ -21,16 +21,21 @@ def mitigated(plan: Plan, match: Match, ability: s.Ability, effect: s.Effect, on
 
 
 @piece
-def _absorb(plan: Plan, match: Match, unit: UnitState, amount: float) -> float:
-    left = amount
+def _absorb(plan: Plan, match: Match, on: int, school: int, amount: float) -> float:
+    unit, left = match.units[on], amount
     for index in range(unit.borne_count):
         borne = unit.borne[index]
-        if plan.auras[borne.aura].flags & s.ABSORBING and left > 0:
+        aura, effect = plan.auras[borne.aura], plan.effects[borne.effect]
+        if aura.flags & s.ABSORBING and left > 0 and (aura.school == v.NONE or aura.school == school):
             taken = min(left, borne.amount)
             left -= taken
             borne.amount -= taken
+            if borne.ability != v.NONE:
+                match.abilities[plan.abilities[borne.ability].tally].tallies[s.SHIELDING] += taken
             if borne.amount <= 0:
                 borne.ends_ms = unit.aura_ms = match.now_ms
+                if taken > 0 and effect.ability != v.NONE and effect.interval_ms == 0:
+                    queue_use(match, effect.ability, on, match.now_ms + 1, 0.0)
     return amount - left
 
 
@@ -51,15 +56,19 @@ def _lose_health(plan: Plan, match: Match, on: int, amount: float) -> None:
 
 @piece
 def add_threat(match: Match, ability: s.Ability, on: int, amount: float) -> None:
-    amount *= match.units[ability.unit].stats[s.THREAT_FACTOR]
-    match.units[on].threat[ability.unit] += amount
+    user, threat = match.units[ability.unit], match.units[on].threat
+    given = amount * min(user.stats[s.THREAT_GIVEN], 1) if user.threat_to != v.NONE else 0.0
+    if given:
+        threat[user.threat_to] += given
+    amount = (amount - given) * user.stats[s.THREAT_FACTOR]
+    threat[ability.unit] += amount
     match.abilities[ability.tally].tallies[s.THREAT_MADE] += amount
 
 
 @piece
 def hurt(plan: Plan, match: Match, index: int, on: int, amount: float, outcome: int) -> float:
     ability, unit = plan.abilities[index], match.units[on]
-    absorbed = _absorb(plan, match, unit, amount) if unit.flags & s.ABSORBING else 0.0
+    absorbed = _absorb(plan, match, on, ability.school, amount) if unit.flags & s.ABSORBING else 0.0
     amount = counted = amount - absorbed
     if not unit.flags & s.UNDYING:
         counted = max(min(amount, unit.health), 0.0)
@@ -109,5 +118,20 @@ def settle_health(plan: Plan, match: Match) -> None:
         unit.health = max(min(unit.health, unit.stats[s.MAX_HEALTH]), 0.0)
         if unit.alive and unit.health <= 0:
             unit.alive, unit.died_ms, unit.borne_count, unit.aura_ms = False, match.now_ms, 0, v.NEVER_MS
+            unit.deaths += 1
             stop_casting(match, unit)
             log(match, s.LOG_DEATH, me, me, v.NONE, 0, 0.0, 0.0)
+
+
+@piece
+def revive(plan: Plan, match: Match, team: int, health: float) -> None:
+    """The first of the fallen, with no auras and no threat."""
+    for me in range(plan.settings.units):
+        unit = match.units[me]
+        if not unit.alive and plan.units[me].team == team and not unit.flags & s.PET:
+            unit.alive, unit.health, unit.auras_changed = True, health, True
+            for aura in range(plan.settings.auras):
+                unit.stacks[aura] = 0
+            for other in range(plan.settings.units):
+                match.units[other].threat[me] = 0.0
+            return

@@ -24,6 +24,7 @@ class Plan:
     modifiers: Annotated[list[s.Modifier], s.MAX_MODIFIERS]
     lines: Annotated[list[s.Line], s.MAX_LINES]
     conditions: Annotated[list[s.Condition], s.MAX_CONDITIONS]
+    boosts: Annotated[list[s.Boost], s.MAX_BOOSTS]
     procs: Annotated[list[s.Proc], s.MAX_PROCS]
     pickups: Annotated[list[s.Pickup], s.MAX_PICKUPS]
     ranges: Annotated[list[float], s.MAX_RANGES]
@@ -34,10 +35,12 @@ class Borne:
 
     aura: int
     effect: int  # That applied it.
+    ability: int
     source: int
     stacks: int  # At 0 it is gone, and its place is soon freed.
     ends_ms: int
     tick_ms: int
+    interval_ms: int
     amount: float
     health_lost: float
 
@@ -56,6 +59,11 @@ class UnitState:
     health: float  # Within a step it may pass its bounds, so that the order of hits and heals cannot matter.
     damage_taken: float
     died_ms: int
+    deaths: int
+    leaves_ms: int  # These two are of its AGEING aura.
+    stays_ms: int
+    threat_to: int
+    idle_reason: int
     x: float
     z: float
     step_x: float
@@ -72,6 +80,7 @@ class UnitState:
     cast_ms: int
     casting: int
     cast_on: int
+    cast_flags: int
     channel_ticks: int
     channel_interval_ms: int
     chosen: int
@@ -120,6 +129,8 @@ class Change:
     on: int
     amount: float
     roll: int
+    more_ms: int  # On top of the effect's duration.
+    pace: float
 
 
 class LogEntry:
@@ -144,6 +155,7 @@ class Match:
     tracing: bool
     pickups_out: int  # A bit for each.
     dropped: int
+    reached: int
     use_count: int
     change_count: int
     logged: int

@@ -23,6 +23,7 @@ from .movement import end_charge, measure_gaps, move
 from .queues import queue_use
 from .scalars import piece
 from .targeting import retarget
+from .witness import observe
 
 _as_plan, _as_match = viewer(Plan), viewer(Match)
 _TALLY_MS = 20_000  # 32-bit tallies are emptied this often.
@@ -52,7 +53,9 @@ def _spawn(plan: Plan, match: Match, me: int) -> None:
     unit.x, unit.z, unit.auras_changed, unit.swings_paused = row.x, row.z, True, False
     unit.target = unit.control_target = unit.casting = unit.chosen = v.NONE
     unit.turns = unit.wake_ms = unit.gcd_ms = unit.idle_ms = unit.pools_ms = unit.borne_count = 0
+    unit.cast_flags = unit.deaths = unit.idle_reason = 0
     unit.cast_ms = unit.aura_ms = v.NEVER_MS
+    unit.threat_to = row.threat_to
     if row.opening != v.NONE:
         queue_use(match, row.opening, me, 0, 0.0)
 
@@ -103,6 +106,8 @@ def _decide_all(plan: Plan, match: Match) -> None:
             unit.wake_ms = v.NEVER_MS
         elif stirred or unit.wake_ms <= match.now_ms:
             decide(plan, match, me)
+            if match.tracing and plan.units[me].watched:
+                observe(plan, match, me)
             chosen |= unit.chosen != v.NONE
     for players in range(2 * chosen):  # Pets first.
         for me in range(plan.settings.units):
@@ -181,6 +186,7 @@ def _record_units(plan: Plan, match: Match, units: Totals) -> None:
     for me in range(plan.settings.units):
         unit, row = match.units[me], units[me, s.FIRST_OWN_RESULT + 1 :]
         row[0], row[1], row[3], row[4] = unit.health, unit.stats[s.MAX_HEALTH], unit.x, unit.z
+        row[5] = unit.deaths
         row[2] = math.nan if unit.alive else (unit.died_ms - plan.settings.rules.gates_ms) / 1000
 
 
@@ -197,10 +203,7 @@ def run_matches(
     sums: Totals,
     log: Totals,
 ) -> int:
-    """Fills a row of `matches`, `units` and `damage` for each match, and gives the length of the log.
-
-    The step is written out here, as Numba optimises a function again for each level of callers above it.
-    """
+    """Fills a row of `matches`, `units` and `damage` for each match, and gives the length of the log."""
     plan, match, written = _as_plan(plan_bytes), _as_match(workspace), 0
     rules = plan.settings.rules
     match.seed_low, match.seed_high, match.tracing = seed_low, seed_high, len(log) > 0

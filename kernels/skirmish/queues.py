@@ -17,14 +17,15 @@ def queue_use(match: Match, ability: int, on: int, due_ms: int, carried: float) 
 
 
 @piece
-def queue_change(match: Match, effect: int, ability: int, source: int, on: int, amount: float, roll: int) -> None:
+def queue_change(match: Match, effect: int, ability: int, source: int, on: int, amount: float, roll: int) -> bool:
     if match.change_count == s.MAX_QUEUED:
         match.dropped += 1
-        return
+        return False
     change = match.changes[match.change_count]
     change.effect, change.ability, change.source, change.on = effect, ability, source, on
-    change.amount, change.roll = amount, roll
+    change.amount, change.roll, change.more_ms, change.pace = amount, roll, 0, 1.0
     match.change_count += 1
+    return True
 
 
 @piece

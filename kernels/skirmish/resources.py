@@ -1,8 +1,7 @@
 """Mana, rage, energy and the like. Regeneration is worked out when asked for, so it needs no steps."""
 
-from .. import vocabulary as v
 from . import vocabulary as s
-from .layout import Match, Plan, UnitState
+from .layout import UnitState
 from .scalars import piece
 
 
@@ -23,28 +22,3 @@ def catch_up(unit: UnitState, now_ms: int) -> None:
 def gain(unit: UnitState, pool: int, amount: float, now_ms: int) -> None:
     catch_up(unit, now_ms)
     unit.pools[pool] += amount
-
-
-@piece
-def affordable_ms(plan: Plan, match: Match, ability: s.Ability) -> int:
-    """Now if it can be paid for. Otherwise a later time, but none later than regeneration would take."""
-    unit, when_ms = match.units[ability.unit], match.now_ms + 0
-    if match.now_ms < plan.settings.rules.gates_ms:
-        return when_ms
-    for index in range(ability.first_cost, ability.end_cost):
-        cost = plan.costs[index]
-        lacking = cost.amount * unit.stats[cost.factor] - level(unit, cost.pool, match.now_ms)
-        if lacking > 0:
-            per_s = unit.stats[s.POOL_PER_S + cost.pool]
-            wait_ms = min(1000 * lacking / per_s, v.NEVER_MS) if per_s > 0 else v.NEVER_MS
-            when_ms = max(when_ms, match.now_ms + max(int(wait_ms), 1))
-    return when_ms
-
-
-@piece
-def pay(plan: Plan, match: Match, ability: s.Ability) -> None:
-    unit = match.units[ability.unit]
-    if match.now_ms >= plan.settings.rules.gates_ms:
-        for index in range(ability.first_cost, ability.end_cost):
-            cost = plan.costs[index]
-            gain(unit, cost.pool, -cost.amount * unit.stats[cost.factor], match.now_ms)

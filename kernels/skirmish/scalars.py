@@ -7,6 +7,7 @@ from numba import types
 from .. import combat as _combat
 from .. import rolls as _rolls
 from ..jit import Function, called
+from .linking import PieceCompiler
 
 # These take scalars too, which their annotations cannot say.
 combat: Any = _combat
@@ -22,6 +23,7 @@ def _widened(kind: Any) -> Any:
 def piece(function: Function) -> Function:
     """A piece of the kernel that is compiled once, and not again for each constant or width that it is passed."""
     dispatcher: Any = called(function)
+    dispatcher._compiler.pipeline_class = PieceCompiler
     template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda arguments, named: template(tuple(map(_widened, arguments)), named)
     return dispatcher

@@ -39,10 +39,12 @@ def nearest_enemy(plan: Plan, match: Match, me: int, to_attack: bool) -> int:
 
 @piece
 def _most_threatening(plan: Plan, match: Match, me: int, present: int) -> int:
-    threat = match.units[me].threat
-    best, most = present, threat[present] * plan.settings.rules.threat_to_pull
+    rules, threat = plan.settings.rules, match.units[me].threat
+    best, most = present, 0.0
     for other in range(plan.settings.units):
-        if threat[other] > most and can_attack(plan, match, me, other):
+        afar = match.units[me].gaps[other].yards > rules.afar
+        needed = threat[present] * (rules.threat_to_pull_from_afar if afar else rules.threat_to_pull)
+        if threat[other] > max(most, needed) and can_attack(plan, match, me, other):
             best, most = other, threat[other]
     return best
 
@@ -50,6 +52,8 @@ def _most_threatening(plan: Plan, match: Match, me: int, present: int) -> int:
 @piece
 def choose_target(plan: Plan, match: Match, me: int) -> int:
     row, present = plan.units[me], match.units[me].target + 0
+    if row.targeting == s.NOBODY:
+        return v.NONE
     if can_attack(plan, match, me, row.assigned_target):
         return row.assigned_target
     if row.targeting == s.OWNERS:
@@ -100,6 +104,8 @@ def retarget(plan: Plan, match: Match) -> None:
             target = choose_target(plan, match, me)
             if target != unit.target:
                 unit.target = target
+                for pool in range(unit.pool_count):
+                    unit.pools[pool] *= not plan.outfits[me].pools[pool].lost_with_target
                 log(match, s.LOG_TARGET, me, target, v.NONE, 0, 0.0, 0.0)
-            if plan.units[me].targeting == s.NEAREST:
+            if plan.units[me].targeting == s.NEAREST and not plan.settings.has_threat:
                 unit.control_target = _choose_control_target(plan, match, me)

@@ -11,12 +11,13 @@ from ..vocabulary import KILLED, Resist, Table
 MAX_UNITS = 24
 MAX_STATS = 512
 MAX_ABILITIES = 1024
-MAX_EFFECTS = 2048
+MAX_EFFECTS = 4096
 MAX_COSTS = 1024
 MAX_AURAS = 512
 MAX_MODIFIERS = 4096
 MAX_LINES = 1024
-MAX_CONDITIONS = 4096
+MAX_CONDITIONS = 8192
+MAX_BOOSTS = 4096
 MAX_PROCS = 512
 MAX_PICKUPS = 8
 MAX_RANGES = 128
@@ -28,11 +29,11 @@ MAX_QUEUED = 512  # Uses under way, and changes of aura that wait for the next s
 MAX_STEP_LOG = 4096
 
 # Stats that the kernel reads by itself. They follow ZERO and ONE; the packer hands out the rest.
-MAX_HEALTH, SPEED, THREAT_FACTOR = range(2, 5)
-POOL_CAP = 5  # One for each pool,
+MAX_HEALTH, SPEED, THREAT_FACTOR, THREAT_GIVEN, BLOCK_VALUE = range(2, 7)
+POOL_CAP = 7  # One for each pool,
 POOL_PER_S = POOL_CAP + MAX_POOLS  # as here.
 
-# A unit's flags are its own, those of its auras, and CASTING. The packer hands out the remaining bits.
+# A unit's flags are its own, those of its auras, and those of its cast. The packer hands out the remaining bits.
 PET = 1 << 0  # Has no part in victory.
 CASTING = 1 << 1
 INCAPACITATED = 1 << 2  # Does not swing, and loses its cast.
@@ -49,18 +50,24 @@ NEXT_SWING = 1 << 12  # The aura's ability replaces one swing of the first weapo
 HARMFUL = 1 << 13
 DORMANT = 1 << 14  # Out of the fight: neither acts nor is seen, counted or hit.
 UNDYING = 1 << 15  # Loses no health.
+STEADFAST = 1 << 16  # Its cast cannot be interrupted.
+SWINGING = 1 << 17  # It keeps swinging while it casts.
+ROLLS_OVER = 1 << 18  # What is left of the aura's amount joins that of its next application.
+AGEING = 1 << 19  # Its health seems to fall evenly to nothing as this aura runs out.
 FLAG_BITS = 31
 
 NULLIFIED = KILLED << 1  # An outcome, beside those of both kernels: the target was immune.
 
 # How a unit finds its target when the one that it was assigned is not valid.
-NEAREST, OWNERS, BY_THREAT = range(3)
+NEAREST, OWNERS, BY_THREAT, NOBODY = range(4)
 
 # Whom a line, a condition or an effect is about. SUBJECT is the one that the ability is, or would be, used on.
 SELF, SUBJECT, TARGET, CONTROL_TARGET, OWNER, OWN_PET, ALLIES, ENEMIES, NAMED = range(9)
+UNIT = 9  # Plus a unit's number.
 
 # Whom an ability reaches.
-SINGLE, AROUND_SELF, AROUND_SUBJECT = range(3)
+SINGLE, AROUND_SELF, AROUND_SUBJECT, AROUND_TARGET = range(4)
+NEEDIEST = 4  # Its subject, then the most hurt around it, pets aside.
 
 # What a second application of an aura does: stand beside the first, renew it, or renew it if from the same unit.
 SEPARATE, SHARED, PER_SOURCE = range(3)
@@ -75,11 +82,14 @@ SCALE_THREAT = 5  # The recipient's, on every enemy.
 TAUNT = 6
 RESET_COOLDOWN = 7  # An ability of the user's, or NONE for all but this one.
 LEAP = 8  # So many yards away from the nearest enemy.
-TRIGGER = 9  # Uses `ability` on the next step, carrying the amount.
-APPLY_AURA = 10  # An aura. It keeps the amount: a shield's size, or what each tick carries.
-REMOVE_AURA = 11  # An aura: `stacks` of it, or all if that is 0.
-DISPEL_ANY = 12  # Flags. If one aura goes, the user then uses `ability` on itself.
-DISPEL_MOST_URGENT = 13
+TRIGGER = 9  # Uses `ability` on the next step, carrying the amount, unless that is on cooldown.
+FIXATE = 10  # The user turns on the recipient, as if taunted.
+FORGET = 11  # The recipient loses its threat and its target, and is back where it started.
+REVIVE = 12  # A fallen ally of the recipient's, with this much health.
+APPLY_AURA = 13  # An aura. It keeps the amount: a shield's size, or what each tick carries.
+REMOVE_AURA = 14  # An aura: `stacks` of it, or all if that is 0. Below 0, it adds stacks to one that is there.
+DISPEL_ANY = 15  # Flags. If one aura goes, the user then uses `ability` on itself.
+DISPEL_MOST_URGENT = 16
 
 # What can be measured of a unit, and the `subject` or `argument` that it takes. "Own" means the asker's.
 EXISTS = 0
@@ -102,21 +112,35 @@ ALLIES_UNDER = 16  # How many on its team, pets aside, are under `argument` perc
 ENEMIES_WITHIN = 17  # How many that the asker could attack are within `argument` yards of it.
 ATTACKS_ASKER = 18
 THREAT_PCT = 19  # The asker's on it, against that of the one it attacks.
+ATTACKS_ANOTHER = 20  # Than the asker.
+NUMBER = 21  # Its place in the plan.
+REACHED = 22  # How many units the ability now arriving has reached already.
+STAYING_S = 23  # Flags: until its AGEING aura ends, or without end if it has any of them.
+LOT = 24  # A random number, new each second.
+FALLEN_ALLIES = 25
+MOST_THREAT_PCT = 26  # Its highest THREAT_PCT, on any enemy.
+ATTACKERS_WITHIN = 27  # How many enemies within `argument` yards attack it.
+ATTACKERS_FLAGGED = 28  # Flags: how many enemies with any of them do.
 
 # Kinds of log entry.
 LOG_BEGIN, LOG_USE, LOG_AVOIDED, LOG_DAMAGE, LOG_HEAL, LOG_INTERRUPT, LOG_DISPEL = range(7)
 LOG_GAINED, LOG_FADED, LOG_BROKEN, LOG_CANCELLED, LOG_DEATH, LOG_TARGET = range(7, 13)
+LOG_OUTRANKED = 13  # These two are for a watched unit. An ability was usable, but that in `detail` came first.
+LOG_IDLE = 14  # From now on it does nothing, for the reason in `detail`.
+
+# Reasons for doing nothing, the weightiest first.
+BUSY, HELD, NO_ENEMY, NOBODY_HURT, ON_THE_MOVE, SHORT_OF_RESOURCE, COOLING_DOWN, AWAITING_SWING, NO_REASON = range(9)
 
 # Counts and sums kept for each ability. `damage` includes ticks, and neither absorbed damage nor overkill.
 TALLIES = (
     *("casts", "hits", "crits", "misses", "dodges", "parries", "glances", "blocks", "ticks"),
-    *("damage", "tick_damage", "absorbed", "healing", "interrupts", "dispels", "threat"),
+    *("damage", "tick_damage", "absorbed", "healing", "interrupts", "dispels", "threat", "shielding"),
 )
 CASTS, HITS, CRITS, MISSES, DODGES, PARRIES, GLANCES, BLOCKS, TICKS = range(9)
-DAMAGE_DONE, TICK_DAMAGE, DAMAGE_ABSORBED, HEALING_DONE, INTERRUPTS, DISPELS, THREAT_MADE = range(9, 16)
+DAMAGE_DONE, TICK_DAMAGE, DAMAGE_ABSORBED, HEALING_DONE, INTERRUPTS, DISPELS, THREAT_MADE, SHIELDING = range(9, 17)
 
 # What a match gives for each unit: its abilities' tallies from `damage` on, and then its own.
-UNIT_RESULTS = (*TALLIES[DAMAGE_DONE:], "damage_taken", "health", "max_health", "died_s", "x", "z")
+UNIT_RESULTS = (*TALLIES[DAMAGE_DONE:], "damage_taken", "health", "max_health", "died_s", "x", "z", "deaths")
 FIRST_OWN_RESULT = len(TALLIES) - DAMAGE_DONE
 
 MATCH_RESULTS = ("winner", "length_ms", "dropped")  # `dropped` counts what found a queue or a unit's auras full.
@@ -142,6 +166,8 @@ class Aura(NamedTuple):
     most_turn_ms: int
     first_modifier: int
     end_modifier: int
+    school: int  # The only one that it absorbs, or NONE.
+    most_amount: float
 
 
 class Measure(NamedTuple):
@@ -159,10 +185,23 @@ class Condition(NamedTuple):
     high: float
     negated: bool
     or_next: bool  # Otherwise the next one must hold as well.
+    less: Measure  # Taken off the measure, unless its `who` is NONE.
+
+
+class Boost(NamedTuple):
+    """A step in a chain that changes a number as it is needed. A field named `boosts` starts one, unless it is 0."""
+
+    operation: int  # ADD, SCALE, MULTIPLY or AT_LEAST, as for the terms of a timeline's stats.
+    amount: float
+    times: Measure  # 1 if its `who` is NONE.
+    most: float  # Bounds that measure.
+    first_condition: int
+    end_condition: int
+    is_last: bool
 
 
 class Amount(NamedTuple):
-    """(roll(low, high) + each coefficient times what it goes with) * done."""
+    """(roll(low, high) + each coefficient times what it goes with) * done, and then its boosts."""
 
     low: float
     high: float
@@ -175,6 +214,7 @@ class Amount(NamedTuple):
     pool: int
     per_point: float  # In that pool, as of combo points.
     done: int  # A stat of the user's.
+    boosts: int
 
 
 class Effect(NamedTuple):
@@ -190,14 +230,27 @@ class Effect(NamedTuple):
     armor: int  # A stat of the recipient's, or NONE.
     duration_ms: int
     stacks: int
-    ability: int  # What an aura uses on its bearer at each tick, or what follows. May be NONE.
+    ability: int  # What an aura uses on its bearer at each tick or once its shield is used up, or what follows.
     interval_ms: int  # Between ticks, or 0.
+    chance_boosts: int
+    duration_boosts: int
+    pace_boosts: int  # Of a factor on both the duration and the interval.
 
 
 class Cost(NamedTuple):
     pool: int
     amount: float
     factor: int  # A stat.
+    boosts: int
+
+
+class AbilityBoosts(NamedTuple):
+    cast: int  # These three are of milliseconds.
+    gcd: int
+    cooldown: int
+    hit: int
+    crit: int
+    crit_size: int  # Of a further factor.
 
 
 class Ability(NamedTuple):
@@ -236,6 +289,9 @@ class Ability(NamedTuple):
     armor_constant: float
     resist: Resist
     threat_factor: float
+    opener: int  # An ability that is used on its subject as its cast begins, or NONE.
+    casting_flags: int  # Its user has these during the cast.
+    boosts: AbilityBoosts
     first_effect: int
     end_effect: int
 
@@ -275,6 +331,7 @@ class Swing(NamedTuple):
 class Pool(NamedTuple):
     start_share: float
     per_health_lost: float
+    lost_with_target: bool
 
 
 class Unit(NamedTuple):
@@ -292,6 +349,9 @@ class Unit(NamedTuple):
     poll_ms: int  # Above 0, it reconsiders this often. Conditions that change with time alone need that.
     acts_off_gcd: bool
     swings: int
+    threat_to: int  # The unit that gets the share THREAT_GIVEN of its threat, or NONE.
+    watched: bool  # A log says what it passed over, and why it was idle.
+    rests_above_pct: float  # It has reason to idle while its whole team has this much health.
     first_line: int
     end_line: int
     first_proc: int
@@ -326,6 +386,9 @@ class Rules(NamedTuple):
     pet_extra_distance: float = 0  # When the nearest enemy is chosen.
     threat_per_healing: float = 0.5
     threat_to_pull: float = 1.1
+    threat_to_pull_from_afar: float = 1.1
+    afar: float = 5  # Yards.
+    longest_wait_ms: int = 10_000  # A cooldown that ends later than this is no reason to idle.
     flight_headings: int = 16  # At a wall, each is scored on the distance gained and on its pointing away.
     flight_distance_weight: float = 2
     flight_alignment_weight: float = 5

@@ -49,6 +49,7 @@ QUANTITIES = {
     "enemies_within": (s.ENEMIES_WITHIN, "number"),
     "attacks_me": (s.ATTACKS_ASKER, ""),
     "threat_pct": (s.THREAT_PCT, ""),
+    "lot": (s.LOT, ""),
 }
 
 _NUMBER = r"[-+]?(?:\d{1,12}(?:\.\d*)?|\.\d+)(?:e-\d+)?"
@@ -69,6 +70,7 @@ class Test(NamedTuple):
     high: float
     negated: bool
     bound: float  # The number as it was written.
+    less: Measure | None = None  # Taken off the measure first.
 
 
 def parse_measure(text: str) -> Measure:
@@ -87,12 +89,17 @@ def parse_measure(text: str) -> Measure:
 def _test(text: str) -> Test:
     if not (found := _TEST.fullmatch(text)):
         raise ScenarioError("", f"{shown(text)} should be a condition, as in target.health_pct < 20.")
-    negated, measure, comparison, number = found.groups()
-    bound = float(np.float32(number or 0))
+    negated, measure, comparison, number = found.groups("")
+    return compared(parse_measure(measure), comparison, float(number or 0))._replace(negated=bool(negated))
+
+
+@functools.lru_cache(maxsize=4096)
+def compared(measure: Measure, comparison: str, number: float) -> Test:
+    bound = float(np.float32(number))
     above, below = (float(np.nextafter(np.float32(bound), np.float32(side))) for side in (math.inf, -math.inf))
     spans = {"<": (-math.inf, below), "<=": (-math.inf, bound), "==": (bound, bound), ">=": (bound, math.inf)}
-    low, high = spans.get(comparison, (above, math.inf))
-    return Test(parse_measure(measure), low, high, bool(negated), bound)
+    low, high = spans.get(comparison.replace("!", "="), (above, math.inf))
+    return Test(measure, low, high, comparison == "!=", bound)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -21,6 +21,7 @@ _CAPACITIES = {
     "modifiers": s.MAX_MODIFIERS,
     "lines": s.MAX_LINES,
     "conditions": s.MAX_CONDITIONS,
+    "boosts": s.MAX_BOOSTS,
     "procs": s.MAX_PROCS,
     "pickups": s.MAX_PICKUPS,
     "ranges": s.MAX_RANGES,
@@ -37,8 +38,8 @@ _SUBJECT_KINDS = {
     s.DISPEL_ANY: "flags",
     s.DISPEL_MOST_URGENT: "flags",
 }
-_TIMED = (s.OWN_REMAINING_S, s.COOLDOWN_S, s.TIME_S)
-_NO_ORDER = s.Measure(s.SELF, s.EXISTS, 0, 0)
+_TIMED = (s.OWN_REMAINING_S, s.COOLDOWN_S, s.TIME_S, s.STAYING_S)
+_NO_MEASURE = s.Measure(v.NONE, s.EXISTS, 0, 0)
 
 
 class PackedSkirmish(NamedTuple):
@@ -62,6 +63,10 @@ def _period_ms(seconds: float) -> int:
     return min(max(to_ms(seconds), seconds > 0), v.NEVER_MS)
 
 
+def _parsed(condition: str | tuple[conditions.Test, ...]) -> tuple[conditions.Test, ...]:
+    return conditions.parse_condition(condition) if isinstance(condition, str) else condition
+
+
 class _Packer:
     def __init__(self, skirmish: specs.Skirmish) -> None:
         self.skirmish = skirmish
@@ -71,6 +76,10 @@ class _Packer:
         self.units = {unit.name: index for index, unit in enumerate(skirmish.units)}
         self.ranges = {skirmish.rules.charge_stops_at}
         self.abilities: dict[str, int] = {}  # Of the unit being packed.
+        names = (f"{me}@{name}" for me, unit in enumerate(skirmish.units) for name in unit.abilities)
+        self.all_abilities = {name: index for index, name in enumerate(names)}
+        self.runs: dict[object, Any] = {}  # Of conditions and boosts, which are packed once however often they recur.
+        self.tables["boosts"].append(s.Boost(v.ADD, 0, _NO_MEASURE, 0, 0, 0, True))  # No chain starts at 0.
         self.swings: list[list[s.Swing]] = []
         self.polls = False
 
@@ -93,7 +102,7 @@ class _Packer:
         settings = s.Settings(
             skirmish.rules,
             self.flags.mask(skirmish.key_flags),
-            any(unit.targeting == s.BY_THREAT for unit in skirmish.units),
+            any(unit.targeting in (s.BY_THREAT, s.NOBODY) for unit in skirmish.units),
             len(self.stats),
             len(self.stats.pools),
             *(len(tables[name]) for name in ("units", "abilities", "auras", "pickups", "ranges")),
@@ -115,7 +124,7 @@ class _Packer:
                 look_up(dict.fromkeys(self.skirmish.auras, 0), name, kind)
             return self.auras[name]
         if kind == "ability":
-            return look_up(self.abilities, name, kind) if name else v.NONE
+            return self._ability_index(name) if name else v.NONE
         if kind == "flags":
             return self.flags.mask(name.split("|"))
         if kind == "stat":
@@ -156,12 +165,15 @@ class _Packer:
             _period_ms(self.skirmish.poll_s) if self.polls else 0,
             any(unit.abilities[line.ability].gcd_s == 0 for line in unit.priority),
             len(unit.swings),
+            self._named_unit(unit.threat_to),
+            unit.watched,
+            unit.rests_above_pct,
             *lines,
             *procs,
         )
 
     def _ability_index(self, name: str) -> int:
-        return look_up(self.abilities, name, "ability")
+        return look_up(self.all_abilities if name in self.all_abilities else self.abilities, name, "ability")
 
     def _outfits(self) -> list[dict[str, list[Any]]]:
         units, absent = self.skirmish.units, specs.Pool(0)
@@ -174,14 +186,17 @@ class _Packer:
         outfits: list[dict[str, list[Any]]] = []
         for unit, row, swings in zip(units, stats, self.swings, strict=True):
             pools = [unit.pools.get(name, absent) for name in self.stats.pools]
-            packed = [s.Pool(pool.start_share, pool.per_health_lost) for pool in pools]
+            packed = [s.Pool(pool.start_share, pool.per_health_lost, pool.lost_with_target) for pool in pools]
             outfits.append({"stats": row, "swings": swings, "pools": packed})
         return outfits
 
     def _ability(self, unit: specs.Unit, name: str, ability: specs.Ability) -> s.Ability:
         table, total, factor = ability.table, self.stats.sum, self.stats.factor
         self.ranges.update((ability.least_range, ability.range))
-        costs = (s.Cost(self.stats.pools[cost.pool], cost.amount, factor(cost.factor)) for cost in ability.costs)
+        costs = (
+            s.Cost(self.stats.pools[cost.pool], cost.amount, factor(cost.factor), self._boosts(cost.boosts))
+            for cost in ability.costs
+        )
         chances = map(total, (table.miss, table.dodge, table.parry, table.block, table.glance, table.crit))
         outcomes = table.crit_factor, table.glance_factor, table.block_value, table.block_rolls_apart
         fields: list[Any] = [
@@ -214,6 +229,9 @@ class _Packer:
             ability.armor_constant,
             ability.resist,
             ability.threat_factor,
+            self._index("ability", ability.opener),
+            self.flags.mask(ability.casting_flags),
+            tuple(self._boosts(ability.boosts.get(kind, ())) for kind in s.AbilityBoosts._fields),
             *self._run("effects", map(self._effect, ability.effects)),
         ]
         return s.Ability(*fields)
@@ -225,7 +243,19 @@ class _Packer:
         points = (self.stats.pools[effect.per_point[0]], effect.per_point[1]) if effect.per_point else (0, 0.0)
         high = effect.low if effect.high is None else effect.high
         shares = effect.of_carried, effect.of_dealt
-        return s.Amount(effect.low, high, *terms[0], *terms[1], *shares, *points, self.stats.factor(effect.done))
+        done, boosts = self.stats.factor(effect.done), self._boosts(effect.boosts)
+        return s.Amount(effect.low, high, *terms[0], *terms[1], *shares, *points, done, boosts)
+
+    def _boosts(self, boosts: specs.Boosts) -> int:
+        if not boosts:
+            return 0
+        rows = tuple(
+            s.Boost(operation, amount, self._measure(times), most, *self._conditions(when), position == len(boosts))
+            for position, (operation, amount, times, most, when) in enumerate(boosts, 1)
+        )
+        if rows not in self.runs:
+            self.runs[rows], _ = self._run("boosts", rows)
+        return int(self.runs[rows])
 
     def _effect(self, effect: specs.Effect) -> s.Effect:
         subject = self._index(_SUBJECT_KINDS.get(effect.action, ""), effect.subject)
@@ -245,11 +275,14 @@ class _Packer:
             int(effect.action == s.APPLY_AURA) if effect.stacks is None else effect.stacks,
             self._ability_index(effect.ability) if needs_ability or effect.ability else v.NONE,
             _period_ms(effect.interval_s),
+            *map(self._boosts, (effect.chance_boosts, effect.duration_boosts, effect.pace_boosts)),
         )
 
-    def _measure(self, measure: conditions.Measure) -> s.Measure:
+    def _measure(self, measure: conditions.Measure | None) -> s.Measure:
+        if measure is None:
+            return _NO_MEASURE
         number = float(measure.argument) if measure.kind == "number" else 0
-        if measure.quantity == s.ENEMIES_WITHIN:
+        if measure.quantity in (s.ENEMIES_WITHIN, s.ATTACKERS_WITHIN):
             self.ranges.add(number)
         self.polls |= measure.quantity in _TIMED or (measure.kind == "pool" and self._regenerates(measure.argument))
         return s.Measure(measure.who, measure.quantity, self._index(measure.kind, measure.argument), number)
@@ -258,24 +291,28 @@ class _Packer:
         by_aura = any(f"{pool}_per_s" in aura.adds for aura in self.skirmish.auras.values())
         return by_aura or any(pool in unit.pools and unit.pools[pool].per_s for unit in self.skirmish.units)
 
-    def _conditions(self, texts: Iterable[str]) -> tuple[int, int]:
+    def _conditions(self, when: specs.When) -> tuple[int, int]:
         rows = []
-        for tests in map(conditions.parse_condition, texts):
+        for tests in map(_parsed, when):
             for position, test in enumerate(tests, 1):
                 if test.measure.quantity == s.DISTANCE:
                     self.ranges.add(test.bound)
-                measure = self._measure(test.measure)
-                rows.append(s.Condition(measure, test.low, test.high, test.negated, position < len(tests)))
-        return self._run("conditions", rows)
+                measure, less = self._measure(test.measure), self._measure(test.less)
+                rows.append(s.Condition(measure, test.low, test.high, test.negated, position < len(tests), less))
+        if (key := tuple(rows)) not in self.runs:
+            self.runs[key] = self._run("conditions", rows)
+        first, end = self.runs[key]
+        return first, end
 
     def _line(self, line: specs.Line) -> s.Line:
-        def about_subject(text: str) -> bool:
-            return any(test.measure.who == s.SUBJECT for test in conditions.parse_condition(text))
+        def about_subject(tests: tuple[conditions.Test, ...]) -> bool:
+            return any(each.who == s.SUBJECT for test in tests for each in (test.measure, test.less) if each)
 
-        first, _ = self._conditions(text for text in line.when if not about_subject(text))
-        rest = self._conditions(filter(about_subject, line.when))
+        when = sorted(map(_parsed, line.when), key=about_subject)
+        first, end = self._conditions(when)
+        rest = end - sum(map(len, filter(about_subject, when))), end
         on = (_SUBJECTS[line.on], v.NONE) if line.on in _SUBJECTS else (s.NAMED, look_up(self.units, line.on, "unit"))
-        preference, order = 0, _NO_ORDER
+        preference, order = 0, _NO_MEASURE
         if line.prefer:
             preference, measure = conditions.parse_preference(line.prefer)
             order = self._measure(measure)
@@ -295,7 +332,8 @@ class _Packer:
         )
         turns = _period_ms(min(aura.turn_s)), _period_ms(max(aura.turn_s))
         head = self.flags.mask(aura.flags), aura.stacking, aura.max_stacks, aura.urgency, aura.breaks_above, aura.pace
-        return s.Aura(*head, *turns, *self._run("modifiers", modifiers))
+        school = self.schools[aura.school] if aura.school else v.NONE
+        return s.Aura(*head, *turns, *self._run("modifiers", modifiers), school, aura.most_amount)
 
     def _pickup(self, pickup: specs.Pickup) -> s.Pickup:
         gift = specs.Effect(s.APPLY_AURA, pickup.aura, duration_s=pickup.duration_s)

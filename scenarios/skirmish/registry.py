@@ -9,6 +9,7 @@ from ..errors import ScenarioError, shown, suggestion
 _KERNEL_FLAGS = (
     *("pet", "casting", "incapacitated", "rooted", "silenced", "wandering", "fleeing", "charging", "immune"),
     *("stealthed", "far_sighted", "absorbing", "next_swing", "harmful", "dormant", "undying"),
+    *("steadfast", "swinging", "rolls_over", "ageing"),
 )
 
 
@@ -49,7 +50,8 @@ class Stats(Numbering):
 
     def __init__(self) -> None:
         pools = (f"+{part}#{pool}" for part in ("max", "per_s") for pool in range(s.MAX_POOLS))
-        super().__init__("stats", s.MAX_STATS, ("+", "*", "+max_health", "+speed", "*threat", *pools))
+        fixed = "+max_health", "+speed", "*threat", "+threat_given", "+block_value"
+        super().__init__("stats", s.MAX_STATS, ("+", "*", *fixed, *pools))
         self.pools = Numbering("kinds of resource", s.MAX_POOLS)
 
     def sum(self, names: str) -> int:

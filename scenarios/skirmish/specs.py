@@ -4,24 +4,39 @@
 
 A field typed `Factor` names stats to multiply, each 1 unless a unit gives it: "damage_done*fire_damage_done".
 A `Sum` names stats and constants to add, each stat 0 unless given: "crit+fire_crit+0.05". "" is neither.
-The kernel itself reads the stats `max_health`, `speed` and `threat`, and `max_POOL` and `POOL_per_s`.
+The kernel itself reads the stats `max_health`, `speed`, `threat`, `threat_given` and `block_value`, and `max_POOL` and
+`POOL_per_s`. An ability of another unit's is written NUMBER@NAME.
 A flag is one of the kernel's, in lower case, or any other word. Conditions are explained in `conditions.py`.
 """
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ...kernels import vocabulary as v
 from ...kernels.skirmish import vocabulary as s
+from .conditions import Measure, Test
 
 Factor = str
 Sum = str
 Words = Sequence[str]
+When = Sequence[str | tuple[Test, ...]]  # Conditions that must all hold, as text or already parsed.
 
 FOREVER_S = v.NEVER_MS / 1000
 ONCE = 0  # In place of outcome flags.
 NO_RESIST = v.Resist(False, 0, 0, 0, 0)
+
+
+class Boost(NamedTuple):
+    operation: int
+    amount: float
+    times: Measure | None = None
+    most: float = math.inf
+    when: When = ()
+
+
+Boosts = Sequence[Boost]
 
 
 @dataclass(frozen=True)
@@ -37,6 +52,8 @@ class Aura:
     scales: Mapping[str, float] = field(default_factory=dict)  # -0.3 takes 30% off.
     pace: float = 1
     turn_s: tuple[float, float] = (1, 1)
+    school: str = ""
+    most_amount: float = math.inf
 
 
 @dataclass(frozen=True)
@@ -46,7 +63,7 @@ class Effect:
     to: int = s.SUBJECT
     on: int = v.LANDED
     chance: float = 1
-    when: Words = ()
+    when: When = ()
     low: float = 0
     high: float | None = None  # The same as `low` unless given.
     coefficients: Mapping[Sum, float] = field(default_factory=dict)  # At most two.
@@ -60,6 +77,10 @@ class Effect:
     stacks: int | None = None  # 1 to apply and all to remove, unless given.
     ability: str = ""
     interval_s: float = 0
+    boosts: Boosts = ()
+    chance_boosts: Boosts = ()
+    duration_boosts: Boosts = ()  # Of milliseconds.
+    pace_boosts: Boosts = ()
 
 
 @dataclass(frozen=True)
@@ -87,6 +108,7 @@ class Cost:
     pool: str
     amount: float
     factor: Factor = ""
+    boosts: Boosts = ()
 
 
 @dataclass(frozen=True)
@@ -118,13 +140,16 @@ class Ability:
     armor_constant: float = 1
     resist: v.Resist = NO_RESIST
     threat_factor: float = 1
+    opener: str = ""
+    casting_flags: Words = ()
+    boosts: Mapping[str, Boosts] = field(default_factory=dict)  # By the fields of AbilityBoosts.
 
 
 @dataclass(frozen=True)
 class Line:
     ability: str
     on: str = "target"  # self, target, control_target, owner, pet, allies, enemies, or a unit's name.
-    when: Words = ()
+    when: When = ()
     prefer: str = ""  # As in "lowest it.health_pct" or "highest it.urgency(magic)".
     banks: bool = False
 
@@ -152,6 +177,7 @@ class Pool:
     per_s: float = 0
     start_share: float = 1
     per_health_lost: float = 0
+    lost_with_target: bool = False
 
 
 @dataclass(frozen=True)
@@ -173,6 +199,9 @@ class Unit:
     assigned_target: str = ""
     assigned_control: str = ""
     opening: str = ""
+    threat_to: str = ""
+    watched: bool = False
+    rests_above_pct: float = math.inf
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Player classes and their encounters: from a spec's name to rows for the skirmish kernel."""

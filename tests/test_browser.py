@@ -20,6 +20,7 @@ CAT = {"name": NAME, "owner": {"ranged_attack_power": 5000}, "pet": {"family": "
 FILES = {
     "cat.json": json.dumps(CAT),
     "grid.json": json.dumps(CAT | {"sweep": {"grid": {"pet.family": ["cat", "wolf"], "target.armor": [0, 5e3, 1e4]}}}),
+    "hunter.json": json.dumps({"name": NAME, "spec": "hunter/marksmanship"}),
     "patch.sql": f"UPDATE pet_levelstats SET str = 331 WHERE level = 80; UPDATE creature SET name = '{NAME}';",
 }
 WIDTHS = {"wide": 1280, "narrow": 360}
@@ -40,6 +41,9 @@ PAGES = {
     "talents": ("findings.html", "talents cat.json --set pet.level=28 --timelines 128"),
     "arena": ("arena.html", "arena felhunter-vs-cat --pet-worth --matches 20"),
     "matrix": ("arena.html", "arena --matrix 1v1 --matches 4"),
+    "rotation": ("rotation.html", "rotation hunter.json --audit --timelines 30"),
+    "specs": ("rotation.html", "rotation --matrix ready,druid/balance --timelines 2"),
+    "gate": ("rotation.html", "gate hunter.json --level 80"),
 }
 
 # Lists what is wrong with the page, with every folded part opened.

@@ -1,5 +1,107 @@
-"""The commands of `petbalance.rotations`."""
+"""`petbalance rotation` and `gate`."""
+
+from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-COMMANDS: dict[str, Callable[..., None]] = {}
+import typer
+
+from . import options as o
+
+if TYPE_CHECKING:
+    from ..reports.rotations.results import AnyResult
+
+Spec = Annotated[
+    str | None, typer.Argument(metavar="[SPEC]", help="Such as hunter/marksmanship, or a scenario file or preset.")
+]
+Specs = Annotated[
+    str, typer.Argument(metavar="[SPEC]", help="A spec, a scenario file, specs with commas, or ready, beta or all.")
+]
+Timelines = Annotated[
+    int | None, typer.Option(metavar="N", help="How many fights to simulate. [default: 500, or 100 a spec of a matrix]")
+]
+Matrix = Annotated[
+    str | None, typer.Option(metavar="SPECS", help="Run several side by side: ready, beta, all, or specs with commas.")
+]
+Audit = Annotated[bool, typer.Option("--audit", help="Also account for each learned ability and idle window.")]
+Log = Annotated[Path | None, typer.Option(metavar="FILE", help="Write one timeline's log here.")]
+Timeline = Annotated[int | None, typer.Option(metavar="N", help="Which timeline to log. [default: 0, the first]")]
+Levels = Annotated[
+    list[int] | None, typer.Option("--level", metavar="N", help="Repeatable. [default: 15, 35, 55, 70 and 80]")
+]
+
+
+def rotation(
+    spec: Spec = None,
+    timelines: Timelines = None,
+    seed: o.Seed = None,
+    threads: o.Threads = None,
+    settings: o.Settings = None,
+    matrix: Matrix = None,
+    audit: Audit = False,
+    log: Log = None,
+    timeline: Timeline = None,
+    out: o.Out = None,
+    overwrite: o.Overwrite = False,
+    as_json: o.Json = False,
+) -> None:
+    """Play a specialization's priority list, and show its damage, healing and threat."""
+    from .. import engine
+    from ..reports.rotations import storage
+    from ..rotations import jobs, logs
+    from ..scenarios.errors import ScenarioError
+
+    job = jobs.plan(spec, matrix, o.overrides(settings, timelines=timelines, seed=seed), audit)
+    threads = engine.thread_count(threads)
+    if timeline is not None and not log:
+        raise ScenarioError("--timeline", "chooses the timeline to log; give --log FILE too.")
+    if out:
+        storage.check_destination(out, job.provenance, job.asked, overwrite)
+    if log:
+        if not isinstance(job, jobs.RotationJob):
+            raise ScenarioError("--log", "needs one specialization; run it without --matrix.")
+        with o.compile_notice():
+            logs.replay(job.model, timeline or 0).save(log, overwrite=overwrite)
+        o.say(f"Wrote {log}")
+    with o.progress_bar(job.total) as advance:
+        result = job.run(threads, advance)
+    _deliver(result, out, overwrite, as_json)
+
+
+def gate(
+    spec: Specs = "ready",
+    levels: Levels = None,
+    seed: o.Seed = None,
+    settings: o.Settings = None,
+    out: o.Out = None,
+    overwrite: o.Overwrite = False,
+    as_json: o.Json = False,
+) -> None:
+    """Check that specializations behave as they should at each level bracket. Exits 1 if one does not."""
+    from ..reports.rotations import storage
+    from ..rotations import jobs
+
+    job = jobs.plan_gate(spec, o.overrides(settings, seed=seed), levels or ())
+    if out:
+        storage.check_destination(out, job.provenance, job.asked, overwrite)
+    with o.progress_bar(job.total, "builds") as advance:
+        result = job.run(advance)
+    _deliver(result, out, overwrite, as_json)
+    if not result.passed:
+        raise typer.Exit(1)
+
+
+def _deliver(result: AnyResult, out: Path | None, overwrite: bool, as_json: bool) -> None:
+    from ..reports.rotations import storage, terminal
+
+    if as_json:
+        o.print_json(result.to_dict())
+    else:
+        terminal.print_result(result, o.console())
+    if out:
+        o.say(f"Wrote {result.save(out, overwrite=overwrite) / storage.REPORT_FILE}")
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"rotation": rotation, "gate": gate}

@@ -3,7 +3,7 @@
 from .. import vocabulary as v
 from . import vocabulary as s
 from .casts import stop_casting
-from .layout import Match, Plan, UnitState
+from .layout import Match, Plan
 from .queues import log, queue_use
 from .resources import gain
 from .scalars import combat, piece

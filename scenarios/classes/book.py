@@ -55,6 +55,10 @@ def bundled_specs() -> list[Spec]:
     return [Spec(klass, name) for klass in CLASSES for name in read_table(f"classes/{klass}")["specs"]]
 
 
+def bundled_readiness(spec: Spec) -> str | None:
+    return read_table(f"classes/{spec.klass}")["specs"][spec.name]["readiness"] if spec in bundled_specs() else None
+
+
 def at_rank(raw: Any, rank: int) -> Any:
     if isinstance(raw, Mapping):
         return {key: at_rank(value, rank) for key, value in raw.items()}
@@ -108,6 +112,10 @@ class Book:
 
     def names(self, table: str, section: str) -> list[str]:
         return list(self.raw(table).get(section, ()))
+
+    def specs(self) -> list[Spec]:
+        classes = dict.fromkeys((*CLASSES, *(name for name in self.own if name not in (ENEMIES, RAID, RULES))))
+        return [Spec(klass, name) for klass in classes for name in self.names(klass, "specs")]
 
     def row(self, model: type[Model], table: str, path: Path, rank: int = 1) -> Model:
         raw = _found(self.raw(table), path)
@@ -221,7 +229,7 @@ class Book:
 
 def _nearest(written: str, specs: list[Spec]) -> str:
     cure = suggestion(written, map(str, specs))
-    return cure if cure.startswith("did") else "see `petbalance specs`."
+    return cure if cure.startswith("did") else f"choose from {', '.join(map(str, specs))}."
 
 
 def _field_path(row: Raw, rest: Path, model: type[Table] | None, key: str) -> Path:

@@ -153,13 +153,8 @@ class _Resolver:
 
     def _seat(self, player: Player, seat: int, steady: bool) -> Member:
         character, rules = player.character, self.stage.rules
-        x = (
-            -2.0
-            if character.role == "tank"
-            else -3.5
-            if character.fights == "melee"
-            else 1 - rules["ranged_distance_yd"]
-        )
+        x = -3.5 if character.fights == "melee" else 1 - rules["ranged_distance_yd"]
+        x = -2.0 if character.role == "tank" else x
         member = self.stage.add(character, PARTY, f"seat {seat}", x=x, z=_offset(seat) / 2)
         if steady:
             character.held.append(Held("steady", _endless_mana(), personal=True))
@@ -175,11 +170,10 @@ class _Resolver:
                 self.stage.notes.update(dict.fromkeys(notes if owner.index == HERO else ()))
                 stats = {"threat": 0, **{f"max_{n}": p.most for n, p in pools.items()}}
                 stats |= {f"{name}_per_s": pool.per_s for name, pool in pools.items()}
-                self.stage.add(
-                    character, PARTY, f"{owner.name} {spell} {copy}", x=-3.5 if character.fights == "melee" else owner.x,
-                    z=owner.z, owner=owner.index, summoned_as=spell, stays_s=effect.duration_s,
-                    flags=["pet", "undying"], stats=stats, pools=pools,
-                )  # fmt: skip
+                pet = self.stage.add(character, PARTY, f"{owner.name} {spell} {copy}", stats=stats, pools=pools)
+                pet.x, pet.z = -3.5 if character.fights == "melee" else owner.x, owner.z
+                pet.owner, pet.summoned_as, pet.stays_s = owner.index, spell or "", effect.duration_s
+                pet.flags = ["pet", "undying"]
 
     def _add_enemies(self, label: str, group: Group, is_first: bool) -> None:
         book, target = self.book, self.scenario.target

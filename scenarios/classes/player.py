@@ -40,6 +40,14 @@ class Player:
     rows: dict[str, Ability]  # What the spec could have: its list, its profile's, and what its talents grant.
     learned: list[str]
 
+    @property
+    def awaits_filler(self) -> bool:
+        """Its list has something to fill the gaps with, but only from a higher level."""
+        uses = ("heal",) if self.profile.role == "healer" else ("strike", "builder")
+        rows = [self.rows[entry.ability] for entry in self.listed if not entry.when]
+        fillers = [row for row in rows if row.is_filler and row.use in uses and not row.next_swing]
+        return bool(fillers) and all(row.level > self.character.level for row in fillers)
+
     def unmodelled_talents(self) -> dict[str, str]:
         """By talent, the part that has no effect here."""
         gaps = {}
@@ -150,7 +158,7 @@ class Trainer:
             text = {"premade": profile.premade, "none": ""}.get(folded(wish), wish)
             build = talents.from_string(text, tree)
         for problem in talents.problems(build, tree, level):
-            raise ScenarioError("talents", problem)
+            raise ScenarioError("talents", f"is not a legal build at level {level}: {problem}.".replace("?.", "?"))
         return build
 
     def _known(self, klass: str, every: Mapping[str, Ability], tree: talents.Talents) -> frozenset[str]:

@@ -134,7 +134,7 @@ def _translated(unit: Unit, trainer: Trainer, size: float) -> Summon:
     character = _character(family.name, unit.pet.level, family.resource, sheet, abilities, trainer)
     character = replace(character, held=character.held + held, swing_school=family.swing_school, glances=family.glances)
     pool = world.draft.pools[unit.pool]
-    pools = {family.resource: Pool(pool.cap, 1000 * pool.gain / pool.interval_ms)}
+    pools: dict[str, Pool] = {family.resource: Pool(pool.cap, 1000 * pool.gain / pool.interval_ms)}
     return Summon(character, pools, _left_out(unit, used))
 
 
@@ -163,10 +163,8 @@ def _passing(spell: Spell) -> dict[str, dict[str, Any]]:
 def _procs(spell: Spell) -> Iterator[Held]:
     causes = tuple(_CAUSES[each] for each in spell.applied_by if each in _CAUSES)
     for effect in _passing(spell).values() if causes and not spell.needs else ():
-        timing = {"chance_pct": spell.chance_pct, "duration_s": spell.duration_s, "max_stacks": spell.max_stacks}
-        yield Held(
-            spell.name, Effect(**effect, **timing, on="crit" if spell.applied_on == "crit" else "hit", of=causes)
-        )
+        effect |= {"chance_pct": spell.chance_pct, "duration_s": spell.duration_s, "max_stacks": spell.max_stacks}
+        yield Held(spell.name, Effect(**effect, on="crit" if spell.applied_on == "crit" else "hit", of=causes))
 
 
 def _row(unit: Unit, spell: Spell, size: float) -> Ability:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 
+from .. import talents as trees
 from ..errors import ScenarioError, shown, suggestion
+from ..names import title
 from .rows import Profile, Talent
 
-FIRST_POINT_LEVEL = 10
 POINTS_PER_TIER = 5
 OWN_TREE_POINTS = 51
 
@@ -13,26 +14,22 @@ Build = dict[str, int]
 Talents = Mapping[str, Talent]
 
 
-def points_at(level: int) -> int:
-    return max(level - FIRST_POINT_LEVEL + 1, 0)
-
-
 def by_tree(talents: Talents) -> dict[str, list[str]]:
-    trees: dict[str, list[str]] = {}
+    names: dict[str, list[str]] = {}
     for name, talent in talents.items():
-        trees.setdefault(talent.tree, []).append(name)
-    return trees
+        names.setdefault(talent.tree, []).append(name)
+    return names
 
 
 def from_string(text: str, talents: Talents) -> Build:
-    trees, parts = by_tree(talents), text.split("-")
-    if not all(part.isascii() and part.isdigit() for part in parts if part) or len(parts) > max(len(trees), 1):
+    grouped, parts = by_tree(talents), text.split("-")
+    if not all(part.isascii() and part.isdigit() for part in parts if part) or len(parts) > max(len(grouped), 1):
         raise ScenarioError(
             "talents",
             f"should be plan, premade, a table, or up to three runs of digits with dashes, not {shown(text)}.",
         )
     build = {}
-    for (tree, names), part in zip(trees.items(), parts, strict=False):
+    for (tree, names), part in zip(grouped.items(), parts, strict=False):
         if len(part.rstrip("0")) > len(names):
             raise ScenarioError("talents", f"has {len(part)} digits for {tree}, which has {len(names)} talents.")
         build.update({name: int(digit) for name, digit in zip(names, part, strict=False) if digit != "0"})
@@ -44,26 +41,21 @@ def to_string(build: Build, talents: Talents) -> str:
     return "-".join(parts).rstrip("-")
 
 
-def spent(build: Build, talents: Talents, tree: str, below_tier: int = 99) -> int:
-    return sum(rank for name, rank in build.items() if talents[name].tree == tree and talents[name].tier < below_tier)
-
-
 def problems(build: Build, talents: Talents, level: int) -> list[str]:
     """Why the game would refuse this build."""
     if unknown := [name for name in build if name not in talents]:
-        return [f"{unknown[0]} is not a talent of this class; {suggestion(unknown[0], talents)}"]
-    found = []
-    if (total := sum(build.values())) > points_at(level):
-        found.append(f"spends {total} points, and level {level} has {points_at(level)}; remove some.")
-    for name, rank in build.items():
-        talent, needed = talents[name], POINTS_PER_TIER * (talents[name].tier - 1)
-        if rank > talent.ranks:
-            found.append(f"{name} has ranks up to {talent.ranks}, not {rank}.")
-        if spent(build, talents, talent.tree, talent.tier) < needed:
-            found.append(f"{name} needs {needed} points in the earlier tiers of {talent.tree}; add some there.")
-        if talent.needs in talents and build.get(talent.needs, 0) < talents[talent.needs].ranks:
-            found.append(f"{name} needs every rank of {talent.needs}; add them.")
-    return found
+        return [f"{unknown[0]} is not a talent of this class; {suggestion(unknown[0], talents).rstrip('.')}"]
+    too_high = [name for name, rank in build.items() if rank > talents[name].ranks]
+    nodes = tuple(_node(name, talents) for name in talents)
+    found = [f"{title(name)} has ranks up to {talents[name].ranks}" for name in too_high]
+    return found + trees.problems(build, nodes, trees.owner_points(level))
+
+
+def _node(name: str, talents: Talents) -> trees.Talent:
+    """A link to a talent that does not exist is stale, and is dropped."""
+    talent = talents[name]
+    link = (talent.needs, talents[talent.needs].ranks) if talent.needs and talent.needs in talents else ("", 0)
+    return trees.Talent(name, talent.tree, 0, 0, POINTS_PER_TIER * (talent.tier - 1), talent.ranks, *link, ())
 
 
 def plan(profile: Profile, talents: Talents, level: int, abilities: Iterable[str]) -> Build:
@@ -72,15 +64,15 @@ def plan(profile: Profile, talents: Talents, level: int, abilities: Iterable[str
     It favours the talents that grant `abilities`, with their prerequisites; then the premade's; then any with effects.
     """
     premade, wanted = from_string(profile.premade, talents), _with_prerequisites(set(abilities), talents)
-    trees, build, left = by_tree(talents), Build(), points_at(level)
+    grouped, build, left = by_tree(talents), Build(), trees.owner_points(level)
 
     def appeal(name: str) -> tuple[bool, bool, bool, bool, int]:
         talent, in_premade = talents[name], build.get(name, 0) < premade.get(name, 0)
         return name in wanted, in_premade, bool(talent.effects or talent.for_pet), name in build, talent.tier
 
-    for tree, most in zip(profile.trees or trees, (OWN_TREE_POINTS, left), strict=False):
+    for tree, most in zip(profile.trees or grouped, (OWN_TREE_POINTS, left), strict=False):
         for points in range(min(most, left)):
-            if choices := [name for name in trees.get(tree, ()) if _is_open(name, build, talents, points)]:
+            if choices := [name for name in grouped.get(tree, ()) if _is_open(name, build, talents, points)]:
                 best = max(choices, key=appeal)
                 build[best], left = build.get(best, 0) + 1, left - 1
     return build
@@ -97,4 +89,5 @@ def _is_open(name: str, build: Build, talents: Talents, points_in_tree: int) -> 
     talent = talents[name]
     if build.get(name, 0) >= talent.ranks or points_in_tree < POINTS_PER_TIER * (talent.tier - 1):
         return False
-    return talent.needs not in talents or build.get(talent.needs, 0) == talents[talent.needs].ranks
+    needed = talent.needs or ""
+    return needed not in talents or build.get(needed, 0) == talents[needed].ranks

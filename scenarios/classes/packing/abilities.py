@@ -167,7 +167,7 @@ class Writer:
             yield Effect(s.GAIN, "runic_power", s.SELF, ONCE, low=row.runic_power_gain)
         if row.resource == "mana" and self.base_cost and member.is_player:
             yield Effect(s.APPLY_AURA, member.aura(SPENT_MANA), s.SELF, ONCE, duration_s=rules["regen_pause_s"])
-        for rune in (rune for rune in RUNES for _ in range(getattr(row, rune))):
+        for rune in (each for each in RUNES for _ in range(getattr(row, each))):
             returning = quiet([Effect(s.GAIN, rune, low=1)])
             timer = self._timer(f"~{rune}", returning, s.SELF, ONCE, max(rules["rune_s"], 0.1))
             yield replace(timer, chance_boosts=self.modifiers.factor("cost_pct").boosts)  # Not after a free cast.

@@ -20,14 +20,8 @@ class Amounts:
     def __init__(
         self, stage: Stage, member: Member, found: list[Modifier], name: str, row: Ability, hand: str | None
     ) -> None:
-        self.rules, self.stage, self.member, self.name, self.row, self.hand = (
-            stage.rules,
-            stage,
-            member,
-            name,
-            row,
-            hand,
-        )
+        self.rules, self.stage, self.member = stage.rules, stage, member
+        self.name, self.row, self.hand = name, row, hand
         self.sheet, self.scale = member.character.sheet, member.character.scale if row.by_level else 1
         self.words = words_for(name, row, hand)
         self.modifiers = Modifiers(found, self.words, row)
@@ -40,11 +34,11 @@ class Amounts:
         row, (low, high, per_power) = self.row, self._weapon_roll()
         share, speed = row.weapon_pct / 100, self.weapon.speed_s if row.per_weapon_s else 1
         flat = share * (row.weapon_flat + row.bonus_attack_power * self.scale * per_power)
-        ends = [flat + share * roll + self.scale * speed * own for roll, own in ((low, row.min), (high, row.max))]
+        low, high = (flat + share * roll + self.scale * speed * own for roll, own in ((low, row.min), (high, row.max)))
         coefficients = {self.power: share * per_power + row.ap_coefficient, "spell_power": row.sp_coefficient * speed}
         adds = [*self.modifiers.added("bonus_damage", 1), *self._from_resources(), *self._per_point(not row.ticks)]
         factor = self.modifiers.factor("damage_pct", "periodic_damage_pct" if periodic else "direct_damage_pct")
-        fields = self._fields(*ends, coefficients, row.of_hit_pct / 100, adds, factor)
+        fields = self._fields(low, high, coefficients, row.of_hit_pct / 100, adds, factor)
         armor = "armor" if row.school == "physical" and not (row.bleed or row.of_hit_pct) else ""
         return Effect(s.DAMAGE, taken=self._taken(), armor=armor, **fields)
 

@@ -1,0 +1,68 @@
+"""`petbalance.rotation` and `petbalance.gate`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from .. import engine
+from ..reports.rotations import storage
+from ..reports.rotations.results import GateResult, RotationResult, SpecsResult
+from ..reports.rotations.storage import load as load_rotation
+from ..scenarios.loading import ScenarioLike, with_options
+from . import jobs
+
+__all__ = ["GateResult", "RotationResult", "SpecsResult", "gate", "load_rotation", "rotation"]
+
+
+def rotation(
+    spec: ScenarioLike | None = None,
+    *,
+    timelines: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    matrix: str | Sequence[str] | None = None,
+    audit: bool = False,
+    out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+) -> RotationResult | SpecsResult:
+    """Play a specialization: a name such as "mage/fire", or a file, preset or mapping that has `spec`.
+
+    `timelines` and `seed` default to the scenario's, else to 500 and 1. `threads` defaults to every core, and never
+    changes the result. `overrides` sets dotted keys, as in `{"encounter": "pack"}`. `audit` also accounts for each
+    learned ability and idle window. With `matrix` ("ready", "beta", "all", or a list of names) those specs run side
+    by side, 100 timelines each by default, and `spec` is optional. Bad input raises ScenarioError.
+    """
+    job = jobs.plan(spec, matrix, with_options(overrides, timelines=timelines, seed=seed), audit)
+    threads = engine.thread_count(threads)
+    if out is not None:
+        storage.check_destination(Path(out), job.provenance, job.asked, overwrite)
+    result = job.run(threads)
+    if out is not None:
+        result.save(out, overwrite=overwrite)
+    return result
+
+
+def gate(
+    spec: ScenarioLike = "ready",
+    *,
+    levels: Sequence[int] = (),
+    seed: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+) -> GateResult:
+    """Check how a specialization behaves, at `levels` or in every level bracket. See the result's `passed`.
+
+    `spec` is as for `rotation`, or "ready", "beta", "all", or names with commas between.
+    """
+    job = jobs.plan_gate(spec, with_options(overrides, seed=seed), levels)
+    if out is not None:
+        storage.check_destination(Path(out), job.provenance, job.asked, overwrite)
+    result = job.run()
+    if out is not None:
+        result.save(out, overwrite=overwrite)
+    return result

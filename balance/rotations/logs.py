@@ -1,0 +1,87 @@
+"""Replays one timeline, and puts names to what the kernel logged."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from ..kernels import vocabulary as v
+from ..kernels.skirmish import vocabulary as s
+from ..reports.rotations.log import Event, FightLog
+from ..scenarios.classes.character import PROC
+from ..scenarios.classes.encounter import Setup
+from ..scenarios.classes.packing.stage import GATES_S
+from ..scenarios.errors import ScenarioError, shown
+from .evidence import idle_reason
+from .model import RotationModel
+
+_EVENTS = {
+    s.LOG_BEGIN: "begin",
+    s.LOG_USE: "use",
+    s.LOG_AVOIDED: "avoid",
+    s.LOG_DAMAGE: "damage",
+    s.LOG_HEAL: "heal",
+    s.LOG_INTERRUPT: "interrupt",
+    s.LOG_DISPEL: "dispel",
+    s.LOG_GAINED: "gain",
+    s.LOG_FADED: "fade",
+    s.LOG_BROKEN: "fade",
+    s.LOG_CANCELLED: "cancel",
+    s.LOG_DEATH: "death",
+    s.LOG_TARGET: "target",
+    s.LOG_IDLE: "idle",
+}
+_ABOUT_AURAS = (s.LOG_DISPEL, s.LOG_GAINED, s.LOG_FADED, s.LOG_BROKEN)
+_OUTCOMES = {v.MISS: "miss", v.DODGE: "dodge", v.PARRY: "parry", s.NULLIFIED: "immune"}
+_OUTCOMES |= {v.CRIT: "crit", v.GLANCE: "glance", v.BLOCK: "block"}
+
+
+def replay(model: RotationModel, timeline: Any) -> FightLog:
+    if isinstance(timeline, bool) or not hasattr(timeline, "__index__") or not 0 <= timeline < 2**31:
+        raise ScenarioError("timeline", f"should be a timeline's number, from 0, not {shown(timeline)}.")
+    setup = model.setup
+    heading = f"{setup.name}, {setup.encounter_name}: timeline {timeline}, seed {setup.scenario.seed}"
+    return FightLog(heading, list(_events(setup, model.logged(int(timeline)).log.tolist())))
+
+
+def _unit_names(setup: Setup) -> list[str]:
+    """Numbered where several are alike."""
+    members = setup.stage.members
+    names = [member.character.name for member in members]
+    totals, so_far = Counter(names), Counter[str]()
+    for index, name in enumerate(names):
+        so_far[name] += 1
+        names[index] = f"{name} {so_far[name]}" if totals[name] > 1 else name
+    return names
+
+
+def _events(setup: Setup, log: list[list[float]]) -> Iterator[Event]:
+    """Without the timers and markers that a class's rows are built from."""
+    packed, units = setup.packed, _unit_names(setup)
+    rows = packed.tables["abilities"]
+
+    def named(index: int) -> str:
+        return "" if index == v.NONE else packed.abilities[rows[index].tally].partition("~")[0]
+
+    for *whole, amount, absorbed in log:
+        time_ms, kind, source, on, ability, code = map(int, whole)
+        if kind not in _EVENTS or (kind == s.LOG_IDLE and code == s.BUSY):
+            continue
+        name, detail = named(ability), ""
+        if kind in _ABOUT_AURAS:
+            detail = packed.auras[code].partition("/")[2].removesuffix(PROC)
+            if not detail or "~" in detail or detail.startswith("regeneration"):
+                continue
+        elif kind == s.LOG_INTERRUPT:
+            detail = named(code)
+        elif kind == s.LOG_IDLE:
+            detail = idle_reason(setup, code)
+        elif kind in (s.LOG_AVOIDED, s.LOG_DAMAGE, s.LOG_HEAL):
+            words = [word for flag, word in _OUTCOMES.items() if code & flag] + ["tick"] * rows[ability].is_tick
+            detail = " ".join(words)
+        if (ability != v.NONE and not name) or (kind == s.LOG_IDLE and time_ms < 1000 * GATES_S):
+            continue
+        amount /= 1000 if kind in (s.LOG_BEGIN, s.LOG_INTERRUPT) else 1
+        who = units[source], "" if on == v.NONE else units[on]
+        yield Event((time_ms - 1000 * GATES_S) / 1000, _EVENTS[kind], *who, name, detail, amount, absorbed)

@@ -1,0 +1,1 @@
+"""Rotation results: frames, charts, pages, logs and storage."""

@@ -1,0 +1,158 @@
+"""A rotation result in words and formatted tables, so that the terminal and the page say the same."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..summary import Table
+from ..sweeps.pages import with_margin
+from ..text import counted, title
+from . import frames
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from .results import AnyResult, GateResult, RotationResult, SpecsResult
+
+_REFERENCES = {"total_dps": "reference_dps", "hps": "reference_hps", "threat_per_s": "reference_tps"}
+_REFERENCE_REMARK = "wowsims plays a tuned rotation, with glyphs and item effects, in the same gear"
+
+
+class Section(NamedTuple):
+    heading: str
+    table: Table
+    is_prose: bool = False  # Its cells are words, which may wrap.
+    is_detail: bool = False  # Too long for a terminal, and folded away on a page.
+
+
+class Summary(NamedTuple):
+    headline: str
+    sample: str
+    remark: str
+    sections: list[Section]
+
+
+def spec_label(spec: object) -> str:
+    """`death_knight/blood` is Blood Death Knight."""
+    klass, _, name = str(spec).partition("/")
+    return title(klass) if name == klass else f"{title(name)} {title(klass)}"
+
+
+def ability_label(name: object) -> str:
+    """`wolf.bite` is Wolf: Bite."""
+    return ": ".join(map(title, str(name).split(".")))
+
+
+def _number(value: Any, decimals: int = 0) -> str:
+    return f"{value:,.{decimals}f}" if value and not math.isnan(value) else "-"
+
+
+def _rows(frame: pd.DataFrame) -> list[Any]:
+    return list(frame.itertuples())
+
+
+def _abilities(frame: pd.DataFrame) -> Section:
+    frame = frame.assign(
+        landed=frame["hits"] + frame["crits"] + frame["glances"] + frame["blocks"],
+        avoided=frame["misses"] + frame["dodges"] + frame["parries"],
+    )
+    labels = {"dps": "DPS", "hps": "HPS", **{name: title(name) for name in ("casts", "landed", "crits", "avoided")}}
+    labels = {name: label for name, label in (labels | {"ticks": "Ticks"}).items() if frame[name].any()}
+    rows = [[ability_label(name), *(_number(row[each], 1) for each in labels)] for name, row in frame.iterrows()]
+    return Section("Abilities, per fight", Table(["Ability", *labels.values()], rows))
+
+
+def _audit(result: RotationResult) -> list[Section]:
+    findings = [
+        [title(row.ability), row.status + " (spare)" * row.excused, row.evidence] for row in _rows(result.audit)
+    ]
+    idle = [
+        [f"{row.encounter}: {row.reason}", f"{row.share:.1%}", f"{row.windows:,.1f}", f"{row.max:.1f} s"]
+        for row in _rows(frames.idle_shares(result.idle, result._watched))
+    ]
+    return [
+        Section("Ability audit", Table(["Ability", "Status", "Evidence"], findings), is_prose=True),
+        Section("Idle time", Table(["Encounter and reason", "Of the fight", "Windows a fight", "Longest"], idle)),
+    ]
+
+
+def _rotation(result: RotationResult) -> Summary:
+    about, main = result._about, frames.main_metric(result._about["role"])
+    figures = {name: frames.statistics(result.timelines[name].to_numpy()) for name in frames.METRICS}
+    means = {name: with_margin(each["mean"], frames.margin(each["stderr"])) for name, each in figures.items()}
+    has_reference = any(about[key] for key in _REFERENCES.values())
+    totals = [
+        [label, means[name], *[_number(about.get(_REFERENCES.get(name, "")))] * has_reference]
+        for name, label in frames.METRICS.items()
+        if figures[name]["mean"] or name == main or (name == "deaths" and "Party" in result.provenance.facts)
+    ]
+    gaps = [[title(row.talent), row.not_modelled] for row in _rows(result.talents) if row.not_modelled]
+    steps = [[title(row.ability), row.rule, row.when or "always"] for row in _rows(result.priority)]
+    build = [[title(row.talent), str(row.rank)] for row in _rows(result.talents)]
+    sections = [
+        Section("Totals", Table(["Measure", "Mean, 95% interval", *["wowsims"] * has_reference], totals)),
+        _abilities(result.abilities),
+        *(_audit(result) if about["audit"] else ()),
+        Section("Talents that are not modelled in full", Table(["Talent", "What is missing"], gaps), is_prose=True),
+        Section("The list as it is played", Table(["Ability", "Rule", "When"], steps), is_prose=True, is_detail=True),
+        Section("The build", Table(["Talent", "Rank"], build), is_detail=True),
+    ]
+    remarks = [f"Readiness: {frames.READINESS[about['readiness']]}", *[_REFERENCE_REMARK] * has_reference]
+    sample = f"{counted(len(result.timelines), 'timeline')}, seed {result.provenance.seed}"
+    return Summary(f"{means[main]} {frames.METRICS[main]}", sample, ". ".join(remarks), sections)
+
+
+def _of_role(role: str, specs: pd.DataFrame) -> Section:
+    main = frames.main_metric(role)
+    more = {"pet_dps": "Summons"} if role == "dps" else {"threat_per_s": "Threat"} if role == "tank" else {}
+    more |= {"deaths": "Deaths"} if role != "dps" or specs["deaths_mean"].any() else {}
+    has_reference, rows = bool(specs[_REFERENCES[main]].notna().any()), []
+    for _, row in specs.iterrows():
+        mean, reference = row[f"{main}_mean"], row[_REFERENCES[main]]
+        cells = [spec_label(row["spec"]) + "*" * (row["readiness"] == "needs_testing")]
+        cells.append(f"{mean:,.0f} ± {frames.margin(row[f'{main}_stderr']):,.0f}")
+        cells += [_number(row[f"{name}_mean"], 2 if name == "deaths" else 0) for name in more]
+        share = f"{mean / reference:.0%}" if reference > 0 else "-"
+        rows.append(cells + [row["reference_gear"], _number(reference), share] * has_reference)
+    header = ["Spec", frames.METRICS[main], *more.values(), *["Gear", "wowsims", "Share"] * has_reference]
+    return Section(frames.ROLES[role], Table(header, rows))
+
+
+def _specs(result: SpecsResult) -> Summary:
+    specs = result.specs
+    best, main = specs.iloc[0], frames.main_metric(specs["role"].iloc[0])
+    headline = f"{spec_label(best['spec'])} leads with {best[f'{main}_mean']:,.0f} {frames.METRICS[main]}"
+    sample = f"{counted(int(best['timelines']), 'timeline')} for each of {counted(len(specs), 'specialization')}"
+    remarks = ["Intervals are at 95%", *["A star marks Needs Testing"] * ("needs_testing" in set(specs["readiness"]))]
+    remarks += [_REFERENCE_REMARK] * bool(specs["reference_gear"].any())
+    sections = [_of_role(str(role), rows) for role, rows in specs.groupby("role", sort=False)]
+    return Summary(headline, f"{sample}, seed {result.provenance.seed}", ". ".join(remarks), sections)
+
+
+def _gate(result: GateResult) -> Summary:
+    checks = result.checks
+    levels, specs = sorted(set(checks["level"])), checks.groupby("spec", sort=False)["passed"].all()
+    verdicts = checks.groupby(["spec", "level"])["passed"].all().map({True: "passes", False: "FAILS"})
+    grid = [[spec_label(spec), *(verdicts.get((spec, level), "-") for level in levels)] for spec in specs.index]
+    failures = [
+        [f"{spec_label(row.spec)}, {row.level}", row.check, row.problems] for row in _rows(checks[~checks["passed"]])
+    ]
+    sections = [
+        Section("By level", Table(["Spec", *map(str, levels)], grid)),
+        Section("What fails", Table(["Spec and level", "Check", "Problem"], failures), is_prose=True),
+    ]
+    headline = f"{specs.sum()} of {len(specs)} pass the gate"
+    headline = headline if len(specs) > 1 else "Passes the gate" if result.passed else "Fails the gate"
+    sample = f"{counted(len(checks), 'check')}, seed {result.provenance.seed}"
+    return Summary(headline, sample, f"At each level: {', '.join(checks['check'].unique())}", sections)
+
+
+def summary(result: AnyResult) -> Summary:
+    from .results import GateResult, SpecsResult
+
+    if isinstance(result, GateResult):
+        whole = _gate(result)
+    else:
+        whole = _specs(result) if isinstance(result, SpecsResult) else _rotation(result)
+    return whole._replace(sections=[section for section in whole.sections if section.table.rows])

@@ -10,11 +10,8 @@ from typing import Any
 from .. import engine
 from ..reports.rotations import storage
 from ..reports.rotations.results import GateResult, RotationResult, SpecsResult
-from ..reports.rotations.storage import load as load_rotation
 from ..scenarios.loading import ScenarioLike, with_options
 from . import jobs
-
-__all__ = ["GateResult", "RotationResult", "SpecsResult", "gate", "load_rotation", "rotation"]
 
 
 def rotation(

@@ -24,6 +24,7 @@ IDLE_REASONS = {
     s.ON_THE_MOVE: MOVING,
     s.SHORT_OF_RESOURCE: "waiting for resources",
     s.COOLING_DOWN: "waiting for a cooldown",
+    s.ALLY_OUT_OF_RANGE: "the hurt ally is out of range",
     s.AWAITING_SWING: "waiting for the next swing",
     s.NO_REASON: UNEXPLAINED,
 }

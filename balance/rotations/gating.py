@@ -72,7 +72,8 @@ def _responses(found: Audit) -> Iterator[str]:
         yield f"it holds the boss for only {share:.0%} of its swings"
     if role == "healer" and party.tank_deaths > MOST_DEATH_SHARE * party.fights:
         yield f"its tank dies in {party.tank_deaths} of {party.fights} fights"
-    if party.own_deaths > MOST_DEATH_SHARE * party.fights:
+    has_way_out = uses.intersection(("shed", "escape", "mitigation", "emergency", "heal"))  # Else dying is tuning.
+    if has_way_out and party.own_deaths > MOST_DEATH_SHARE * party.fights:
         yield f"it dies in {party.own_deaths} of {party.fights} fights"
     if (share := party.share_idle(MOVING)) > MOST_MOVING_SHARE:
         yield f"it loses {share:.0%} of the fight to movement"

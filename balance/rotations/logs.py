@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -12,6 +13,7 @@ from ..reports.rotations.log import Event, FightLog
 from ..scenarios.classes.character import PROC
 from ..scenarios.classes.encounter import Setup
 from ..scenarios.classes.packing.stage import GATES_S
+from ..scenarios.classes.packing.traits import SPENT_MANA
 from ..scenarios.errors import ScenarioError, shown
 from .evidence import idle_reason
 from .model import RotationModel
@@ -56,8 +58,13 @@ def _unit_names(setup: Setup) -> list[str]:
     return names
 
 
+def _aura_name(packed_name: str) -> str:
+    """Empty for the timers and markers that a class's rows are built from."""
+    found = re.fullmatch(rf"u\d+/(\w+)({PROC})?(/.*)?", packed_name)
+    return found[1] if found and found[1] not in (SPENT_MANA, "regeneration") else ""
+
+
 def _events(setup: Setup, log: list[list[float]]) -> Iterator[Event]:
-    """Without the timers and markers that a class's rows are built from."""
     packed, units = setup.packed, _unit_names(setup)
     rows = packed.tables["abilities"]
 
@@ -70,8 +77,8 @@ def _events(setup: Setup, log: list[list[float]]) -> Iterator[Event]:
             continue
         name, detail = named(ability), ""
         if kind in _ABOUT_AURAS:
-            detail = packed.auras[code].partition("/")[2].removesuffix(PROC)
-            if not detail or "~" in detail or detail.startswith("regeneration"):
+            detail = _aura_name(packed.auras[code])
+            if not detail:
                 continue
         elif kind == s.LOG_INTERRUPT:
             detail = named(code)

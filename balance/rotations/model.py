@@ -49,7 +49,7 @@ class RotationModel:
         packed, members, own = self.setup.packed, self.setup.stage.members, self.setup.own_units
         rows: dict[str, list[int]] = {}
         for index, (name, row) in enumerate(zip(packed.abilities, packed.tables["abilities"], strict=True)):
-            if row.unit in own and row.tally == index and not name.startswith("~"):
+            if row.unit in own and row.tally == index and not name.startswith(("~", "raid_")):
                 prefix = "" if row.unit == HERO else f"{members[row.unit].character.name}."
                 rows.setdefault(prefix + name.partition("~")[0], []).append(index)
         return rows
@@ -107,6 +107,8 @@ class RotationModel:
                 advance(min(start + size, end) - first)
 
         def abilities() -> dict[str, dict[str, float]]:
+            reactions = ["~" in name for name in self.setup.packed.abilities]
+            tallies[reactions, s.CASTS] = 0  # What a trigger of Revenge's does is no cast of Revenge.
             means = {name: tallies[rows].sum(axis=0) / count for name, rows in self.counted.items()}
             return {name: dict(zip(s.TALLIES, row.tolist(), strict=True)) for name, row in means.items() if row.any()}
 

@@ -129,7 +129,8 @@ LOG_OUTRANKED = 13  # These two are for a watched unit. An ability was usable, b
 LOG_IDLE = 14  # From now on it does nothing, for the reason in `detail`.
 
 # Reasons for doing nothing, the weightiest first.
-BUSY, HELD, NO_ENEMY, NOBODY_HURT, ON_THE_MOVE, SHORT_OF_RESOURCE, COOLING_DOWN, AWAITING_SWING, NO_REASON = range(9)
+BUSY, HELD, NO_ENEMY, NOBODY_HURT, ON_THE_MOVE, SHORT_OF_RESOURCE, COOLING_DOWN = range(7)
+ALLY_OUT_OF_RANGE, AWAITING_SWING, NO_REASON = range(7, 10)
 
 # Counts and sums kept for each ability. `damage` includes ticks, and neither absorbed damage nor overkill.
 TALLIES = (

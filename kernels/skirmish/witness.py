@@ -11,10 +11,23 @@ from .scalars import piece
 
 
 @piece
+def _wanted_afar(plan: Plan, match: Match, line: s.Line, me: int) -> bool:
+    """Whether an ally that the line is for stands beyond its range."""
+    for other in range(plan.settings.units):
+        them, is_ally = match.units[other], plan.units[other].team == plan.units[me].team
+        is_afar = is_ally and them.alive and them.gaps[me].yards > plan.abilities[line.ability].range
+        if is_afar and all_hold(plan, match, line.first_condition, line.end_condition, me, other):
+            return True
+    return False
+
+
+@piece
 def _obstacle(plan: Plan, match: Match, line: s.Line, me: int) -> int:
     """BUSY if the line could be used now, and NO_REASON if it is not wanted or is a long way off."""
     unit, ability, rules = match.units[me], plan.abilities[line.ability], plan.settings.rules
     if subject_of(plan, match, line, me) == v.NONE:
+        if line.on == s.ALLIES and _wanted_afar(plan, match, line, me):
+            return s.ALLY_OUT_OF_RANGE
         walks = line.on == s.TARGET and unit.target != v.NONE and unit.gaps[unit.target].yards > plan.units[me].stops_at
         wanted = walks and all_hold(plan, match, line.first_condition, line.end_condition, me, unit.target)
         return s.ON_THE_MOVE if wanted else s.NO_REASON

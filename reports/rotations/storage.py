@@ -39,7 +39,7 @@ _LAYOUTS = {
 DATA_FILES = {layout[0]: kind for kind, layout in _LAYOUTS.items()}
 FILES = (*DATA_FILES, *(f"{name}.png" for name in charts.NAMES), REPORT_FILE)
 
-_KIND = "rotation result"
+KIND = "rotation result"
 
 
 def _data_file(folder: Path) -> Path:
@@ -48,7 +48,7 @@ def _data_file(folder: Path) -> Path:
 
 def _stored_header(folder: Path) -> dict[str, Any]:
     with suppress(StorageError):
-        return parquet.read_header(_data_file(folder), _KIND, FORMAT)
+        return parquet.read_header(_data_file(folder), KIND, FORMAT)
     return {}
 
 
@@ -77,7 +77,7 @@ def save(result: AnyResult, folder: Path, overwrite: bool) -> Path:
     header = {"provenance": asdict(result.provenance), "simulate_s": result.simulate_s, "about": result._about}
     header["frames"] = {name.lstrip("_"): parquet.pack_frame(getattr(result, name)) for name in small}
     stale = [name for name in FILES if name in _stored_header(folder).get("files", ()) and name not in written]
-    parquet.write(folder / data_file, rows, _KIND, FORMAT, header | {"shape": rows.shape, "files": written})
+    parquet.write(folder / data_file, rows, KIND, FORMAT, header | {"shape": rows.shape, "files": written})
     files.write_all(folder, contents)
     for name in stale:
         with suppress(OSError):
@@ -90,7 +90,7 @@ def load(folder_or_file: str | os.PathLike[str]) -> AnyResult:
     from . import results
 
     path = _data_file(Path(folder_or_file)) if os.path.isdir(folder_or_file) else Path(folder_or_file)
-    header, rows = parquet.read_header(path, _KIND, FORMAT), parquet.read_rows(path)
+    header, rows = parquet.read_header(path, KIND, FORMAT), parquet.read_rows(path)
     with parquet.reading(path):
         if list(rows.shape) != header["shape"]:
             raise StorageError(f"{path} has been edited since it was saved. Run its scenario again.")

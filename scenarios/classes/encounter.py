@@ -25,7 +25,7 @@ from .packing.units import skirmish
 from .player import Player, Trainer, Wishes, held_by
 from .rows import SCHOOLS, TRAITS, Creature, Effect, Encounter, Group, Sheet
 from .schema import RotationScenario
-from .summons import Stable
+from .summons import HUNTERS_PET, Stable
 
 HERO = 0  # The scenario's own character is the first unit.
 
@@ -64,6 +64,7 @@ class Setup:
             "Encounter": f"{self.encounter_name}, {self.length_s:g} s. {self.encounter.about}",
             "Party": ", ".join(others),
             "Talents": player.talent_string,
+            "Pet": _pet_fact(player, scenario),
             "Raid buffs": ", ".join(scenario.raid_buffs) if isinstance(scenario.raid_buffs, tuple) else "",
             "Tuning": ", ".join(f"{key} = {value}" for key, value in scenario.tuning.items()),
         }
@@ -85,6 +86,8 @@ class Setup:
 def check(document: Document, overrides: Mapping[str, Any] | None = None) -> RotationScenario:
     with blamed_on(document.source):
         data = overridden({key: value for key, value in document.data.items() if key != "sweep"}, overrides or {})
+        if (command := document._replace(data=data).command) != "rotation":
+            raise ScenarioError("spec", f"is missing; add one such as mage/fire, or use `petbalance {command}`.")
         return validated(RotationScenario, data)
 
 
@@ -220,6 +223,11 @@ class _Resolver:
         for name, row in abilities.items():
             enemy.steps.append(Step(name, policy.aim_of(row), both("in_combat", row.when)))
         return enemy
+
+
+def _pet_fact(player: Player, scenario: RotationScenario) -> str:
+    calls_pet = any(row.summon and row.summon.spell == HUNTERS_PET for row in player.character.abilities.values())
+    return f"{title(scenario.pet.family)}, with {'the given' if scenario.pet.talents else 'no'} talents" * calls_pet
 
 
 def _offset(place: int) -> float:

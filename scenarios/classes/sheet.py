@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from ..resolve.attacks import armor_constant
 from .character import Character, Held
 from .conditions import ALWAYS
 from .rows import ClassRow, Effect, Sheet
@@ -109,6 +110,7 @@ def rebuilt(sheet: Sheet, counted: Iterable[Change], own: Iterable[Change], leve
         bare = (given[stat] / factor - total) * (1 if stat in _RATINGS else scale)
         total, factor = _sum_and_factor(into.get(stat, []), stats, scale)
         stats[stat] = max((bare + total) * factor, float(stat == "max_health"))
+    stats["armor"] *= armor_constant(level) / armor_constant(80) / scale  # It stops the same share at any level.
     for slot in WEAPONS:
         if weapon := given[slot]:
             stats[slot] = {**weapon, "min": weapon["min"] * scale, "max": weapon["max"] * scale}

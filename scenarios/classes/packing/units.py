@@ -118,9 +118,16 @@ def _presence(stage: Stage, member: Member, length_s: float) -> Iterator[Effect]
         yield _timer(stage, member, "~first", GATES_S + group.first_s)
 
 
+def _stops_at_yd(stage: Stage, member: Member) -> float:
+    """A healer stands near enough to reach those who shoot from the far side."""
+    character, afar_yd = member.character, stage.rules["ranged_distance_yd"]
+    if character.fights == "melee":
+        return max(reach_yd(stage) - _SLACK_YD, 0.5)
+    return min(max(stage.rules["heal_range_yd"] - afar_yd, 1), afar_yd) if character.role == "healer" else afar_yd
+
+
 def _unit(stage: Stage, member: Member, swings: list[specs.Swing], watched: bool) -> specs.Unit:
     character, tank = member.character, stage.tank
-    in_melee = character.fights == "melee"
     foes = [each for each in stage.team(ENEMIES) if each.group and each.group.engaged]
     targeting = s.NEAREST if member.is_player else s.OWNERS
     if member.team == ENEMIES:
@@ -137,7 +144,7 @@ def _unit(stage: Stage, member: Member, swings: list[specs.Swing], watched: bool
         owner="" if member.owner is None else stage.members[member.owner].name,
         x=member.x,
         z=member.z,
-        stops_at=max(reach_yd(stage) - _SLACK_YD, 0.5) if in_melee else stage.rules["ranged_distance_yd"],
+        stops_at=_stops_at_yd(stage, member),
         targeting=targeting,
         assigned_target=foes[0].name if member.is_player and foes else "",
         opening="~open",

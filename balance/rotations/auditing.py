@@ -13,7 +13,7 @@ from ..scenarios.classes.player import Player
 from ..scenarios.classes.rows import Ability, Entry
 from ..scenarios.loading import Document
 from ..scenarios.names import title
-from .evidence import Evidence, Window
+from .evidence import Evidence, Idling, Window
 from .model import prepare
 
 IN_USE, CONDITIONAL, UNSUPPORTED, DEFECT = "in use", "conditional", "unsupported", "rotation defect"
@@ -40,9 +40,8 @@ class Audit:
     def windows(self) -> list[Window]:
         return [window for evidence in self.seen.values() for window in evidence.windows]
 
-    def watched(self) -> list[tuple[str, int, float]]:
-        """Each encounter, how many of its fights, and their length."""
-        return [(name, each.fights, each.model.setup.length_s) for name, each in self.seen.items()]
+    def idling(self) -> list[Idling]:
+        return [row for evidence in self.seen.values() for row in evidence.idling()]
 
     def casts(self, name: str, *encounters: str) -> int:
         return sum(self.seen[each].casts[name] for each in encounters or self.seen if each in self.seen)

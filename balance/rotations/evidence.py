@@ -42,6 +42,18 @@ class Window(NamedTuple):
     reason: str
 
 
+class Idling(NamedTuple):
+    """All the windows of one reason."""
+
+    encounter: str
+    reason: str
+    share: float  # Of the time.
+    windows: float  # In a fight.
+    longest_s: float
+    timeline: int  # These two say where the longest is.
+    start_s: float
+
+
 @dataclass
 class Evidence:
     """From one encounter. Counts are totals over its fights."""
@@ -67,6 +79,12 @@ class Evidence:
     def share_idle(self, reason: str) -> float:
         idle_s = sum(window.length_s for window in self.windows if window.reason == reason)
         return idle_s / (self.fights * self.model.setup.length_s)
+
+    def idling(self) -> Iterator[Idling]:
+        for reason, count in Counter(window.reason for window in self.windows).items():
+            worst = max((each for each in self.windows if each.reason == reason), key=lambda each: each.length_s)
+            place = worst.length_s, worst.timeline, worst.start_s
+            yield Idling(self.name, reason, self.share_idle(reason), count / self.fights, *place)
 
     def watch(self, count: int) -> None:
         """So many more fights."""

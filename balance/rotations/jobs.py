@@ -75,8 +75,7 @@ class RotationJob:
             frames.table("priority", ((step.ability, step.rule, step.aim, step.when) for step in steps)),
             frames.table("talents", ((name, rank, gaps.get(name, "")) for name, rank in setup.player.build.items())),
             frames.table("audit", found.findings() if found else ()),
-            frames.table("idle", found.windows if found else ()),
-            frames.table("watched", found.watched() if found else ()),
+            frames.table("idle", found.idling() if found else ()),
             functools.partial(replay, model),
         )
 

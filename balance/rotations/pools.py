@@ -42,7 +42,7 @@ def choose(document: Document, overrides: Mapping[str, Any], wanted: str | Seque
     words, specs, notes = _words(wanted), list[Spec](), list[str]()
     for word in words:
         if folded(word) not in POOLS:
-            specs.append(book.find_spec(word, "specs"))
+            specs.append(_named(book, word))
             continue
         for spec in book.specs():
             if book.profile(spec).readiness not in POOLS[folded(word)]:
@@ -62,6 +62,15 @@ def choose(document: Document, overrides: Mapping[str, Any], wanted: str | Seque
     is_pool = len(words) == 1 and folded(words[0]) in POOLS
     label = f"{folded(words[0]).capitalize()} specializations" if is_pool else "Chosen specializations"
     return Pool(label, documents, document._replace(data=data), notes)
+
+
+def _named(book: Book, word: str) -> Spec:
+    try:
+        return book.find_spec(word, "specs")
+    except ScenarioError as error:
+        raise ScenarioError(
+            error.key, error.problem.replace("choose from", "say ready, beta or all, or name")
+        ) from None
 
 
 def _words(wanted: object) -> list[str]:

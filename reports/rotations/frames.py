@@ -29,8 +29,7 @@ _COLUMNS = {
     "priority": ("ability", "rule", "aim", "when"),
     "talents": ("talent", "rank", "not_modelled"),
     "audit": ("ability", "status", "casts", "evidence", "excused"),
-    "idle": ("encounter", "timeline", "start_s", "length_s", "reason"),
-    "watched": ("encounter", "timelines", "length_s"),
+    "idle": ("encounter", "reason", "share", "windows", "longest_s", "timeline", "start_s"),
     "checks": ("spec", "level", "check", "passed", "problems"),
 }
 _TALLIES = (
@@ -88,15 +87,6 @@ def specs(rows: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
     ordered = sorted(rows, key=lambda row: (list(ROLES).index(row["role"]), -row[f"{main_metric(row['role'])}_mean"]))
     frame = pd.DataFrame(ordered).astype({f"reference_{name}": float for name in ("dps", "hps", "tps")})
     return frame.assign(reference_gear=[row["reference_gear"] or "" for row in ordered])
-
-
-def idle_shares(idle: pd.DataFrame, watched: pd.DataFrame) -> pd.DataFrame:
-    """Each encounter's windows by reason: how many a fight, the longest, and their share of the time."""
-    sums = idle.groupby(["encounter", "reason"], sort=False)["length_s"].agg(["size", "max", "sum"]).reset_index()
-    sums = sums.merge(watched, on="encounter")
-    return sums.assign(
-        windows=sums["size"] / sums["timelines"], share=sums["sum"] / sums["timelines"] / sums["length_s"]
-    )
 
 
 def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:

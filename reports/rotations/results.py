@@ -59,9 +59,8 @@ class RotationResult(_Charted):
     abilities: pd.DataFrame  # Means per timeline.
     priority: pd.DataFrame  # The list as it is played, after the shared rules.
     talents: pd.DataFrame
-    audit: pd.DataFrame  # These three are empty unless the audit was asked for.
+    audit: pd.DataFrame  # These two are empty unless the audit was asked for.
     idle: pd.DataFrame
-    _watched: pd.DataFrame
     _replay: Callable[[int], FightLog] | None = None
 
     def log(self, timeline: int = 0) -> FightLog:
@@ -73,7 +72,6 @@ class RotationResult(_Charted):
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         gaps = self.talents[self.talents["not_modelled"] != ""]
-        idle = frames.idle_shares(self.idle, self._watched)[["encounter", "reason", "windows", "share"]]
         return self._dict(
             **{key: self._about[key] for key in ("spec", "role", "readiness", "encounter")},
             timelines=len(self.timelines),
@@ -81,7 +79,7 @@ class RotationResult(_Charted):
             abilities=self.abilities.to_dict("index"),
             unmodelled_talents=dict(zip(gaps["talent"], gaps["not_modelled"], strict=True)),
             audit=frames.records(self.audit),
-            idle=frames.records(idle),
+            idle=frames.records(self.idle),
         )
 
 

@@ -23,16 +23,7 @@ FORMAT = 1
 
 # By the name of a result's type: its file, the frame that is that file's rows, and those kept in its header.
 _LAYOUTS = {
-    "RotationResult": (
-        "rotation.parquet",
-        "timelines",
-        "abilities",
-        "priority",
-        "talents",
-        "audit",
-        "idle",
-        "_watched",
-    ),
+    "RotationResult": ("rotation.parquet", "timelines", "abilities", "priority", "talents", "audit", "idle"),
     "SpecsResult": ("specs.parquet", "specs"),
     "GateResult": ("gate.parquet", "checks"),
 }
@@ -75,7 +66,7 @@ def save(result: AnyResult, folder: Path, overwrite: bool) -> Path:
     contents[REPORT_FILE] = page.render("rotation.html", figures=figures, **values).encode()
     rows, written = getattr(result, main), [data_file, *contents]
     header = {"provenance": asdict(result.provenance), "simulate_s": result.simulate_s, "about": result._about}
-    header["frames"] = {name.lstrip("_"): parquet.pack_frame(getattr(result, name)) for name in small}
+    header["frames"] = {name: parquet.pack_frame(getattr(result, name)) for name in small}
     stale = [name for name in FILES if name in _stored_header(folder).get("files", ()) and name not in written]
     parquet.write(folder / data_file, rows, KIND, FORMAT, header | {"shape": rows.shape, "files": written})
     files.write_all(folder, contents)
@@ -95,7 +86,7 @@ def load(folder_or_file: str | os.PathLike[str]) -> AnyResult:
         if list(rows.shape) != header["shape"]:
             raise StorageError(f"{path} has been edited since it was saved. Run its scenario again.")
         kind = DATA_FILES[header["files"][0]]
-        small = [parquet.unpack_frame(header["frames"][name.lstrip("_")]) for name in _LAYOUTS[kind][2:]]
+        small = [parquet.unpack_frame(header["frames"][name]) for name in _LAYOUTS[kind][2:]]
         head = Provenance(**header["provenance"]), header["simulate_s"], header["about"]
         restored: AnyResult = getattr(results, kind)(*head, rows, *small)
         return restored

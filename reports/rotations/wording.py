@@ -68,8 +68,8 @@ def _audit(result: RotationResult) -> list[Section]:
         [title(row.ability), row.status + " (spare)" * row.excused, row.evidence] for row in _rows(result.audit)
     ]
     idle = [
-        [f"{row.encounter}: {row.reason}", f"{row.share:.1%}", f"{row.windows:,.1f}", f"{row.max:.1f} s"]
-        for row in _rows(frames.idle_shares(result.idle, result._watched))
+        [f"{row.encounter}: {row.reason}", f"{row.share:.1%}", f"{row.windows:,.1f}", f"{row.longest_s:.1f} s"]
+        for row in _rows(result.idle)
     ]
     return [
         Section("Ability audit", Table(["Ability", "Status", "Evidence"], findings), is_prose=True),

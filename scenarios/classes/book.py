@@ -1,8 +1,10 @@
 """The class tables, with a scenario's own rows and tuning, and each row at a rank."""
 
+import difflib
 import functools
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ..errors import ScenarioError, shown, suggestion
@@ -163,6 +165,19 @@ class Book:
                 raise ScenarioError(key, f"{shown(written)} could be {' or '.join(map(str, fitting))}; name one.")
         cure = suggestion(written, map(str, specs)) if len(specs) < 12 else _nearest(written, specs)
         raise ScenarioError(key, f"{shown(written)} is not a specialization; {cure}")
+
+    @contextmanager
+    def suggesting_rows(self) -> Iterator[None]:
+        """A tuning key that no class has goes to the pet tables. If they refuse it, it may be a class's, misspelt."""
+        try:
+            yield
+        except ScenarioError as error:
+            word = spelled(error.key.removeprefix("tuning.").partition(".")[0])
+            names = [name for section in _SECTIONS for name in self.names(self.spec.klass, section)]
+            close = difflib.get_close_matches(word, names, n=1, cutoff=0.85)
+            if error.key.removeprefix("tuning.") in self.pet_tuning and close and "matches no" in error.problem:
+                raise ScenarioError(error.key, f"matches nothing; did you mean {close[0]}?") from None
+            raise
 
     def _own_class(self, name: str, raw: Raw) -> Raw:
         """A class with no specs has one, of its own name, and its `role`, `fights` and `stats` stand beside it."""

@@ -78,6 +78,8 @@ class Setup:
         notes += [f"Assumption, {title(name)}: {row.assumption}." for name, row in rows.items() if row.assumption]
         gaps = [f"{title(n)} ({row.not_modelled})" for n, row in player.character.abilities.items() if row.not_modelled]
         notes += [f"Not modelled in abilities: {', '.join(gaps)}."] * bool(gaps)
+        if "pet" in self.scenario.model_fields_set and all(m.summoned_as != HUNTERS_PET for m in self.stage.members):
+            notes.append("The pet table is not used: it is for Call Pet, which nobody here casts.")
         if self.scenario.level < 80:
             notes.append("Assumption: below level 80, stats and enemies are level 80's, shrunk. Set [stats].")
         return notes
@@ -94,7 +96,9 @@ def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Rot
 def resolve(document: Document, overrides: Mapping[str, Any] | None = None) -> Setup:
     scenario = check(document, overrides)
     with blamed_on(document.source):
-        return _Resolver(scenario).setup()
+        resolver = _Resolver(scenario)
+        with resolver.book.suggesting_rows():
+            return resolver.setup()
 
 
 class _Resolver:

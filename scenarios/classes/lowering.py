@@ -46,7 +46,8 @@ def _row_for(effect: Effect, character: Character) -> dict[str, Any] | None:
         return None
     interval_s = effect.period_s or 1
     ticks = min(max(round(effect.duration_s / interval_s), 1), 1000)
-    amount = {"of_hit_pct": value} if kind == "dot_from_hit_pct" else {"tick_weapon_pct": value / ticks}
+    from_weapon = {"tick_weapon_pct": value / ticks, "weapon": "off_hand" if "off_hand" in effect.of else None}
+    amount = {"of_hit_pct": value} if kind == "dot_from_hit_pct" else from_weapon
     dot = {"ticks": ticks, "tick_interval_s": interval_s, "bleed": school == "physical", "rolls_over": True}
     return {**certain, **dot, **amount}
 

@@ -26,6 +26,7 @@ class Wishes(NamedTuple):
     stats: Mapping[str, Any] = {}
     secondary: str | None = None
     extra: tuple[str, ...] = ()  # Abilities that the scenario adds to the class.
+    is_checked: bool = True  # Whether the build must be legal. Fury's stats count one of 72 points.
 
 
 @dataclass
@@ -76,11 +77,12 @@ class Trainer:
 
     def player(self, spec: Spec, level: int, wishes: Wishes, outside: Iterable[Held] = ()) -> Player:
         """`outside` is what the raid gives."""
-        player, premade = self._untrained(spec, level, wishes), self._untrained(spec, 80, Wishes("premade")).character
+        player = self._untrained(spec, level, wishes)
+        model = self._untrained(spec, 80, Wishes(player.profile.stats_talents or "none", is_checked=False)).character
         character, shared = player.character, sheet.conversions(player.character.row, self.rules)
         character.held += outside
-        counted = replace(premade, constant=frozenset(n for n in premade.constant if premade.abilities[n].in_sheet))
-        counted_changes = list(sheet.sheet_changes(counted, self.rules)) if player.profile.premade else []
+        counted = replace(model, constant=frozenset(n for n in model.constant if model.abilities[n].in_sheet))
+        counted_changes = list(sheet.sheet_changes(counted, self.rules))
         own_changes = [*shared, *sheet.sheet_changes(character, self.rules)]
         stats = sheet.rebuilt(player.profile.stats, [*shared, *counted_changes], own_changes, level, character.scale)
         for name, value in wishes.stats.items():
@@ -99,6 +101,8 @@ class Trainer:
         own = given if given is not None else list(policy.default_priority(every))
         listed = own if wishes.priority is None else self._entries(spec.klass, wishes.priority, every, "priority")
         build = self._build(wishes.talents, profile, tree, level, [entry.ability for entry in (*listed, *own)])
+        for problem in talents.problems(build, tree, level) if wishes.is_checked else ():
+            raise ScenarioError("talents", f"is not a legal build at level {level}: {problem}.".replace("?.", "?"))
         taken = {name: self.book.row(Talent, spec.klass, ("talents", name), rank) for name, rank in build.items()}
         granted = [name for talent in taken.values() for name in talent.grants if name in every]
         extra = [name for name in wishes.extra if every[name].use != "triggered"]
@@ -151,15 +155,10 @@ class Trainer:
     ) -> dict[str, int]:
         if not isinstance(wish, str):
             names = {folded(name): name for name in tree}
-            build = {names.get(folded(name), name): rank for name, rank in wish.items() if rank}
-        elif folded(wish) == "plan":
+            return {names.get(folded(name), name): rank for name, rank in wish.items() if rank}
+        if folded(wish) == "plan":
             return talents.plan(profile, tree, level, abilities)
-        else:
-            text = {"premade": profile.premade, "none": ""}.get(folded(wish), wish)
-            build = talents.from_string(text, tree)
-        for problem in talents.problems(build, tree, level):
-            raise ScenarioError("talents", f"is not a legal build at level {level}: {problem}.".replace("?.", "?"))
-        return build
+        return talents.from_string({"premade": profile.premade, "none": ""}.get(folded(wish), wish), tree)
 
     def _known(self, klass: str, every: Mapping[str, Ability], tree: talents.Talents) -> frozenset[str]:
         tables = [*(row.own for row in every.values()), *(row.aura for row in every.values())]

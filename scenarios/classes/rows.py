@@ -195,6 +195,7 @@ class Ability(Sourced):
     can_crit: Flag = True
     crit_factor: Amount | None = None
     bleed: Flag = False
+    hit_meets_armor: Flag = False  # Of a bleed, whose ticks never do.
     threat: Amount = 0
     threat_ap_coefficient: Amount = 0
 
@@ -386,6 +387,7 @@ class Profile(Table):
     premade: Text = ""
     priority: Priority | None = None
     spare: Keys = ()  # Fillers that the list is known to hide.
+    stats_talents: Text = ""  # The build that its stats already count.
     stats: Sheet = Sheet()
     reference: Reference = Reference()
     source: Text = ""

@@ -1,7 +1,7 @@
 """A character's stats at the pull.
 
-The bundled sheets are totals that already count a premade build's talents and buffs. Those are taken out, what is
-left shrinks with the level, and the character's own go in. So the premade at level 80 gets the totals back.
+The bundled sheets are totals that already count some build's talents and buffs. Those are taken out, what is left
+shrinks with the level, and the character's own go in. So that build at level 80 gets the totals back.
 """
 
 from collections import defaultdict
@@ -40,9 +40,9 @@ class Change(NamedTuple):
 
 
 def changes_of(effect: Effect, rules: Rules) -> list[Change]:
-    """What an effect does to the sheet: nothing, if it is about something else."""
+    """What an effect does to the sheet: nothing, if it is about something else, or about shots alone."""
     kind, stat, value = effect.effect, effect.stat or "", effect.value
-    if kind in ("crit_pct", "hit_pct") and set(effect.to) <= set(_KINDS):
+    if kind in ("crit_pct", "hit_pct") and set(effect.to) <= set(_KINDS) and effect.to != ("ranged",):
         kinds = dict.fromkeys(_KINDS[each] for each in effect.to or _KINDS)
         if kind == "crit_pct":
             return [Change(f"{each}_crit_rating", False, value * rules["crit_rating_per_pct"]) for each in kinds]

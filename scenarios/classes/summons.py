@@ -135,7 +135,10 @@ def _translated(unit: Unit, trainer: Trainer, size: float) -> Summon:
     character = replace(character, held=character.held + held, swing_school=family.swing_school, glances=family.glances)
     pool = world.draft.pools[unit.pool]
     pools: dict[str, Pool] = {family.resource: Pool(pool.cap, 1000 * pool.gain / pool.interval_ms)}
-    return Summon(character, pools, _left_out(unit, used))
+    notes = _left_out(unit, used)
+    if world.rules.choice_at_random and sum(row.hostile for row in abilities.values()) > 1:
+        notes.append(f"Assumption: the {title(family.name)} takes its abilities in order, not at random as in `run`.")
+    return Summon(character, pools, notes)
 
 
 def _swing_factor(unit: Unit) -> float:
@@ -195,6 +198,7 @@ def _row(unit: Unit, spell: Spell, size: float) -> Ability:
         fields |= {"min": attack.hit.low.value * size, "max": attack.hit.high.value * size}
     if attack.hit:
         fields |= {"ap_coefficient": spell.ap_coefficient, "sp_coefficient": spell.sp_coefficient * magic}
+        fields["hit_meets_armor"] = attack.hit.armor is not None
     if attack.tick:
         fields |= {"tick": size * (attack.tick.low.value + attack.tick.high.value) / 2, "ticks": spell.ticks}
         fields |= {"tick_interval_s": max(spell.tick_interval_s, 0.1), "tick_ap_coefficient": spell.tick_ap_coefficient}

@@ -39,7 +39,8 @@ class Amounts:
         adds = [*self.modifiers.added("bonus_damage", 1), *self._from_resources(), *self._per_point(not row.ticks)]
         factor = self.modifiers.factor("damage_pct", "periodic_damage_pct" if periodic else "direct_damage_pct")
         fields = self._fields(low, high, coefficients, row.of_hit_pct / 100, adds, factor)
-        armor = "armor" if row.school == "physical" and not (row.bleed or row.of_hit_pct) else ""
+        pierces = (row.bleed and not row.hit_meets_armor) or row.of_hit_pct
+        armor = "armor" if row.school == "physical" and not pierces else ""
         return Effect(s.DAMAGE, taken=self._taken(), armor=armor, **fields)
 
     def heal(self) -> Effect:

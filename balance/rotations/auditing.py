@@ -61,6 +61,8 @@ class Audit:
         entry = next((entry for entry in player.listed if entry.ability == name), None)
         if row.use == "unsupported" or not (row.hostile or row.heals or row.has_aura or row.own or row.use == "upkeep"):
             return UNSUPPORTED, f"not modelled: {row.not_modelled or 'it has no effect here'}"
+        if entry is None and player.character.condition(row.requires, name, name) == NEVER:
+            return CONDITIONAL, f"for another spec: it needs {row.requires}"
         if entry is None:
             return DEFECT, "learned, but not in the list"
         if entry.fallback_for in player.learned:

@@ -83,7 +83,11 @@ class RotationJob:
 def _of_pool(pool: pools.Pool, facts: dict[str, str], notes: list[str]) -> Provenance:
     scenario = check(next(iter(pool.documents.values())))
     data = {key: value for key, value in scenario.document().items() if key != "spec" or key in pool.shared.data}
-    facts = {**facts, "Tuning": ", ".join(f"{key} = {value}" for key, value in scenario.tuning.items())}
+    facts = {
+        "Specs": pool.wanted,
+        **facts,
+        "Tuning": ", ".join(f"{key} = {value}" for key, value in scenario.tuning.items()),
+    }
     facts = {label: text for label, text in facts.items() if text}
     return Provenance(pool.label, data, scenario.seed, dict(running.versions()), facts, pool.notes + notes, "")
 

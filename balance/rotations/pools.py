@@ -21,6 +21,7 @@ _STAND_IN = "warrior/protection"  # To check a scenario that names no spec.
 
 class Pool(NamedTuple):
     label: str
+    wanted: str
     documents: dict[Spec, Document]
     shared: Document  # Less its spec, if it named none.
     notes: list[str]
@@ -61,7 +62,7 @@ def choose(document: Document, overrides: Mapping[str, Any], wanted: str | Seque
         notes.append(f"{absent} specializations that are not Ready are left out. Name them, or ask for `all`.")
     is_pool = len(words) == 1 and folded(words[0]) in POOLS
     label = f"{folded(words[0]).capitalize()} specializations" if is_pool else "Chosen specializations"
-    return Pool(label, documents, document._replace(data=data), notes)
+    return Pool(label, ",".join(words), documents, document._replace(data=data), notes)
 
 
 def _named(book: Book, word: str) -> Spec:

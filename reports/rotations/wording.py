@@ -122,7 +122,9 @@ def _of_role(role: str, specs: pd.DataFrame) -> Section:
 def _specs(result: SpecsResult) -> Summary:
     specs = result.specs
     best, main = specs.iloc[0], frames.main_metric(specs["role"].iloc[0])
-    headline = f"{spec_label(best['spec'])} leads with {best[f'{main}_mean']:,.0f} {frames.METRICS[main]}"
+    means = specs[specs["role"] == best["role"]][f"{main}_mean"]
+    span = " to ".join(dict.fromkeys(f"{mean:,.0f}" for mean in (means.min(), means.max())))
+    headline = f"{frames.ROLES[best['role']]}: {span} {frames.METRICS[main]}"
     sample = f"{counted(int(best['timelines']), 'timeline')} for each of {counted(len(specs), 'specialization')}"
     remarks = ["Intervals are at 95%", *["A star marks Needs Testing"] * ("needs_testing" in set(specs["readiness"]))]
     remarks += [_REFERENCE_REMARK] * bool(specs["reference_gear"].any())

@@ -180,6 +180,7 @@ def test_mutilate_gives_a_chance_of_each_poison_and_shiv_always_poisons():
 
 def test_shiv_is_only_for_four_points_and_too_few_doses():
     unpoisoned = {"deadly_poison.cast_2.chance_pct": 0, "master_poisoner.adjust": 0}
+    unpoisoned["class_rules.energy_per_s"] = 100  # Short of energy, it would fall back on Rupture.
     pressed = order(log(ROGUE, tuning=unpoisoned), ROGUE)
     assert pressed.count("shiv") > 3 and not times(log(ROGUE), "shiv")
     assert all(pressed[at + 1] == "envenom" for at, name in enumerate(pressed[:-1]) if name == "shiv")

@@ -5,11 +5,14 @@ declared as `Annotated[list[Row], capacity]`. A kernel holds a record as one poi
 """
 
 import functools
+import operator
 from collections.abc import Callable
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numba import from_dtype, types
+from numba.core.imputils import lower_builtin
+from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
@@ -69,7 +72,50 @@ class _Record(types.Record):
         return np.dtype((np.void, self.size))
 
 
+class _Table(types.Type):
+    """Rows that are indexed directly. An array would first test every index for a sign, to count from the end."""
+
+    members = ()  # As RecordModel asks.
+
+    def __init__(self, row: Any, capacity: int, size: int) -> None:
+        self.row, self.capacity, self.size = row, capacity, size
+        super().__init__(f"{row}[{capacity}]")
+
+
 register_model(_Record)(models.RecordModel)
+register_model(_Table)(models.RecordModel)
+
+
+@infer_global(operator.getitem)
+class _GetRow(AbstractTemplate):
+    def generic(self, args: Any, _: Any) -> Any:
+        return args[0].row(args[0], types.intp) if isinstance(args[0], _Table) and isinstance(args[1], types.Integer) else None
+
+
+@infer_global(operator.setitem)
+class _SetRow(AbstractTemplate):
+    def generic(self, args: Any, _: Any) -> Any:
+        return types.none(args[0], types.intp, args[0].row) if isinstance(args[0], _Table) else None
+
+
+def _row_pointer(context: Any, builder: Any, table: _Table, start: Any, index: Any) -> Any:
+    if context.enable_boundscheck:
+        with builder.if_then(builder.icmp_unsigned(">=", index, index.type(table.capacity))):
+            context.call_conv.return_user_exc(builder, IndexError, (f"index is outside {table}",))
+    return builder.gep(builder.bitcast(start, context.get_data_type(table.row).as_pointer()), [index])
+
+
+@lower_builtin(operator.getitem, _Table, types.intp)
+def _get_row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    table = signature.args[0]
+    return context.unpack_value(builder, table.row, _row_pointer(context, builder, table, *args))
+
+
+@lower_builtin(operator.setitem, _Table, types.intp, types.Any)
+def _set_row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    table = signature.args[0]
+    context.pack_value(builder, table.row, args[2], _row_pointer(context, builder, table, *args[:2]))
+    return context.get_dummy_value()
 
 
 @functools.cache
@@ -80,7 +126,7 @@ def _numba_type(annotation: Any) -> Any:
         return Lanes(annotation)
     if get_origin(annotation) is Annotated:
         row, capacity = _table(annotation)
-        return types.NestedArray(_numba_type(row), (capacity,))
+        return _Table(_numba_type(row), capacity, dtype_of(annotation).itemsize)
     dtype: Any = dtype_of(annotation)
     fields = [
         (name, {"type": _numba_type(field), "offset": dtype.fields[name][1]})

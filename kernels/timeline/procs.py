@@ -30,16 +30,18 @@ def change_aura(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
 
 @inlined
 def gain_resource(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
-    regenerate(plan, fight, proc.subject, lanes, fight.now_ms)
+    if proc.amount < 0:  # Two gains fill a pool alike in either order, so regeneration can wait for the next look.
+        regenerate(plan, fight, proc.subject, lanes, fight.now_ms)
     gain(plan, fight, proc.subject, where(lanes, fight.stats[proc.source] * proc.amount, 0.0))
     for index in range(plan.settings.rotations):
         if plan.rotations[index].pool == proc.subject:
             clock, state = plan.rotations[index].clock, fight.rotations[index]
             # A gain matters only where something is waiting for it, and only once that is otherwise ready.
             starving = lanes & (state.starving_from_ms < state.starving_until_ms)
-            sooner_ms = minimum(maximum(state.starving_from_ms, fight.now_ms), due_ms(fight, clock))
-            set_clock(fight, clock, starving, sooner_ms)
-            set_clock(fight, clock, lanes & (proc.amount < 0), fight.now_ms)
+            if proc.amount < 0:
+                set_clock(fight, clock, lanes, fight.now_ms)
+            elif any_lane(starving):
+                set_clock(fight, clock, starving, minimum(maximum(state.starving_from_ms, fight.now_ms), due_ms(fight, clock)))
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 from ..jit import inlined
 from ..lanes import Floats, Ints, Mask, ceil, floor, maximum, minimum, to_float, to_int, to_total, where
-from ..vocabulary import NEVER_MS
+from ..vocabulary import NEVER_MS, ZERO
 from .clocks import next_multiple_ms
 from .layout import Fight, Plan
 
@@ -12,7 +12,8 @@ def gain(plan: Plan, fight: Fight, index: int, amount: Floats) -> None:
     state = fight.pools[index]
     offered = state.amount + amount
     state.amount = maximum(minimum(offered, plan.pools[index].cap), 0)
-    fight.wasted += to_total(maximum(offered - state.amount, 0) * state.was_present)
+    if plan.pools[index].present != ZERO:
+        fight.wasted += to_total(maximum(offered - state.amount, 0) * state.was_present)
 
 
 @inlined

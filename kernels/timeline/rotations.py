@@ -93,6 +93,29 @@ def count_starving(fight: Fight, state: RotationState, lanes: Mask) -> None:
 
 
 @inlined
+def first_usable(plan: Plan, fight: Fight, index: int, lanes: Mask) -> Ints:
+    choice = splat(NONE)
+    for ability in range(plan.rotations[index].end_ability - 1, plan.rotations[index].first_ability - 1, -1):
+        choice = where(is_usable(plan, fight, index, ability), ability, choice)
+    return where(lanes, choice, NONE)
+
+
+@inlined
+def any_usable(plan: Plan, fight: Fight, index: int, lanes: Mask) -> Ints:
+    """One of the usable abilities, each as likely."""
+    rotation, choice, options, drawn = plan.rotations[index], splat(NONE), splat(0), splat(0)
+    for ability in range(rotation.first_ability, rotation.end_ability):
+        usable = lanes & is_usable(plan, fight, index, ability)
+        fight.abilities[ability].place = where(usable, options, NONE)
+        options += count(usable)
+    if any_lane(options > 1):
+        drawn = below(draw(fight, rotation.stream, fight.rotations[index].casts, 0).table, options)
+    for ability in range(rotation.first_ability, rotation.end_ability):
+        choice = where(fight.abilities[ability].place == drawn, ability, choice)
+    return choice
+
+
+@inlined
 def choose(plan: Plan, fight: Fight, index: int, lanes: Mask) -> Ints:
     """The ability that each lane uses now, or NONE."""
     rotation, state = plan.rotations[index], fight.rotations[index]
@@ -101,17 +124,7 @@ def choose(plan: Plan, fight: Fight, index: int, lanes: Mask) -> Ints:
     if rotation.pool != NONE:
         # A polling pet decides as part of its swing, which comes before that instant's regeneration.
         regenerate(plan, fight, rotation.pool, lanes, fight.now_ms - count(swung_now(fight, rotation)))
-    choice, options = splat(NONE), splat(0)
-    for ability in range(rotation.first_ability, rotation.end_ability):
-        usable = lanes & is_usable(plan, fight, index, ability)
-        choice = where(usable & (options == 0), ability, choice)
-        options += count(usable)
-        fight.abilities[ability].place = where(usable, options - 1, NONE)
-    if rotation.at_random and any_lane(options > 1):
-        drawn = below(draw(fight, rotation.stream, state.casts, 0).table, options)
-        for ability in range(rotation.first_ability, rotation.end_ability):
-            choice = where(fight.abilities[ability].place == drawn, ability, choice)
-    return choice
+    return any_usable(plan, fight, index, lanes) if rotation.at_random else first_usable(plan, fight, index, lanes)
 
 
 @inlined

@@ -89,7 +89,11 @@ register_model(_Table)(models.RecordModel)
 @infer_global(operator.getitem)
 class _GetRow(AbstractTemplate):
     def generic(self, args: Any, _: Any) -> Any:
-        return args[0].row(args[0], types.intp) if isinstance(args[0], _Table) and isinstance(args[1], types.Integer) else None
+        return (
+            args[0].row(args[0], types.intp)
+            if isinstance(args[0], _Table) and isinstance(args[1], types.Integer)
+            else None
+        )
 
 
 @infer_global(operator.setitem)

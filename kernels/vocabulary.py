@@ -161,6 +161,7 @@ class Ability(NamedTuple):
 
     stream: int  # Stable across scenarios, so that variants share rolls.
     targets: int
+    is_random: bool  # Otherwise no roll could change what it does, and none is drawn.
     has_hit: bool
     is_pet_damage: bool
     victim_health: int  # The stat that it drains, or NONE against a dummy.

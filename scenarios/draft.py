@@ -15,7 +15,7 @@ NO_TABLE = v.Table(v.NO_ATTACK, v.ZERO, v.ZERO, v.ZERO, v.ZERO, v.ZERO, v.ZERO, 
 NO_RESIST = v.Resist(False, 0, 0, 0, 0)
 NO_DOT = v.Dot(0, 0, v.NONE, False, NO_DAMAGE)
 NO_USAGE = v.Usage(v.ZERO, 0, math.inf, 0, 0, 0, 0, v.NONE, v.ONE, False, v.NONE)
-CARRIER = v.Ability(0, 1, False, False, v.NONE, 1, 0, 0, 0, 0, NO_USAGE, NO_TABLE, NO_DAMAGE, NO_RESIST, NO_DOT)
+CARRIER = v.Ability(0, 1, True, False, False, v.NONE, 1, 0, 0, 0, 0, NO_USAGE, NO_TABLE, NO_DAMAGE, NO_RESIST, NO_DOT)
 
 MOST_EVENTS = 1_000_000
 LARGEST_STAT = 1e12
@@ -63,6 +63,17 @@ def stream(name: str) -> int:
 
 def chance(percent: float) -> int:
     return round(percent / 100 * v.CERTAIN)
+
+
+def _is_random(row: v.Ability, procs: Iterable[v.Proc]) -> bool:
+    chances = row.table[1:7]
+    ranges = row.hit.low != row.hit.high or row.dot.damage.low != row.dot.damage.high
+    return (
+        ranges
+        or row.resist.applies
+        or any(stat != v.ZERO for stat in chances)
+        or any(proc.chance < v.CERTAIN for proc in procs)
+    )
 
 
 class Draft:
@@ -251,6 +262,7 @@ class Draft:
         for row, own, shields in zip(self.abilities, self._procs, self._shields, strict=True):
             abilities.append(
                 row._replace(
+                    is_random=_is_random(row, own),
                     first_proc=len(procs),
                     end_proc=len(procs) + len(own),
                     first_shield=len(dependents),

@@ -19,7 +19,7 @@ def attack(plan: Plan, fight: Fight, index: int, target: int, lanes: Mask, rolls
     outcome, dealt, absorbed = where(lanes, v.LANDED, 0), splat(0.0), splat(0.0)
     if ability.table.kind != v.NO_ATTACK:
         outcome = where(lanes, roll_outcome(fight, ability.table, rolls), 0)
-        tally_outcome(fight.tallies[index], outcome)
+        tally_outcome(fight.tallies[index], ability.table, outcome)
     if ability.has_hit:
         amount = hit_damage(plan, fight, ability, rolls, outcome)
         dealt, absorbed = deal(plan, fight, index, target, lanes, amount, rolls.spare)
@@ -37,7 +37,9 @@ def use_ability(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
     ability, state = plan.abilities[index], fight.abilities[index]
     outcome, struck, spare = splat(v.USED), splat(0), splat(0)
     for target in range(ability.targets):
-        rolls = draw(fight, ability.stream, state.uses, target)
+        rolls = (
+            draw(fight, ability.stream, state.uses, target) if ability.is_random else Rolls(spare, spare, spare, spare)
+        )
         result = attack(plan, fight, index, target, lanes, rolls)
         outcome |= result
         struck |= where((result & v.LANDED) != 0, 1 << target, 0)

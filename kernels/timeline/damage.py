@@ -14,14 +14,23 @@ from ..combat import (
 )
 from ..jit import inlined
 from ..lanes import Floats, Ints, Mask, count, maximum, splat, to_total, where
-from ..rolls import Rolls
+from ..rolls import Rolls, comes_up
 from .auras import absorb
 from .layout import Fight, Plan, Tally
 from .stats import set_variable
 
 
 @inlined
+def is_plain(table: v.Table) -> bool:
+    """It can only miss, hit or crit, as shots and spells do."""
+    return table.dodge == table.parry == table.block == table.glance == v.ZERO
+
+
+@inlined
 def roll_outcome(fight: Fight, table: v.Table, rolls: Rolls) -> Ints:
+    if table.kind == v.TWO_ROLLS and is_plain(table):
+        landing = where(comes_up(rolls.crit, fight.stats[table.crit]), v.LANDED | v.CRIT, v.LANDED)
+        return where(comes_up(rolls.table, fight.stats[table.miss]), v.MISS, landing)
     miss, dodge, parry = fight.stats[table.miss], fight.stats[table.dodge], fight.stats[table.parry]
     avoided, block, crit = miss + dodge + parry, fight.stats[table.block], fight.stats[table.crit]
     if table.kind == v.ONE_ROLL:
@@ -82,11 +91,12 @@ def wound(plan: Plan, fight: Fight, health: int, lanes: Mask, amount: Floats) ->
 
 
 @inlined
-def tally_outcome(tally: Tally, outcome: Ints) -> None:
+def tally_outcome(tally: Tally, table: v.Table, outcome: Ints) -> None:
     tally.hits += count(outcome == v.LANDED)
     tally.crits += count((outcome & v.CRIT) != 0)
-    tally.glances += count((outcome & v.GLANCE) != 0)
-    tally.blocks += count(outcome == v.LANDED | v.BLOCK)  # A blocked crit counts once, as a crit.
     tally.misses += count(outcome == v.MISS)
-    tally.dodges += count(outcome == v.DODGE)
-    tally.parries += count(outcome == v.PARRY)
+    if not is_plain(table):
+        tally.glances += count((outcome & v.GLANCE) != 0)
+        tally.blocks += count(outcome == v.LANDED | v.BLOCK)  # A blocked crit counts once, as a crit.
+        tally.dodges += count(outcome == v.DODGE)
+        tally.parries += count(outcome == v.PARRY)

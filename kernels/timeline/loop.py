@@ -19,7 +19,7 @@ from .dots import tick
 from .layout import Fight, Plan
 from .output import drain_tallies, flush_log, write_results
 from .procs import run_events
-from .rotations import begin_cast, choose, schedule_decision
+from .rotations import begin_cast, catch_up, draw_place, is_usable, schedule_decision
 from .timers import run_out
 
 ENDED = 2**31 - 1  # Sorts last, and is on no clock.
@@ -66,11 +66,17 @@ def take_sample(plan: Plan, fight: Fight, clock: int, lanes: Mask) -> None:
 
 @inlined
 def decide(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
-    choice = choose(plan, fight, index, lanes)
-    for ability in range(plan.rotations[index].first_ability, plan.rotations[index].end_ability):
-        casts = choice == ability
+    rotation, undecided = plan.rotations[index], lanes
+    catch_up(plan, fight, index, lanes)
+    drawn = draw_place(plan, fight, index, lanes) if rotation.at_random else splat(0)
+    for ability in range(rotation.first_ability, rotation.end_ability):
+        if rotation.at_random:
+            casts = fight.abilities[ability].place == drawn
+        else:
+            casts = is_usable(plan, fight, index, ability, undecided)
         if any_lane(casts) and begin_cast(plan, fight, index, ability, casts):
             use_ability(plan, fight, ability, casts)
+        undecided &= ~casts
     schedule_decision(plan, fight, index, lanes)
 
 

@@ -41,7 +41,9 @@ def gain_resource(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
             if proc.amount < 0:
                 set_clock(fight, clock, lanes, fight.now_ms)
             elif any_lane(starving):
-                set_clock(fight, clock, starving, minimum(maximum(state.starving_from_ms, fight.now_ms), due_ms(fight, clock)))
+                set_clock(
+                    fight, clock, starving, minimum(maximum(state.starving_from_ms, fight.now_ms), due_ms(fight, clock))
+                )
 
 
 @inlined

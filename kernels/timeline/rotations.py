@@ -56,9 +56,12 @@ def price_of(fight: Fight, usage: Usage) -> Floats:
 
 
 @inlined
-def is_usable(plan: Plan, fight: Fight, index: int, ability: int) -> Mask:
+def is_usable(plan: Plan, fight: Fight, index: int, ability: int, lanes: Mask) -> Mask:
     rotation, state, usage = plan.rotations[index], fight.rotations[index], plan.abilities[ability].usage
-    usable = (ready_ms(plan, fight, state, ability) == fight.now_ms) & is_wanted(fight, rotation, usage, fight.now_ms)
+    usable = lanes & (ready_ms(plan, fight, state, ability) == fight.now_ms)
+    if not any_lane(usable):
+        return usable
+    usable &= is_wanted(fight, rotation, usage, fight.now_ms)
     if rotation.pool != NONE:
         usable &= fight.pools[rotation.pool].amount >= price_of(fight, usage)
     if rotation.poll_ms > 0 and any_lane(usable):
@@ -71,8 +74,10 @@ def schedule_decision(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None
     """Sets the clock to the next chance of any ability, and notes the stretch of starving before it."""
     rotation, state = plan.rotations[index], fight.rotations[index]
     first_ready_ms = first_usable_ms = first_chance_ms = splat(NEVER_MS)
-    for ability in range(rotation.first_ability, rotation.end_ability):
+    for ability in range(rotation.end_ability - 1, rotation.first_ability - 1, -1):
         usage, at_ms = plan.abilities[ability].usage, ready_ms(plan, fight, state, ability)
+        if not any_lane(lanes & (at_ms < first_chance_ms)):  # Most are later than the filler at the list's end.
+            continue
         at_ms = where(is_wanted(fight, rotation, usage, at_ms), at_ms, NEVER_MS)
         first_ready_ms = minimum(first_ready_ms, at_ms)
         if rotation.pool != NONE and any_lane(lanes & (fight.pools[rotation.pool].amount < price_of(fight, usage))):
@@ -93,38 +98,27 @@ def count_starving(fight: Fight, state: RotationState, lanes: Mask) -> None:
 
 
 @inlined
-def first_usable(plan: Plan, fight: Fight, index: int, lanes: Mask) -> Ints:
-    choice = splat(NONE)
-    for ability in range(plan.rotations[index].end_ability - 1, plan.rotations[index].first_ability - 1, -1):
-        choice = where(is_usable(plan, fight, index, ability), ability, choice)
-    return where(lanes, choice, NONE)
-
-
-@inlined
-def any_usable(plan: Plan, fight: Fight, index: int, lanes: Mask) -> Ints:
-    """One of the usable abilities, each as likely."""
-    rotation, choice, options, drawn = plan.rotations[index], splat(NONE), splat(0), splat(0)
-    for ability in range(rotation.first_ability, rotation.end_ability):
-        usable = lanes & is_usable(plan, fight, index, ability)
-        fight.abilities[ability].place = where(usable, options, NONE)
-        options += count(usable)
-    if any_lane(options > 1):
-        drawn = below(draw(fight, rotation.stream, fight.rotations[index].casts, 0).table, options)
-    for ability in range(rotation.first_ability, rotation.end_ability):
-        choice = where(fight.abilities[ability].place == drawn, ability, choice)
-    return choice
-
-
-@inlined
-def choose(plan: Plan, fight: Fight, index: int, lanes: Mask) -> Ints:
-    """The ability that each lane uses now, or NONE."""
-    rotation, state = plan.rotations[index], fight.rotations[index]
+def catch_up(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
+    """Settles the time since the last decision."""
+    rotation = plan.rotations[index]
     if rotation.counts_starving:
-        count_starving(fight, state, lanes)
+        count_starving(fight, fight.rotations[index], lanes)
     if rotation.pool != NONE:
         # A polling pet decides as part of its swing, which comes before that instant's regeneration.
         regenerate(plan, fight, rotation.pool, lanes, fight.now_ms - count(swung_now(fight, rotation)))
-    return any_usable(plan, fight, index, lanes) if rotation.at_random else first_usable(plan, fight, index, lanes)
+
+
+@inlined
+def draw_place(plan: Plan, fight: Fight, index: int, lanes: Mask) -> Ints:
+    """Gives each usable ability a place, from 0, and draws one of those."""
+    rotation, options = plan.rotations[index], splat(0)
+    for ability in range(rotation.first_ability, rotation.end_ability):
+        usable = is_usable(plan, fight, index, ability, lanes)
+        fight.abilities[ability].place = where(usable, options, NONE)
+        options += count(usable)
+    if not any_lane(options > 1):
+        return splat(0)
+    return below(draw(fight, rotation.stream, fight.rotations[index].casts, 0).table, options)
 
 
 @inlined

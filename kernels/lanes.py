@@ -16,14 +16,16 @@ from numba.extending import intrinsic, models, register_model
 from numba.np.arrayobj import populate_array
 
 
-def _width():
-    """Two AVX-512 registers, or two AVX2 ones: enough independent work to hide an operation's latency."""
+def _register_lanes():
+    """How many 32-bit lanes one of the target CPU's vector registers holds."""
+    features = config.CPU_FEATURES or ""
     if config.CPU_NAME is None and config.CPU_FEATURES is None:
-        return 32 if binding.get_host_cpu_features().get("avx512f") else 16
-    return 32 if "+avx512f" in (config.CPU_FEATURES or "") else 16
+        features = binding.get_host_cpu_features().flatten()
+    return 16 if "+avx512f" in features else 8 if "+avx2" in features else 4
 
 
-WIDTH = _width()
+WIDTH = 4 * _register_lanes()  # Four registers spread a step's fixed cost. With more, they spill to memory.
+_HAS_MASK_REGISTERS = WIDTH == 64
 
 
 class Ints:

@@ -1,20 +1,26 @@
 """Auras: stacks, expiry, uptime and absorbs. What an aura does is in the stat sheet."""
 
 from ..jit import called, inlined
-from ..lanes import Floats, Ints, Mask, any_lane, count, minimum, splat, where
+from ..lanes import Floats, Ints, Mask, any_lane, count, lowest, minimum, splat, where
 from ..vocabulary import EXPIRY_CLOCK, LOG_AURA, NEVER_MS, NONE, Ability
 from . import log
-from .clocks import due_ms, set_clock
+from .clocks import CLOCK_BITS, NO_CLOCK, stamped
 from .layout import Fight, Plan
 from .stats import set_variable
 
 
 @inlined
-def schedule_expiry(plan: Plan, fight: Fight, lanes: Mask) -> None:
-    first_ms = splat(NEVER_MS)
-    for index in range(plan.settings.auras):
-        first_ms = minimum(first_ms, fight.auras[index].expires_ms)
-    set_clock(fight, EXPIRY_CLOCK, lanes, first_ms)
+def set_expiry(plan: Plan, fight: Fight, index: int, lanes: Mask, at_ms: Ints) -> None:
+    state = fight.auras[index]
+    was_first = lanes & (state.expiry == fight.first_expiry) & (state.expiry < NEVER_MS << CLOCK_BITS)
+    state.expiry = where(lanes, stamped(at_ms, index), state.expiry)
+    first = minimum(fight.first_expiry, state.expiry)
+    if any_lane(was_first):
+        first = state.expiry
+        for other in range(plan.settings.auras):
+            first = minimum(first, fight.auras[other].expiry)
+    fight.first_expiry = first
+    fight.due[EXPIRY_CLOCK] = (first & ~NO_CLOCK) | EXPIRY_CLOCK
 
 
 @called
@@ -26,12 +32,7 @@ def set_aura(plan: Plan, fight: Fight, index: int, lanes: Mask, stacks: Floats, 
         return
     # Uptime is the sum of the times at which it fell, less the times at which it rose.
     state.uptime_ms += (count(lanes & ~is_up) - count(lanes & ~was_up)) * fight.now_ms
-    was_next = lanes & (state.expires_ms == due_ms(fight, EXPIRY_CLOCK)) & (state.expires_ms < NEVER_MS)
-    state.expires_ms = where(lanes, where(is_up, minimum(expires_ms, NEVER_MS), NEVER_MS), state.expires_ms)
-    if any_lane(was_next):
-        schedule_expiry(plan, fight, lanes)
-    else:
-        set_clock(fight, EXPIRY_CLOCK, lanes, minimum(due_ms(fight, EXPIRY_CLOCK), state.expires_ms))
+    set_expiry(plan, fight, index, lanes, where(is_up, expires_ms, NEVER_MS))
     if fight.tracing:
         log.write(fight, lanes, LOG_AURA, index, 0, splat(0), stacks, splat(0.0))
     set_variable(plan, fight, aura.stacks, lanes, stacks)
@@ -46,16 +47,18 @@ def remove_aura(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
 
 @inlined
 def expire_auras(plan: Plan, fight: Fight, lanes: Mask) -> None:
-    for index in range(plan.settings.auras):
-        expired = lanes & (fight.auras[index].expires_ms <= fight.now_ms)
-        if any_lane(expired):
-            remove_aura(plan, fight, index, expired)
+    """Ends the first aura to expire in each lane. Another that is due as well takes the next step."""
+    first = where(lanes, fight.first_expiry & NO_CLOCK, NO_CLOCK)
+    while any_lane(first != NO_CLOCK):
+        index = lowest(first)
+        remove_aura(plan, fight, index, first == index)
+        first = where(first == index, NO_CLOCK, first)
 
 
 @inlined
 def expiry_if_applied_ms(plan: Plan, fight: Fight, index: int, duration_ms: int) -> Ints:
     parent = plan.auras[index].ends_with
-    return fight.now_ms + duration_ms if parent == NONE else fight.auras[parent].expires_ms
+    return fight.now_ms + duration_ms if parent == NONE else fight.auras[parent].expiry >> CLOCK_BITS
 
 
 @called

@@ -6,7 +6,7 @@ from .. import vocabulary as v
 from ..jit import called
 from ..lanes import Mask, count, maximum, scale, splat, to_total, where
 from ..rolls import below
-from .clocks import CLOCK_BITS, next_multiple_ms, set_clock
+from .clocks import next_multiple_ms, set_clock, stamped
 from .layout import Fight, Plan
 from .resources import regenerate
 from .rotations import count_starving
@@ -19,14 +19,14 @@ LENGTH_STREAM = 0
 @called
 def reset_state(plan: Plan, fight: Fight) -> None:
     zero, settings = splat(0), plan.settings
-    nothing = to_total(splat(0.0))
-    fight.next_scheduled = 0
+    nothing, never = to_total(splat(0.0)), splat(v.NEVER_MS)
+    fight.next_scheduled, fight.first_expiry = 0, stamped(never, 0)
     fight.now_ms = fight.starved_ms = zero
     fight.wasted = fight.sampled_damage = nothing
     for index in range(settings.stats):
         work_out(plan, fight, index)
     for index in range(settings.auras):
-        fight.auras[index].expires_ms = splat(v.NEVER_MS)
+        fight.auras[index].expiry = stamped(never, index)
     for index in range(settings.abilities):
         ability = fight.abilities[index]
         ability.damage, fight.cooled_ms[index] = nothing, zero
@@ -47,18 +47,13 @@ def reset_state(plan: Plan, fight: Fight) -> None:
 def wind_clocks(plan: Plan, fight: Fight, lanes: Mask) -> None:
     """Lanes outside `lanes` pad the last block, and end before they begin."""
     settings = plan.settings
+    first_sample_ms = min(settings.sample_ms, settings.longest_ms)
     extra_ms = below(draw(fight, LENGTH_STREAM, splat(0), 0).table, settings.longest_ms - settings.shortest_ms + 1)
     fight.end_ms = where(lanes, extra_ms + settings.shortest_ms, -1)
     for clock in range(settings.clocks):
         kind = plan.clocks[clock].kind
-        at_ms = (
-            min(settings.sample_ms, settings.longest_ms)
-            if kind == v.SAMPLE
-            else 0
-            if kind in (v.DECISION, v.SCHEDULE)
-            else v.NEVER_MS
-        )
-        fight.due[clock] = splat(at_ms << CLOCK_BITS | clock)
+        at_ms = 0 if kind in (v.DECISION, v.SCHEDULE) else first_sample_ms if kind == v.SAMPLE else v.NEVER_MS
+        fight.due[clock] = stamped(splat(at_ms), clock)
     for index in range(settings.timers):
         timer, state = plan.timers[index], fight.timers[index]
         state.interval_ms, state.fired_ms, state.starts = (span_ms(fight, timer.interval), splat(-1), splat(0))

@@ -10,8 +10,14 @@ NO_CLOCK = 2**CLOCK_BITS - 1
 
 
 @inlined
+def stamped(at_ms: Ints, index: int) -> Ints:
+    """The least of several of these says both when something is next due, and what."""
+    return (minimum(at_ms, NEVER_MS) << CLOCK_BITS) | index
+
+
+@inlined
 def set_clock(fight: Fight, clock: int, lanes: Mask, at_ms: Ints) -> None:
-    fight.due[clock] = where(lanes, (minimum(at_ms, NEVER_MS) << CLOCK_BITS) | clock, fight.due[clock])
+    fight.due[clock] = where(lanes, stamped(at_ms, clock), fight.due[clock])
 
 
 @inlined

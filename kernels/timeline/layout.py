@@ -24,7 +24,7 @@ class Plan:
 
 
 class AuraState:
-    expires_ms: Ints
+    expiry: Ints  # Stamped with its index.
     absorb_left: Floats
     uptime_ms: Ints  # Runs on from block to block, like a Tally.
 
@@ -107,6 +107,7 @@ class Fight:
     timeline: Ints
     now_ms: Ints
     end_ms: Ints
+    first_expiry: Ints  # Of any aura.
     starved_ms: Ints
     wasted: Totals
     sampled_damage: Totals

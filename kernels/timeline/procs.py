@@ -5,7 +5,7 @@ from ..jit import called, inlined
 from ..lanes import Ints, Mask, any_lane, maximum, minimum, splat, where
 from ..rolls import further_roll, out_of_certain
 from .auras import expiry_if_applied_ms, set_aura
-from .clocks import due_ms, set_clock
+from .clocks import CLOCK_BITS, due_ms, set_clock
 from .layout import Fight, Plan
 from .resources import gain, regenerate
 from .stats import set_variable
@@ -15,7 +15,7 @@ from .timers import start_timer
 @inlined
 def change_aura(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
     aura, state = plan.auras[proc.subject], fight.auras[proc.subject]
-    stacks, expires_ms = fight.stats[aura.stacks], state.expires_ms
+    stacks, expires_ms = fight.stats[aura.stacks], state.expiry >> CLOCK_BITS
     if proc.action == v.APPLY_AURA:
         stacks = minimum(stacks + proc.stacks, aura.max_stacks)
         expires_ms = expiry_if_applied_ms(plan, fight, proc.subject, proc.duration_ms)
@@ -80,12 +80,15 @@ def perform(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
 
 @inlined
 def run_procs(plan: Plan, fight: Fight, first: int, end: int, lanes: Mask, outcome: Ints, spare: Ints) -> None:
+    purpose, roll = v.NONE, spare
     for index in range(first, end):
         proc = plan.procs[index]
         fires = lanes & ((outcome & proc.on) != 0) & ((outcome & proc.unless) == 0)
         fires &= fight.stats[proc.needs] > 0
         if proc.chance < v.CERTAIN:
-            fires &= out_of_certain(further_roll(spare, proc.purpose)) < proc.chance
+            if proc.purpose != purpose:
+                purpose, roll = proc.purpose, out_of_certain(further_roll(spare, proc.purpose))
+            fires &= roll < proc.chance
         if any_lane(fires):
             perform(plan, fight, proc, fires)
 

@@ -222,7 +222,8 @@ class Reference:
             case v.REMOVE_AURA:
                 self.set_aura(subject, 0, None)
             case v.GAIN_RESOURCE:
-                self.regenerate(subject)
+                if amount < 0:
+                    self.regenerate(subject)
                 self.gain(subject, amount)
             case v.ADD_TO_STAT:
                 self.set_variable(subject, max(min(self.stat(subject) + amount, self.stat(proc.cap)), 0))

@@ -28,7 +28,7 @@ class Variant(NamedTuple):
 
 
 def _sample(setup: Setup, metric: str, threads: int) -> NDArray[np.float64]:
-    return PetModel(setup).sample(setup.scenario.seed, 0, setup.scenario.timelines, threads).columns[metric]
+    return PetModel.of(setup).sample(setup.scenario.seed, 0, setup.scenario.timelines, threads).columns[metric]
 
 
 def _standing(variant: Variant, values: NDArray[np.float64], baseline: float) -> Standing:
@@ -55,7 +55,7 @@ def family_variants(document: Document, overrides: Mapping[str, Any], base: Setu
 
 
 def rank_families(base: Setup, variants: list[Variant], threads: int, progress: Progress) -> Ranking:
-    metric, standings = PetModel(base).metrics[0], []
+    metric, standings = PetModel.of(base).metrics[0], []
     for done, variant in enumerate(variants, 1):
         standings.append(_standing(variant, _sample(variant.setup, metric, threads), 0))
         progress(done)
@@ -95,7 +95,7 @@ def _moved_switches(document: Document, overrides: Mapping[str, Any], base: Setu
 
 
 def weigh_rules(base: Setup, variants: list[Variant], threads: int, progress: Progress) -> Ranking:
-    metric, standings = PetModel(base).metrics[0], []
+    metric, standings = PetModel.of(base).metrics[0], []
     baseline = _sample(base, metric, threads)
     for done, variant in enumerate(variants, 1):
         standings.append(_standing(variant, _sample(variant.setup, metric, threads) - baseline, float(baseline.mean())))

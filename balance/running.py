@@ -68,7 +68,7 @@ def run(setup: Setup, threads: int, progress: Progress | None = None) -> Result:
         tally = _tallied(setup, scenario.seed, count, threads)  # From the start, to equal a plain run of that size.
     simulate_s = time.perf_counter() - started
     frames = tally.timelines(), tally.abilities(), tally.auras(), tally.over_time()
-    owners = tally.abilities(owners=True) if setup.world.owner_rows else None
+    owners = tally.abilities(owners=True) if setup.world.labels.owner_rows else None
     result = Result(*frames, provenance=source, simulate_s=simulate_s, owner_abilities=owners)
     if target_pct and (error_pct := precision.error_pct(result.mean, result.stderr)) > target_pct:
         limit = f"Stopped at the limit of {tally.count:,} timelines"
@@ -77,7 +77,7 @@ def run(setup: Setup, threads: int, progress: Progress | None = None) -> Result:
 
 
 def _tallied(setup: Setup, seed: int, timelines: int, threads: int, progress: Progress | None = None) -> RunTally:
-    tally = RunTally(setup, timelines)
+    tally = RunTally(setup.packed, setup.world.labels, setup.source, timelines, BAND_TIMELINES)
     for batch in engine.batches(setup.packed, seed, timelines, threads, banded=BAND_TIMELINES):
         tally.add(batch)
         if progress:

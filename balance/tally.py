@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .kernels import vocabulary as v
+from .scenarios.draft import Packed
 from .scenarios.errors import ScenarioError
-from .scenarios.resolve import Setup
+from .scenarios.resolve.world import Labels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,11 +30,11 @@ def _grouped(names: dict[int, str]) -> dict[str, list[int]]:
 
 
 class RunTally:
-    def __init__(self, setup: Setup, timelines: int, banded: int = BAND_TIMELINES) -> None:
-        settings, rows = setup.packed.settings, setup.packed.tables["abilities"]
-        self.setup, self.count = setup, 0
-        self._abilities = _grouped(setup.world.ability_names)
-        self._owners = {name for name, group in self._abilities.items() if group[0] in setup.world.owner_rows}
+    def __init__(self, packed: Packed, labels: Labels, source: str, timelines: int, banded: int = 0) -> None:
+        settings, rows = packed.settings, packed.tables["abilities"]
+        self._rows, self._labels, self._source, self.count = rows, labels, source, 0
+        self._abilities = _grouped(labels.abilities)
+        self._owners = {name for name, group in self._abilities.items() if group[0] in labels.owner_rows}
         self._attacks = {
             name: group
             for name, group in self._abilities.items()
@@ -42,7 +43,7 @@ class RunTally:
         # The abilities whose damage each column adds up. DPS is then divided by the fight's length.
         pets = [index for index, row in enumerate(rows) if row.is_pet_damage]
         rates = {"pet_dps": pets}
-        if owners := sorted(setup.world.owner_rows):
+        if owners := sorted(labels.owner_rows):
             rates |= {"owner_dps": owners, "total_dps": pets + owners}
         amounts = {f"damage.{name}": group for name, group in self._attacks.items()}
         if blows := [index for index, row in enumerate(rows) if row.victim_health != v.NONE]:
@@ -50,9 +51,9 @@ class RunTally:
         self._columns = [*rates, "length_s", "resource_wasted", "starved_s", *amounts]
         self._sums = [(self._columns.index(name), group) for name, group in (rates | amounts).items()]
         self._rates = len(rates)
-        self._ticked = dict.fromkeys(setup.world.tick_rows, 0.0)  # Damage of the rows that are a hunter's ticks.
+        self._ticked = dict.fromkeys(labels.tick_rows, 0.0)  # Damage of the rows that are a hunter's ticks.
         if (most := MOST_KEPT_BYTES // (8 * len(self._columns) + 8)) < timelines:
-            raise ScenarioError("timelines", f"would need over 4 GB to keep; ask for at most {most:,}.", setup.source)
+            raise ScenarioError("timelines", f"would need over 4 GB to keep; ask for at most {most:,}.", source)
         self._kept = np.empty((len(self._columns), timelines))
         self._edges_s = np.append(np.arange(0, settings.longest_ms, settings.sample_ms), settings.longest_ms) / 1000
         self._band = np.empty((len(self._edges_s) - 1, min(timelines, banded)), np.float32)
@@ -70,7 +71,7 @@ class RunTally:
         for index in self._ticked:
             self._ticked[index] += batch.damage[index].sum()
         if not np.isfinite(kept[: self._rates]).all():
-            raise ScenarioError("", "deals more damage than can be counted; lower its bonuses.", self.setup.source)
+            raise ScenarioError("", "deals more damage than can be counted; lower its bonuses.", self._source)
         if (band := self._band[:, start : self.count]).size:
             band[:] = batch.window_damage[:, : band.shape[1]]
         self._window_sums += batch.window_sums
@@ -122,13 +123,12 @@ class RunTally:
     def auras(self) -> pd.DataFrame:
         import pandas as pd
 
-        rows = self.setup.packed.tables["abilities"]
         uptime_ms = {
             name: self._mean_tally("dot_uptime_ms", group)
             for name, group in self._attacks.items()
-            if rows[group[0]].dot.ticks
+            if self._rows[group[0]].dot.ticks
         }
-        for name, group in _grouped(self.setup.world.aura_names).items():
+        for name, group in _grouped(self._labels.auras).items():
             uptime_ms[name] = self._uptime_ms[group].mean() / self.count
         uptime_s = pd.Series(uptime_ms, pd.Index(list(uptime_ms), dtype=str, name="aura"), float) / 1000
         return pd.DataFrame({"uptime_s": uptime_s, "uptime_pct": 100 * uptime_s / self._column("length_s").mean()})

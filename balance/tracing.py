@@ -80,12 +80,12 @@ def _events(setup: Setup, log: list[list[float]]) -> Iterator[tuple[Any, ...]]:
             change = (
                 "faded" if not amount else "gained" if not before else "refreshed" if amount == before else "stacks"
             )
-            if index in world.aura_names:
-                yield time_s, "aura", world.aura_names[index], change, 0.0, 0.0, int(amount), math.nan, 0
-        elif name := world.ability_names.get(index):
+            if index in world.labels.auras:
+                yield time_s, "aura", world.labels.auras[index], change, 0.0, 0.0, int(amount), math.nan, 0
+        elif name := world.labels.abilities.get(index):
             table = abilities[index].table.kind
             event = "tick" if kind == v.LOG_TICK else "swing" if table == v.ONE_ROLL else "cast"
-            event = "tick" if index in world.tick_rows else "swing" if name == "auto_shot" else event
+            event = "tick" if index in world.labels.tick_rows else "swing" if name == "auto_shot" else event
             outcome = next((word for mask, word in _OUTCOMES if int(flags) & mask == mask), "tick")
             struck = int(target) if abilities[index].victim_health == v.NONE else -1
             yield (time_s, event, name, "" if table == v.NO_ATTACK else outcome, amount, absorbed, 0, resource, struck)

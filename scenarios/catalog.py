@@ -104,7 +104,9 @@ class Catalog:
         """A mistake is an error even in a row that this scenario does not use."""
         for name in [*self._sections, *self._tuning]:
             if name in self.spells.rows:
-                for rank in range(1, self.ranks(name) + 1):
+                named = (int(part.removeprefix("rank_")) for part in self._tuning.get(name, ()) if part)
+                # A sweep tunes each cell anew. Any other rank of a tuned spell is checked when it is used.
+                for rank in range(1, self.ranks(name) + 1) if name in self._sections else (self.ranks(name), *named):
                     self.spell(name, rank)
             elif name in self.families.rows:
                 family = self.any_family(name)

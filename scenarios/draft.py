@@ -55,6 +55,10 @@ class Packed(NamedTuple):
     tables: dict[str, list[Any]]
     events: int  # Roughly the most that one timeline holds.
 
+    def unsampled(self) -> "Packed":
+        """Without its last clock, whose steps serve only to draw DPS over time."""
+        return self._replace(settings=self.settings._replace(clocks=self.settings.clocks - 1))
+
 
 def stream(name: str) -> int:
     """A stable 31-bit id, so that a spell rolls alike whatever else a scenario holds."""

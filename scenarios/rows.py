@@ -119,8 +119,8 @@ class Row(Table):
     def _gather_effects(cls, table: Any) -> Any:
         if not isinstance(table, Mapping):
             return table
-        table = respelled(table)
-        keys = [key for key in table if key not in cls.model_fields]
+        table, fields = respelled(table), cls.model_fields
+        keys = [key for key in table if key not in fields]
         for key in keys:
             if not split_effect(key):
                 known = [*cls.model_fields, *PLAIN_EFFECTS, *SCOPED_EFFECTS]

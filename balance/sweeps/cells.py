@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import gc
 import math
 import threading
 import time
@@ -95,6 +96,7 @@ def run_cells(job: Job, cells: Sequence[Cell], stop: threading.Event | None = No
 
     for start in range(0, len(cells), _STAGED_CELLS):
         runs = stage(lambda settings: Run(job, settings, stop, threads), cells[start : start + _STAGED_CELLS])
+        gc.collect(0)  # Resolving leaves cycles, which are cheapest to free while they are still in the cache.
         for number, fields in stage(Run.summary, stage(Run.simulate, runs)):
             outcomes[number] = Outcome(number, *fields)
     return [outcomes[number] for number, _ in cells]

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .. import models
-from ..pet_model import PetModel
 from ..scenarios.errors import ScenarioError, shown
 from ..scenarios.names import folded
 from ..scenarios.resolve import Setup
@@ -15,7 +13,7 @@ from ..scenarios.sweeps.reading import sections
 from ..scenarios.sweeps.schema import MOST_KEYS
 from ..scenarios.sweeps.values import canonical
 from ..scenarios.tuning import locate_tuning
-from .trials import Trials
+from .trials import Settings, Trials
 
 Keys = str | Iterable[str] | Mapping[str, Any]
 
@@ -39,14 +37,14 @@ def named(keys: Keys, trials: Trials, what: str) -> dict[str, Any]:
     return full
 
 
-def current_value(model: models.Model, key: str) -> float | None:
+def current_value(trials: Trials, key: str, settings: Settings) -> float | None:
     """None if the key has no number in this scenario."""
-    if not isinstance(model, PetModel):
-        value = _looked_up(model.provenance.scenario, key)
+    if (setup := trials.pet_setup(settings)) is None:
+        value = _looked_up(trials.model(settings).provenance.scenario, key)
     elif key.startswith("tuning."):
-        value = _tuned(model.setup, key.removeprefix("tuning."))
-    elif (value := _looked_up(model.setup.scenario.model_dump(warnings=False), key)) is None:
-        value = _derived(model.setup, key)
+        value = _tuned(setup, key.removeprefix("tuning."))
+    elif (value := _looked_up(setup.scenario.model_dump(warnings=False), key)) is None:
+        value = _derived(setup, key)
     return float(value) if isinstance(value, int | float) and not isinstance(value, bool) else None
 
 

@@ -97,7 +97,7 @@ def _knobs(trials: Trials, key: str, span: Any, families: list[str]) -> list[Kno
 
 
 def _knob(trials: Trials, key: str, span: Any, family: str | None) -> Knob:
-    now = current_value(trials.model(_of(family)), key)
+    now = current_value(trials, key, _of(family))
     if span is None:
         trials.model({key: now or 0})  # Explains an unknown key.
         span = _usual_range(trials, key, now)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from .. import engine, models
 from ..scenarios.errors import ScenarioError
 from ..scenarios.loading import ScenarioLike
+from ..scenarios.resolve import Setup, resolve
 from ..scenarios.sweeps.reading import effort_of, split_sweep
 from .cells import piece_size
 
@@ -51,6 +52,10 @@ class Trials:
 
     def model(self, settings: Settings) -> models.Model:
         return models.prepare(self.document, settings)
+
+    def pet_setup(self, settings: Settings) -> Setup | None:
+        """None for another kind of scenario."""
+        return resolve(self.document, settings) if self.document.command == "run" else None
 
     def accepts(self, settings: Settings) -> bool:
         try:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from ..pet_model import PetModel
 from ..precision import Z_95
 from ..reports.sweeps import answers
 from ..reports.sweeps.analysis import Analysis
@@ -35,7 +34,7 @@ class _Step(Table):
 def stat_weights(trials: Trials, stats: Keys | None) -> Analysis:
     import pandas as pd
 
-    if stats is None and not isinstance(trials.base, PetModel):
+    if stats is None and trials.document.command != "run":
         raise trials.error("stats", "has no default for this kind of scenario; name some keys.")
     with blamed_on(trials.document.source):
         ends = {key: _ends(trials, key, step) for key, step in named(stats or _STEPS, trials, "stats").items()}
@@ -61,7 +60,7 @@ def _plain(value: float) -> float:
 
 def _ends(trials: Trials, key: str, step: Any) -> tuple[float, float, float]:
     """A step to either side of the scenario's value, or to one side where the other is not allowed."""
-    value = current_value(trials.base, key)
+    value = current_value(trials, key, {})
     trials.model({key: _plain(value or 0)})  # Explains an unknown key.
     if value is None:
         raise trials.error(key, "has no number in this scenario; give it one with --set.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import logging
+import sys
 import threading
 import time
 from collections import deque
@@ -28,6 +29,7 @@ CONNECT_S = 10
 # Timelines in a task: enough to hide the cost of handing it over, which is far higher on a cluster.
 _THREAD_TASK, _CLUSTER_TASK = 32_768, 262_144
 _MOST_TASK_CELLS = 128
+_COLLECT_S, _SWITCH_S = 10, 0.0002
 
 Outcomes = Generator[list[Outcome], None, None]
 Runner = Callable[[Job, Design, NDArray[np.int64]], Outcomes]
@@ -78,7 +80,7 @@ def _on_threads(threads: int, job: Job, design: Design, numbers: NDArray[np.int6
     pool, stop = ThreadPoolExecutor(outer), threading.Event()
     submit = partial(pool.submit, partial(run_cells, job, stop=stop, threads=threads // outer))
     try:
-        with _own_collection() as collect:
+        with _tuned_interpreter() as collect:
             for outcomes in _in_order(_tasks(job, design, numbers, _THREAD_TASK, outer), submit, lambda: outer):
                 collect()
                 yield outcomes
@@ -88,26 +90,25 @@ def _on_threads(threads: int, job: Job, design: Design, numbers: NDArray[np.int6
 
 
 @contextmanager
-def _own_collection() -> Iterator[Callable[[], None]]:
-    """Each cell leaves cyclic garbage, which the automatic collector takes a sixth of the time to find.
+def _tuned_interpreter() -> Iterator[Callable[[], None]]:
+    """Gives the function that collects garbage now and then, in place of Python's own and costlier schedule.
 
-    It is far cheaper to free after each task, while it is still in the cache, and with older objects set aside.
+    Threads also take turns sooner, or one that leaves the kernel would wait 5 ms for another's packing.
     """
-    was_enabled, was_frozen, due = gc.isenabled(), gc.get_freeze_count(), 0.0
+    was_enabled, switch_s, due = gc.isenabled(), sys.getswitchinterval(), time.monotonic() + _COLLECT_S
 
     def collect() -> None:
         nonlocal due
-        if (started := time.monotonic()) >= due:
+        if time.monotonic() >= due:
             gc.collect()
-            due = started + min(10 * (time.monotonic() - started), 1)  # With many threads, tasks end too often.
+            due = time.monotonic() + _COLLECT_S
 
     gc.disable()
-    gc.freeze()
+    sys.setswitchinterval(_SWITCH_S)
     try:
         yield collect
     finally:
-        if not was_frozen:
-            gc.unfreeze()
+        sys.setswitchinterval(switch_s)
         if was_enabled:
             gc.enable()
 

@@ -130,7 +130,7 @@ def _report(world: World, units: list[Unit], chosen: list[str], has_sweep: bool)
             if name in felt:
                 world.disclose(worn.row)
             elif worn.aura != v.NONE and name not in bearer.set_off:
-                del world.aura_names[worn.aura]
+                del world.labels.auras[worn.aura]
 
     def matters(name: str) -> bool:
         return name in felt or (

@@ -47,7 +47,7 @@ class Bearer:
         stacks = self.world.draft.variable(0, title(name))
         aura = self.world.draft.aura(stacks, max_stacks, is_shield)
         if shown:
-            self.world.aura_names[aura] = self.prefix + name
+            self.world.labels.auras[aura] = self.prefix + name
         return aura, stacks
 
     def timed(self) -> list[tuple[Spell, int]]:

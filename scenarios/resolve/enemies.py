@@ -38,7 +38,7 @@ def _add_blow(unit: Unit, blow: Incoming, name: str) -> None:
     )
     procs = unit.triggers.procs_for(("enemy", "enemy_melee") if melee else ("enemy",)) + unit.life.after_a_blow()
     ability = draft.ability(row, procs)
-    world.ability_names[ability] = unit.bearer.prefix + name
+    world.labels.abilities[ability] = unit.bearer.prefix + name
     # A melee blow needs the pet in reach; anything else finds it wherever it is.
     active = unit.life.in_range if melee else all_of(unit.life.present, unit.target.in_combat)
     interval_ms = Stat(to_ms(blow.every_s or 1))

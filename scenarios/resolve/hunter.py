@@ -181,7 +181,7 @@ class Hunter:
             attack = self.attacks[f"{spell.name}_tick"] = self.shots.attack(spell, tick=True)
         procs += [draft.proc(v.SPEND_STACK, worn.aura), draft.proc(v.START_TIMER, timer, needs=worn.stacks)]
         ability = self._add(spell, self._row(spell, attack, f"{spell.name} tick", NO_USAGE), procs)
-        self.world.tick_rows.add(ability)
+        self.world.labels.tick_rows.add(ability)
         return ability
 
     def _cost(self, spell: Spell) -> Stat:
@@ -238,8 +238,8 @@ class Hunter:
 
     def _add(self, spell: Spell, row: v.Ability, procs: list[v.Proc]) -> int:
         index = self.draft.ability(row, procs, self.unit.target.shields_against(spell.school) if row.has_hit else ())
-        self.world.ability_names[index] = spell.name
-        self.world.owner_rows.add(index)
+        self.world.labels.abilities[index] = spell.name
+        self.world.labels.owner_rows.add(index)
         self.world.disclose(spell)
         self.unit.bearer.felt.add(spell.name)
         return index

@@ -116,7 +116,7 @@ class Life:
             world.disclose(spell)
             cast_s = Stat(spell.cast_s).plus_each(unit.bearer.effects("cast_s", spell.all_tags[:1], general=False))
             revival = draft.ability(CARRIER._replace(stream=stream(spell.name)), self.reviving(spell))
-            world.ability_names[revival] = unit.bearer.prefix + spell.name
+            world.labels.abilities[revival] = unit.bearer.prefix + spell.name
             wait_ms = Stat(to_ms(unit.pet.revive_after_s + max(cast_s.value, 0)))
             procs.append(draft.proc(v.START_TIMER, draft.timer(Phase.WORLD, revival, wait_ms, self.is_in("dead"))))
         return procs

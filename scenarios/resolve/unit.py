@@ -201,7 +201,7 @@ class Unit:
         if spell.ticks:
             row = row._replace(dot=row.dot._replace(clock=draft.clock(Phase.TICKS, v.TICK, len(draft.abilities))))
         index = draft.ability(row, procs, self.target.shields_against(spell.school) if spell.is_attack else ())
-        world.ability_names[index] = self.bearer.prefix + spell.name
+        world.labels.abilities[index] = self.bearer.prefix + spell.name
         world.disclose(spell)
         if spell.is_attack or spell.cost:
             self.bearer.felt.add(spell.name)

@@ -1,6 +1,7 @@
 """What all parts of a scenario share while it is being resolved."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,15 @@ BOSS_LEVEL = 83
 BOSS_LEVEL_GAP = 3
 
 
+class Labels(NamedTuple):
+    """What results call the kernel's rows. They leave out a row that has no name."""
+
+    abilities: dict[int, str]
+    auras: dict[int, str]
+    owner_rows: set[int]  # Abilities that are the hunter's, and those that are its ticks:
+    tick_rows: set[int]
+
+
 class World:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario, self.catalog, self.draft = scenario, Catalog(scenario), Draft()
@@ -28,10 +38,7 @@ class World:
         self.owner_level = scenario.owner.level or scenario.pet.level
         self.target_level = scenario.target.level or scenario.pet.level + BOSS_LEVEL_GAP
         self.target_is_boss = self.target_level == BOSS_LEVEL if scenario.target.boss is None else scenario.target.boss
-        self.ability_names: dict[int, str] = {}  # Of the rows that results show, as are:
-        self.aura_names: dict[int, str] = {}
-        self.owner_rows: set[int] = set()  # Abilities that are the hunter's, and those that are ticks:
-        self.tick_rows: set[int] = set()
+        self.labels = Labels({}, {}, set(), set())
         self.left_out: dict[str, None] = {}  # Spells that these rules do not model.
         self.notes: dict[str, None] = {}
         self.target_armor = self._target_armor()
@@ -47,9 +54,9 @@ class World:
 
     def brought_by(self, spell: Spell, names: Iterable[str] | None = None) -> list[Spell]:
         """At the same rank, where they have as many."""
-        names = [
-            self.catalog.spell_name(name, f"{spell.name}.brings") for name in (spell.brings if names is None else names)
-        ]
+        if not (names := spell.brings if names is None else names):
+            return []
+        names = [self.catalog.spell_name(name, f"{spell.name}.brings") for name in names]
         return [self.catalog.spell(name, min(spell.rank, self.catalog.ranks(name))) for name in names]
 
     def level_gap(self, attacker_level: int) -> int:

@@ -101,7 +101,7 @@ def test_a_crashed_cell_is_recorded_and_tried_again(tmp_path, sweep_of, monkeypa
     sample = PetModel.sample
 
     def short_of_memory(model, *arguments):
-        if model.setup.scenario.target.armor == 0:
+        if model.provenance.scenario["target"]["armor"] == 0:
             raise MemoryError
         return sample(model, *arguments)
 

@@ -35,6 +35,10 @@ class Model(Protocol):
     @property
     def provenance(self) -> Provenance: ...
 
+    @property
+    def notes(self) -> list[str]:
+        """Those of its provenance, which may take longer to work out."""
+
     def warm_up(self) -> None:
         """Loads or compiles its kernel."""
 

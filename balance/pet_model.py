@@ -1,7 +1,8 @@
 """Pet scenarios, as sweeps and comparisons see them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any, Self
 
 from . import engine, running
@@ -10,22 +11,26 @@ from .reports.provenance import Provenance
 from .scenarios.draft import Packed
 from .scenarios.loading import Document
 from .scenarios.resolve import Setup, resolve
+from .scenarios.resolve.together import pack_together
 from .scenarios.resolve.world import Labels
 from .tally import RunTally
 
 
 @dataclass(frozen=True)
 class PetModel:
-    """It keeps no Setup, whose thousands of objects a sweep would have to carry from cell to cell."""
-
     packed: Packed
     labels: Labels
     source: str
-    provenance: Provenance
+    notes: list[str]
+    resolved: Callable[[], Setup]
 
     @classmethod
     def of(cls, setup: Setup) -> Self:
-        return cls(setup.packed, setup.world.labels, setup.source, running.provenance(setup))
+        return cls(setup.packed, setup.world.labels, setup.source, setup.notes, lambda: setup)
+
+    @cached_property
+    def provenance(self) -> Provenance:
+        return running.provenance(self.resolved())
 
     @property
     def metrics(self) -> tuple[str, ...]:
@@ -42,4 +47,15 @@ class PetModel:
 
 
 def prepare(document: Document, overrides: Mapping[str, Any] | None = None) -> PetModel:
-    return PetModel.of(resolve(document, overrides))
+    """The model keeps no Setup, whose thousands of objects a sweep would have to carry from cell to cell."""
+    return replace(
+        PetModel.of(resolve(document, overrides)), resolved=partial(resolve, document, dict(overrides or {}))
+    )
+
+
+def prepare_together(document: Document, variants: Sequence[Mapping[str, Any]]) -> dict[int, PetModel]:
+    """By position, those variants that can be packed in one pass."""
+    return {
+        at: PetModel(packed, setup.world.labels, setup.source, setup.notes, partial(resolve, document, variants[at]))
+        for at, packed, setup in pack_together(document, variants)
+    }

@@ -18,16 +18,21 @@ import petbalance
 CELL_TIMELINES = 2000
 RATE_CELLS = 400
 ROUNDS = 3
-TUNING_KEY = "tuning.claw.ap_coefficient"
+ARMOR = {"target.armor": {"start": 0, "stop": 15000, "count": 20}}
+GRIDS = {
+    "hit by armor": lambda cells: {"owner.hit_pct": {"start": 0, "stop": 8, "count": cells // 20}, **ARMOR},
+    "coefficient by armor": lambda cells: {
+        "tuning.claw.ap_coefficient": {"start": 0.05, "stop": 0.1, "count": cells // 20},
+        **ARMOR,
+    },
+    # No two of these cells can be packed together.
+    "levels": lambda cells: {"pet.level": list(range(61, 81)), "target.level": list(range(84 - cells // 20, 84))},
+}
 
 
-def sweep(preset: str, cells: int, timelines: int, threads: int, key: str = "owner.hit_pct") -> None:
+def sweep(preset: str, cells: int, timelines: int, threads: int, axes: str = "coefficient by armor") -> None:
     """The whole public call but the charts: checks, cells, writing and reading back. No two cells are alike."""
-    low, high = (0.05, 0.1) if key == TUNING_KEY else (0, 8)
-    grid = {
-        key: {"start": low, "stop": high, "count": cells // 20},
-        "target.armor": {"start": 0, "stop": 15000, "count": 20},
-    }
+    grid = GRIDS[axes](cells)
     with tempfile.TemporaryDirectory() as folder:
         document = {"extends": preset, "sweep": {"timelines": timelines, "grid": grid}}
         result = petbalance.sweep(document, folder, threads=threads, report=False)
@@ -41,21 +46,21 @@ def timed(work: Callable[..., object], *arguments: object, **options: object) ->
     return time.perf_counter() - wall, time.process_time() - cpu
 
 
-def compare_rates(preset: str, threads: int, key: str) -> None:
+def compare_rates(preset: str, threads: int, axes: str) -> None:
     """The rounds are interleaved, so that a busy spell hits both alike."""
     timelines, ratios = RATE_CELLS * CELL_TIMELINES, []
     sweep(preset, 20, CELL_TIMELINES, threads)
     for _ in range(ROUNDS):
         run = timed(petbalance.simulate, preset, timelines=timelines, threads=threads)
-        swept = timed(sweep, preset, RATE_CELLS, CELL_TIMELINES, threads, key)
+        swept = timed(sweep, preset, RATE_CELLS, CELL_TIMELINES, threads, axes)
         ratios.append((run[0] / swept[0], run[1] / swept[1]))
     wall, cpu = map(statistics.median, zip(*ratios, strict=True))
-    print(f"{preset}, {threads} thread(s), {key}: {wall:.0%} of one big run's rate, {cpu:.0%} by CPU time", flush=True)
+    print(f"{preset}, {threads} thread(s), {axes}: {wall:.0%} of one big run's rate, {cpu:.0%} by CPU time", flush=True)
 
 
 def measure_size(cells: int, timelines: int) -> None:
     sweep("cat", 20, timelines, 1)
-    _, cpu_s = timed(sweep, "cat", cells, timelines, 1, TUNING_KEY)
+    _, cpu_s = timed(sweep, "cat", cells, timelines, 1)
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     print(json.dumps([1000 * cpu_s / cells, peak_mb]))
 
@@ -63,7 +68,6 @@ def measure_size(cells: int, timelines: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--presets", nargs="*", default=["cat", "bm-raid"])
-    parser.add_argument("--keys", nargs="*", default=["owner.hit_pct", TUNING_KEY], help="swept with armor")
     parser.add_argument("--cells", nargs="*", type=int, default=[10_000, 100_000])
     parser.add_argument("--timelines", type=int, default=64, help="in each of those cells; few, so that overhead shows")
     parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
@@ -79,8 +83,8 @@ def main() -> None:
         )
     for preset in asked.presets:
         for threads in (1, 2):
-            for key in asked.keys:
-                compare_rates(preset, threads, key)
+            for axes in GRIDS:
+                compare_rates(preset, threads, axes)
 
 
 if __name__ == "__main__":

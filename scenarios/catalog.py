@@ -5,9 +5,10 @@ force, and last the scenario's tuning. In a row with several ranks, a number may
 """
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
+from .bundles import merged
 from .errors import ScenarioError, shown, suggestion
 from .fields import respelled, validated
 from .names import folded, snake
@@ -147,6 +148,23 @@ class Catalog:
         tuning = self._tuning.get(name, {})
         fields |= tuning.get("", {}) | tuning.get(f"rank_{rank}", {})
         return {key: value[min(rank, len(value)) - 1] if is_by_rank(value) else value for key, value in fields.items()}
+
+
+class Catalogs(Catalog):
+    """Those of several scenarios that tune the same keys. A number on which they differ is a Bundle."""
+
+    def __init__(self, each: Sequence[Catalog]) -> None:
+        vars(self).update(vars(each[0]))
+        self._each, self._built = each, {}
+        self.rules = merged([catalog.rules for catalog in each])
+
+    def level_stats(self, family: Family, level: int, key: str) -> LevelStats:
+        if self._touched.isdisjoint(self.families.lineage(family.name)):
+            return super().level_stats(family, level, key)
+        return merged([catalog.level_stats(family, level, key) for catalog in self._each])
+
+    def _build(self, model: type[RowType], shelf: Shelf, name: str, rank: int) -> RowType:
+        return merged([catalog._row(model, shelf, name, rank) for catalog in self._each])
 
 
 _META_KEYS = ("like", "when", "aliases", "abstract")

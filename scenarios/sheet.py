@@ -27,7 +27,7 @@ class Effect(NamedTuple):
 
 
 def rounded_down(x: float) -> float:
-    return float(math.floor(x * (1 + v.ROUNDING_GUARD))) if math.isfinite(x) else x
+    return math.floor(x * (1 + v.ROUNDING_GUARD)) + 0.0 if abs(x) < math.inf else x
 
 
 def apply(value: float, operation: int, amount: float, source: float) -> float:

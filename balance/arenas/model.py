@@ -70,6 +70,10 @@ class ArenaModel:
             arena.name, arena.document(), asked.random_seed, dict(running.versions()), facts, arena.notes, ""
         )
 
+    @property
+    def notes(self) -> list[str]:
+        return self.provenance.notes
+
     def warm_up(self) -> None:
         self.batch(0, 0, 0)
 

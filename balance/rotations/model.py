@@ -71,6 +71,10 @@ class RotationModel:
         packed = self.setup.packed
         return make_plan(packed.settings, packed.tables, packed.outfits)
 
+    @property
+    def notes(self) -> list[str]:
+        return self.provenance.notes
+
     def warm_up(self) -> None:
         self.batch(0, 0, 0)
 

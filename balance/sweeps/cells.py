@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import digests, engine, models, precision
+from ..pet_model import prepare_together
 from ..reports.sweeps.rows import CRASHED, PERCENTILES, STATISTICS, Outcome
 from ..scenarios.errors import ScenarioError
 from ..scenarios.loading import Document
@@ -34,7 +35,7 @@ _SUMMARISING = (
     "arenas/*.py",
     "rotations/*.py",
 )
-_STAGED_CELLS = 16
+_STAGED_CELLS = 64
 
 Columns = dict[str, NDArray[np.float64]]
 Cell = tuple[int, Mapping[str, Any]]  # Its number and its settings.
@@ -54,6 +55,11 @@ class Job(NamedTuple):
 
 class Stopped(BaseException):
     """Unwinds a thread whose sweep has been interrupted."""
+
+
+def _heed(stop: threading.Event | None) -> None:
+    if stop and stop.is_set():
+        raise Stopped
 
 
 @functools.cache
@@ -94,8 +100,14 @@ def run_cells(job: Job, cells: Sequence[Cell], stop: threading.Event | None = No
                 outcomes[number] = Outcome(number, error=f"{CRASHED}{error!r}")
         return outputs
 
+    def begin(cell: tuple[Mapping[str, Any], models.Model | None]) -> Run:
+        _heed(stop)
+        return Run(job, *cell, stop, threads)
+
     for start in range(0, len(cells), _STAGED_CELLS):
-        runs = stage(lambda settings: Run(job, settings, stop, threads), cells[start : start + _STAGED_CELLS])
+        numbers, settings = zip(*cells[start : start + _STAGED_CELLS], strict=True)
+        ready = prepare_together(job.document, settings) if job.document.command == "run" else {}
+        runs = stage(begin, [(number, (settings[at], ready.get(at))) for at, number in enumerate(numbers)])
         gc.collect(0)  # Resolving leaves cycles, which are cheapest to free while they are still in the cache.
         for number, fields in stage(Run.summary, stage(Run.simulate, runs)):
             outcomes[number] = Outcome(number, *fields)
@@ -112,9 +124,16 @@ def planned_count(job: Job, model: models.Model, seed: int) -> int:
 class Run:
     """One cell's timelines so far: each one's metrics, and damage in total."""
 
-    def __init__(self, job: Job, settings: Mapping[str, Any], stop: threading.Event | None, threads: int) -> None:
+    def __init__(
+        self,
+        job: Job,
+        settings: Mapping[str, Any],
+        model: models.Model | None,
+        stop: threading.Event | None,
+        threads: int,
+    ) -> None:
         self._job, self._stop, self._threads = job, stop, threads
-        self._model = models.prepare(job.document, settings)
+        self._model = model or models.prepare(job.document, settings)
         self._seed = self._model.provenance.seed if any(snake(key) in SEED_KEYS for key in settings) else job.seed
         self._kept = (*job.metrics, "length_s") if job.keep_timelines else job.metrics
         self._blocks: dict[str, list[NDArray[np.float64]]] = {name: [] for name in (*self._kept, *self._model.metrics)}
@@ -140,13 +159,12 @@ class Run:
         statistics = [value for metric in self._job.metrics for value in _summary(self._column(metric))]
         damage = [(name, total / self._count) for name, total in self._damage.items()]
         rows = {name: self._column(name) for name in self._kept} if self._job.keep_timelines else None
-        return self._count, statistics, damage, "\n".join(self._model.provenance.notes), rows
+        return self._count, statistics, damage, "\n".join(self._model.notes), rows
 
     def _block(self, end: int, first: int) -> Columns:
         end, pieces = min(first + BLOCK, end), []
         for start in range(first, end, self._job.piece):
-            if self._stop and self._stop.is_set():
-                raise Stopped
+            _heed(self._stop)
             pieces.append(self._model.sample(self._seed, start, min(self._job.piece, end - start)).columns)
         if len(pieces) == 1:
             return pieces[0]

@@ -27,7 +27,7 @@ from .progress import Progress
 
 CONNECT_S = 10
 # Timelines in a task: enough to hide the cost of handing it over, which is far higher on a cluster.
-_THREAD_TASK, _CLUSTER_TASK = 32_768, 262_144
+_THREAD_TASK, _CLUSTER_TASK = 131_072, 262_144
 _MOST_TASK_CELLS = 128
 _COLLECT_S, _SWITCH_S = 10, 0.0002
 

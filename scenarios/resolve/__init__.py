@@ -6,6 +6,7 @@ from typing import Any
 
 from ...kernels import vocabulary as v
 from ..care import mood
+from ..catalog import Catalog
 from ..draft import Packed, Phase
 from ..errors import blamed_on
 from ..loading import Document, ScenarioLike, check, read_scenario
@@ -85,26 +86,30 @@ def load(scenario: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> 
 def resolve(document: Document, overrides: Mapping[str, Any] | None = None) -> Setup:
     scenario = check(document, overrides)
     with blamed_on(document.source):
-        world = World(scenario)
-        target = Target(world)
-        events = Events(world, target)
-        chosen = _put_on_auras(world, events)
-        for unit in events.units:
-            unit.enter_fight()
-            add_incoming(unit)
-            if unit.hunter:
-                unit.hunter.enter_fight()
-            else:
-                add_owner_shots(unit)
-        if scenario.ally:
-            add_ally(events.units[0], scenario.ally, aura_named(world, scenario.ally.casts, "ally.casts", 80))
-        events.schedule()
-        _report(world, events.units, chosen, "sweep" in document.data)
-        rules = world.rules
-        phase = Phase.LATE_EVENTS if rules.pet_acts_first else Phase.EVENTS
-        packed = world.draft.finish(
-            world.shortest_ms, world.longest_ms, rules.whole_numbers, rules.least_armor_factor, phase
-        )
+        return set_up(document, scenario)
+
+
+def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = None) -> Setup:
+    world = World(scenario, catalog)
+    target = Target(world)
+    events = Events(world, target)
+    chosen = _put_on_auras(world, events)
+    for unit in events.units:
+        unit.enter_fight()
+        add_incoming(unit)
+        if unit.hunter:
+            unit.hunter.enter_fight()
+        else:
+            add_owner_shots(unit)
+    if scenario.ally:
+        add_ally(events.units[0], scenario.ally, aura_named(world, scenario.ally.casts, "ally.casts", 80))
+    events.schedule()
+    _report(world, events.units, chosen, "sweep" in document.data)
+    rules = world.rules
+    phase = Phase.LATE_EVENTS if rules.pet_acts_first else Phase.EVENTS
+    packed = world.draft.finish(
+        world.shortest_ms, world.longest_ms, rules.whole_numbers, rules.least_armor_factor, phase
+    )
     return Setup(scenario.name or document.name, document.source, world, events.units, packed)
 
 

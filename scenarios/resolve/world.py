@@ -27,8 +27,8 @@ class Labels(NamedTuple):
 
 
 class World:
-    def __init__(self, scenario: Scenario) -> None:
-        self.scenario, self.catalog, self.draft = scenario, Catalog(scenario), Draft()
+    def __init__(self, scenario: Scenario, catalog: Catalog | None = None) -> None:
+        self.scenario, self.catalog, self.draft = scenario, catalog or Catalog(scenario), Draft()
         self.rules = self.catalog.rules
         fight = scenario.fight
         self.shortest_ms, self.longest_ms = (

@@ -1,0 +1,67 @@
+"""Cells that are packed in one pass come out as they would alone."""
+
+import random
+
+import generated
+import numpy as np
+import pytest
+
+from petbalance import ScenarioError, pet_model
+from petbalance.scenarios.loading import read_scenario
+
+RANGES = {
+    "target.armor": (0, 15_000),
+    "target.resistance": (0, 200),
+    "owner.ranged_attack_power": (0, 9000),
+    "owner.stamina": (0, 2000),
+    "owner.hit_pct": (0, 10),
+    "owner.crit_pct": (0, 60),
+    "owner.haste_pct": (0, 30),
+    "owner.weapon_max": (400, 900),
+    "pet.attack_power": (100, 5000),
+    "pet.crit_pct": (0, 100),
+    "pet.level": (78, 80),
+    "fight.length_s": (60, 70),
+    "cooldowns.kill_command": (0, 20),
+    "tuning.claw.ap_coefficient": (0, 0.2),
+    "tuning.bite.max": (100, 300),
+    "tuning.rake.cooldown_s": (4, 12),
+    "tuning.rake.ticks": (2, 4),
+    "tuning.bloodlust.duration_s": (5, 40),
+    "tuning.frenzy.chance_pct": (10, 100),
+    "tuning.hunter_pet.resource_per_tick": (10, 40),
+    "tuning.hunter_pet.level_80.strength": (100, 400),
+    "tuning.cat.physical_damage_pct": (-10, 10),
+    "tuning.rules.boss_dodge_pct": (0, 10),
+}
+
+
+def value(rng, key):
+    low, high = RANGES[key]
+    return rng.choice([low, high]) if key.endswith(("level", "ticks")) or rng.random() < 0.2 else rng.uniform(low, high)
+
+
+@pytest.mark.parametrize("number", range(60))
+def test_generated_cells(number):
+    rng, document = random.Random(number), read_scenario(generated.scenario(number))
+    keys = rng.sample(sorted(RANGES), 2)
+    cells = [{key: value(rng, key) for key in keys} for _ in range(10)]
+    for position, together in pet_model.prepare_together(document, cells).items():
+        alone = pet_model.prepare(document, cells[position])
+        assert (together.notes, together.provenance) == (alone.notes, alone.provenance)
+        np.testing.assert_equal(together.sample(1, 0, 8).columns, alone.sample(1, 0, 8).columns)
+
+
+@pytest.mark.parametrize("preset", ["cat", "bm-raid", "hunter-bm"])
+@pytest.mark.parametrize("key", RANGES)
+def test_close_values_share_a_pass(preset, key):
+    low, high = RANGES[key]
+    cells = [{key: high if key.endswith(("level", "ticks")) else 0.4 * low + 0.6 * high + i / 1e4} for i in range(4)]
+    assert len(pet_model.prepare_together(read_scenario(preset), cells)) == 4
+
+
+def test_a_cell_with_an_error_is_left_to_say_so_alone():
+    cells = [{"tuning.claw.min": low} for low in (1, 2, 5000, 3)]
+    assert sorted(pet_model.prepare_together(read_scenario("cat"), cells)) == [0, 1, 3]
+    with pytest.raises(ScenarioError, match="minimum above its maximum"):
+        pet_model.prepare(read_scenario("cat"), cells[2])

@@ -69,7 +69,7 @@ def _responses(found: Audit) -> Iterator[str]:
     if role == "tank" and "taunt" not in uses:
         yield "it has no taunt"
     if role == "tank" and (share := party.boss_swings_at_it / max(party.boss_swings, 1)) < LEAST_BOSS_SHARE:
-        yield f"it holds the boss for only {share:.0%} of its swings"
+        yield f"it holds the boss for only {share:.1%} of its swings"
     if role == "healer" and party.tank_deaths > MOST_DEATH_SHARE * party.fights:
         yield f"its tank dies in {party.tank_deaths} of {party.fights} fights"
     has_way_out = uses.intersection(("shed", "escape", "mitigation", "emergency", "heal"))  # Else dying is tuning.

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ...kernels.skirmish.vocabulary import MAX_UNITS
 from ..errors import ScenarioError, blamed_on, shown, suggestion
 from ..fields import validated
 from ..loading import Document, overridden
@@ -128,6 +129,9 @@ class _Resolver:
             self._add_summons(member, player)
         for position, (label, group) in enumerate(encounter.enemies.items()):
             self._add_enemies(label, group, is_first=position == 0)
+        if (count := len(self.stage.members)) > MAX_UNITS:
+            cure = "lower target.count, or take specs with fewer summons."
+            raise ScenarioError("party", f"comes to {count} units with summons and enemies, of {MAX_UNITS}; {cure}")
         length_s = scenario.fight.length_s or encounter.length_s
         packed = pack(skirmish(self.stage, length_s, members[HERO]))
         return Setup(scenario.name or str(book.spec), scenario, hero, name, encounter, length_s, self.stage, packed)

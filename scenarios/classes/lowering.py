@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from ..errors import ScenarioError
 from .character import SPEND, Character, Held
 from .rows import MODIFIERS, SCHOOLS, Ability, Effect
 
@@ -57,6 +58,9 @@ def _spending(character: Character) -> Iterator[Held]:
     charged: dict[str, Any] = {name: row for name, row in character.abilities.items() if row.spends_stacks}
     charged |= {name: row for name, row in character.abilities.items() if row.charges}
     charged |= {held.aura: held.effect for held in character.held if held.effect.charges and not held.is_action}
+    for held in character.held:
+        if held.effect.charges and not (held.aura or held.is_action):
+            raise ScenarioError(f"{held.source}.{held.effect.effect}.charges", "need an aura; add `on` or duration_s.")
     for aura, row in charged.items():
         lasting = [held for held in character.held if held.aura == aura and not held.is_action]
         changed = [word for held in lasting if held.effect.effect in MODIFIERS for word in _targets(held)]

@@ -121,6 +121,7 @@ def test_a_scenario_goes_through_compare():
         ("rotation mage/fire --set tuning.fireball.when=mana>3", "unknown name mana"),
         ("rotation mage/fire --set tuning.fireball.damage=3", "names no field"),
         ("rotation mage/fire --set tuning.firebal.max=3", "did you mean fireball"),
+        ("rotation mage/fire --set tuning.ice_lance.own.damage_pct.charges=2 --set priority=[ice_lance]", "an aura"),
         ("rotation mage/fire --set policy.execute=3", "did you mean execute_pct?"),
         ("rotation mage/fire --set stats.spel_power=3", "did you mean spell_power?"),
         ("rotation hunter/survival --set pet.family=kat", "did you mean cat?"),

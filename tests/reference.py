@@ -57,7 +57,7 @@ class Reference:
         self.gcd_ends, self.last_cast = Counter(), {}
         self.resource = [pool.cap for pool in self.pools]
         self.next_gain = [pool.interval_ms for pool in self.pools]
-        self.was_present = [False] * len(self.pools)
+        self.was_present = [self.stat(pool.present) > 0 for pool in self.pools]
         self.log, self.damage, self.uptime = [], defaultdict(float), Counter()
         self.wasted = self.starved = 0
 
@@ -275,6 +275,8 @@ class Reference:
         swung = self.fired.get(rotation.swing_timer) == self.now
         if rotation.pool != v.NONE and not swung and self.options(rotation, self.now, priced=False):
             self.regenerate(rotation.pool)
+        elif rotation.pool != v.NONE and swung:  # This instant's regeneration is still to come.
+            self.was_present[rotation.pool] = self.stat(self.pools[rotation.pool].present) > 0
         options = self.options(rotation, self.now)
         if rotation.poll_ms:
             idle = self.now - self.gcd_ends[rotation]

@@ -34,7 +34,8 @@ def test_generated_scenario(number):
         assert rounded_otherwise.sum() <= 2 + len(expected.log) / 4
         np.testing.assert_array_equal(together.damage[:, timeline], alone.damage[:, 0])
         damage = [expected.damage[index] for index in range(len(alone.damage))]
-        np.testing.assert_allclose(alone.damage[:, 0], damage, atol=ROUNDING * rounded_otherwise.sum() + 0.1, rtol=1e-5)
+        rounding = sum(abs(ours[5] - theirs[5]) for ours, theirs in zip(alone.log, expected.log, strict=True))
+        np.testing.assert_allclose(alone.damage[:, 0], damage, atol=rounding + 0.1, rtol=1e-5)
         assert together.length_ms[timeline] == expected.end
         assert together.wasted[timeline] == pytest.approx(expected.wasted, rel=1e-4, abs=1e-3)
         # A polling pet may learn of a gain one millisecond late, once a swing.

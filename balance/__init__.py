@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .explaining import explain
     from .reports.files import StorageError
     from .reports.result import Result
+    from .rotations.api import gate, rotation
     from .running import simulate
     from .scenarios.errors import ScenarioError
     from .stored import load
@@ -26,7 +27,9 @@ __all__ = [
     "best_talents",
     "compare",
     "explain",
+    "gate",
     "load",
+    "rotation",
     "sensitivity",
     "simulate",
     "solve",
@@ -44,7 +47,9 @@ _HOMES = {
     "best_talents": "sweeps.api",
     "compare": "comparing.api",
     "explain": "explaining",
+    "gate": "rotations.api",
     "load": "stored",
+    "rotation": "rotations.api",
     "sensitivity": "sweeps.api",
     "simulate": "running",
     "solve": "sweeps.api",

@@ -9,10 +9,11 @@ from .reports.arenas import storage as arenas
 from .reports.comparisons import storage as comparisons
 from .reports.files import StorageError
 from .reports.parquet import kind_of
+from .reports.rotations import storage as rotations
 from .reports.sweeps.result import load_sweep
 from .reports.sweeps.store import MANIFEST_FILE, is_sweep
 
-_KINDS = (results, comparisons, arenas)
+_KINDS = (results, comparisons, arenas, rotations)
 
 
 def load(path: str | os.PathLike[str]) -> Any:

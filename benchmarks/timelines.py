@@ -1,6 +1,6 @@
 """Speed and memory of the timeline kernel, as ratios to a scalar loop timed in the same run.
 
-python benchmarks/timelines.py [PRESET ...]
+python benchmarks/timelines.py [PRESET ...] [--wowsims PATH_TO_WOWSIMCLI] [--scaling]
 """
 
 import argparse
@@ -8,50 +8,87 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
+import wowsims
 import yardstick
 
 import petbalance
 
 ROUNDS = 5
+ROUND_S = 0.5
+WOWSIMS_FIGHTS = 3000
+PRESETS = ["cat", "bm-raid", "hunter-bm", "hunter-mm", "hunter-sv"]
 MEMORY_PROBE = (
     "import petbalance, resource, sys, tempfile;"
     "folder = tempfile.TemporaryDirectory();"
-    "petbalance.simulate(sys.argv[1], timelines=1_000_000).save(folder.name);"
+    "petbalance.simulate(sys.argv[1], timelines=int(sys.argv[2])).save(folder.name);"
     "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == 'darwin' else 2**10))"
 )
 
 
-def best_rates(contenders: dict[str, tuple[Callable[[int], object], int]]) -> dict[str, float]:
-    """Timelines per second of wall time. The rounds are interleaved, so that a busy spell hits all alike."""
-    rates = dict.fromkeys(contenders, 0.0)
+def best_seconds(contenders: dict[str, Callable[[], object]]) -> dict[str, float]:
+    """Of wall time. The rounds are interleaved, so that a busy spell hits all alike."""
+    best = dict.fromkeys(contenders, float("inf"))
     for _ in range(ROUNDS + 1):
-        for name, (run, timelines) in contenders.items():
+        for name, run in contenders.items():
             started = time.perf_counter()
-            run(timelines)
-            rates[name] = max(rates[name], timelines / (time.perf_counter() - started))
-    return rates
+            run()
+            best[name] = min(best[name], time.perf_counter() - started)
+    return best
 
 
-def simulating(preset: str, threads: int) -> Callable[[int], object]:
+def simulating(preset: str, timelines: int, threads: int = 1, length_s: int = 300) -> Callable[[], object]:
     """The whole public call: reading the scenario, every tally, and building the frames."""
-    return lambda timelines: petbalance.simulate(preset, timelines=timelines, threads=threads)
+    overrides = {"fight.length_s": length_s}
+    return partial(petbalance.simulate, preset, timelines=timelines, threads=threads, overrides=overrides)
+
+
+def round_size(preset: str) -> int:
+    return round(2048 * ROUND_S / petbalance.simulate(preset, timelines=2048, threads=1).simulate_s)
+
+
+def compare_speeds(presets: list[str], binary: Path | None) -> None:
+    sizes = {name: round_size(name) for name in presets}
+    contenders = {f"{name} {n}": simulating(name, size, n) for name, size in sizes.items() for n in (1, 2)}
+    if binary:
+        contenders |= {f"wowsims {n}": partial(wowsims.run, binary, n) for n in (1, WOWSIMS_FIGHTS + 1)}
+    seconds = best_seconds({"yardstick": partial(yardstick.run, 50_000), **contenders})
+    scalar = 50_000 / seconds["yardstick"]
+    print(f"yardstick, scalar, one thread: {scalar:,.0f} timelines/s")
+    for name, size in sizes.items():
+        one, two = size / seconds[f"{name} 1"], size / seconds[f"{name} 2"]
+        print(f"{name}: {one:,.0f} timelines/s, {one / scalar:.2f} x the yardstick; two threads {two / one:.2f} x that")
+    if binary:
+        theirs = WOWSIMS_FIGHTS / (seconds[f"wowsims {WOWSIMS_FIGHTS + 1}"] - seconds["wowsims 1"])
+        ratio = sizes["bm-raid"] / seconds["bm-raid 1"] / theirs
+        print(
+            f"wowsims on bm-raid, less its start-up: {theirs:,.0f} timelines/s; one thread here is {ratio:.0f} x that"
+        )
+        print(f"pet DPS: {wowsims.run(binary, 1000):.0f} there, {petbalance.simulate('bm-raid').mean:.0f} here")
+
+
+def compare_sizes(preset: str) -> None:
+    for timelines in (10**6, 10**7):  # First, as a child starts out with its parent's peak.
+        peak_mb = float(subprocess.check_output([sys.executable, "-c", MEMORY_PROBE, preset, str(timelines)]))
+        print(f"{preset}, {timelines:,} timelines simulated and saved: peak {peak_mb:.0f} MB", flush=True)
+    runs = {"usual": (50_000, 1, 300), "timelines": (500_000, 1, 300), "fight length": (50_000, 1, 3000)}
+    seconds = best_seconds({name: simulating(preset, *size) for name, size in runs.items()})
+    for name in ("timelines", "fight length"):
+        print(f"{preset}, 10 x the {name}: {seconds[name] / seconds['usual']:.1f} x the time")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("presets", nargs="*", default=["cat"])
-    presets = parser.parse_args().presets
-    # First, as a child starts out with its parent's peak.
-    peaks = [float(subprocess.check_output([sys.executable, "-c", MEMORY_PROBE, name])) for name in presets]
-    contenders = {f"{name} {threads}": (simulating(name, threads), 300_000) for name in presets for threads in (1, 2)}
-    rates = best_rates({"yardstick": (yardstick.run, 50_000), **contenders})
-    print(f"yardstick, scalar, one thread: {rates['yardstick']:,.0f} timelines/s")
-    for name, peak_mb in zip(presets, peaks, strict=True):
-        one, two = rates[f"{name} 1"], rates[f"{name} 2"]
-        print(f"{name}, one thread: {one:,.0f} timelines/s, {one / rates['yardstick']:.2f} x the yardstick")
-        print(f"{name}, two threads: {two:,.0f} timelines/s, {two / one:.2f} x one thread")
-        print(f"{name}, a million timelines simulated and saved: peak {peak_mb:.0f} MB")
+    parser.add_argument("presets", nargs="*", default=PRESETS)
+    parser.add_argument("--wowsims", type=Path, metavar="PATH", help="also time this wowsimcli binary on bm-raid")
+    parser.add_argument("--scaling", action="store_true", help="time and memory by size, of the first preset")
+    asked = parser.parse_args()
+    if asked.scaling:
+        compare_sizes(asked.presets[0])
+    else:
+        compare_speeds([*dict.fromkeys(asked.presets + ["bm-raid"] * bool(asked.wowsims))], asked.wowsims)
 
 
 if __name__ == "__main__":

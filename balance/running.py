@@ -13,7 +13,8 @@ from . import engine, precision
 from .digests import data_digest, engine_digest
 from .reports.provenance import Provenance
 from .reports.result import Result
-from .scenarios.loading import ScenarioLike, with_options
+from .scenarios.loading import ScenarioLike
+from .scenarios.overrides import with_options
 from .scenarios.resolve import Setup, load
 from .scenarios.schema import Scenario
 from .scenarios.sweeps.schema import MOST_CELL_TIMELINES

@@ -13,8 +13,9 @@ from .kernels import vocabulary as v
 from .reports.trace import Trace
 from .running import provenance, run
 from .scenarios.errors import ScenarioError, shown
-from .scenarios.loading import ScenarioLike, with_options
+from .scenarios.loading import ScenarioLike
 from .scenarios.names import snake
+from .scenarios.overrides import with_options
 from .scenarios.resolve import Setup, load
 from .scenarios.schema import MOST_TIMELINES
 

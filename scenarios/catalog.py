@@ -14,7 +14,18 @@ from .fields import respelled, validated
 from .names import folded, snake
 from .rows import Family, Row, Rules, Spell
 from .schema import Scenario
-from .tables import SPELL_FILES, LevelStats, RawRow, Shelf, bundled, is_by_rank, level_tables, rank_count, read_table
+from .tables import (
+    MOST_RANKS,
+    SPELL_FILES,
+    LevelStats,
+    RawRow,
+    Shelf,
+    bundled,
+    is_by_rank,
+    level_tables,
+    rank_count,
+    read_table,
+)
 from .tuning import locate_tuning
 
 RowType = TypeVar("RowType", bound=Row)
@@ -94,10 +105,13 @@ class Catalog:
 
     def _extended(self, shelf: Shelf, section: str, rows: Mapping[str, RawRow], defaults: RawRow) -> Shelf:
         own: dict[str, RawRow] = {}
+        taken = {"rules", "melee", ""}
         for name, row in rows.items():
-            if folded(name) in {*self.spells.names, *self.families.names, "rules", "melee", "", *map(folded, own)}:
+            spelling = folded(name)
+            if spelling in self.spells.names or spelling in self.families.names or spelling in taken:
                 cure = f"choose another name, with like = {shown(name)} to start from that row, or use [tuning]."
                 raise ScenarioError(f"{section}.{name}", f"that name is taken; {cure}")
+            taken.add(spelling)
             own[snake(name)] = _own_row(f"{section}.{name}", row, defaults)
         return shelf.with_rows(own) if own else shelf
 
@@ -168,6 +182,7 @@ class Catalogs(Catalog):
 
 
 _META_KEYS = ("like", "when", "aliases", "abstract")
+_SPELL_LISTS = ("abilities", "also_knows", "passives", "commands", "brings")
 
 
 @functools.lru_cache(maxsize=256)
@@ -183,16 +198,10 @@ def _own_row(key: str, row: RawRow, defaults: RawRow) -> RawRow:
         raise ScenarioError(key, f"{error}.") from None
     if reserved := row.keys() & {"when", "aliases", "abstract", "name", "rank"}:
         raise ScenarioError(f"{key}.{min(reserved)}", "cannot be set in a scenario; remove it.")
-    for field in row.keys() & {
-        "abilities",
-        "also_knows",
-        "passives",
-        "commands",
-        "brings",
-    }:  # Lists of spell ids are not ranks.
+    for field in row.keys() & _SPELL_LISTS:  # As numbers, spell ids would be taken for ranks.
         row[field] = [str(item) for item in row[field]] if isinstance(row[field], list) else row[field]
-    if rank_count(row) > 30:
-        raise ScenarioError(key, "has more than 30 ranks; shorten its lists.")
+    if rank_count(row) > MOST_RANKS:
+        raise ScenarioError(key, f"has more than {MOST_RANKS} ranks; shorten its lists.")
     if row.get("kind") == "owner_ability":
         row = {"on": "owner"} | row
     return ({} if "like" in row else defaults) | {"category": "user", "source": "the scenario"} | row

@@ -34,8 +34,11 @@ def shown(value: object) -> str:
     return text if len(text) <= 60 else text[:59] + "…"
 
 
-def suggestion(word: str, choices: Iterable[str], listing: str = "") -> str:
-    """A cure for an unknown word: the nearest choice, else all of them, else the command that lists them."""
+def suggestion(word: str, choices: Iterable[str], listing: str = "", otherwise: str = "") -> str:
+    """A cure for an unknown word: the nearest choice, else all of them.
+
+    Where they are many, it is the topic of `petbalance list` that `listing` names, or else `otherwise`.
+    """
     known = sorted(set(choices))
     spellings = {choice.lower(): choice for choice in known}
     if close := difflib.get_close_matches(word[:80].lower(), spellings, n=1, cutoff=0.6):
@@ -44,4 +47,4 @@ def suggestion(word: str, choices: Iterable[str], listing: str = "") -> str:
         return "there is none to choose from."
     if listing and len(known) > 12:
         return f"see `petbalance list {listing}`."
-    return f"choose from {', '.join(known)}."
+    return otherwise if otherwise and len(known) > 20 else f"choose from {', '.join(known)}."

@@ -1,6 +1,7 @@
 """Field types and validation shared by every table that a user can write."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -51,13 +52,31 @@ def to_ms(seconds: float) -> int:
     return round(seconds * 1000)
 
 
-def respelled(table: Mapping[Any, Any]) -> dict[str, Any]:
-    """A table with its keys in snake_case, and without JSON's nulls, which stand for the default."""
+def snake_keys(table: Mapping[Any, Any]) -> dict[str, Any]:
     result = {snake(str(key)): value for key, value in table.items()}
     if len(result) < len(table):
-        keys = [snake(str(key)) for key in table]
-        raise ValueError(f"has {next(key for key in keys if keys.count(key) > 1)} twice; remove one")
-    return {key: value for key, value in result.items() if value is not None}
+        [(key, _)] = Counter(snake(str(key)) for key in table).most_common(1)
+        raise ValueError(f"has {key} twice; remove one")
+    return result
+
+
+def respelled(table: Mapping[Any, Any]) -> dict[str, Any]:
+    """A table with its keys in snake_case, and without JSON's nulls, which stand for the default."""
+    return {key: value for key, value in snake_keys(table).items() if value is not None}
+
+
+def flattened(table: Any, is_value: Callable[[Mapping[Any, Any]], object] = lambda _: False) -> Any:
+    """Nested tables as dotted keys: TOML reads an unquoted `claw.min = 1` as a table within a table."""
+    if not isinstance(table, Mapping):
+        return table
+    flat = {}
+    for key, value in table.items():
+        inner = flattened(value, is_value) if isinstance(value, Mapping) and not is_value(value) else {"": value}
+        flat.update({f"{str(key).strip()}.{rest}".rstrip("."): item for rest, item in inner.items()})
+    return flat
+
+
+Dotted = BeforeValidator(lambda table: flattened(table))  # Pydantic would fill a second parameter.
 
 
 class Table(BaseModel):
@@ -84,7 +103,7 @@ _SHAPES = {
     "int_type": "should be a whole number",
     "bool_parsing": "should be true or false",
     "bool_type": "should be true or false",
-    "too_short": "should be longer",
+    "int_parsing_size": "should be a smaller number",
     "string_type": "should be text",
 }
 
@@ -104,6 +123,11 @@ def _problem(model: type[BaseModel], path: list[str], error: Any) -> str:
         return f"unknown key; {_key_suggestion(model, path)}"
     if error["type"] == "missing":
         return "is missing; add it."
+    if error["type"] in ("too_long", "string_too_long"):
+        unit = "characters" if isinstance(error["input"], str) else "entries"
+        return f"has more than {error['ctx']['max_length']:,} {unit}; shorten it."
+    if error["type"] in ("too_short", "string_too_short"):
+        return f"has too few entries; give {error['ctx']['min_length']}." if error["input"] else "is empty; fill it in."
     message = _SHAPES.get(error["type"]) or error["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if error["type"] == "value_error" and isinstance(error["input"], Mapping):
         return f"{message}."

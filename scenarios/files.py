@@ -1,16 +1,29 @@
 """Reading the files that users hand in, as editors and Windows really save them."""
 
 import codecs
+import io
 import json
+import os
+import re
+import stat
 import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .errors import ScenarioError, blamed_on
+from .errors import ScenarioError, blamed_on, shown
+from .names import snake
 
 LARGEST_FILE = 4_000_000  # Bytes.
 DEEPEST = 12
+LONGEST_KEY = 200
+MOST_VALUES = 20_000  # In one section, other than `sweep`, which has limits of its own.
 
+_LARGEST_WHOLE = 10**100
+_WITHOUT_WAITING = getattr(os, "O_NONBLOCK", 0)
+# tomllib takes time and memory that grow as the square of a key's parts.
+_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){50}""")
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -40,14 +53,28 @@ def decoded(content: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").lstrip("\ufeff").rstrip("\x1a")
 
 
+@contextmanager
+def opened(path: Path) -> Iterator[io.BufferedReader]:
+    """A file, or a pipe that something is writing to. Anything else might never end."""
+    try:
+        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _WITHOUT_WAITING)) as file:
+            if _WITHOUT_WAITING:
+                os.set_blocking(file.fileno(), True)
+            mode = os.fstat(file.fileno()).st_mode
+            if not (stat.S_ISREG(mode) or (stat.S_ISFIFO(mode) and file.peek(1))):
+                raise ScenarioError("", "is a device, or a pipe with nothing in it; name a file.")
+            yield file
+    except ScenarioError:
+        raise
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise ScenarioError("", f"cannot be read ({reason}); check the path.") from None
+
+
 def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
     with blamed_on(str(path)):
-        try:
-            with path.open("rb") as file:
-                content = file.read(largest + 1)
-        except (OSError, ValueError) as error:
-            reason = getattr(error, "strerror", None) or error
-            raise ScenarioError("", f"cannot be read ({reason}); check the path.") from None
+        with opened(path) as file:
+            content = file.read(largest + 1)
         if len(content) > largest:
             raise ScenarioError("", f"is larger than {largest // 1_000_000} MB, the limit for such a file.")
         return decoded(content)
@@ -59,13 +86,15 @@ def read_document(path: Path) -> dict[str, Any]:
         return parse_document(text, as_json=path.suffix.lower() == ".json")
 
 
-def parse_document(text: str, as_json: bool = False) -> dict[str, Any]:
+def parse_document(text: str, as_json: bool = False, deepest: int = DEEPEST) -> dict[str, Any]:
     """TOML, or JSON if it says so or looks it."""
     as_json = as_json or text.lstrip().startswith("{")
+    if not as_json and _ENDLESS_KEY.search(text):
+        raise _too_deep(deepest)
     try:
         document = json.loads(text, object_pairs_hook=_without_repeats) if as_json else tomllib.loads(text)
     except RecursionError:
-        raise _too_deep() from None
+        raise _too_deep(deepest) from None
     except ScenarioError:
         raise
     except ValueError as error:
@@ -74,20 +103,39 @@ def parse_document(text: str, as_json: bool = False) -> dict[str, Any]:
         ) from None
     if not isinstance(document, dict):
         raise ScenarioError("", 'should hold one object, such as {"pet": {"family": "cat"}}.')
-    check_depth(document)
+    check_size(document, deepest)
     return document
 
 
-def check_depth(value: Any, depth: int = 0) -> None:
-    if depth > DEEPEST:
-        raise _too_deep()
-    if isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            check_depth(item, depth + 1)
+def check_size(document: Mapping[Any, Any], deepest: int = DEEPEST) -> None:
+    """Bounds what later steps have to walk through, and to quote."""
+
+    def values(node: Any, depth: int) -> int:
+        if depth > deepest:
+            raise _too_deep(deepest)
+        if isinstance(node, int) and abs(node) > _LARGEST_WHOLE:
+            raise ScenarioError("", "holds a number of over 100 digits; shorten it.")
+        if isinstance(node, Mapping):
+            check_keys(node)
+            node = list(node.values())
+        return 1 + sum(values(item, depth + 1) for item in node) if isinstance(node, list | tuple) else 1
+
+    if len(document) > MOST_VALUES:
+        raise ScenarioError("", f"holds more than {MOST_VALUES:,} keys; remove some.")
+    check_keys(document)
+    for key, section in document.items():
+        if values(section, 1) > MOST_VALUES and snake(str(key)) != "sweep":
+            raise ScenarioError(str(key), f"holds more than {MOST_VALUES:,} values; remove some.")
 
 
-def _too_deep() -> ScenarioError:
-    return ScenarioError("", f"nests more than {DEEPEST} levels deep, which no key needs.")
+def check_keys(table: Mapping[Any, Any]) -> None:
+    for key in table:
+        if len(str(key)) > LONGEST_KEY:
+            raise ScenarioError(shown(key), f"is longer than {LONGEST_KEY} characters; shorten it.")
+
+
+def _too_deep(deepest: int) -> ScenarioError:
+    return ScenarioError("", f"nests more than {deepest} levels deep, which no key needs.")
 
 
 def _cure(text: str, error: ValueError) -> str:

@@ -1,7 +1,6 @@
 """The keys of a scenario. Game names are checked later, against the tables."""
 
 import re
-from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -17,6 +16,7 @@ from ..kernels.vocabulary import MAX_TARGETS
 from .fields import (
     LONGEST_S,
     Amount,
+    Dotted,
     Flag,
     Fraction,
     Level,
@@ -36,6 +36,7 @@ from .rows import Food, School
 FORMAT = 1
 MOST_TIMELINES = 2**31 - 2**16
 MOST_EVENTS = 500
+MOST_OWN_ROWS = 500  # Of each kind.
 STABLE_SLOTS = 4
 
 RuleSet = Word[Literal["azerothcore", "simplified", "classic"]]
@@ -55,18 +56,6 @@ def _either(expected: str) -> WrapValidator:
     return WrapValidator(validate)
 
 
-def _flattened(table: Any) -> Any:
-    """TOML reads an unquoted `claw.min = 1` as a table within a table."""
-    if not isinstance(table, Mapping):
-        return table
-    flat = {}
-    for key, value in table.items():
-        inner = _flattened(value) if isinstance(value, Mapping) else {"": value}
-        flat.update({f"{key}.{rest}".rstrip("."): item for rest, item in inner.items()})
-    return flat
-
-
-Dotted = BeforeValidator(_flattened)
 Happiness = Annotated[
     Literal["happy", "content", "unhappy"] | Amount, _either("happy, content, unhappy or a number from 0")
 ]
@@ -261,6 +250,9 @@ class Ally(Table):
     is_subject: Flag = False
 
 
+OwnRows = Annotated[dict[Name, dict[str, Any]], Field(max_length=MOST_OWN_ROWS)]
+
+
 class Scenario(Table):
     format: Annotated[Whole, Field(ge=1)] = FORMAT
     name: Text = ""
@@ -280,9 +272,9 @@ class Scenario(Table):
     ally: Ally | None = None
     cooldowns: Annotated[dict[Name, FirstUse], Dotted] = {}
     events: Annotated[Several[Event], Field(max_length=MOST_EVENTS)] = ()
-    abilities: dict[Name, dict[str, Any]] = {}
-    auras: dict[Name, dict[str, Any]] = {}
-    families: dict[Name, dict[str, Any]] = {}
+    abilities: OwnRows = {}
+    auras: OwnRows = {}
+    families: OwnRows = {}
     tuning: Annotated[dict[str, Any], Dotted] = {}
 
     def document(self) -> dict[str, Any]:

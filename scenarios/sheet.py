@@ -77,6 +77,15 @@ class Stat:
     def at_least(self, bound: float) -> Self:
         return self.then(v.AT_LEAST, ONE, bound, "lower bound") if self.varies or self.value < bound else self
 
+    def not_negative(self) -> Self:
+        """Unlike `at_least`, it costs the kernel nothing unless something can lower the stat."""
+        return self.at_least(0) if self.value < 0 or self._can_fall() else self
+
+    def _can_fall(self) -> bool:
+        if self.follows:
+            return self.follows._can_fall()
+        return any(line.source.varies and (line.amount < 0 or line.source._can_fall()) for line in self.lines)
+
     def at_most(self, bound: float) -> Self:
         return self.then(v.AT_MOST, ONE, bound, "upper bound") if self.varies or self.value > bound else self
 

@@ -9,10 +9,13 @@ from typing import Any
 
 from .errors import ScenarioError, shown, suggestion
 from .fields import Amount, Table
+from .files import DEEPEST
 from .names import folded
 
 DATA = Path(__file__).parent / "data"
 SPELL_FILES = ("abilities", "auras", "talents", "hunter")
+CLASSES = ("warrior", "paladin", "hunter", "rogue", "priest", "death_knight", "shaman", "mage", "warlock", "druid")
+MOST_RANKS = 30
 
 RawRow = dict[str, Any]
 
@@ -52,6 +55,8 @@ class Shelf:
             if (parent := self.names.get(folded(str(like)))) is None or parent in chain:
                 cure = "rows cannot be like each other in a circle." if parent else suggestion(str(like), self.rows)
                 raise ScenarioError(f"{chain[0]}.like", f"cannot be {shown(like)}; {cure}")
+            if len(chain) > DEEPEST:
+                raise ScenarioError(f"{name}.like", f"leads through over {DEEPEST} rows; cut it.")
             chain.insert(0, parent)
         return chain
 

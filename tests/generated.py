@@ -4,7 +4,8 @@ import random
 
 from petbalance.scenarios import talents
 from petbalance.scenarios.catalog import Catalog
-from petbalance.scenarios.loading import overridden, read_scenario
+from petbalance.scenarios.loading import read_scenario
+from petbalance.scenarios.overrides import overridden
 from petbalance.scenarios.schema import Scenario
 
 BUFFS = ["blessing_of_kings", "battle_shout", "windfury_totem", "leader_of_the_pack", "unleashed_rage"]

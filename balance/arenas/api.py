@@ -10,7 +10,8 @@ from typing import Any
 from .. import engine
 from ..reports.arenas import storage
 from ..reports.arenas.results import ArenaResult, MatrixResult
-from ..scenarios.loading import ScenarioLike, with_options
+from ..scenarios.loading import ScenarioLike
+from ..scenarios.overrides import with_options
 from . import jobs
 
 

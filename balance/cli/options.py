@@ -33,7 +33,7 @@ _PATIENCE_S = 1.0
 
 
 def overrides(settings: list[str] | None, **options: Any) -> dict[str, Any]:
-    from ..scenarios.loading import parse_setting, with_options
+    from ..scenarios.overrides import parse_setting, with_options
 
     return with_options(dict(map(parse_setting, settings or ())), **options)
 

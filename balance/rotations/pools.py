@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from ..scenarios.classes.book import Book, Spec, bundled_readiness
 from ..scenarios.classes.encounter import check
 from ..scenarios.errors import ScenarioError, blamed_on, shown
-from ..scenarios.loading import Document, overridden
+from ..scenarios.loading import Document
 from ..scenarios.names import folded, snake
+from ..scenarios.overrides import overridden
 from . import gating
 
 POOLS = {"ready": ("ready",), "beta": ("ready", "beta"), "all": ("ready", "beta", "needs_testing")}

@@ -7,8 +7,9 @@ from pydantic import Field
 
 from ..errors import ScenarioError, blamed_on, shown, suggestion
 from ..fields import Name, Period, Several, Table, Text, Whole, validated
-from ..loading import Document, overridden
+from ..loading import Document
 from ..names import folded, snake, title
+from ..overrides import overridden
 from ..schema import Seed
 from .rows import Tables, tuned
 

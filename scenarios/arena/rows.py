@@ -2,14 +2,14 @@
 
 import functools
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from ..errors import ScenarioError, suggestion
-from ..fields import Amount, Flag, Number, Percent, Period, Seconds, Table, Whole, validated
+from ..fields import Amount, Flag, Number, Percent, Period, Seconds, Table, Whole, flattened, validated
 from ..names import folded, snake
 
 DATA = Path(__file__).parents[1] / "data"
@@ -184,15 +184,6 @@ def all_rows(tables: Tables) -> dict[str, Rules | Unit | Ability]:
     return {"rules": tables.rules, **tables.units, **tables.abilities}
 
 
-def flattened(tuning: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """A dotted name may also be written as nested tables."""
-    for key, value in tuning.items():
-        if isinstance(value, Mapping):
-            yield from flattened(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
-
-
 def _locate(rows: Mapping[str, Any], key: str) -> tuple[str, str]:
     written, _, field = key.rpartition(".")
     if not written:
@@ -210,7 +201,7 @@ def tuned(tuning: Mapping[str, Any]) -> tuple[Tables, dict[str, float]]:
     base = bundled()
     rows: dict[str, Any] = all_rows(base)
     changes: dict[str, dict[str, Any]] = {}
-    for key, value in flattened(tuning):
+    for key, value in flattened(tuning).items():
         name, field = _locate(rows, key)
         if value is not None:
             changes.setdefault(name, {})[field] = value

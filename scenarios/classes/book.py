@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 from ..errors import ScenarioError, shown, suggestion
 from ..fields import Amount, Model, Table, validated
 from ..names import folded
-from ..tables import is_by_rank, read_table
+from ..tables import CLASSES, MOST_RANKS, is_by_rank, rank_count, read_table
 from .rows import Ability, ClassRow, Creature, Effects, Encounter, Keys, Profile, Talent
 from .rows import key as spelled
 from .schema import RotationScenario
 
-CLASSES = ("warrior", "paladin", "hunter", "rogue", "priest", "death_knight", "shaman", "mage", "warlock", "druid")
 ENEMIES, RAID, RULES = "encounters", "raid", "class_rules"  # Tables that are tuned like a class's.
 PET_NAMES = ("claw", "rake")  # Without a class before them, these are the hunter pet's.
+MOST_ROWS = 300  # In each section of a class.
 
 Raw = dict[str, Any]
 Path = tuple[str, ...]
@@ -163,8 +163,7 @@ class Book:
                 return fitting[0]
             if fitting:
                 raise ScenarioError(key, f"{shown(written)} could be {' or '.join(map(str, fitting))}; name one.")
-        cure = suggestion(written, map(str, specs)) if len(specs) < 12 else _nearest(written, specs)
-        raise ScenarioError(key, f"{shown(written)} is not a specialization; {cure}")
+        raise ScenarioError(key, f"{shown(written)} is not a specialization; {suggestion(written, map(str, specs))}")
 
     @contextmanager
     def suggesting_rows(self) -> Iterator[None]:
@@ -188,6 +187,8 @@ class Book:
             rows = raw.get(section, {})
             if not isinstance(rows, Mapping) or not all(isinstance(row, Mapping) for row in rows.values()):
                 raise ScenarioError(f"classes.{name}.{section}", "should hold a table for each name.")
+            if len(rows) > MOST_ROWS:
+                raise ScenarioError(f"classes.{name}.{section}", f"has more than {MOST_ROWS} rows; remove some.")
         if name in CLASSES:
             return dict(_merged(bundled(name), raw))
         shared = {key: raw.pop(key) for key in list(raw) if key in Profile.model_fields and key != "resource"}
@@ -203,7 +204,9 @@ class Book:
                 validated(Number, {"value": value}, f"tuning.{RULES}.{name}")
         for section, model in _MODELS.items():
             for name in self.names(table, section):
-                for rank in range(1, len(_levels(self.raw(table)[section][name])) + 1):
+                if (ranks := len(_levels(self.raw(table)[section][name]))) > MOST_RANKS:
+                    raise ScenarioError(f"{section}.{name}", f"has more than {MOST_RANKS} ranks; shorten its lists.")
+                for rank in range(1, ranks + 1):
                     self.row(model, table, (section, name), rank)
 
     def _tune(self, key: str, value: Any) -> None:
@@ -242,11 +245,6 @@ class Book:
                 yield table, (), parts
 
 
-def _nearest(written: str, specs: list[Spec]) -> str:
-    cure = suggestion(written, map(str, specs))
-    return cure if cure.startswith("did") else f"choose from {', '.join(map(str, specs))}."
-
-
 def _field_path(row: Raw, rest: Path, model: type[Table] | None, key: str) -> Path:
     """An effect is named without its table, and by itself means its value."""
     effects = {name: part for part in ("effects", "own", "aura") for name in row.get(part, ())}
@@ -262,7 +260,7 @@ def _field_path(row: Raw, rest: Path, model: type[Table] | None, key: str) -> Pa
 
 
 def _with_rank(row: Raw, old: Any, rank: int, value: Any, key: str) -> list[Any]:
-    ranks = row.get("ranks") or max([len(each) for each in row.values() if is_by_rank(each)], default=1)
+    ranks = row["ranks"] if row.get("ranks") in range(1, MOST_RANKS) else rank_count(row)
     if rank > ranks or not isinstance(value, int | float):
         raise ScenarioError(f"tuning.{key}", f"should be a number, for one of ranks 1 to {ranks}.")
     return [value if each == rank else at_rank(old or 0, each) for each in range(1, ranks + 1)]

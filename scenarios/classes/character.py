@@ -41,6 +41,11 @@ class Held(NamedTuple):
         return self.effect.effect in (*ACTIONS, SPEND) and not (self.effect.effect == "gain" and self.effect.period_s)
 
     @property
+    def subjects(self) -> tuple[str, ...]:
+        """The words for the abilities that an action is done to."""
+        return self.effect.to or (self.about or self.source,)
+
+    @property
     def aura(self) -> str:
         """The aura that must be up for a lasting effect to hold, if any."""
         triggered = self.effect.on or (self.about and self.effect.duration_s)
@@ -132,7 +137,7 @@ class Character:
         known = _CHOICES.get(quantity.name) or self.known | self.surroundings.absent
         for name in quantity.names if quantity.name != "summoned" else ():
             if name not in known:
-                cure = suggestion(name, known) if len(known) < 20 else _nearest(name, known)
+                cure = suggestion(name, known, otherwise="name an ability, a talent or a group of auras.")
                 raise ScenarioError(key, f"{quantity.name}({name}) names nothing of {self.name}'s; {cure}")
 
     @functools.cached_property
@@ -145,8 +150,3 @@ class Character:
             pair = {"dagger": "two_daggers", "two_hand": "dual_two_hand"}.get(main.grip)
             words |= {"dual_wield", pair if off.grip == main.grip else None}
         return words
-
-
-def _nearest(name: str, known: frozenset[str] | tuple[str, ...]) -> str:
-    cure = suggestion(name, known)
-    return cure if cure.startswith("did") else "name an ability, a talent or a group of auras."

@@ -8,8 +8,9 @@ from typing import Any
 from ...kernels.skirmish.vocabulary import MAX_UNITS
 from ..errors import ScenarioError, blamed_on, shown, suggestion
 from ..fields import validated
-from ..loading import Document, overridden
+from ..loading import Document
 from ..names import title
+from ..overrides import overridden
 from ..resolve.attack_tables import average_resist, base_chances
 from ..resolve.attacks import armor_constant
 from ..resolve.world import World

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from ..fields import Amount, Flag, Level, Name, Number, Period, Several, Table, Text, Whole, Word
-from ..schema import FORMAT, Dotted, RuleSet, Seed
+from ..fields import Amount, Dotted, Flag, Level, Name, Number, Period, Several, Table, Text, Whole, Word
+from ..schema import FORMAT, RuleSet, Seed
 from .rows import Key, Keys, Priority
 
 MOST_TIMELINES = 10_000_000

@@ -201,7 +201,7 @@ class Attacks:
             block=Stat(base.block),
             glance=Stat(base.glance),
             crit=self._crit(spell, tags, base.crit_suppression),
-            crit_factor=1 + crit_bonus,
+            crit_factor=max(1 + crit_bonus, 0),
             glance_factor=base.glance_factor,
             block_value=block_value if base.block else 0,
             block_rolls_apart=rules.table == "core" and base.block > 0,

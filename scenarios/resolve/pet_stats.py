@@ -98,14 +98,15 @@ class PetStats:
             share_pct = self._share_pct(family.inherited_attack_power_pct)
             flat.plus(self._inherited("Inherited attack power", self.owner_power, share_pct, inherited))
         flat.plus_each(direct).plus_each(self.effects("attack_power_flat"))
-        return _total(flat, self.effects("attack_power_pct"), self.pet.attack_power, f"{self.key}.attack_power")
+        total = _total(flat, self.effects("attack_power_pct"), self.pet.attack_power, f"{self.key}.attack_power")
+        return total.not_negative()
 
     @cached_property
     def spell_power(self) -> Stat:
         share_pct = Stat(self.family.inherited_spell_power_pct).scaled_by(self.effects("inheritance_pct")).value
         flat = self._inherited("Spell power", self.owner_power, share_pct).plus_each(self.effects("spell_power_flat"))
         flat.plus_each(self._shares_of_owners("spell_power", "owner_spell_power_share_pct"))
-        return _total(flat, [], self.pet.spell_power, f"{self.key}.spell_power")
+        return _total(flat, [], self.pet.spell_power, f"{self.key}.spell_power").not_negative()
 
     def crit_pct(self, table: str) -> Stat:
         """Before what is particular to an ability or the target. A hunter's pet takes none from its owner."""

@@ -43,7 +43,7 @@ class Shots:
     @cached_property
     def attack_power(self) -> Stat:
         power = Stat(0, "Ranged attack power").plus(self.unit.stats.owner_live_power)
-        return power.plus_each(self.unit.target.effects("ranged_attack_power_taken"))
+        return power.plus_each(self.unit.target.effects("ranged_attack_power_taken")).not_negative()
 
     @cached_property
     def armor(self) -> Stat:
@@ -119,5 +119,5 @@ class Shots:
         extra = Stat(1).plus_each(self.effects("crit_bonus_pct", spell), 0.01).value
         misses = spell.can_miss and not tick and self.rules.table != "always_lands"
         return Odds.certain()._replace(
-            miss=miss if misses else ZERO, crit=crit if crits else ZERO, crit_factor=1 + (whole - 1) * extra
+            miss=miss if misses else ZERO, crit=crit if crits else ZERO, crit_factor=max(1 + (whole - 1) * extra, 0)
         )

@@ -1,17 +1,18 @@
 """The cells of a sweep: every combination of its factors, worked out from a cell's number when it is needed."""
 
 import math
+import operator
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..errors import ScenarioError, shown
-from ..fields import validated
+from ..fields import flattened, validated
 from ..names import snake
 from ..tables import bundled
 from .schema import MOST_CELLS, MOST_KEYS, MOST_VALUES, Range, Steps
-from .values import canonical, column_type, flattened, label, last_part, tidy, typed
+from .values import canonical, column_type, label, last_part, tidy, typed
 
 VARIANT = "variant"
 _MOST_SAMPLED_VALUES = 10_000_000
@@ -37,8 +38,7 @@ class Design:
         self.factors, self.sizes = list(factors), [factor.size for factor in factors]
         self.count = math.prod(self.sizes)
         _check_keys([key for factor in factors for key in factor.columns])
-        if self.count > MOST_CELLS:
-            raise ScenarioError("sweep", f"has {self.count:,} cells, over the limit of {MOST_CELLS:,}; sample instead.")
+        check_count(self.count)
         self.types = {key: column_type(values) for factor in factors for key, values in factor.columns.items()}
 
     def _values(self, cell: int) -> dict[str, Any]:
@@ -62,6 +62,11 @@ class Design:
         strides = [math.prod(self.sizes[at + 1 :]) for at in range(len(self.sizes))]
         steps = range(min(max(self.sizes, default=1), most))
         return [sum(step % size * stride for size, stride in zip(self.sizes, strides, strict=True)) for step in steps]
+
+
+def check_count(cells: int) -> None:
+    if cells > MOST_CELLS:
+        raise ScenarioError("sweep", f"has {cells:,} cells or more, over the limit of {MOST_CELLS:,}; sample instead.")
 
 
 def _check_keys(keys: list[str]) -> None:
@@ -137,7 +142,7 @@ def variants_factor(variants: Mapping[Any, Any]) -> Factor:
     for name, settings in variants.items():
         if not isinstance(settings, Mapping):
             raise ScenarioError(f"sweep.variants.{name}", "should be a table of keys and their values.")
-        rows.append({canonical(key): typed(key, value) for key, value in flattened(settings).items()})
+        rows.append({canonical(key): typed(key, value) for key, value in flattened(settings, operator.not_).items()})
     keys = list(dict.fromkeys(key for row in rows for key in row))
     _check_keys([VARIANT, *keys])
     columns = {key: [row.get(key) for row in rows] for key in keys}

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import ScenarioError, blamed_on, shown, suggestion
 from ..fields import validated
-from ..loading import Document, ScenarioLike, locate, overridden, read_scenario
+from ..loading import Document, ScenarioLike, beside, read_scenario
 from ..names import snake
+from ..overrides import overridden
 from ..schema import Scenario
 from . import design
 from .design import Design, Factor
@@ -60,8 +60,7 @@ def read_sweep(sweep: ScenarioLike, overrides: Mapping[str, Any] | None = None, 
         table = validated(SweepTable, raw, "sweep")
         effort = effort_of(document, options, overrides or {}, dict(table))
         seed = effort.seed or 0
-        folder = Path() if isinstance(sweep, Mapping) else locate(sweep).parent
-        cells = Design(_factors(table, seed, folder, document))
+        cells = Design(_factors(table, seed, document))
         timelines = effort.timelines or (MOST_CELL_TIMELINES if effort.target_error else DEFAULT_TIMELINES)
         band = table.band_pct, _band_axis(table, cells)
     return Plan(document, cells, timelines, seed, effort.target_error, table.keep_timelines, *band)
@@ -72,10 +71,13 @@ def sections(document: Document) -> set[str]:
     return {*Scenario.model_fields, *(snake(str(key)) for key in document.data)}
 
 
-def _factors(table: SweepTable, seed: int, folder: Path, document: Document) -> list[Factor]:
-    factors = [design.grid_factor(key, axis, f"sweep.grid.{key}") for key, axis in table.grid.items()]
+def _factors(table: SweepTable, seed: int, document: Document) -> list[Factor]:
+    factors, cells = [], table.sample.count if table.sample else 1
+    for key, axis in table.grid.items():  # Counted as they come, since each may take a second to write out.
+        factors.append(design.grid_factor(key, axis, f"sweep.grid.{key}"))
+        design.check_count(cells := cells * factors[-1].size)
     if isinstance(variants := table.variants, str | os.PathLike):
-        variants = read_variants(folder / os.path.expanduser(variants), sections(document))
+        variants = read_variants(beside(document.folder, variants), sections(document))
     if variants is not None:
         if not isinstance(variants, Mapping) or not variants:
             raise ScenarioError("sweep.variants", f"should name a CSV file or hold tables, not {shown(variants)}.")

@@ -5,12 +5,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from ..fields import Flag, Name, Number, Table, Whole, Word
+from ..fields import Flag, Name, Number, Table, Whole, Word, flattened
+from ..names import snake
 from ..schema import Seed
 
 MOST_CELLS = 10_000_000
 MOST_KEYS = 100
 MOST_VALUES = 2**20  # On one axis.
+MOST_VARIANTS = 100_000
 MOST_CELL_TIMELINES = 10_000_000  # A cell keeps each timeline's result, for its quantiles.
 SEED_KEYS = ("seed", "random_seed")  # The second is an arena config's.
 
@@ -62,20 +64,11 @@ class Range(Table):
         return self
 
 
-def _dotted(table: Any) -> Any:
-    """TOML reads an unquoted `pet.level = [70, 80]` as a table within a table."""
-    if not isinstance(table, Mapping):
-        return table
-    flat = {}
-    for key, value in table.items():
-        is_axis = not isinstance(value, Mapping) or {str(k).strip().lower() for k in value} & _AXIS_WORDS or not value
-        inner = {"": value} if is_axis else _dotted(value)
-        flat.update({f"{str(key).strip()}.{rest}".rstrip("."): item for rest, item in inner.items()})
-    return flat
+def _is_axis(table: Mapping[Any, Any]) -> bool:
+    return not table or any(snake(str(key)) in ("start", "stop", "low", "high") for key in table)
 
 
-_AXIS_WORDS = {"start", "stop", "low", "high"}
-Axes = Annotated[dict[str, Any], BeforeValidator(_dotted), Field(max_length=MOST_KEYS)]
+Axes = Annotated[dict[str, Any], BeforeValidator(lambda axes: flattened(axes, _is_axis)), Field(max_length=MOST_KEYS)]
 
 
 class Sampling(Table):

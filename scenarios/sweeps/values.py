@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from ..names import snake
@@ -61,12 +61,3 @@ def tidy(values: Sequence[float]) -> list[Any]:
     scale = max(map(abs, values))
     rounded = [round(value, 12 - math.ceil(math.log10(scale)) if scale else 0) + 0.0 for value in values]
     return [int(value) for value in rounded] if all(value.is_integer() for value in rounded) else rounded
-
-
-def flattened(table: Mapping[Any, Any]) -> dict[str, Any]:
-    """Nested tables as dotted keys."""
-    flat = {}
-    for key, value in table.items():
-        inner = flattened(value) if isinstance(value, Mapping) and value else {"": value}
-        flat.update({f"{str(key).strip()}.{rest}".rstrip("."): item for rest, item in inner.items()})
-    return flat

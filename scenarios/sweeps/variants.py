@@ -11,12 +11,10 @@ from typing import Any, NamedTuple
 
 from ..errors import ScenarioError, blamed_on, shown
 from ..files import read_text
-from ..loading import parse_setting
 from ..names import snake
-from .schema import MOST_KEYS
+from ..overrides import parse_value
+from .schema import MOST_KEYS, MOST_VARIANTS
 from .values import canonical, last_part, takes_digits, typed
-
-LARGEST_TABLE = 20_000_000  # Bytes.
 
 _NAME_COLUMNS = ("variant", "name", "label")
 _REMARK_COLUMNS = ("note", "notes", "comment", "comments", "remark", "remarks", "description")
@@ -34,10 +32,12 @@ class _Row(NamedTuple):
 
 def read_variants(path: Path, sections: Collection[str]) -> dict[str, dict[str, Any]]:
     """Settings by variant. `sections` are the words that keys begin with, by which the header is found."""
-    text = read_text(path, LARGEST_TABLE)
+    text = read_text(path)
     with blamed_on(str(path)):
         delimiter, header = _find_header(text, sections)
-        rows = [row for row in _rows(text, delimiter) if row.line > header.line]
+        rows = list(itertools.islice((r for r in _rows(text, delimiter) if r.line > header.line), MOST_VARIANTS + 1))
+        if len(rows) > MOST_VARIANTS:
+            raise ScenarioError("", f"has more than {MOST_VARIANTS:,} rows; split it, or use [sweep.grid].")
         name_column, keys = _columns(header)
         if not rows:
             raise ScenarioError("", "has a header but no variants; add a row for each.")
@@ -117,7 +117,7 @@ def _decimal_marks(cells: list[str], delimiter: str) -> set[str]:
 
 def _value(key: str, cell: str, marks: set[str], line: int) -> Any:
     if cell.startswith(("[", "{")):
-        return parse_setting(f"value={cell}")[1]
+        return parse_value(cell)
     if last_part(key) in _LIST_KEYS:
         return [] if snake(cell) == "none" else [item.strip() for item in re.split("[,;|\n]", cell) if item.strip()]
     readings = {} if takes_digits(key) else _readings(cell)

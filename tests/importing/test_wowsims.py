@@ -10,7 +10,7 @@ import petbalance
 from petbalance.cli import app
 from petbalance.importing.wowsims import import_export
 from petbalance.scenarios.errors import ScenarioError
-from petbalance.scenarios.loading import overridden
+from petbalance.scenarios.overrides import overridden
 from petbalance.scenarios.tables import read_table
 
 REFERENCE = Path(__file__).resolve().parents[3] / "shared" / "reference"

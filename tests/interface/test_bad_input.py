@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from petbalance import ScenarioError
 from petbalance.scenarios.fields import dotted_keys
-from petbalance.scenarios.loading import parse_setting
+from petbalance.scenarios.overrides import parse_setting
 from petbalance.scenarios.resolve import load
 from petbalance.scenarios.schema import Scenario
 

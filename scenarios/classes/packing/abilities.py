@@ -10,6 +10,7 @@ from ....kernels.skirmish import vocabulary as s
 from ...resolve.attacks import armor_constant
 from ...skirmish import specs
 from ...skirmish.specs import FOREVER_S, ONCE, Boost, Cost, Effect
+from ..character import Held
 from ..rows import Ability
 from ..selectors import SWINGS
 from .actions import RENEWAL, Actions, cooldown_of, with_charges
@@ -65,8 +66,12 @@ class Writer:
             self._part(RENEWAL, quiet(list(self._aura(v.LANDED))))
 
     def _is_renewed(self) -> bool:
-        effects = (held.effect for held in self.member.character.held if held.effect.effect in ("apply", "refresh"))
-        return any(each.spell == self.name or self.amounts.words.intersection(each.to) for each in effects)
+        def renews(held: Held) -> bool:
+            if held.effect.effect == "refresh":
+                return bool(self.amounts.words.intersection(held.subjects))
+            return held.effect.effect == "apply" and held.effect.spell == self.name
+
+        return any(map(renews, self.member.character.held))
 
     def _amounts(self, hand: str | None) -> Amounts:
         return Amounts(self.stage, self.member, self.hooks.modifiers[self.member.index], self.name, self.row, hand)

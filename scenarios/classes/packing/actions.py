@@ -75,7 +75,7 @@ class Actions:
             yield from with_charges(self.stage, applying, effect.charges)
 
     def _named(self, held: Held) -> list[str]:
-        words, but = held.effect.to or (held.about or held.source,), held.effect.but
+        words, but = held.subjects, held.effect.but
         named = {name: words_for(name, row) for name, row in self.character.abilities.items()}
         return [name for name, each in named.items() if each.intersection(words) and each.isdisjoint(but)]
 
@@ -101,12 +101,17 @@ class Actions:
 
     def _apply(self, held: Held, cause: Cause) -> Iterator[Effect]:
         if held.effect.spell in self.character.abilities:
-            yield Effect(s.TRIGGER, ability=self.owner.ability(f"{held.effect.spell}{RENEWAL}"))
+            yield Effect(s.TRIGGER, ability=self._renewal(held, held.effect.spell))
 
     def _refresh(self, held: Held, cause: Cause) -> Iterator[Effect]:
         for name in self._named(held):
             for aura, who in self.bearers(name):
-                yield Effect(s.TRIGGER, when=[holds(stacks(who, aura))], ability=self.owner.ability(name + RENEWAL))
+                yield Effect(s.TRIGGER, when=[holds(stacks(who, aura))], ability=self._renewal(held, name))
+
+    def _renewal(self, held: Held, name: str) -> str:
+        if not self.character.abilities[name].has_aura:
+            raise ScenarioError(f"{held.source}.{held.effect.effect}", f"{name} has no aura; give it a duration_s.")
+        return self.owner.ability(name + RENEWAL)
 
     def _add_stack(self, held: Held, cause: Cause) -> Iterator[Effect]:
         for name in self._named(held):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import ScenarioError
-from ...files import encoding_of
+from ...files import encoding_of, opened
 
 LONGEST_LINE = 65_536  # Characters. The longest real lines, which list a player's gear, hold a few thousand.
 SWING = 0  # In place of a spell id.
@@ -72,22 +72,19 @@ class Event(NamedTuple):
 
 def lines(path: Path, progress: Callable[[int], None] | None = None) -> Iterator[str]:
     """Of a line that is too long, only its start. `progress` is told the bytes read."""
-    try:
-        with path.open("rb") as file:
-            start = file.peek(4)[:4]
-            if start.startswith(_ARCHIVES):
-                raise ScenarioError("", "is an archive; unpack it, and name the text file within.")
-            # A crash can leave zeros at the start, which are no sign of UTF-16.
-            encoding = encoding_of(start) if any(start[:2]) else "utf-8"
-            text, continued, count = io.TextIOWrapper(file, encoding, errors="replace"), False, 0
-            while line := text.readline(LONGEST_LINE):
-                if not continued:
-                    yield line.replace("\xa0", " ")
-                continued, count = not line.endswith("\n"), count + 1
-                if progress and count % 50_000 == 0 and file.seekable():
-                    progress(file.tell())
-    except (OSError, UnicodeError) as error:
-        raise ScenarioError("", f"cannot be read ({getattr(error, 'strerror', error)}); check the path.") from None
+    with opened(path) as file:
+        start = file.peek(4)[:4]
+        if start.startswith(_ARCHIVES):
+            raise ScenarioError("", "is an archive; unpack it, and name the text file within.")
+        # A crash can leave zeros at the start, which are no sign of UTF-16.
+        encoding = encoding_of(start) if any(start[:2]) else "utf-8"
+        text, continued, count = io.TextIOWrapper(file, encoding, errors="replace"), False, 0
+        while line := text.readline(LONGEST_LINE):
+            if not continued:
+                yield line.replace("\xa0", " ")
+            continued, count = not line.endswith("\n"), count + 1
+            if progress and count % 50_000 == 0 and file.seekable():
+                progress(file.tell())
 
 
 def _is_pet(guid: str, flags: str) -> bool:

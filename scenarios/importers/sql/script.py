@@ -17,7 +17,7 @@ class Piece(NamedTuple):
 
 def _tokens(delimiter: str) -> re.Pattern[str]:
     return re.compile(
-        rf"(?P<end>{re.escape(delimiter)})|(?P<quoted>{_QUOTED})|/\*!\d*(?P<versioned>.*?)\*/"
+        rf"(?P<end>{re.escape(delimiter)})|(?P<quoted>{_QUOTED})|/\*!\d*+(?P<versioned>.*?)\*/"
         r"|(?P<comment>/\*.*?\*/|#[^\n]*|--(?=\s|\Z)[^\n]*)|(?P<cut>['\"`]|/\*)",
         re.DOTALL,
     )

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +10,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from ...errors import ScenarioError, blamed_on
 from ...fields import Flag, Fraction, Number, Seconds, Table, Text, Whole, validated
-from ...files import DEEPEST, check_depth, parse_document, read_text
+from ...files import parse_document, read_text
 from ...names import folded
 
 _DEEPEST = 100  # A rotation's conditions nest far deeper than a scenario may.
@@ -112,18 +111,10 @@ def read_export(path: Path) -> Export:
         cure = "in wowsims' simulator for one player, choose Export, then JSON, and save that."
         if text.lstrip().startswith("http"):
             raise ScenarioError("", f"is a link; {cure}")
-        document = _parsed(text)
+        document = parse_document(text, as_json=True, deepest=_DEEPEST)
         if "player" not in map(folded, document):
             raise ScenarioError("", f"has no player; {cure}")
         return validated(Export, document)
-
-
-def _parsed(text: str) -> dict[str, Any]:
-    with suppress(ValueError, RecursionError):
-        if isinstance(document := json.loads(text), dict):
-            check_depth(document, DEEPEST - _DEEPEST)
-            return document
-    return parse_document(text, as_json=True)  # Which says what is wrong.
 
 
 def cooldown_delay_s(rotation: Any) -> float | None:

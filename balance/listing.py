@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from .scenarios.catalog import Catalog
+from .scenarios.effects import PLAIN_EFFECTS, SCOPED_EFFECTS
 from .scenarios.errors import ScenarioError, shown, suggestion
 from .scenarios.loading import presets, read_scenario
 from .scenarios.names import folded, snake
-from .scenarios.rows import PLAIN_EFFECTS, SCOPED_EFFECTS, Row, Spell
+from .scenarios.rows import Row, Spell
 from .scenarios.schema import Scenario
 from .scenarios.tables import read_table
 from .scenarios.talents import class_talents

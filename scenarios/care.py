@@ -3,7 +3,8 @@
 import math
 
 from .errors import ScenarioError
-from .rows import Family, Rules
+from .rows import Family
+from .rules import Rules
 from .schema import Pet
 
 # WorldObject::CanDetectStealthOf. A pet's stealth is 150 at rank 1 and 300 at level 60; 5 a level is assumed.

@@ -12,7 +12,8 @@ from .bundles import merged
 from .errors import ScenarioError, shown, suggestion
 from .fields import respelled, validated
 from .names import folded, snake
-from .rows import Family, Row, Rules, Spell
+from .rows import Family, Row, Spell
+from .rules import Rules
 from .schema import Scenario
 from .tables import (
     MOST_RANKS,

@@ -37,6 +37,7 @@ Number = Annotated[float, BeforeValidator(_number), Field(ge=-LARGEST, le=LARGES
 Whole = Annotated[int, BeforeValidator(_number)]
 Amount = Annotated[Number, Field(ge=0)]
 Percent = Annotated[Number, Field(ge=0, le=100)]
+Coefficient = Annotated[Number, Field(ge=0, le=1000)]
 Fraction = Annotated[Number, Field(ge=0, le=1)]
 Seconds = Annotated[Number, Field(ge=0, le=LONGEST_S)]
 Period = Annotated[Number, Field(ge=0.001, le=LONGEST_S)]
@@ -125,7 +126,7 @@ def _problem(model: type[BaseModel], path: list[str], error: Any) -> str:
         return "is missing; add it."
     if error["type"] in ("too_long", "string_too_long"):
         unit = "characters" if isinstance(error["input"], str) else "entries"
-        return f"has more than {error['ctx']['max_length']:,} {unit}; shorten it."
+        return f"may have at most {error['ctx']['max_length']:,} {unit}; shorten it."
     if error["type"] in ("too_short", "string_too_short"):
         return f"has too few entries; give {error['ctx']['min_length']}." if error["input"] else "is empty; fill it in."
     message = _SHAPES.get(error["type"]) or error["msg"].removeprefix("Value error, ").removeprefix("Input ")

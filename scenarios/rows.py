@@ -7,9 +7,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from ..kernels.vocabulary import MAX_TARGETS
+from .effects import PLAIN_EFFECTS, SCOPED_EFFECTS, split_effect
 from .errors import suggestion
 from .fields import (
+    LONGEST_S,
     Amount,
+    Coefficient,
     Flag,
     Level,
     Name,
@@ -29,74 +32,6 @@ School = Word[Literal["physical", "holy", "fire", "nature", "frost", "shadow", "
 Food = Word[Literal["meat", "fish", "cheese", "bread", "fungus", "fruit"]]
 Trigger = Word[Literal["cast", "landing", "hit", "crit"]]
 Stacks = Annotated[Whole, Field(ge=1, le=255)]
-Coefficient = Annotated[Number, Field(ge=0, le=1000)]
-
-# Effects on a unit as a whole.
-PLAIN_EFFECTS = frozenset(
-    {
-        *(
-            f"{stat}_{how}"
-            for stat in ("strength", "agility", "stamina", "intellect", "attack_power", "owner_attack_power")
-            for how in ("flat", "pct")
-        ),
-        "spell_power_flat",
-        "armor_pct",
-        "health_pct",
-        "melee_haste_pct",
-        "haste_pct",
-        "cast_speed_pct",
-        "move_speed_pct",
-        "regeneration_pct",
-        "base_swing_haste_pct",
-        "dodge_pct",
-        "resistance_flat",
-        "healing_taken_pct",
-        "health_per_s",
-        "health_pct_per_s",
-        "revived_health_pct",
-        "channelling",
-        *(f"{stat}inheritance_{how}" for stat in ("", "strength_", "stamina_") for how in ("flat", "pct")),
-        *(f"owner_{stat}_share_pct" for stat in ("stamina", "crit", "spell_power")),
-        *(
-            f"owner_{stat}_pct"
-            for stat in ("haste", "rated_haste", "armor_penetration", "crit_damage", "agility_share")
-        ),
-        "owner_agility_flat",
-        "owner_moving",
-        "ranged_attack_power_taken",
-        "owner_mana_per_5_s",
-        "owner_mana_pct_per_5_s",
-    }
-)
-# Effects on attacks. A prefix narrows one to a tag or an ability: bleed_damage_taken_pct, claw_crit_pct.
-SCOPED_EFFECTS = (
-    "damage_taken_pct",
-    "crit_taken_pct",
-    "hit_taken_pct",
-    "crit_bonus_pct",
-    "base_damage_pct",
-    "added_damage_pct",
-    "extra_ticks",
-    "ticks_crit",
-    "amount_flat",
-    "damage_pct",
-    "crit_pct",
-    "hit_pct",
-    "cost_pct",
-    "cooldown_pct",
-    "cooldown_s",
-    "cast_s",
-)
-
-
-def split_effect(key: str) -> tuple[str, str] | None:
-    """An effect's scope ("" for everything) and stat, or None if the key is no effect."""
-    if key in PLAIN_EFFECTS:
-        return "", key
-    for stat in SCOPED_EFFECTS:
-        if key == stat or key.endswith(f"_{stat}"):
-            return key.removesuffix(stat).rstrip("_"), stat
-    return None
 
 
 class Row(Table):
@@ -105,7 +40,8 @@ class Row(Table):
     name: str
     category: Name = "user"
     source: Text = "the scenario"
-    assumption: Text = ""  # Told to the user whenever the row is in use, as is:
+    # The user is told of these two whenever the row is in use.
+    assumption: Text = ""
     not_modelled: Text = ""
     effects: dict[str, Annotated[Number, Field(ge=-1e6, le=1e6)]] = {}
 
@@ -158,9 +94,9 @@ class Spell(Row):
     school: School = "physical"
     min: Amount = 0
     max: Amount = 0
-    per_level: Amount = 0  # Added to both, for each level above:
+    per_level: Amount = 0  # Added to both, for each level above `per_level_from`.
     per_level_from: Amount = 0
-    weapon_pct: Amount = 0  # Of a swing's roll plus:
+    weapon_pct: Amount = 0  # Of a swing's roll plus `weapon_flat`.
     weapon_flat: Amount = 0
     per_owner_dot_pct: Amount = 0
     ap_coefficient: Coefficient = 0
@@ -175,19 +111,19 @@ class Spell(Row):
     max_targets: Annotated[Whole, Field(ge=1, le=MAX_TARGETS)] = 1
     hit_ignores_armor: Flag = False
     ticks_meet_armor: Flag = False
-    weapon_mode: Word[Literal["actual", "normalized", "base_only", "rescaled", "no_ammo"]] = (
-        "actual"  # A hunter's, as are:
-    )
-    can_miss: Flag = True
-    ticks_crit: Flag = False
-    share_of_hit_pct: Amount = 0  # Its ticks pay out this share of the hit that set it off.
-    refreshes: Word[Name] | None = None
     can_crit: Flag = True
     crit_factor: Coefficient | None = None  # In place of its table's.
     unavoidable: Flag = False  # It can miss, but is not dodged, parried or blocked.
     waits_for_aura: Flag = False
     closes_in: Flag = False
     revives: Flag = False
+
+    # As a hunter's shot.
+    weapon_mode: Word[Literal["actual", "normalized", "base_only", "rescaled", "no_ammo"]] = "actual"
+    can_miss: Flag = True
+    ticks_crit: Flag = False
+    share_of_hit_pct: Amount = 0  # Its ticks pay out this share of the hit that set it off.
+    refreshes: Word[Name] | None = None
 
     # As an aura.
     on: Word[Literal["pet", "target", "owner"]] = "pet"
@@ -269,7 +205,7 @@ class Spell(Row):
             and max(self.cooldown_s, self.gcd_s, self.cast_s) < 0.001
         ):
             raise ValueError("is free and has no cooldown or GCD, so it would be cast without end; give it one")
-        if self.ticks * self.tick_interval_s > 14_400:
+        if self.ticks * self.tick_interval_s > LONGEST_S:
             raise ValueError("would tick for more than four hours; lower ticks or tick_interval_s")
         for key, amount in self.effects.items():
             if key.endswith(("damage_pct", "damage_taken_pct", "armor_pct")) and amount * self.max_stacks < -100:
@@ -333,76 +269,3 @@ class Family(Row):
     resource_pause_s: Seconds = 0  # After each cast that costs some.
     reaction_s: Seconds = 0  # Lengthens each global cooldown.
     dump_reserve: Amount = 0
-
-
-ByGap = Annotated[Several[Percent], Field(min_length=4, max_length=4)]
-
-
-class Rules(Table):
-    """Numbers and flags that hold for every pet. data/rules.toml explains them."""
-
-    midpoint_damage: Flag
-    whole_numbers: Flag
-    least_armor_factor: Annotated[Number, Field(ge=0, le=1)]
-    physical_spell_power: Flag
-    bleed_debuffs_reach_hit: Flag
-    snapshot_after_procs: Flag
-    unmarked_haste_adds: Flag
-    ranks_by_owner_level: Flag
-    whole_inheritance: Flag
-    owner_reread_s: Seconds
-    choice_at_random: Flag
-    waits_for_auras: Flag
-    poll_s: Seconds
-    pet_acts_first: Flag
-    happiness_reaches_abilities: Flag
-    always_happy: Flag
-    unhappy_factor: Coefficient
-    content_factor: Coefficient
-    happy_factor: Coefficient
-    content_from: Amount
-    happy_from: Amount
-    most_happiness: Amount
-    happiness_changes: Flag
-    decay_every_s: Period
-    decay_at_rest: Amount
-    decay_in_combat: Amount
-    death_penalty: Amount
-    food_level_gaps: Annotated[Several[Amount], Field(min_length=3, max_length=3)]
-    food_per_tick: Annotated[Several[Amount], Field(min_length=3, max_length=3)]
-    food_ticks: Annotated[Whole, Field(ge=0, le=100)]
-    food_tick_s: Period
-    owner_stamina_is_inherited: Flag
-    flat_cooldowns_first: Flag
-    execute_check_s: Seconds
-    resistance_per_level: Amount
-    resistance_constant_per_level: Amount
-    boss_resistance_constant: Amount
-    resistance_constant: Amount
-    resisted_per_level_pct: Percent
-    pet_avoidance_pct: Percent
-    table: Word[Literal["core", "wowsims", "always_lands"]]
-    miss_pct: Percent
-    spell_miss_pct: Percent
-    dodge_pct: Percent
-    boss_dodge_pct: Percent
-    humanoid_parry_pct: Percent
-    boss_parry_pct: Percent
-    block_pct: Percent
-    defence_per_level_pct: Percent
-    glance_pct: Percent
-    glance_per_level_pct: Percent
-    most_glance_pct: Percent
-    glance_loss_per_level_pct: Annotated[Number, Field(ge=0, le=33)]
-    expertise_point_pct: Percent
-    miss_by_gap: ByGap
-    dodge_by_gap: ByGap
-    parry_by_gap: ByGap
-    glance_by_gap: ByGap
-    glance_loss_by_gap: ByGap
-    crit_loss_by_gap: ByGap
-    spell_miss_by_gap: ByGap
-    spell_crit_loss_by_gap: ByGap
-    melee_crit_factor: Coefficient
-    spell_crit_factor: Coefficient
-    boss_armor: Amount

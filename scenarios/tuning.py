@@ -2,9 +2,11 @@
 
 import re
 
+from .effects import split_effect
 from .errors import ScenarioError, suggestion
 from .names import folded, snake
-from .rows import Family, Rules, Spell, split_effect
+from .rows import Family, Spell
+from .rules import Rules
 from .tables import LevelStats, Shelf
 
 _IDENTITY = {

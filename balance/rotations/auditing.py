@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from ..scenarios.classes import policy
 from ..scenarios.classes.conditions import NEVER
 from ..scenarios.classes.player import Player
-from ..scenarios.classes.rows import Ability, Entry
+from ..scenarios.classes.rows.abilities import Ability
+from ..scenarios.classes.rows.profiles import Entry
 from ..scenarios.loading import Document
 from ..scenarios.names import title
 from .evidence import Evidence, Idling, Window

@@ -11,8 +11,12 @@ from ..errors import ScenarioError, shown, suggestion
 from ..fields import Amount, Model, Table, validated
 from ..names import folded
 from ..tables import CLASSES, MOST_RANKS, is_by_rank, rank_count, read_table
-from .rows import Ability, ClassRow, Creature, Effects, Encounter, Keys, Profile, Talent
-from .rows import key as spelled
+from .rows.abilities import Ability, Talent
+from .rows.effects import Effects
+from .rows.enemies import Creature, Encounter
+from .rows.profiles import ClassRow, Profile
+from .rows.words import Keys
+from .rows.words import key as spelled
 from .schema import RotationScenario
 
 ENEMIES, RAID, RULES = "encounters", "raid", "class_rules"  # Tables that are tuned like a class's.

@@ -5,11 +5,14 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from ..errors import ScenarioError, suggestion
 from .conditions import Condition, Parser, Quantity, Side, folded_in, settled
-from .rows import ACTIONS, SCHOOLS, Ability, ClassRow, Effect, Sheet
+from .rows.abilities import Ability
+from .rows.effects import ACTIONS, Effect
+from .rows.profiles import ClassRow, Sheet
+from .rows.words import SCHOOLS, CreatureType, Dispelled, WeaponKind
 
 SPEND = "spend"  # An action that no table has: it takes a charge from the aura `spell`.
 PROC = ":proc"  # Ends the name of an aura that a trigger applies, which may otherwise be an ability's too.
@@ -19,11 +22,11 @@ _ON_TARGET = ("target_has", "target_stacks", "target_remaining_s")
 _CHOICES = {
     "weapon": (
         *("one_hand", "two_hand", "dagger", "two_daggers", "dual_wield", "dual_two_hand", "shield", "ranged", "paw"),
-        *("axe", "mace", "sword", "polearm", "fist", "staff"),
+        *get_args(WeaponKind),
     ),
-    "target_type": ("beast", "demon", "dragonkin", "elemental", "giant", "humanoid", "mechanical", "undead"),
+    "target_type": get_args(CreatureType),
     "hurt_by": (*SCHOOLS, "magic"),
-    "target_afflicted": ("magic", "disease", "poison", "curse"),
+    "target_afflicted": get_args(Dispelled),
 }
 
 

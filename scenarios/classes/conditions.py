@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..errors import ScenarioError, shown, suggestion
 from ..fields import LARGEST
-from .rows import key as spelled
+from .rows.words import key as spelled
 
 MOST_CLAUSES = 32
 

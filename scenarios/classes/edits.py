@@ -6,7 +6,8 @@ from typing import Any
 from ..errors import ScenarioError, shown
 from ..fields import validated
 from .character import Held
-from .rows import EDITS, Ability, Effect
+from .rows.abilities import Ability
+from .rows.effects import EDITS, Effect
 from .selectors import words_for
 
 

@@ -25,7 +25,10 @@ from .conditions import both
 from .packing.stage import ENEMIES, PARTY, Member, Stage
 from .packing.units import skirmish
 from .player import Player, Trainer, Wishes, held_by
-from .rows import SCHOOLS, TRAITS, Creature, Effect, Encounter, Group, Sheet
+from .rows.effects import TRAITS, Effect
+from .rows.enemies import Creature, Encounter, Group
+from .rows.profiles import Sheet
+from .rows.words import SCHOOLS
 from .schema import RotationScenario
 from .summons import HUNTERS_PET, Stable
 

@@ -6,7 +6,9 @@ from typing import Any
 
 from ..errors import ScenarioError
 from .character import SPEND, Character, Held
-from .rows import MODIFIERS, SCHOOLS, Ability, Effect
+from .rows.abilities import Ability
+from .rows.effects import MODIFIERS, Effect
+from .rows.words import SCHOOLS
 
 SILENT = "silent"  # Tags a row whose hits set nothing off.
 ABSORB_PER_LEVEL = 125  # The most that shields made from heals add up to.

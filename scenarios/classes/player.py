@@ -12,7 +12,9 @@ from .book import Book, Spec
 from .character import Character, Held, Surroundings
 from .conditions import NEVER
 from .edits import edited
-from .rows import EDITS, Ability, Entry, Profile, Sheet, Talent
+from .rows.abilities import Ability, Talent
+from .rows.effects import EDITS
+from .rows.profiles import Entry, Profile, Sheet
 from .selectors import TAGS
 
 UNMODELLED_TRIGGERS = ("kill",)

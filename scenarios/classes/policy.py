@@ -7,7 +7,8 @@ from ..errors import ScenarioError, suggestion
 from ..tables import read_table
 from .character import Step
 from .conditions import Parser, both
-from .rows import Ability, Entry
+from .rows.abilities import Ability
+from .rows.profiles import Entry
 
 REACTIVE = (
     *("heal_boost", "mitigation", "emergency", "taunt", "redirect", "shed", "escape"),

@@ -1,17 +1,17 @@
 """The keys of a rotation scenario: one that has `spec`."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from ..fields import Amount, Dotted, Flag, Level, Name, Number, Period, Several, Table, Text, Whole, Word
 from ..schema import FORMAT, RuleSet, Seed
-from .rows import Key, Keys, Priority
+from .rows.profiles import Priority
+from .rows.words import CreatureType, Key, Keys
 
 MOST_TIMELINES = 10_000_000
 LONGEST_FIGHT_S = 3600
 
-TargetType = Literal["beast", "demon", "dragonkin", "elemental", "giant", "humanoid", "mechanical", "undead"]
 RawRows = Annotated[dict[Key, dict[str, Any]], Field(max_length=100)]
 
 
@@ -24,7 +24,7 @@ class Target(Table):
 
     armor: Amount | None = None
     count: Annotated[Whole, Field(ge=1, le=10)] | None = None
-    type: Word[TargetType] = "demon"
+    type: Word[CreatureType] = "demon"
 
 
 class Pet(Table):

@@ -1,6 +1,7 @@
 """The words by which an effect picks out abilities: their names, their schools, and tags."""
 
-from .rows import SCHOOLS, Ability
+from .rows.abilities import Ability
+from .rows.words import SCHOOLS
 
 HANDS = ("main_hand", "off_hand")
 TAGS = (

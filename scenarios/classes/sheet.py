@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from ..resolve.attacks import armor_constant
 from .character import Character, Held
 from .conditions import ALWAYS
-from .rows import ClassRow, Effect, Sheet
+from .rows.effects import Effect
+from .rows.profiles import ClassRow, Sheet
 
 ATTRIBUTES = ("strength", "agility", "stamina", "intellect", "spirit")
 WEAPONS = ("main_hand", "off_hand", "ranged")

@@ -18,7 +18,9 @@ from . import policy
 from .character import Character, Held, Step
 from .conditions import both
 from .player import Player, Trainer, held_by
-from .rows import Ability, Effect, Guardian, Sheet, Weapon
+from .rows.abilities import Ability
+from .rows.effects import Effect
+from .rows.profiles import Guardian, Sheet, Weapon
 from .schema import RotationScenario
 
 HUNTERS_PET = "pet"  # What Call Pet summons: the scenario's `pet.family`.

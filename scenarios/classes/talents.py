@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from .. import talents as trees
 from ..errors import ScenarioError, shown, suggestion
 from ..names import title
-from .rows import Profile, Talent
+from .rows.abilities import Talent
+from .rows.profiles import Profile
 
 POINTS_PER_TIER = 5
 OWN_TREE_POINTS = 51

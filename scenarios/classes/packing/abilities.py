@@ -11,7 +11,7 @@ from ...resolve.attacks import armor_constant
 from ...skirmish import specs
 from ...skirmish.specs import FOREVER_S, ONCE, Boost, Cost, Effect
 from ..character import Held
-from ..rows import Ability
+from ..rows.abilities import Ability
 from ..selectors import SWINGS
 from .actions import RENEWAL, Actions, cooldown_of, with_charges
 from .amounts import Amounts

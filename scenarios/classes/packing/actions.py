@@ -9,7 +9,7 @@ from ....kernels.skirmish import vocabulary as s
 from ...errors import ScenarioError, suggestion
 from ...skirmish.specs import FOREVER_S, Boost, Effect
 from ..character import PROC, SPEND, Held
-from ..rows import Ability
+from ..rows.abilities import Ability
 from ..selectors import words_for
 from .measures import Lens, holds, stacks
 from .modifiers import party_aura

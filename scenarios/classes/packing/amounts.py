@@ -5,7 +5,8 @@ from typing import Any
 from ....kernels import vocabulary as v
 from ....kernels.skirmish import vocabulary as s
 from ...skirmish.specs import Boost, Effect, Table
-from ..rows import Ability, Weapon
+from ..rows.abilities import Ability
+from ..rows.profiles import Weapon
 from ..selectors import SWINGS, words_for
 from .measures import holds, measure, resource, stacks, stat
 from .modifiers import Modifier, Modifiers, Tuned

@@ -11,7 +11,8 @@ from ...skirmish.specs import ONCE, Boost, Effect
 from ..character import SPEND, Held
 from ..conditions import NEVER
 from ..lowering import SILENT
-from ..rows import Ability, Weapon
+from ..rows.abilities import Ability
+from ..rows.profiles import Weapon
 from ..selectors import words_for
 from .actions import Actions, Cause
 from .measures import Clause, Lens, holds, measure, resource, stacks

@@ -7,7 +7,7 @@ from ....kernels.skirmish import vocabulary as s
 from ...skirmish.conditions import Measure, Test, compared
 from ..conditions import Condition, Quantity, Side
 from ..conditions import Test as Comparison
-from ..rows import SCHOOLS
+from ..rows.words import SCHOOLS
 from .stage import Member, Stage
 
 Clause = tuple[Test, ...]

@@ -9,7 +9,8 @@ from ....kernels.skirmish import vocabulary as s
 from ...skirmish.specs import Boost
 from ..character import Held
 from ..conditions import NEVER
-from ..rows import MODIFIERS, Ability
+from ..rows.abilities import Ability
+from ..rows.effects import MODIFIERS
 from .measures import Lens, holds, stacks
 from .stage import Member, Stage
 

@@ -7,7 +7,7 @@ from typing import Any
 from ....kernels.skirmish import vocabulary as s
 from ...skirmish import specs
 from ..character import PROC, Character, Held
-from ..rows import Group
+from ..rows.enemies import Group
 
 PARTY, ENEMIES = range(2)
 GATES_S = 30  # Before the pull, for stances, buffs and pets.

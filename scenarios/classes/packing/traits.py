@@ -7,7 +7,8 @@ from ....kernels.skirmish import vocabulary as s
 from ...skirmish import specs
 from ..character import Held
 from ..conditions import ALWAYS, NEVER
-from ..rows import SCHOOLS, TRAITS, Effect
+from ..rows.effects import TRAITS, Effect
+from ..rows.words import SCHOOLS
 from ..sheet import changes_of, conversions
 from .measures import Lens, holds, stacks
 from .modifiers import party_aura

@@ -12,7 +12,7 @@ from ...skirmish.specs import FOREVER_S, Effect
 from ..character import Step
 from ..conditions import NEVER, both
 from ..lowering import lowered
-from ..rows import Ability
+from ..rows.abilities import Ability
 from ..selectors import SWINGS
 from .abilities import Writer, quiet
 from .hooks import Hooks, Use

@@ -1,0 +1,1 @@
+"""The rows of the class tables. Users write their own classes in the same words."""

@@ -1,0 +1,68 @@
+"""The keys by which a row of the pet tables changes a stat."""
+
+# Effects on a unit as a whole.
+PLAIN_EFFECTS = frozenset(
+    {
+        *(
+            f"{stat}_{how}"
+            for stat in ("strength", "agility", "stamina", "intellect", "attack_power", "owner_attack_power")
+            for how in ("flat", "pct")
+        ),
+        "spell_power_flat",
+        "armor_pct",
+        "health_pct",
+        "melee_haste_pct",
+        "haste_pct",
+        "cast_speed_pct",
+        "move_speed_pct",
+        "regeneration_pct",
+        "base_swing_haste_pct",
+        "dodge_pct",
+        "resistance_flat",
+        "healing_taken_pct",
+        "health_per_s",
+        "health_pct_per_s",
+        "revived_health_pct",
+        "channelling",
+        *(f"{stat}inheritance_{how}" for stat in ("", "strength_", "stamina_") for how in ("flat", "pct")),
+        *(f"owner_{stat}_share_pct" for stat in ("stamina", "crit", "spell_power")),
+        *(
+            f"owner_{stat}_pct"
+            for stat in ("haste", "rated_haste", "armor_penetration", "crit_damage", "agility_share")
+        ),
+        "owner_agility_flat",
+        "owner_moving",
+        "ranged_attack_power_taken",
+        "owner_mana_per_5_s",
+        "owner_mana_pct_per_5_s",
+    }
+)
+# Effects on attacks. A prefix narrows one to a tag or an ability: bleed_damage_taken_pct, claw_crit_pct.
+SCOPED_EFFECTS = (
+    "damage_taken_pct",
+    "crit_taken_pct",
+    "hit_taken_pct",
+    "crit_bonus_pct",
+    "base_damage_pct",
+    "added_damage_pct",
+    "extra_ticks",
+    "ticks_crit",
+    "amount_flat",
+    "damage_pct",
+    "crit_pct",
+    "hit_pct",
+    "cost_pct",
+    "cooldown_pct",
+    "cooldown_s",
+    "cast_s",
+)
+
+
+def split_effect(key: str) -> tuple[str, str] | None:
+    """An effect's scope ("" for everything) and stat, or None if the key is no effect."""
+    if key in PLAIN_EFFECTS:
+        return "", key
+    for stat in SCOPED_EFFECTS:
+        if key == stat or key.endswith(f"_{stat}"):
+            return key.removesuffix(stat).rstrip("_"), stat
+    return None

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MOST_THREADS = 1024
 _EVENTS_PER_BATCH = 5_000_000  # A few hundredths of a second, so that Ctrl-C is soon heard.
 
+Progress = Callable[[int], None]  # Told how much is done so far.
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
@@ -29,6 +30,11 @@ def thread_count(threads: int | None) -> int:
     if isinstance(threads, bool) or not hasattr(threads, "__index__") or not 1 <= threads <= MOST_THREADS:
         raise ScenarioError("threads", f"should be a whole number from 1 to {MOST_THREADS}, not {shown(threads)}.")
     return int(threads)
+
+
+def spans(first: int, count: int, size: int) -> Iterator[range]:
+    """Timelines `first` onwards, `size` at a time."""
+    return (range(start, min(start + size, first + count)) for start in range(first, first + count, size))
 
 
 def in_order(work: Callable[[Task], Outcome], tasks: Iterable[Task], threads: int) -> Iterator[Outcome]:

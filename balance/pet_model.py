@@ -1,12 +1,13 @@
 """Pet scenarios, as sweeps and comparisons see them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Self
 
 from . import engine, running
 from .models import Sample
+from .reports.estimates import Values
 from .reports.provenance import Provenance
 from .scenarios.draft import Packed
 from .scenarios.loading import Document
@@ -14,6 +15,8 @@ from .scenarios.resolve import Setup, resolve
 from .scenarios.resolve.together import pack_together
 from .scenarios.resolve.world import Labels
 from .tally import RunTally
+
+_BLOCK = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,13 @@ class PetModel:
         for batch in engine.batches(self.packed.unsampled(), seed, count, threads, first):
             tally.add(batch)
         return Sample(tally.columns(), tally.ability_means)
+
+
+def metric_in_blocks(setup: Setup, metric: str, threads: int) -> Iterator[Values]:
+    """Of each of the scenario's timelines, a bounded number at a time."""
+    model, scenario = PetModel.of(setup), setup.scenario
+    for span in engine.spans(0, scenario.timelines, _BLOCK):
+        yield model.sample(scenario.seed, span.start, len(span), threads).columns[metric].copy()
 
 
 def prepare(document: Document, overrides: Mapping[str, Any] | None = None) -> PetModel:

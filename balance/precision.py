@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from .reports.result import _Z_95 as Z_95
+from .reports.estimates import Z_95
 
 PILOT_TIMELINES = 512
 _FEWEST = 128  # Enough for the normal approximation.
@@ -44,7 +44,7 @@ def planned_count(pilot: NDArray[np.float64], target_pct: float, most: int) -> i
     return min(math.ceil(needed * (1 + _SAFETY * doubt) / 32) * 32, most)
 
 
-def topped_up_count(values: NDArray[np.float64], target_pct: float, most: int) -> int:
-    """The count so far if it reaches the target or the limit, and otherwise a higher one."""
-    reached = _spread_pct(values) <= target_pct * math.sqrt(len(values))
-    return len(values) if reached else planned_count(values, target_pct, most)
+def topped_up_count(values: NDArray[np.float64], count: int, target_pct: float, most: int) -> int:
+    """`count` if that reaches the target or the limit, and otherwise a higher one. `values` are of its first."""
+    reached = _spread_pct(values) <= target_pct * math.sqrt(count)
+    return count if reached else planned_count(values, target_pct, most)

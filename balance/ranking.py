@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Mapping
+import functools
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from .pet_model import PetModel
-from .reports.ranking import Ranking, Standing
-from .running import Progress, provenance
+from .engine import Progress
+from .pet_model import PetModel, metric_in_blocks
+from .reports.estimates import Moments, Values, merged
+from .reports.ranking import FamilyRanking, Ranking, RuleRanking, Standing
+from .running import provenance
 from .scenarios import talents
 from .scenarios.loading import Document
 from .scenarios.names import title
@@ -27,14 +26,15 @@ class Variant(NamedTuple):
     setup: Setup
 
 
-def _sample(setup: Setup, metric: str, threads: int) -> NDArray[np.float64]:
-    return PetModel.of(setup).sample(setup.scenario.seed, 0, setup.scenario.timelines, threads).columns[metric]
+def _moments(blocks: Iterable[Values]) -> Moments:
+    return functools.reduce(merged, map(Moments.of, blocks))
 
 
-def _standing(variant: Variant, values: NDArray[np.float64], baseline: float) -> Standing:
-    stderr = float(values.std(ddof=1)) / math.sqrt(len(values)) if len(values) > 1 else 0.0
-    mean = float(values.mean())
-    return Standing(variant.name, variant.detail, mean, stderr, 100 * mean / baseline if baseline else 0.0)
+def _standings(variants: list[Variant], moments: list[Moments], whole: float) -> list[Standing]:
+    return [
+        Standing(variant.name, variant.detail, found.mean, found.stderr, 100 * found.mean / whole if whole else 0.0)
+        for variant, found in zip(variants, moments, strict=True)
+    ]
 
 
 def family_variants(document: Document, overrides: Mapping[str, Any], base: Setup) -> list[Variant]:
@@ -55,13 +55,12 @@ def family_variants(document: Document, overrides: Mapping[str, Any], base: Setu
 
 
 def rank_families(base: Setup, variants: list[Variant], threads: int, progress: Progress) -> Ranking:
-    metric, standings = PetModel.of(base).metrics[0], []
+    metric, moments = PetModel.of(base).metrics[0], []
     for done, variant in enumerate(variants, 1):
-        standings.append(_standing(variant, _sample(variant.setup, metric, threads), 0))
+        moments.append(_moments(metric_in_blocks(variant.setup, metric, threads)))
         progress(done)
+    standings = _standings(variants, moments, max(found.mean for found in moments))
     standings.sort(key=lambda standing: -standing.value)
-    best = standings[0].value or 1
-    standings = [standing._replace(percent=100 * standing.value / best) for standing in standings]
     notes = [note for note in base.notes if not note.startswith(("No effect", LEFT_OUT))]
     if len({sum(variant.setup.units[0].training.pet_build.values()) for variant in variants}) > 2:
         notes.append(
@@ -69,7 +68,7 @@ def rank_families(base: Setup, variants: list[Variant], threads: int, progress: 
         )
     left_out = sorted({title(name) for variant in variants for name in variant.setup.world.left_out})
     notes += [f"{LEFT_OUT}{', '.join(left_out)}."] if left_out else []
-    return Ranking("families", metric, standings, base.scenario.timelines, provenance(base), notes)
+    return FamilyRanking(metric, standings, base.scenario.timelines, provenance(base), notes)
 
 
 def rule_variants(document: Document, overrides: Mapping[str, Any], base: Setup) -> list[Variant]:
@@ -95,15 +94,21 @@ def _moved_switches(document: Document, overrides: Mapping[str, Any], base: Setu
 
 
 def weigh_rules(base: Setup, variants: list[Variant], threads: int, progress: Progress) -> Ranking:
-    metric, standings = PetModel.of(base).metrics[0], []
-    baseline = _sample(base, metric, threads)
-    for done, variant in enumerate(variants, 1):
-        standings.append(_standing(variant, _sample(variant.setup, metric, threads) - baseline, float(baseline.mean())))
-        progress(done)
+    metric, totals = PetModel.of(base).metrics[0], list[Moments]()
+    streams = [metric_in_blocks(variant.setup, metric, threads) for variant in variants]
+    for before in metric_in_blocks(base, metric, threads):
+        share, earlier = len(before) / base.scenario.timelines, totals[0].timelines if totals else 0
+        block = [Moments.of(before)]
+        for done, stream in enumerate(streams, 1):
+            block.append(Moments.of(next(stream) - before))
+            progress(int(len(streams) * earlier / base.scenario.timelines + done * share))
+        totals = list(map(merged, totals, block)) if totals else block
+    baseline, *changes = totals
+    standings = _standings(variants, changes, baseline.mean)
     standings.sort(key=lambda standing: (standing.name.startswith("all rules"), -abs(standing.value)))
     moved = {variant.name.partition(":")[0] for variant in variants}
-    notes = [f"The scenario as it stands gives {baseline.mean():,.2f} DPS."]
+    notes = [f"The scenario as it stands gives {baseline.mean:,.2f} DPS."]
     notes += [
         f"No difference to this scenario: {', '.join(name for name in read_table('rules') if name not in moved)}."
     ]
-    return Ranking("rules", metric, standings, base.scenario.timelines, provenance(base), notes)
+    return RuleRanking(metric, standings, base.scenario.timelines, provenance(base), notes)

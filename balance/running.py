@@ -11,6 +11,7 @@ from typing import Any
 
 from . import engine, precision
 from .digests import data_digest, engine_digest
+from .engine import Progress
 from .reports.provenance import Provenance
 from .reports.result import Result
 from .scenarios.loading import ScenarioLike
@@ -19,8 +20,6 @@ from .scenarios.resolve import Setup, load
 from .scenarios.schema import Scenario
 from .scenarios.sweeps.schema import MOST_CELL_TIMELINES
 from .tally import BAND_TIMELINES, RunTally
-
-Progress = Callable[[int], None]
 
 
 def simulate(
@@ -49,7 +48,8 @@ def planned_timelines(setup: Setup, threads: int) -> int:
     scenario = setup.scenario
     if scenario.target_error is None:
         return scenario.timelines
-    pilot = _tallied(setup, precision.pilot_seed(scenario.seed), precision.PILOT_TIMELINES, threads)
+    pilot = keeping_all(setup, precision.PILOT_TIMELINES)
+    _fill(pilot, setup, precision.pilot_seed(scenario.seed), precision.PILOT_TIMELINES, threads)
     return precision.planned_count(pilot.columns()["pet_dps"], scenario.target_error, _most_timelines(scenario))
 
 
@@ -57,33 +57,39 @@ def _most_timelines(scenario: Scenario) -> int:
     return scenario.timelines if "timelines" in scenario.model_fields_set else MOST_CELL_TIMELINES
 
 
-def run(setup: Setup, threads: int, progress: Progress | None = None) -> Result:
+def keeping_all(setup: Setup, timelines: int) -> RunTally:
+    return RunTally(setup.packed, setup.world.labels, setup.source, timelines, BAND_TIMELINES)
+
+
+def run(
+    setup: Setup,
+    threads: int,
+    progress: Progress | None = None,
+    tally_for: Callable[[Setup, int], RunTally] = keeping_all,
+) -> Result:
     scenario, source, target_pct = setup.scenario, provenance(setup), setup.scenario.target_error
+    count, most = planned_timelines(setup, threads), _most_timelines(scenario)
+    tally = tally_for(setup, count)
     engine.warm_up()
     started = time.perf_counter()
-    tally = _tallied(setup, scenario.seed, planned_timelines(setup, threads), threads, progress)
-    while target_pct:
-        count = precision.topped_up_count(tally.columns()["pet_dps"], target_pct, _most_timelines(scenario))
-        if count == tally.count:
-            break
-        tally = _tallied(setup, scenario.seed, count, threads)  # From the start, to equal a plain run of that size.
-    simulate_s = time.perf_counter() - started
-    frames = tally.timelines(), tally.abilities(), tally.auras(), tally.over_time()
-    owners = tally.abilities(owners=True) if setup.world.labels.owner_rows else None
-    result = Result(*frames, provenance=source, simulate_s=simulate_s, owner_abilities=owners)
-    if target_pct and (error_pct := precision.error_pct(result.mean, result.stderr)) > target_pct:
-        limit = f"Stopped at the limit of {tally.count:,} timelines"
+    _fill(tally, setup, scenario.seed, count, threads, progress)
+    while target_pct and count < (
+        more := precision.topped_up_count(tally.columns()["pet_dps"], count, target_pct, most)
+    ):
+        count, tally = more, tally_for(setup, more)
+        _fill(tally, setup, scenario.seed, count, threads)  # From the start, to equal a plain run of that size.
+    result = tally.result(source, simulate_s=time.perf_counter() - started)
+    if target_pct and count == most and (error_pct := precision.error_pct(result.mean, result.stderr)) > target_pct:
+        limit = f"Stopped at the limit of {count:,} timelines"
         source.notes.insert(0, f"{limit}, with an error of {error_pct:.2g}% against a target of {target_pct:g}%.")
     return result
 
 
-def _tallied(setup: Setup, seed: int, timelines: int, threads: int, progress: Progress | None = None) -> RunTally:
-    tally = RunTally(setup.packed, setup.world.labels, setup.source, timelines, BAND_TIMELINES)
-    for batch in engine.batches(setup.packed, seed, timelines, threads, banded=BAND_TIMELINES):
+def _fill(tally: RunTally, setup: Setup, seed: int, count: int, threads: int, progress: Progress | None = None) -> None:
+    for batch in engine.batches(setup.packed, seed, count, threads, banded=BAND_TIMELINES):
         tally.add(batch)
         if progress:
             progress(tally.count)
-    return tally
 
 
 def provenance(setup: Setup) -> Provenance:

@@ -8,6 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .kernels import vocabulary as v
+from .reports.provenance import Provenance
+from .reports.result import Result
+from .reports.spool import timeline_frame
 from .scenarios.draft import Packed
 from .scenarios.errors import ScenarioError
 from .scenarios.resolve.world import Labels
@@ -53,7 +56,9 @@ class RunTally:
         self._rates = len(rates)
         self._ticked = dict.fromkeys(labels.tick_rows, 0.0)  # Damage of the rows that are a hunter's ticks.
         if (most := MOST_KEPT_BYTES // (8 * len(self._columns) + 8)) < timelines:
-            raise ScenarioError("timelines", f"would need over 4 GB to keep; ask for at most {most:,}.", source)
+            raise ScenarioError(
+                "timelines", f"would need over 4 GB to keep; ask for at most {most:,}, or use `petbalance run`.", source
+            )
         self._kept = np.empty((len(self._columns), timelines))
         self._edges_s = np.append(np.arange(0, settings.longest_ms, settings.sample_ms), settings.longest_ms) / 1000
         self._band = np.empty((len(self._edges_s) - 1, min(timelines, banded)), np.float32)
@@ -63,7 +68,10 @@ class RunTally:
 
     def add(self, batch: Batch) -> None:
         start, self.count = self.count, self.count + len(batch.length_ms)
-        kept = self._kept[:, start : self.count]
+        self._add(batch, start, self._kept[:, start : self.count])
+
+    def _add(self, batch: Batch, start: int, kept: NDArray[np.float64]) -> None:
+        """Fills `kept` with the batch's rows, by column and timeline."""
         for row, group in self._sums:
             kept[row] = batch.damage[group[0]] if len(group) == 1 else batch.damage[group].sum(axis=0)
         kept[self._rates : self._rates + 3] = batch.length_ms / 1000, batch.wasted, batch.starved_ms / 1000
@@ -81,6 +89,12 @@ class RunTally:
     def _column(self, name: str) -> NDArray[np.float64]:
         return self._kept[self._columns.index(name), : self.count]
 
+    def _mean(self, name: str) -> float:
+        return float(self._column(name).mean())
+
+    def _mean_per_s(self, name: str) -> float:
+        return float((self._column(name) / self._column("length_s")).mean())
+
     def _mean_tally(self, name: str, group: list[int]) -> float:
         from .kernels.timeline import TALLIES
 
@@ -94,33 +108,32 @@ class RunTally:
         """The hunter's too, if it is simulated."""
         rows = {}
         for name, group in self._abilities.items():
-            damage = self._column(f"damage.{name}") if name in self._attacks else np.zeros(1)
+            hurts = name in self._attacks
             ticks, uses = ([index for index in group if (index in self._ticked) == tick] for tick in (True, False))
             rows[name] = {count: self._mean_tally(count, uses) for count in COUNTS} | {
-                "damage": float(damage.mean()),
+                "damage": self._mean(f"damage.{name}") if hurts else 0.0,
                 "tick_damage": self._mean_tally("tick_damage", group),
                 "absorbed": self._mean_tally("absorbed", group),
-                "dps": float((damage / self._column("length_s")).mean()),
+                "dps": self._mean_per_s(f"damage.{name}") if hurts else 0.0,
             }
             for index in ticks:
                 rows[name]["ticks"] += self._mean_tally("hits", [index]) + self._mean_tally("crits", [index])
                 rows[name]["tick_damage"] += float(self._ticked[index]) / self.count
         return rows
 
-    def timelines(self) -> pd.DataFrame:
-        import pandas as pd
+    def result(self, provenance: Provenance, simulate_s: float) -> Result:
+        timelines = timeline_frame(self._kept[:, : self.count], self._columns)
+        frames = timelines, self._ability_frame(owners=False), self._aura_frame(), self._window_frame()
+        owners = self._ability_frame(owners=True) if self._labels.owner_rows else None
+        return Result(*frames, provenance, simulate_s, owners)
 
-        frame = pd.DataFrame(self._kept[:, : self.count].T, columns=self._columns, copy=False)
-        frame.insert(0, "timeline", np.arange(self.count))
-        return frame
-
-    def abilities(self, owners: bool = False) -> pd.DataFrame:
+    def _ability_frame(self, owners: bool) -> pd.DataFrame:
         import pandas as pd
 
         rows = {name: row for name, row in self.ability_means().items() if (name in self._owners) == owners}
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("ability")
 
-    def auras(self) -> pd.DataFrame:
+    def _aura_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         uptime_ms = {
@@ -131,9 +144,9 @@ class RunTally:
         for name, group in _grouped(self._labels.auras).items():
             uptime_ms[name] = self._uptime_ms[group].mean() / self.count
         uptime_s = pd.Series(uptime_ms, pd.Index(list(uptime_ms), dtype=str, name="aura"), float) / 1000
-        return pd.DataFrame({"uptime_s": uptime_s, "uptime_pct": 100 * uptime_s / self._column("length_s").mean()})
+        return pd.DataFrame({"uptime_s": uptime_s, "uptime_pct": 100 * uptime_s / self._mean("length_s")})
 
-    def over_time(self) -> pd.DataFrame:
+    def _window_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         band = np.sort(self._band[:, : self.count], axis=1)  # Fights that had ended sort last.

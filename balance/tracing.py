@@ -10,8 +10,9 @@ import numpy as np
 
 from . import engine
 from .kernels import vocabulary as v
+from .pet_model import metric_in_blocks
 from .reports.trace import Trace
-from .running import provenance, run
+from .running import provenance
 from .scenarios.errors import ScenarioError, shown
 from .scenarios.loading import ScenarioLike
 from .scenarios.names import snake
@@ -30,6 +31,7 @@ _OUTCOMES = (
     (v.GLANCE, "glance"),
     (v.LANDED, "hit"),
 )
+MOST_RANKED = 10_000_000
 _PLACES = {"worst": 0.0, "median": 0.5, "best": 1.0}
 
 
@@ -50,14 +52,25 @@ def trace(
     return replay(setup, pick(setup, timeline, engine.thread_count(threads)))
 
 
-def pick(setup: Setup, timeline: int | str, threads: int) -> int:
+def pick(setup: Setup, timeline: int | str, threads: int, progress: engine.Progress | None = None) -> int:
     written = snake(timeline) if isinstance(timeline, str) and timeline[:1] != "-" else str(timeline)
     if written in _PLACES:
-        dps = run(setup, threads).timelines["pet_dps"].to_numpy()
-        return int(np.argsort(dps, kind="stable")[math.floor(_PLACES[written] * (len(dps) - 1))])
+        return _at_place(setup, _PLACES[written], threads, progress)
     if not written.isdecimal() or len(written) > 10 or int(written) >= MOST_TIMELINES:
         raise ScenarioError("timeline", f"should be a number from 0, or best, worst or median, not {shown(timeline)}.")
     return int(written)
+
+
+def _at_place(setup: Setup, place: float, threads: int, progress: engine.Progress | None) -> int:
+    if setup.scenario.timelines > MOST_RANKED:
+        raise ScenarioError("timelines", f"are too many to rank; ask for at most {MOST_RANKED:,}.", setup.source)
+    dps, done = np.empty(setup.scenario.timelines), 0
+    for block in metric_in_blocks(setup, "pet_dps", threads):
+        dps[done : done + len(block)] = block
+        done += len(block)
+        if progress:
+            progress(done)
+    return int(np.argsort(dps, kind="stable")[math.floor(place * (len(dps) - 1))])
 
 
 def replay(setup: Setup, timeline: int) -> Trace:

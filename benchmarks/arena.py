@@ -36,7 +36,7 @@ def against_fine_steps() -> None:
             model = ArenaModel(base._replace(teams=(one, two)), skips)
             model.warm_up()
             started = time.process_time()
-            batches.append(model.batch(seed, 0, FINE_MATCHES))
+            batches.append(model.skirmish.batch(seed, range(FINE_MATCHES)))
             seconds[way] += time.process_time() - started
             wins[way] += (batches[way].matches[:, 0] == 0).sum()
         rows = [np.hstack([batch.matches, batch.units.reshape(FINE_MATCHES, -1)]) for batch in batches]

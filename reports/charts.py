@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from . import style
-from .text import title
+from . import style, summary
+from .pictures import Picture, Size, size_for_rows
+from .text import metric_name, title
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,53 +17,47 @@ if TYPE_CHECKING:
 
     from .result import Result
 
-_ROW_IN = 0.24
+NAMES = ("distribution", "abilities", "over_time", "auras", "resource")
 _MOST_BINS = 50
 
 
-@dataclass(frozen=True)
-class Chart:
-    """How to draw one view of a result, and what to call it."""
+def of(result: Result) -> list[Picture]:
+    def fitting(frame: pd.DataFrame) -> Size:
+        return size_for_rows([title(name) for name in frame.index], style.HEIGHT_IN)
 
-    file: str
-    caption: str
-    draw: Callable[[Result, Axes], None]
-    rows: Callable[[Result], pd.DataFrame] | None = None  # of a bar chart, which grows to fit them
-
-    def plot(self, result: Result, ax: Axes | None) -> Axes:
-        """Draw on `ax`, or on a new pyplot figure."""
-        if ax is None:
-            ax = style.notebook_figure(*self._size(result)).add_subplot()
-        self.draw(result, ax)
-        return ax
-
-    def png(self, result: Result) -> bytes:
-        """Render the chart without pyplot."""
-        figure = style.new_figure(*self._size(result))
-        self.draw(result, figure.add_subplot())
-        return style.png(figure)
-
-    def _size(self, result: Result) -> tuple[float, float, style.Margins]:
-        if self.rows is None:
-            return style.WIDTH_IN, style.HEIGHT_IN, style.Margins()
-        labels = [title(name) for name in self.rows(result).index]
-        margins = style.Margins(left=max(style.label_margin_in(labels), style.Margins().left))
-        height_in = margins.top + margins.bottom + _ROW_IN * len(labels)
-        return style.WIDTH_IN, max(height_in, style.HEIGHT_IN), margins
+    metric, abilities, auras = summary.main_metric(result), _damaging(result), _by_uptime(result)
+    return [
+        distribution(result.timelines[metric].to_numpy(), result.moments(metric).mean, metric_name(metric)),
+        Picture(
+            "abilities",
+            "Each ability's mean DPS and share of the total.",
+            partial(_draw_abilities, abilities),
+            fitting(abilities),
+        ),
+        Picture("over_time", "DPS in each window; the band holds 9 timelines in 10.", partial(_draw_over_time, result)),
+        Picture(
+            "auras", "How much of the fight each aura was up, on average.", partial(_draw_auras, auras), fitting(auras)
+        ),
+        Picture(
+            "resource", "Gains lost to a full bar, and time spent waiting to pay.", partial(_draw_resource, result)
+        ),
+    ]
 
 
-def _draw_distribution(result: Result, ax: Axes) -> None:
-    style.dress(ax, "DPS distribution", "Pet DPS", "Share of timelines")
-    _histogram(ax, result.timelines["pet_dps"].to_numpy(), style.BLUE)
-    if result.stdev > 0:
-        low, high = result.percentiles[["p5", "p95"]]
-        ax.axvspan(low, high, color=style.SKY, alpha=0.22, linewidth=0, zorder=0, label="Middle 90%")
-    ax.axvline(result.mean, color=style.ORANGE, linewidth=2, label=f"Mean {result.mean:,.1f}")
-    style.legend(ax)
+def distribution(values: np.ndarray, mean: float, unit: str) -> Picture:
+    def draw(ax: Axes) -> None:
+        style.dress(ax, "Distribution", unit, "Share of timelines")
+        _histogram(ax, values, style.BLUE)
+        if np.ptp(values):
+            low, high = np.percentile(values, [5, 95])
+            ax.axvspan(low, high, color=style.SKY, alpha=0.22, linewidth=0, zorder=0, label="Middle 90%")
+        ax.axvline(mean, color=style.ORANGE, linewidth=2, label=f"Mean {mean:,.1f}")
+        style.legend(ax)
+
+    return Picture("distribution", "How much one fight differs from the next.", draw)
 
 
-def _draw_abilities(result: Result, ax: Axes) -> None:
-    frame = _damaging(result)
+def _draw_abilities(frame: pd.DataFrame, ax: Axes) -> None:
     style.dress(ax, "Damage by ability", "" if frame.empty else "DPS")
     if frame.empty:
         style.nothing(ax, "No damage was dealt")
@@ -97,8 +91,7 @@ def _draw_over_time(result: Result, ax: Axes) -> None:
     style.legend(ax)
 
 
-def _draw_auras(result: Result, ax: Axes) -> None:
-    frame = _by_uptime(result)
+def _draw_auras(frame: pd.DataFrame, ax: Axes) -> None:
     style.dress(ax, "Aura uptime", "" if frame.empty else "Share of the fight")
     if frame.empty:
         style.nothing(ax, "No auras to show")
@@ -119,9 +112,9 @@ def _draw_resource(result: Result, ax: Axes) -> None:
     style.dress(wasted, x=f"{name} wasted", y="Share of timelines")
     style.dress(starved, x="Time starved (s)")
     for panel, column, colour in (wasted, "resource_wasted", style.SKY), (starved, "starved_s", style.PURPLE):
-        values = result.timelines[column]
-        _histogram(panel, values.to_numpy(), colour, bins=24, ticks=3)
-        panel.axvline(values.mean(), color=style.INK, linewidth=1.5, label=f"Mean {values.mean():,.1f}")
+        mean = result.moments(column).mean
+        _histogram(panel, result.timelines[column].to_numpy(), colour, bins=24, ticks=3)
+        panel.axvline(mean, color=style.INK, linewidth=1.5, label=f"Mean {mean:,.1f}")
         style.legend(panel)
 
 
@@ -147,20 +140,17 @@ def _bin_edges(values: np.ndarray, most: int) -> np.ndarray:
 def _label_bars(ax: Axes, frame: pd.DataFrame, ends: np.ndarray, labels: list[str]) -> None:
     style.rows(ax, [title(name) for name in frame.index], at_least=3)
     for place, (end, label) in enumerate(zip(ends, labels, strict=True)):
-        ax.text(end, place, f" {label}", va="center", size=style.SMALL_PT, color=style.INK)
+        style.label_row(ax, end, place, label)
 
 
 def _damaging(result: Result) -> pd.DataFrame:
-    return result.abilities[result.abilities["damage"] > 0].sort_values("dps", ascending=False, kind="stable")
+    import pandas as pd
+
+    frame = result.abilities
+    if result.owner_abilities is not None:
+        frame = pd.concat([result.owner_abilities, frame.rename(index=lambda name: f"pet:_{name}")])
+    return frame[frame["damage"] > 0].sort_values("dps", ascending=False, kind="stable")
 
 
 def _by_uptime(result: Result) -> pd.DataFrame:
     return result.auras.sort_values("uptime_pct", ascending=False, kind="stable")
-
-
-DISTRIBUTION = Chart("distribution.png", "How much one fight differs from the next.", _draw_distribution)
-ABILITIES = Chart("abilities.png", "Each ability's mean DPS and share of the total.", _draw_abilities, _damaging)
-OVER_TIME = Chart("over_time.png", "DPS in each window; the band holds 9 timelines in 10.", _draw_over_time)
-AURAS = Chart("auras.png", "How much of the fight each aura was up, on average.", _draw_auras, _by_uptime)
-RESOURCE = Chart("resource.png", "Gains lost to a full bar, and time spent waiting to pay.", _draw_resource)
-ALL = (DISTRIBUTION, ABILITIES, OVER_TIME, AURAS, RESOURCE)

@@ -2,12 +2,16 @@
 
 import os
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from .text import plain
+
+Content = bytes | Callable[[BinaryIO], None]  # What a file holds, or the function that writes it.
+
+_drafts: set[Path] = set()
 
 
 class StorageError(ValueError):
@@ -17,10 +21,15 @@ class StorageError(ValueError):
         super().__init__(plain(message))  # paths, and whatever a file held, are not ours
 
 
+def existing_part(folder: Path) -> Path:
+    """The folder, or its nearest parent that is there."""
+    return next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+
+
 def occupied(folder: Path, names: Iterable[str]) -> list[str]:
     """Check that `folder` can be written, without creating it, and return those of `names` already there."""
     with explained(folder):
-        nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+        nearest = existing_part(folder)
         if not nearest.is_dir():
             raise StorageError(f"{nearest} is a file, not a folder. Choose another folder.")
         if not os.access(nearest, os.W_OK | os.X_OK):
@@ -28,7 +37,9 @@ def occupied(folder: Path, names: Iterable[str]) -> list[str]:
         taken = [name for name in names if os.path.lexists(folder / name)]
         for name in taken:
             if (folder / name).is_dir():
-                raise StorageError(f"{folder / name} is a folder. Move it or choose another folder.")
+                raise StorageError(f"{folder / name} is a folder. Move it or choose another place.")
+            if (folder / name).exists() and not (folder / name).is_file():
+                raise StorageError(f"{folder / name} is not an ordinary file. Choose another place.")
         return taken
 
 
@@ -42,7 +53,7 @@ def holds(path: Path, content: bytes) -> bool:
 
 def refusal(path: Path, problem: str) -> StorageError:
     """The error for something at `path` that would be lost."""
-    return StorageError(f"{path} {problem}. Pass --overwrite to replace it, or choose another folder.")
+    return StorageError(f"{path} {problem}. Pass --overwrite to replace it, or choose another place.")
 
 
 @contextmanager
@@ -53,21 +64,48 @@ def atomic(path: Path) -> Iterator[BinaryIO]:
     with explained(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
+            _drafts.add(draft)
             with draft.open("xb") as file:
                 yield file
-                file.flush()
-                os.fsync(file.fileno())
+                sync(file)
             draft.replace(path)
         finally:
             with suppress(OSError):
                 draft.unlink()
+            _drafts.discard(draft)
 
 
-def write_all(folder: Path, contents: Mapping[str, bytes]) -> None:
-    """Write each file atomically, in order."""
-    for name, content in contents.items():
-        with atomic(folder / name) as file:
-            file.write(content)
+def sync(file: BinaryIO) -> None:
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def discard_drafts() -> None:
+    """For a process that has to leave without unwinding."""
+    for draft in _drafts.copy():
+        with suppress(OSError):
+            draft.unlink()
+
+
+def fill(file: BinaryIO, content: Content) -> None:
+    if isinstance(content, bytes):
+        file.write(content)
+    else:
+        content(file)
+
+
+def check_file(path: Path, overwrite: bool) -> None:
+    """Raise StorageError if `path` cannot be written, or if something there would be lost."""
+    if occupied(path.parent, [path.name]) and not overwrite and not holds(path, b""):
+        raise refusal(path, "already exists")
+
+
+def write_file(path: Path, content: Content, overwrite: bool) -> Path:
+    """Write one file atomically. Other content is replaced only with `overwrite`."""
+    check_file(path, overwrite or (isinstance(content, bytes) and holds(path, content)))
+    with atomic(path) as file:
+        fill(file, content)
+    return path
 
 
 @contextmanager

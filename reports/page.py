@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import base64
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from . import charts, summary
+from .claims import REPORT_FILE
+from .findings import Findings
+from .pictures import Picture
 from .text import plain
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-    from .result import Result
+_WIDE_IN = 7  # A chart that is wider gets a row to itself.
 
 
 def render(template: str, **values: Any) -> str:
@@ -22,30 +24,14 @@ def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
 
 
-def result_page(result: Result, images: Mapping[str, bytes]) -> str:
-    """Return the report, given each chart's PNG by file name."""
-    figures = [(images[chart.file], chart.caption) for chart in charts.ALL]
-    return render("result.html", figures=figures, **_result_values(result))
-
-
-def result_card(result: Result) -> str:
-    """Return a fragment for a notebook cell, which takes the notebook's own styles."""
-    return render("result_card.html", **_result_values(result))
-
-
-def _result_values(result: Result) -> dict[str, Any]:
-    return {
-        "provenance": result.provenance,
-        "headline": summary.headline(result),
-        "uncertainty": summary.uncertainty(result),
-        "sample": summary.sample(result),
-        "percentiles": summary.percentiles(result),
-        "abilities": summary.ability_table(result.abilities),
-        "with_owner": summary.with_owner(result),
-        "shots": None if result.owner_abilities is None else summary.ability_table(result.owner_abilities),
-        "resource": summary.resource(result),
-        "uptimes": summary.uptimes(result),
-    }
+def report(
+    findings: Findings, pictures: Sequence[Picture], scenario: Mapping[str, Any], versions: Mapping[str, Any]
+) -> dict[str, bytes]:
+    """The charts and the page, by file name. `versions` may also hold the seed and the sample size."""
+    images = {picture.file: picture.png() for picture in pictures}
+    figures = [(images[each.file], each.caption, each.size.width_in > _WIDE_IN) for each in pictures]
+    html = render("findings.html", findings=findings, figures=figures, scenario=scenario, versions=versions)
+    return {**images, REPORT_FILE: html.encode()}
 
 
 @cache

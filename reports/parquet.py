@@ -3,33 +3,40 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
-from .files import StorageError, atomic
+from .files import Content, StorageError, sync
 
 if TYPE_CHECKING:
     import pandas as pd
 
 KEY = b"petbalance"
+GROUP_ROWS = 1 << 17  # Small row groups bound the writer's memory.
 
 
-def write(path: Path, frame: pd.DataFrame, kind: str, version: int, header: dict[str, Any]) -> None:
-    """Write `frame` without its index, and `header` in the file's metadata."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
+def encoded(frames: Iterable[pd.DataFrame], kind: str, version: int, header: dict[str, Any]) -> Content:
+    """The rows of `frames` in turn, without an index, and `header` in the file's metadata."""
 
-    stamped = to_json({"kind": kind, "format": version, **header})
-    table = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
-    with atomic(path) as file:
-        # Random floats gain nothing from a dictionary, and small row groups bound the writer's buffers.
-        pq.write_table(
-            table.replace_schema_metadata({KEY: stamped}), file, use_dictionary=False, row_group_size=1 << 17
-        )
+    def write(file: BinaryIO) -> None:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        groups = (frame.iloc[at : at + GROUP_ROWS] for frame in frames for at in range(0, len(frame) or 1, GROUP_ROWS))
+        tables = (pa.Table.from_pandas(group, preserve_index=False, nthreads=1) for group in groups)
+        first = next(tables)
+        schema = first.schema.with_metadata({KEY: to_json({"kind": kind, "format": version, **header})})
+        with pq.ParquetWriter(file, schema, use_dictionary=False) as writer:  # Random floats gain nothing from one.
+            for table in chain([first], tables):
+                writer.write_table(table)
+                sync(file)  # Ctrl-C could not cut short one long wait at the end.
+
+    return write
 
 
 def _header(path: Path) -> dict[str, Any]:
@@ -64,6 +71,11 @@ def read_rows(path: Path) -> pd.DataFrame:
 
     with reading(path), path.open("rb") as file:
         return pq.ParquetFile(file).read(use_threads=False).to_pandas()
+
+
+def edited(path: Path) -> StorageError:
+    """The error for rows that no longer match their header."""
+    return StorageError(f"{path} has been edited since it was saved. Restore it, or run its command again.")
 
 
 @contextmanager

@@ -15,3 +15,10 @@ class Provenance:
     facts: dict[str, str]  # label -> one line about the setup, in display order
     notes: list[str]  # warnings, assumptions and what is not modelled
     resource: str  # "focus", "mana" or "energy"
+
+
+def attributed(figures: dict[str, Any], source: Provenance, notes: list[str] | None = None) -> dict[str, Any]:
+    """The figures for `--json`, between the fields that every simulation's have."""
+    notes = source.notes if notes is None else notes
+    head = {"name": source.name, "seed": int(source.seed)}
+    return {**head, **figures, "notes": list(notes), "versions": dict(source.versions)}

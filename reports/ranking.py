@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 import json
+from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from . import files, page, style, summary
-from .provenance import Provenance
-from .text import counted, title
+from . import page, style
+from .claims import REPORT_FILE, Claim, identity_of
+from .estimates import Z_95
+from .files import Content
+from .findings import Findings, Section, Table
+from .outcome import Described, Saved
+from .pictures import Picture, Size
+from .provenance import Provenance, attributed
+from .text import counted, metric_name, title
 
 if TYPE_CHECKING:
-    from rich.console import Console
+    from matplotlib.axes import Axes
 
 FORMAT = 1
-Z_95 = 1.959964
 
 
 class Standing(NamedTuple):
@@ -25,105 +31,94 @@ class Standing(NamedTuple):
     stderr: float
     percent: float  # Of the best family, or of the scenario as it stands.
 
+    @property
+    def margin(self) -> float:
+        return Z_95 * self.stderr
 
-@dataclass(frozen=True)
-class Ranking:
-    kind: str  # "families" or "rules".
+
+def claim(command: str, provenance: Provenance) -> Claim:
+    return Claim(command, (REPORT_FILE, f"{command}.json", f"{command}.png"), identity_of(provenance))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranking(Described, Saved):
+    command: ClassVar[str]
+    heading: ClassVar[str]
+
     metric: str
     standings: list[Standing]
     timelines: int
     provenance: Provenance
     notes: list[str]
 
-    @property
-    def _is_change(self) -> bool:
-        return self.kind == "rules"
+    def to_dict(self) -> dict[str, Any]:
+        head = {"kind": self.command, "format": FORMAT, "metric": self.metric, "timelines": self.timelines}
+        rest = {"results": [standing._asdict() for standing in self.standings], "scenario": self.provenance.scenario}
+        return attributed({**head, **rest}, self.provenance, self.notes)
 
-    @property
-    def _unit(self) -> str:
-        name = self.metric.replace("_dps", " DPS")
-        return f"Change in {name}" if self._is_change else name[0].upper() + name[1:]
+    def _claim(self) -> Claim:
+        return claim(self.command, self.provenance)
 
-    @property
-    def _heading(self) -> str:
-        return "What each rule is worth" if self._is_change else "Families by DPS"
+    def _contents(self) -> Mapping[str, Content]:
+        labels = [self._label(row) for row in self.standings]
+        left_in = 0.3 + 0.072 * max(map(len, labels), default=0)
+        size = Size(left_in + 4.6, 1.1 + 0.22 * len(labels), style.Margins(left=left_in, right=0.7))
+        picture = Picture(self.command, f"{self.heading}, with 95% intervals.", self._draw, size)
+        report = page.report(self._findings(), [picture], self.provenance.scenario, self.provenance.versions)
+        return {f"{self.command}.json": json.dumps(self.to_dict(), indent=1).encode(), **report}
 
-    @property
-    def _sample(self) -> str:
-        return f"{counted(self.timelines, 'timeline')} each, on the same rolls, seed {self.provenance.seed}"
+    def _found(self, *sections: Section) -> Findings:
+        source = self.provenance
+        sample = f"{counted(self.timelines, 'timeline')} each, on the same rolls, seed {source.seed}."
+        return Findings(source.name, self.heading, [sample], sections, self.notes, source.facts)
 
     def _label(self, standing: Standing) -> str:
-        return standing.name if self._is_change else title(standing.name)
+        return standing.name
 
-    def to_dict(self) -> dict[str, Any]:
-        source = self.provenance
-        head = {"kind": self.kind, "format": FORMAT, "metric": self.metric, "timelines": self.timelines}
-        rest = {"notes": self.notes, "scenario": source.scenario, "seed": source.seed, "versions": source.versions}
-        return {**head, "results": [standing._asdict() for standing in self.standings], **rest}
+    @abstractmethod
+    def _draw(self, ax: Axes) -> None: ...
 
-    def _table(self) -> summary.Table:
-        sign = "+" if self._is_change else ""
-        header = [
-            "Switch" if self._is_change else "Family",
-            self._unit,
-            "± 95%",
-            "%" if self._is_change else "% of best",
-        ]
+    def _draw_intervals(self, ax: Axes, unit: str, marker: str, sign: str) -> None:
+        rows, places = self.standings, range(len(self.standings))
+        style.dress(ax, self.heading, f"{unit}, with its 95% interval")
+        style.rows(ax, [self._label(row) for row in rows], width=60)
+        style.numbers(ax.xaxis, grid=True)
+        ax.grid(True, axis="y", color=style.GRID, linewidth=0.5)
+        values, margins = [row.value for row in rows], [row.margin for row in rows]
+        ax.errorbar(values, places, xerr=margins, fmt=marker, ms=3, color=style.INK, capsize=3, lw=1)
+        style.label_margin(ax, [f"{row.percent:{sign}.1f}%" for row in rows])
+
+
+class FamilyRanking(Ranking):
+    command, heading = "families", "Families by DPS"
+
+    def _label(self, standing: Standing) -> str:
+        return title(standing.name)
+
+    def _findings(self) -> Findings:
         rows = [
-            [self._label(row), f"{row.value:{sign},.2f}", f"{Z_95 * row.stderr:.2f}", f"{row.percent:{sign}.2f}"]
-            + [row.detail] * (not self._is_change)
+            [title(row.name), f"{row.value:,.2f}", f"{row.margin:.2f}", f"{row.percent:.2f}", row.detail]
             for row in self.standings
         ]
-        return summary.Table(header + ["Tree"] * (not self._is_change), rows)
+        header = ["Family", metric_name(self.metric), "± 95%", "% of best", "Tree"]
+        return self._found(Section("The best first", Table(header, rows)))
 
-    def print(self, console: Console) -> None:
-        from .terminal import print_notes, print_table
+    def _draw(self, ax: Axes) -> None:
+        self._draw_intervals(ax, metric_name(self.metric), "o", "")
 
-        console.print(f"{self._heading}: {self._sample}", markup=False)
-        print_table(self._table(), console)
-        print_notes(self.notes, console)
 
-    def chart(self) -> bytes:
-        labels = [self._label(row) for row in self.standings]
-        values, margins = [row.value for row in self.standings], [Z_95 * row.stderr for row in self.standings]
-        left_in = 0.3 + 0.072 * max(map(len, labels), default=0)
-        with style.defaults():
-            figure = style.new_figure(left_in + 4.6, 1.1 + 0.22 * len(labels), style.Margins(left=left_in, right=0.7))
-            ax = figure.subplots()
-            style.dress(ax, self._heading, f"{self._unit}, with its 95% interval")
-            style.rows(ax, labels)
-            ax.set_yticks(range(len(labels)), [style.literal(label, 60) for label in labels])
-            style.numbers(ax.xaxis, grid=True)
-            ax.grid(True, axis="y", color=style.GRID, linewidth=0.5)
-            if self._is_change:
-                ax.barh(
-                    range(len(labels)), values, 0.6, color=[style.BLUE if x > 0 else style.VERMILION for x in values]
-                )
-            marker = "none" if self._is_change else "o"
-            ax.errorbar(values, range(len(labels)), xerr=margins, fmt=marker, ms=3, color=style.INK, capsize=3, lw=1)
-            for position, row in enumerate(self.standings):
-                text = f"{row.percent:+.1f}%" if self._is_change else f"{row.percent:.1f}%"
-                ax.text(
-                    1.02,
-                    position,
-                    text,
-                    transform=ax.get_yaxis_transform(),
-                    va="center",
-                    size=style.SMALL_PT,
-                    color=style.MUTED,
-                )
-            return style.png(figure)
+class RuleRanking(Ranking):
+    command, heading = "rules", "What each rule is worth"
 
-    def save(self, folder: Path, overwrite: bool) -> Path:
-        """Writes its figures as JSON, its chart and its page, and gives the page's path."""
-        data, image, report = (f"{self.kind}.{suffix}" for suffix in ("json", "png", "html"))
-        content = json.dumps(self.to_dict(), indent=1).encode()
-        taken = files.occupied(folder, (data, image, report))
-        if taken and not overwrite and not files.holds(folder / data, content):
-            raise files.refusal(folder / taken[0], "holds something else")
-        chart = self.chart()
-        details = {row.name: row.detail for row in self.standings} if self._is_change else {}
-        values = {"heading": self._heading, "sample": self._sample, "table": self._table(), "details": details}
-        html = page.render("ranking.html", provenance=self.provenance, notes=self.notes, chart=chart, **values)
-        files.write_all(folder, {data: content, image: chart, report: html.encode()})
-        return folder / report
+    def _findings(self) -> Findings:
+        rows = [[row.name, f"{row.value:+,.2f}", f"{row.margin:.2f}", f"{row.percent:+.2f}"] for row in self.standings]
+        about = Table(["Switch", "About"], [[row.name, row.detail] for row in self.standings])
+        return self._found(
+            Section("The largest change first", Table(["Switch", metric_name(self.metric), "± 95%", "%"], rows)),
+            Section("The disagreements", about, is_prose=True, is_detail=True),
+        )
+
+    def _draw(self, ax: Axes) -> None:
+        values = [row.value for row in self.standings]
+        ax.barh(range(len(values)), values, 0.6, color=[style.BLUE if x > 0 else style.VERMILION for x in values])
+        self._draw_intervals(ax, f"{metric_name(self.metric)} gained", "none", "+")

@@ -1,24 +1,26 @@
-"""A result's folder: saving it, guarding it and loading it back."""
+"""A run's files: writing them and loading them back."""
 
 from __future__ import annotations
 
-import json
 import os
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from . import charts, files, page, parquet, style
-from .files import StorageError
+from . import charts, parquet
+from .claims import REPORT_FILE, Claim, identity_of
+from .files import Content
 from .provenance import Provenance
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from .result import Result
 
 FORMAT = 1
 TIMELINES_FILE = "timelines.parquet"
-REPORT_FILE = "report.html"
-FILES = (TIMELINES_FILE, *(chart.file for chart in charts.ALL), REPORT_FILE)
+FILES = (REPORT_FILE, TIMELINES_FILE, *(f"{name}.png" for name in charts.NAMES))
 
 KIND, DATA_FILES = "result", (TIMELINES_FILE,)
 
@@ -27,34 +29,19 @@ _OWNER_FRAME = "owner_abilities"  # Only where the hunter was simulated.
 _COLUMNS = frozenset({"timeline", "pet_dps", "length_s", "resource_wasted", "starved_s"})
 
 
-def check_destination(folder: Path, scenario: dict[str, Any], seed: int, timelines: int, overwrite: bool) -> None:
-    """Raise StorageError if saving this run to `folder` would fail, or would replace anything but itself."""
-    taken = files.occupied(folder, FILES)
-    if overwrite or not taken:
-        return
-    try:
-        stored = stored_run(folder / TIMELINES_FILE)
-    except StorageError:
-        problem = "already exists, and is not part of a result that this petbalance can read"
-        raise files.refusal(folder / taken[0], problem) from None
-    # Through JSON, as the stored one went, so that a tuple equals its list.
-    wanted = {"scenario": json.loads(parquet.to_json(scenario)), "seed": seed, "timeline count": timelines}
-    if changed := [part for part in wanted if stored[part] != wanted[part]]:
-        raise files.refusal(folder / TIMELINES_FILE, f"holds a result with another {' and '.join(changed)}")
+def claim(provenance: Provenance) -> Claim:
+    return Claim("run", FILES, identity_of(provenance))
 
 
-def save(result: Result, folder: Path, overwrite: bool) -> Path:
-    """Write the result's files into `folder`, and return it."""
-    provenance = result.provenance
-    check_destination(folder, provenance.scenario, provenance.seed, len(result.timelines), overwrite)
-    # Draw before writing, so that an interruption is unlikely to leave two runs' files side by side.
-    with style.defaults():
-        images = {chart.file: chart.png(result) for chart in charts.ALL}
-    report = page.result_page(result, images).encode()
-    # The rows go first: they are what lets a second attempt recognise the folder as its own.
-    parquet.write(folder / TIMELINES_FILE, result.timelines, KIND, FORMAT, _header(result))
-    files.write_all(folder, {**images, REPORT_FILE: report})
-    return folder
+def tables(result: Result, rows: Iterable[pd.DataFrame]) -> dict[str, Content]:
+    header = {
+        "provenance": asdict(result.provenance),
+        "timelines": result.moments().timelines,
+        "simulate_s": result.simulate_s,
+        **{name: parquet.pack_frame(getattr(result, name)) for name in _SMALL_FRAMES},
+        **({} if result.owner_abilities is None else {_OWNER_FRAME: parquet.pack_frame(result.owner_abilities)}),
+    }
+    return {TIMELINES_FILE: parquet.encoded(rows, KIND, FORMAT, header)}
 
 
 def load(folder_or_file: str | os.PathLike[str]) -> Result:
@@ -68,7 +55,7 @@ def load(folder_or_file: str | os.PathLike[str]) -> Result:
     timelines = parquet.read_rows(path)
     with parquet.reading(path):
         if len(timelines) != header["timelines"] or not _COLUMNS.issubset(timelines.columns):
-            raise StorageError(f"{path} has been edited since it was saved. Run its scenario again.")
+            raise parquet.edited(path)
         return Result(
             timelines=timelines,
             provenance=Provenance(**header["provenance"]),
@@ -78,18 +65,7 @@ def load(folder_or_file: str | os.PathLike[str]) -> Result:
         )
 
 
-def _header(result: Result) -> dict[str, Any]:
-    return {
-        "provenance": asdict(result.provenance),
-        "timelines": len(result.timelines),
-        "simulate_s": result.simulate_s,
-        **{name: parquet.pack_frame(getattr(result, name)) for name in _SMALL_FRAMES},
-        **({} if result.owner_abilities is None else {_OWNER_FRAME: parquet.pack_frame(result.owner_abilities)}),
-    }
-
-
-def stored_run(path: Path) -> dict[str, Any]:
-    header = parquet.read_header(path, KIND, FORMAT)
+def stored_timelines(path: Path) -> int:
+    """How many rows loading it would read."""
     with parquet.reading(path):
-        source = header["provenance"]
-        return {"scenario": source["scenario"], "seed": source["seed"], "timeline count": header["timelines"]}
+        return int(parquet.read_header(path, KIND, FORMAT)["timelines"])

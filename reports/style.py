@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -88,9 +88,9 @@ def literal(text: str, width: int = 80) -> str:
     return shortened(plain(text), width).replace("$", r"\$")
 
 
-def label_margin_in(labels: list[str]) -> float:
+def label_margin_in(labels: Sequence[str]) -> float:
     """Estimate the left margin that these row labels need."""
-    return 0.3 + 0.075 * min(max(map(len, labels), default=0), LABEL_CHARS)
+    return max(0.3 + 0.075 * min(max(map(len, labels), default=0), LABEL_CHARS), Margins().left)
 
 
 def dress(ax: Axes, heading: str = "", x: str = "", y: str = "") -> None:
@@ -117,10 +117,22 @@ def numbers(axis: Axis, *, grid: bool = False, unit: str = "", ticks: int = 6) -
         axis.grid(True, color=GRID, linewidth=0.8)
 
 
-def rows(ax: Axes, labels: list[str], *, at_least: int = 1) -> None:
+def rows(ax: Axes, labels: list[str], *, at_least: int = 1, width: int = LABEL_CHARS) -> None:
     """Name rows 0, 1, 2... from the top, leaving room for `at_least` so that a lone bar is not a slab."""
-    ax.set_yticks(range(len(labels)), [literal(label, LABEL_CHARS) for label in labels])
+    ax.set_yticks(range(len(labels)), [literal(label, width) for label in labels])
     ax.set_ylim(max(len(labels), at_least) - 0.4, -0.6)
+
+
+def label_row(ax: Axes, x: float, row: int, text: str) -> None:
+    """Write just to the right of `x`."""
+    place: dict[str, Any] = {"textcoords": "offset points", "va": "center", "annotation_clip": False}
+    ax.annotate(text, (x, row), (4, 0), size=SMALL_PT, color=INK, **place)
+
+
+def label_margin(ax: Axes, figures: Sequence[str]) -> None:
+    """Write a figure beside each row, in the right margin."""
+    for row, figure in enumerate(figures):
+        ax.text(1, row, f"  {figure}", transform=ax.get_yaxis_transform(), va="center", size=SMALL_PT, color=INK)
 
 
 def legend(ax: Axes, **options: Any) -> None:

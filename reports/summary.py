@@ -1,10 +1,15 @@
-"""A result in words and formatted tables, so that the terminal and the page say the same."""
+"""A run's result in words and formatted tables."""
 
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+import numpy as np
+
+from .estimates import FEW_TIMELINES, Moments
+from .findings import Findings, Section, Table
+from .frames import with_outcome_sums
 from .text import counted, title
 
 if TYPE_CHECKING:
@@ -12,87 +17,76 @@ if TYPE_CHECKING:
 
     from .result import Result
 
-_FEW_TIMELINES = 30  # below this the normal approximation is noticeably too narrow
+_RANKS = (1, 5, 25, 50, 75, 95, 99)
+_BRIEF = ("casts", "landed", "crits", "avoided", "ticks")  # They fit 80 columns.
 _COUNTS = ("casts", "hits", "crits", "glances", "blocks", "misses", "dodges", "parries", "ticks")
 _AMOUNTS = ("damage", "absorbed")
 
 
-class Table(NamedTuple):
-    """Formatted cells. The first column names the row and the others are numbers."""
-
-    header: list[str]
-    rows: list[list[str]]
+def main_metric(result: Result) -> str:
+    return "pet_dps" if result.owner_abilities is None else "total_dps"
 
 
-def mean_dps(result: Result) -> str:
-    """The mean, to as many decimals as its interval supports."""
-    return f"{result.mean:,.{_decimals(result)}f}"
+def percentiles(result: Result, column: str) -> dict[str, float]:
+    whole, values = result.moments(column), np.percentile(result.timelines[column].to_numpy(), _RANKS).tolist()
+    return {"min": whole.min, **dict(zip((f"p{rank}" for rank in _RANKS), values, strict=True)), "max": whole.max}
 
 
-def headline(result: Result) -> str:
+def notes(result: Result) -> list[str]:
+    sampled = (
+        f"Percentiles and histograms are approximate: they come from the first {len(result.timelines):,} timelines. "
+        "Means, intervals, min and max come from all."
+    )
+    return [sampled] * (len(result.timelines) < result.moments().timelines) + result.provenance.notes
+
+
+def findings(result: Result) -> Findings:
+    source, metric = result.provenance, main_metric(result)
+    dps = result.moments(metric)
+    headline, sample = _estimate(dps), f"{counted(dps.timelines, 'timeline')}, seed {source.seed}"
+    lines = [f"{_uncertainty(dps)}.", f"{sample}, simulated in {result.simulate_s:.2f} s."]
+    actors = {"Abilities": result.abilities}
+    if result.owner_abilities is not None:
+        headline += ", hunter and pet"
+        owner, pet = (_estimate(result.moments(column)) for column in ("owner_dps", "pet_dps"))
+        lines.insert(0, f"The hunter deals {owner}, and the pet {pet}.")
+        actors = {"The hunter's abilities": result.owner_abilities, "The pet's abilities": result.abilities}
+    sections = [Section(f"{who}, per fight", _table(with_outcome_sums(rows), _BRIEF)) for who, rows in actors.items()]
+    sections += [Section("Uptime and resource", _upkeep(result), is_prose=True)]
+    sections += [
+        Section(f"{who}, by outcome", _table(rows, _COUNTS + _AMOUNTS), is_detail=True) for who, rows in actors.items()
+    ]
+    tiles = {label: f"{value:,.1f}" for label, value in percentiles(result, metric).items()}
+    return Findings(source.name, headline, lines, sections, notes(result), source.facts, tiles=tiles)
+
+
+def _estimate(dps: Moments) -> str:
     """For example "412.35 ± 0.21 DPS"."""
-    if result.stdev == 0:
-        return f"{mean_dps(result)} DPS"
-    return f"{mean_dps(result)} ± {result.interval[1] - result.mean:,.{_decimals(result)}f} DPS"
+    return " ± ".join(f"{part:,.{_decimals(dps)}f}" for part in (dps.mean, *[dps.margin] * (dps.stdev > 0))) + " DPS"
 
 
-def uncertainty(result: Result) -> str:
+def _uncertainty(dps: Moments) -> str:
     """The interval and the spread, or why there are none."""
-    if len(result.timelines) == 1:
+    if dps.timelines == 1:
         return "One timeline gives no interval"
-    if result.stdev == 0:
+    if dps.stdev == 0:
         return "Every timeline gave the same DPS"
-    low, high = (f"{bound:,.{_decimals(result)}f}" for bound in result.interval)
-    caveat = " (too few timelines to rely on)" if len(result.timelines) < _FEW_TIMELINES else ""
-    return f"95% interval of the mean {low} to {high}{caveat}; standard deviation {result.stdev:,.2f}"
+    low, high = (f"{bound:,.{_decimals(dps)}f}" for bound in dps.interval)
+    caveat = " (too few timelines to rely on)" if dps.timelines < FEW_TIMELINES else ""
+    return f"95% interval of the mean {low} to {high}{caveat}; standard deviation {dps.stdev:,.2f}"
 
 
-def sample(result: Result) -> str:
-    """For example "10,000 timelines, seed 1"."""
-    return f"{counted(len(result.timelines), 'timeline')}, seed {result.provenance.seed}"
+def _decimals(dps: Moments) -> int:
+    """Enough to show two digits of the interval's half-width."""
+    return min(max(1 - math.floor(math.log10(dps.margin)), 1), 4) if dps.margin > 0 else 1
 
 
-def resource(result: Result) -> str:
-    """Resource wasted and time starved in the mean timeline."""
-    wasted, starved_s = (result.timelines[column].mean() for column in ("resource_wasted", "starved_s"))
-    return f"{title(result.provenance.resource)} wasted {wasted:,.1f}, time starved {starved_s:,.1f} s"
-
-
-def percentiles(result: Result) -> dict[str, str]:
-    """Formatted DPS by percentile label."""
-    return {str(label): f"{dps:,.1f}" for label, dps in result.percentiles.items()}
-
-
-def uptimes(result: Result) -> list[str]:
-    """Each aura with its uptime, longest first."""
+def _upkeep(result: Result) -> Table:
     ranked = result.auras["uptime_pct"].sort_values(ascending=False, kind="stable")
-    return [f"{title(name)} {pct:.1f}%" for name, pct in ranked.items()]
-
-
-def with_owner(result: Result) -> str:
-    """The hunter's DPS and the total, each with its 95% interval, or nothing if the hunter was not simulated."""
-    if result.owner_abilities is None:
-        return ""
-    figures = result.to_dict()
-    owner, total = (
-        f"{dps['mean']:,.1f} ± {dps['interval'][1] - dps['mean']:,.1f}"
-        for dps in (figures["owner_dps"], figures["total_dps"])
-    )
-    return f"The figures above are the pet's. Its hunter deals {owner} DPS, and both together {total}"
-
-
-def ability_table(frame: pd.DataFrame) -> Table:
-    """Every tally that some ability has, as means per timeline."""
-    return _table(frame, _COUNTS + _AMOUNTS)
-
-
-def brief_ability_table(frame: pd.DataFrame) -> Table:
-    """The same in 80 columns: `landed` and `avoided` each sum several outcomes."""
-    frame = frame.assign(
-        landed=frame["hits"] + frame["crits"] + frame["glances"] + frame["blocks"],
-        avoided=frame["misses"] + frame["dodges"] + frame["parries"],
-    )
-    return _table(frame, ("casts", "landed", "crits", "avoided", "ticks"))
+    uptimes = ", ".join(f"{title(name)} {pct:.1f}%" for name, pct in ranked.items())
+    wasted, starved_s = (result.moments(column).mean for column in ("resource_wasted", "starved_s"))
+    resource = f"{title(result.provenance.resource)} wasted {wasted:,.1f}, time starved {starved_s:,.1f} s"
+    return Table(["Of", "In the mean fight"], [["Auras", uptimes]] * bool(uptimes) + [["Resource", resource]])
 
 
 def _table(abilities: pd.DataFrame, tallies: tuple[str, ...]) -> Table:
@@ -108,9 +102,3 @@ def _table(abilities: pd.DataFrame, tallies: tuple[str, ...]) -> Table:
 
 def _cell(value: float, decimals: int) -> str:
     return f"{value:,.{decimals}f}" if value else "-"
-
-
-def _decimals(result: Result) -> int:
-    """Enough decimals to show two digits of the interval's half-width."""
-    margin = result.interval[1] - result.mean
-    return min(max(1 - math.floor(math.log10(margin)), 1), 4) if margin > 0 else 1

@@ -18,7 +18,12 @@ def _cell(value: object) -> str:
     return "" if value is None else f"{value:.7g}" if isinstance(value, float) else plain(value)
 
 
-def print_rows(heading: str, rows: Sequence[Mapping[str, Any]], console: Console, header: bool = True) -> None:
+def print_listing(topics: Mapping[str, Sequence[Mapping[str, Any]]], console: Console) -> None:
+    for name, rows in topics.items():
+        _print_rows(name.capitalize(), rows, console)
+
+
+def _print_rows(heading: str, rows: Sequence[Mapping[str, Any]], console: Console, header: bool = True) -> None:
     """Names, in the first column, are never cut or folded, as people copy them."""
     from rich.table import Table
     from rich.text import Text
@@ -36,16 +41,17 @@ def print_rows(heading: str, rows: Sequence[Mapping[str, Any]], console: Console
     console.print(table, "")
 
 
-def print_sheet(sheet: Mapping[str, Any], console: Console) -> None:
-    """Keys and values, under the sheet's `name`."""
+def print_sheets(sheets: Iterable[Mapping[str, Any]], console: Console) -> None:
+    """Keys and values, under each sheet's `name`."""
 
     def text(value: Any) -> str:
         if isinstance(value, Mapping):
             return ", ".join(f"{plain(key)}: {_cell(item)}" for key, item in value.items()) or "none"
         return ", ".join(value) if isinstance(value, list) else _cell(value) or "for ever"
 
-    rows = [{"key": key.replace("_", " "), "value": text(value)} for key, value in sheet.items() if key != "name"]
-    print_rows(sheet["name"], rows, console, header=False)
+    for sheet in sheets:
+        rows = [{"key": key.replace("_", " "), "value": text(value)} for key, value in sheet.items() if key != "name"]
+        _print_rows(sheet["name"], rows, console, header=False)
 
 
 def _span(low: float, high: float) -> str:

@@ -5,7 +5,7 @@ Everything is printed as `Text`, never as a string, which rich would read as mar
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from rich import box
@@ -14,34 +14,41 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from . import combat_log, summary
-from .text import plain
+from . import combat_log
+from .findings import Findings
+from .findings import Table as Cells
+from .text import abridged, plain
 
 if TYPE_CHECKING:
-    from .result import Result
     from .trace import Trace
 
+_MOST_LISTED = 4
 _OUTCOME_STYLES = {"crit": "bold", "blocked crit": "bold", "miss": "yellow", "dodge": "yellow", "parry": "yellow"}
 
 
-def print_result(result: Result, console: Console) -> None:
-    """Print the mean and its interval, percentiles, abilities, uptimes, the resource and the notes."""
-    source = result.provenance
-    console.print(printable(source.name, console, "bold"))
-    print_pairs(source.facts.items(), console)
-    console.print()
-    run = f"  {summary.sample(result)}, simulated in {result.simulate_s:.2f} s"
-    console.print(Text.assemble(printable(summary.headline(result), console, "bold cyan"), run))
-    console.print(Text(summary.uncertainty(result)))
-    _print_percentiles(result, console)
-    print_table(summary.brief_ability_table(result.abilities), console)
-    if result.owner_abilities is not None:
-        console.print(Text(f"\n{summary.with_owner(result)}", style="bold cyan"))
-        print_table(summary.brief_ability_table(result.owner_abilities), console)
-    console.print()
-    uptimes = [("Uptime", ", ".join(summary.uptimes(result)))] if len(result.auras) else []
-    print_pairs([*uptimes, ("Resource", summary.resource(result))], console)
-    print_notes(source.notes, console)
+def print_findings(findings: Findings, console: Console) -> None:
+    console.print(printable(findings.name, console, "bold"))
+    if findings.facts:
+        _print_pairs(((label, _briefly(label, fact)) for label, fact in findings.facts.items()), console)
+        console.print()
+    console.print(printable(findings.headline, console, "bold cyan"))
+    for line in findings.lines:
+        console.print(printable(line, console))
+    if findings.tiles:  # Columns flow onto further lines where a table would cut its numbers short.
+        tiles = [Text.assemble((label, "dim"), f"\n{text}", justify="right") for label, text in findings.tiles.items()]
+        console.print()
+        console.print(Columns(tiles, padding=(0, 2)))
+    for section in findings.sections:
+        if section.table.rows and not section.is_detail:
+            console.print()
+            console.print(printable(section.heading, console, "bold"), end="\n" * section.is_prose)
+            if section.is_prose:
+                _print_pairs(section.table.rows, console, "")
+            else:
+                print_table(section.table, console)
+    print_notes(findings.notes, console)
+    if findings.code:
+        console.print(Text(f"\n{findings.code}"), end="", soft_wrap=True)
 
 
 def print_trace(trace: Trace, console: Console) -> None:
@@ -56,7 +63,7 @@ def print_trace(trace: Trace, console: Console) -> None:
     print_notes(trace.provenance.notes, console)
 
 
-def print_table(content: summary.Table, console: Console) -> None:
+def print_table(content: Cells, console: Console) -> None:
     """Print a table after a blank line. Where it is too wide, names wrap and numbers stay whole."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     table.add_column(printable(content.header[0], console), overflow="fold")
@@ -68,28 +75,26 @@ def print_table(content: summary.Table, console: Console) -> None:
     console.print(table)
 
 
-def print_notes(notes: list[str], console: Console) -> None:
+def print_notes(notes: Sequence[str], console: Console) -> None:
     """Print warnings and assumptions after a blank line, if there are any."""
     if notes:
         console.print()
-        print_pairs((("Note", note) for note in notes), console, "yellow")
+        _print_pairs((("Note", note) for note in notes), console, "yellow")
 
 
-def _print_percentiles(result: Result, console: Console) -> None:
-    """Columns flow onto further lines where a table would cut its numbers short."""
-    tiles = [
-        Text.assemble((label, "dim"), f"\n{dps}", justify="right") for label, dps in summary.percentiles(result).items()
-    ]
-    console.print()
-    console.print(Columns(tiles, padding=(0, 2)))
+def _briefly(label: str, fact: str) -> str:
+    """The page has the whole of a raid's buffs or a build's talents."""
+    is_list = label.lower().endswith(("talents", "buffs", "glyphs"))
+    return ", ".join(abridged(fact.split(", "), _MOST_LISTED)) if is_list else fact
 
 
-def print_pairs(pairs: Iterable[tuple[str, str]], console: Console, label_style: str = "dim") -> None:
-    grid = Table.grid(padding=(0, 2))
-    grid.add_column(style=label_style, overflow="fold")
-    grid.add_column(overflow="fold")
-    for label, value in pairs:
-        grid.add_row(printable(label, console), printable(value, console))
+def _print_pairs(rows: Iterable[Sequence[str]], console: Console, label_style: str = "dim") -> None:
+    """Labels, each with one or more cells that may wrap."""
+    listed, grid = list(rows), Table.grid(padding=(0, 2))
+    for position in range(len(listed[0])):
+        grid.add_column(style="" if position else label_style, overflow="fold")
+    for row in listed:
+        grid.add_row(*(printable(cell, console) for cell in row))
     console.print(grid)
 
 

@@ -1,6 +1,9 @@
 """Wording shared by the terminal, the charts and the pages."""
 
+import math
 import re
+from numbers import Integral
+from typing import Any
 
 # C0 and C1 controls drive terminals, direction overrides reorder what follows them,
 # and lone surrogates (from undecodable file names) cannot be encoded.
@@ -31,3 +34,33 @@ def counted(count: int, noun: str) -> str:
 def shortened(text: str, width: int) -> str:
     """Cut `text` to `width` characters, marking the cut."""
     return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def abridged(items: list[str], most: int) -> list[str]:
+    return items if len(items) <= most else [*items[: most - 1], f"and {len(items) - most + 1:,} more"]
+
+
+def is_rate(metric: str) -> bool:
+    """Whether the metric is 0 or 1 in each timeline. Its changes are then in percentage points."""
+    return metric.endswith("_win")
+
+
+def metric_name(metric: str) -> str:
+    if is_rate(metric):
+        return f"{metric.removesuffix('_win').replace('team', 'Team ').capitalize()} win rate"
+    return " ".join(word.upper() if word.endswith("ps") else word for word in metric.capitalize().split("_"))
+
+
+def value_text(value: Any) -> str:
+    """A swept value, for a label."""
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:,.5g}"
+    return f"{value:,}" if isinstance(value, Integral) and not isinstance(value, bool) else shortened(plain(value), 60)
+
+
+def with_margin(mean: float, margin: float, sign: str = "") -> str:
+    """To the decimals that show two digits of the margin."""
+    if not margin > 0:
+        return f"{mean:{sign},.6g}"
+    decimals = min(max(1 - math.floor(math.log10(margin)), 0), 6)
+    return f"{mean:{sign},.{decimals}f} ± {margin:,.{decimals}f}"

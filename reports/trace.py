@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import combat_log, files, style, trace_chart
-from .provenance import Provenance
+from . import combat_log, style, trace_chart
+from .claims import Claim, identity_of
+from .files import Content
+from .frames import records
+from .outcome import Saved
+from .provenance import Provenance, attributed
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
+    from rich.console import Console
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trace:
+class Trace(Saved):
     """The events of one timeline, in order. docs/results.md describes their columns."""
 
     timeline: int
@@ -31,36 +36,37 @@ class Trace:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the trace as JSON-able values, with None where the frame has NaN."""
-        events = self.events.astype(object).where(self.events.notna(), None)
-        return {
-            "name": self.provenance.name,
-            "timeline": int(self.timeline),
-            "seed": int(self.provenance.seed),
-            "pet_dps": float(self.pet_dps),
-            "length_s": float(self.length_s),
-            "events": events.to_dict("records"),
-            "notes": list(self.provenance.notes),
-        }
+        figures = {"timeline": int(self.timeline), "pet_dps": float(self.pet_dps), "length_s": float(self.length_s)}
+        return attributed({**figures, "events": records(self.events)}, self.provenance)
 
     def plot(self) -> Figure:
         """Draw attacks by outcome, auras and the resource against time, on a new pyplot figure."""
         return trace_chart.draw(self, style.notebook_figure)
 
-    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
-        """Write `timeline-<n>.log` and `timeline-<n>.png`, and return the folder.
+    def _print(self, console: Console) -> None:
+        from .terminal import print_trace
 
-        Raises StorageError if the folder holds a different trace by that number and `overwrite` is false.
-        """
-        folder = Path(folder)
-        log_file, chart_file = f"timeline-{self.timeline}.log", f"timeline-{self.timeline}.png"
-        log = combat_log.document(self).encode()
-        taken = files.occupied(folder, (log_file, chart_file))
-        if taken and not overwrite and not files.holds(folder / log_file, log):
-            raise files.refusal(folder / taken[0], "already exists, and differs from this trace")
+        print_trace(self, console)
+
+    def _claim(self) -> Claim:
+        return claim(self.provenance, self.timeline)
+
+    def _contents(self) -> Mapping[str, Content]:
         with style.defaults():
             chart = style.png(trace_chart.draw(self, style.new_figure))
-        files.write_all(folder, {log_file: log, chart_file: chart})
-        return folder
+        return dict(zip(self._claim().names, (chart, combat_log.document(self).encode()), strict=True))
 
     def __repr__(self) -> str:
         return f"<Trace {combat_log.heading(self)}>"
+
+
+def claim(provenance: Provenance, timeline: int) -> Claim:
+    """A timeline is the same however many are run."""
+    names = [f"timeline-{timeline}.{suffix}" for suffix in ("png", "log")]
+    return Claim("trace", names, identity_of(provenance) | {"sample size": None})
+
+
+def claim_on_any(provenance: Provenance, folder: Path) -> Claim:
+    """For a timeline whose number is still to be found, and may be that of any trace in the folder."""
+    names = [path.name for suffix in ("png", "log") for path in sorted(folder.glob(f"timeline-*.{suffix}"))]
+    return claim(provenance, 0)._replace(names=names)

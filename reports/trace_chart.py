@@ -54,7 +54,7 @@ def draw(trace: Trace, new_figure: Callable[[float, float, style.Margins], Figur
     is_aura = trace.events["event"] == "aura"
     attacks, auras = _by_row(trace.events[~is_aura]), _by_row(trace.events[is_aura])
     heights_in = [0.6 + 0.5 * max(len(attacks), 1), 0.2 + 0.27 * max(len(auras), 1), 1.1]
-    margins = style.Margins(left=max(style.label_margin_in([*attacks, *auras]), 0.8), right=0.3, top=0.85)
+    margins = style.Margins(left=style.label_margin_in([*attacks, *auras]), right=0.3, top=0.85)
     height_in = sum(heights_in) + 2 * _GAP_IN + margins.top + margins.bottom
     figure = new_figure(_WIDTH_IN, height_in, margins)
     grid = figure.add_gridspec(3, height_ratios=heights_in, hspace=3 * _GAP_IN / sum(heights_in))

@@ -27,9 +27,9 @@ WIDTHS = {"wide": 1280, "narrow": 360}
 
 # Each kind of page: its template, and the command that writes it when given --out.
 PAGES = {
-    "run": ("result.html", "run cat.json --timelines 300"),
-    "families": ("ranking.html", "families cat.json --timelines 50"),
-    "rules": ("ranking.html", "rules cat.json --timelines 50"),
+    "run": ("findings.html", "run cat.json --timelines 300"),
+    "families": ("findings.html", "families cat.json --timelines 50"),
+    "rules": ("findings.html", "rules cat.json --timelines 50"),
     "compare": ("comparison.html", "compare cat.json --patch patch.sql --timelines 300"),
     "sweep": ("findings.html", "sweep grid.json --timelines 50"),
     "weights": ("findings.html", "weights cat.json --timelines 200"),
@@ -37,13 +37,13 @@ PAGES = {
         "findings.html",
         "sensitivity cat.json --range target.armor=0:9000 --range owner.hit_pct=0:8 --samples 16 --timelines 32",
     ),
-    "solve": ("findings.html", "solve cat.json --knob tuning.claw.ap_coefficient --target 150 --timelines 200"),
+    "solve": ("findings.html", "solve cat.json --knob tuning.claw.ap_coefficient --goal 150 --timelines 200"),
     "talents": ("findings.html", "talents cat.json --set pet.level=28 --timelines 128"),
-    "arena": ("arena.html", "arena felhunter-vs-cat --pet-worth --matches 20"),
-    "matrix": ("arena.html", "arena --matrix 1v1 --matches 4"),
-    "rotation": ("rotation.html", "rotation hunter.json --audit --timelines 30"),
-    "specs": ("rotation.html", "rotation --matrix ready,druid/balance --timelines 2"),
-    "gate": ("rotation.html", "gate hunter.json --level 80"),
+    "arena": ("findings.html", "arena felhunter-vs-cat --pet-worth --matches 20"),
+    "matrix": ("findings.html", "arena --matrix 1v1 --matches 4"),
+    "rotation": ("findings.html", "rotation hunter.json --audit --timelines 30"),
+    "specs": ("findings.html", "rotation --matrix ready,druid/balance --timelines 2"),
+    "gate": ("findings.html", "gate hunter.json --level 80"),
 }
 
 # Lists what is wrong with the page, with every folded part opened.

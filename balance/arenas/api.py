@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from .. import engine
-from ..reports.arenas import storage
 from ..reports.arenas.results import ArenaResult, MatrixResult
 from ..scenarios.loading import ScenarioLike
 from ..scenarios.overrides import with_options
@@ -24,8 +21,6 @@ def arena(
     overrides: Mapping[str, Any] | None = None,
     matrix: int | str | None = None,
     pet_worth: bool = False,
-    out: str | os.PathLike[str] | None = None,
-    overwrite: bool = False,
 ) -> ArenaResult | MatrixResult:
     """Play arena matches from a match config: a JSON or TOML file, a preset's name, or a mapping.
 
@@ -35,10 +30,4 @@ def arena(
     optional. `pet_worth` also plays the same matches without each team's pets. Bad input raises ScenarioError.
     """
     job = jobs.plan(config, matrix, with_options(overrides, matches=matches, seed=seed), pet_worth)
-    threads = engine.thread_count(threads)
-    if out is not None:
-        storage.check_destination(Path(out), job.provenance, pet_worth, overwrite)
-    result = job.run(threads)
-    if out is not None:
-        result.save(out, overwrite=overwrite)
-    return result
+    return job.run(engine.thread_count(threads))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import engine
+from ..engine import Progress
 from ..kernels.skirmish import vocabulary as s
 from ..reports.arenas import frames
 from ..reports.arenas.results import ArenaResult, MatrixResult
@@ -27,7 +28,6 @@ from .model import ArenaModel, outcomes, prepare
 if TYPE_CHECKING:
     import pandas as pd
 
-Progress = Callable[[int], None]
 Wins = NDArray[np.bool_]
 
 _UNIT_COLUMNS = ("damage", "absorbed", "damage_taken", "healing", "interrupts", "dispels", "health", "max_health")
@@ -51,11 +51,13 @@ def _play(runs: Iterable[tuple[ArenaModel, int]], threads: int, counter: _Counte
 
     def tasks() -> Iterator[tuple[ArenaModel, int, range]]:
         for model, seed in runs:
-            yield from ((model, seed, span) for span in model.spans(0, model.arena.config.matches))
+            yield from (
+                (model, seed, span) for span in engine.spans(0, model.arena.config.matches, model.skirmish.batch_size)
+            )
 
     def work(task: tuple[ArenaModel, int, range]) -> tuple[NDArray[Any], bool]:
         model, seed, span = task
-        return model.batch(seed, span.start, len(span)).matches, span.stop == model.arena.config.matches
+        return model.skirmish.batch(seed, span).matches, span.stop == model.arena.config.matches
 
     parts = []
     for matches, is_last in engine.in_order(work, tasks(), threads):
@@ -96,7 +98,7 @@ class MatchupJob:
         tallies, done = np.zeros((len(model.packed.abilities), len(s.TALLIES))), 0
         model.warm_up()
         started = time.perf_counter()
-        for batch in model.batches(asked.random_seed, 0, asked.matches, threads):
+        for batch in model.skirmish.batches(asked.random_seed, 0, asked.matches, threads):
             span = slice(done, done := done + len(batch.matches))
             matches[span], units[span] = batch.matches, batch.units[:, :, picked]
             tallies += batch.tallies

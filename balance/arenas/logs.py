@@ -7,11 +7,8 @@ from typing import Any
 from ..kernels import vocabulary as v
 from ..kernels.skirmish import vocabulary as s
 from ..reports.arenas.log import Event, MatchLog
-from ..scenarios.errors import ScenarioError, shown
 from ..scenarios.names import title
 from .model import ArenaModel
-
-MOST_EVENTS = 200_000
 
 _EVENTS = {
     s.LOG_BEGIN: "begin",
@@ -31,17 +28,9 @@ _EVENTS = {
 _ABOUT_AURAS = (s.LOG_DISPEL, s.LOG_GAINED, s.LOG_FADED, s.LOG_BROKEN)
 
 
-def checked_match(match: Any) -> int:
-    if isinstance(match, bool) or not hasattr(match, "__index__") or not 0 <= match < 2**31:
-        raise ScenarioError("match", f"should be a match's number, from 0, not {shown(match)}.")
-    return int(match)
-
-
 def replay(model: ArenaModel, match: int) -> MatchLog:
     seed, rules = model.arena.config.random_seed, model.packed.settings.rules
-    batch = model.batch(seed, checked_match(match), 1, MOST_EVENTS)
-    if len(batch.log) == MOST_EVENTS:
-        raise ScenarioError("log", f"would pass {MOST_EVENTS:,} events; lower max_duration_secs.")
+    batch = model.skirmish.logged(seed, match, "match")
     winner, length_ms, _ = batch.matches[0]
     events = [_event(model, *map(int, row[:6]), *row[6:]) for row in batch.log.tolist()]
     facts = model.provenance.facts

@@ -3,25 +3,22 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import engine, running
+from .. import running
 from ..kernels.skirmish import vocabulary as s
 from ..models import Sample
 from ..reports.provenance import Provenance
 from ..scenarios.arena import config, lineup
-from ..scenarios.errors import ScenarioError
 from ..scenarios.loading import Document
 from ..scenarios.names import snake
 from ..scenarios.skirmish.packing import PackedSkirmish, pack
-
-if TYPE_CHECKING:
-    from ..kernels.skirmish.batches import Batch
+from ..skirmish_model import Skirmish
 
 _STEPS_PER_BATCH = 2_000_000  # A few tenths of a second at the worst, so that Ctrl-C is soon heard.
 _LARGEST_BATCH = 128
@@ -47,10 +44,11 @@ class ArenaModel:
         return {at: (self.roster[row.unit], self.packed.abilities[at]) for at, row in rows if row.tally == at}
 
     @functools.cached_property
-    def _plan(self) -> NDArray[Any]:
-        from ..kernels.skirmish.batches import make_plan
-
-        return make_plan(self.packed.settings, self.packed.tables, self.packed.outfits)
+    def skirmish(self) -> Skirmish:
+        rules = self.packed.settings.rules
+        steps = (rules.gates_ms + rules.limit_ms) * rules.steps_per_s // 1000 + 1
+        size = min(max(_STEPS_PER_BATCH // steps, 1), _LARGEST_BATCH)
+        return Skirmish(self.packed, size, "tuning", "max_duration_secs")
 
     @property
     def metrics(self) -> tuple[str, ...]:
@@ -75,33 +73,13 @@ class ArenaModel:
         return self.provenance.notes
 
     def warm_up(self) -> None:
-        self.batch(0, 0, 0)
-
-    def batch(self, seed: int, first: int, count: int, log_capacity: int = 0) -> Batch:
-        from ..kernels.skirmish.batches import run_batch
-
-        batch = run_batch(self._plan, seed, first, count, log_capacity)
-        if batch.matches[:, s.MATCH_RESULTS.index("dropped")].any():
-            limits = f"{s.MAX_BORNE} auras on a unit or {s.MAX_QUEUED} spells in flight"
-            raise ScenarioError("tuning", f"leads to over {limits}; use shorter durations or slower casts.")
-        return batch
-
-    def spans(self, first: int, count: int) -> list[range]:
-        """Batches depend on the config alone, so that sums are taken in one order whatever the threads."""
-        rules, end = self.packed.settings.rules, first + count
-        steps = (rules.gates_ms + rules.limit_ms) * rules.steps_per_s // 1000 + 1
-        size = min(max(_STEPS_PER_BATCH // steps, 1), _LARGEST_BATCH)
-        return [range(start, min(start + size, end)) for start in range(first, end, size)]
-
-    def batches(self, seed: int, first: int, count: int, threads: int = 1) -> Iterator[Batch]:
-        spans = self.spans(first, count)
-        return engine.in_order(lambda span: self.batch(seed, span.start, len(span)), spans, min(threads, len(spans)))
+        self.skirmish.warm_up()
 
     def sample(self, seed: int, first: int, count: int, threads: int = 1) -> Sample:
         names = {at: f"{snake(me.name)}.{name}" for at, (me, name) in self.counted.items()}
-        hurting = [at for at in names if self._can_hurt(at)]
+        hurting = [at for at in names if at in self.skirmish.damaging_rows]
         matches, damage, tallies = [], [], np.zeros((len(self.packed.abilities), len(s.TALLIES)))
-        for batch in self.batches(seed, first, count, threads):
+        for batch in self.skirmish.batches(seed, first, count, threads):
             matches.append(batch.matches)
             damage.append(batch.damage[:, hurting])
             tallies += batch.tallies
@@ -114,13 +92,6 @@ class ArenaModel:
             }
 
         return Sample(columns, abilities)
-
-    def _can_hurt(self, counted: int) -> bool:
-        tables = self.packed.tables
-        rows = (row for row in tables["abilities"] if row.tally == counted)
-        return any(
-            effect.action == s.DAMAGE for row in rows for effect in tables["effects"][row.first_effect : row.end_effect]
-        )
 
     def without_pets(self, number: int) -> ArenaModel:
         """The same matches with that team's pets left out. An order to attack one of them lapses."""

@@ -1,18 +1,19 @@
 """`petbalance arena`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from . import options as o
+from .output import Output, wrote
+from .waiting import compile_notice, progress_bar
 
 Config = Annotated[
     str | None, typer.Argument(metavar="[CONFIG]", help="The game's JSON match config, or a preset's name.")
 ]
 Matches = Annotated[
-    int | None, typer.Option(metavar="N", help="How many matches to play. [default: 10000, or 100 a matrix cell]")
+    int | None, typer.Option(metavar="N", help="Matches to play. [default: 10000, or 100 a matrix cell]")
 ]
 Matrix = Annotated[str | None, typer.Option(metavar="SIZE", help="Play every team of 1v1, 2v2 or 3v3 against all.")]
 PetWorth = Annotated[bool, typer.Option("--pet-worth", help="Also play the same matches without each team's pets.")]
@@ -34,32 +35,22 @@ def arena(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Play arena matches and show the win rates."""
+    """Play arena matches, and show the win rates."""
     from .. import engine
     from ..arenas import jobs, logs
-    from ..reports.arenas import storage, terminal
+    from ..reports.arenas import storage
     from ..scenarios.errors import ScenarioError
 
     job = jobs.plan(config, matrix, o.overrides(settings, matches=matches, seed=seed), pet_worth)
     threads = engine.thread_count(threads)
     if match is not None and not log:
         raise ScenarioError("--match", "chooses the match to log; give --log FILE too.")
-    if out:
-        storage.check_destination(out, job.provenance, pet_worth, overwrite)
+    output = Output(storage.claim(job.provenance, pet_worth), out, overwrite, as_json)
     if log:
         if not isinstance(job, jobs.MatchupJob):
             raise ScenarioError("--log", "needs one pair of teams; run that cell's config and seed without --matrix.")
-        with o.compile_notice():
-            logs.replay(job.model, match or 0).save(log, overwrite=overwrite)
-        o.say(f"Wrote {log}")
-    with o.progress_bar(job.total, "matches") as advance:
+        with compile_notice():
+            wrote(logs.replay(job.model, match or 0).save(log, overwrite=overwrite))
+    with progress_bar(job.total, "matches") as advance:
         result = job.run(threads, advance)
-    if as_json:
-        o.print_json(result.to_dict())
-    else:
-        terminal.print_result(result, o.console())
-    if out:
-        o.say(f"Wrote {result.save(out, overwrite=overwrite) / storage.REPORT_FILE}")
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"arena": arena}
+    output.deliver(result)

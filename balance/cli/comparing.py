@@ -1,13 +1,14 @@
 """`petbalance compare`, `baseline` and `comment`."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from . import options as o
+from .output import Output, emit_json, say, wrote
+from .waiting import progress_bar
 
 _SIDE = "A scenario, a folder of them, a stored result or baseline, or REVISION:PATH in git."
 _CANDIDATE = "The same kinds. [default: the working tree for a revision, else BASE on this engine]"
@@ -15,7 +16,7 @@ _GATES = "Exit 1 on: changed, higher, lower, inconclusive, different, unmatched 
 
 
 def compare(
-    base: Annotated[str | None, typer.Argument(metavar="BASE", help=f"{_SIDE} Optional with --patch.")] = None,
+    base: Annotated[str | None, typer.Argument(metavar="[BASE]", help=f"{_SIDE} Optional with --patch.")] = None,
     candidate: Annotated[str | None, typer.Argument(metavar="[CANDIDATE]", help=_CANDIDATE)] = None,
     settings: o.Settings = None,
     patch: Annotated[
@@ -30,28 +31,23 @@ def compare(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Compare two sides on paired timelines. --set and --patch change the candidate."""
+    """Compare two sides on paired timelines.
+
+    --set and --patch change the candidate.
+    """
     from .. import engine
     from ..comparing import jobs
-    from ..reports.comparisons import storage, terminal
+    from ..reports.comparisons import storage
     from ..scenarios.fields import validated
 
     terms = validated(jobs.Terms, {"timelines": timelines, "seed": seed, "threshold": threshold, "fail_on": fail_on})
     plan, threads = jobs.plan(base, candidate, o.overrides(settings), patch, terms), engine.thread_count(threads)
-    if out:
-        storage.check_destination(out, plan.context, plan.timelines, overwrite)
-    with o.progress_bar(len(plan.pairs), "scenarios") as advance:
+    output = Output(storage.claim(plan.context, plan.timelines), out, overwrite, as_json)
+    with progress_bar(len(plan.pairs), "scenarios") as advance:
         comparison = plan.run(threads, advance)
-    if out:  # First, as output that is piped into `head` ends the command.
-        comparison.save(out, overwrite=overwrite)
-    if as_json:
-        o.print_json(comparison.to_dict())
-    else:
-        terminal.print_comparison(comparison, o.console())
-    if out:
-        o.say(f"Wrote {', '.join(storage.FILES)} to {out}")
+    output.deliver(comparison)
     if comparison.failures:
-        o.say(f"Failed on: {', '.join(comparison.failures)}")
+        say(f"Failed on: {', '.join(comparison.failures)}")
         raise typer.Exit(1)
 
 
@@ -62,23 +58,34 @@ def baseline(
     seed: o.Seed = None,
     threads: o.Threads = None,
     settings: o.Settings = None,
-    overwrite: o.Overwrite = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the baseline that is there.")] = False,
+    as_json: o.Json = False,
 ) -> None:
-    """Store today's results, so that a later compare also catches changes to the engine."""
+    """Store today's results for a later compare.
+
+    That then catches changes to the engine too.
+    """
     from .. import engine
     from ..comparing import jobs
+    from ..reports import files
     from ..reports.comparisons import runs
-    from ..reports.text import counted
     from ..scenarios.fields import validated
 
     terms, threads = validated(jobs.Terms, {"timelines": timelines, "seed": seed}), engine.thread_count(threads)
     tasks, done = jobs.plan_baseline(scenarios, o.overrides(settings), terms), {}
-    runs.check_destination(out, overwrite)
-    with o.progress_bar(len(tasks), "scenarios") as advance:
+    # Even the same scenarios are refused: what an older engine gave for them cannot be had again.
+    files.check_file(path := out / runs.BASELINE_FILE, overwrite)
+    with progress_bar(len(tasks), "scenarios") as advance:
         for name, task in tasks.items():
             done[name] = task.run(threads)
             advance(len(done))
-    o.say(f"Wrote {counted(len(done), 'scenario')} to {runs.save_baseline(done, out, overwrite)}")
+    wrote(files.write_file(path, runs.encoded_baseline(done), overwrite))
+    if as_json:
+        results = [
+            {"scenario": name, "metric": run.metric, "timelines": run.timelines, "mean": run.columns[run.metric].mean()}
+            for name, run in done.items()
+        ]
+        emit_json({"results": results})
 
 
 def comment(
@@ -88,10 +95,10 @@ def comment(
     ] = None,
     key: Annotated[str, typer.Option(metavar="NAME", help="Each key has a comment of its own.")] = "compare",
 ) -> None:
-    """Keep one comment on a GitHub pull request up to date with a comparison. Reads GITHUB_TOKEN."""
+    """Post a comparison on a GitHub pull request.
+
+    It keeps one comment up to date, and reads GITHUB_TOKEN.
+    """
     from ..comparing.posting import post
 
-    post(folder, pull_request, key, os.environ, o.say)
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"compare": compare, "baseline": baseline, "comment": comment}
+    post(folder, pull_request, key, os.environ, say)

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +9,8 @@ from typing import Annotated
 import typer
 
 from . import options as o
+from .output import emit, emit_json, say, show, wrote
+from .waiting import compile_notice, progress_bar
 
 _MB = 1_000_000
 
@@ -26,8 +27,9 @@ def audit_log(
     settings: o.Settings = None,
     as_json: o.Json = False,
 ) -> None:
-    """Show what the pets in a combat log did, and whether a scenario agrees."""
+    """Show what a combat log's pets did, beside a scenario."""
     from ..importing.audit import audit
+    from ..reports.audits.terminal import print_audit
     from ..scenarios.errors import ScenarioError, shown
     from ..scenarios.importers.logs.pets import read_log
 
@@ -37,19 +39,14 @@ def audit_log(
     size = 0
     with suppress(OSError):  # Reading it says what is wrong.
         size = log_file.stat().st_size
-    with o.progress_bar(size // _MB + 1, "MB") as advance:
+    with progress_bar(size // _MB + 1, "MB") as advance:
         log = read_log(log_file, pet, target, lambda done: advance(done // _MB))
     if (pet or target) and not log.pets:
         wanted = " ".join([f"by {shown(pet)}" if pet else "by a pet", *([f"to {shown(target)}"] if target else [])])
         raise ScenarioError("", f"has no damage {wanted}; run it without --pet and --target for the names.", log.source)
-    with o.compile_notice():
+    with compile_notice():
         report = audit(log, setup, any_pet=bool(pet))
-    if as_json:
-        o.print_json(report)
-    else:
-        from ..reports.audits.terminal import print_audit
-
-        print_audit(report, o.console())
+    show(report if as_json else None, lambda screen: print_audit(report, screen))
     if check and report["comparison"]["verdict"] != "consistent":
         raise typer.Exit(1)
 
@@ -60,30 +57,29 @@ def import_wowsims(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the scenario here. [default: standard output]")
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a different --out file.")] = False,
+    overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Turn a wowsims export into a scenario. It asks for the owner's totals that --set does not give."""
+    """Turn a wowsims export into a scenario.
+
+    It asks for the owner's totals that --set does not give.
+    """
     from ..importing.wowsims import import_export
     from ..reports import files
 
     def ask(key: str) -> float:
+        if out:
+            files.check_file(out, overwrite)  # Before the questions, not after them.
         return float(typer.prompt(f"{key}, with buffs, from wowsims' sidebar", type=float, err=True))
 
     imported = import_export(export, o.overrides(settings), ask if sys.stdin and sys.stdin.isatty() else None)
     if out:
         content = json.dumps(imported.document, indent=2) + "\n" if out.suffix.lower() == ".json" else imported.text()
-        encoded = content.encode(errors="replace")
-        if files.occupied(out.parent, [out.name]) and not overwrite and not files.holds(out, encoded):
-            raise files.refusal(out, "already exists, and differs from this scenario")
-        files.write_all(out.parent, {out.name: encoded})
+        wrote(files.write_file(out, content.encode(errors="replace"), overwrite))
     if as_json:
-        o.print_json({"scenario": imported.document, "not_carried_over": imported.left_out})
+        emit_json({"scenario": imported.document, "not_carried_over": imported.left_out})
     elif out:
-        for line in (f"Wrote {out}. Not carried over:", *(f"  {each}" for each in imported.left_out)):
-            o.say(line)
+        for line in ("Not carried over:", *(f"  {each}" for each in imported.left_out)):
+            say(line)
     else:
-        print(imported.text(), end="")
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"audit-log": audit_log, "import-wowsims": import_wowsims}
+        emit(imported.text())

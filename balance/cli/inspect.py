@@ -1,11 +1,12 @@
 """`petbalance explain`, `trace` and `list`."""
 
-from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from . import options as o
+from .output import Output, show
+from .waiting import progress_bar
 
 
 def explain(
@@ -20,7 +21,7 @@ def explain(
     settings: o.Settings = None,
     as_json: o.Json = False,
 ) -> None:
-    """Show how one hit, the pet's attack power or its swing interval comes about."""
+    """Show how one hit or one stat comes about, step by step."""
     from ..reports.tables import print_ledger
     from ..scenarios.errors import ScenarioError, shown
     from ..scenarios.ledger import ledger
@@ -32,10 +33,8 @@ def explain(
         stacks[name] = int(count) if count else None
     setup = o.set_up(scenario, settings)
     entries = [entry._asdict() for entry in ledger(setup, subject, stacks)]
-    if as_json:
-        o.print_json({"ledger": entries, "notes": setup.notes})
-    else:
-        print_ledger(entries, setup.facts, setup.notes, o.console())
+    document = {"ledger": entries, "notes": setup.notes}
+    show(document if as_json else None, lambda screen: print_ledger(entries, setup.facts, setup.notes, screen))
 
 
 def trace(
@@ -49,22 +48,22 @@ def trace(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Print one timeline's combat log; with --out, also draw it."""
-    from .. import engine, tracing
-    from ..reports import terminal
+    """Show one timeline's combat log; with --out, draw it too."""
+    from .. import engine, running, tracing
+    from ..reports.trace import claim, claim_on_any
 
     setup = o.set_up(scenario, settings, timelines=timelines, seed=seed)
-    with o.compile_notice():
-        replay = tracing.replay(setup, tracing.pick(setup, timeline, engine.thread_count(threads)))
-    if out:
-        o.say(f"Wrote the log and chart of timeline {replay.timeline} to {replay.save(out, overwrite=overwrite)}")
-    if as_json:
-        o.print_json(replay.to_dict())
-    else:
-        terminal.print_trace(replay, o.console())
+    source, threads = running.provenance(setup), engine.thread_count(threads)
+    if out and not timeline.strip().isdecimal():
+        claim_on_any(source, out).check(out, overwrite)
+    with progress_bar(setup.scenario.timelines) as advance:
+        number = tracing.pick(setup, timeline, threads, advance)
+        output = Output(claim(source, number), out, overwrite, as_json)
+        replay = tracing.replay(setup, number)
+    output.deliver(replay)
 
 
-def list_names(
+def list_(
     topic: Annotated[
         str | None,
         typer.Argument(
@@ -75,17 +74,10 @@ def list_names(
     settings: o.Settings = None,
     as_json: o.Json = False,
 ) -> None:
-    """Show the names that a scenario can use: presets, families, abilities, auras and tunable keys."""
+    """Show presets, and the names that a scenario can use."""
     from ..listing import listing
-    from ..reports.tables import print_rows
+    from ..reports.tables import print_listing
     from ..scenarios.loading import Document, check
 
     topics = listing(topic, containing, check(Document({}, "--set", ""), o.overrides(settings)))
-    if as_json:
-        o.print_json(topics)
-        return
-    for name, rows in topics.items():
-        print_rows(name.capitalize(), rows, o.console())
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"explain": explain, "trace": trace, "list": list_names}
+    show(topics if as_json else None, lambda screen: print_listing(topics, screen))

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from . import options as o
-
-if TYPE_CHECKING:
-    from ..reports.rotations.results import AnyResult
+from .output import Output, wrote
+from .waiting import compile_notice, progress_bar
 
 Spec = Annotated[
     str | None, typer.Argument(metavar="[SPEC]", help="Such as hunter/marksmanship, or a scenario file or preset.")
@@ -19,9 +17,7 @@ Spec = Annotated[
 Specs = Annotated[
     str, typer.Argument(metavar="[SPEC]", help="A spec, a scenario file, specs with commas, or ready, beta or all.")
 ]
-Timelines = Annotated[
-    int | None, typer.Option(metavar="N", help="How many fights to simulate. [default: 500, or 100 a spec of a matrix]")
-]
+Timelines = Annotated[int | None, o.timelines("", "500, or 100 a spec of a matrix")]
 Matrix = Annotated[
     str | None, typer.Option(metavar="SPECS", help="Run several side by side: ready, beta, all, or specs with commas.")
 ]
@@ -29,7 +25,8 @@ Audit = Annotated[bool, typer.Option("--audit", help="Also account for each lear
 Log = Annotated[Path | None, typer.Option(metavar="FILE", help="Write one timeline's log here.")]
 Timeline = Annotated[int | None, typer.Option(metavar="N", help="Which timeline to log. [default: 0, the first]")]
 Levels = Annotated[
-    list[int] | None, typer.Option("--level", metavar="N", help="Repeatable. [default: 15, 35, 55, 70 and 80]")
+    list[int] | None,
+    typer.Option("--level", metavar="N", help="A level to check. Repeatable. [default: 15, 35, 55, 70 and 80]"),
 ]
 
 
@@ -47,7 +44,7 @@ def rotation(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Play a specialization's priority list, and show its damage, healing and threat."""
+    """Play a spec's priority list: damage, healing and threat."""
     from .. import engine
     from ..reports.rotations import storage
     from ..rotations import jobs, logs
@@ -57,17 +54,15 @@ def rotation(
     threads = engine.thread_count(threads)
     if timeline is not None and not log:
         raise ScenarioError("--timeline", "chooses the timeline to log; give --log FILE too.")
-    if out:
-        storage.check_destination(out, job.provenance, job.asked, overwrite)
+    output = Output(storage.claim(job.provenance, job.asked), out, overwrite, as_json)
     if log:
         if not isinstance(job, jobs.RotationJob):
             raise ScenarioError("--log", "needs one specialization; run it without --matrix.")
-        with o.compile_notice():
-            logs.replay(job.model, timeline or 0).save(log, overwrite=overwrite)
-        o.say(f"Wrote {log}")
-    with o.progress_bar(job.total) as advance:
+        with compile_notice():
+            wrote(logs.replay(job.model, timeline or 0).save(log, overwrite=overwrite))
+    with progress_bar(job.total) as advance:
         result = job.run(threads, advance)
-    _deliver(result, out, overwrite, as_json)
+    output.deliver(result)
 
 
 def gate(
@@ -79,29 +74,17 @@ def gate(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Check that specializations behave as they should at each level bracket. Exits 1 if one does not."""
+    """Check how specs behave in each level bracket.
+
+    Exits 1 if one fails.
+    """
     from ..reports.rotations import storage
     from ..rotations import jobs
 
     job = jobs.plan_gate(spec, o.overrides(settings, seed=seed), levels or ())
-    if out:
-        storage.check_destination(out, job.provenance, job.asked, overwrite)
-    with o.progress_bar(job.total, "builds") as advance:
+    output = Output(storage.claim(job.provenance, job.asked), out, overwrite, as_json)
+    with progress_bar(job.total, "builds") as advance:
         result = job.run(advance)
-    _deliver(result, out, overwrite, as_json)
+    output.deliver(result)
     if not result.passed:
         raise typer.Exit(1)
-
-
-def _deliver(result: AnyResult, out: Path | None, overwrite: bool, as_json: bool) -> None:
-    from ..reports.rotations import storage, terminal
-
-    if as_json:
-        o.print_json(result.to_dict())
-    else:
-        terminal.print_result(result, o.console())
-    if out:
-        o.say(f"Wrote {result.save(out, overwrite=overwrite) / storage.REPORT_FILE}")
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"rotation": rotation, "gate": gate}

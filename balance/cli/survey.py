@@ -1,12 +1,13 @@
 """`petbalance families`, `rules` and `pet`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from . import options as o
+from .output import Output, show
+from .waiting import progress_bar
 
 
 def _survey(
@@ -18,7 +19,8 @@ def _survey(
     overwrite: bool,
     as_json: bool,
 ) -> None:
-    from .. import engine, ranking
+    from .. import engine, ranking, running
+    from ..reports.ranking import claim
     from ..scenarios.loading import read_scenario
     from ..scenarios.resolve import resolve
 
@@ -28,15 +30,11 @@ def _survey(
     }
     (vary, measure), document = jobs[kind], read_scenario(scenario)
     base, threads = resolve(document, overrides), engine.thread_count(threads)
+    output = Output(claim(kind, running.provenance(base)), out, overwrite, as_json)
     variants = vary(document, overrides, base)
-    with o.progress_bar(len(variants), "variants") as advance:
+    with progress_bar(len(variants), "variants") as advance:
         result = measure(base, variants, threads, advance)
-    if as_json:
-        o.print_json(result.to_dict())
-    else:
-        result.print(o.console())
-    if out:
-        o.say(f"Wrote {result.save(out, overwrite)}")
+    output.deliver(result)
 
 
 def families(
@@ -65,14 +63,14 @@ def rules(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Show what each disagreement between the rule sets is worth in DPS."""
+    """Show what each difference between rule sets is worth."""
     _survey("rules", scenario, o.overrides(settings, timelines=timelines, seed=seed), threads, out, overwrite, as_json)
 
 
 def pet(
     scenario: o.Scenario,
     observer_level: Annotated[
-        int | None, typer.Option(min=1, max=255, metavar="L", help="Who might see it prowl. [default: the target]")
+        int | None, typer.Option(min=1, max=255, metavar="N", help="Who might see it prowl. [default: the target]")
     ] = None,
     detection: Annotated[
         int, typer.Option(min=-9999, max=9999, metavar="N", help="The observer's bonus to detection.")
@@ -80,16 +78,9 @@ def pet(
     settings: o.Settings = None,
     as_json: o.Json = False,
 ) -> None:
-    """Show each pet's ranks, talent points, diet, happiness and stealth."""
+    """Show a pet's ranks, talents, diet, happiness and stealth."""
     from ..pet_sheet import sheets
-    from ..reports.tables import print_sheet
+    from ..reports.tables import print_sheets
 
     pets = sheets(o.set_up(scenario, settings), observer_level, detection)
-    if as_json:
-        o.print_json({"pets": pets})
-        return
-    for sheet in pets:
-        print_sheet(sheet, o.console())
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"families": families, "rules": rules, "pet": pet}
+    show({"pets": pets} if as_json else None, lambda screen: print_sheets(pets, screen))

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from .. import engine
-from ..reports.comparisons import storage
 from ..reports.comparisons.comparison import Comparison
 from ..scenarios.fields import validated
 from . import jobs
@@ -26,8 +24,6 @@ def compare(
     threshold: float = 0.5,
     fail_on: str | Iterable[str] = (),
     threads: int | None = None,
-    out: str | os.PathLike[str] | None = None,
-    overwrite: bool = False,
 ) -> Comparison:
     """Compare two sides on paired timelines.
 
@@ -39,9 +35,4 @@ def compare(
     """
     terms = validated(jobs.Terms, {"timelines": timelines, "seed": seed, "threshold": threshold, "fail_on": fail_on})
     plan = jobs.plan(base, candidate, overrides or {}, patch, terms)
-    if out is not None:
-        storage.check_destination(Path(out), plan.context, plan.timelines, overwrite)
-    comparison = plan.run(engine.thread_count(threads))
-    if out is not None:
-        comparison.save(out, overwrite=overwrite)
-    return comparison
+    return plan.run(engine.thread_count(threads))

@@ -18,11 +18,9 @@ from ..scenarios.errors import ScenarioError, shown, suggestion
 from ..scenarios.fields import Amount, Several, Table, Whole, validated
 from ..scenarios.names import snake
 from ..scenarios.schema import Seed
-from .sides import Entry, Side, SideLike, counterpart, read_side, runnable
+from .sides import MOST_TIMELINES, Entry, Side, SideLike, counterpart, read_side, runnable
 
 DEFAULT_TIMELINES = 10_000
-MOST_TIMELINES = 10_000_000  # Of one side, over all its scenarios.
-
 # The keys that set the seed and the count. An arena config has the game's own words for them.
 _EFFORT = {"seed": "seed", "random_seed": "seed", "timelines": "timelines", "matches": "timelines"}
 

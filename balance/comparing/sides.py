@@ -21,6 +21,7 @@ from ..scenarios.names import snake
 from . import revisions
 
 MOST_SCENARIOS = 2_000
+MOST_TIMELINES = 10_000_000  # Of one side, over all its scenarios.
 _MOST_FOLDERS = 10_000
 
 SideLike = ScenarioLike | Result
@@ -97,7 +98,13 @@ def _stored(path: Path, label: str) -> Side:
     except StorageError:
         if path.name == runs.BASELINE_FILE:
             raise
-    return read_side(storage.load(path))._replace(label=f"{label} (stored)")
+    return read_side(_result(path))._replace(label=f"{label} (stored)")
+
+
+def _result(path: Path) -> Result:
+    if (count := storage.stored_timelines(path)) > MOST_TIMELINES:
+        raise StorageError(f"{path} holds {count:,} timelines. Compare a run of at most {MOST_TIMELINES:,}.")
+    return storage.load(path)
 
 
 def _folder(folder: Path, label: str) -> Side:
@@ -108,7 +115,7 @@ def _folder(folder: Path, label: str) -> Side:
         stored = path.name == storage.TIMELINES_FILE
         name = (path.parent if stored else path.with_suffix("")).relative_to(folder).as_posix()
         name = os.fsencode(name).decode(errors="replace")
-        entry = runs.from_result(storage.load(path)) if stored else read_scenario(path)
+        entry = runs.from_result(_result(path)) if stored else read_scenario(path)
         if isinstance(entry, Document) and "sweep" in map(snake, entry.data):
             sweeps.append(name)
         elif entries.setdefault(name, entry) is not entry:

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from .. import engine
-from ..reports.rotations import storage
 from ..reports.rotations.results import GateResult, RotationResult, SpecsResult
 from ..scenarios.loading import ScenarioLike
 from ..scenarios.overrides import with_options
@@ -24,8 +21,6 @@ def rotation(
     overrides: Mapping[str, Any] | None = None,
     matrix: str | Sequence[str] | None = None,
     audit: bool = False,
-    out: str | os.PathLike[str] | None = None,
-    overwrite: bool = False,
 ) -> RotationResult | SpecsResult:
     """Play a specialization: a name such as "mage/fire", or a file, preset or mapping that has `spec`.
 
@@ -35,13 +30,7 @@ def rotation(
     by side, 100 timelines each by default, and `spec` is optional. Bad input raises ScenarioError.
     """
     job = jobs.plan(spec, matrix, with_options(overrides, timelines=timelines, seed=seed), audit)
-    threads = engine.thread_count(threads)
-    if out is not None:
-        storage.check_destination(Path(out), job.provenance, job.asked, overwrite)
-    result = job.run(threads)
-    if out is not None:
-        result.save(out, overwrite=overwrite)
-    return result
+    return job.run(engine.thread_count(threads))
 
 
 def gate(
@@ -50,17 +39,10 @@ def gate(
     levels: Sequence[int] = (),
     seed: int | None = None,
     overrides: Mapping[str, Any] | None = None,
-    out: str | os.PathLike[str] | None = None,
-    overwrite: bool = False,
 ) -> GateResult:
     """Check how a specialization behaves, at `levels` or in every level bracket. See the result's `passed`.
 
     `spec` is as for `rotation`, or "ready", "beta", "all", or names with commas between.
     """
     job = jobs.plan_gate(spec, with_options(overrides, seed=seed), levels)
-    if out is not None:
-        storage.check_destination(Path(out), job.provenance, job.asked, overwrite)
-    result = job.run()
-    if out is not None:
-        result.save(out, overwrite=overwrite)
-    return result
+    return job.run()

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import functools
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from .. import running
+from ..engine import Progress
 from ..reports.provenance import Provenance
 from ..reports.rotations import frames
 from ..reports.rotations.results import GateResult, RotationResult, SpecsResult
@@ -20,8 +21,6 @@ from ..scenarios.loading import Document, ScenarioLike
 from . import auditing, gating, pools
 from .logs import replay
 from .model import RotationModel, prepare
-
-Progress = Callable[[int], None]
 
 MATRIX_TIMELINES = 100
 

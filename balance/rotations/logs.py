@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from ..kernels import vocabulary as v
 from ..kernels.skirmish import vocabulary as s
@@ -14,7 +13,6 @@ from ..scenarios.classes.character import PROC
 from ..scenarios.classes.encounter import Setup
 from ..scenarios.classes.packing.stage import GATES_S
 from ..scenarios.classes.packing.traits import SPENT_MANA
-from ..scenarios.errors import ScenarioError, shown
 from .evidence import idle_reason
 from .model import RotationModel
 
@@ -39,12 +37,10 @@ _OUTCOMES = {v.MISS: "miss", v.DODGE: "dodge", v.PARRY: "parry", s.NULLIFIED: "i
 _OUTCOMES |= {v.CRIT: "crit", v.GLANCE: "glance", v.BLOCK: "block"}
 
 
-def replay(model: RotationModel, timeline: Any) -> FightLog:
-    if isinstance(timeline, bool) or not hasattr(timeline, "__index__") or not 0 <= timeline < 2**31:
-        raise ScenarioError("timeline", f"should be a timeline's number, from 0, not {shown(timeline)}.")
-    setup = model.setup
+def replay(model: RotationModel, timeline: int) -> FightLog:
+    setup, log = model.setup, model.logged(timeline).log
     heading = f"{setup.name}, {setup.encounter_name}: timeline {timeline}, seed {setup.scenario.seed}"
-    return FightLog(heading, list(_events(setup, model.logged(int(timeline)).log.tolist())))
+    return FightLog(heading, list(_events(setup, log.tolist())))
 
 
 def _unit_names(setup: Setup) -> list[str]:

@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import engine, running
+from .. import running
+from ..engine import Progress
 from ..kernels.skirmish import vocabulary as s
 from ..models import Sample
 from ..reports.provenance import Provenance
 from ..reports.rotations.frames import METRICS, main_metric
 from ..scenarios.classes.encounter import HERO, Setup, resolve
-from ..scenarios.errors import ScenarioError
 from ..scenarios.loading import Document
+from ..skirmish_model import Skirmish
 
 if TYPE_CHECKING:
     from ..kernels.skirmish.batches import Batch
-
-MOST_EVENTS = 400_000
 
 _UNIT_S_PER_BATCH = 20_000  # About a tenth of a second, so that Ctrl-C is soon heard.
 
@@ -55,60 +54,35 @@ class RotationModel:
         return rows
 
     @functools.cached_property
-    def _damaging(self) -> dict[str, list[int]]:
-        tables = self.setup.packed.tables
-        hurting = {
-            row.tally
-            for row in tables["abilities"]
-            if any(effect.action == s.DAMAGE for effect in tables["effects"][row.first_effect : row.end_effect])
-        }
-        return {name: rows for name, rows in self.counted.items() if hurting.intersection(rows)}
+    def skirmish(self) -> Skirmish:
+        packed = self.setup.packed
+        size = max(int(_UNIT_S_PER_BATCH / (len(packed.units) * max(self.setup.length_s, 60))), 1)
+        return Skirmish(packed, size, "abilities", "fight.length_s")
 
     @functools.cached_property
-    def _plan(self) -> NDArray[Any]:
-        from ..kernels.skirmish.batches import make_plan
-
-        packed = self.setup.packed
-        return make_plan(packed.settings, packed.tables, packed.outfits)
+    def _damaging(self) -> dict[str, list[int]]:
+        return {name: rows for name, rows in self.counted.items() if self.skirmish.damaging_rows.intersection(rows)}
 
     @property
     def notes(self) -> list[str]:
         return self.provenance.notes
 
     def warm_up(self) -> None:
-        self.batch(0, 0, 0)
-
-    def batch(self, seed: int, first: int, count: int, log_capacity: int = 0) -> Batch:
-        from ..kernels.skirmish.batches import run_batch
-
-        batch = run_batch(self._plan, seed, first, count, log_capacity)
-        if batch.matches[:, s.MATCH_RESULTS.index("dropped")].any():
-            limits = f"{s.MAX_BORNE} auras on a unit or {s.MAX_QUEUED} effects at once"
-            raise ScenarioError("abilities", f"lead to over {limits}; use shorter durations or longer cooldowns.")
-        return batch
+        self.skirmish.warm_up()
 
     def logged(self, timeline: int) -> Batch:
-        batch = self.batch(self.setup.scenario.seed, timeline, 1, MOST_EVENTS)
-        if len(batch.log) == MOST_EVENTS:
-            raise ScenarioError("fight.length_s", f"makes a log of over {MOST_EVENTS:,} events; shorten the fight.")
-        return batch
+        return self.skirmish.logged(self.setup.scenario.seed, timeline, "timeline")
 
-    def sample(
-        self, seed: int, first: int, count: int, threads: int = 1, advance: Callable[[int], None] | None = None
-    ) -> Sample:
-        # Batches depend on the scenario alone, so that sums are taken in one order whatever the threads.
-        size = max(int(_UNIT_S_PER_BATCH / (len(self.setup.packed.units) * max(self.setup.length_s, 60))), 1)
-        starts, end = range(first, first + count, size), first + count
-        threads = max(min(threads, len(starts)), 1)
-        batches = engine.in_order(lambda at: self.batch(seed, at, min(size, end - at)), starts, threads)
+    def sample(self, seed: int, first: int, count: int, threads: int = 1, advance: Progress | None = None) -> Sample:
         columns: dict[str, NDArray[np.float64]] = {}
-        tallies = np.zeros((len(self.setup.packed.abilities), len(s.TALLIES)))
-        for start, batch in zip(starts, batches, strict=True):
+        tallies, done = np.zeros((len(self.setup.packed.abilities), len(s.TALLIES))), 0
+        for batch in self.skirmish.batches(seed, first, count, threads):
             tallies += batch.tallies
+            span = slice(done, done := done + len(batch.matches))
             for name, values in self._columns(batch).items():
-                columns.setdefault(name, np.empty(count))[start - first :][: len(values)] = values
+                columns.setdefault(name, np.empty(count))[span] = values
             if advance:
-                advance(min(start + size, end) - first)
+                advance(done)
 
         def abilities() -> dict[str, dict[str, float]]:
             reactions = ["~" in name for name in self.setup.packed.abilities]

@@ -81,21 +81,22 @@ def solve(
     scenario: ScenarioLike,
     knobs: Keys,
     *,
-    target: float | None = None,
+    goal: float | None = None,
     families: str | Iterable[str] | None = None,
-    tolerance_pct: float = 0.5,
+    tolerance: float = 0.5,
     timelines: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
 ) -> Solution:
-    """Find the values of `knobs` that give `target` DPS or, without one, that bring `families` level.
+    """Find the values of `knobs` that give `goal` DPS or, without one, that bring `families` level.
 
     `knobs` lists dotted keys, or maps them to (low, high). `{family}` in a key makes a knob for each family.
-    `families` is a list, or "all". A goal that is out of reach gives the nearest answer, with `met` false.
+    `families` is a list, or "all". `tolerance` is in percent.
+    A goal that is out of reach gives the nearest answer, with `met` false.
     """
     trials = Trials(scenario, overrides, timelines, seed, threads, solving.DEFAULT_TIMELINES)
-    return solving.solve(trials, knobs, families, target=target, tolerance_pct=tolerance_pct)
+    return solving.solve(trials, solving.pose(trials, knobs, families, goal, tolerance))
 
 
 def best_talents(

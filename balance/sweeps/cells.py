@@ -151,7 +151,8 @@ class Run:
                 self._last = columns
             self._count = count
             if job.target_error:
-                count = precision.topped_up_count(self._column(self._model.metrics[0]), job.target_error, job.timelines)
+                values = self._column(self._model.metrics[0])
+                count = precision.topped_up_count(values, count, job.target_error, job.timelines)
         return self
 
     def summary(self) -> tuple[Any, ...]:

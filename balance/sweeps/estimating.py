@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import models
+from ..reports.files import existing_part
 from ..reports.sweeps import rows, store
 from ..reports.text import counted
 from ..scenarios.errors import ScenarioError
@@ -71,8 +72,7 @@ def estimate(plan: Plan, folder: Path | None, threads: int, overwrite: bool, pro
     # Packing a scenario holds the GIL, so no number of threads brings a cell below that time.
     seconds = len(working) * max((cell_s + prepare_s) / threads, prepare_s)
     disk_bytes = len(working) * cell_bytes + part_bytes * (1 + seconds / save_interval_s(seconds / 2))
-    place = (folder or Path()).absolute()
-    free_bytes = shutil.disk_usage(next(path for path in (place, *place.parents) if path.exists())).free
+    free_bytes = shutil.disk_usage(existing_part(folder or Path())).free
     total = round(len(working) * timelines)
     return Estimate(manifest.count, len(done), failing, reasons, total, threads, seconds, round(disk_bytes), free_bytes)
 

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ..precision import Z_95, other_seed
+from ..precision import other_seed
+from ..reports.estimates import Z_95, Values, stderr
 from ..reports.sweeps import answers
 from ..reports.sweeps.analysis import Analysis
 from ..scenarios import talents
 from ..scenarios.names import title
 from ..scenarios.sweeps.builds import candidates, digits
 from ..scenarios.talents import Build, Talent
-from .trials import Trials, Values, stderr
+from .trials import Trials
 
 DEFAULT_TIMELINES = 16_384
 _SCREEN_TIMELINES = 1024

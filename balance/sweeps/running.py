@@ -113,6 +113,8 @@ def run_sweep(
     job, model = probe(plan)
     manifest = manifest_of(plan, job)
     store.resumes(folder, manifest, overwrite)
+    if report:
+        store.report_claim(folder, manifest).check(folder, overwrite)
     with runner(threads, scheduler, progress) as run, store.writing(folder, manifest, overwrite) as writer:
         numbers = np.flatnonzero(~writer.recover(progress.say))
         if done := manifest.count - len(numbers):
@@ -127,7 +129,7 @@ def run_sweep(
             progress.say(f"Ran {progress.cells:,} cells in {duration(progress.elapsed_s)}, at {rate}.")
         sweep = load_sweep(folder)
         if report:
-            progress.say(f"Wrote {write_report(sweep, folder)}")
+            progress.say(f"Wrote {write_report(sweep, folder, overwrite)}")
         return sweep
 
 

@@ -1,4 +1,4 @@
-"""Finds the values of knobs that meet a target, or that bring families level.
+"""Finds the values of knobs that meet a goal, or that bring families level.
 
 Every trial uses the same random numbers, so the means are fixed functions of the knobs and least squares can work
 on them. The answer is then checked on other random numbers.
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..precision import other_seed
+from ..reports.estimates import Values, stderr
 from ..reports.sweeps import answers
 from ..reports.sweeps.analysis import Solution
 from ..scenarios.errors import blamed_on
@@ -21,7 +22,7 @@ from ..scenarios.names import snake
 from ..scenarios.sweeps.design import hunter_families
 from ..scenarios.sweeps.schema import Positive, Range
 from .knobs import Keys, current_value, named
-from .trials import Trials, Values, stderr
+from .trials import Trials
 
 DEFAULT_TIMELINES = 5000
 EACH_FAMILY = "{family}"
@@ -32,9 +33,9 @@ _CLOSE_ENOUGH = 1e-5  # As a share of the goal.
 _LONGEST_PROBE, _SHORTEST_PROBE = 0.5, 0.002
 
 
-class Goal(Table):
-    target: Positive | None = None
-    tolerance_pct: Positive = 0.5
+class Terms(Table):
+    goal: Positive | None = None
+    tolerance: Positive = 0.5
 
 
 class Knob(NamedTuple):
@@ -54,13 +55,27 @@ class Knob(NamedTuple):
         return (value - self.low) / (self.high - self.low)
 
 
-def solve(trials: Trials, keys: Keys, families: str | Iterable[str] | None, **wanted: Any) -> Solution:
+class Problem(NamedTuple):
+    knobs: list[Knob]
+    families: list[str]
+    terms: Terms
+
+
+def pose(
+    trials: Trials, keys: Keys, families: str | Iterable[str] | None, goal: float | None, tolerance: float
+) -> Problem:
+    """Raises ScenarioError for bad input, and simulates nothing."""
     with blamed_on(trials.document.source):
-        goal, names = validated(Goal, wanted), _families(trials, families)
-        if goal.target is None and len(names) < 2:
-            raise trials.error("", "has no goal; give a target, or two or more families to bring level.")
+        terms, names = validated(Terms, {"goal": goal, "tolerance": tolerance}), _families(trials, families)
+        if terms.goal is None and len(names) < 2:
+            raise trials.error("", "has no goal; give one with --goal, or two or more families to bring level.")
         knobs = [knob for item in named(keys, trials, "knobs").items() for knob in _knobs(trials, *item, names)]
-    search = _Search(trials, knobs, names or [None], goal.target)
+    return Problem(knobs, names, terms)
+
+
+def solve(trials: Trials, problem: Problem) -> Solution:
+    knobs, names, terms = problem
+    search = _Search(trials, knobs, names or [None], terms.goal)
     shares, idle = search.run()
     values = {knob.key: knob.at(share) for knob, share in zip(knobs, shares, strict=True)}
     notes = [f"{key} has no effect here, so it was left alone." for key in idle]
@@ -70,8 +85,8 @@ def solve(trials: Trials, keys: Keys, families: str | Iterable[str] | None, **wa
         if values[knob.key] in (knob.low, knob.high) and knob.key not in idle
     ]
     curve = search.curve() if len(knobs) == len(search.families) == 1 else []
-    table, verdict = _check(trials, search.families, values, goal)
-    summary = trials.summary(values=values, **dict(goal), **verdict)
+    table, verdict = _check(trials, search.families, values, terms)
+    summary = trials.summary(values=values, goal=terms.goal, tolerance_pct=terms.tolerance, **verdict)
     return answers.solution(table, summary, trials.provenance, notes + trials.notes, curve)
 
 
@@ -124,13 +139,13 @@ def _usual_range(trials: Trials, key: str, now: float | None) -> tuple[float, fl
 class _Search:
     """Gauss-Newton steps within the ranges, in shares of each range. Of equal answers it takes the least change."""
 
-    def __init__(self, trials: Trials, knobs: list[Knob], families: Sequence[str | None], target: float | None) -> None:
+    def __init__(self, trials: Trials, knobs: list[Knob], families: Sequence[str | None], goal: float | None) -> None:
         self._trials, self._knobs, self.families = trials, knobs, families
         self._known: dict[tuple[Any, ...], float] = {}
         self._start = np.array([knob.share(knob.start) for knob in knobs])
-        self._target = target
-        if target is None and any(knob.family for knob in knobs):  # Any level would do, so keep today's.
-            self._target = float(np.median(self._means([self._start])))
+        self._goal = goal
+        if goal is None and any(knob.family for knob in knobs):  # Any level would do, so keep today's.
+            self._goal = float(np.median(self._means([self._start])))
 
     def _means(self, points: Sequence[Values]) -> Values:
         """By point and family. A family is simulated again only when a knob that touches it has moved."""
@@ -146,7 +161,7 @@ class _Search:
 
     def _gaps(self, points: Sequence[Values]) -> Values:
         means = self._means(points)
-        return means / (self._target or np.maximum(means.mean(axis=1, keepdims=True), 1e-12)) - 1
+        return means / (self._goal or np.maximum(means.mean(axis=1, keepdims=True), 1e-12)) - 1
 
     def _slopes(self, point: Values, probe: float) -> Values:
         """By family and knob."""
@@ -182,7 +197,7 @@ class _Search:
 
 
 def _check(
-    trials: Trials, families: Sequence[str | None], values: dict[str, float], goal: Goal
+    trials: Trials, families: Sequence[str | None], values: dict[str, float], terms: Terms
 ) -> tuple[Any, dict[str, Any]]:
     import pandas as pd
 
@@ -194,7 +209,7 @@ def _check(
         runs = trials.values((_of(family) | settings for family in families), count, seed)
         table[[when, f"{when}_stderr"]] = [(run.mean(), stderr(run)) for run in runs]
         verdict[f"spread_{when}_pct"] = float(100 * np.ptp(table[when]) / (table[when].median() or 1))
-    table["gap_pct"] = 100 * (table["after"] / (goal.target or table["after"].median() or 1) - 1)
-    narrower = goal.target is None and verdict["spread_after_pct"] < verdict["spread_before_pct"]
-    met = bool(narrower or table["gap_pct"].abs().max() <= goal.tolerance_pct)
+    table["gap_pct"] = 100 * (table["after"] / (terms.goal or table["after"].median() or 1) - 1)
+    narrower = terms.goal is None and verdict["spread_after_pct"] < verdict["spread_before_pct"]
+    met = bool(narrower or table["gap_pct"].abs().max() <= terms.tolerance)
     return table.sort_values("before", ascending=False, kind="stable"), verdict | {"met": met}

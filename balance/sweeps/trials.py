@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import engine, models
+from ..reports.estimates import FEW_TIMELINES, Values
 from ..scenarios.errors import ScenarioError
 from ..scenarios.loading import ScenarioLike
 from ..scenarios.resolve import Setup, resolve
@@ -19,9 +18,6 @@ from ..scenarios.sweeps.reading import effort_of, split_sweep
 from .cells import piece_size
 
 Settings = Mapping[str, Any]
-Values = NDArray[np.float64]
-
-_FEWEST_TIMELINES = 30  # Below this, the normal approximation gives intervals that are too narrow.
 
 
 class Trials:
@@ -37,8 +33,8 @@ class Trials:
         self.document, self.sweep_table = split_sweep(scenario, overrides)
         effort = effort_of(self.document, {"timelines": timelines, "seed": seed})
         self.timelines, self.seed = effort.timelines or default_timelines, effort.seed or 0
-        if self.timelines < _FEWEST_TIMELINES:
-            raise self.error("timelines", f"should be at least {_FEWEST_TIMELINES}, to give an interval.")
+        if self.timelines < FEW_TIMELINES:
+            raise self.error("timelines", f"should be at least {FEW_TIMELINES}, to give an interval.")
         self.threads = engine.thread_count(threads)
         self.base = self.model({})
         self.metric = self.base.metrics[0]
@@ -89,7 +85,3 @@ class Trials:
             if len(blocks) == len(starts):
                 yield np.concatenate(blocks)
                 blocks = []
-
-
-def stderr(values: Values) -> float:
-    return float(values.std(ddof=1)) / math.sqrt(len(values)) if values.min() < values.max() else 0.0

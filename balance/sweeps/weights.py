@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from ..precision import Z_95
+from ..reports.estimates import Z_95, Values, stderr
 from ..reports.sweeps import answers
 from ..reports.sweeps.analysis import Analysis
 from ..scenarios.errors import blamed_on
 from ..scenarios.fields import Table, validated
 from ..scenarios.sweeps.schema import Positive
 from .knobs import Keys, current_value, named
-from .trials import Trials, Values, stderr
+from .trials import Trials
 
 DEFAULT_TIMELINES = 20_000
 # Steps are long beside the game's rounding, which makes damage a staircase in most stats.

@@ -77,16 +77,17 @@ def _in_order(
 
 def _on_threads(threads: int, job: Job, design: Design, numbers: NDArray[np.int64]) -> Outcomes:
     outer = max(min(threads, len(numbers)), 1)  # With few cells, the spare threads work within them.
-    pool, stop = ThreadPoolExecutor(outer), threading.Event()
+    pool, stop, finished = ThreadPoolExecutor(outer), threading.Event(), False
     submit = partial(pool.submit, partial(run_cells, job, stop=stop, threads=threads // outer))
     try:
         with _tuned_interpreter() as collect:
             for outcomes in _in_order(_tasks(job, design, numbers, _THREAD_TASK, outer), submit, lambda: outer):
                 collect()
                 yield outcomes
+        finished = True
     finally:
         stop.set()
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=finished, cancel_futures=True)  # After Ctrl-C, saving the finished cells comes first.
 
 
 @contextmanager

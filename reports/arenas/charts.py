@@ -9,30 +9,24 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import style
-from ..sweeps.pages import Picture
+from ..pictures import Picture, Size, size_for_rows
 from .wording import OUTCOMES, unit_label
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-    from .results import AnyResult, ArenaResult, MatrixResult
+    from .results import ArenaResult, MatrixResult
 
 NAMES = ("win_rates", "match_lengths", "damage", "healing", "interrupts", "dispels", "matrix", "teams", "pet_worth")
 
 _TEAM_COLOURS = {1: style.BLUE, 2: style.VERMILION, 0: style.MUTED}
 _UNIT_CHARTS = {"damage": "Damage", "healing": "Healing", "interrupts": "Interrupts", "dispels": "Dispels"}
-_ROW_IN = 0.26
 _MOST_NUMBERED = 21  # Teams. Beyond that a cell is too small for its figure.
 
 
-def _fitting(labels: Sequence[str]) -> tuple[float, float, style.Margins]:
-    margins = style.Margins(left=style.label_margin_in(list(labels)), right=0.3)
-    return style.WIDTH_IN, margins.top + margins.bottom + _ROW_IN * max(len(labels), 4), margins
-
-
-def _note(ax: Axes, x: float, row: int, text: str) -> None:
-    ax.annotate(text, (x, row), (4, 0), textcoords="offset points", va="center", size=style.SMALL_PT, color=style.INK)
+def _fitting(labels: Sequence[str]) -> Size:
+    return size_for_rows(labels, 2.0, right=0.3)
 
 
 def _intervals(ax: Axes, labels: list[str], rows: pd.DataFrame, column: str, colours: Any, pattern: str) -> None:
@@ -40,7 +34,7 @@ def _intervals(ax: Axes, labels: list[str], rows: pd.DataFrame, column: str, col
     ax.barh(range(len(labels)), values, height=0.62, color=colours)
     ax.hlines(range(len(labels)), low, high, color=style.INK, linewidth=1.3)
     for row, value in enumerate(values):
-        _note(ax, max(high[row], 0), row, pattern.format(value))
+        style.label_row(ax, max(high[row], 0), row, pattern.format(value))
     style.rows(ax, labels, at_least=3)
 
 
@@ -69,7 +63,7 @@ def _by_unit(units: pd.DataFrame, labels: list[str], column: str, ax: Axes) -> N
     bars = ax.barh(range(len(units)), units[column], height=0.62, color=[_TEAM_COLOURS[team] for team in units["team"]])
     for row, (bar, value, is_pet) in enumerate(zip(bars, units[column], units["pet"], strict=True)):
         bar.set_alpha(0.5 if is_pet else 1)
-        _note(ax, value, row, f"{value:,.0f}" if value >= 10 or value == 0 else f"{value:.2f}")
+        style.label_row(ax, value, row, f"{value:,.0f}" if value >= 10 or value == 0 else f"{value:.2f}")
     style.rows(ax, labels, at_least=3)
     style.numbers(ax.xaxis, grid=True)
     ax.set_xlim(0, units[column].max() * 1.15 or 1)
@@ -92,8 +86,9 @@ def _heat_map(result: MatrixResult, ax: Axes) -> None:
     colours = LinearSegmentedColormap.from_list("rate", [style.VERMILION, "white", style.BLUE])
     image = ax.imshow(rates, cmap=colours, vmin=0, vmax=100, aspect="auto")
     size = style.SMALL_PT - (len(order) > 6) - (len(order) > _MOST_NUMBERED)
-    ax.set_xticks(range(len(order)), order, rotation=90 if len(order) > 6 else 0, size=size)
-    ax.set_yticks(range(len(order)), order, size=size)
+    labels = [style.literal(team) for team in order]
+    ax.set_xticks(range(len(order)), labels, rotation=90 if len(order) > 6 else 0, size=size)
+    ax.set_yticks(range(len(order)), labels, size=size)
     ax.spines["bottom"].set_visible(False)
     for (row, column), rate in np.ndenumerate(rates if len(order) <= _MOST_NUMBERED else np.empty((0, 0))):
         ink = "white" if abs(rate - 50) > 38 else style.INK
@@ -103,45 +98,36 @@ def _heat_map(result: MatrixResult, ax: Axes) -> None:
     bar.ax.spines[:].set_visible(False)
 
 
-def _of_matchup(result: ArenaResult) -> list[Picture]:
+def of_matchup(result: ArenaResult) -> list[Picture]:
     outcomes, units = list(OUTCOMES.values()), result.units
     labels = [unit_label(name, is_pet) for name, is_pet in units["pet"].items()]
     rates = partial(_rates, "Outcomes", outcomes, result.rates, list(_TEAM_COLOURS.values()))
     return [
-        Picture("win_rates.png", "How often each team wins, with Wilson intervals.", rates, _fitting(outcomes)),
-        Picture("match_lengths.png", "How long matches last, by outcome.", partial(_lengths, result)),
+        Picture("win_rates", "How often each team wins, with Wilson intervals.", rates, _fitting(outcomes)),
+        Picture("match_lengths", "How long matches last, by outcome.", partial(_lengths, result)),
         *(
-            Picture(
-                f"{name}.png",
-                f"{word} by unit. Pets are paler.",
-                partial(_by_unit, units, labels, name),
-                _fitting(labels),
-            )
+            Picture(name, f"{word} by unit. Pets are paler.", partial(_by_unit, units, labels, name), _fitting(labels))
             for name, word in _UNIT_CHARTS.items()
         ),
+        *_of_worth(result.pet_worth),
     ]
 
 
-def _of_matrix(result: MatrixResult) -> list[Picture]:
+def of_matrix(result: MatrixResult) -> list[Picture]:
     teams = list(result.teams.index)
     label_in = 0.5 + 0.066 * max(map(len, teams))
     margins = style.Margins(left=label_in, right=0.75, bottom=label_in if len(teams) > 6 else 0.55)
     side_in = max(len(teams) * (0.27 if len(teams) <= _MOST_NUMBERED else 0.14), 3.8)
-    size = margins.left + side_in + margins.right, margins.top + side_in + margins.bottom, margins
+    size = Size(margins.left + side_in + margins.right, margins.top + side_in + margins.bottom, margins)
     caption = "Each row's team plays on side 1, and the best teams come first. A draw counts as no win."
     ranking = partial(_rates, "Win rate against all others", teams, result.teams, style.BLUE)
     return [
-        Picture("matrix.png", caption, partial(_heat_map, result), size),
-        Picture("teams.png", "Each team from both sides, without its mirror match.", ranking, _fitting(teams)),
+        Picture("matrix", caption, partial(_heat_map, result), size),
+        Picture("teams", "Each team from both sides, without its mirror match.", ranking, _fitting(teams)),
+        *_of_worth(result.pet_worth),
     ]
 
 
-def of(result: AnyResult) -> list[Picture]:
-    """The main one comes first."""
-    from .results import MatrixResult
-
-    found = _of_matrix(result) if isinstance(result, MatrixResult) else _of_matchup(result)
-    if len(rows := result.pet_worth):
-        caption = "The win rate with pets, less that in the same matches without them."
-        found.append(Picture("pet_worth.png", caption, partial(_worth, rows), _fitting(list(rows.index))))
-    return found
+def _of_worth(rows: pd.DataFrame) -> list[Picture]:
+    caption = "The win rate with pets, less that in the same matches without them."
+    return [Picture("pet_worth", caption, partial(_worth, rows), _fitting(list(rows.index)))] if len(rows) else []

@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..estimates import Z_95
+
 if TYPE_CHECKING:
     import pandas as pd
 
-_Z_95 = 1.959963984540054
 _WORTH_COLUMNS = ("team", "matches", "with_pet", "without_pet", "worth", "low", "high")
 
 
 def wilson(wins: ArrayLike, matches: ArrayLike) -> tuple[Any, Any]:
     """Wilson's 95% interval of a rate, which stays sound near 0 and 1."""
     won, count = np.asarray(wins, float), np.asarray(matches, float)
-    centre, margin = won + _Z_95**2 / 2, _Z_95 * np.sqrt(won * (count - won) / count + _Z_95**2 / 4)
-    low, high = ((centre + side * margin) / (count + _Z_95**2) for side in (-1, 1))
+    centre, margin = won + Z_95**2 / 2, Z_95 * np.sqrt(won * (count - won) / count + Z_95**2 / 4)
+    low, high = ((centre + side * margin) / (count + Z_95**2) for side in (-1, 1))
     return np.where(won == 0, 0, low), np.where(won == count, 1, high)
 
 

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
-from .. import files
+from ..event_log import EventLog
 
 
 class Event(NamedTuple):
@@ -55,30 +53,16 @@ def _worded(event: Event) -> tuple[float, str, str]:
 
 
 @dataclass(frozen=True, repr=False)
-class MatchLog:
-    """`str` gives the text, and `pandas.DataFrame(log.events)` a table."""
-
+class MatchLog(EventLog):
     heading: str
     events: list[Event]
     countdown_s: float
     length_s: float  # From the gates.
     winner: int  # 0 for a draw.
 
-    def __str__(self) -> str:
+    def _lines(self) -> list[str]:
         ending = f"Team {self.winner} wins" if self.winner else "The match is drawn"
         lines = [(0.0, "EVENT", self.heading), (self.countdown_s, "EVENT", "The gates open")]
         lines = sorted([*lines, *map(_worded, self.events)], key=lambda line: line[0])
         lines.append((self.countdown_s + self.length_s, "EVENT", f"{ending} after {self.length_s:.2f} s"))
-        return "".join(f"[{time_s:7.2f}s] [{tag}] {text}\n" for time_s, tag, text in lines)
-
-    __repr__ = __str__
-
-    def save(self, file: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
-        """Write the text. A file that holds anything else is replaced only with `overwrite`."""
-        path, content = Path(file), str(self).encode()
-        if os.path.exists(path) and not os.path.isfile(path):
-            raise files.StorageError(f"{path} is not an ordinary file. Name a file for the log.")
-        if os.path.exists(path) and not (overwrite or files.holds(path, content) or files.holds(path, b"")):
-            raise files.StorageError(f"{path} already exists. Pass --overwrite to replace it, or name another file.")
-        files.write_all(path.parent, {path.name: content})
-        return path
+        return [f"[{time_s:7.2f}s] [{tag}] {text}" for time_s, tag, text in lines]

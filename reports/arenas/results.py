@@ -2,50 +2,46 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..files import StorageError
-from ..provenance import Provenance
+from .. import page
+from ..claims import Claim
+from ..event_log import not_stored
+from ..files import Content
+from ..findings import Findings
+from ..outcome import Charted, Described, Saved
+from ..pictures import Picture
+from ..provenance import Provenance, attributed
 from . import charts, frames, storage, wording
 from .log import MatchLog
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.axes import Axes
 
 _MEANS = ("damage", "absorbed", "damage_taken", "healing", "interrupts", "dispels", "health", "survived")
 
 
-class _Outputs:
-    """What both kinds of result can do."""
+class _Arena(Described, Charted, Saved):
+    pet_worth: pd.DataFrame
+    provenance: Provenance
 
-    def save(self: Any, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
-        """Write the Parquet files, the charts and `report.html`. Other results are replaced only with `overwrite`."""
-        return storage.save(self, Path(folder), overwrite)
+    def _claim(self) -> Claim:
+        return storage.claim(self.provenance, len(self.pet_worth) > 0)
 
-    def plot(self: Any, chart: str | None = None, ax: Axes | None = None) -> Axes:
-        """Draw a chart, named as its file is without `.png`, on `ax` or a new figure. The default is the main one."""
-        known = {Path(one.file).stem: one for one in charts.of(self)}
-        if chart is not None and chart not in known:
-            raise ValueError(f"There is no chart {chart!r}. Choose from {', '.join(known)}.")
-        return known[chart or next(iter(known))].plot(ax)
+    def _contents(self) -> Mapping[str, Content]:
+        report = page.report(self._findings(), self._pictures(), self.provenance.scenario, self.provenance.versions)
+        return {**self._tables(), **report}
 
-    def __repr__(self: Any) -> str:
-        return f"<{type(self).__name__} {self.provenance.name!r}: {wording.summary(self).headline}>"
-
-    def _repr_html_(self: Any) -> str:
-        from ..page import render
-
-        return render("arena_card.html", provenance=self.provenance, summary=wording.summary(self))
+    @abstractmethod
+    def _tables(self) -> dict[str, Content]: ...
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ArenaResult(_Outputs):
+class ArenaResult(_Arena):
     """Many matches between two teams. Rates are from 0 to 1, and intervals are at 95%."""
 
     matches: pd.DataFrame  # A row for each: `winner` (1, 2, or 0 for a draw), `end_reason` and `length_s`.
@@ -76,27 +72,37 @@ class ArenaResult(_Outputs):
     def log(self, match: int = 0) -> MatchLog:
         """Replay one match, and return its log."""
         if self._replay is None:
-            raise StorageError("A stored result holds no logs. Run its `provenance.scenario` again to replay a match.")
+            raise not_stored()
         return self._replay(match)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         lengths, rates = self.matches["length_s"], self.rates
-        return {
+        figures = {
             "matches": len(self.matches),
             **{f"{outcome}s": int(count) for outcome, count in rates["count"].items()},
             "simulate_s": self.simulate_s,
-            "seed": self.provenance.seed,
             "rates": rates[["rate", "low", "high"]].to_dict("index"),
             "length_s": {"mean": lengths.mean(), **{f"p{rank}": lengths.quantile(rank / 100) for rank in (5, 50, 95)}},
             "units": self.units.reset_index().to_dict("records"),
             "pet_worth": self.pet_worth.reset_index().to_dict("records"),
-            "notes": self.provenance.notes,
         }
+        return attributed(figures, self.provenance)
+
+    def _findings(self) -> Findings:
+        return wording.matchup(self)
+
+    def _pictures(self) -> list[Picture]:
+        return charts.of_matchup(self)
+
+    def _tables(self) -> dict[str, Content]:
+        return storage.tables(
+            self, {storage.MATCHES_FILE: self.matches, storage.UNITS_FILE: self.unit_matches}, abilities=self.abilities
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MatrixResult(_Outputs):
+class MatrixResult(_Arena):
     """Every composition against every other, in both side orders."""
 
     cells: pd.DataFrame  # A row for each ordered pair of teams.
@@ -111,15 +117,23 @@ class MatrixResult(_Outputs):
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        return {
+        figures = {
             **{name: int(self.cells[name].sum()) for name in ("matches", "team1_wins", "team2_wins", "draws")},
             "simulate_s": self.simulate_s,
-            "seed": self.provenance.seed,
             "teams": self.teams.reset_index().to_dict("records"),
             "cells": self.cells.to_dict("records"),
             "pet_worth": self.pet_worth.reset_index().to_dict("records"),
-            "notes": self.provenance.notes,
         }
+        return attributed(figures, self.provenance)
+
+    def _findings(self) -> Findings:
+        return wording.matrix(self)
+
+    def _pictures(self) -> list[Picture]:
+        return charts.of_matrix(self)
+
+    def _tables(self) -> dict[str, Content]:
+        return storage.tables(self, {storage.MATRIX_FILE: self.cells})
 
 
 AnyResult = ArenaResult | MatrixResult

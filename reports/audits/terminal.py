@@ -8,7 +8,7 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from ..summary import Table
+from ..findings import Table
 from ..terminal import print_notes, print_table
 from ..text import counted, plain, shortened, title
 

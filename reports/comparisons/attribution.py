@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from .runs import DAMAGE, Run, Values
+from ..estimates import Values
+from .runs import DAMAGE, Run
 from .statistics import percent_of
 
 FACTORS = ("hit_size", "rate", "avoidance")

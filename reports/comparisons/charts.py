@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .. import style
-from ..text import shortened, title
+from ..pictures import Picture, Size
+from ..text import is_rate, metric_name, shortened, title
 from . import wording
 from .attribution import FACTORS
-from .statistics import is_rate
 from .wording import Row
 
 if TYPE_CHECKING:
@@ -29,26 +28,6 @@ _MARKS = {"higher": ("^", style.BLUE), "lower": ("v", style.VERMILION), "inconcl
 _FACTOR_COLOURS = (style.BLUE, style.ORANGE, style.GREEN)
 
 
-class Panel(NamedTuple):
-    draw: Callable[[Axes], None]
-    height_in: float
-    margins: style.Margins
-
-
-def plot(panel: Panel, ax: Axes | None) -> Axes:
-    """Draw on `ax`, or on a new pyplot figure."""
-    if ax is None:
-        ax = style.notebook_figure(style.WIDTH_IN, panel.height_in, panel.margins).add_subplot()
-    panel.draw(ax)
-    return ax
-
-
-def png(panel: Panel) -> bytes:
-    figure = style.new_figure(style.WIDTH_IN, panel.height_in, panel.margins)
-    panel.draw(figure.add_subplot())
-    return style.png(figure)
-
-
 def sheet(comparison: Comparison) -> bytes:
     """The forest plot, with the distributions and the attribution of the scenario that changed most.
 
@@ -57,42 +36,46 @@ def sheet(comparison: Comparison) -> bytes:
     main, half_in = forest(comparison), _SHEET_IN / 2
     names = [row["scenario"] for row in wording.ranked(comparison)[:1]]
     details = [panel(comparison, name) for name in names for panel in (distributions, attribution)]
-    if main.height_in > 1.3 * style.HEIGHT_IN:
-        total_in = max(main.height_in, 2 * style.HEIGHT_IN)
+    if main.size.height_in > 1.3 * style.HEIGHT_IN:
+        total_in = max(main.size.height_in, 2 * style.HEIGHT_IN)
         boxes = [(0.0, 0.0, half_in, total_in), *((half_in, y, half_in, total_in / 2) for y in (total_in / 2, 0))]
     else:
         under_in = style.HEIGHT_IN if details else 0.0
-        total_in = main.height_in + under_in
-        boxes = [(0.0, under_in, _SHEET_IN, main.height_in), *((x, 0.0, half_in, under_in) for x in (0, half_in))]
+        total_in = main.size.height_in + under_in
+        boxes = [(0.0, under_in, _SHEET_IN, main.size.height_in), *((x, 0.0, half_in, under_in) for x in (0, half_in))]
     figure = style.new_figure(_SHEET_IN, total_in, style.Margins())
-    for (draw, _, margins), (x, y, width, height) in zip([main, *details], boxes, strict=False):
+    for picture, (x, y, width, height) in zip([main, *details], boxes, strict=False):
+        margins = picture.size.margins
         corner = (x + margins.left) / _SHEET_IN, (y + margins.bottom) / total_in
         size = (width - margins.left - margins.right) / _SHEET_IN, (height - margins.top - margins.bottom) / total_in
-        draw(figure.add_axes((*corner, *size)))
+        picture.draw(figure.add_axes((*corner, *size)))
     return style.png(figure)
 
 
-def forest(comparison: Comparison) -> Panel:
+def forest(comparison: Comparison) -> Picture:
     """From the largest gain to the largest loss. Where there are too many scenarios, those that changed most."""
     rows = wording.ranked(comparison)[:_MOST_SCENARIOS]
     rows.sort(key=lambda row: -math.inf if math.isnan(row["delta_pct"]) else -row["delta_pct"])
-    margins = style.Margins(left=_left_in([row["scenario"] for row in rows]), right=0.85)
+    margins = style.Margins(left=style.label_margin_in([row["scenario"] for row in rows]), right=0.85)
     height_in = margins.top + margins.bottom + _ROW_IN * (len(rows) + 2)
-    return Panel(partial(_draw_forest, comparison, rows), height_in, margins)
+    caption = "Each scenario's change. A triangle is a change that counts; a diamond is inconclusive."
+    return Picture("forest", caption, partial(_draw_forest, comparison, rows), Size(style.WIDTH_IN, height_in, margins))
 
 
-def distributions(comparison: Comparison, scenario: str) -> Panel:
-    return Panel(partial(_draw_distributions, comparison, scenario), style.HEIGHT_IN, style.Margins(top=0.62))
+def distributions(comparison: Comparison, scenario: str) -> Picture:
+    draw, size = partial(_draw_distributions, comparison, scenario), Size(margins=style.Margins(top=0.62))
+    return Picture("distributions", "How one timeline differs from the next, on each side.", draw, size)
 
 
-def attribution(comparison: Comparison, scenario: str) -> Panel:
+def attribution(comparison: Comparison, scenario: str) -> Picture:
     rows = [row for row in wording.sources(comparison, scenario) if not math.isnan(row["delta_pct"])][:_MOST_SOURCES]
-    margins = style.Margins(left=_left_in([row["ability"] for row in rows]), right=0.85, top=0.62)
-    return Panel(partial(_draw_attribution, rows), style.HEIGHT_IN, margins)
+    margins = style.Margins(left=style.label_margin_in([row["ability"] for row in rows]), right=0.85, top=0.62)
+    caption = "Each ability's part in the change, and the factors behind it."
+    return Picture("attribution", caption, partial(_draw_attribution, rows), Size(margins=margins))
 
 
 def _draw_forest(comparison: Comparison, rows: list[Row], ax: Axes) -> None:
-    metrics = {wording.metric_name(row["metric"]) for row in rows}
+    metrics = {metric_name(row["metric"]) for row in rows}
     heading = f"Change in {metrics.pop()}" if len(metrics) == 1 else "Change by scenario"
     if len(rows) < len(comparison.results):
         heading = f"Top {len(rows)} of {len(comparison.results):,} changes"
@@ -114,7 +97,7 @@ def _draw_distributions(comparison: Comparison, scenario: str, ax: Axes) -> None
     frame = comparison.timelines[comparison.timelines["scenario"] == scenario]
     metric = comparison.results["metric"][comparison.results["scenario"] == scenario].iloc[0]
     base, candidate = frame["base"].to_numpy(), frame["candidate"].to_numpy()
-    heading, name = shortened(scenario, 44), wording.metric_name(metric)
+    heading, name = shortened(scenario, 44), metric_name(metric)
     if is_rate(metric):
         style.dress(ax, heading, y=name)
         bars = ax.bar(["Base", "Candidate"], [100 * base.mean(), 100 * candidate.mean()], 0.5, color=style.MUTED)
@@ -158,16 +141,10 @@ def _finish_rows(ax: Axes, labels: list[str], figures: list[str], unit: str, at_
     ax.axvline(0, color=style.INK, linewidth=0.8, zorder=1)
     style.rows(ax, labels, at_least=at_least)
     style.numbers(ax.xaxis, grid=True, unit=unit, ticks=5)
-    for place, figure in enumerate(figures):
-        beside = ax.get_yaxis_transform()
-        ax.text(1, place, f"  {figure}", transform=beside, va="center", size=style.SMALL_PT, color=style.INK)
+    style.label_margin(ax, figures)
 
 
 def _legend_under_heading(ax: Axes) -> None:
     """A heading may be a long name, which leaves the legend no room beside it."""
     ax.set_title(ax.get_title("left"), loc="left", y=1, pad=24, size=style.FONT_PT + 1, weight="bold", color=style.INK)
     style.legend(ax, borderaxespad=0.3)
-
-
-def _left_in(labels: list[str]) -> float:
-    return max(style.label_margin_in(labels), style.Margins().left)

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-import math
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..claims import Claim
+from ..files import Content
+from ..frames import records
+from ..outcome import Saved
+from ..pictures import chosen
 from . import charts, markdown, pages, storage, wording
 from .statistics import CHANGED
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
+    from rich.console import Console
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Context:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Saved):
     """Frames, verdicts and charts of one comparison. docs/pull-requests.md describes every column."""
 
     results: pd.DataFrame  # a row per scenario
@@ -54,53 +57,43 @@ class Comparison:
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `petbalance compare --json` prints."""
         sources: dict[str, dict[str, Any]] = {}
-        for row in _records(self.abilities):
+        for row in records(self.abilities):
             sources.setdefault(row.pop("scenario"), {})[row.pop("ability")] = row
-        results = [row | {"abilities": sources.get(row["scenario"], {})} for row in _records(self.results)]
+        results = [row | {"abilities": sources.get(row["scenario"], {})} for row in records(self.results)]
         return {"results": results, "changed": self.changed, "failures": self.failures, **asdict(self.context)}
 
     def to_markdown(self, image: str | None = None) -> str:
         """Return a pull request comment within GitHub's size limit. `image` is the address of the plot."""
         return markdown.comment(self, image)
 
-    def plot_forest(self, ax: Axes | None = None) -> Axes:
-        """Draw each scenario's change and its interval, against the threshold."""
-        return charts.plot(charts.forest(self), ax)
+    def plot(self, chart: str | None = None, ax: Axes | None = None, *, scenario: str | None = None) -> Axes:
+        """Draw the "forest" of all scenarios, or the "distributions" or "attribution" of one, on `ax` or a new figure.
 
-    def plot_distributions(self, ax: Axes | None = None, *, scenario: str | None = None) -> Axes:
-        """Draw both sides' histograms, by default for the scenario that changed most."""
-        return charts.plot(charts.distributions(self, self._chosen(scenario)), ax)
-
-    def plot_attribution(self, ax: Axes | None = None, *, scenario: str | None = None) -> Axes:
-        """Draw each ability's part in the change, split into hit size, rate and avoidance."""
-        return charts.plot(charts.attribution(self, self._chosen(scenario)), ax)
-
-    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
-        """Write `comparison.parquet`, `comparison.png`, `report.html` and `comment.md`, and return the folder.
-
-        Raises StorageError if the folder holds a different comparison and `overwrite` is false.
+        `scenario` defaults to the one that changed most.
         """
-        return storage.save(self, Path(folder), overwrite)
+        names = [row["scenario"] for row in wording.ranked(self)]
+        if scenario not in (None, *names):
+            raise ValueError(f"There is no scenario {scenario!r} in this comparison; it has {names}.")
+        kinds = charts.distributions, charts.attribution
+        details = [kind(self, scenario or name) for name in names[:1] for kind in kinds]
+        return chosen([charts.forest(self), *details], chart).plot(ax)
+
+    def _print(self, console: Console) -> None:
+        from .terminal import print_comparison
+
+        print_comparison(self, console)
+
+    def _claim(self) -> Claim:
+        return storage.claim(self.context, len(self.timelines))
+
+    def _contents(self) -> Mapping[str, Content]:
+        return storage.contents(self)
 
     def __repr__(self) -> str:
         return f"<Comparison: {wording.headline(self)}>"
 
     def _repr_html_(self) -> str:
         return pages.card(self)
-
-    def _chosen(self, scenario: str | None) -> str:
-        names = [row["scenario"] for row in wording.ranked(self)]
-        if not names or scenario not in (None, *names):
-            raise ValueError(f"There is no scenario {scenario!r} in this comparison; it has {names}.")
-        return scenario or names[0]
-
-
-def _records(frame: pd.DataFrame) -> list[dict[str, Any]]:
-    """Rows for JSON, which has no NaN."""
-    return [
-        {str(key): None if isinstance(value, float) and math.isnan(value) else value for key, value in row.items()}
-        for row in frame.to_dict("records")
-    ]
 
 
 def _judged(*verdicts: str) -> Callable[[Comparison], list[str]]:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from ..summary import Table
-from ..text import plain, shortened
+from ..findings import Table
+from ..text import abridged, plain, shortened
 from . import wording
 
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ def _folded(summary: str, blocks: Sequence[str]) -> str:
 
 
 def _bullets(lines: list[str], spelled: Callable[[str], str], most: int, mark: str = "- ") -> str:
-    return "\n".join(mark + spelled(line) for line in wording.abridged(lines, most))
+    return "\n".join(mark + spelled(line) for line in abridged(lines, most))
 
 
 def _table(table: Table, most: int, spelled: Callable[[str], str] = code, align: str = "--:") -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from .. import page
+from ..text import abridged
 from . import charts, wording
 
 if TYPE_CHECKING:
@@ -16,9 +17,10 @@ _MOST_DETAILED = 100
 
 def report(comparison: Comparison) -> str:
     rows = wording.differing(comparison)[:_MOST_DETAILED] or wording.ranked(comparison)[:1]
+    forest = charts.forest(comparison)
     return page.render(
         "comparison.html",
-        forest=charts.png(charts.forest(comparison)),
+        forest=(forest.png(), forest.caption),
         sections=[_section(comparison, row, place < _MOST_CHARTED) for place, row in enumerate(rows)],
         assumptions=wording.assumptions(comparison),
         **_overview(comparison),
@@ -43,16 +45,13 @@ def _overview(comparison: Comparison) -> dict[str, Any]:
 
 def _section(comparison: Comparison, row: wording.Row, charted: bool) -> dict[str, Any]:
     name = row["scenario"]
-    panels = {
-        "How one timeline differs from the next, on each side.": charts.distributions,
-        "Each ability's part in the change, and the factors behind it.": charts.attribution,
-    }
+    pictures = [charts.distributions(comparison, name), charts.attribution(comparison, name)] if charted else []
     return {
         "name": name,
         "outcome": f"{wording.change(row)}, {row['verdict']}",
-        "edits": wording.abridged(wording.edits(comparison, name), 12),
+        "edits": abridged(wording.edits(comparison, name), 12),
         "attribution": wording.attribution_table(comparison, name, most=100),
         "shape": wording.shape_table(row),
-        "figures": [(charts.png(panel(comparison, name)), caption) for caption, panel in panels.items() if charted],
+        "figures": [(picture.png(), picture.caption) for picture in pictures],
         "setup": comparison.context.setups[name],
     }

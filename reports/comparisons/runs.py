@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import files, parquet
+from ..estimates import Values
 from ..provenance import Provenance
+from ..summary import main_metric
 
 if TYPE_CHECKING:
     from ..result import Result
@@ -21,8 +22,6 @@ FORMAT = 1
 DAMAGE = "damage."
 
 _KIND = "baseline"
-
-Values = NDArray[np.float64]
 
 
 class Run(NamedTuple):
@@ -45,19 +44,14 @@ class Run(NamedTuple):
 
 def from_result(result: Result) -> Run:
     columns = {str(name): column.to_numpy(np.float64) for name, column in result.timelines.items()}
-    return Run("pet_dps", columns, result.to_dict()["abilities"], result.provenance).trimmed()
+    figures = result.to_dict()
+    abilities = figures["abilities"] | figures.get("owner_abilities", {})
+    return Run(main_metric(result), columns, abilities, result.provenance).trimmed()
 
 
-def check_destination(folder: Path, overwrite: bool) -> None:
-    """Even the same scenarios are refused: what an older engine gave for them cannot be had again."""
-    if files.occupied(folder, [BASELINE_FILE]) and not overwrite:
-        raise files.refusal(folder / BASELINE_FILE, "already exists")
-
-
-def save_baseline(runs: Mapping[str, Run], folder: Path, overwrite: bool) -> Path:
+def encoded_baseline(runs: Mapping[str, Run]) -> files.Content:
     import pandas as pd
 
-    check_destination(folder, overwrite)
     frames = [pd.DataFrame({"scenario": name, **run.columns}) for name, run in runs.items()]
     described = {
         name: {
@@ -69,8 +63,7 @@ def save_baseline(runs: Mapping[str, Run], folder: Path, overwrite: bool) -> Pat
         }
         for name, run in runs.items()
     }
-    parquet.write(folder / BASELINE_FILE, pd.concat(frames), _KIND, FORMAT, {"scenarios": described})
-    return folder / BASELINE_FILE
+    return parquet.encoded([pd.concat(frames)], _KIND, FORMAT, {"scenarios": described})
 
 
 def load_baseline(path: Path) -> dict[str, Run]:
@@ -83,5 +76,5 @@ def load_baseline(path: Path) -> dict[str, Run]:
             columns = {column: rows[column].to_numpy(np.float64)[places[name]] for column in stored["columns"]}
             runs[name] = Run(stored["metric"], columns, stored["abilities"], Provenance(**stored["provenance"]))
             if runs[name].timelines != stored["timelines"] or not np.isfinite(list(columns.values())).all():
-                raise files.StorageError(f"{path} has been edited since it was saved. Restore it, or store it again.")
+                raise parquet.edited(path)
     return runs

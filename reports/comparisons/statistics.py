@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .runs import Values
+from ..estimates import Moments, Values
+from ..text import is_rate
 
 ALPHA = 0.05
 TAIL = 0.05
@@ -41,11 +42,6 @@ class Estimate(NamedTuple):
     def columns(self, prefix: str = "") -> dict[str, float]:
         low, high = self.interval()
         return {f"{prefix}delta_pct": self.value, f"{prefix}low_pct": low, f"{prefix}high_pct": high}
-
-
-def is_rate(metric: str) -> bool:
-    """Whether the metric is 0 or 1 in each timeline. Its changes are then in percentage points."""
-    return metric.endswith("_win")
 
 
 def mean_of(values: Values) -> Estimate:
@@ -132,8 +128,7 @@ def _rate_change(difference: Values) -> tuple[Estimate, float]:
 
 
 def _stdev(values: Values) -> float:
-    """Summing equal values would invent a spread of about 1e-13."""
-    return 0.0 if values.min() == values.max() else float(values.std(ddof=1))
+    return Moments.of(values).stdev
 
 
 def _spread_terms(values: Values) -> Values:

@@ -1,4 +1,4 @@
-"""A comparison's folder: saving it, guarding it and loading it back."""
+"""A comparison's files: writing them and loading them back."""
 
 from __future__ import annotations
 
@@ -7,9 +7,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .. import files, parquet, style
-from ..files import StorageError
-from ..storage import REPORT_FILE
+from .. import parquet, style
+from ..claims import REPORT_FILE, Claim, identity_of
+from ..files import Content
+from ..frames import without_nan
+from ..provenance import Provenance
 from . import charts, pages
 
 if TYPE_CHECKING:
@@ -19,39 +21,35 @@ FORMAT = 1
 DATA_FILE = "comparison.parquet"
 PLOT_FILE = "comparison.png"
 COMMENT_FILE = "comment.md"
-FILES = (DATA_FILE, PLOT_FILE, COMMENT_FILE, REPORT_FILE)
+FILES = (REPORT_FILE, DATA_FILE, PLOT_FILE, COMMENT_FILE)
 
 KIND, DATA_FILES = "comparison", (DATA_FILE,)
 
 _SMALL_FRAMES = ("results", "abilities")
 
 
-def check_destination(folder: Path, context: Context, timelines: int, overwrite: bool) -> None:
-    """Raise StorageError if saving to `folder` would fail, or would replace anything but the same comparison."""
-    taken = files.occupied(folder, FILES)
-    if overwrite or not taken:
-        return
-    try:
-        header = parquet.read_header(folder / DATA_FILE, KIND, FORMAT)
-        with parquet.reading(folder / DATA_FILE):
-            stored = _inputs(header["context"]["setups"]), header["timelines"]
-    except StorageError:
-        raise files.refusal(folder / taken[0], "already exists, and is not part of a comparison") from None
-    if stored != (_inputs(context.setups), timelines):
-        raise files.refusal(folder / DATA_FILE, "holds another comparison")
+def claim(context: Context, timelines: int) -> Claim:
+    sides = {
+        name: [identity_of(Provenance(**side)) for side in setup.values()] for name, setup in context.setups.items()
+    }
+    identity = {
+        part: {name: [side[part] for side in pair] for name, pair in sides.items()}
+        for part in ("scenario", "seed", "engine")
+    }
+    return Claim("compare", FILES, {**identity, "sample size": timelines, "patch": context.statements})
 
 
-def save(comparison: Comparison, folder: Path, overwrite: bool) -> Path:
-    check_destination(folder, comparison.context, len(comparison.timelines), overwrite)
-    with style.defaults():
-        contents = {PLOT_FILE: charts.sheet(comparison), REPORT_FILE: pages.report(comparison).encode()}
-    contents[COMMENT_FILE] = comparison.to_markdown(PLOT_FILE).encode()
-    header = {name: parquet.pack_frame(_without_nan(getattr(comparison, name))) for name in _SMALL_FRAMES}
+def contents(comparison: Comparison) -> dict[str, Content]:
+    header = {name: parquet.pack_frame(without_nan(getattr(comparison, name))) for name in _SMALL_FRAMES}
     facts = {"context": asdict(comparison.context), "timelines": len(comparison.timelines)}
-    # The data goes first: it is what lets a second attempt recognise the folder as its own.
-    parquet.write(folder / DATA_FILE, comparison.timelines, KIND, FORMAT, {**header, **facts})
-    files.write_all(folder, contents)
-    return folder
+    with style.defaults():
+        sheet = charts.sheet(comparison)
+    return {
+        DATA_FILE: parquet.encoded([comparison.timelines], KIND, FORMAT, {**header, **facts}),
+        PLOT_FILE: sheet,
+        COMMENT_FILE: comparison.to_markdown(PLOT_FILE).encode(),
+        REPORT_FILE: pages.report(comparison).encode(),
+    }
 
 
 def load(folder_or_file: str | os.PathLike[str]) -> Comparison:
@@ -65,20 +63,9 @@ def load(folder_or_file: str | os.PathLike[str]) -> Comparison:
     timelines = parquet.read_rows(path)
     with parquet.reading(path):
         if len(timelines) != header["timelines"] or list(timelines) != ["scenario", "timeline", "base", "candidate"]:
-            raise StorageError(f"{path} has been edited since it was saved. Run the comparison again.")
+            raise parquet.edited(path)
         results, abilities = (_with_nan(parquet.unpack_frame(header[name])) for name in _SMALL_FRAMES)
         return Comparison(results, abilities, timelines, Context(**header["context"]))
-
-
-def _inputs(setups: dict[str, dict[str, Any]]) -> str:
-    return parquet.to_json(
-        {name: [(side["scenario"], side["seed"]) for side in setup.values()] for name, setup in setups.items()}
-    )
-
-
-def _without_nan(frame: Any) -> Any:
-    """JSON has no NaN."""
-    return frame.astype(object).where(frame.notna(), None)
 
 
 def _with_nan(frame: Any) -> Any:

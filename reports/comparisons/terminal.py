@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ..terminal import print_notes, print_table
-from ..text import plain, shortened
+from ..text import abridged, metric_name, plain, shortened
 from . import wording
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def print_comparison(comparison: Comparison, console: Console) -> None:
     rows = wording.ranked(comparison)
     for metric in dict.fromkeys(row["metric"] for row in rows):  # A column for it would not fit.
         table = wording.results_table([row for row in rows if row["metric"] == metric])
-        print_table(table._replace(header=[wording.metric_name(metric), *table.header[1:]]), console)
+        print_table(table._replace(header=[metric_name(metric), *table.header[1:]]), console)
     for row in wording.differing(comparison)[:_MOST_DETAILED]:
         _print_details(comparison, row, console)
     if context.statements:
@@ -43,7 +43,7 @@ def print_comparison(comparison: Comparison, console: Console) -> None:
 def _print_details(comparison: Comparison, row: wording.Row, console: Console) -> None:
     name = row["scenario"]
     console.print(Text(f"\n{plain(name)}: {wording.change(row)}", "bold"))
-    for edit in wording.abridged(wording.edits(comparison, name), 6):
+    for edit in abridged(wording.edits(comparison, name), 6):
         console.print(Text(edit))
     for table in (wording.attribution_table(comparison, name), wording.shape_table(row)):
         if table.rows:

@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from ..summary import Table
-from ..text import counted, plain, shortened, title
+from ..estimates import FEW_TIMELINES
+from ..findings import Table
+from ..text import abridged, counted, is_rate, metric_name, plain, shortened, title
 from .attribution import FACTORS
-from .statistics import ALPHA, CHANGED, TAIL, is_rate
+from .statistics import ALPHA, CHANGED, TAIL
 
 if TYPE_CHECKING:
     from .comparison import Comparison
@@ -22,7 +23,6 @@ _VERDICTS = (*CHANGED, "inconclusive", "negligible", "identical")
 _STATUSES = ("not understood", "applied", "irrelevant")
 _SHAPES = {"stdev": "Standard deviation", "worst": f"Worst {TAIL:.0%}", "best": f"Best {TAIL:.0%}"}
 _NOT_INPUTS = ("name", "description", "format", "seed", "random_seed", "timelines", "matches")
-_FEW_TIMELINES = 30
 
 
 def ranked(comparison: Comparison) -> list[Row]:
@@ -37,12 +37,6 @@ def ranked(comparison: Comparison) -> list[Row]:
 
 def differing(comparison: Comparison) -> list[Row]:
     return [row for row in ranked(comparison) if row["differing"]]
-
-
-def metric_name(metric: str) -> str:
-    if is_rate(metric):
-        return f"{metric.removesuffix('_win').replace('team', 'Team ').capitalize()} win rate"
-    return " ".join(word.upper() if word.endswith("ps") else word for word in metric.capitalize().split("_"))
 
 
 def signed(value: float, unit: str = "%") -> str:
@@ -158,10 +152,6 @@ def edits(comparison: Comparison, scenario: str) -> list[str]:
     ]
 
 
-def abridged(items: list[str], most: int) -> list[str]:
-    return items if len(items) <= most else [*items[: most - 1], f"and {len(items) - most + 1:,} more"]
-
-
 def statements(comparison: Comparison) -> list[Row]:
     """Those that most need a look first."""
     return sorted(comparison.context.statements, key=lambda row: _STATUSES.index(row["status"]))
@@ -184,8 +174,8 @@ def warnings(comparison: Comparison) -> list[str]:
         lines.append("The sides are written differently, but no timeline moved. Does a scenario use what was edited?")
     if not results["paired"].all():
         lines.append("The sides have different seeds, so their timelines are not paired and intervals are wider.")
-    if (results["timelines"] < _FEW_TIMELINES).any():
-        lines.append(f"Intervals from fewer than {_FEW_TIMELINES} timelines are rough.")
+    if (results["timelines"] < FEW_TIMELINES).any():
+        lines.append(f"Intervals from fewer than {FEW_TIMELINES} timelines are rough.")
     if (results["verdict"] == "inconclusive").any():
         lines.append("An inconclusive change may lie on either side of the threshold. More timelines narrow it.")
     for digest, part in (("engine", "engine"), ("data", "game tables")):

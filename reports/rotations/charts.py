@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .. import style
-from ..sweeps.pages import Picture, size_for_rows
+from ..charts import distribution
+from ..estimates import Z_95
+from ..pictures import Picture, size_for_rows
 from . import frames
 from .wording import ability_label, spec_label
 
@@ -16,17 +18,12 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-    from .results import AnyResult, RotationResult
+    from .results import RotationResult
 
 NAMES = ("damage", "healing", "distribution", "specs")
 
 _MOST_BARS = 25
 _SOURCES = {"dps": ("damage", "Damage by ability"), "hps": ("healing", "Healing and shields by ability")}
-
-
-def _note(ax: Axes, x: float, row: int, text: str) -> None:
-    place: dict[str, Any] = {"textcoords": "offset points", "va": "center", "annotation_clip": False}
-    ax.annotate(text, (x, row), (4, 0), size=style.SMALL_PT, color=style.INK, **place)
 
 
 def _by_ability(heading: str, rates: pd.Series[float], ax: Axes) -> None:
@@ -35,23 +32,12 @@ def _by_ability(heading: str, rates: pd.Series[float], ax: Axes) -> None:
     for label, colour, rows in (("Own", style.BLUE, ~is_summon), ("Summons'", style.ORANGE, is_summon)):
         ax.barh(np.flatnonzero(rows), rates[rows], height=0.66, color=colour, label=label)
     for row, rate in enumerate(rates):
-        _note(ax, rate, row, f"{rate:,.{0 if rate >= 10 else 1}f}")
+        style.label_row(ax, rate, row, f"{rate:,.{0 if rate >= 10 else 1}f}")
     style.rows(ax, list(map(ability_label, rates.index)), at_least=5)
     style.numbers(ax.xaxis, grid=True, ticks=4)
     ax.set_xlim(0, 1.18 * rates.max())
     if is_summon.any():
         style.legend(ax, bbox_to_anchor=(1, 0), ncols=1)
-
-
-def _distribution(values: pd.Series[float], ax: Axes) -> None:
-    unit = frames.METRICS[str(values.name)]
-    style.dress(ax, f"{unit} of each fight", unit, "Share of fights")
-    bins = min(max(round(len(values) ** 0.5), 5), 50)
-    ax.hist(values, bins, weights=np.full(len(values), 100 / len(values)), color=style.BLUE)
-    ax.axvline(values.mean(), color=style.INK, linewidth=1.2, label="Mean")
-    style.numbers(ax.xaxis, ticks=5)
-    style.numbers(ax.yaxis, grid=True, unit="%")
-    style.legend(ax)
 
 
 def _spec_rows(specs: pd.DataFrame) -> list[tuple[str, pd.Series | None]]:
@@ -71,14 +57,14 @@ def _specs(specs: pd.DataFrame, ax: Axes) -> None:
             continue
         main, alpha = frames.main_metric(row["role"]), 1 if row["readiness"] == "ready" else 0.45
         mean, reference = row[f"{main}_mean"], row["reference_hps" if main == "hps" else "reference_dps"]
-        pets, margin = row["pet_dps_mean"] * (main != "hps"), frames.margin(row[f"{main}_stderr"])
+        pets, margin = row["pet_dps_mean"] * (main != "hps"), Z_95 * row[f"{main}_stderr"]
         ax.barh(place, [mean - pets, pets], 0.7, [0, mean - pets], color=[style.BLUE, style.ORANGE], alpha=alpha)
         ax.hlines(place, mean - margin, mean + margin, color=style.INK, linewidth=1.2)
         ax.plot(reference, place, "D", color=style.INK, markersize=4, markerfacecolor="white")
         right = float(np.nanmax([right, mean + margin, reference]))
     for place, (_, row) in enumerate(rows):
         if row is not None:
-            _note(ax, 1.04 * right, place, f"{row[frames.main_metric(row['role']) + '_mean']:,.0f}")
+            style.label_row(ax, 1.04 * right, place, f"{row[frames.main_metric(row['role']) + '_mean']:,.0f}")
     style.rows(ax, [label for label, _ in rows], at_least=5)
     for label, (_, row) in zip(ax.get_yticklabels(), rows, strict=True):
         label.set_fontweight("bold" if row is None else "normal")
@@ -102,24 +88,18 @@ def _key(specs: pd.DataFrame, ax: Axes) -> None:
     style.legend(ax, handles=list(shown.values()), labels=list(shown), bbox_to_anchor=(1.15, 1))
 
 
-def _of_rotation(result: RotationResult) -> list[Picture]:
-    main, pictures = frames.main_metric(result._about["role"]), []
+def of_rotation(result: RotationResult) -> list[Picture]:
+    main, pictures = frames.main_metric(result.about["role"]), []
     for column in ("hps", "dps") if main == "hps" else ("dps", "hps"):
         rates, (name, heading) = result.abilities[column], _SOURCES[column]
         if len(shown := rates[rates > 0].nlargest(_MOST_BARS)):
             caption = f"{heading}, the {len(shown)} largest." if (rates > 0).sum() > len(shown) else f"{heading}."
             size = size_for_rows(list(map(ability_label, shown.index)))
-            pictures.append(Picture(f"{name}.png", caption, partial(_by_ability, heading, shown), size))
-    spread = partial(_distribution, result.timelines[main])
-    return [*pictures, Picture("distribution.png", "How much one fight differs from the next.", spread)]
+            pictures.append(Picture(name, caption, partial(_by_ability, heading, shown), size))
+    values = result.timelines[main].to_numpy()
+    return [*pictures, distribution(values, float(values.mean()), frames.METRICS[main])]
 
 
-def of(result: AnyResult) -> list[Picture]:
-    """The main one comes first."""
-    from .results import RotationResult, SpecsResult
-
-    if isinstance(result, SpecsResult):
-        caption = "Each specialization's mean, with its 95% interval."
-        size = size_for_rows([label for label, _ in _spec_rows(result.specs)], right=0.6)
-        return [Picture("specs.png", caption, partial(_specs, result.specs), size)]
-    return _of_rotation(result) if isinstance(result, RotationResult) else []
+def of_specs(specs: pd.DataFrame) -> list[Picture]:
+    size = size_for_rows([label for label, _ in _spec_rows(specs)], right=0.6)
+    return [Picture("specs", "Each specialization's mean, with its 95% interval.", partial(_specs, specs), size)]

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..result import _Z_95, _moments
+from ..estimates import Moments
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,19 +62,8 @@ def abilities(means: Mapping[str, Mapping[str, float]], length_s: float) -> pd.D
     return frame.sort_values(["dps", "hps", "casts"], ascending=False, kind="stable")
 
 
-def statistics(values: NDArray[np.float64]) -> dict[str, Any]:
-    mean, stdev = _moments(values)
-    stderr = stdev / math.sqrt(len(values))
-    return {"mean": mean, "stdev": stdev, "stderr": stderr, "interval": [mean - margin(stderr), mean + margin(stderr)]}
-
-
-def margin(stderr: Any) -> Any:
-    """Half the 95% interval."""
-    return _Z_95 * stderr
-
-
 def summary(metrics: Mapping[str, NDArray[np.float64]]) -> dict[str, Any]:
-    figures = {name: statistics(values) for name, values in metrics.items()}
+    figures = {name: Moments.of(values).to_dict() for name, values in metrics.items()}
     parts = {f"{name}_{part}": each[part] for name, each in figures.items() for part in ("mean", "stderr")}
     return {"timelines": len(metrics["total_dps"]), **parts}
 
@@ -87,8 +75,3 @@ def specs(rows: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
     ordered = sorted(rows, key=lambda row: (list(ROLES).index(row["role"]), -row[f"{main_metric(row['role'])}_mean"]))
     frame = pd.DataFrame(ordered).astype({f"reference_{name}": float for name in ("dps", "hps", "tps")})
     return frame.assign(reference_gear=[row["reference_gear"] or "" for row in ordered])
-
-
-def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
-    """For JSON, which has no NaN."""
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
-from ..arenas.log import MatchLog
-from ..text import plain, title
+from ..event_log import EventLog
+from ..text import title
 
 
 class Event(NamedTuple):
@@ -44,21 +42,13 @@ def _worded(event: Event) -> str:
     outcome = ", ".join(filter(None, (event.detail, lost)))
     words = {"ability": title(event.ability), "name": title(event.detail), "outcome": f" ({outcome})" * bool(outcome)}
     words |= {"on": f" on {event.target}" * (event.source != event.target), "target": event.target or "nobody"}
-    return plain(f"[{event.time_s:8.2f}s] {_LINES[event.event].format_map(event._asdict() | words)}")
+    return f"[{event.time_s:8.2f}s] {_LINES[event.event].format_map(event._asdict() | words)}"
 
 
 @dataclass(frozen=True, repr=False)
-class FightLog:
-    """`str` gives the text, and `pandas.DataFrame(log.events)` a table."""
-
+class FightLog(EventLog):
     heading: str
     events: list[Event]
 
-    def __str__(self) -> str:
-        return "".join(f"{line}\n" for line in (plain(self.heading), *map(_worded, self.events)))
-
-    __repr__ = __str__
-
-    def save(self, file: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
-        """Write the text. A file that holds anything else is replaced only with `overwrite`."""
-        return MatchLog.save(self, file, overwrite=overwrite)  # type: ignore[arg-type]
+    def _lines(self) -> list[str]:
+        return [self.heading, *map(_worded, self.events)]

@@ -2,57 +2,46 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..files import StorageError
-from ..provenance import Provenance
+from .. import page
+from ..claims import Claim
+from ..estimates import Moments
+from ..event_log import not_stored
+from ..files import Content
+from ..findings import Findings
+from ..frames import records
+from ..outcome import Charted, Described, Saved
+from ..pictures import Picture
+from ..provenance import Provenance, attributed
 from . import charts, frames, storage, wording
 from .log import FightLog
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _Outcome:
+class _Outcome(Described, Saved):
     provenance: Provenance
     simulate_s: float
-    _about: dict[str, Any]
+    about: dict[str, Any]  # What was asked for and, of one specialization, its role, readiness and references.
 
-    def save(self: Any, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
-        """Write the Parquet file, the charts and `report.html`. Other results are replaced only with `overwrite`."""
-        return storage.save(self, Path(folder), overwrite)
+    def _dict(self, **figures: Any) -> dict[str, Any]:
+        return attributed({"simulate_s": self.simulate_s, **figures}, self.provenance)
 
-    def _dict(self, **own: Any) -> dict[str, Any]:
-        source = self.provenance
-        return {"name": source.name, "seed": source.seed, "simulate_s": self.simulate_s, **own, "notes": source.notes}
+    def _claim(self) -> Claim:
+        return storage.claim(self.provenance, self.about)
 
-    def __repr__(self: Any) -> str:
-        return f"<{type(self).__name__} {self.provenance.name!r}: {wording.summary(self).headline}>"
-
-    def _repr_html_(self: Any) -> str:
-        from ..page import render
-
-        return render("rotation_card.html", provenance=self.provenance, summary=wording.summary(self))
-
-
-class _Charted(_Outcome):
-    def plot(self: Any, chart: str | None = None, ax: Axes | None = None) -> Axes:
-        """Draw a chart, named as its file is without `.png`, on `ax` or a new figure. The default is the main one."""
-        for picture in (pictures := charts.of(self)):
-            if chart is None or picture.file == f"{chart}.png":
-                return picture.plot(ax)
-        names = ", ".join(picture.file.removesuffix(".png") for picture in pictures)
-        raise ValueError(f"There is no chart {chart!r}. Choose from {names}.")
+    def _contents(self: Any) -> Mapping[str, Content]:
+        report = page.report(self._findings(), self._pictures(), self.provenance.scenario, self.provenance.versions)
+        return {**storage.tables(self), **report}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class RotationResult(_Charted):
+class RotationResult(_Outcome, Charted):
     """Many fights of one specialization. docs/rotations.md describes every column."""
 
     timelines: pd.DataFrame
@@ -66,32 +55,44 @@ class RotationResult(_Charted):
     def log(self, timeline: int = 0) -> FightLog:
         """Replay one timeline, and return its log."""
         if self._replay is None:
-            raise StorageError("A stored result holds no logs. Run its `provenance.scenario` again to replay a fight.")
+            raise not_stored()
         return self._replay(timeline)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         gaps = self.talents[self.talents["not_modelled"] != ""]
         return self._dict(
-            **{key: self._about[key] for key in ("spec", "role", "readiness", "encounter")},
+            **{key: self.about[key] for key in ("spec", "role", "readiness", "encounter")},
             timelines=len(self.timelines),
-            **{metric: frames.statistics(self.timelines[metric].to_numpy()) for metric in frames.METRICS},
+            **{metric: Moments.of(self.timelines[metric].to_numpy()).to_dict() for metric in frames.METRICS},
             abilities=self.abilities.to_dict("index"),
             unmodelled_talents=dict(zip(gaps["talent"], gaps["not_modelled"], strict=True)),
-            audit=frames.records(self.audit),
-            idle=frames.records(self.idle),
+            audit=records(self.audit),
+            idle=records(self.idle),
         )
+
+    def _findings(self) -> Findings:
+        return wording.rotation(self)
+
+    def _pictures(self) -> list[Picture]:
+        return charts.of_rotation(self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SpecsResult(_Charted):
+class SpecsResult(_Outcome, Charted):
     """Several specializations side by side."""
 
     specs: pd.DataFrame  # A row for each.
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        return self._dict(specs=frames.records(self.specs))
+        return self._dict(specs=records(self.specs))
+
+    def _findings(self) -> Findings:
+        return wording.specs_side_by_side(self)
+
+    def _pictures(self) -> list[Picture]:
+        return charts.of_specs(self.specs)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,7 +108,13 @@ class GateResult(_Outcome):
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        return self._dict(passed=self.passed, checks=frames.records(self.checks))
+        return self._dict(passed=self.passed, checks=records(self.checks))
+
+    def _findings(self) -> Findings:
+        return wording.gate(self)
+
+    def _pictures(self) -> list[Picture]:
+        return []
 
 
 AnyResult = RotationResult | SpecsResult | GateResult

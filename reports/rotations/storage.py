@@ -1,20 +1,18 @@
-"""A rotation result's folder: saving it, guarding it and loading it back."""
+"""A rotation result's files: writing them and loading them back."""
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .. import files, page, parquet
-from ..files import StorageError
+from .. import parquet
+from ..claims import REPORT_FILE, Claim, identity_of
+from ..files import Content
 from ..provenance import Provenance
-from ..storage import REPORT_FILE
-from . import charts, wording
+from . import charts
 
 if TYPE_CHECKING:
     from .results import AnyResult
@@ -28,52 +26,27 @@ _LAYOUTS = {
     "GateResult": ("gate.parquet", "checks"),
 }
 DATA_FILES = {layout[0]: kind for kind, layout in _LAYOUTS.items()}
-FILES = (*DATA_FILES, *(f"{name}.png" for name in charts.NAMES), REPORT_FILE)
+FILES = (REPORT_FILE, *DATA_FILES, *(f"{name}.png" for name in charts.NAMES))
 
 KIND = "rotation result"
 
 
 def _data_file(folder: Path) -> Path:
-    return next((folder / name for name in DATA_FILES if os.path.exists(folder / name)), folder / FILES[0])
+    return next((folder / name for name in DATA_FILES if os.path.exists(folder / name)), folder / FILES[1])
 
 
-def _stored_header(folder: Path) -> dict[str, Any]:
-    with suppress(StorageError):
-        return parquet.read_header(_data_file(folder), KIND, FORMAT)
-    return {}
+def claim(provenance: Provenance, about: Mapping[str, Any]) -> Claim:
+    """The gate counts as a rotation, so that either clears the other's files away."""
+    asked = {key: about.get(key) for key in ("audit", "specs", "levels")}
+    return Claim("rotation", FILES, identity_of(provenance) | {"choice of specs, levels or audit": asked})
 
 
-def check_destination(folder: Path, provenance: Provenance, asked: Mapping[str, Any], overwrite: bool) -> None:
-    """Raise StorageError if saving this run to `folder` would fail, or would replace anything but itself."""
-    taken = files.occupied(folder, FILES)
-    if overwrite or not taken:
-        return
-    stored = _stored_header(folder)
-    scenario, about = json.loads(parquet.to_json([provenance.scenario, asked]))  # As the stored ones went.
-    with suppress(LookupError, TypeError):
-        if stored["provenance"]["scenario"] == scenario and all(stored["about"][key] == about[key] for key in about):
-            return
-    raise files.refusal(folder / taken[0], "already exists, and is not of this run")
-
-
-def save(result: AnyResult, folder: Path, overwrite: bool) -> Path:
-    check_destination(folder, result.provenance, result._about, overwrite)
+def tables(result: AnyResult) -> dict[str, Content]:
     data_file, main, *small = _LAYOUTS[type(result).__name__]
-    drawn = {picture: picture.png() for picture in charts.of(result)}
-    contents = {picture.file: image for picture, image in drawn.items()}
-    values = {"provenance": result.provenance, "summary": wording.summary(result)}
-    figures = [(image, picture.caption) for picture, image in drawn.items()]
-    contents[REPORT_FILE] = page.render("rotation.html", figures=figures, **values).encode()
-    rows, written = getattr(result, main), [data_file, *contents]
-    header = {"provenance": asdict(result.provenance), "simulate_s": result.simulate_s, "about": result._about}
+    rows = getattr(result, main)
+    header = {"provenance": asdict(result.provenance), "simulate_s": result.simulate_s, "about": result.about}
     header["frames"] = {name: parquet.pack_frame(getattr(result, name)) for name in small}
-    stale = [name for name in FILES if name in _stored_header(folder).get("files", ()) and name not in written]
-    parquet.write(folder / data_file, rows, KIND, FORMAT, header | {"shape": rows.shape, "files": written})
-    files.write_all(folder, contents)
-    for name in stale:
-        with suppress(OSError):
-            (folder / name).unlink()
-    return folder
+    return {data_file: parquet.encoded([rows], KIND, FORMAT, header | {"shape": rows.shape, "files": [data_file]})}
 
 
 def load(folder_or_file: str | os.PathLike[str]) -> AnyResult:
@@ -84,7 +57,7 @@ def load(folder_or_file: str | os.PathLike[str]) -> AnyResult:
     header, rows = parquet.read_header(path, KIND, FORMAT), parquet.read_rows(path)
     with parquet.reading(path):
         if list(rows.shape) != header["shape"]:
-            raise StorageError(f"{path} has been edited since it was saved. Run its scenario again.")
+            raise parquet.edited(path)
         kind = DATA_FILES[header["files"][0]]
         small = [parquet.unpack_frame(header["frames"][name]) for name in _LAYOUTS[kind][2:]]
         head = Provenance(**header["provenance"]), header["simulate_s"], header["about"]

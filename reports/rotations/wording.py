@@ -1,13 +1,14 @@
-"""A rotation result in words and formatted tables, so that the terminal and the page say the same."""
+"""A rotation result in words and formatted tables."""
 
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from ..summary import Table
-from ..sweeps.pages import with_margin
-from ..text import counted, title
+from ..estimates import Z_95, Moments
+from ..findings import Findings, Section, Table
+from ..frames import named_rows, with_outcome_sums
+from ..text import counted, title, with_margin
 from . import frames
 
 if TYPE_CHECKING:
@@ -17,20 +18,6 @@ if TYPE_CHECKING:
 
 _REFERENCES = {"total_dps": "reference_dps", "hps": "reference_hps", "threat_per_s": "reference_tps"}
 _REFERENCE_REMARK = "wowsims plays a tuned rotation, with glyphs and item effects, in the same gear"
-
-
-class Section(NamedTuple):
-    heading: str
-    table: Table
-    is_prose: bool = False  # Its cells are words, which may wrap.
-    is_detail: bool = False  # Too long for a terminal, and folded away on a page.
-
-
-class Summary(NamedTuple):
-    headline: str
-    sample: str
-    remark: str
-    sections: list[Section]
 
 
 def spec_label(spec: object) -> str:
@@ -48,15 +35,8 @@ def _number(value: Any, decimals: int = 0) -> str:
     return f"{value:,.{decimals}f}" if value and not math.isnan(value) else "-"
 
 
-def _rows(frame: pd.DataFrame) -> list[Any]:
-    return list(frame.itertuples())
-
-
 def _abilities(frame: pd.DataFrame) -> Section:
-    frame = frame.assign(
-        landed=frame["hits"] + frame["crits"] + frame["glances"] + frame["blocks"],
-        avoided=frame["misses"] + frame["dodges"] + frame["parries"],
-    )
+    frame = with_outcome_sums(frame)
     labels = {"dps": "DPS", "hps": "HPS", **{name: title(name) for name in ("casts", "landed", "crits", "avoided")}}
     labels = {name: label for name, label in (labels | {"ticks": "Ticks"}).items() if frame[name].any()}
     rows = [[ability_label(name), *(_number(row[each], 1) for each in labels)] for name, row in frame.iterrows()]
@@ -65,11 +45,11 @@ def _abilities(frame: pd.DataFrame) -> Section:
 
 def _audit(result: RotationResult) -> list[Section]:
     findings = [
-        [title(row.ability), row.status + " (spare)" * row.excused, row.evidence] for row in _rows(result.audit)
+        [title(row.ability), row.status + " (spare)" * row.excused, row.evidence] for row in named_rows(result.audit)
     ]
     idle = [
         [f"{row.encounter}: {row.reason}", f"{row.share:.1%}", f"{row.windows:,.1f}", f"{row.longest_s:.1f} s"]
-        for row in _rows(result.idle)
+        for row in named_rows(result.idle)
     ]
     return [
         Section("Ability audit", Table(["Ability", "Status", "Evidence"], findings), is_prose=True),
@@ -77,19 +57,19 @@ def _audit(result: RotationResult) -> list[Section]:
     ]
 
 
-def _rotation(result: RotationResult) -> Summary:
-    about, main = result._about, frames.main_metric(result._about["role"])
-    figures = {name: frames.statistics(result.timelines[name].to_numpy()) for name in frames.METRICS}
-    means = {name: with_margin(each["mean"], frames.margin(each["stderr"])) for name, each in figures.items()}
+def rotation(result: RotationResult) -> Findings:
+    about, main = result.about, frames.main_metric(result.about["role"])
+    figures = {name: Moments.of(result.timelines[name].to_numpy()) for name in frames.METRICS}
+    means = {name: with_margin(each.mean, each.margin) for name, each in figures.items()}
     has_reference = any(about[key] for key in _REFERENCES.values())
     totals = [
         [label, means[name], *[_number(about.get(_REFERENCES.get(name, "")))] * has_reference]
         for name, label in frames.METRICS.items()
-        if figures[name]["mean"] or name == main or (name == "deaths" and "Party" in result.provenance.facts)
+        if figures[name].mean or name == main or (name == "deaths" and "Party" in result.provenance.facts)
     ]
-    gaps = [[title(row.talent), row.not_modelled] for row in _rows(result.talents) if row.not_modelled]
-    steps = [[title(row.ability), row.rule, row.when or "always"] for row in _rows(result.priority)]
-    build = [[title(row.talent), str(row.rank)] for row in _rows(result.talents)]
+    gaps = [[title(row.talent), row.not_modelled] for row in named_rows(result.talents) if row.not_modelled]
+    steps = [[title(row.ability), row.rule, row.when or "always"] for row in named_rows(result.priority)]
+    build = [[title(row.talent), str(row.rank)] for row in named_rows(result.talents)]
     sections = [
         Section("Totals", Table(["Measure", "Mean, 95% interval", *["wowsims"] * has_reference], totals)),
         _abilities(result.abilities),
@@ -99,8 +79,8 @@ def _rotation(result: RotationResult) -> Summary:
         Section("The build", Table(["Talent", "Rank"], build), is_detail=True),
     ]
     remarks = [f"Readiness: {frames.READINESS[about['readiness']]}", *[_REFERENCE_REMARK] * has_reference]
-    sample = f"{counted(len(result.timelines), 'timeline')}, seed {result.provenance.seed}"
-    return Summary(f"{means[main]} {frames.METRICS[main]}", sample, ". ".join(remarks), sections)
+    sample = counted(len(result.timelines), "timeline")
+    return _findings(result, f"{means[main]} {frames.METRICS[main]}", sample, remarks, sections)
 
 
 def _of_role(role: str, specs: pd.DataFrame) -> Section:
@@ -111,7 +91,7 @@ def _of_role(role: str, specs: pd.DataFrame) -> Section:
     for _, row in specs.iterrows():
         mean, reference = row[f"{main}_mean"], row[_REFERENCES[main]]
         cells = [spec_label(row["spec"]) + "*" * (row["readiness"] == "needs_testing")]
-        cells.append(f"{mean:,.0f} ± {frames.margin(row[f'{main}_stderr']):,.0f}")
+        cells.append(f"{mean:,.0f} ± {Z_95 * row[f'{main}_stderr']:,.0f}")
         cells += [_number(row[f"{name}_mean"], 2 if name == "deaths" else 0) for name in more]
         share = f"{mean / reference:.0%}" if reference > 0 else "-"
         rows.append(cells + [row["reference_gear"], _number(reference), share] * has_reference)
@@ -119,7 +99,7 @@ def _of_role(role: str, specs: pd.DataFrame) -> Section:
     return Section(frames.ROLES[role], Table(header, rows))
 
 
-def _specs(result: SpecsResult) -> Summary:
+def specs_side_by_side(result: SpecsResult) -> Findings:
     specs = result.specs
     best, main = specs.iloc[0], frames.main_metric(specs["role"].iloc[0])
     means = specs[specs["role"] == best["role"]][f"{main}_mean"]
@@ -129,16 +109,17 @@ def _specs(result: SpecsResult) -> Summary:
     remarks = ["Intervals are at 95%", *["A star marks Needs Testing"] * ("needs_testing" in set(specs["readiness"]))]
     remarks += [_REFERENCE_REMARK] * bool(specs["reference_gear"].any())
     sections = [_of_role(str(role), rows) for role, rows in specs.groupby("role", sort=False)]
-    return Summary(headline, f"{sample}, seed {result.provenance.seed}", ". ".join(remarks), sections)
+    return _findings(result, headline, sample, remarks, sections)
 
 
-def _gate(result: GateResult) -> Summary:
+def gate(result: GateResult) -> Findings:
     checks = result.checks
     levels, specs = sorted(set(checks["level"])), checks.groupby("spec", sort=False)["passed"].all()
     verdicts = checks.groupby(["spec", "level"])["passed"].all().map({True: "passes", False: "FAILS"})
     grid = [[spec_label(spec), *(verdicts.get((spec, level), "-") for level in levels)] for spec in specs.index]
     failures = [
-        [f"{spec_label(row.spec)}, {row.level}", row.check, row.problems] for row in _rows(checks[~checks["passed"]])
+        [f"{spec_label(row.spec)}, {row.level}", row.check, row.problems]
+        for row in named_rows(checks[~checks["passed"]])
     ]
     sections = [
         Section("By level", Table(["Spec", *map(str, levels)], grid)),
@@ -146,15 +127,11 @@ def _gate(result: GateResult) -> Summary:
     ]
     headline = f"{specs.sum()} of {len(specs)} pass the gate"
     headline = headline if len(specs) > 1 else "Passes the gate" if result.passed else "Fails the gate"
-    sample = f"{counted(len(checks), 'check')}, seed {result.provenance.seed}"
-    return Summary(headline, sample, f"At each level: {', '.join(checks['check'].unique())}", sections)
+    remark = f"At each level: {', '.join(checks['check'].unique())}"
+    return _findings(result, headline, counted(len(checks), "check"), [remark], sections)
 
 
-def summary(result: AnyResult) -> Summary:
-    from .results import GateResult, SpecsResult
-
-    if isinstance(result, GateResult):
-        whole = _gate(result)
-    else:
-        whole = _specs(result) if isinstance(result, SpecsResult) else _rotation(result)
-    return whole._replace(sections=[section for section in whole.sections if section.table.rows])
+def _findings(result: AnyResult, headline: str, sample: str, remarks: list[str], sections: list[Section]) -> Findings:
+    source = result.provenance
+    lines = [f"{sample}, seed {source.seed}, simulated in {result.simulate_s:.2f} s.", f"{'. '.join(remarks)}."]
+    return Findings(source.name, headline, lines, sections, source.notes, source.facts)

@@ -3,58 +3,60 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .. import files
-from ..provenance import Provenance
-from .pages import Findings, Picture
+from .. import page
+from ..claims import REPORT_FILE, Claim, identity_of
+from ..files import Content
+from ..findings import Findings
+from ..frames import records
+from ..outcome import Charted, Described, Saved
+from ..pictures import Picture
+from ..provenance import Provenance, attributed
+from ..text import plain
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.axes import Axes
+
+
+TUNING_FILE = "tuning.toml"
+
+
+def claim(command: str, identity: Mapping[str, Any]) -> Claim:
+    answer = [TUNING_FILE] * (command == "solve")
+    return Claim(command, (REPORT_FILE, f"{command}.json", f"{command}.png", *answer), identity)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Analysis:
+class Analysis(Described, Charted, Saved):
     """docs/analysis.md describes the columns of each kind of `table`."""
 
     table: pd.DataFrame
-    _findings: Findings
-    _picture: Picture
-    _provenance: Provenance
+    provenance: Provenance
+    _words: Findings
+    _picture: Picture  # Named after the command.
     _summary: dict[str, Any]
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the chart on `ax`, or on a new figure."""
-        return self._picture.plot(ax)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `--json` prints."""
-        rows = self.table.reset_index().astype(object)
-        results = rows.where(rows.notna(), None).to_dict("records")
-        return {"name": self._findings.name, **self._summary, "results": results, "notes": self._findings.notes}
+        figures = {**self._summary, "results": records(self.table.reset_index())}
+        return attributed(figures, self.provenance, list(self._words.notes))
 
-    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
-        """Write the chart and `report.html`, and return the folder.
+    def _findings(self) -> Findings:
+        return self._words._replace(facts=self.provenance.facts)
 
-        Raises StorageError if it holds different files of those names and `overwrite` is false.
-        """
-        write_new(Path(folder), self._files(), overwrite)
-        return Path(folder)
+    def _pictures(self) -> list[Picture]:
+        return [self._picture]
 
-    def _files(self) -> dict[str, bytes]:
-        facts = {key: self._summary[key] for key in ("timelines", "seed")} | self._provenance.versions
-        return self._findings.files([self._picture], facts, self._provenance.scenario)
+    def _claim(self) -> Claim:
+        return claim(self._picture.name, identity_of(self.provenance) | {"answer": self.to_dict()})
 
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self._findings.name!r}: {self._findings.headline}>"
-
-    def _repr_html_(self) -> str:
-        return self._findings.card()
+    def _contents(self) -> Mapping[str, Content]:
+        source, figures = self.provenance, json.dumps(self.to_dict(), indent=1).encode()
+        report = page.report(self._findings(), self._pictures(), source.scenario, source.versions)
+        return {f"{self._picture.name}.json": figures, **report}
 
 
 class Solution(Analysis):
@@ -72,10 +74,10 @@ class Solution(Analysis):
 
     def to_toml(self) -> str:
         """Return the answer as a `[tuning]` table, after any keys of the scenario itself."""
-        return self._findings.code
+        return self._words.code
 
-    def _files(self) -> dict[str, bytes]:
-        return {"tuning.toml": self.to_toml().encode(), **super()._files()}
+    def _contents(self) -> Mapping[str, Content]:
+        return {TUNING_FILE: self.to_toml().encode(), **super()._contents()}
 
 
 def as_toml(values: Mapping[str, float]) -> str:
@@ -89,11 +91,4 @@ def as_toml(values: Mapping[str, float]) -> str:
 
 
 def _key(text: str) -> str:
-    return text if text.isascii() and text.isidentifier() else json.dumps(text, ensure_ascii=False)
-
-
-def write_new(folder: Path, contents: Mapping[str, bytes], overwrite: bool) -> None:
-    for name in files.occupied(folder, contents):
-        if not overwrite and not files.holds(folder / name, contents[name]):
-            raise files.refusal(folder / name, "holds something else")
-    files.write_all(folder, contents)
+    return text if text.isascii() and text.isidentifier() else json.dumps(plain(text), ensure_ascii=False)

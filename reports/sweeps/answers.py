@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import style
+from ..estimates import Z_95
+from ..findings import Findings, Section, Table
+from ..pictures import Picture, size_for_rows
 from ..provenance import Provenance
-from ..result import _Z_95 as Z_95
-from ..summary import Table
-from ..text import counted, plain, title
+from ..text import counted, metric_name, plain, title, value_text, with_margin
 from .analysis import Analysis, Solution, as_toml
 from .charts import draw_intervals, shade_band
-from .pages import Findings, Picture, metric_name, size_for_rows, value_text, with_margin
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,8 +45,8 @@ def weights(table: pd.DataFrame, summary: dict[str, Any], source: Provenance, no
         for key, row in rows.items()
     ]
     lines = [f"Relative is in units of {_short(table.index[0])}.", _effort(summary, "in pairs")]
-    tables = {"Stat weights": Table(["Stat", "Over", f"{name} a point", "Relative"], body)}
-    findings = Findings(source.name, f"stat weights at {value_text(summary['mean'])} {name}", lines, tables, notes)
+    sections = [Section("Stat weights", Table(["Stat", "Over", f"{name} a point", "Relative"], body))]
+    findings = Findings(source.name, f"Stat weights at {value_text(summary['mean'])} {name}", lines, sections, notes)
     gains = table[["weight", "low", "high"]].mul(table["step"], axis=0).rename(columns={"weight": "mean"})
     gains["label"] = [
         f"{_short(key).replace('ranged_attack_power', 'RAP')} {_signed(rows[key]['step'])}" for key in rows
@@ -59,8 +59,8 @@ def weights(table: pd.DataFrame, summary: dict[str, Any], source: Provenance, no
         style.numbers(ax.xaxis, grid=True)
 
     caption = f"What one step of each stat adds to {name}, with 95% intervals."
-    picture = Picture("weights.png", caption, draw, size_for_rows(gains["label"].tolist()))
-    return Analysis(table, findings, picture, source, summary)
+    picture = Picture("weights", caption, draw, size_for_rows(gains["label"].tolist()))
+    return Analysis(table, source, findings, picture, summary)
 
 
 def sensitivity(table: pd.DataFrame, summary: dict[str, Any], source: Provenance, notes: list[str]) -> Analysis:
@@ -77,8 +77,8 @@ def sensitivity(table: pd.DataFrame, summary: dict[str, Any], source: Provenance
         f"Sobol indices: each key's share of the variance of mean {name}, alone and with its interactions.",
         _effort(summary, f"in each of {counted(summary['cells'], 'cell')}"),
     ]
-    tables = {"Share of the variance": Table(["Key", "Range", *orders.values()], body)}
-    findings = Findings(source.name, f"{_short(table.index[0])} matters most", lines, tables, notes)
+    sections = [Section("Share of the variance", Table(["Key", "Range", *orders.values()], body))]
+    findings = Findings(source.name, f"{_short(table.index[0])} matters most", lines, sections, notes)
     labels = [_short(key) for key in table.index]
 
     def draw(ax: Axes) -> None:
@@ -91,8 +91,8 @@ def sensitivity(table: pd.DataFrame, summary: dict[str, Any], source: Provenance
         style.legend(ax)
 
     caption = "First-order and total Sobol indices, with 95% intervals."
-    picture = Picture("sensitivity.png", caption, draw, size_for_rows(labels * 2))
-    return Analysis(table, findings, picture, source, summary)
+    picture = Picture("sensitivity", caption, draw, size_for_rows(labels * 2))
+    return Analysis(table, source, findings, picture, summary)
 
 
 def solution(
@@ -103,13 +103,13 @@ def solution(
     curve: Sequence[tuple[float, float]],
 ) -> Solution:
     """`curve` is the metric against the knob, if there is just one of each."""
-    name, target, met = metric_name(summary["metric"]), summary["target"], summary["met"]
-    if target is None:
+    name, goal, met = metric_name(summary["metric"]), summary["goal"], summary["met"]
+    if goal is None:
         before, after = summary["spread_before_pct"], summary["spread_after_pct"]
-        headline = f"the spread {'narrows' if met else 'does not narrow:'} from {before:.2f}% to {after:.2f}%"
+        headline = f"The spread {'narrows' if met else 'does not narrow:'} from {before:.2f}% to {after:.2f}%"
         lines = ["The spread is the highest family less the lowest, as a share of the median."]
     else:
-        headline = f"{value_text(target)} {name} is {'met' if met else 'not met'}"
+        headline = f"{value_text(goal)} {name} is {'met' if met else 'not met'}"
         lines = [f"The tolerance is {summary['tolerance_pct']:g}%."]
     lines.append(f"Checked on fresh seed {summary['check_seed']}, with {summary['check_timelines']:,} timelines.")
     labels = [title(label) for label in table.index]
@@ -121,14 +121,14 @@ def solution(
         ]
         for label, row in zip(labels, table.to_dict("records"), strict=True)
     ]
-    tables = {name: Table([title(table.index.name), "Before", "After", "Gap"], body)}
-    findings = Findings(source.name, headline, lines, tables, notes, as_toml(summary["values"]))
+    sections = [Section(name, Table([title(table.index.name), "Before", "After", "Gap"], body))]
+    findings = Findings(source.name, headline, lines, sections, notes, code=as_toml(summary["values"]))
 
     def draw_curve(ax: Axes) -> None:
         ((key, value),) = summary["values"].items()
         style.dress(ax, "Solution", _short(key), name)
         ax.plot(*zip(*curve, strict=True), color=style.BLUE, linewidth=1.6)
-        ax.axhline(target, color=style.MUTED, linewidth=1, linestyle="--", label="Target")
+        ax.axhline(goal, color=style.MUTED, linewidth=1, linestyle="--", label="Goal")
         ax.plot(value, table["after"].iloc[0], "o", color=style.ORANGE, label=f"Answer {value:,}")
         style.numbers(ax.xaxis, ticks=5)
         style.numbers(ax.yaxis, grid=True)
@@ -141,14 +141,14 @@ def solution(
         for when, colour in (("before", style.ORANGE), ("after", style.BLUE)):
             ax.scatter(table[when], range(len(table)), s=22, color=colour, zorder=3, label=when.capitalize())
         style.numbers(ax.xaxis, grid=True)
-        goal = target or float(table["after"].median())
-        shade_band(ax, goal, goal * summary["tolerance_pct"] / 100, f"±{summary['tolerance_pct']:g}%")
+        level = goal or float(table["after"].median())
+        shade_band(ax, level, level * summary["tolerance_pct"] / 100, f"±{summary['tolerance_pct']:g}%")
 
     if curve:
-        picture = Picture("solution.png", f"{name} across the knob's range.", draw_curve)
+        picture = Picture("solve", f"{name} across the knob's range.", draw_curve)
     else:
-        picture = Picture("solution.png", f"{name} before and after.", draw_moves, size_for_rows(labels))
-    return Solution(table, findings, picture, source, summary)
+        picture = Picture("solve", f"{name} before and after.", draw_moves, size_for_rows(labels))
+    return Solution(table, source, findings, picture, summary)
 
 
 def builds(table: pd.DataFrame, summary: dict[str, Any], source: Provenance, notes: list[str]) -> Analysis:
@@ -164,13 +164,13 @@ def builds(table: pd.DataFrame, summary: dict[str, Any], source: Provenance, not
         ]
         for place, row in zip(places, rows, strict=True)
     ]
-    headline = f"{f'{ties} builds tie for best' if ties > 1 else 'one build is best'}, at {best['mean']:,.1f} {name}"
+    headline = f"{f'{ties} builds tie for best' if ties > 1 else 'One build is best'}, at {best['mean']:,.1f} {name}"
     lines = [
         f"{counted(summary['candidates'], 'contender')} of up to {counted(summary['points'], 'point')} raced. "
         f"The scenario as it stands gives {summary['own']:,.1f}.",
         _effort(summary, "in the final"),
     ]
-    tables = {"Builds": Table(["Place, and change from the first", name, "Gap", "Points"], body)}
+    sections = [Section("Builds", Table(["Place, and change from the first", name, "Gap", "Points"], body))]
     code = as_toml({f"pet.talents.{talent}": rank for talent, rank in best["talents"].items()})
     labels = [f"{place}  {build}" for place, build in zip(places, table.index, strict=True)]
 
@@ -181,8 +181,8 @@ def builds(table: pd.DataFrame, summary: dict[str, Any], source: Provenance, not
         style.numbers(ax.xaxis, grid=True, ticks=4)
 
     caption = "Each build, as a calculator's digits, with the 95% interval of its gap. Blue is best, or tied for best."
-    picture = Picture("talents.png", caption, draw, size_for_rows(labels))
-    return Analysis(table, Findings(source.name, headline, lines, tables, notes, code), picture, source, summary)
+    picture = Picture("talents", caption, draw, size_for_rows(labels))
+    return Analysis(table, source, Findings(source.name, headline, lines, sections, notes, code=code), picture, summary)
 
 
 def _changes(build: Mapping[str, int], best: Mapping[str, int], relevant: Sequence[str]) -> str:

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import style
-from ..result import _Z_95 as Z_95
+from ..estimates import Z_95
+from ..pictures import Picture, Size, size_for_rows
+from ..text import metric_name
 from .layout import Axis, Layout
-from .pages import Picture, metric_name, size_for_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,8 +29,8 @@ def _averaged(keys: list[str]) -> str:
     return f" Averaged over {', '.join(keys)}." if keys else ""
 
 
-def _file(kind: str, number: int) -> str:
-    return f"sweep-{kind}{f'-{number + 1}' if number else ''}.png"
+def _name(kind: str, number: int) -> str:
+    return f"{kind}_{number + 1}" if number else kind
 
 
 def heat_maps(layout: Layout, cells: pd.DataFrame) -> list[Picture]:
@@ -55,8 +56,8 @@ def heat_maps(layout: Layout, cells: pd.DataFrame) -> list[Picture]:
     shows = f"{metric_name(layout.metric)} by {', '.join(axis.key for axis in (down, *across))}"
     band = f", in percent from the median {layout.peers}. Boxed: beyond {layout.band_pct:g}%" if layout.band else ""
     draw = partial(_draw_heat_map, layout, grid.to_numpy(), labels, columns, down, across)
-    size = width + 1, max(height, style.HEIGHT_IN), margins._replace(left=margins.left + 0.2 * down.numeric)
-    return [Picture(_file("heat-map", 0), f"{shows}{band}.{_averaged(layout.others(down, *across))}", draw, size)]
+    size = Size(width + 1, max(height, style.HEIGHT_IN), margins._replace(left=margins.left + 0.2 * down.numeric))
+    return [Picture("heat_map", f"{shows}{band}.{_averaged(layout.others(down, *across))}", draw, size)]
 
 
 def _slanted(columns: list[str]) -> bool:
@@ -132,7 +133,7 @@ def _ranking(layout: Layout, cells: pd.DataFrame, axis: Axis, number: int) -> Pi
         if axis == layout.band:
             shade_band(ax, middle, reach, f"Within {layout.band_pct:g}%")
 
-    return Picture(_file("ranking", number), caption, draw, size_for_rows(rows["label"].tolist()))
+    return Picture(_name("ranking", number), caption, draw, size_for_rows(rows["label"].tolist()))
 
 
 def draw_intervals(ax: Axes, rows: pd.DataFrame, colours: Any, dot: float = 22) -> None:
@@ -155,12 +156,12 @@ def curves(layout: Layout, cells: pd.DataFrame) -> list[Picture]:
         series = min(rest, key=lambda other: (other != layout.band, other.numeric, other.size), default=None)
         caption = f"{name} against {axis.key}{f', a line for each {series.key}' if series else ''}."
         caption += _averaged(layout.others(axis, series))
-        size = style.WIDTH_IN, style.HEIGHT_IN, style.Margins(right=1.45 if series else 0.2)
+        size = Size(margins=style.Margins(right=1.45 if series else 0.2))
         draw = partial(_draw_curves, layout, cells, axis, series)
-        pictures.append(Picture(_file("curves", len(pictures)), caption, draw, size))
+        pictures.append(Picture(_name("curves", len(pictures)), caption, draw, size))
     for key in layout.sampled[:8]:
         caption = f"{name} against {key}, a dot for each cell{' of a sample' if len(cells) > _MOST_POINTS else ''}."
-        pictures.append(Picture(_file("curves", len(pictures)), caption, partial(_draw_scatter, layout, cells, key)))
+        pictures.append(Picture(_name("curves", len(pictures)), caption, partial(_draw_scatter, layout, cells, key)))
     return pictures
 
 

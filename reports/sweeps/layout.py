@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..text import shortened, title
-from .pages import value_text
+from ..text import shortened, title, value_text
 from .store import Manifest
 
 if TYPE_CHECKING:

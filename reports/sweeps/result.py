@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .. import files, parquet
+from .. import page, parquet
+from ..claims import REPORT_FILE
+from ..estimates import Z_95
 from ..files import StorageError
-from ..result import _Z_95 as Z_95
-from ..summary import Table
-from ..text import counted, plain
+from ..findings import Findings, Section, Table
+from ..outcome import Charted, Described
+from ..pictures import Picture
+from ..text import counted, metric_name, plain, value_text, with_margin
 from . import charts, rows, store
 from .layout import Layout
-from .pages import Findings, Picture, metric_name, value_text, with_margin
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.axes import Axes
 
 _BRIEF_ROWS, _PAGE_ROWS = 12, 200
 _MOST_KEY_COLUMNS = 6
 _WIDEST = 82  # Characters, with the gaps between columns.
 
 
-class Sweep:
+class Sweep(Described, Charted):
     """The cells of a sweep, with their charts. docs/sweeps.md describes every column."""
 
     def __init__(self, manifest: store.Manifest, cells: pd.DataFrame, folder: Path | None) -> None:
@@ -50,26 +50,11 @@ class Sweep:
             return self.cells.iloc[:0]
         return self.cells[self.cells["outside_band"]].sort_values("gap_pct", key=lambda gap: -gap.abs(), kind="stable")
 
-    def plot_heat_map(self, ax: Axes | None = None) -> Axes:
-        """Draw one axis against the others. With a balance band, the colour is the gap from the median."""
-        return self._plot(charts.heat_maps, "two axes", ax)
-
-    def plot_curves(self, ax: Axes | None = None) -> Axes:
-        """Draw the mean against the longest axis of numbers, or else the first sampled key."""
-        return self._plot(charts.curves, "an axis of numbers", ax)
-
-    def plot_ranking(self, ax: Axes | None = None) -> Axes:
-        """Rank the families, the variants or another axis of names."""
-        return self._plot(charts.rankings, "an axis of names", ax)
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the chart that suits the axes best."""
-        return self._plot(_suitable, "an axis", ax)
-
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `petbalance sweep --json` prints."""
         return {
             "name": self._manifest.name,
+            "seed": self._manifest.identity["seed"],
             "folder": self.folder and str(self.folder),
             "cells": self._manifest.count,
             "done": len(self.cells),
@@ -77,21 +62,17 @@ class Sweep:
             "outside_band": len(self.outside_band),
             "timelines": int(self.cells["timelines"].sum()),
             "notes": self._notes(),
+            "versions": self._manifest.versions,
         }
 
-    def __repr__(self) -> str:
-        return f"<Sweep {self._manifest.name!r}: {len(self.cells):,} of {counted(self._manifest.count, 'cell')}>"
+    def _findings(self) -> Findings:
+        return findings(self)
 
-    def _repr_html_(self) -> str:
-        return findings(self).card()
+    def _pictures(self) -> list[Picture]:
+        return _suitable(self._layout, sound) if len(sound := self._sound()) else []
 
     def _sound(self) -> pd.DataFrame:
         return self.cells[self.cells[self._layout.mean].notna()]
-
-    def _plot(self, kind: Callable[[Layout, pd.DataFrame], list[Picture]], needs: str, ax: Axes | None) -> Axes:
-        if self._sound().empty or not (pictures := kind(self._layout, self._sound())):
-            raise ValueError(f"This chart needs finished cells, and {needs} with more than one value.")
-        return pictures[0].plot(ax)
 
     def _notes(self, most: int = _PAGE_ROWS) -> list[str]:
         sound, counts = self._sound(), dict[str, int]()
@@ -135,7 +116,7 @@ def load_sweep(folder: str | os.PathLike[str]) -> Sweep:
 def findings(sweep: Sweep, most_rows: int = _BRIEF_ROWS) -> Findings:
     manifest, layout, sound = sweep._manifest, sweep._layout, sweep._sound()
     done = counted(manifest.count, "cell") if sweep.complete else f"{len(sweep.cells):,} of {manifest.count:,} cells"
-    headline, lines, tables = done, [manifest.description] if manifest.description else [], {}
+    headline, lines, sections = done, [manifest.description] if manifest.description else [], []
     if len(sound):
         low, high = (value_text(float(end)) for end in sound[layout.mean].agg(["min", "max"]))
         effort = f"{counted(int(sound['timelines'].sum()), 'timeline')}, seed {manifest.identity['seed']}"
@@ -149,9 +130,9 @@ def findings(sweep: Sweep, most_rows: int = _BRIEF_ROWS) -> Findings:
     for heading, cells in listed.items():
         if len(cells):
             part = f" ({most_rows} of {len(cells):,})" if len(cells) > most_rows else ""
-            tables[heading + part] = _table(layout, cells.head(most_rows))
+            sections.append(Section(heading + part, _table(layout, cells.head(most_rows))))
     failures = f", {len(sweep.failed):,} failed" if len(sweep.failed) else ""
-    return Findings(manifest.name, headline + failures, lines, tables, sweep._notes(most_rows // 2))
+    return Findings(manifest.name, headline + failures, lines, sections, sweep._notes(most_rows // 2))
 
 
 def _table(layout: Layout, cells: pd.DataFrame) -> Table:
@@ -170,10 +151,12 @@ def _table(layout: Layout, cells: pd.DataFrame) -> Table:
     return Table(header, body)
 
 
-def write_report(sweep: Sweep, folder: Path) -> Path:
-    manifest, sound = sweep._manifest, sweep._sound()
-    pictures = _suitable(sweep._layout, sound) if len(sound) else []
-    effort = {key: manifest.identity[key] for key in ("timelines", "target_error", "seed")}
-    facts = {key: value for key, value in effort.items() if value is not None} | manifest.versions
-    files.write_all(folder, findings(sweep, _PAGE_ROWS).files(pictures, facts, manifest.identity["scenario"]))
-    return folder / store.REPORT_FILE
+def write_report(sweep: Sweep, folder: Path, overwrite: bool) -> Path:
+    manifest = sweep._manifest
+    pictures = [each._replace(name=f"sweep-{each.name.replace('_', '-')}") for each in sweep._pictures()]
+    effort = {key: value for key in ("timelines", "target_error") if (value := manifest.identity[key]) is not None}
+    report = page.report(
+        findings(sweep, _PAGE_ROWS), pictures, manifest.identity["scenario"], effort | manifest.versions
+    )
+    store.report_claim(folder, manifest).write(folder, report, overwrite)
+    return folder / REPORT_FILE

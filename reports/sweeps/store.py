@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import files, parquet
+from ..claims import REPORT_FILE, Claim
 from ..files import StorageError
-from ..storage import REPORT_FILE
 from .rows import CRASHED
 
 if TYPE_CHECKING:
@@ -99,6 +99,12 @@ def encode(table: pa.Table, file: BinaryIO, stamp: str) -> None:
     pq.write_table(table.replace_schema_metadata({parquet.KEY: header}), file, use_dictionary=repeating)
 
 
+def report_claim(folder: Path, manifest: Manifest) -> Claim:
+    """Which charts a report has depends on the cells that are done."""
+    names = [REPORT_FILE, *(path.name for path in sorted(folder.glob(CHART_FILES)))]
+    return Claim("sweep", names, {"sweep": manifest.stamp})
+
+
 def resumes(folder: Path, manifest: Manifest, overwrite: bool) -> bool:
     """Whether the folder holds this very sweep. Raises if it holds anything else that would be lost."""
     taken = files.occupied(folder, [MANIFEST_FILE, REPORT_FILE])
@@ -134,7 +140,7 @@ def writing(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Write
             (folder / CELLS).mkdir(exist_ok=True)
         content = json.dumps({"kind": _KIND, "format": FORMAT, **asdict(manifest)}, indent=1).encode()
         if not files.holds(folder / MANIFEST_FILE, content):
-            files.write_all(folder, {MANIFEST_FILE: content})
+            files.write_file(folder / MANIFEST_FILE, content, overwrite=True)
         try:
             yield Writer(folder, manifest)
         finally:

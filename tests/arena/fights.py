@@ -23,7 +23,7 @@ class Match:
         self.model = model(team1, team2, tuning, **keys)
         self.log = replay(self.model, number)
         self.events = pd.DataFrame(self.log.events)
-        ends = self.model.batch(self.model.arena.config.random_seed, number, 1).units[0]
+        ends = self.model.skirmish.batch(self.model.arena.config.random_seed, range(number, number + 1)).units[0]
         self.units = pd.DataFrame(ends, self.model.packed.units, s.UNIT_RESULTS)
 
     def where(self, event, **columns):

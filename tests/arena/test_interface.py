@@ -126,18 +126,20 @@ def test_the_pets_worth_is_the_same_matches_without_it():
 def test_a_result_is_saved_whole_and_guarded(tmp_path):
     config = tmp_path / "<b>match.json"
     config.write_text(json.dumps(TEAMS | {"<i>": 1}))
-    result = petbalance.arena(config, matches=40, pet_worth=True, out=tmp_path / "out")
+    result = petbalance.arena(config, matches=40, pet_worth=True)
+    result.save(tmp_path / "out")
     assert len(pd.read_parquet(tmp_path / "out" / "units.parquet").query("pet")) == 40
     page = (tmp_path / "out" / "report.html").read_text("utf-8")
     assert (page.count("<img"), "<b>" in page, "<i>" in page) == (7, False, False)
     assert petbalance.load(tmp_path / "out").to_dict() == result.to_dict()
     assert "Team 1 Felhunter (pet)" in result._repr_html_()
     with pytest.raises(petbalance.StorageError, match="--overwrite"):
-        petbalance.arena(config, matches=41, out=tmp_path / "out")
+        petbalance.arena(config, matches=41).save(tmp_path / "out")
 
     (tmp_path / "out" / "mine.txt").write_text("kept")
-    matrix = petbalance.arena(matrix="1v1", matches=2, out=tmp_path / "out", overwrite=True)
-    left = {file.name for file in (tmp_path / "out").iterdir()}
+    matrix = petbalance.arena(matrix="1v1", matches=2)
+    matrix.save(tmp_path / "out", overwrite=True)
+    left = {file.name for file in (tmp_path / "out").glob("[!.]*")}
     assert left == {"matrix.parquet", "matrix.png", "teams.png", "report.html", "mine.txt"}
     assert petbalance.load(tmp_path / "out").to_dict() == matrix.to_dict()
 

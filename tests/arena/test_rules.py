@@ -231,7 +231,7 @@ def test_results_do_not_depend_on_threads_or_on_where_a_run_starts():
 
 
 def assert_same_stepped_finely(made, seed, count):
-    skipped, fine = (ArenaModel(made.arena, skips).batch(seed, 0, count) for skips in (True, False))
+    skipped, fine = (ArenaModel(made.arena, skips).skirmish.batch(seed, range(count)) for skips in (True, False))
     for ours, theirs in zip(skipped, fine, strict=True):
         np.testing.assert_array_equal(ours, theirs)
 

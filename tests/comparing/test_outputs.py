@@ -38,22 +38,22 @@ def test_only_the_same_comparison_is_written_over(cli, tmp_path):
         status, out, errors = cli(*same, *other)
         assert (status, out) == (2, "") and "--overwrite" in errors
     assert (tmp_path / "comparison.parquet").read_bytes() == stored
-    (tmp_path / "comparison.parquet").unlink()
+    (tmp_path / "comment.md").write_text("Edited.")
     assert cli(*same)[0] == 2 and cli(*same, "--overwrite")[0] == 0
 
 
-@pytest.mark.parametrize("method", ["plot_forest", "plot_distributions", "plot_attribution"])
-def test_plots_take_and_return_axes(comparison, method):
+@pytest.mark.parametrize("chart", ["forest", "distributions", "attribution"])
+def test_plots_take_and_return_axes(comparison, chart):
     ax = matplotlib.figure.Figure().add_subplot()
-    assert getattr(comparison, method)(ax) is ax and ax.has_data() and ax.get_title("left")
+    assert comparison.plot(chart, ax) is ax and ax.has_data() and ax.get_title("left")
 
 
 def test_the_forest_shows_the_interval(comparison):
     row = comparison.results.iloc[0]
-    lines = comparison.plot_forest(matplotlib.figure.Figure().add_subplot()).lines
+    lines = comparison.plot("forest", matplotlib.figure.Figure().add_subplot()).lines
     assert list(lines[0].get_xdata()) == [row["low_pct"], row["high_pct"]]
     with pytest.raises(ValueError, match="no scenario 'dog'"):
-        comparison.plot_attribution(scenario="dog")
+        comparison.plot("attribution", scenario="dog")
 
 
 @pytest.mark.parametrize("name", AWKWARD)
@@ -68,7 +68,7 @@ def test_names_stay_text(name):
     assert not re.search(r"[@#$]|:cat:", outside_code[1])
     assert name.replace("\x1b", "\ufffd") in unescape(named_html)
     assert re.findall(r"<\w+", plain._repr_html_()) == re.findall(r"<\w+", named._repr_html_())
-    assert charts.png(charts.distributions(named, name))
+    assert charts.distributions(named, name).png()
 
 
 def test_a_huge_comparison_fits_a_comment_and_keeps_the_largest_change(comparison):

@@ -14,7 +14,7 @@ BAD_GATEWAY = 502, b"<html>Bad gateway</html>", {}
 def folders(tmp_path_factory):
     made = [tmp_path_factory.mktemp("comparison") for _ in range(2)]
     for folder, armor in zip(made, (0, 20_000), strict=True):
-        petbalance.compare("cat", overrides={"target.armor": armor}, timelines=50, out=folder)
+        petbalance.compare("cat", overrides={"target.armor": armor}, timelines=50).save(folder)
     return made
 
 

@@ -119,7 +119,8 @@ def test_a_baseline_catches_a_change_to_the_engine(cli, repo, monkeypatch):
 def test_an_arena_config_goes_through_the_same_comparison(tmp_path):
     duel = {"team1": ["Warrior"], "team2": ["Priest"], "matches": 30, "random_seed": 5}
     assert verdicts("felhunter-vs-cat", timelines=10) == {"felhunter-vs-cat": "identical"}
-    outnumbered = petbalance.compare(duel, overrides={"team2": ["Priest", "Mage", "Rogue"]}, seed=6, out=tmp_path)
+    outnumbered = petbalance.compare(duel, overrides={"team2": ["Priest", "Mage", "Rogue"]}, seed=6)
+    outnumbered.save(tmp_path)
     (row,) = petbalance.load(tmp_path).to_dict()["results"]
     assert (row["metric"], row["timelines"], row["verdict"]) == ("team1_win", 30, "lower")
     assert row["delta_pct"] == pytest.approx(100 * (row["candidate"] - row["base"])) and row["stdev_base"] is None

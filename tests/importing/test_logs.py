@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 import petbalance
-from petbalance.cli import app
+from petbalance.cli.commands import app
 from petbalance.importing import figures, judging
 from petbalance.importing.audit import audit
 from petbalance.scenarios.errors import ScenarioError

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 import petbalance
-from petbalance.cli import app
+from petbalance.cli.commands import app
 from petbalance.importing.wowsims import import_export
 from petbalance.scenarios.errors import ScenarioError
 from petbalance.scenarios.overrides import overridden

@@ -7,7 +7,7 @@ import pytest
 from helpers import preset_names
 
 import petbalance
-from petbalance.cli import options
+from petbalance.cli import waiting
 
 
 @pytest.mark.parametrize("preset", preset_names("run"))
@@ -47,7 +47,8 @@ def test_out_holds_all_that_is_needed_to_run_it_again(cli, tmp_path):
         (("run", "cat", "--set", "pet.family=kat"), "did you mean cat?"),
         (("run", "cat", "--set", "pet.family"), "KEY=VALUE"),
         (("run", "cat", "--timelines", 0), "timelines"),
-        (("run", "cat", "--timelines", 2 * 10**9), "at most"),
+        (("run", "cat", "--timelines", 3 * 10**9), "timelines"),
+        (("trace", "cat", "--timeline", "best", "--timelines", 10**9), "at most"),
         (("run", "cat", "--threads", 0), "threads"),
         (("run", "cat", "--seed", -1), "seed"),
         (("trace", "cat", "--timeline", "last"), "best, worst or median"),
@@ -64,7 +65,7 @@ def test_bad_input_exits_2(cli, arguments, expected):
 def test_trace_writes_a_log_and_a_chart(cli, tmp_path):
     status, out, _ = cli("trace", "cat", "--timeline", 7, "--out", tmp_path)
     assert status == 0 and "Rake" in out
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["timeline-7.log", "timeline-7.png"]
+    assert sorted(path.name for path in tmp_path.glob("[!.]*")) == ["timeline-7.log", "timeline-7.png"]
 
 
 def test_explain_prints_a_ledger(cli):
@@ -82,7 +83,7 @@ def test_every_listed_tuning_key_is_accepted_and_changes_nothing_at_its_own_valu
 
 
 def test_a_long_run_shows_progress_on_standard_error(cli, monkeypatch):
-    monkeypatch.setattr(options, "_PATIENCE_S", 0)
+    monkeypatch.setattr(waiting, "_PATIENCE_S", 0)
     _, out, errors = cli("run", "cat", "--json")
     assert "of 10,000 timelines" in errors and json.loads(out)
 
@@ -101,7 +102,7 @@ def test_families_ranks_all_32(cli, tmp_path):
     assert len(values) == 32 and list(values.values()) == sorted(values.values(), reverse=True)
     assert values["cat"] == petbalance.simulate("bm-raid", timelines=200).mean
     assert {row["detail"][-9:] for row in document["results"]} == {"20 points"}
-    assert sorted(path.suffix for path in tmp_path.iterdir()) == [".html", ".json", ".png"]
+    assert sorted(path.suffix for path in tmp_path.glob("[!.]*")) == [".html", ".json", ".png"]
     assert cli("families", "cat", "--timelines", 9, "--out", tmp_path)[0] == 2
 
 

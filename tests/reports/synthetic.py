@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from petbalance.reports.result import Provenance, Result
+from petbalance.reports.provenance import Provenance
+from petbalance.reports.result import Result
 from petbalance.reports.trace import Trace
 
 LENGTH_S = 300.0

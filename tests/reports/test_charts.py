@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from petbalance.reports import charts, style
+from petbalance.reports import charts
+from petbalance.reports.pictures import chosen
 from reports import synthetic
 
 
@@ -24,7 +25,7 @@ def row_labels(ax):
 
 def test_distribution_spans_the_sample_and_marks_the_mean(ax):
     result = synthetic.result()
-    assert result.plot_distribution(ax) is ax
+    assert result.plot("distribution", ax) is ax
     outline = ax.collections[0].get_paths()[0].vertices
     assert (outline[:, 0].min(), outline[:, 0].max()) == tuple(result.percentiles[["min", "max"]])
     assert ax.lines[0].get_xdata()[0] == result.mean
@@ -32,7 +33,7 @@ def test_distribution_spans_the_sample_and_marks_the_mean(ax):
 
 def test_ability_bars_stack_ticks_on_direct_damage(ax):
     result = synthetic.result(spread=0)
-    direct, ticks = result.plot_abilities(ax).containers
+    direct, ticks = result.plot("abilities", ax).containers
     assert row_labels(ax) == ["Melee", "Claw", "Rake"]
     assert direct.datavalues == pytest.approx([230, 130, 16], abs=0.01)
     assert ticks.datavalues == pytest.approx([0, 0, 24])
@@ -41,7 +42,7 @@ def test_ability_bars_stack_ticks_on_direct_damage(ax):
 
 def test_over_time_holds_each_mean_to_the_end_of_its_window(ax):
     result = synthetic.result()
-    times_s, dps = result.plot_over_time(ax).lines[0].get_data()
+    times_s, dps = result.plot("over_time", ax).lines[0].get_data()
     assert list(times_s) == list(range(0, 301, 5))
     assert list(dps[:-1]) == result.over_time["mean"].tolist()
     band = ax.collections[0].get_paths()[0].vertices[:, 1]
@@ -49,14 +50,14 @@ def test_over_time_holds_each_mean_to_the_end_of_its_window(ax):
 
 
 def test_auras_are_ranked_by_uptime(ax):
-    (bars,) = synthetic.result().plot_auras(ax).containers
+    (bars,) = synthetic.result().plot("auras", ax).containers
     assert row_labels(ax) == ["Rake", "Bloodlust", "Call of the Wild"]
     assert bars.datavalues == pytest.approx([81, 40 / 3, 6.5])
 
 
 def test_resource_panels_use_the_pets_resource(ax):
     result = replace(synthetic.result(), provenance=synthetic.provenance(resource="mana"))
-    wasted, starved = result.plot_resource(ax).child_axes
+    wasted, starved = result.plot("resource", ax).child_axes
     assert wasted.get_xlabel() == "Mana wasted"
     assert wasted.lines[0].get_xdata()[0] == result.timelines["resource_wasted"].mean()
     assert starved.lines[0].get_xdata()[0] == result.timelines["starved_s"].mean()
@@ -65,22 +66,20 @@ def test_resource_panels_use_the_pets_resource(ax):
 def test_values_a_rounding_apart_make_one_bar(ax):
     result = synthetic.result(2)
     result.timelines["pet_dps"] = [400.0, np.nextafter(400.0, 500)]
-    assert result.plot_distribution(ax).collections[0].get_paths()[0].vertices[:, 1].max() == 100
+    assert result.plot("distribution", ax).collections[0].get_paths()[0].vertices[:, 1].max() == 100
 
 
 def test_names_are_not_read_as_mathtext():
     result = synthetic.result()
     result = replace(result, auras=result.auras.rename(index={"rake": "$\\nope{$ 猫"}))
-    assert charts.AURAS.png(result).startswith(b"\x89PNG")
+    assert chosen(charts.of(result), "auras").png().startswith(b"\x89PNG")
 
 
 def test_files_ignore_and_keep_the_users_settings():
     result = synthetic.result()
-    with style.defaults():
-        expected = charts.AURAS.png(result)
+    expected = chosen(charts.of(result), "auras").png()
     with matplotlib.rc_context({"font.family": "serif", "savefig.bbox": "tight"}):
-        with style.defaults():
-            assert charts.AURAS.png(result) == expected
+        assert chosen(charts.of(result), "auras").png() == expected
         assert matplotlib.rcParams["font.family"] == ["serif"]
 
 
@@ -88,7 +87,7 @@ def test_without_axes_pyplot_gets_the_figure():
     from matplotlib import pyplot
 
     pyplot.switch_backend("agg")
-    figure = synthetic.result().plot_auras().figure
+    figure = synthetic.result().plot("auras").figure
     assert pyplot.gcf() is figure
     pyplot.close(figure)
 

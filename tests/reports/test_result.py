@@ -43,7 +43,7 @@ def test_json_has_the_names_that_scripts_rely_on():
 
 
 def test_repr_is_one_line_with_the_estimate():
-    assert repr(with_dps([399.0, 401.0])) == "<Result 'Cat on a raid boss': 400.0 ± 2.0 DPS, 2 timelines, seed 7>"
+    assert repr(with_dps([399.0, 401.0])) == "<Result 'Cat on a raid boss': 400.0 ± 2.0 DPS>"
 
 
 def test_notebook_card_escapes_text_and_shows_notes():

@@ -15,12 +15,16 @@ import pyarrow.parquet as pq
 import pytest
 
 from petbalance.reports import charts, files, parquet, storage, summary
-from petbalance.reports.storage import StorageError, check_destination, load
+from petbalance.reports.claims import RECEIPT_FILE
+from petbalance.reports.files import StorageError
+from petbalance.reports.pictures import Picture
+from petbalance.reports.storage import load
 from reports import synthetic
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "result-format-1.parquet"
 RESULT = synthetic.result()
 SCENARIO = RESULT.provenance.scenario
+CLAIM = storage.claim(RESULT.provenance)
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +40,7 @@ def folder(saved, tmp_path):
 
 @pytest.fixture
 def no_drawing(monkeypatch):
-    monkeypatch.setattr(charts.Chart, "png", lambda self, result: b"")
+    monkeypatch.setattr(Picture, "png", lambda self: b"")
 
 
 def rewrite_header(path, change):
@@ -48,7 +52,7 @@ def rewrite_header(path, change):
 
 def test_save_writes_seven_files_and_plain_parquet(saved):
     assert len(storage.FILES) == 7
-    assert sorted(os.listdir(saved)) == sorted(storage.FILES)
+    assert sorted(os.listdir(saved)) == sorted([*storage.FILES, RECEIPT_FILE])
     pd.testing.assert_frame_equal(pd.read_parquet(saved / "timelines.parquet"), RESULT.timelines)
 
 
@@ -69,14 +73,14 @@ def test_format_1_sample_opens_whole():
     assert result.auras["uptime_pct"].between(0, 100).all() and len(result.auras)
     assert result.over_time["end_s"].iloc[-1] == pytest.approx(rows["length_s"].max())
     assert result.provenance.scenario and result.provenance.versions["petbalance"]
-    assert summary.headline(result) in result._repr_html_()
+    assert summary.findings(result).headline in result._repr_html_()
 
 
 def test_page_is_self_contained_and_complete(saved):
     page = (saved / "report.html").read_text(encoding="utf-8")
     links = re.findall(r'(?:src|href)="([^"]*)"', page)
     images = [base64.b64decode(link.removeprefix("data:image/png;base64,")) for link in links]
-    assert images == [(saved / chart.file).read_bytes() for chart in charts.ALL]
+    assert images == [(saved / f"{name}.png").read_bytes() for name in charts.NAMES]
     source = RESULT.provenance
     expected = [f"{RESULT.mean:.2f}", f"{RESULT.interval[0]:.2f}", f"{RESULT.percentiles['p95']:.1f}", "seed 7"]
     for text in (*expected, "Kill Command", *source.facts.values(), *source.notes, *source.versions.values()):
@@ -93,20 +97,27 @@ def test_barest_result_with_awkward_text_saves_and_loads(tmp_path):
     assert json.loads(html.unescape(re.search("<pre>(.*)</pre>", page, re.S)[1])) == result.provenance.scenario
 
 
-def test_the_same_run_may_be_written_again(folder):
-    check_destination(folder, {**SCENARIO, "pet": {"buffs": (), "family": "cat"}}, 7, 400, overwrite=False)
+def test_the_same_run_may_be_written_again(folder, no_drawing):
+    again = synthetic.provenance(scenario={**SCENARIO, "pet": {"buffs": (), "family": "cat"}})
+    assert load(replace(RESULT, provenance=again, simulate_s=9).save(folder)).simulate_s == 9
 
 
 @pytest.mark.parametrize(
-    ("run", "part"), [(({}, 7, 400), "scenario"), ((SCENARIO, 8, 400), "seed"), ((SCENARIO, 7, 401), "timeline count")]
+    ("change", "part"),
+    [
+        ({"scenario": {}}, "scenario"),
+        ({"seed": 8}, "seed"),
+        ({"scenario": {**SCENARIO, "timelines": 401}}, "sample size"),
+        ({"versions": {"engine": "newer"}}, "engine"),
+    ],
 )
-def test_another_run_is_refused_by_what_differs(saved, run, part):
-    with pytest.raises(StorageError, match=rf"timelines\.parquet .* another {part}\. Pass --overwrite"):
-        check_destination(saved, *run, overwrite=False)
+def test_another_run_is_refused_by_what_differs(saved, change, part):
+    with pytest.raises(StorageError, match=rf"report\.html .* another {part}\. Pass --overwrite"):
+        storage.claim(synthetic.provenance(**change)).check(saved, overwrite=False)
 
 
 def test_save_replaces_another_run_only_when_told(folder, no_drawing):
-    other = synthetic.result(5)
+    other = replace(synthetic.result(5), provenance=synthetic.provenance(seed=8))
     with pytest.raises(StorageError):
         other.save(folder)
     assert len(load(folder).timelines) == 400
@@ -124,7 +135,7 @@ def test_someone_elses_file_is_kept(tmp_path, name):
 def test_checking_ignores_other_names_and_creates_nothing(tmp_path):
     (tmp_path / "notes.txt").touch()
     for place in (tmp_path, tmp_path / "a" / "b"):
-        check_destination(place, SCENARIO, 7, 400, overwrite=False)
+        CLAIM.check(place, overwrite=False)
     assert os.listdir(tmp_path) == ["notes.txt"]
 
 
@@ -135,13 +146,13 @@ def test_overwrite_does_not_excuse_an_impossible_path(tmp_path, place, message):
     (tmp_path / "file").touch()
     (tmp_path / "report.html").mkdir()
     with pytest.raises(StorageError, match=message):
-        check_destination(tmp_path / place, SCENARIO, 7, 400, overwrite=True)
+        CLAIM.check(tmp_path / place, overwrite=True)
 
 
 def test_an_unwritable_folder_is_refused_beforehand(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "access", lambda path, mode: False)  # chmod would not stop root
     with pytest.raises(StorageError, match="is not writable"):
-        check_destination(tmp_path / "out", SCENARIO, 7, 400, overwrite=False)
+        CLAIM.check(tmp_path / "out", overwrite=False)
 
 
 def test_a_full_disk_leaves_the_old_file_and_no_draft(tmp_path):

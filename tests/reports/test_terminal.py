@@ -7,19 +7,19 @@ from dataclasses import replace
 import pytest
 from rich.console import Console
 
-from petbalance.reports.terminal import print_result, print_trace
+from petbalance.reports.outcome import print_on
 from reports import synthetic
 
 
-def printed(show, subject, encoding="utf-8", width=80):
+def printed(subject, encoding="utf-8", width=80):
     file = io.TextIOWrapper(io.BytesIO(), encoding=encoding, newline="")
-    show(subject, Console(file=file, width=width, color_system=None))
+    print_on(Console(file=file, width=width, color_system=None), subject)
     return file.buffer.getvalue().decode(encoding)
 
 
 def test_result_shows_the_estimate_the_table_and_the_notes():
     result = synthetic.result()
-    text = printed(print_result, result)
+    text = printed(result)
     low, high = result.interval
     assert f"{result.mean:.2f} ± {high - result.mean:.2f} DPS" in text
     assert f"{low:.2f} to {high:.2f}" in text
@@ -32,7 +32,7 @@ def test_result_shows_the_estimate_the_table_and_the_notes():
 def test_large_numbers_and_long_names_fit_80_columns_whole():
     result = synthetic.result(scale=100, auras=12)
     result = replace(result, abilities=result.abilities.rename(index={"claw": "very_" * 12 + "long"}))
-    text = printed(print_result, result)
+    text = printed(result)
     assert max(map(len, text.splitlines())) <= 80
     assert "…" not in text
     assert f"{result.abilities['dps'].max():,.1f}" in text
@@ -48,19 +48,19 @@ def test_large_numbers_and_long_names_fit_80_columns_whole():
     ids=["one", "alike", "few"],
 )
 def test_a_missing_or_weak_interval_is_explained(result, caveat):
-    text = printed(print_result, result)
+    text = printed(result)
     assert caveat in text
     assert "nan" not in text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
-@pytest.mark.parametrize(("show", "make"), [(print_result, synthetic.result), (print_trace, synthetic.trace)])
-def test_users_text_is_shown_and_not_obeyed(show, make, encoding):
-    text = printed(show, replace(make(), provenance=synthetic.awkward_provenance()), encoding, width=200)
+@pytest.mark.parametrize("make", [synthetic.result, synthetic.trace])
+def test_users_text_is_shown_and_not_obeyed(make, encoding):
+    text = printed(replace(make(), provenance=synthetic.awkward_provenance()), encoding, width=200)
     assert text.count("[bold]b[/nope] $\\nope{$ :cat:") >= 2  # the name and the note
     assert not re.search("[\x1b\x9b\u202e]", text)
 
 
 def test_trace_keeps_a_line_an_event_on_a_narrow_terminal():
     trace = synthetic.trace()
-    assert printed(print_trace, trace, width=30).startswith(trace.log())
+    assert printed(trace, width=30).startswith(trace.log())

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from petbalance.reports import style, trace_chart
-from petbalance.reports.storage import StorageError
+from petbalance.reports.files import StorageError
 from reports import synthetic
 
 
@@ -59,7 +59,7 @@ def test_save_repeats_itself_but_replaces_another_trace_only_when_told(tmp_path,
     monkeypatch.setattr(style, "png", lambda figure: b"")
     trace.save(tmp_path)
     other = replace(trace, provenance=synthetic.provenance(seed=8))
-    with pytest.raises(StorageError, match=r"timeline-3\.log .* --overwrite"):
+    with pytest.raises(StorageError, match=r"timeline-3\.png .* --overwrite"):
         other.save(tmp_path)
     other.save(tmp_path, overwrite=True)
     assert "seed 8" in log.read_text()

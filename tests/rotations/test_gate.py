@@ -101,4 +101,4 @@ def test_all_31_specs_run_to_one_chart(cli, tmp_path):
     rows = json.loads(out)["specs"]
     assert status == 0 and sorted(row["spec"] for row in rows) == sorted(map(str, bundled_specs())) and len(rows) == 31
     assert all(row["hps_mean" if row["role"] == "healer" else "total_dps_mean"] > 1000 for row in rows)
-    assert {file.name for file in tmp_path.iterdir()} == {"specs.parquet", "specs.png", "report.html"}
+    assert {file.name for file in tmp_path.glob("[!.]*")} == {"specs.parquet", "specs.png", "report.html"}

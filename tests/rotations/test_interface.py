@@ -56,18 +56,20 @@ def test_a_results_own_scenario_gives_it_again(name):
 
 def test_a_result_is_saved_whole_and_guarded(tmp_path):
     scenario = adept({"<b>$x$": BOLT}, name="<i>$1$") | {"fight": {"length_s": 5}}
-    result = rotation(scenario, timelines=4, out=tmp_path)
+    result = rotation(scenario, timelines=4)
+    result.save(tmp_path)
     for page in ((tmp_path / "report.html").read_text("utf-8"), result._repr_html_()):
         assert "&lt;i&gt;$1$" in page and "<i>" not in page
     assert load(tmp_path).to_dict() == result.to_dict()
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "rotation.parquet"), result.timelines)
-    rotation(scenario, timelines=4, out=tmp_path)
+    rotation(scenario, timelines=4).save(tmp_path)
     with pytest.raises(petbalance.StorageError, match="--overwrite"):
-        rotation(scenario, timelines=5, out=tmp_path)
+        rotation(scenario, timelines=5).save(tmp_path)
 
     (tmp_path / "mine.txt").write_text("kept")
-    verdicts = gate(scenario, levels=[80], out=tmp_path, overwrite=True)
-    assert {file.name for file in tmp_path.iterdir()} == {"gate.parquet", "report.html", "mine.txt"}
+    verdicts = gate(scenario, levels=[80])
+    verdicts.save(tmp_path, overwrite=True)
+    assert {file.name for file in tmp_path.glob("[!.]*")} == {"gate.parquet", "report.html", "mine.txt"}
     assert load(tmp_path / "gate.parquet").to_dict() == verdicts.to_dict()
 
 

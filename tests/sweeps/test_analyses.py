@@ -56,7 +56,7 @@ def test_sobol_indices_match_those_of_a_product():
 )
 def test_solve_recovers_a_planted_value(key, planted, within):
     target = petbalance.simulate(SHORT, timelines=40_000, seed=99, overrides={key: planted}).mean
-    found = petbalance.solve(SHORT, {key: (60, 80) if key == "pet.level" else None}, target=target)
+    found = petbalance.solve(SHORT, {key: (60, 80) if key == "pet.level" else None}, goal=target)
     assert found.met
     assert found.values[key] == pytest.approx(planted, abs=within)
     assert found.to_dict()["check_seed"] != found.to_dict()["seed"]
@@ -83,7 +83,7 @@ def test_a_knob_for_each_family_levels_them_at_their_median():
 
 def test_a_goal_out_of_reach_is_not_met(cli, tmp_path):
     knobs = "--knob", "claw.ap_coefficient=0:0.1", "--knob", "bite.ap_coefficient", "--timelines", 100
-    status, output, _ = cli("solve", "cat", *knobs, "--target", 900, "--json", "--sql", tmp_path / "a.sql")
+    status, output, _ = cli("solve", "cat", *knobs, "--goal", 900, "--json", "--sql", tmp_path / "a.sql")
     answer = json.loads(output)
     assert (status, answer["met"], answer["values"]["tuning.claw.ap_coefficient"]) == (1, False, 0.1)
     assert "has no effect" in answer["notes"][0]
@@ -94,10 +94,10 @@ def test_a_goal_out_of_reach_is_not_met(cli, tmp_path):
 def test_solve_writes_a_table_and_a_patch(cli, tmp_path):
     pytest.importorskip("sqlglot")
     arguments = "solve", "cat", "--knob", "claw.ap_coefficient", "--timelines", 500, "--out", tmp_path
-    assert cli(*arguments, "--target", 170, "--sql", tmp_path / "a.sql")[0] == 0
+    assert cli(*arguments, "--goal", 170, "--sql", tmp_path / "a.sql")[0] == 0
     value = tomllib.loads((tmp_path / "tuning.toml").read_text())["tuning"]["claw.ap_coefficient"]
     assert f", {value}, " in (tmp_path / "a.sql").read_text()
-    status, _, errors = cli(*arguments, "--target", 180)
+    status, _, errors = cli(*arguments, "--goal", 180)
     assert (status, "--overwrite" in errors) == (2, True)
 
 
@@ -141,8 +141,12 @@ def test_each_analysis_saves_a_chart_and_a_page(cli, tmp_path):
     ranges = "--range", "target.armor=0:9000", "--range", "pet.level=70:80", "--samples", 16
     for command, *more in (["weights"], ["sensitivity", *ranges], ["talents", "--set", "pet.level=40"]):
         status, output, _ = cli(command, "cat", *more, "--timelines", 64, "--out", tmp_path / command)
-        assert (status, output[:4]) == (0, "cat:")
-        assert {path.name for path in (tmp_path / command).iterdir()} == {f"{command}.png", "report.html"}
+        assert (status, output[:4]) == (0, "cat\n")
+        assert {path.name for path in (tmp_path / command).glob("[!.]*")} == {
+            f"{command}.png",
+            f"{command}.json",
+            "report.html",
+        }
     with pytest.raises(StorageError, match="--overwrite"):
         stat_weights("cat", timelines=64).save(tmp_path / "talents")
 
@@ -157,9 +161,9 @@ def test_each_analysis_saves_a_chart_and_a_page(cli, tmp_path):
         (lambda: sensitivity("cat", {"target.armor": (0, 1)}), "two or more"),
         (lambda: sensitivity("cat", {"target.armor": (0, 1), "pet.level": (70, 90)}), "pet.level"),
         (lambda: petbalance.solve("cat", "claw.ap_coefficient"), "has no goal"),
-        (lambda: petbalance.solve("cat", "claw.ap_coeficient", target=1), "did you mean ap_coefficient"),
-        (lambda: petbalance.solve("cat", "{family}.damage_pct", target=1), "name the families"),
-        (lambda: petbalance.solve("cat", "target.armor=5", target=1), "low and a high end"),
+        (lambda: petbalance.solve("cat", "claw.ap_coeficient", goal=1), "did you mean ap_coefficient"),
+        (lambda: petbalance.solve("cat", "{family}.damage_pct", goal=1), "name the families"),
+        (lambda: petbalance.solve("cat", "target.armor=5", goal=1), "low and a high end"),
         (lambda: best_talents("cat", overrides={"pet.level": 19}), "begin at 20"),
     ],
 )

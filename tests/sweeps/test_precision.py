@@ -19,7 +19,7 @@ def test_intervals_keep_their_coverage_and_are_rarely_topped_up():
         values = np.empty(0)
         while len(values) < count:
             values = np.append(values, dice.exponential(size=count - len(values)))
-            count = precision.topped_up_count(values, target_pct, 10**6)
+            count = precision.topped_up_count(values, len(values), target_pct, 10**6)
         margin = precision.Z_95 * values.std(ddof=1) / count**0.5
         assert margin <= target_pct / 100 * values.mean()
         means.append(values.mean())

@@ -123,12 +123,12 @@ def test_the_bundled_example_sweeps_every_family_by_level_and_gear():
     assert result.cells["pet.family"].nunique() == 32
     assert result.cells.groupby("pet.level")["owner.ranged_attack_power"].nunique().to_dict()[80] == 3
     assert result.failed.empty
-    for plot in (result.plot_heat_map, result.plot_ranking):
+    for chart in ("heat_map", "ranking"):
         ax = Figure().add_subplot()
-        assert plot(ax) is ax
+        assert result.plot(chart, ax) is ax
         assert len(ax.get_yticklabels()) == 32
-    with pytest.raises(ValueError, match="an axis of numbers"):
-        result.plot_curves()
+    with pytest.raises(ValueError, match="Choose from heat_map, ranking"):
+        result.plot("curves")
 
 
 def test_a_dry_run_checks_every_cell_and_writes_nothing(tmp_path, cli, sweep_of, written):

@@ -1,0 +1,68 @@
+"""Every command, under the heading that `--help` gives it."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from . import analyses, arenas, comparing, importing, inspect, rotations, run, survey, sweeps
+
+_GROUPS: dict[str, list[Callable[..., None]]] = {
+    "Simulate": [run.run, rotations.rotation, arenas.arena],
+    "Look closer": [inspect.explain, inspect.trace, survey.pet, inspect.list_],
+    "Balance": [
+        *(survey.families, survey.rules, sweeps.sweep, sweeps.report),
+        *(analyses.weights, analyses.sensitivity, analyses.solve, analyses.talents),
+    ],
+    "Review a change": [comparing.compare, comparing.baseline, comparing.comment, rotations.gate],
+    "Use your own files": [importing.import_wowsims, importing.audit_log],
+}
+
+
+def _name(command: Callable[..., None]) -> str:
+    return command.__name__.strip("_").replace("_", "-")
+
+
+class _Grouped(TyperGroup):
+    """Typer's own panels need rich, whose import would slow the help."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for heading, commands in _GROUPS.items():
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(_name(each).ljust(width), (each.__doc__ or "").split("\n")[0]) for each in commands]
+                )
+
+
+app = typer.Typer(
+    cls=_Grouped,
+    help="Monte Carlo pet damage balancing for World of Warcraft 3.3.5a.\n\nTry: petbalance run cat --out out",
+    epilog="Exit status: 0 done, 1 a check failed, 2 bad input, 130 stopped by Ctrl-C.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _commands in _GROUPS.values():
+    for _command in _commands:
+        app.command(_name(_command))(_command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"petbalance {version('petbalance')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass

@@ -1,0 +1,109 @@
+"""The one rule for an `--out` folder: unasked, a job replaces only what the very same job wrote there.
+
+A hidden receipt in the folder says, for each file, which job wrote it and what it held. So a job can be refused
+before it starts, and a file that has since been edited, or replaced by another command, is kept.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from . import files
+from .provenance import Provenance
+
+RECEIPT_FILE = ".petbalance-receipt"
+REPORT_FILE = "report.html"
+_FORMAT = 1
+_MARKED_BYTES = 1 << 22  # From a file's end, where Parquet sums up every row group.
+_COUNT_KEYS, _SEED_KEYS = ("timelines", "matches"), ("seed", "random_seed")
+
+
+class Claim(NamedTuple):
+    """What a job will write, as far as is known before it runs."""
+
+    command: str
+    names: Sequence[str]  # Every file that it may write. The one to open comes first.
+    identity: Mapping[str, Any]  # All that decides the result, by the words that a refusal uses for it.
+
+    def check(self, folder: Path, overwrite: bool) -> None:
+        """Raise StorageError if writing to `folder` would fail, or would replace anything but this job's own files."""
+        taken = files.occupied(folder, self.names)
+        if overwrite:
+            return
+        receipt, digests = _read_receipt(folder), self._digests()
+        for name in taken:
+            if name not in receipt:
+                raise files.refusal(folder / name, "already exists, and may be someone's own")
+            entry = receipt[name]
+            if entry["command"] != self.command:
+                raise files.refusal(folder / name, f"holds a result of `petbalance {entry['command']}`")
+            if changed := [part for part in digests if entry["identity"].get(part) != digests[part]]:
+                raise files.refusal(folder / name, f"holds a result with another {' and '.join(changed)}")
+            if entry["mark"] != _mark(folder / name):
+                raise files.refusal(folder / name, "has been changed since petbalance wrote it")
+
+    def write(self, folder: Path, contents: Mapping[str, files.Content], overwrite: bool) -> None:
+        """No file takes its place until all are complete. What is left of the command's last result is removed."""
+        self.check(folder, overwrite)
+        job, written = {"command": self.command, "identity": self._digests()}, {}
+        with ExitStack() as drafts:
+            for name, content in contents.items():
+                file = drafts.enter_context(files.atomic(folder / name))
+                files.fill(file, content)
+                files.sync(file)
+                written[name] = job | {"mark": _mark(Path(file.name))}
+            receipt = _read_receipt(folder)
+            stale = [name for name in self.names if name not in contents and self._wrote(folder / name, receipt)]
+            entries = {name: entry for name, entry in receipt.items() if name not in stale} | written
+            files.write_file(folder / RECEIPT_FILE, json.dumps({"format": _FORMAT, "files": entries}).encode(), True)
+        for name in stale:
+            with suppress(OSError):
+                (folder / name).unlink()
+
+    def _digests(self) -> dict[str, str]:
+        texts = {part: json.dumps(value, sort_keys=True, default=str) for part, value in self.identity.items()}
+        return {part: _digest(text.encode()) for part, text in texts.items()}
+
+    def _wrote(self, path: Path, receipt: Mapping[str, Any]) -> bool:
+        entry = receipt.get(path.name)
+        return entry is not None and entry["command"] == self.command and entry["mark"] == _mark(path)
+
+
+def identity_of(source: Provenance) -> dict[str, Any]:
+    """The engine is part of it: what an older one gave cannot be had again."""
+    return {
+        "scenario": {key: value for key, value in source.scenario.items() if key not in _COUNT_KEYS + _SEED_KEYS},
+        "seed": int(source.seed),
+        "sample size": [source.scenario.get(key) for key in _COUNT_KEYS],
+        "engine": [source.versions.get(part) for part in ("engine", "data")],
+    }
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def _mark(path: Path) -> str:
+    """Empty if the file cannot be read."""
+    with suppress(OSError), path.open("rb") as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - _MARKED_BYTES, 0))
+        return f"{size}-{_digest(file.read())}"
+    return ""
+
+
+def _read_receipt(folder: Path) -> dict[str, dict[str, Any]]:
+    """One that is missing or damaged vouches for nothing."""
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        entries = json.loads((folder / RECEIPT_FILE).read_bytes())["files"]
+        return {
+            name: {"command": entry["command"], "identity": dict(entry["identity"]), "mark": entry["mark"]}
+            for name, entry in entries.items()
+        }
+    return {}

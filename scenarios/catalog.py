@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from .bundles import merged
 from .errors import ScenarioError, shown, suggestion
-from .fields import respelled, validated
+from .fields import respelled, validated, word
 from .names import folded, snake
 from .rows import Family, Row, Spell
 from .rules import Rules
@@ -26,6 +26,7 @@ from .tables import (
     level_tables,
     rank_count,
     read_table,
+    settled_list,
 )
 from .tuning import locate_tuning
 
@@ -47,7 +48,7 @@ class Catalog:
         self._build_key: tuple[Any, ...] = tuple(self.switches.values())
         for key, value in scenario.tuning.items():
             name, part, field = locate_tuning(self.spells, self.families, key)
-            self._tuning.setdefault(name, {}).setdefault(part, {})[field] = value
+            self._tuning.setdefault(name, {}).setdefault(part, {})[field] = settled_list(field, value)
         self._touched = {*self._sections, *self._tuning}
         self._built: dict[tuple[str, int], Any] = {}
         self.rules = self._rules()
@@ -183,7 +184,6 @@ class Catalogs(Catalog):
 
 
 _META_KEYS = ("like", "when", "aliases", "abstract")
-_SPELL_LISTS = ("abilities", "also_knows", "passives", "commands", "brings")
 
 
 @functools.lru_cache(maxsize=256)
@@ -199,8 +199,7 @@ def _own_row(key: str, row: RawRow, defaults: RawRow) -> RawRow:
         raise ScenarioError(key, f"{error}.") from None
     if reserved := row.keys() & {"when", "aliases", "abstract", "name", "rank"}:
         raise ScenarioError(f"{key}.{min(reserved)}", "cannot be set in a scenario; remove it.")
-    for field in row.keys() & _SPELL_LISTS:  # As numbers, spell ids would be taken for ranks.
-        row[field] = [str(item) for item in row[field]] if isinstance(row[field], list) else row[field]
+    row = {field: word(value) if field == "kind" else settled_list(field, value) for field, value in row.items()}
     if rank_count(row) > MOST_RANKS:
         raise ScenarioError(key, f"has more than {MOST_RANKS} ranks; shorten its lists.")
     if row.get("kind") == "owner_ability":

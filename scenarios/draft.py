@@ -78,7 +78,7 @@ class Draft(StatRows):
         self.pools: list[v.Pool] = []
         self.opening: list[v.Proc] = []
         self.schedule: list[tuple[int, v.Proc]] = []
-        self._procs: list[list[v.Proc]] = []  # By ability, as are:
+        self._procs: list[list[v.Proc]] = []  # These two are by ability.
         self._shields: list[Sequence[int]] = []
         self._clocks: list[tuple[Phase, v.Clock]] = [(Phase.EXPIRY, v.Clock(v.EXPIRY, 0))]
         self._cooldowns: dict[str, int] = {}

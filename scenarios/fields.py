@@ -1,5 +1,6 @@
 """Field types and validation shared by every table that a user can write."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any, TypeVar, get_args
@@ -11,6 +12,8 @@ from .names import snake
 
 LONGEST_S = 14_400  # Four hours. Times stay exact as 32-bit floats up to 2**24 ms.
 LARGEST = 1e7  # Of any stat or amount, so that no product of them overflows.
+
+_NUMBER = re.compile(r"[-+]?(\d{1,15}(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
 
 
 def _number(value: Any) -> Any:
@@ -47,6 +50,13 @@ Name = Annotated[str, BeforeValidator(_name), Field(min_length=1, max_length=100
 Text = Annotated[str, BeforeValidator(_name), Field(max_length=2000)]
 Word = Annotated[Item, BeforeValidator(word)]
 Several = Annotated[tuple[Item, ...], BeforeValidator(_listed)]
+
+
+def from_text(value: Any) -> Any:
+    """A number that was written as text, as a number. Anything else is left as it is."""
+    if isinstance(value, str) and _NUMBER.fullmatch(text := value.strip()):
+        return int(text) if text.lstrip("+-").isdigit() else float(text)
+    return value
 
 
 def to_ms(seconds: float) -> int:

@@ -74,8 +74,8 @@ class Spell(Row):
     spell_id: Whole = 0
     level: Level = 1
     tags: Several[Word[Name]] = ()
-    needs: Name | None = None  # An aura or state, without which it is not used, does not proc or has no effect.
-    unless: Name | None = None  # One that bars it.
+    needs: Word[Name] | None = None  # An aura or state, without which it is not used, set off or felt.
+    unless: Word[Name] | None = None  # One that bars it.
     talent_brings: Several[Name] = ()  # Only for an owner who has it as a talent.
     brings: Several[Name] = ()  # Spells that come with it.
     only_for: Several[Word[Name]] = ()  # Families.
@@ -137,7 +137,7 @@ class Spell(Row):
     spent_on: Trigger = "hit"
     spent_by: Several[Word[Name]] = ()
     ended_by: Several[Word[Name]] = ()
-    ends_with: Name | None = None
+    ends_with: Word[Name] | None = None
     per_stack: Flag = True  # Otherwise its stacks are only charges.
     compounds: Flag = False  # Each stack multiplies the last.
     renews: Flag = True  # Otherwise an attack that finds it up cannot set it off.
@@ -231,7 +231,7 @@ class Family(Row):
     returns_s: Period | None = None  # From one summons to the next.
     speed_yd_per_s: Annotated[Number, Field(ge=0.01)] = 8
 
-    levels: Name | None = None  # Its table of base stats; `a|b` falls back on b.
+    levels: Word[Name] | None = None  # Its table of base stats; `a|b` falls back on b.
     swings: Flag = True
     swing_s: Period = 2
     swing_school: School = "physical"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import ScenarioError, shown, suggestion
-from .fields import Amount, Table
+from .fields import Amount, Table, from_text
 from .files import DEEPEST
 from .names import folded
 
@@ -16,6 +16,8 @@ DATA = Path(__file__).parent / "data"
 SPELL_FILES = ("abilities", "auras", "talents", "hunter")
 CLASSES = ("warrior", "paladin", "hunter", "rogue", "priest", "death_knight", "shaman", "mage", "warlock", "druid")
 MOST_RANKS = 30
+
+_LISTS_OF_SPELLS = ("abilities", "also_knows", "passives", "commands", "brings", "talent_brings", "priority")
 
 RawRow = dict[str, Any]
 
@@ -92,6 +94,15 @@ def level_tables() -> dict[str, dict[int, dict[str, float]]]:
         stats = {stat: float(row[stat]) for stat in LevelStats.model_fields}
         tables.setdefault(row["table"], {})[int(row["level"])] = stats
     return tables
+
+
+def settled_list(field: str, value: Any) -> Any:
+    """A user's list as `is_by_rank` needs it: spell ids as text, and amounts as numbers."""
+    if not isinstance(value, list | tuple):
+        return value
+    if field in _LISTS_OF_SPELLS:
+        return [str(item) if type(item) is int else item for item in value]
+    return list(map(from_text, value))
 
 
 def is_by_rank(value: Any) -> bool:

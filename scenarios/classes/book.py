@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ..errors import ScenarioError, shown, suggestion
-from ..fields import Amount, Model, Table, validated
+from ..fields import Amount, Model, Table, from_text, validated
 from ..names import folded
-from ..tables import CLASSES, MOST_RANKS, is_by_rank, rank_count, read_table
+from ..tables import CLASSES, MOST_RANKS, is_by_rank, rank_count, read_table, settled_list
 from .rows.abilities import Ability, Talent
 from .rows.effects import Effects
 from .rows.enemies import Creature, Encounter
@@ -27,6 +27,7 @@ Raw = dict[str, Any]
 Path = tuple[str, ...]
 
 _SECTIONS = ("specs", "abilities", "talents")
+_EFFECT_TABLES = ("effects", "own", "aura")
 _MODELS: dict[str, type[Table]] = {
     **{"abilities": Ability, "talents": Talent, "specs": Profile},
     **{"creatures": Creature, "encounters": Encounter},
@@ -71,13 +72,15 @@ def at_rank(raw: Any, rank: int) -> Any:
     return raw[min(rank, len(raw)) - 1] if is_by_rank(raw) else raw
 
 
-def _spelled(raw: Any) -> Any:
-    return {spelled(str(key)): _spelled(value) for key, value in raw.items()} if isinstance(raw, Mapping) else raw
+def spelled_rows(raw: Any, field: str = "") -> Any:
+    if isinstance(raw, Mapping):
+        return {(name := spelled(str(key))): spelled_rows(value, name) for key, value in raw.items()}
+    return settled_list(field, raw)
 
 
-def _merged(raw: Any, changes: Any) -> Any:
+def merged(raw: Any, changes: Any) -> Any:
     if isinstance(raw, Mapping) and isinstance(changes, Mapping):
-        return {**raw, **{key: _merged(raw.get(key), value) for key, value in changes.items()}}
+        return {**raw, **{key: merged(raw.get(key), value) for key, value in changes.items()}}
     return changes
 
 
@@ -107,7 +110,7 @@ class Book:
         self.pet_tuning: dict[str, Any] = {}
         self.spec = self.find_spec(scenario.spec, "spec")
         if scenario.abilities:
-            self._change(self.spec.klass, {"abilities": _spelled(scenario.abilities)})
+            self._change(self.spec.klass, {"abilities": spelled_rows(scenario.abilities)})
         for key, value in scenario.tuning.items():
             self._tune(key, value)
         for table in self.own:
@@ -143,15 +146,17 @@ class Book:
     def ability(self, table: str, name: str, level: int) -> Ability:
         """The highest rank that the level has, or else the first. A part has the rank of its whole."""
         rows = self.raw(table)["abilities"]
-        levels = _levels(rows.get(str(rows[name].get("part_of")), rows[name]))
+        levels = _levels(rows.get(spelled(str(rows[name].get("part_of", name))), rows[name]))
         rank = sum(isinstance(each, int | float) and each <= level for each in levels)
         return self.row(Ability, table, ("abilities", name), max(rank, 1))
 
     def ability_name(self, klass: str, written: str) -> str | None:
         """A spell id works wherever a name does."""
+        spelling = folded(written)
+        number = from_text(spelling)
         for name, raw in self.raw(klass).get("abilities", {}).items():
             ids = raw.get("spell_id", [])
-            if folded(written) in (folded(name), *map(str, ids if isinstance(ids, list) else [ids])):
+            if spelling == folded(name) or number in (ids if isinstance(ids, list) else [from_text(ids)]):
                 return str(name)
         return None
 
@@ -186,7 +191,7 @@ class Book:
         """A class with no specs has one, of its own name, and its `role`, `fights` and `stats` stand beside it."""
         if name in (ENEMIES, RAID, RULES):
             raise ScenarioError(f"classes.{name}", "is the name of a bundled table; choose another.")
-        raw = _spelled(raw)
+        raw = spelled_rows(raw)
         for section in _SECTIONS:
             rows = raw.get(section, {})
             if not isinstance(rows, Mapping) or not all(isinstance(row, Mapping) for row in rows.values()):
@@ -194,12 +199,12 @@ class Book:
             if len(rows) > MOST_ROWS:
                 raise ScenarioError(f"classes.{name}.{section}", f"has more than {MOST_ROWS} rows; remove some.")
         if name in CLASSES:
-            return dict(_merged(bundled(name), raw))
+            return dict(merged(bundled(name), raw))
         shared = {key: raw.pop(key) for key in list(raw) if key in Profile.model_fields and key != "resource"}
-        return {**raw, "specs": {spec: _merged(shared, row) for spec, row in (raw.get("specs") or {name: {}}).items()}}
+        return {**raw, "specs": {spec: merged(shared, row) for spec, row in (raw.get("specs") or {name: {}}).items()}}
 
     def _change(self, table: str, changes: Raw) -> None:
-        self.own[table] = _merged(self.raw(table), changes)
+        self.own[table] = merged(self.raw(table), changes)
 
     def _check(self, table: str) -> None:
         """Rows that this fight does not use are refused all the same."""
@@ -224,8 +229,8 @@ class Book:
         row = _found(self.raw(table), path)
         field = _field_path(row, rest, _MODELS.get(path[0] if path else ""), key)
         if rank:
-            value = _with_rank(row, _found(row, field), rank, value, key)
-        self._change(table, _nested((*path, *field), value))
+            value = _with_rank(row, _found(row, field), rank, from_text(value), key)
+        self._change(table, spelled_rows(_nested((*path, *field), value)))
 
     def _rows_named(self, parts: Path) -> Iterator[tuple[str, Path, Path]]:
         """Each table and row that the key could mean, the spec's own class first, and what is left of the key."""
@@ -251,20 +256,20 @@ class Book:
 
 def _field_path(row: Raw, rest: Path, model: type[Table] | None, key: str) -> Path:
     """An effect is named without its table, and by itself means its value."""
-    effects = {name: part for part in ("effects", "own", "aura") for name in row.get(part, ())}
+    effects = {name: part for part in _EFFECT_TABLES if isinstance(row.get(part), Mapping) for name in row[part]}
     fields = {*row, *(model.model_fields if model else ())}
     if rest and rest[0] in effects and rest[0] not in fields:
         rest = (effects[rest[0]], *rest)
     if not rest or rest[0] not in fields:
         cure = suggestion(rest[0] if rest else "", {*row, *effects} - {"source", "recalled", *_SECTIONS})
         raise ScenarioError(f"tuning.{key}", f"names no field of that row; {cure}")
-    if rest[0] in ("effects", "own", "aura") and len(rest) == 2:
+    if rest[0] in _EFFECT_TABLES and len(rest) == 2:
         return (*rest, "value")
     return rest
 
 
 def _with_rank(row: Raw, old: Any, rank: int, value: Any, key: str) -> list[Any]:
-    ranks = row["ranks"] if row.get("ranks") in range(1, MOST_RANKS) else rank_count(row)
+    ranks = given if (given := from_text(row.get("ranks"))) in range(1, MOST_RANKS) else rank_count(row)
     if rank > ranks or not isinstance(value, int | float):
         raise ScenarioError(f"tuning.{key}", f"should be a number, for one of ranks 1 to {ranks}.")
-    return [value if each == rank else at_rank(old or 0, each) for each in range(1, ranks + 1)]
+    return [value if each == rank else at_rank(old or 0, each) for each in range(1, int(ranks) + 1)]

@@ -4,6 +4,7 @@ import ast
 import functools
 import itertools
 import operator
+import warnings
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -77,7 +78,8 @@ def _bounded(condition: Condition) -> Condition:
 @functools.lru_cache(maxsize=1024)
 def _tree(text: str) -> ast.expr:
     try:
-        return ast.parse(" ".join(text.lower().split()), mode="eval").body
+        with warnings.catch_warnings(action="ignore"):  # Python's advice on style is not for this text.
+            return ast.parse(" ".join(text.lower().split()), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise ValueError("cannot be read; write it like `target_health_pct < 20 and not has(enrage)`.") from None
 

@@ -8,6 +8,7 @@ from ..fields import validated
 from .character import Held
 from .rows.abilities import Ability
 from .rows.effects import EDITS, Effect
+from .rows.words import key
 from .selectors import words_for
 
 
@@ -51,7 +52,7 @@ def _scaled(effect: Effect, factor: float) -> Effect:
 
 def _adjusted(row: Ability, held: Held) -> Ability:
     data: Any = row.model_dump()
-    *path, field = held.effect.field.split(".")
+    *path, field = map(key, held.effect.field.split("."))
     try:
         table = data
         for part in path:

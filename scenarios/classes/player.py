@@ -8,7 +8,7 @@ from ..errors import ScenarioError, shown, suggestion
 from ..fields import validated
 from ..names import folded
 from . import policy, sheet, talents
-from .book import Book, Spec
+from .book import Book, Spec, merged, spelled_rows
 from .character import Character, Held, Surroundings
 from .conditions import NEVER
 from .edits import edited
@@ -87,8 +87,7 @@ class Trainer:
         counted_changes = list(sheet.sheet_changes(counted, self.rules))
         own_changes = [*shared, *sheet.sheet_changes(character, self.rules)]
         stats = sheet.rebuilt(player.profile.stats, [*shared, *counted_changes], own_changes, level, character.scale)
-        for name, value in wishes.stats.items():
-            stats[name] = {**stats[name], **value} if isinstance(value, Mapping) and stats.get(name) else value
+        stats = merged(stats, spelled_rows(wishes.stats))
         held = [each for each in character.held if not sheet.is_in_sheet(each, character, self.rules)]
         player.character = replace(character, sheet=validated(Sheet, stats, "stats"), held=held)
         return player

@@ -4,19 +4,19 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from ..fields import Amount, Dotted, Flag, Level, Name, Number, Period, Several, Table, Text, Whole, Word
+from ..fields import Amount, Dotted, Flag, Level, Name, Number, Several, Table, Text, Whole, Word
 from ..schema import FORMAT, RuleSet, Seed
+from .rows.enemies import LONGEST_FIGHT_S, FightLength
 from .rows.profiles import Priority
 from .rows.words import CreatureType, Key, Keys
 
 MOST_TIMELINES = 10_000_000
-LONGEST_FIGHT_S = 3600
 
 RawRows = Annotated[dict[Key, dict[str, Any]], Field(max_length=100)]
 
 
 class Fight(Table):
-    length_s: Annotated[Period, Field(ge=1, le=LONGEST_FIGHT_S)] | None = None  # By default, the encounter's.
+    length_s: FightLength | None = None  # By default, the encounter's.
 
 
 class Target(Table):

@@ -2,13 +2,11 @@
 
 import json
 import math
-import re
 from collections.abc import Sequence
 from typing import Any
 
+from ..fields import from_text
 from ..names import snake
-
-_NUMBER = re.compile(r"[-+]?(\d{1,15}(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
 
 
 def last_part(key: str) -> str:
@@ -32,9 +30,7 @@ def typed(key: str, value: Any) -> Any:
     if not isinstance(value, str):
         return value
     text = value.strip()
-    if _NUMBER.fullmatch(text) and not takes_digits(key):
-        return int(text) if text.lstrip("+-").isdigit() else float(text)
-    return {"true": True, "false": False}.get(text.lower(), text)
+    return {"true": True, "false": False}.get(text.lower(), text if takes_digits(key) else from_text(text))
 
 
 def column_type(values: Sequence[Any]) -> str:

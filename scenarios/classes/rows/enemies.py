@@ -8,6 +8,10 @@ from ...fields import Amount, Flag, Number, Period, Seconds, Table, Text, Whole
 from .profiles import Weapon
 from .words import Key, Keys, Positive
 
+LONGEST_FIGHT_S = 3600
+
+FightLength = Annotated[Period, Field(ge=1, le=LONGEST_FIGHT_S)]
+
 
 class Creature(Table):
     """An enemy. Its health falls evenly over its life, so that every spec meets the same phases."""
@@ -34,7 +38,7 @@ class Group(Table):
 
 class Encounter(Table):
     about: Text = ""
-    length_s: Period = 300
+    length_s: FightLength = 300
     party: Flag = False
     steady: Flag = False  # Mana never runs out.
     enemies: Annotated[dict[Key, Group], Field(min_length=1, max_length=8)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|`[^`]*+`"""
 _DELIMITER = re.compile(r"delimiter[ \t]+(\S{1,16})[^\n]*", re.IGNORECASE)
-_SPACE = re.compile(r"\s*")
+_BETWEEN = re.compile(r"[\s;]*")
 
 
 class Piece(NamedTuple):
@@ -29,7 +29,7 @@ def split(script: str) -> Iterator[Piece]:
     line = 1
     while position < len(script):
         if not parts:
-            position = _SPACE.match(script, position).end()  # type: ignore[union-attr]
+            position = _BETWEEN.match(script, position).end()  # type: ignore[union-attr]
             line, counted = line + script.count("\n", counted, position), position
             if command := _DELIMITER.match(script, position):
                 tokens, position = _tokens(command[1]), command.end()

@@ -1,0 +1,98 @@
+"""A scenario of any kind gives the same plan however it was typed and saved.
+
+Tables, SQL and logs are held to this in tests/sweeps/test_variants.py and tests/importing/.
+"""
+
+import json
+from pathlib import Path
+
+import extremes
+import pytest
+
+from petbalance import ScenarioError, models
+from petbalance.importing.wowsims import import_export
+from petbalance.scenarios.loading import read_scenario
+from petbalance.scenarios.resolve import load
+from petbalance.scenarios.sweeps.reading import read_sweep
+
+RANKED_PET = {
+    "pet": {"family": "beast"},
+    "families": {"beast": {"abilities": [52472, "nip"]}},
+    "abilities": {"nip": {"like": "bite", "cost": [20, 30], "cooldown_s": 5, "haste_pct": 9, "ends_with": "rage"}},
+    "auras": {"rage": {"duration_s": 9, "damage_pct": 5}},
+    "events": [{"apply": "rage"}],
+    "tuning": {"claw.cost": [10, 15], "claw.rank_11.max": 500},
+}
+RANKED_CLASS = {
+    "spec": "mage/fire",
+    "priority": ["spark", 42833],
+    "abilities": {"spark": {"level": [1, 70], "hit_table": "spell", "max": [10, 900], "cooldown_s": 6}},
+    "tuning": {"fireball.rank_16.max": 1500, "class_rules.rune_s": 9},
+    "raid_buffs": False,
+    "stats": {"main_hand": {"min": 1, "max": 2, "speed_s": 2}},
+}
+SWEEP = {
+    "sweep": {
+        "timelines": 50,
+        "grid": {"pet.family": ["cat"], "target.armor": {"start": 0, "stop": 100, "count": 2}},
+        "sample": {"method": "sobol", "count": 2, "ranges": {"owner.hit_pct": [0, 7.5]}},
+        "variants": {"A": {"pet.level": 70, "pet.autocast.claw": False}},
+    }
+}
+
+
+def untidy(node):
+    """In capitals, with stray spaces, and with numbers and flags as text."""
+    if isinstance(node, dict):
+        return {f" {key.upper()} ": untidy(value) for key, value in node.items()}
+    if isinstance(node, list | tuple):
+        return list(map(untidy, node))
+    return node if node is None else f" {node} ".upper()
+
+
+def both_ways(folder, data):
+    (folder / "tidy.json").write_text(json.dumps(data))
+    (folder / "untidy.txt").write_text(json.dumps(untidy(data), indent=1), "utf-16", newline="\r\n")
+    return folder / "tidy.json", folder / "untidy.txt"
+
+
+def plan(path):
+    model = models.prepare(read_scenario(path))
+    return getattr(model, "setup", model).packed, model.provenance.seed
+
+
+@pytest.mark.parametrize(
+    "source", ["hunter-sv", "solo-pulls", "hamhock", "beastcaller", "slice-and-dice", RANKED_PET, RANKED_CLASS]
+)
+def test_scenarios(tmp_path, source):
+    tidy, saved = both_ways(tmp_path, read_scenario(source).data)
+    assert plan(saved) == plan(tidy)
+
+
+def test_a_match_config(tmp_path):
+    tidy, saved = both_ways(tmp_path, extremes.match_config(1))
+    assert plan(saved) == plan(tidy)
+
+
+def test_a_sweep(tmp_path):
+    def cells(path):
+        sweep = read_sweep(path)
+        return sweep.timelines, [models.prepare(sweep.document, sweep.design.settings(n)).packed for n in range(4)]
+
+    tidy, saved = both_ways(tmp_path, SWEEP)
+    assert cells(saved) == cells(tidy)
+    assert load(saved).packed == load({}).packed
+
+
+def test_an_export(tmp_path):
+    export = json.loads((Path(__file__).parents[1] / "importing" / "hunter.json").read_text())
+    tidy, saved = (load(import_export(path, {}, lambda _: 5).document) for path in both_ways(tmp_path, export))
+    assert saved.packed == tidy.packed
+
+
+def test_a_spec_is_a_scenario():
+    assert plan("Mage/Fire") == plan({"extends": "mage/fire"}) == plan({"spec": "mage/fire"})
+    with pytest.raises(ScenarioError, match="did you mean mage/fire"):
+        plan("mage/fier")
+    with pytest.raises(ScenarioError, match="no such file"):
+        plan("mage/fire.toml")

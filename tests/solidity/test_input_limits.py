@@ -1,0 +1,97 @@
+"""Past a limit of docs/limits.md, input is refused in words."""
+
+import json
+import os
+import threading
+from pathlib import Path
+
+import pytest
+
+from petbalance import ScenarioError, models, simulate
+from petbalance.importing.sql_patch import read_patch
+from petbalance.scenarios.importers.logs.pets import read_log
+from petbalance.scenarios.loading import read_scenario
+from petbalance.scenarios.sweeps.reading import read_sweep
+
+MAGE = {"spec": "mage/fire"}
+AXIS = {"start": 0, "stop": 1, "count": 4000}
+
+
+def rows(count, row=lambda _: {}):
+    return {f"row{number}": row(number) for number in range(count)}
+
+
+REFUSED = {
+    "4 MB": "#" * 4_000_001,
+    "12 levels": "a" + ' . "b c"' * 100 + " = 1",
+    "200 characters": {"tuning": {"a" * 201: 1}},
+    "100 characters": {"pet": {"family": "a" * 101}},
+    "100 digits": "seed = 0x" + "f" * 5000,
+    "20,000 keys": rows(20_001),
+    "pet: holds more than 20,000 values": {"pet": {"buffs": [1] * 20_000}},
+    "auras: may have at most 500": {"auras": rows(501)},
+    "over 12 rows": {"auras": rows(14, lambda number: {"like": f"row{number - 1}" if number else "bloodlust"})},
+    "in a circle": {"extends": "a.txt"},
+    "no such file": {"extends": "~a\0b"},
+    "300 rows": MAGE | {"classes": {"mine": {"abilities": rows(301)}}},
+    "30 ranks": MAGE | {"abilities": {"spark": {"level": [1] * 31}}},
+    "ranks 1 to 1": MAGE | {"tuning": {"ignite.ranks": 10**12, "ignite.rank_2.tier": 1}},
+    "3600": MAGE | {"tuning": {"encounters.dummy.length_s": 3601}},
+}
+
+
+@pytest.mark.parametrize("message", REFUSED)
+def test_a_scenario(tmp_path, message):
+    content = REFUSED[message]
+    (tmp_path / "a.txt").write_text(content if isinstance(content, str) else json.dumps(content))
+    with pytest.raises(ScenarioError, match=rf"a\.txt: .*{message}"):
+        models.prepare(read_scenario(tmp_path / "a.txt"))
+
+
+def test_a_grid_is_refused_before_its_later_axes_are_written_out():
+    with pytest.raises(ScenarioError, match="16,000,000 cells or more"):
+        read_sweep({"sweep": {"grid": rows(100, lambda _: AXIS)}})
+
+
+def test_a_table_of_variants(tmp_path):
+    (tmp_path / "a.csv").write_text("pet.level\n" + "1\n" * 100_001)
+    with pytest.raises(ScenarioError, match=r"a\.csv: has more than 100,000 rows"):
+        read_sweep({"sweep": {"variants": tmp_path / "a.csv"}})
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+@pytest.mark.parametrize("read", [read_scenario, read_patch, read_log])
+def test_what_is_no_file(tmp_path, read):
+    os.mkfifo(tmp_path / "pipe")
+    for path, message in (
+        (tmp_path / "pipe", "pipe with nothing"),
+        (Path(os.devnull), "device"),
+        (tmp_path, "folder|directory"),
+    ):
+        with pytest.raises(ScenarioError, match=message):
+            read(path)
+
+
+@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="needs /dev/fd")
+def test_a_pipe_is_read_when_its_writer_is_ready():
+    def write():
+        with open(writing, "w") as pipe:
+            pipe.write("seed = 7")
+
+    reading, writing = os.pipe()
+    threading.Timer(0.1, write).start()
+    assert read_scenario(f"/dev/fd/{reading}").data == {"seed": 7}
+    os.close(reading)
+
+
+@pytest.mark.parametrize("change", [{"tuning.cat.base_attack_power": -1e6}, {"events": [{"apply": "curse"}]}])
+def test_attack_power_stops_at_0(change):
+    cat = {"pet": {"family": "cat"}, "auras": {"curse": {"attack_power_flat": -1e6}}, "fight": {"length_s": 20}}
+    lowered, none = (simulate(cat, overrides=each, timelines=5) for each in (change, {"pet.attack_power": 0}))
+    assert lowered.timelines["pet_dps"].tolist() == none.timelines["pet_dps"].tolist()
+
+
+def test_renewing_what_has_no_aura_is_refused():
+    spark = {"hit_table": "spell", "max": 9, "own": {"refresh": {}}}
+    with pytest.raises(ScenarioError, match=r"spark\.refresh: spark has no aura"):
+        models.prepare(read_scenario(MAGE | {"abilities": {"spark": spark}, "priority": ["spark"]}))

@@ -113,15 +113,12 @@ def problems(build: Mapping[str, int], tree: tuple[Talent, ...], points: int) ->
     spent_in: dict[str, dict[int, int]] = {}  # By tree, then by what the tier requires.
     for talent in taken:
         tiers = spent_in.setdefault(talent.tree, {})
-        if (
-            below := sum(spent for tier, spent in tiers.items() if tier < talent.points_required)
-        ) < talent.points_required:
-            found.append(
-                f"{title(talent.name)} needs {talent.points_required} points in lower tiers, which have {below}"
-            )
+        needed = talent.points_required
+        if (below := sum(spent for tier, spent in tiers.items() if tier < needed)) < needed:
+            found.append(f"{title(talent.name)} needs {needed} points in lower tiers, which have {below}")
         if talent.prerequisite and build.get(talent.prerequisite, 0) < talent.prerequisite_rank:
             found.append(f"{title(talent.name)} needs {title(talent.prerequisite)} {talent.prerequisite_rank}")
-        tiers[talent.points_required] = tiers.get(talent.points_required, 0) + build[talent.name]
+        tiers[needed] = tiers.get(needed, 0) + build[talent.name]
     return found + [f"this family cannot learn {title(name)}" for name in build if name not in talents]
 
 

@@ -39,13 +39,12 @@ def expire(plan: Plan, match: Match, me: int) -> None:
 
 
 @piece
-def _place(plan: Plan, unit: UnitState, aura: int, source: int) -> int:
+def _place(plan: Plan, unit: UnitState, aura: int) -> int:
     """The application that this one renews, or else the next free place."""
-    stacking = plan.auras[aura].stacking
-    if stacking != s.SEPARATE:
+    if plan.auras[aura].stacking == s.SHARED:
         for index in range(unit.borne_count):
             borne = unit.borne[index]
-            if borne.aura == aura and borne.stacks and (stacking == s.SHARED or borne.source == source):
+            if borne.aura == aura and borne.stacks:
                 return index
     return unit.borne_count
 
@@ -62,7 +61,7 @@ def _left_over(borne: Borne, ticks: int) -> float:
 def _apply(plan: Plan, match: Match, change: Change) -> None:
     """A renewed aura keeps the rhythm of its ticks."""
     unit, effect = match.units[change.on], plan.effects[change.effect]
-    aura, place = plan.auras[effect.subject], _place(plan, unit, effect.subject, change.source)
+    aura, place = plan.auras[effect.subject], _place(plan, unit, effect.subject)
     if place == s.MAX_BORNE:
         match.dropped += 1
         return

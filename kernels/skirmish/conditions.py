@@ -36,7 +36,7 @@ def urgency(plan: Plan, borne: Borne, flags: int, by_friend: bool) -> int:
 
 
 @piece
-def _health_pct(unit: UnitState) -> float:
+def health_pct(unit: UnitState) -> float:
     return 100.0 * unit.health / unit.stats[s.MAX_HEALTH]
 
 
@@ -64,8 +64,8 @@ def _of_group(plan: Plan, match: Match, measure: s.Measure, me: int, other: int)
         if measure.quantity == s.ENEMIES_WITHIN:
             count += unit.gaps[other].yards <= measure.argument and can_attack(plan, match, me, index)
         elif unit.alive and plan.units[index].team == plan.units[other].team and not unit.flags & (s.PET | s.DORMANT):
-            lowest_pct = min(lowest_pct, _health_pct(unit))
-            count += _health_pct(unit) < measure.argument
+            lowest_pct = min(lowest_pct, health_pct(unit))
+            count += health_pct(unit) < measure.argument
     return lowest_pct if measure.quantity == s.TEAM_HEALTH_PCT else count
 
 
@@ -126,7 +126,7 @@ def measured(plan: Plan, match: Match, measure: s.Measure, me: int, subject: int
     if quantity == s.STACKS:
         return unit.stacks[measure.subject]
     if quantity == s.HEALTH_PCT:
-        return 100 * (unit.leaves_ms - match.now_ms) / unit.stays_ms if unit.flags & s.AGEING else _health_pct(unit)
+        return 100 * (unit.leaves_ms - match.now_ms) / unit.stays_ms if unit.flags & s.AGEING else health_pct(unit)
     if quantity == s.DISTANCE:
         return unit.gaps[me].yards
     if quantity == s.IS_TARGET:

@@ -10,8 +10,7 @@ from .scalars import piece
 
 @piece
 def _price(plan: Plan, match: Match, cost: s.Cost, me: int) -> float:
-    unit = match.units[me]
-    return max(boosted(plan, match, cost.boosts, me, unit.target, cost.amount * unit.stats[cost.factor]), 0.0)
+    return max(boosted(plan, match, cost.boosts, me, match.units[me].target, cost.amount), 0.0)
 
 
 @piece

@@ -1,4 +1,4 @@
-"""What happens when an ability arrives: the attack table, its effects, and the procs that it sets off."""
+"""What happens when an ability arrives: the attack table, and its effects."""
 
 import math
 
@@ -12,10 +12,10 @@ from .health import add_threat, heal, hurt, mitigated, revive
 from .layout import Match, Plan
 from .movement import measure_gaps, step_away, take_step
 from .queues import log, queue_change, queue_use
-from .resources import gain, level
+from .resources import gain
 from .scalars import combat, piece, rolls
 
-_FOR_EFFECT, _FOR_PROC = 0x38D01377, 0x34E90C6C
+_FOR_EFFECT = 0x38D01377
 
 
 @piece
@@ -54,8 +54,6 @@ def _size(plan: Plan, match: Match, amount: s.Amount, me: int, block: Rolls, giv
     unit, whole = match.units[me], plan.settings.rules.whole_numbers
     size = combat.roll_between(block.damage, amount.low, amount.high, whole) + given
     size += amount.coefficient * unit.stats[amount.stat] + amount.second_coefficient * unit.stats[amount.second_stat]
-    if amount.per_point:
-        size += amount.per_point * level(unit, amount.pool, match.now_ms)
     return size * unit.stats[amount.done]
 
 
@@ -132,8 +130,8 @@ def _utility(plan: Plan, match: Match, index: int, effect: s.Effect, on: int, si
 
 
 @piece
-def _take_effect(plan: Plan, match: Match, index: int, on: int, outcome: int, block: Rolls, carried: float) -> float:
-    """Those of an ability's effects that go with this outcome, or with 0. Gives the damage and healing done."""
+def _take_effect(plan: Plan, match: Match, index: int, on: int, outcome: int, block: Rolls, carried: float) -> None:
+    """Those of an ability's effects that go with this outcome, or with 0."""
     ability, whole, dealt = plan.abilities[index], plan.settings.rules.whole_numbers, 0.0
     me = ability.unit
     for position in range(ability.first_effect, ability.end_effect):
@@ -159,40 +157,14 @@ def _take_effect(plan: Plan, match: Match, index: int, on: int, outcome: int, bl
                 size = max(size - match.units[to].stats[s.BLOCK_VALUE], 0.0)
             if effect.action == s.HEAL:
                 dealt += heal(plan, match, index, to, size, outcome)
-                continue
-            if ability.resist.applies:
-                size = combat.after_resist(size, block.spare, ability.resist, whole)
-            dealt += hurt(plan, match, index, to, size, outcome)
+            else:
+                dealt += hurt(plan, match, index, to, size, outcome)
         elif effect.action < s.APPLY_AURA:
             _utility(plan, match, index, effect, to, size)
         elif queue_change(match, position, index, me, to, size, roll):
             change = match.changes[match.change_count - 1]
             change.more_ms = int(min(boosted(plan, match, effect.duration_boosts, me, on, 0.0), v.NEVER_MS))
             change.pace = boosted(plan, match, effect.pace_boosts, me, on, 1.0)
-    return dealt
-
-
-@piece
-def _set_off_procs(plan: Plan, match: Match, index: int, on: int, outcome: int, spare: int, dealt: float) -> None:
-    """A proc's own ability holds its internal cooldown."""
-    user = plan.abilities[index].unit
-    for struck in range(2):
-        me, other = (on, user + 0) if struck else (user + 0, on)
-        for position in range(plan.units[me].first_proc, plan.units[me].end_proc):
-            proc = plan.procs[position]
-            caused = (
-                plan.abilities[index].hostile and index != proc.ability if proc.cause == v.NONE else proc.cause == index
-            )
-            if not caused or proc.when_struck != struck or not proc.on & outcome or not match.units[me].alive:
-                continue
-            ability = plan.abilities[proc.ability]
-            cooldown, roll = match.abilities[ability.cooldown], rolls.further_roll(spare, _FOR_PROC ^ ability.stream)
-            if cooldown.ready_ms > match.now_ms or not rolls.comes_up(roll, proc.chance):
-                continue
-            if all_hold(plan, match, proc.first_condition, proc.end_condition, me, other):
-                cooldown.ready_ms = match.now_ms + ability.cooldown_ms
-                match.abilities[ability.tally].tallies[s.CASTS] += 1
-                queue_use(match, proc.ability, other, match.now_ms + 1, dealt)
 
 
 @piece
@@ -241,13 +213,12 @@ def _arrive(plan: Plan, match: Match, index: int, on: int, carried: float) -> No
         )
         match.reached = reached
         outcome = 0 if once else _outcome(plan, match, ability, other, block) | v.USED
-        dealt = _take_effect(plan, match, index, other, outcome, block, carried)
+        _take_effect(plan, match, index, other, outcome, block, carried)
         if not once:
             reached += 1
             match.abilities[ability.tally].tallies[_column(ability, outcome)] += ability.is_counted
             if not outcome & v.LANDED:
                 log(match, s.LOG_AVOIDED, ability.unit, other, index, outcome, 0.0, 0.0)
-            _set_off_procs(plan, match, index, other, outcome, block.spare, dealt)
     state.uses += 1
 
 

@@ -25,7 +25,6 @@ class Plan:
     lines: Annotated[list[s.Line], s.MAX_LINES]
     conditions: Annotated[list[s.Condition], s.MAX_CONDITIONS]
     boosts: Annotated[list[s.Boost], s.MAX_BOOSTS]
-    procs: Annotated[list[s.Proc], s.MAX_PROCS]
     pickups: Annotated[list[s.Pickup], s.MAX_PICKUPS]
     ranges: Annotated[list[float], s.MAX_RANGES]
 

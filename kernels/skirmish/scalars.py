@@ -1,4 +1,8 @@
-"""What scalar kernel code needs of the parts that it shares with lanes."""
+"""What scalar kernel code needs of the parts that it shares with lanes.
+
+Records hold 32-bit numbers. In this kernel `x + 0` widens one to 64 bits, so that a variable keeps one type and a
+shared function is compiled once.
+"""
 
 from typing import Any
 

@@ -6,7 +6,7 @@ Every unit has the same row of stats, and a field that is "a stat" is a position
 
 from typing import NamedTuple
 
-from ..vocabulary import KILLED, Resist, Table
+from ..vocabulary import KILLED, Table
 
 MAX_UNITS = 24
 MAX_STATS = 512
@@ -18,7 +18,6 @@ MAX_MODIFIERS = 4096
 MAX_LINES = 1024
 MAX_CONDITIONS = 8192
 MAX_BOOSTS = 4096
-MAX_PROCS = 512
 MAX_PICKUPS = 8
 MAX_RANGES = 128
 MAX_POOLS = 12
@@ -30,8 +29,8 @@ MAX_STEP_LOG = 4096
 
 # Stats that the kernel reads by itself. They follow ZERO and ONE; the packer hands out the rest.
 MAX_HEALTH, SPEED, THREAT_FACTOR, THREAT_GIVEN, BLOCK_VALUE = range(2, 7)
-POOL_CAP = 7  # One for each pool,
-POOL_PER_S = POOL_CAP + MAX_POOLS  # as here.
+POOL_CAP = 7  # Each of these two begins a run, with a stat for each pool.
+POOL_PER_S = POOL_CAP + MAX_POOLS
 
 # A unit's flags are its own, those of its auras, and those of its cast. The packer hands out the remaining bits.
 PET = 1 << 0  # Has no part in victory.
@@ -69,8 +68,8 @@ UNIT = 9  # Plus a unit's number.
 SINGLE, AROUND_SELF, AROUND_SUBJECT, AROUND_TARGET = range(4)
 NEEDIEST = 4  # Its subject, then the most hurt around it, pets aside.
 
-# What a second application of an aura does: stand beside the first, renew it, or renew it if from the same unit.
-SEPARATE, SHARED, PER_SOURCE = range(3)
+# What a second application of an aura does: stand beside the first, or renew it.
+SEPARATE, SHARED = range(2)
 
 # What an effect does, and the `subject` that it takes. Those from APPLY_AURA on wait for the next step.
 DAMAGE = 0
@@ -212,8 +211,6 @@ class Amount(NamedTuple):
     second_coefficient: float
     of_carried: float  # What the use carries: a tick's share, or the hit that set off a proc.
     of_dealt: float  # The damage or healing of the ability's earlier effects on this unit.
-    pool: int
-    per_point: float  # In that pool, as of combo points.
     done: int  # A stat of the user's.
     boosts: int
 
@@ -241,7 +238,6 @@ class Effect(NamedTuple):
 class Cost(NamedTuple):
     pool: int
     amount: float
-    factor: int  # A stat.
     boosts: int
 
 
@@ -288,7 +284,6 @@ class Ability(NamedTuple):
     armor_ignored: int  # and this share off armor.
     crit_taken: int  # A stat of the target's.
     armor_constant: float
-    resist: Resist
     threat_factor: float
     opener: int  # An ability that is used on its subject as its cast begins, or NONE.
     casting_flags: int  # Its user has these during the cast.
@@ -309,18 +304,6 @@ class Line(NamedTuple):
     preference: int  # 1 for the highest `order`, -1 for the lowest, or 0.
     order: Measure
     banks: bool  # While it lacks only its cost, no later line that has a cost may be used.
-
-
-class Proc(NamedTuple):
-    """Uses an ability on the next step, on the other party, carrying the damage or healing done."""
-
-    ability: int
-    when_struck: bool  # Otherwise when its unit's own ability reaches someone.
-    cause: int  # That ability, or NONE for any hostile one.
-    on: int  # Any of these outcome flags.
-    chance: float
-    first_condition: int
-    end_condition: int
 
 
 class Swing(NamedTuple):
@@ -355,8 +338,6 @@ class Unit(NamedTuple):
     rests_above_pct: float  # It has reason to idle while its whole team has this much health.
     first_line: int
     end_line: int
-    first_proc: int
-    end_proc: int
 
 
 class Pickup(NamedTuple):

@@ -2,7 +2,7 @@
 
 from .. import vocabulary as v
 from . import vocabulary as s
-from .conditions import all_hold
+from .conditions import all_hold, health_pct
 from .costs import affordable_ms
 from .decisions import subject_of
 from .layout import Match, Plan
@@ -45,7 +45,7 @@ def _circumstance(plan: Plan, match: Match, me: int) -> int:
     for other in range(plan.settings.units):
         them = match.units[other]
         if them.alive and plan.units[other].team == row.team:
-            rested &= 100.0 * them.health / them.stats[s.MAX_HEALTH] >= row.rests_above_pct
+            rested &= health_pct(them) >= row.rests_above_pct
     if unit.flags & s.INCAPACITATED:
         return s.HELD
     if unit.target == v.NONE:

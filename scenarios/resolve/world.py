@@ -22,8 +22,8 @@ class Labels(NamedTuple):
 
     abilities: dict[int, str]
     auras: dict[int, str]
-    owner_rows: set[int]  # Abilities that are the hunter's, and those that are its ticks:
-    tick_rows: set[int]
+    owner_rows: set[int]  # Abilities that are the hunter's.
+    tick_rows: set[int]  # Those of them that are ticks.
 
 
 class World:

@@ -22,7 +22,6 @@ _CAPACITIES = {
     "lines": s.MAX_LINES,
     "conditions": s.MAX_CONDITIONS,
     "boosts": s.MAX_BOOSTS,
-    "procs": s.MAX_PROCS,
     "pickups": s.MAX_PICKUPS,
     "ranges": s.MAX_RANGES,
 }
@@ -147,7 +146,6 @@ class _Packer:
                 for swing in unit.swings
             ]
         )
-        procs = self._run("procs", [row for proc in unit.procs for row in self._procs(proc)])
         self.polls = False
         lines = self._run("lines", [self._line(line) for line in unit.priority])
         return s.Unit(
@@ -169,7 +167,6 @@ class _Packer:
             unit.watched,
             unit.rests_above_pct,
             *lines,
-            *procs,
         )
 
     def _ability_index(self, name: str) -> int:
@@ -193,10 +190,7 @@ class _Packer:
     def _ability(self, unit: specs.Unit, name: str, ability: specs.Ability) -> s.Ability:
         table, total, factor = ability.table, self.stats.sum, self.stats.factor
         self.ranges.update((ability.least_range, ability.range))
-        costs = (
-            s.Cost(self.stats.pools[cost.pool], cost.amount, factor(cost.factor), self._boosts(cost.boosts))
-            for cost in ability.costs
-        )
+        costs = (s.Cost(self.stats.pools[cost.pool], cost.amount, self._boosts(cost.boosts)) for cost in ability.costs)
         chances = map(total, (table.miss, table.dodge, table.parry, table.block, table.glance, table.crit))
         outcomes = table.crit_factor, table.glance_factor, table.block_value, table.block_rolls_apart
         fields: list[Any] = [
@@ -227,7 +221,6 @@ class _Packer:
             (table.kind, *chances, *outcomes),
             *map(total, (table.hit, table.expertise, ability.armor_ignored, table.crit_taken)),
             ability.armor_constant,
-            ability.resist,
             ability.threat_factor,
             self._index("ability", ability.opener),
             self.flags.mask(ability.casting_flags),
@@ -240,11 +233,10 @@ class _Packer:
         if len(effect.coefficients) > 2:
             raise too_many("coefficients in an effect", 2)
         terms = [(self.stats.sum(stat), value) for stat, value in effect.coefficients.items()] + [(v.ZERO, 0.0)] * 2
-        points = (self.stats.pools[effect.per_point[0]], effect.per_point[1]) if effect.per_point else (0, 0.0)
         high = effect.low if effect.high is None else effect.high
         shares = effect.of_carried, effect.of_dealt
         done, boosts = self.stats.factor(effect.done), self._boosts(effect.boosts)
-        return s.Amount(effect.low, high, *terms[0], *terms[1], *shares, *points, done, boosts)
+        return s.Amount(effect.low, high, *terms[0], *terms[1], *shares, done, boosts)
 
     def _boosts(self, boosts: specs.Boosts) -> int:
         if not boosts:
@@ -317,11 +309,6 @@ class _Packer:
             preference, measure = conditions.parse_preference(line.prefer)
             order = self._measure(measure)
         return s.Line(self._ability_index(line.ability), *on, first, *rest, preference, order, line.banks)
-
-    def _procs(self, proc: specs.Proc) -> list[s.Proc]:
-        ability, when = self._ability_index(proc.ability), self._conditions(proc.when)
-        causes = list(map(self._ability_index, proc.causes)) or [v.NONE]
-        return [s.Proc(ability, proc.when_struck, cause, proc.on, proc.chance, *when) for cause in causes]
 
     def _aura(self, aura: specs.Aura, touched: dict[tuple[str, bool], list[int]]) -> s.Aura:
         modifiers = (

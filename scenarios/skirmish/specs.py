@@ -25,7 +25,6 @@ When = Sequence[str | tuple[Test, ...]]  # Conditions that must all hold, as tex
 
 FOREVER_S = v.NEVER_MS / 1000
 ONCE = 0  # In place of outcome flags.
-NO_RESIST = v.Resist(False, 0, 0, 0, 0)
 
 
 class Boost(NamedTuple):
@@ -69,7 +68,6 @@ class Effect:
     coefficients: Mapping[Sum, float] = field(default_factory=dict)  # At most two.
     of_carried: float = 0
     of_dealt: float = 0
-    per_point: tuple[str, float] | None = None  # A pool, and the amount for each point in it.
     done: Factor = ""
     taken: Factor = ""
     armor: Sum = ""
@@ -107,7 +105,6 @@ class Table:
 class Cost:
     pool: str
     amount: float
-    factor: Factor = ""
     boosts: Boosts = ()
 
 
@@ -138,7 +135,6 @@ class Ability:
     table: Table = Table()
     armor_ignored: Sum = ""
     armor_constant: float = 1
-    resist: v.Resist = NO_RESIST
     threat_factor: float = 1
     opener: str = ""
     casting_flags: Words = ()
@@ -152,16 +148,6 @@ class Line:
     when: When = ()
     prefer: str = ""  # As in "lowest it.health_pct" or "highest it.urgency(magic)".
     banks: bool = False
-
-
-@dataclass(frozen=True)
-class Proc:
-    ability: str  # Its cooldown is the proc's. Its SUBJECT is the other party.
-    causes: Words = ()  # The unit's own abilities; with none, any hostile one.
-    when_struck: bool = False
-    on: int = v.LANDED
-    chance: float = 1
-    when: Words = ()
 
 
 @dataclass(frozen=True)
@@ -188,7 +174,6 @@ class Unit:
     abilities: Mapping[str, Ability] = field(default_factory=dict)
     priority: Sequence[Line] = ()
     swings: Sequence[Swing] = ()
-    procs: Sequence[Proc] = ()
     pools: Mapping[str, Pool] = field(default_factory=dict)
     flags: Words = ()
     owner: str = ""  # Listed before it.

@@ -6,21 +6,23 @@ import pytest
 from helpers import assert_share
 
 import petbalance
+from petbalance.kernels import vocabulary as v
 from petbalance.kernels.skirmish import vocabulary as s
 from petbalance.kernels.skirmish.batches import make_plan, run_batch
 from petbalance.scenarios.resolve import load
 from petbalance.scenarios.skirmish import registry
+from petbalance.scenarios.skirmish.conditions import parse_measure
 from petbalance.scenarios.skirmish.packing import pack
 from petbalance.scenarios.skirmish.specs import (
     FOREVER_S,
     ONCE,
     Ability,
     Aura,
+    Boost,
     Cost,
     Effect,
     Line,
     Pool,
-    Proc,
     Skirmish,
     Swing,
     Table,
@@ -131,7 +133,8 @@ def test_stacks_multiply_ticks_and_a_renewal_keeps_their_rhythm():
 def test_a_proc_keeps_its_chance_and_its_cooldown_and_carries_the_hit():
     def fight(cooldown_s, chance, count):
         echo = Ability([Effect(s.DAMAGE, of_carried=0.5)], cooldown_s=cooldown_s)
-        me = fighter({"hit": HIT, "echo": echo}, swings=[Swing("hit", 1)], procs=[Proc("echo", ["hit"], chance=chance)])
+        hit = Ability([*HIT.effects, Effect(s.TRIGGER, ability="echo", chance=chance, of_dealt=1)])
+        me = fighter({"hit": hit, "echo": echo}, swings=[Swing("hit", 1)])
         return Fight([me, DUMMY], seconds=9.5, count=count)
 
     assert_share(fight(0, 0.3, 2000).tally("echo", "casts"), 10, 0.3, 2000)
@@ -139,15 +142,10 @@ def test_a_proc_keeps_its_chance_and_its_cooldown_and_carries_the_hit():
     assert (sure.times_ms("echo"), sure.tally("echo", "damage")) == ([1, 4001, 8001], 15)
 
 
-def test_being_struck_sets_off_procs_on_the_attacker():
-    thorny = fighter({"thorns": HIT}, "them", 1, procs=[Proc("thorns", when_struck=True)])
-    fight = Fight([fighter({"hit": HIT}, swings=[Swing("hit", 1)]), thorny], seconds=2.5)
-    assert fight.result("me", "health") == 970
-
-
 def test_a_finisher_spends_the_points_that_builders_gave():
     build = Ability([Effect(s.GAIN, "combo", s.SELF, low=1)], gcd_s=1)
-    effects = [Effect(s.DAMAGE, per_point=("combo", 100)), Effect(s.GAIN, "combo", s.SELF, ONCE, low=-5)]
+    per_point = Boost(v.ADD, 100, parse_measure("self.resource(combo)"))
+    effects = [Effect(s.DAMAGE, boosts=[per_point]), Effect(s.GAIN, "combo", s.SELF, ONCE, low=-5)]
     lines = [Line("finish", when=["self.resource(combo) >= 4"]), Line("build")]
     me = fighter({"build": build, "finish": Ability(effects, gcd_s=1)}, priority=lines, pools={"combo": Pool(5, 0, 0)})
     fight = Fight([me, DUMMY])

@@ -18,6 +18,20 @@ if TYPE_CHECKING:
     from .kernels.skirmish.batches import Batch
 
 MOST_EVENTS = 400_000  # In one log.
+EVENT_NAMES = {
+    s.LOG_BEGIN: "begin",
+    s.LOG_USE: "use",
+    s.LOG_DAMAGE: "damage",
+    s.LOG_HEAL: "heal",
+    s.LOG_INTERRUPT: "interrupt",
+    s.LOG_DISPEL: "dispel",
+    s.LOG_GAINED: "gain",
+    s.LOG_FADED: "fade",
+    s.LOG_CANCELLED: "cancel",
+    s.LOG_DEATH: "death",
+    s.LOG_TARGET: "target",
+}
+AURA_EVENTS = (s.LOG_DISPEL, s.LOG_GAINED, s.LOG_FADED, s.LOG_BROKEN)
 
 
 @dataclass(frozen=True)

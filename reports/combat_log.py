@@ -40,7 +40,7 @@ def verdict(trace: Trace) -> str:
     """The heading without the scenario's name."""
     return (
         f"timeline {trace.timeline} of seed {trace.provenance.seed}: "
-        f"{trace.pet_dps:,.1f} DPS over {trace.length_s:,g} s"
+        f"{trace.pet_dps:,.1f} pet DPS over {trace.length_s:,g} s"
     )
 
 

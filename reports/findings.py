@@ -3,6 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from .text import abridged
+
+_MOST_LISTED = 4
+
 
 class Table(NamedTuple):
     """Formatted cells. The first column names the row and the others are numbers."""
@@ -27,3 +31,9 @@ class Findings(NamedTuple):
     facts: Mapping[str, str] = {}  # About the setup.
     code: str = ""  # For the reader to copy.
     tiles: Mapping[str, str] = {}  # A few figures, under the headline.
+
+
+def briefly(label: str, fact: str) -> str:
+    """Shortens a raid's buffs or a build's talents, which only the page has in full."""
+    is_list = label.lower().endswith(("talents", "buffs"))
+    return ", ".join(abridged(fact.split(", "), _MOST_LISTED)) if is_list else fact

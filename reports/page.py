@@ -9,14 +9,12 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from .claims import REPORT_FILE
-from .findings import Findings
+from .findings import Findings, briefly
 from .pictures import Picture
 from .text import plain
 
 if TYPE_CHECKING:
     from jinja2 import Environment
-
-_WIDE_IN = 7  # A chart that is wider gets a row to itself.
 
 
 def render(template: str, **values: Any) -> str:
@@ -27,9 +25,9 @@ def render(template: str, **values: Any) -> str:
 def report(
     findings: Findings, pictures: Sequence[Picture], scenario: Mapping[str, Any], versions: Mapping[str, Any]
 ) -> dict[str, bytes]:
-    """The charts and the page, by file name. `versions` may also hold the seed and the sample size."""
+    """The charts and the page, by file name. `versions` may also hold the sample size."""
     images = {picture.file: picture.png() for picture in pictures}
-    figures = [(images[each.file], each.caption, each.size.width_in > _WIDE_IN) for each in pictures]
+    figures = [(images[each.file], each.caption, each.size.width_in) for each in pictures]
     html = render("findings.html", findings=findings, figures=figures, scenario=scenario, versions=versions)
     return {**images, REPORT_FILE: html.encode()}
 
@@ -46,6 +44,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(plain=plain, png_uri=_png_uri, json=_indented_json)
+    environment.globals.update(briefly=briefly)
     return environment
 
 

@@ -86,7 +86,7 @@ def _upkeep(result: Result) -> Table:
     uptimes = ", ".join(f"{title(name)} {pct:.1f}%" for name, pct in ranked.items())
     wasted, starved_s = (result.moments(column).mean for column in ("resource_wasted", "starved_s"))
     resource = f"{title(result.provenance.resource)} wasted {wasted:,.1f}, time starved {starved_s:,.1f} s"
-    return Table(["Of", "In the mean fight"], [["Auras", uptimes]] * bool(uptimes) + [["Resource", resource]])
+    return Table(["Measure", "In the mean fight"], [["Auras", uptimes]] * bool(uptimes) + [["Resource", resource]])
 
 
 def _table(abilities: pd.DataFrame, tallies: tuple[str, ...]) -> Table:

@@ -15,21 +15,20 @@ from rich.table import Table
 from rich.text import Text
 
 from . import combat_log
-from .findings import Findings
+from .findings import Findings, briefly
 from .findings import Table as Cells
-from .text import abridged, plain
+from .text import plain
 
 if TYPE_CHECKING:
     from .trace import Trace
 
-_MOST_LISTED = 4
 _OUTCOME_STYLES = {"crit": "bold", "blocked crit": "bold", "miss": "yellow", "dodge": "yellow", "parry": "yellow"}
 
 
 def print_findings(findings: Findings, console: Console) -> None:
     console.print(printable(findings.name, console, "bold"))
     if findings.facts:
-        _print_pairs(((label, _briefly(label, fact)) for label, fact in findings.facts.items()), console)
+        _print_pairs(((label, briefly(label, fact)) for label, fact in findings.facts.items()), console)
         console.print()
     console.print(printable(findings.headline, console, "bold cyan"))
     for line in findings.lines:
@@ -80,12 +79,6 @@ def print_notes(notes: Sequence[str], console: Console) -> None:
     if notes:
         console.print()
         _print_pairs((("Note", note) for note in notes), console, "yellow")
-
-
-def _briefly(label: str, fact: str) -> str:
-    """The page has the whole of a raid's buffs or a build's talents."""
-    is_list = label.lower().endswith(("talents", "buffs", "glyphs"))
-    return ", ".join(abridged(fact.split(", "), _MOST_LISTED)) if is_list else fact
 
 
 def _print_pairs(rows: Iterable[Sequence[str]], console: Console, label_style: str = "dim") -> None:

@@ -111,8 +111,10 @@ def _draw_attacks(ax: Axes, rows: dict[str, pd.DataFrame]) -> None:
     most = events["damage"].max()
     style.dress(ax, f"Attacks (0 to {most:,.0f} damage)" if most else "Attacks")
     events["y"] = events["row"] + 0.36 - 0.72 * events["damage"] / (most or 1)
+    # A hunter's ticks are logged as hits or crits.
+    outcomes = events["outcome"].mask((events["event"] == "tick") & (events["outcome"] == "hit"), "tick")
     for outcome, mark in _MARKS.items():
-        chosen = events[events["outcome"] == outcome]
+        chosen = events[outcomes == outcome]
         if len(chosen):
             ax.plot(chosen["time_s"], chosen["y"], mark.shape, color=mark.colour, ms=4, label=mark.label)
     ax.hlines([place + 0.5 for place in range(len(rows) - 1)], 0, 1, style.GRID, transform=ax.get_yaxis_transform())

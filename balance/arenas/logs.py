@@ -8,24 +8,10 @@ from ..kernels import vocabulary as v
 from ..kernels.skirmish import vocabulary as s
 from ..reports.arenas.log import Event, MatchLog
 from ..scenarios.names import title
+from ..skirmish_model import AURA_EVENTS, EVENT_NAMES
 from .model import ArenaModel
 
-_EVENTS = {
-    s.LOG_BEGIN: "begin",
-    s.LOG_USE: "use",
-    s.LOG_AVOIDED: "immune",  # Nothing misses in the arena.
-    s.LOG_DAMAGE: "damage",
-    s.LOG_HEAL: "heal",
-    s.LOG_INTERRUPT: "interrupt",
-    s.LOG_DISPEL: "dispel",
-    s.LOG_GAINED: "gain",
-    s.LOG_FADED: "fade",
-    s.LOG_BROKEN: "break",
-    s.LOG_CANCELLED: "cancel",
-    s.LOG_DEATH: "death",
-    s.LOG_TARGET: "target",
-}
-_ABOUT_AURAS = (s.LOG_DISPEL, s.LOG_GAINED, s.LOG_FADED, s.LOG_BROKEN)
+_EVENTS = EVENT_NAMES | {s.LOG_AVOIDED: "immune", s.LOG_BROKEN: "break"}  # Nothing misses in the arena.
 
 
 def replay(model: ArenaModel, match: int) -> MatchLog:
@@ -49,7 +35,7 @@ def _event(model: ArenaModel, *entry: Any) -> Event:
         return "" if index == v.NONE else packed.abilities[packed.tables["abilities"][index].tally]
 
     other, mark = "", ""
-    if kind in _ABOUT_AURAS:
+    if kind in AURA_EVENTS:
         other, flags = packed.auras[detail], packed.tables["auras"][detail].flags
         mark = "control" if flags & (s.INCAPACITATED | s.ROOTED | s.SILENCED) else "" if flags & s.HARMFUL else "buff"
     if kind == s.LOG_DISPEL:

@@ -50,7 +50,7 @@ def show(document: dict[str, Any] | None, printer: Callable[[Console], None]) ->
     screen = console()
     with screen.capture() as captured:
         printer(screen)
-    emit(captured.get())
+    emit("\n".join(line.rstrip(" ") for line in captured.get().split("\n")))  # Tables pad their last column.
 
 
 def emit_json(document: dict[str, Any]) -> None:

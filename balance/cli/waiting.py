@@ -1,5 +1,6 @@
 """What a command shows while it works."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -23,6 +24,8 @@ def compile_notice() -> Iterator[None]:
             if not said.is_set():
                 said.set()
                 say("Compiling the kernel for this CPU. It takes up to half a minute, and is then kept.")
+                if not os.environ.get("NUMBA_CACHE_DIR") and not os.access(os.path.expanduser("~"), os.W_OK):
+                    say("If this happens every time, set NUMBA_CACHE_DIR to a folder that you can write to.")
 
         def on_end(self, _: Any) -> None:
             pass

@@ -15,6 +15,7 @@ from ..reports.comparisons.runs import Run
 from ..reports.comparisons.storage import DATA_FILE
 from ..reports.files import StorageError
 from ..reports.result import Result
+from ..reports.text import plain
 from ..scenarios.errors import ScenarioError, blamed_on, shown
 from ..scenarios.loading import SUFFIXES, Document, ScenarioLike, read_scenario
 from ..scenarios.names import snake
@@ -38,11 +39,11 @@ class Side(NamedTuple):
 
 def read_side(side: SideLike) -> Side:
     if isinstance(side, Result):
-        return Side(f"{side.provenance.name} (stored)", {side.provenance.name: runs.from_result(side)}, single=True)
+        return _single(f"{side.provenance.name} (stored)", side.provenance.name, runs.from_result(side))
     if isinstance(side, Mapping):
         document = read_scenario(side)
         name = str(side.get("name") or document.name)
-        return Side(name, {name: document}, single=True)
+        return _single(name, name, document)
     if not isinstance(side, str | os.PathLike) or not os.fspath(side):
         raise ScenarioError("side", f"should be a scenario, a folder, a result or REVISION:PATH, not {shown(side)}.")
     if isinstance(side, str) and revisions.is_revision(side):
@@ -89,7 +90,11 @@ def _on_disk(name: str) -> Side:
 
 def _scenario(name: str) -> Side:
     document = read_scenario(name)
-    return Side(name, {document.name: document}, single=True)
+    return _single(name, document.name, document)
+
+
+def _single(label: str, name: str, entry: Entry) -> Side:
+    return Side(label, {plain(name): entry}, single=True)  # A frame cannot hold a file name that is not UTF-8.
 
 
 def _stored(path: Path, label: str) -> Side:
@@ -113,8 +118,7 @@ def _folder(folder: Path, label: str) -> Side:
     sweeps = []
     for path in _members(folder, label):
         stored = path.name == storage.TIMELINES_FILE
-        name = (path.parent if stored else path.with_suffix("")).relative_to(folder).as_posix()
-        name = os.fsencode(name).decode(errors="replace")
+        name = plain((path.parent if stored else path.with_suffix("")).relative_to(folder).as_posix())
         entry = runs.from_result(_result(path)) if stored else read_scenario(path)
         if isinstance(entry, Document) and "sweep" in map(snake, entry.data):
             sweeps.append(name)

@@ -13,26 +13,11 @@ from ..scenarios.classes.character import PROC
 from ..scenarios.classes.encounter import Setup
 from ..scenarios.classes.packing.stage import GATES_S
 from ..scenarios.classes.packing.traits import SPENT_MANA
+from ..skirmish_model import AURA_EVENTS, EVENT_NAMES
 from .evidence import idle_reason
 from .model import RotationModel
 
-_EVENTS = {
-    s.LOG_BEGIN: "begin",
-    s.LOG_USE: "use",
-    s.LOG_AVOIDED: "avoid",
-    s.LOG_DAMAGE: "damage",
-    s.LOG_HEAL: "heal",
-    s.LOG_INTERRUPT: "interrupt",
-    s.LOG_DISPEL: "dispel",
-    s.LOG_GAINED: "gain",
-    s.LOG_FADED: "fade",
-    s.LOG_BROKEN: "fade",
-    s.LOG_CANCELLED: "cancel",
-    s.LOG_DEATH: "death",
-    s.LOG_TARGET: "target",
-    s.LOG_IDLE: "idle",
-}
-_ABOUT_AURAS = (s.LOG_DISPEL, s.LOG_GAINED, s.LOG_FADED, s.LOG_BROKEN)
+_EVENTS = EVENT_NAMES | {s.LOG_AVOIDED: "avoid", s.LOG_BROKEN: "fade", s.LOG_IDLE: "idle"}
 _OUTCOMES = {v.MISS: "miss", v.DODGE: "dodge", v.PARRY: "parry", s.NULLIFIED: "immune"}
 _OUTCOMES |= {v.CRIT: "crit", v.GLANCE: "glance", v.BLOCK: "block"}
 
@@ -72,7 +57,7 @@ def _events(setup: Setup, log: list[list[float]]) -> Iterator[Event]:
         if kind not in _EVENTS or (kind == s.LOG_IDLE and code == s.BUSY):
             continue
         name, detail = named(ability), ""
-        if kind in _ABOUT_AURAS:
+        if kind in AURA_EVENTS:
             detail = _aura_name(packed.auras[code])
             if not detail:
                 continue

@@ -157,7 +157,7 @@ def builds(table: pd.DataFrame, summary: dict[str, Any], source: Provenance, not
     places = [f"1{'=' * (ties > 1)}" if row["tied"] else str(place) for place, row in enumerate(rows, 1)]
     body = [
         [
-            f"{place}: {_changes(row['talents'], best['talents'], summary['relevant']) or 'the build below'}",
+            f"{place}: {_changes(row['talents'], best['talents'], summary['relevant']) or 'the build shown'}",
             f"{row['mean']:,.2f}",
             with_margin(row["gap"], row["high"] - row["gap"]),
             str(row["points"]),

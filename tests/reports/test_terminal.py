@@ -29,6 +29,15 @@ def test_result_shows_the_estimate_the_table_and_the_notes():
         assert expected in text
 
 
+def test_with_a_hunter_the_total_leads_and_long_lists_are_cut():
+    pet = synthetic.result(spread=0)
+    rows = pet.timelines.assign(owner_dps=1000.0, total_dps=pet.timelines["pet_dps"] + 1000)
+    source = synthetic.provenance(facts={"Buffs": "A, B, C, D, E, F"})
+    text = printed(replace(pet, timelines=rows, owner_abilities=pet.abilities, provenance=source))
+    assert "A, B, C, and 3 more" in text
+    assert "1,400.0 DPS, hunter and pet\nThe hunter deals 1,000.0 DPS, and the pet 400.0 DPS." in text
+
+
 def test_large_numbers_and_long_names_fit_80_columns_whole():
     result = synthetic.result(scale=100, auras=12)
     result = replace(result, abilities=result.abilities.rename(index={"claw": "very_" * 12 + "long"}))

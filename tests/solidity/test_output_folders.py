@@ -1,7 +1,9 @@
 """No command loses a user's files or obeys a user's names, and each refuses before it works."""
 
 import json
+import os
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -117,6 +119,15 @@ def test_sql_and_check_are_refused_beforehand(cli, monkeypatch):
     assert "cannot be written as SQL" in cli("solve", "cat", "--knob", "target.armor", "--goal", 9, "--sql", "a.sql")[2]
     Path("flat.toml").write_text('[sweep.grid]\n"target.armor" = [0, 1]')
     assert "needs a balance band" in cli("sweep", "flat.toml", "--out", OUT, "--check")[2]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+@pytest.mark.parametrize("command", ["compare", "baseline", "solve"])
+def test_a_file_name_need_not_be_utf8(cli, command):
+    name = os.fsdecode(b"caf\xe9.toml")
+    Path(name).write_text('pet = { family = "cat" }')
+    status, out, _ = cli(command, name, *COMMANDS.get(command, (name, *FEW))[1:], "--out", OUT, "--json")
+    assert (status, json.loads(out)["results"][0]["scenario"]) == (0, "caf\ufffd")
 
 
 def test_a_stored_hunter_compares_with_its_scenario():

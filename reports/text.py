@@ -17,6 +17,11 @@ def plain(text: object) -> str:
     return _UNPRINTABLE.sub("\ufffd", _BREAKS.sub(" ", str(text)))
 
 
+def encodable(name: str) -> str:
+    """A frame cannot hold the lone surrogates of a file name that is not UTF-8."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", name)
+
+
 def title(name: object) -> str:
     """Spell a snake_case game name as the game does: `call_of_the_wild` is Call of the Wild."""
     words = re.split("[_.]", plain(name))

@@ -15,7 +15,7 @@ from ..reports.comparisons.runs import Run
 from ..reports.comparisons.storage import DATA_FILE
 from ..reports.files import StorageError
 from ..reports.result import Result
-from ..reports.text import plain
+from ..reports.text import encodable
 from ..scenarios.errors import ScenarioError, blamed_on, shown
 from ..scenarios.loading import SUFFIXES, Document, ScenarioLike, read_scenario
 from ..scenarios.names import snake
@@ -94,7 +94,7 @@ def _scenario(name: str) -> Side:
 
 
 def _single(label: str, name: str, entry: Entry) -> Side:
-    return Side(label, {plain(name): entry}, single=True)  # A frame cannot hold a file name that is not UTF-8.
+    return Side(label, {encodable(name): entry}, single=True)
 
 
 def _stored(path: Path, label: str) -> Side:
@@ -118,7 +118,7 @@ def _folder(folder: Path, label: str) -> Side:
     sweeps = []
     for path in _members(folder, label):
         stored = path.name == storage.TIMELINES_FILE
-        name = plain((path.parent if stored else path.with_suffix("")).relative_to(folder).as_posix())
+        name = encodable((path.parent if stored else path.with_suffix("")).relative_to(folder).as_posix())
         entry = runs.from_result(_result(path)) if stored else read_scenario(path)
         if isinstance(entry, Document) and "sweep" in map(snake, entry.data):
             sweeps.append(name)

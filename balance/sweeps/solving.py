@@ -16,7 +16,7 @@ from ..precision import other_seed
 from ..reports.estimates import Values, stderr
 from ..reports.sweeps import answers
 from ..reports.sweeps.analysis import Solution
-from ..reports.text import plain
+from ..reports.text import encodable
 from ..scenarios.errors import blamed_on
 from ..scenarios.fields import Table, validated
 from ..scenarios.names import snake
@@ -203,7 +203,7 @@ def _check(
     import pandas as pd
 
     seed, count = other_seed(trials.seed, 2) % 2**32, _CHECK_FACTOR * trials.timelines
-    names = [family or plain(trials.provenance.name) for family in families]
+    names = [family or encodable(trials.provenance.name) for family in families]
     table = pd.DataFrame(index=pd.Index(names, name="family" if families[0] else "scenario"))
     verdict: dict[str, Any] = {"check_seed": seed, "check_timelines": count}
     for when, settings in (("before", {}), ("after", values)):

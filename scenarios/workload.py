@@ -35,23 +35,45 @@ def check_capacity(tables: Tables) -> None:
 def count_events(tables: Tables, length_ms: int) -> int:
     """Roughly the most that one timeline holds."""
     values, abilities = _extreme_values(tables), tables["abilities"]
-    per_ms = sum(
-        1 / max(min(each[timer.interval] for each in values), 1) for timer in tables["timers"] if timer.repeats
-    )
+    per_ms = sum(1 / max(_least(tables, timer.interval, values), 1) for timer in tables["timers"] if timer.repeats)
     per_ms += sum(row.targets / row.dot.interval_ms for row in abilities if row.dot.ticks)
     for rotation in tables["rotations"]:
-        for row in abilities[rotation.first_ability : rotation.end_ability]:
-            usage, gap_ms = row.usage, max(row.usage.cooldown_ms, 1.0)
-            if usage.gcd != v.NONE:
-                gap_ms = max(gap_ms, min(each[usage.gcd] for each in values))
-            if rotation.pool != v.NONE and (pool := tables["pools"][rotation.pool]):
-                gap_ms = max(gap_ms, pool.interval_ms * values[0][usage.cost] / (pool.gain or 1e-9))
-            per_ms += max(row.targets, 1) / gap_ms
+        per_ms += _casts_per_ms(tables, rotation, values)
     events: int = round(per_ms * length_ms) + len(tables["schedule"]) + v.MAX_SAMPLES
     if events > MOST_EVENTS:
         problem = f"would take about {events:,} events a fight, and the limit is {MOST_EVENTS:,}"
         raise ScenarioError("", f"{problem}; shorten the fight, or slow its fastest swing, cast or tick.")
     return events
+
+
+def _casts_per_ms(tables: Tables, rotation: v.Rotation, values: list[list[float]]) -> float:
+    """Neither a cost that an ability may win back, nor a cooldown that it may get reset, holds it back."""
+
+    def subjects(row: v.Ability, action: int) -> set[int]:
+        return {proc.subject for proc in tables["procs"][row.first_proc : row.end_proc] if proc.action == action}
+
+    rows, per_ms = tables["abilities"][rotation.first_ability : rotation.end_ability], 0.0
+    resets = [(row.usage.cooldown, reset) for row in rows for reset in subjects(row, v.RESET_COOLDOWN)]
+    circular = {reset for own, reset in resets if any(own == other for _, other in resets)}
+    for row in rows:
+        usage = row.usage
+        gap_ms = 1.0 if usage.cooldown in circular else max(usage.cooldown_ms, 1.0)
+        if usage.gcd != v.NONE:
+            gap_ms = max(gap_ms, _least(tables, usage.gcd, values))
+        if rotation.pool != v.NONE and rotation.pool not in subjects(row, v.GAIN_RESOURCE):
+            pool, cost = tables["pools"][rotation.pool], _least(tables, usage.cost, values)
+            gap_ms = max(gap_ms, pool.interval_ms * cost / (pool.gain or 1e-9))
+        per_ms += max(row.targets, 1) / gap_ms
+    return per_ms
+
+
+def _least(tables: Tables, row: int, values: list[list[float]]) -> float:
+    """A stat with each of its terms at its lowest, so that a brief slow hides no haste."""
+    stat = tables["stats"][row]
+    least: float = stat.base
+    for operation, source, amount in tables["terms"][stat.first_term : stat.end_term]:
+        least = min(apply(least, operation, amount, each[source]) for each in values)
+    return least
 
 
 def _extreme_values(tables: Tables) -> list[list[float]]:

@@ -11,6 +11,7 @@ from petbalance import ScenarioError, models, simulate
 from petbalance.importing.sql_patch import read_patch
 from petbalance.scenarios.importers.logs.pets import read_log
 from petbalance.scenarios.loading import read_scenario
+from petbalance.scenarios.resolve import load
 from petbalance.scenarios.sweeps.reading import read_sweep
 
 MAGE = {"spec": "mage/fire"}
@@ -46,6 +47,29 @@ def test_a_scenario(tmp_path, message):
     (tmp_path / "a.txt").write_text(content if isinstance(content, str) else json.dumps(content))
     with pytest.raises(ScenarioError, match=rf"a\.txt: .*{message}"):
         models.prepare(read_scenario(tmp_path / "a.txt"))
+
+
+SLOWED_BRIEFLY = {
+    "auras": {"haste": {"melee_haste_pct": 1e6}, "slow": {"melee_haste_pct": -1e6, "duration_s": 1}},
+    "events": [{"apply": "haste"}, {"apply": "slow"}],
+}
+PAYS_ITS_WAY = {
+    "pet": {"family": "beast"},
+    "families": {"beast": {"abilities": ["nip"]}},
+    "abilities": {"nip": {"cost": 10, "gain": 10}},
+}
+RESETS_ITSELF = {
+    "extends": "hunter-mm",
+    "owner": {"rotation": ["dart"], "buffs": ["again"]},
+    "abilities": {"dart": {"kind": "owner_ability", "cooldown_s": 5, "tags": ["dart"]}},
+    "auras": {"again": {"on": "owner", "applied_by": ["dart"], "resets": ["dart"]}},
+}
+
+
+@pytest.mark.parametrize("scenario", [SLOWED_BRIEFLY, PAYS_ITS_WAY, RESETS_ITSELF])
+def test_a_fight_of_endless_events(scenario):
+    with pytest.raises(ScenarioError, match="events a fight"):
+        load(scenario, {"fight.length_s": 3000})
 
 
 def test_a_grid_is_refused_before_its_later_axes_are_written_out():

@@ -10,7 +10,7 @@ from .output import Output, wrote
 from .waiting import compile_notice, progress_bar
 
 Config = Annotated[
-    str | None, typer.Argument(metavar="[CONFIG]", help="The game's JSON match config, or a preset's name.")
+    str | None, typer.Argument(metavar="CONFIG", help="The game's JSON match config, or a preset's name.")
 ]
 Matches = Annotated[
     int | None, typer.Option(metavar="N", help="Matches to play. [default: 10000, or 100 a matrix cell]")

@@ -16,8 +16,8 @@ _GATES = "Exit 1 on: changed, higher, lower, inconclusive, different, unmatched 
 
 
 def compare(
-    base: Annotated[str | None, typer.Argument(metavar="[BASE]", help=f"{_SIDE} Optional with --patch.")] = None,
-    candidate: Annotated[str | None, typer.Argument(metavar="[CANDIDATE]", help=_CANDIDATE)] = None,
+    base: Annotated[str | None, typer.Argument(metavar="BASE", help=f"{_SIDE} Optional with --patch.")] = None,
+    candidate: Annotated[str | None, typer.Argument(metavar="CANDIDATE", help=_CANDIDATE)] = None,
     settings: o.Settings = None,
     patch: Annotated[
         Path | None, typer.Option(metavar="FILE.sql", help="A change to spell_bonus_data or pet_levelstats.")

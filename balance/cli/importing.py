@@ -18,7 +18,7 @@ _MB = 1_000_000
 def audit_log(
     log_file: Annotated[Path, typer.Argument(metavar="LOG", help="A combat log, such as WoWCombatLog.txt.")],
     scenario: Annotated[
-        str | None, typer.Argument(metavar="[SCENARIO]", help="A file or a preset to set beside the log.")
+        str | None, typer.Argument(metavar="SCENARIO", help="A file or a preset to set beside the log.")
     ] = None,
     pet: Annotated[str, typer.Option(metavar="NAME", help="Only this pet, by name or GUID.")] = "",
     target: Annotated[str, typer.Option(metavar="NAME", help="Only attacks on targets of this name.")] = "",

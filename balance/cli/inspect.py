@@ -13,7 +13,7 @@ def explain(
     scenario: o.Scenario,
     subject: Annotated[
         str | None,
-        typer.Argument(metavar="[SUBJECT]", help="An ability, melee, attack_power or swing_interval. [default: all]"),
+        typer.Argument(metavar="SUBJECT", help="An ability, melee, attack_power or swing_interval. [default: all]"),
     ] = None,
     auras: Annotated[
         list[str] | None, typer.Option("--with", metavar="AURA[=STACKS]", help="Count a timed aura as up. Repeatable.")
@@ -67,10 +67,10 @@ def list_(
     topic: Annotated[
         str | None,
         typer.Argument(
-            metavar="[TOPIC]", help="presets, families, abilities, auras, talents, effects, switches or tuning."
+            metavar="TOPIC", help="One of presets, families, abilities, auras, talents, effects, switches or tuning."
         ),
     ] = None,
-    containing: Annotated[str, typer.Argument(metavar="[TEXT]", help="Show only names that contain this.")] = "",
+    containing: Annotated[str, typer.Argument(metavar="TEXT", help="Show only names that contain this.")] = "",
     settings: o.Settings = None,
     as_json: o.Json = False,
 ) -> None:

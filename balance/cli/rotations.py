@@ -12,10 +12,10 @@ from .output import Output, wrote
 from .waiting import compile_notice, progress_bar
 
 Spec = Annotated[
-    str | None, typer.Argument(metavar="[SPEC]", help="Such as hunter/marksmanship, or a scenario file or preset.")
+    str | None, typer.Argument(metavar="SPEC", help="Such as hunter/marksmanship, or a scenario file or preset.")
 ]
 Specs = Annotated[
-    str, typer.Argument(metavar="[SPEC]", help="A spec, a scenario file, specs with commas, or ready, beta or all.")
+    str, typer.Argument(metavar="SPEC", help="A spec, a scenario file, specs with commas, or ready, beta or all.")
 ]
 Timelines = Annotated[int | None, o.timelines("", "500, or 100 a spec of a matrix")]
 Matrix = Annotated[

@@ -21,6 +21,7 @@ from petbalance.kernels.lanes import WIDTH, as_lanes
 from petbalance.kernels.skirmish import batches
 from petbalance.kernels.skirmish import vocabulary as s
 from petbalance.kernels.timeline import run_batch
+from petbalance.pet_model import PetModel
 from petbalance.scenarios.loading import read_scenario
 
 ROUNDS = int(os.environ.get("BOUNDS_ROUNDS", "1"))
@@ -42,6 +43,10 @@ def test_with_bounds_checks_on():
     assert done.returncode == 0, done.stdout[-100:] + done.stderr
 
 
+def skirmish_plan(packed):
+    return batches.make_plan(packed.settings, packed.tables, packed.outfits)
+
+
 def run_generated(make, count, fights):
     ran = 0
     for number in range(count):
@@ -54,10 +59,10 @@ def run_generated(make, count, fights):
         ran += 1
         columns.pop("threat_per_s", None)  # It may be below 0.
         assert all(np.isfinite(column).all() and column.min() >= 0 for column in columns.values())
-        if hasattr(model, "batch"):
-            model.batch(1, 0, 1, log_capacity=50)
-        else:
+        if isinstance(model, PetModel):
             run_batch(engine.plan_of(model.packed), 1, 0, 1, keep_windows=True, log_capacity=50)
+        else:
+            batches.run_batch(skirmish_plan(getattr(model, "setup", model).packed), 1, 0, 1, log_capacity=50)
     assert ran > count / 2
 
 
@@ -75,7 +80,7 @@ def check_that_planted_indexes_are_caught():
     for ability in (v.NONE, s.MAX_ABILITIES):
         packed = planted(arena.packed, "lines", ability)
         with pytest.raises(IndexError):
-            batches.run_batch(batches.make_plan(packed.settings, packed.tables, packed.outfits), 1, 0, 1)
+            batches.run_batch(skirmish_plan(packed), 1, 0, 1)
 
     @numba.njit
     def copy_row(array, source, target):

@@ -48,7 +48,8 @@ class Catalog:
         self._build_key: tuple[Any, ...] = tuple(self.switches.values())
         for key, value in scenario.tuning.items():
             name, part, field = locate_tuning(self.spells, self.families, key)
-            self._tuning.setdefault(name, {}).setdefault(part, {})[field] = settled_list(field, value)
+            if value is not None:
+                self._tuning.setdefault(name, {}).setdefault(part, {})[field] = settled_list(field, value)
         self._touched = {*self._sections, *self._tuning}
         self._built: dict[tuple[str, int], Any] = {}
         self.rules = self._rules()

@@ -228,6 +228,8 @@ class Book:
             return
         row = _found(self.raw(table), path)
         field = _field_path(row, rest, _MODELS.get(path[0] if path else ""), key)
+        if value is None and not isinstance(_found(row, field), Mapping):  # Null removes a table, such as a weapon.
+            return
         if rank:
             value = _with_rank(row, _found(row, field), rank, from_text(value), key)
         self._change(table, spelled_rows(_nested((*path, *field), value)))

@@ -90,6 +90,11 @@ def test_an_export(tmp_path):
     assert saved.packed == tidy.packed
 
 
+@pytest.mark.parametrize(("base", "key"), [("cat", "claw.ap_coefficient"), ("mage/fire", "fireball.cast_s")])
+def test_null_tuning_leaves_the_number_of_the_table(base, key):
+    assert plan({"extends": base, "tuning": {key: None}}) == plan(base)
+
+
 def test_a_spec_is_a_scenario():
     assert plan("Mage/Fire") == plan({"extends": "mage/fire"}) == plan({"spec": "mage/fire"})
     with pytest.raises(ScenarioError, match="did you mean mage/fire"):

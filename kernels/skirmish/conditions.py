@@ -50,7 +50,7 @@ def _of_auras(plan: Plan, match: Match, measure: s.Measure, me: int, other: int)
         elif borne.source != me:
             continue
         elif measure.quantity == s.HAS_OWN_FLAG:
-            most = max(most, (plan.auras[borne.aura].flags & measure.subject) != 0)
+            most = 1.0 if plan.auras[borne.aura].flags & measure.subject else most
         elif borne.aura == measure.subject:
             most = max(most, borne.stacks if measure.quantity == s.OWN_STACKS else (borne.ends_ms - match.now_ms) / 1e3)
     return most

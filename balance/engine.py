@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MOST_THREADS = 1024
 _EVENTS_PER_BATCH = 5_000_000  # A few hundredths of a second, so that Ctrl-C is soon heard.
+_WIDEST_LANES = 64  # A batch of any other multiple would leave lanes empty on some CPU.
 
 Progress = Callable[[int], None]  # Told how much is done so far.
 Task = TypeVar("Task")
@@ -58,7 +59,7 @@ def batch_size(packed: Packed) -> int:
     """Depends on the scenario alone, so that sums are taken in one order whatever the threads."""
     from .kernels.timeline import MAX_BATCH
 
-    return min(max(_EVENTS_PER_BATCH // packed.events // 32, 1) * 32, MAX_BATCH)
+    return min(max(_EVENTS_PER_BATCH // packed.events // _WIDEST_LANES, 1) * _WIDEST_LANES, MAX_BATCH)
 
 
 def plan_of(packed: Packed) -> Any:

@@ -25,7 +25,8 @@ def _register_lanes():
 
 
 WIDTH = 4 * _register_lanes()  # Four registers spread a step's fixed cost. With more, they spill to memory.
-_HAS_MASK_REGISTERS = WIDTH == 64
+# Without AVX-512's mask registers, LLVM would pack and unpack a mask of single bits at every branch.
+_MASKS_ARE_WORDS = WIDTH < 64
 
 
 class Ints:
@@ -47,9 +48,9 @@ class Totals:
 
 
 class Mask:
-    """A truth value per lane."""
+    """A truth value per lane: one bit, or a word of equal bits."""
 
-    scalar, element = types.boolean, ir.IntType(1)
+    scalar, element = types.boolean, ir.IntType(32 if _MASKS_ARE_WORDS else 1)
 
 
 class Lanes(types.Type):
@@ -65,6 +66,10 @@ class Lanes(types.Type):
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager, lanes):
         super().__init__(manager, lanes, ir.VectorType(lanes.kind.element, WIDTH))
+
+    def as_data(self, builder, value):
+        """Behind a fence, or LLVM turns `x = where(lanes, y, x)` into a masked store, which is slow on AMD."""
+        return value if self.fe_type.kind is Mask else _fenced(builder, value)
 
 
 _REAL = (Floats, Totals)
@@ -102,6 +107,24 @@ def _constant(number, like):
     return ir.Constant(like.type, [number] * WIDTH if isinstance(like.type, ir.VectorType) else number)
 
 
+def _fenced(builder, lanes):
+    """The same lanes, with their origin hidden from the optimizer."""
+    real = builder.bitcast(lanes, _shaped(Floats.element, lanes)) if lanes.type.element == Ints.element else lanes
+    return builder.bitcast(_llvm_call(builder, "llvm.arithmetic.fence", real.type, real), lanes.type)
+
+
+def _to_mask(builder, bits):
+    if _MASKS_ARE_WORDS and isinstance(bits.type, ir.VectorType):
+        return _fenced(builder, builder.sext(bits, _shaped(Mask.element, bits)))
+    return bits
+
+
+def _to_bits(builder, mask):
+    if _MASKS_ARE_WORDS and isinstance(mask.type, ir.VectorType):
+        return builder.icmp_signed("<", mask, ir.Constant(mask.type, None))
+    return mask
+
+
 def _convert(context, builder, value, source, target):
     if not isinstance(target, Lanes):
         return context.cast(builder, value, source, target)
@@ -109,7 +132,7 @@ def _convert(context, builder, value, source, target):
         return value
     empty = ir.Constant(context.get_value_type(target), None)
     value = context.cast(builder, value, source, target.kind.scalar)
-    first = builder.insert_element(empty, value, Ints.element(0))
+    first = builder.insert_element(empty, builder.sext(value, target.kind.element), Ints.element(0))
     return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(Ints.element, WIDTH), None))
 
 
@@ -150,8 +173,12 @@ def _instruction(whole, real=None):
     return lambda builder, kind, *values: getattr(builder, real if kind in _REAL else whole)(*values)
 
 
+def _compare(builder, kind, symbol, x, y):
+    return (builder.fcmp_ordered if kind in _REAL else builder.icmp_signed)(symbol, x, y)
+
+
 def _comparison(symbol):
-    return lambda b, kind, x, y: (b.fcmp_ordered if kind in _REAL else b.icmp_signed)(symbol, x, y)
+    return lambda b, kind, x, y: _to_mask(b, _compare(b, kind, symbol, x, y))
 
 
 _define_operator((operator.add, operator.iadd), _instruction("add", "fadd"), _NUMBERS)
@@ -178,7 +205,7 @@ def _binary(emit, accepts):
 
 
 def _picking(symbol):
-    return lambda b, kind, x, y: b.select(_comparison(symbol)(b, kind, x, y), x, y)
+    return lambda b, kind, x, y: b.select(_compare(b, kind, symbol, x, y), x, y)
 
 
 def _llvm_call(builder, name, result, value):
@@ -216,7 +243,7 @@ ceil = _unary(lambda b, _, x: _llvm_call(b, "llvm.ceil", x.type, x), _REAL)
 to_float = _cast("sitofp", Ints, Floats)
 to_int = _cast("fptosi", Floats, Ints)
 to_total = _cast("fpext", Floats, Totals)
-count = _cast("zext", Mask, Ints)
+count = _unary(lambda b, _, x: b.zext(_to_bits(b, x), _shaped(Ints.element, x)), (Mask,), Ints)
 
 
 @intrinsic
@@ -233,7 +260,7 @@ def where(_, mask, yes, no):
 
     def generate(context, builder, signature, args):
         x, y = (_convert(context, builder, args[i], signature.args[i], result) for i in (1, 2))
-        return builder.select(args[0], x, y)
+        return builder.select(_to_bits(builder, args[0]), x, y)
 
     return result(mask, yes, no), generate
 
@@ -250,13 +277,21 @@ def lane_numbers(_):
     return Lanes(Ints)(), lambda *_: numbers
 
 
+def _folded(builder, mask):
+    """Half as wide, and true where either half is."""
+    half = mask.type.count // 2
+    places = (ir.Constant(ir.VectorType(Ints.element, half), list(range(at, at + half))) for at in (0, half))
+    return builder.or_(*(builder.shuffle_vector(mask, mask, picked) for picked in places))
+
+
 @intrinsic
 def any_lane(_, mask):
     def generate(context, builder, signature, args):
         if not isinstance(mask, Lanes):
             return args[0]
-        bits = ir.IntType(WIDTH)
-        return builder.icmp_unsigned("!=", builder.bitcast(args[0], bits), bits(0))
+        register = _folded(builder, _folded(builder, args[0])) if _MASKS_ARE_WORDS else args[0]
+        bits = ir.IntType(register.type.count)
+        return builder.icmp_unsigned("!=", builder.bitcast(_to_bits(builder, register), bits), bits(0))
 
     return (types.boolean(mask), generate) if _kind_of(mask) is Mask else None
 
@@ -283,7 +318,11 @@ def sum_of(_, value):
 
 @intrinsic
 def first_lane(_, value):
-    return value.kind.scalar(value), lambda c, builder, s, args: builder.extract_element(args[0], Ints.element(0))
+    def generate(context, builder, signature, args):
+        lanes = _to_bits(builder, args[0]) if value.kind is Mask else args[0]
+        return builder.extract_element(lanes, Ints.element(0))
+
+    return value.kind.scalar(value), generate
 
 
 @intrinsic

@@ -24,7 +24,8 @@ def attack(plan: Plan, fight: Fight, index: int, target: int, lanes: Mask, rolls
         amount = hit_damage(plan, fight, ability, rolls, outcome)
         dealt, absorbed = deal(plan, fight, index, target, lanes, amount, rolls.spare)
         fight.stats[v.LAST_DAMAGE] = dealt
-        outcome |= where((absorbed > 0) & (dealt <= 0), v.ABSORBED, 0)
+        if ability.first_shield < ability.end_shield:
+            outcome |= where((absorbed > 0) & (dealt <= 0), v.ABSORBED, 0)
         if ability.victim_health != v.NONE:
             outcome |= where(wound(plan, fight, ability.victim_health, lanes, dealt) & lanes, v.KILLED, 0)
     if fight.tracing:
@@ -35,19 +36,20 @@ def attack(plan: Plan, fight: Fight, index: int, target: int, lanes: Mask, rolls
 @called
 def use_ability(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
     ability, state = plan.abilities[index], fight.abilities[index]
-    outcome, struck, spare = splat(v.USED), splat(0), splat(0)
+    outcome, struck, spare = where(lanes, v.USED, 0), splat(0), splat(0)
     for target in range(ability.targets):
         rolls = (
             draw(fight, ability.stream, state.uses, target) if ability.is_random else Rolls(spare, spare, spare, spare)
         )
         result = attack(plan, fight, index, target, lanes, rolls)
         outcome |= result
-        struck |= where((result & v.LANDED) != 0, 1 << target, 0)
+        if ability.dot.ticks > 0:
+            struck |= where((result & v.LANDED) != 0, 1 << target, 0)
         if target == 0:
             spare = rolls.spare
     state.uses += count(lanes)
     if ability.dot.ticks > 0 and not ability.dot.after_procs:
         apply_dot(plan, fight, index, struck, spare)
-    run_procs(plan, fight, ability.first_proc, ability.end_proc, lanes, outcome, spare)
+    run_procs(plan, fight, ability.first_proc, ability.end_proc, outcome, spare)
     if ability.dot.ticks > 0 and ability.dot.after_procs:
         apply_dot(plan, fight, index, struck, spare)

@@ -79,12 +79,18 @@ def perform(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
 
 
 @inlined
-def run_procs(plan: Plan, fight: Fight, first: int, end: int, lanes: Mask, outcome: Ints, spare: Ints) -> None:
+def run_procs(plan: Plan, fight: Fight, first: int, end: int, outcome: Ints, spare: Ints) -> None:
+    """The outcome is 0 in lanes that take no part."""
     purpose, roll = v.NONE, spare
     for index in range(first, end):
         proc = plan.procs[index]
-        fires = lanes & ((outcome & proc.on) != 0) & ((outcome & proc.unless) == 0)
-        fires &= fight.stats[proc.needs] > 0
+        fires = (outcome & proc.on) != 0
+        if proc.unless:
+            fires &= (outcome & proc.unless) == 0
+        if proc.needs != v.ONE:
+            fires &= fight.stats[proc.needs] > 0
+        if not any_lane(fires):
+            continue
         if proc.chance < v.CERTAIN:
             if proc.purpose != purpose:
                 purpose, roll = proc.purpose, out_of_certain(further_roll(spare, proc.purpose))
@@ -96,4 +102,4 @@ def run_procs(plan: Plan, fight: Fight, first: int, end: int, lanes: Mask, outco
 @called
 def run_events(plan: Plan, fight: Fight, first: int, end: int, lanes: Mask) -> None:
     """Procs that no ability carries."""
-    run_procs(plan, fight, first, end, lanes, splat(v.USED), splat(0))
+    run_procs(plan, fight, first, end, where(lanes, v.USED, 0), splat(0))

@@ -6,7 +6,7 @@ from ..combat import whole_ms
 from ..jit import inlined
 from ..lanes import Floats, Ints, Mask, any_lane, count, first_lane, maximum, minimum, splat, where
 from ..rolls import below
-from ..vocabulary import NEVER_MS, NONE, Rotation, Usage
+from ..vocabulary import NEVER_MS, NONE, ONE, Rotation, Usage
 from .clocks import next_multiple_ms, set_clock
 from .layout import Fight, Plan, RotationState
 from .resources import affordable_ms, pay, regenerate
@@ -24,6 +24,13 @@ def ready_ms(plan: Plan, fight: Fight, state: RotationState, index: int) -> Ints
     if usage.waits_for_dot:
         at_ms = maximum(at_ms, ability.dot_ends_ms)
     return where(fight.stats[usage.needs] > 0, at_ms, NEVER_MS)
+
+
+@inlined
+def could_be_ready(fight: Fight, usage: Usage, lanes: Mask, by_ms: Ints) -> Mask:
+    """The quick part of `ready_ms`, which rules out most of a long list."""
+    lanes &= fight.cooled_ms[usage.cooldown] <= by_ms
+    return lanes if usage.needs == ONE else lanes & (fight.stats[usage.needs] > 0)
 
 
 @inlined
@@ -58,9 +65,10 @@ def price_of(fight: Fight, usage: Usage) -> Floats:
 @inlined
 def is_usable(plan: Plan, fight: Fight, index: int, ability: int, lanes: Mask) -> Mask:
     rotation, state, usage = plan.rotations[index], fight.rotations[index], plan.abilities[ability].usage
-    usable = lanes & (ready_ms(plan, fight, state, ability) == fight.now_ms)
+    usable = could_be_ready(fight, usage, lanes, fight.now_ms)
     if not any_lane(usable):
         return usable
+    usable &= ready_ms(plan, fight, state, ability) == fight.now_ms
     usable &= is_wanted(fight, rotation, usage, fight.now_ms)
     if rotation.pool != NONE:
         usable &= fight.pools[rotation.pool].amount >= price_of(fight, usage)
@@ -75,9 +83,10 @@ def schedule_decision(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None
     rotation, state = plan.rotations[index], fight.rotations[index]
     first_ready_ms = first_usable_ms = first_chance_ms = splat(NEVER_MS)
     for ability in range(rotation.end_ability - 1, rotation.first_ability - 1, -1):
-        usage, at_ms = plan.abilities[ability].usage, ready_ms(plan, fight, state, ability)
-        if not any_lane(lanes & (at_ms < first_chance_ms)):  # Most are later than the filler at the list's end.
+        usage = plan.abilities[ability].usage
+        if not any_lane(could_be_ready(fight, usage, lanes, first_chance_ms)):  # Most come after the closing filler.
             continue
+        at_ms = ready_ms(plan, fight, state, ability)
         at_ms = where(is_wanted(fight, rotation, usage, at_ms), at_ms, NEVER_MS)
         first_ready_ms = minimum(first_ready_ms, at_ms)
         if rotation.pool != NONE and any_lane(lanes & (fight.pools[rotation.pool].amount < price_of(fight, usage))):

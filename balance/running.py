@@ -17,6 +17,7 @@ from .reports.result import Result
 from .scenarios.loading import ScenarioLike
 from .scenarios.overrides import with_options
 from .scenarios.resolve import Setup, load
+from .scenarios.resolve.idle import idle_tuning_notes
 from .scenarios.schema import Scenario
 from .scenarios.sweeps.schema import MOST_CELL_TIMELINES
 from .tally import BAND_TIMELINES, RunTally
@@ -68,6 +69,7 @@ def run(
     tally_for: Callable[[Setup, int], RunTally] = keeping_all,
 ) -> Result:
     scenario, source, target_pct = setup.scenario, provenance(setup), setup.scenario.target_error
+    source.notes[:0] = idle_tuning_notes(setup)
     count, most = planned_timelines(setup, threads), _most_timelines(scenario)
     tally = tally_for(setup, count)
     engine.warm_up()

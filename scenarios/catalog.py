@@ -71,6 +71,13 @@ class Catalog:
         ranks = (self.spell(name, rank) for rank in range(self.ranks(name), 0, -1))
         return next((spell for spell in ranks if spell.level <= level), None)
 
+    def rank_by_id(self, name: str, written: str) -> Spell | None:
+        """A spell id may name one rank."""
+        if not folded(written).isdigit():
+            return None
+        ranks = (self.spell(name, rank) for rank in range(self.ranks(name), 0, -1))
+        return next((spell for spell in ranks if str(spell.spell_id) == folded(written)), None)
+
     def family_names(self) -> list[str]:
         return [name for name, row in self.families.rows.items() if not row.get("abstract")]
 

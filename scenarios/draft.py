@@ -87,7 +87,7 @@ class Draft(StatRows):
         return self._cooldowns.setdefault(name, len(self._cooldowns))
 
     def aura(self, stacks: Stat, max_stacks: int = 1, is_shield: bool = False) -> int:
-        stacks.is_up = stacks if max_stacks == 1 else self.variable(0, "")
+        stacks.is_up = stacks if max_stacks == 1 else self.variable(min(stacks.value, 1), "")
         if max_stacks > 1:
             stacks.is_up.follows = Stat(0).then(v.STEP, stacks, 1)
         is_up = self.row(stacks.is_up) if max_stacks > 1 else v.NONE

@@ -66,8 +66,10 @@ def _subject(setup: Setup, written: str) -> str:
 
 
 def _variables(setup: Setup, auras: Mapping[str, int | None]) -> Variables:
-    unit, variables = setup.units[0], {}
+    unit = setup.units[0]
     timed = {spell.name: (spell, bearer) for bearer in (unit.bearer, unit.target) for spell, _ in bearer.timed()}
+    listed = {name: spell.max_stacks for name, (spell, bearer) in timed.items() if name in bearer.from_pull}
+    variables = {timed[name][1].worn[name].stacks: float(stacks) for name, stacks in listed.items()}
     for written, stacks in auras.items():
         name = setup.world.catalog.spell_name(written, "--with")
         if name not in timed:
@@ -76,7 +78,7 @@ def _variables(setup: Setup, auras: Mapping[str, int | None]) -> Variables:
         spell, bearer = timed[name]
         if stacks is not None and not 0 <= stacks <= spell.max_stacks:
             raise ScenarioError("--with", f"{name} holds 0 to {spell.max_stacks} stacks, not {stacks}.")
-        variables[bearer.worn[name].stacks] = float(spell.stacks if stacks is None else stacks)
+        variables[bearer.worn[name].stacks] = float(listed.get(name, spell.stacks) if stacks is None else stacks)
     return variables
 
 

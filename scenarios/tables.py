@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import ScenarioError, shown, suggestion
-from .fields import Amount, Table, from_text
+from .fields import Amount, Number, Table, from_text
 from .files import DEEPEST
 from .names import folded
 
@@ -28,7 +28,7 @@ class LevelStats(Table):
     stamina: Amount
     intellect: Amount
     spirit: Amount
-    health: Amount
+    health: Number  # At base stamina, which may be 0.
     mana: Amount
     armor: Amount
     weapon_min: Amount

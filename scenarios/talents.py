@@ -24,6 +24,7 @@ class Talent(NamedTuple):
     prerequisite: str
     prerequisite_rank: int
     families: tuple[str, ...]  # Empty for all.
+    spell_ids: tuple[str, ...] = ()
 
 
 @functools.cache
@@ -32,10 +33,8 @@ def _tables() -> dict[str, list[Talent]]:
     for row in read_csv("talent_trees"):
         whole = {name: int(row[name]) for name, kind in Talent.__annotations__.items() if kind is int}
         text = {name: row[name] for name in ("name", "tree", "prerequisite")}
-        families = tuple(filter(None, row["families"].split("|")))
-        tables.setdefault(row["owner"], []).append(
-            Talent._make((whole | text | {"families": families})[f] for f in Talent._fields)
-        )
+        lists = {name: tuple(filter(None, row[name].split("|"))) for name in ("families", "spell_ids")}
+        tables.setdefault(row["owner"], []).append(Talent._make((whole | text | lists)[f] for f in Talent._fields))
     return tables
 
 
@@ -63,7 +62,7 @@ def owner_points(level: int) -> int:
 
 @functools.cache
 def _by_name(owner_class: str | None) -> dict[str, Talent]:
-    return {folded(talent.name): talent for talent in class_talents(owner_class)}
+    return {folded(name): talent for talent in class_talents(owner_class) for name in (talent.name, *talent.spell_ids)}
 
 
 def read_build(written: Mapping[str, int] | str, owner_class: str | None, tree: tuple[Talent, ...], key: str) -> Build:

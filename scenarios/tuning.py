@@ -32,7 +32,7 @@ def spell_fields(spells: Shelf, name: str) -> list[str]:
     unfit = (
         _IDENTITY
         if kinds & {"ability", "command", "owner_ability"} or keys & {"max", "cast_s", "weapon_pct", "ticks"}
-        else {*_IDENTITY, *_AS_ABILITY}
+        else _IDENTITY | set(_AS_ABILITY) - keys
     )
     return [field for field in _SPELL_FIELDS if field not in unfit] + _effects(keys, Spell)
 

@@ -29,10 +29,14 @@ class Setup:
     """A scenario, ready to run and to explain."""
 
     name: str
-    source: str
+    document: Document
     world: World
     units: list[Unit]
     packed: Packed
+
+    @property
+    def source(self) -> str:
+        return self.document.source
 
     @property
     def scenario(self) -> Scenario:
@@ -110,7 +114,7 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
     packed = world.draft.finish(
         world.shortest_ms, world.longest_ms, rules.whole_numbers, rules.least_armor_factor, phase
     )
-    return Setup(scenario.name or document.name, document.source, world, events.units, packed)
+    return Setup(scenario.name or document.name, document, world, events.units, packed)
 
 
 def _put_on_auras(world: World, events: Events) -> list[str]:
@@ -138,9 +142,9 @@ def _report(world: World, units: list[Unit], chosen: list[str], has_sweep: bool)
                 del world.labels.auras[worn.aura]
 
     def matters(name: str) -> bool:
-        return name in felt or (
-            name in rows and any(each.name in felt for each in world.brought_by(world.catalog.spell(name, 1)))
-        )
+        spell = world.catalog.spell(name, 1) if name in rows and name not in felt else None
+        brought = world.brought_by(spell, (*spell.brings, *spell.talent_brings)) if spell else []
+        return name in felt or any(each.name in felt for each in brought)
 
     if world.left_out:
         world.note(f"{LEFT_OUT}{', '.join(map(title, world.left_out))}.")

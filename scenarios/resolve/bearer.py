@@ -30,7 +30,8 @@ class Bearer:
         self.states: dict[str, Callable[[], Stat]] = {}  # Conditions that are no spell, such as low health.
         self.felt: set[str] = set()  # Rows that have made a difference to something.
         self.set_off: set[str] = set()  # Timed auras that something applies.
-        self.lasting: set[str] = set()  # Those of them that are kept up from the pull.
+        self.from_pull: set[str] = set()  # Those of them that the scenario lists as buffs or debuffs.
+        self.lasting: set[str] = set()  # Those of them that nothing dispels.
         self.others: list[Bearer] = []  # Where else a condition is looked for.
 
     def wear_always(self, row: Spell | Family) -> None:
@@ -38,13 +39,16 @@ class Bearer:
             stacks = row.max_stacks if isinstance(row, Spell) else 1
             self.worn[row.name] = Worn(row, ONE if stacks == 1 else Stat(stacks), v.NONE)
 
-    def wear_at_times(self, spell: Spell) -> None:
+    def wear_at_times(self, spell: Spell, at_pull: int = 0) -> None:
+        """With stacks `at_pull`, it is part of any total that the scenario gives."""
         if spell.name not in self.worn:
-            aura, stacks = self.new_aura(spell.name, spell.max_stacks)
+            aura, stacks = self.new_aura(spell.name, spell.max_stacks, at_pull=at_pull)
             self.worn[spell.name] = Worn(spell, stacks, aura)
 
-    def new_aura(self, name: str, max_stacks: int = 1, is_shield: bool = False, shown: bool = True) -> tuple[int, Stat]:
-        stacks = self.world.draft.variable(0, title(name))
+    def new_aura(
+        self, name: str, max_stacks: int = 1, is_shield: bool = False, shown: bool = True, at_pull: int = 0
+    ) -> tuple[int, Stat]:
+        stacks = self.world.draft.variable(at_pull, title(name))
         aura = self.world.draft.aura(stacks, max_stacks, is_shield)
         if shown:
             self.world.labels.auras[aura] = self.prefix + name
@@ -61,8 +65,12 @@ class Bearer:
         if (parent := self.worn.get(spell.ends_with or "")) and parent.aura != v.NONE:
             self.world.draft.auras[aura] = self.world.draft.auras[aura]._replace(ends_with=parent.aura)
         self.set_off.add(spell.name)
+        if (stacks := stacks or spell.stacks) > spell.max_stacks:
+            self.world.note(
+                f"{title(spell.name)} holds {spell.max_stacks} of the {stacks} stacks given; see its max_stacks."
+            )
         duration_ms = to_ms(duration_s) if duration_s and spell.name not in self.lasting else v.NEVER_MS
-        return [self.world.draft.proc(v.APPLY_AURA, aura, stacks=stacks or spell.stacks, duration_ms=duration_ms)]
+        return [self.world.draft.proc(v.APPLY_AURA, aura, stacks=stacks, duration_ms=duration_ms)]
 
     def condition(self, spell: Spell) -> Stat:
         """1 while what the spell needs is up, and what bars it is not."""

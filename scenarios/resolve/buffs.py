@@ -14,7 +14,7 @@ from .world import World
 def aura_named(world: World, name: str, key: str, level: int) -> Spell:
     catalog = world.catalog
     found = catalog.spell_name(name, key)
-    spell = catalog.spell_at(found, level) or catalog.spell(found, 1)
+    spell = catalog.rank_by_id(found, name) or catalog.spell_at(found, level) or catalog.spell(found, 1)
     if not spell.has_aura and not spell.applied_by:
         raise ScenarioError(key, f"{found} is not an aura; see `petbalance list auras`.")
     return spell
@@ -35,7 +35,7 @@ def wear_lasting(unit: Unit, dispelled: Container[str]) -> list[str]:
                 raise ScenarioError(
                     key, f"{spell.name} goes on the {spell.on}; move it to {lists.get(spell.on, lists['pet'])[0]}."
                 )
-            for each in (spell, *([] if spell.is_used else world.brought_by(spell))):
+            for each in world.applied_with(spell):
                 _wear(unit, each, each.name in dispelled)
             worn.append(spell.name)
     return worn
@@ -48,7 +48,8 @@ def _wear(unit: Unit, spell: Spell, can_end: bool) -> None:
     elif spell.name in bearer.worn:
         return
     elif can_end or spell.ramp_s:
-        bearer.wear_at_times(spell)
+        bearer.wear_at_times(spell, at_pull=0 if spell.ramp_s else spell.max_stacks)
+        bearer.from_pull.add(spell.name)
         proc = bearer.applying(spell)[0]._replace(duration_ms=v.NEVER_MS)
         bearer.lasting.update([] if can_end else [spell.name])
         if spell.ramp_s:

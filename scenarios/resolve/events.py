@@ -7,7 +7,8 @@ from ...kernels import vocabulary as v
 from ..care import meal_per_tick
 from ..errors import ScenarioError, shown, suggestion
 from ..fields import to_ms
-from ..names import folded, snake
+from ..names import folded, snake, title
+from ..rows import Spell
 from ..schema import Event, Pet
 from ..sheet import Stat
 from .buffs import aura_named
@@ -77,7 +78,8 @@ class Events:
     @property
     def dispelled(self) -> set[str]:
         dispels = [(key, event.dispel) for _, key, event, _ in self._moments if event.dispel]
-        return {self.world.catalog.spell_name(name, f"{key}.dispel") for key, name in dispels if folded(name) != SHIELD}
+        spells = [aura_named(self.world, name, f"{key}.dispel", 80) for key, name in dispels if folded(name) != SHIELD]
+        return {each.name for spell in spells for each in self.world.applied_with(spell)}
 
     def declare(self) -> list[str]:
         """Makes the auras and states that events need. Gives the names of the spells that they apply."""
@@ -88,7 +90,7 @@ class Events:
             for unit in out:
                 if event.apply:
                     spell = aura_named(self.world, event.apply, f"{key}.apply", unit.pet.level)
-                    unit.bearer_of(spell).wear_at_times(spell)
+                    self._declare_aura(unit, spell, key)
                     applied.append(spell.name)
                 elif event.dismiss:
                     unit.life.state("dismissed")
@@ -100,6 +102,15 @@ class Events:
             if self.world.has_travel:
                 unit.life.expect_travel()
         return applied
+
+    def _declare_aura(self, unit: Unit, spell: Spell, key: str) -> None:
+        for each in self.world.applied_with(spell):
+            if each.applied_by and each is not spell:
+                unit.training.learn(each)
+            if each.has_aura or each is spell:
+                unit.bearer_of(each).wear_at_times(each)
+        if unit.bearer_of(spell).worn[spell.name].aura == v.NONE:
+            self.world.note(f"{key} does nothing: {title(spell.name)} is up all fight, as a buff, debuff or talent.")
 
     def schedule(self) -> None:
         first = self._teams[self._first]
@@ -127,8 +138,10 @@ class Events:
         at_ms, key, event, out = moment
         if event.apply:
             spell = aura_named(self.world, event.apply, f"{key}.apply", out[0].pet.level)
-            for bearer in dict.fromkeys(unit.bearer_of(spell) for unit in out):
-                self._at(at_ms, bearer.applying(spell, event.duration_s, event.stacks))
+            for each in self.world.applied_with(spell):
+                if each is spell or not each.applied_by:
+                    for bearer in dict.fromkeys(unit.bearer_of(each) for unit in out):
+                        self._at(at_ms, bearer.applying(each, event.duration_s or spell.duration_s, event.stacks))
         elif event.dispel:
             self._at(at_ms, self._dispelling(event.dispel, key, out))
         elif event.shield is not None:
@@ -150,10 +163,11 @@ class Events:
             auras = [aura for aura, _ in self.target.shields]
         else:
             spell = aura_named(self.world, name, f"{key}.dispel", out[0].pet.level)
+            names = {each.name for each in self.world.applied_with(spell)}
             timed = [worn for unit in out for worn in unit.bearer_of(spell).timed()]
-            auras = [aura for worn, aura in timed if spell.name in (worn.name, worn.ends_with)]
+            auras = [aura for worn, aura in timed if names & {worn.name, worn.ends_with}]
         if not auras:
-            self.world.note(f"{key} dispels {name}, which is never up.")
+            self.world.note(f"{key} dispels {name}, which is never up, or is a talent's and cannot be dispelled.")
         return [self.draft.proc(v.REMOVE_AURA, aura) for aura in dict.fromkeys(auras)]
 
     def _take_break(self, moment: _Moment) -> None:
@@ -166,8 +180,9 @@ class Events:
         # It outlasts its time, and is removed last, so that the pet is on its way before it could attack.
         self._at(at_ms, [self.draft.proc(v.APPLY_AURA, aura)])
         for unit in self.units:
-            rested = [*unit.life.healing(100), *unit.opening()] if event.rest_s else []
-            returning = [*rested, *unit.life.setting_out(distance_yd)]
+            if event.rest_s:
+                self._at(at_ms + length_ms, [*unit.life.healing(100), *unit.reopening()])
+            returning = unit.life.setting_out(distance_yd)
             self._at(at_ms + length_ms, (proc._replace(needs=self.draft.row(unit.life.present)) for proc in returning))
         if not any(
             other is not moment and other.at_ms <= at_ms + length_ms < _break_ends_ms(other, event)

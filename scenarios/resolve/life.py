@@ -63,11 +63,11 @@ class Life:
 
     def leaving(self, state: str) -> list[v.Proc]:
         """A pet that dies or goes loses its timed auras. Its DoTs are the target's, and stay."""
-        lasting = self.unit.bearer.lasting
+        listed = self.unit.bearer.from_pull
         fading = [
             self.draft.proc(v.REMOVE_AURA, aura)
             for spell, aura in self.unit.bearer.timed()
-            if spell.name not in lasting and not (self.unit.hunter and spell.reaches_owner)
+            if spell.name not in listed and not (self.unit.hunter and spell.reaches_owner)
         ]
         return [self.draft.proc(v.APPLY_AURA, self.state(state)), *fading]
 

@@ -61,9 +61,9 @@ class PetStats:
         if not gains and not any(effect.source.varies for effect in factors):
             return power
         lasting = Stat(1).scaled_by(factors).value or 1
-        return (
-            power.plus_each(gains, lasting).scaled_by(factors).times(ONE, 1 / lasting, "already in the owner's total")
-        )
+        counted = "already in the owner's total"
+        power.plus_each(gains, lasting).plus(ONE, -Stat(0).plus_each(gains, lasting).value, counted)
+        return power.scaled_by(factors).times(ONE, 1 / lasting, counted)
 
     def _as_last_read(self, power: Stat) -> Stat:
         draft = self.world.draft
@@ -165,6 +165,8 @@ class PetStats:
         flat.plus(self._beyond_base("stamina"), self.family.health_per_stamina)
         if not self.base.health and self.pet.health is None:
             raise ScenarioError(f"{self.key}.health", f"is missing; no source gives a {self.family.name}'s, so set it.")
+        if flat.value <= 0 and self.pet.health is None:
+            self.world.note("Under these rules all the pet's health comes from its owner. Set owner.stamina.")
         return _total(flat, self.effects("health_pct"), self.pet.health, f"{self.key}.health").at_least(1)
 
     @cached_property

@@ -33,7 +33,10 @@ class Target(Bearer):
     @functools.cached_property
     def resistance(self) -> float:
         own = self.world.scenario.target.resistance
-        return max(Stat(own).plus_each(self.effects("resistance_flat")).value, 0) if own else 0
+        resistance = Stat(own).plus_each(self.effects("resistance_flat") if own else ())
+        if resistance.varies:
+            self.world.note("Not modelled: changes to the target's resistance after the pull.")
+        return max(resistance.value, 0)
 
     def _break(self, name: str) -> Stat:
         self.breaks[name], stacks = self.new_aura(name)

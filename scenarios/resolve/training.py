@@ -1,6 +1,6 @@
 """What a pet and its owner know: abilities at their ranks, talents, glyphs and racials."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from .. import talents
 from ..errors import ScenarioError, shown, suggestion
@@ -29,19 +29,36 @@ class Training:
         by_tree = scenario.builds.get(family.tree, {}) if family.tree else {}
         self.pet_build = talents.read_build(pet.talents or by_tree, "pet", self.pet_tree, f"{key}.talents")
         if not pet.talents:
+            if strays := self.pet_build.keys() - {talent.name for talent in talents.pet_tree(family.tree)}:
+                world.note(f"builds.{family.tree}: left out, as of another tree: {', '.join(sorted(strays))}.")
             self.pet_build = talents.fitted(self.pet_build, self.pet_tree)
         self._warn_if_illegal()
         self.spells: dict[str, Spell] = {}
+        self._offered: set[str] = set()  # Learned, or switched off.
         for spell in self._own_spells():
             self.learn(spell)
         self.chosen = {**self.owner_build, **self.pet_build, **dict.fromkeys(self._glyphs(), 1)}
         for name, rank in self.chosen.items():
             if name in catalog.spells.rows:
-                spell = catalog.spell(name, min(rank, catalog.ranks(name)))
-                # A talent may share its name with a cooldown or a debuff, which it does not keep up.
-                if spell.kind not in ("aura", "owner_ability") or spell.category == "raid_buff":
-                    for each in (spell, *world.brought_by(spell, spell.talent_brings)):
-                        self.learn(each)
+                self._learn_talent(catalog.spell(name, min(rank, catalog.ranks(name))))
+        self._warn_if_idle(first_uses)
+
+    def _learn_talent(self, spell: Spell) -> None:
+        """A talent may share its name with a totem, a cooldown or a debuff, which it does not keep up."""
+        is_lasting_aura = spell.category == "raid_buff" and spell.duration_s is None
+        if spell.kind not in ("aura", "owner_ability") or is_lasting_aura:
+            self.learn(spell)
+        for brought in self.world.brought_by(spell, spell.talent_brings):
+            self.learn(brought)
+
+    def _warn_if_idle(self, cooldowns: Iterable[str]) -> None:
+        for name in cooldowns:
+            if self.world.catalog.spell(name, 1).kind == "aura":
+                self.world.note(f"cooldowns.{name} does nothing, as it is an aura. Apply it in [[events]].")
+        for table, names in (("autocast", self.pet.autocast), ("ranks", self.pet.ranks)):
+            for name in (self._name(written, f"{self.key}.{table}") for written in names):
+                if name not in self._offered and self.world.catalog.spell(name, 1).is_used:
+                    self.world.note(f"{self.key}.{table}.{name} does nothing: this pet has no such ability.")
 
     def _name(self, written: str, table: str) -> str:
         return self.world.catalog.spell_name(written, f"{table}.{written}", "abilities")
@@ -65,6 +82,7 @@ class Training:
         for names, level in ((own, rank_level), ((*family.commands, *self._racials()), world.owner_level)):
             for written in names:
                 name = world.catalog.spell_name(written, f"{family.name}.abilities", "abilities")
+                self._offered.add(name)
                 if spell := self._known_rank(name, level):
                     yield spell
 
@@ -103,6 +121,7 @@ class Training:
 
     def learn(self, spell: Spell) -> None:
         """With all that it brings, unless it is switched off or is not for this pet."""
+        self._offered.add(spell.name)
         if spell.name in self.spells or not self._switched.get(spell.name, spell.autocast):
             return
         if spell.on == "owner" and not self.world.scenario.owner.rotation:
@@ -115,6 +134,8 @@ class Training:
             return
         self.spells[spell.name] = spell
         for brought in self.world.brought_by(spell):
+            if spell.name in self.first_ms:
+                self.first_ms.setdefault(brought.name, self.first_ms[spell.name])
             self.learn(brought)
 
 

@@ -66,16 +66,23 @@ class Unit:
                 self.bearer_of(spell).wear_always(spell)
             elif spell.has_aura:
                 self.bearer_of(spell).wear_at_times(spell)
-        self.world.draft.opening += self.opening()
+        self.world.draft.opening += [proc for spell in self._openers for proc in self.bearer_of(spell).applying(spell)]
 
     def _can_arise(self, need: str | None) -> bool:
         """What can never be used is left out, and costs nothing."""
         return self.life.is_mortal if need in ("dead", "low_health") else self.world.has_travel or need not in _MOVING
 
-    def opening(self) -> list[v.Proc]:
+    @property
+    def _openers(self) -> list[Spell]:
         """What it enters before a pull."""
-        openers = [spell for spell in self.training.spells.values() if spell.kind == "opener" and spell.has_aura]
-        return [proc for spell in openers for proc in self.bearer_of(spell).applying(spell)]
+        return [spell for spell in self.training.spells.values() if spell.kind == "opener" and spell.has_aura]
+
+    def reopening(self) -> list[v.Proc]:
+        return [
+            proc._replace(needs=self.world.draft.row(all_of(self.life.present, self.triggers.is_ready(spell))))
+            for spell in self._openers
+            for proc in self.bearer_of(spell).applying(spell)
+        ]
 
     def enter_fight(self) -> None:
         draft, rules, spells = self.world.draft, self.world.rules, list(self.training.spells.values())

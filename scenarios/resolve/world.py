@@ -59,6 +59,10 @@ class World:
         names = [self.catalog.spell_name(name, f"{spell.name}.brings") for name in names]
         return [self.catalog.spell(name, min(spell.rank, self.catalog.ranks(name))) for name in names]
 
+    def applied_with(self, spell: Spell) -> list[Spell]:
+        """An aura and those that are part of it. What an ability brings comes only with knowing it."""
+        return [spell, *([] if spell.is_used else self.brought_by(spell))]
+
     def level_gap(self, attacker_level: int) -> int:
         return BOSS_LEVEL_GAP if self.target_is_boss else self.target_level - attacker_level
 

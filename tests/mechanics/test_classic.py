@@ -21,7 +21,7 @@ def close(*values):
 
 @pytest.mark.parametrize(
     ("rules", "power", "stamina", "hit", "crit"),
-    [("azerothcore", 2079, 1301, [7, 15, 24], 5), ("classic", 2774.2, 356 + 630, [7.5, 18.75, 24.375], 6.8002)],
+    [("azerothcore", 2079, 1301, [7, 15, 24], 5), ("classic", 2774.2, 630, [7.5, 18.75, 24.375], 6.8002)],
 )
 def test_inheritance(rules, power, stamina, hit, crit):
     stats = load({"rules": rules}, INHERITANCE).units[0].stats
@@ -33,6 +33,8 @@ def test_inheritance(rules, power, stamina, hit, crit):
     assert list(map(stats.from_owner_hit, per_point)) == hit
     if rules == "azerothcore":
         assert (stats.spell_power.value, stats.max_health.value, stats.armor.value) == (836, 14611, 14684)
+    else:
+        assert (stats.max_health.value, stats.armor.value) == close(6120, 5126)
 
 
 def test_claw_and_swing():

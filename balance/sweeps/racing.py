@@ -42,7 +42,8 @@ def best_builds(trials: Trials) -> Analysis:
     if idle := [title(talent.name) for talent in tree if talent.name not in relevant]:
         notes = [f"These change nothing here, and serve only to unlock others: {', '.join(idle)}.", *notes]
     summary = trials.summary(points=points, candidates=len(field), relevant=relevant, own=own)
-    return answers.builds(table, summary, trials.provenance, notes)
+    names = [*(talent.name for talent in tree), *training.pet_build]
+    return answers.builds(table, summary, trials.provenance, notes, names)
 
 
 def _settings(build: Build) -> dict[str, Any]:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+FORMAT = 1
 TUNING_FILE = "tuning.toml"
 
 
@@ -41,7 +42,12 @@ class Analysis(Described, Charted, Saved):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `--json` prints."""
-        figures = {**self._summary, "results": records(self.table.reset_index())}
+        figures = {
+            "kind": self._picture.name,
+            "format": FORMAT,
+            **self._summary,
+            "results": records(self.table.reset_index()),
+        }
         return attributed(figures, self.provenance, list(self._words.notes))
 
     def _findings(self) -> Findings:

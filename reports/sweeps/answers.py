@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +12,7 @@ import numpy as np
 from .. import style
 from ..estimates import Z_95
 from ..findings import Findings, Section, Table
-from ..pictures import Picture, size_for_rows
+from ..pictures import Picture, Size, size_for_rows
 from ..provenance import Provenance
 from ..text import counted, metric_name, plain, title, value_text, with_margin
 from .analysis import Analysis, Solution, as_toml
@@ -19,6 +21,9 @@ from .charts import draw_intervals, shade_band
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
+
+_SIDES = {"": 1, "_below": -1}  # The suffix of a weight's columns, and the way in which the stat moves.
+_BUILD_CHARS = 36  # In a line of a chart's label.
 
 
 def _effort(summary: Mapping[str, Any], what: str) -> str:
@@ -29,8 +34,8 @@ def _short(key: object) -> str:
     return plain(key).removeprefix("tuning.")
 
 
-def _signed(value: float) -> str:
-    return f"{'+' * (value >= 0)}{value_text(value)}"
+def _change(slope: float, high: float, direction: int) -> str:
+    return with_margin(direction * slope + 0, high - slope, "+" * bool(slope)) if np.isfinite(slope) else "-"
 
 
 def weights(table: pd.DataFrame, summary: dict[str, Any], source: Provenance, notes: list[str]) -> Analysis:
@@ -38,29 +43,41 @@ def weights(table: pd.DataFrame, summary: dict[str, Any], source: Provenance, no
     body = [
         [
             _short(key),
-            f"{row['from']:.6g}–{row['to']:.6g}",
-            with_margin(row["weight"], row["high"] - row["weight"]),
-            f"{row['relative']:,.4g}" if np.isfinite(row["relative"]) else "-",
+            *(_change(row[f"weight{suffix}"], row[f"high{suffix}"], direction) for suffix, direction in _SIDES.items()),
+            f"{row['relative'] + 0:,.4g}" if np.isfinite(row["relative"]) else "-",
         ]
         for key, row in rows.items()
     ]
-    lines = [f"Relative is in units of {_short(table.index[0])}.", _effort(summary, "in pairs")]
-    sections = [Section("Stat weights", Table(["Stat", "Over", f"{name} a point", "Relative"], body))]
-    findings = Findings(source.name, f"Stat weights at {value_text(summary['mean'])} {name}", lines, sections, notes)
-    gains = table[["weight", "low", "high"]].mul(table["step"], axis=0).rename(columns={"weight": "mean"})
-    gains["label"] = [
-        f"{_short(key).replace('ranged_attack_power', 'RAP')} {_signed(rows[key]['step'])}" for key in rows
+    lines = [
+        f"A point is the mean over a step, which is, from the top: {'; '.join(map(value_text, table['step']))}.",
+        f"Relative is a point more, in units of {_short(table.index[0])}.",
+        _effort(summary, "in pairs"),
     ]
-
-    def draw(ax: Axes) -> None:
-        style.dress(ax, "Stat weights", f"Change in {name}")
-        ax.barh(range(len(gains)), gains["mean"], 0.6, color=np.where(gains["mean"] < 0, style.ORANGE, style.SKY))
-        draw_intervals(ax, gains, style.INK, dot=6)
-        style.numbers(ax.xaxis, grid=True)
-
-    caption = f"What one step of each stat adds to {name}, with 95% intervals."
-    picture = Picture("weights", caption, draw, size_for_rows(gains["label"].tolist()))
+    sections = [Section(f"Change in {name}", Table(["Stat", "A point more", "A point less", "Relative"], body))]
+    findings = Findings(source.name, f"Stat weights at {value_text(summary['mean'])} {name}", lines, sections, notes)
+    labels = [f"{_brief(key)} ±{value_text(row['step'])}" for key, row in rows.items()]
+    caption = f"What a step up and a step down in each stat do to {name}, with 95% intervals."
+    size = size_for_rows(labels, 1 + 0.36 * max(len(labels), 3))
+    picture = Picture("weights", caption, partial(_draw_steps, table, labels, name), size)
     return Analysis(table, source, findings, picture, summary)
+
+
+def _brief(key: object) -> str:
+    return _short(key).replace("ranged_attack_power", "RAP").replace("armor_penetration", "ArP")
+
+
+def _draw_steps(table: pd.DataFrame, labels: list[str], name: str, ax: Axes) -> None:
+    style.dress(ax, "Stat weights", f"Change in {name}")
+    looks = ("Step up", style.BLUE), ("Step down", style.ORANGE)
+    for (suffix, direction), (label, colour) in zip(_SIDES.items(), looks, strict=True):
+        changes = direction * table["step"] * table[f"weight{suffix}"]
+        margins = Z_95 * table["step"] * table[f"stderr{suffix}"]
+        places = np.arange(len(table)) - 0.19 * direction
+        ax.barh(places, changes.fillna(0), 0.38, xerr=margins.fillna(0), color=colour, ecolor=style.INK, label=label)
+    ax.axvline(0, color=style.MUTED, linewidth=0.8)
+    style.rows(ax, labels, at_least=3)
+    style.numbers(ax.xaxis, grid=True)
+    style.legend(ax)
 
 
 def sensitivity(table: pd.DataFrame, summary: dict[str, Any], source: Provenance, notes: list[str]) -> Analysis:
@@ -151,18 +168,18 @@ def solution(
     return Solution(table, source, findings, picture, summary)
 
 
-def builds(table: pd.DataFrame, summary: dict[str, Any], source: Provenance, notes: list[str]) -> Analysis:
+def builds(
+    table: pd.DataFrame, summary: dict[str, Any], source: Provenance, notes: list[str], talents: Sequence[str]
+) -> Analysis:
+    """Those `talents` that the best build lacks are printed as 0, since a pasted table merges with the one beneath."""
     name, rows, ties = metric_name(summary["metric"]), table.to_dict("records"), int(table["tied"].sum())
     best = rows[0]
     places = [f"1{'=' * (ties > 1)}" if row["tied"] else str(place) for place, row in enumerate(rows, 1)]
+    changes = [_changes(row["talents"], best["talents"], summary["relevant"]) for row in rows]
+    labels = [f"{place}: {change or 'the best build'}" for place, change in zip(places, changes, strict=True)]
     body = [
-        [
-            f"{place}: {_changes(row['talents'], best['talents'], summary['relevant']) or 'the build shown'}",
-            f"{row['mean']:,.2f}",
-            with_margin(row["gap"], row["high"] - row["gap"]),
-            str(row["points"]),
-        ]
-        for place, row in zip(places, rows, strict=True)
+        [label, f"{row['mean']:,.2f}", with_margin(row["gap"], row["high"] - row["gap"]), str(row["points"])]
+        for label, row in zip(labels, rows, strict=True)
     ]
     headline = f"{f'{ties} builds tie for best' if ties > 1 else 'One build is best'}, at {best['mean']:,.1f} {name}"
     lines = [
@@ -171,18 +188,29 @@ def builds(table: pd.DataFrame, summary: dict[str, Any], source: Provenance, not
         _effort(summary, "in the final"),
     ]
     sections = [Section("Builds", Table(["Place, and change from the first", name, "Gap", "Points"], body))]
-    code = as_toml({f"pet.talents.{talent}": rank for talent, rank in best["talents"].items()})
-    labels = [f"{place}  {build}" for place, build in zip(places, table.index, strict=True)]
+    ranks = best["talents"] | {talent: 0 for talent in talents if talent not in best["talents"]}
+    code = as_toml({f"pet.talents.{talent}": rank for talent, rank in ranks.items()})
+    findings = Findings(source.name, headline, lines, sections, notes, code=code)
+    return Analysis(table, source, findings, _builds_picture(table, labels, name), summary)
+
+
+def _builds_picture(table: pd.DataFrame, labels: list[str], name: str) -> Picture:
+    unbroken = (label.replace(" ", "\N{NO-BREAK SPACE}").replace(",\N{NO-BREAK SPACE}", ", ") for label in labels)
+    wrapped = [textwrap.wrap(label, _BUILD_CHARS, break_on_hyphens=False) for label in unbroken]
 
     def draw(ax: Axes) -> None:
         style.dress(ax, "Talent builds", f"{name} against the best")
         gaps = table.assign(mean=table["gap"], label=labels)
         draw_intervals(ax, gaps, np.where(table["tied"], style.BLUE, style.ORANGE))
+        ax.set_yticks(range(len(wrapped)), ["\n".join(map(style.literal, lines)) for lines in wrapped])
+        ax.grid(True, axis="y", color=style.GRID, linewidth=0.5)
         style.numbers(ax.xaxis, grid=True, ticks=4)
 
-    caption = "Each build, as a calculator's digits, with the 95% interval of its gap. Blue is best, or tied for best."
-    picture = Picture("talents", caption, draw, size_for_rows(labels))
-    return Analysis(table, source, Findings(source.name, headline, lines, sections, notes, code=code), picture, summary)
+    margins = style.Margins(left=0.2 + 0.07 * max(len(line) for lines in wrapped for line in lines))
+    rows_in = len(wrapped) * (0.08 + 0.15 * max(map(len, wrapped)))
+    size = Size(height_in=max(margins.top + margins.bottom + rows_in, 2.4), margins=margins)
+    caption = "How each build differs from the best, and its gap with the 95% interval. Blue is best, or tied for best."
+    return Picture("talents", caption, draw, size)
 
 
 def _changes(build: Mapping[str, int], best: Mapping[str, int], relevant: Sequence[str]) -> str:

@@ -1,14 +1,18 @@
 import itertools
 import json
+import re
 import sys
 import tomllib
 
 import pytest
 from helpers import EXAMPLE, NO_CLAW, NO_RAKE
+from matplotlib.figure import Figure
 
 import petbalance
 from petbalance import ScenarioError, StorageError, best_talents, sensitivity, stat_weights
 from petbalance.scenarios import talents
+from petbalance.scenarios.loading import read_scenario
+from petbalance.scenarios.resolve import resolve
 from petbalance.scenarios.sweeps.builds import candidates
 
 SHORT = {"fight": {"length_s": 60}, "owner": {"ranged_attack_power": 5000}, "pet": {"family": "cat"}}
@@ -23,12 +27,12 @@ def test_weights_match_closed_forms():
 
     bare = petbalance.simulate(EXAMPLE, overrides=SWINGS, timelines=1).mean
     rounding = 2 * 150 / 299  # The game rounds each swing's damage.
-    assert weight("pet.attack_power", 1400)[0] == pytest.approx(2 / 14 * SWING_FACTOR, abs=rounding / 2800)
+    assert weight("pet.attack_power", 1400)[0] == pytest.approx(2 / 14 * SWING_FACTOR, abs=rounding / 1400)
     per_crit, error = weight("pet.crit_pct", 10, **{"pet.crit_pct": 20})
     assert abs(per_crit - bare / 100) < 4 * error < per_crit / 50
-    kept = [15232.5 / (15232.5 + armor) for armor in (3000, 7000)]  # Against a level 80 attacker.
+    kept = [15232.5 / (15232.5 + armor) for armor in (5000, 7000)]  # Against a level 80 attacker.
     per_armor = weight("target.armor", 2000, **{"target.armor": 5000})[0]
-    assert per_armor == pytest.approx(bare * (kept[1] - kept[0]) / 4000, abs=rounding / 4000)
+    assert per_armor == pytest.approx(bare * (kept[1] - kept[0]) / 2000, abs=rounding / 2000)
 
 
 def test_the_owner_counts_for_what_the_pet_inherits_and_a_cap_is_noticed():
@@ -36,8 +40,40 @@ def test_the_owner_counts_for_what_the_pet_inherits_and_a_cap_is_noticed():
     found = stat_weights(SHORT, steps, overrides={"owner.hit_pct": 8}, timelines=2000)
     assert found.table.loc["owner.ranged_attack_power", "relative"] == pytest.approx(0.22, rel=0.01)
     assert "owner.hit_pct is near a cap" in found.to_dict()["notes"][0]
-    unpaired = petbalance.simulate(SHORT, timelines=2000).stderr * 2**0.5 / 4000
+    unpaired = petbalance.simulate(SHORT, timelines=2000).stderr * 2**0.5 / 2000
     assert found.table.loc["owner.ranged_attack_power", "stderr"] < unpaired / 3
+
+
+def test_at_the_hit_cap_a_point_more_gives_nothing_and_a_point_less_costs(cli):
+    found = stat_weights(SHORT, "owner.hit_pct", overrides={"owner.hit_pct": 8}, timelines=500)
+    seven, eight = (petbalance.simulate(SHORT, timelines=500, overrides={"owner.hit_pct": hit}).mean for hit in (7, 8))
+    [row] = found.to_dict()["results"]
+    assert (row["weight"], row["weight_below"]) == (0, pytest.approx(eight - seven))
+    assert [bar.get_width() for bar in found.plot(ax=Figure().add_subplot()).patches] == pytest.approx(
+        [0, seven - eight]
+    )
+    assert re.search(r"owner.hit_pct +0 +-\d", cli("weights", "cat", "--set", "owner.hit_pct=8", "--timelines", 64)[1])
+
+
+def test_a_side_that_is_not_allowed_has_no_weight():
+    [row] = stat_weights(SHORT, "pet.level=1", timelines=64).to_dict()["results"]
+    assert row["weight"] is None and row["weight_below"] > 0
+
+
+@pytest.mark.parametrize(
+    ("scenario", "first", "among", "absent"),
+    [
+        ("cat", "owner.ranged_attack_power", ["hit_pct"], ["spell_power", "crit_pct"]),
+        ("felguard", "owner.spell_power", ["intellect"], ["ranged_attack_power"]),
+        ("hunter-bm", "owner.ranged_attack_power", ["crit_pct", "haste_pct", "agility", "armor_penetration_pct"], []),
+        ({"pet": {"family": "ghoul"}}, "owner.strength", ["haste_pct"], ["ranged_attack_power"]),
+        ("hamhock", "pet.attack_power", [], ["hit_pct"]),
+    ],
+)
+def test_the_default_stats_suit_the_scenario(scenario, first, among, absent):
+    table = stat_weights(scenario, timelines=64, overrides={"fight.length_s": 30}).table
+    assert (table.index[0], table["relative"].iloc[0]) == (first, 1)
+    assert [name for name in (*among, *absent) if f"owner.{name}" in table.index] == among
 
 
 def test_sobol_indices_match_those_of_a_product():
@@ -137,11 +173,26 @@ def test_equal_builds_are_called_a_tie(cli):
     assert not found[2]["tied"]
 
 
+def test_the_printed_build_replaces_the_one_that_it_extends_and_the_chart_names_talents(cli, tmp_path):
+    base = tmp_path / "base.toml"
+    base.write_text('extends = "cat"\npet = { level = 32, talents = { natural_armor = 2, great_stamina = 2 } }')
+    found = best_talents(base, timelines=64)
+    output = cli("talents", base, "--timelines", 64)[1]
+    printed = tomllib.loads(output[output.index("[pet.talents]") :])
+    pasted = resolve(read_scenario({"extends": str(base)} | printed))
+    assert pasted.units[0].training.pet_build == found.table["talents"].iloc[0]
+    labels = [" ".join(label.get_text().split()) for label in found.plot(ax=Figure().add_subplot()).get_yticklabels()]
+    assert all(label in " ".join(output.split()) for label in labels[:2])
+    assert re.search("[A-Z][a-z]+ [-+]1", labels[-1])
+
+
 def test_each_analysis_saves_a_chart_and_a_page(cli, tmp_path):
     ranges = "--range", "target.armor=0:9000", "--range", "pet.level=70:80", "--samples", 16
     for command, *more in (["weights"], ["sensitivity", *ranges], ["talents", "--set", "pet.level=40"]):
         status, output, _ = cli(command, "cat", *more, "--timelines", 64, "--out", tmp_path / command)
         assert (status, output[:4]) == (0, "cat\n")
+        stored = json.loads((tmp_path / command / f"{command}.json").read_text())
+        assert (stored["kind"], stored["format"]) == (command, 1)
         assert {path.name for path in (tmp_path / command).glob("[!.]*")} == {
             f"{command}.png",
             f"{command}.json",

@@ -15,6 +15,7 @@ from .wording import OUTCOMES, unit_label
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
+    from numpy.typing import NDArray
 
     from .results import ArenaResult, MatrixResult
 
@@ -77,12 +78,30 @@ def _worth(rows: pd.DataFrame, ax: Axes) -> None:
     ax.set_xlim(1.05 * low, high + 0.18 * (high - low))
 
 
+def _standings(teams: pd.DataFrame, ax: Axes) -> None:
+    wins, draws = 100 * teams["rate"], 100 * teams["draws"] / teams["matches"]
+    ax.barh(range(len(teams)), draws, 0.62, left=wins, color=style.GRID, label="Draws")
+    _rates("Wins against all others", list(teams.index), teams, style.BLUE, ax)
+    style.legend(ax)
+
+
+def _draw_bars(ax: Axes, shares: NDArray[np.float64], width_pt: float) -> None:
+    """Along the foot of each cell, as long as its share of draws."""
+    rows, columns = np.nonzero(shares)
+    starts, lengths = columns - 0.45, 0.9 * shares[rows, columns]
+    ax.hlines(rows + 0.38, starts, starts + lengths, color=style.INK, linewidth=width_pt, label="Share drawn")
+    style.legend(ax)
+
+
 def _heat_map(result: MatrixResult, ax: Axes) -> None:
     from matplotlib.colors import LinearSegmentedColormap
 
-    order = list(result.teams.index)
-    rates = 100 * result.cells.set_index(["team1", "team2"])["team1_win_rate"].unstack().loc[order, order].to_numpy()
-    style.dress(ax, "Team 1's win rate, %", "Team 2", "Team 1")
+    order, cells = list(result.teams.index), result.cells.set_index(["team1", "team2"])
+    wins, draws = (
+        (cells[name] / cells["matches"]).unstack().loc[order, order].to_numpy() for name in ("team1_wins", "draws")
+    )
+    rates = 100 * (wins + draws / 2)
+    style.dress(ax, "Team 1's wins + ½ draws, %", "Team 2", "Team 1")
     colours = LinearSegmentedColormap.from_list("rate", [style.VERMILION, "white", style.BLUE])
     image = ax.imshow(rates, cmap=colours, vmin=0, vmax=100, aspect="auto")
     size = style.SMALL_PT - (len(order) > 6) - (len(order) > _MOST_NUMBERED)
@@ -93,6 +112,7 @@ def _heat_map(result: MatrixResult, ax: Axes) -> None:
     for (row, column), rate in np.ndenumerate(rates if len(order) <= _MOST_NUMBERED else np.empty((0, 0))):
         ink = "white" if abs(rate - 50) > 38 else style.INK
         ax.text(column, row, f"{rate:.0f}", ha="center", va="center", size=size - 1, color=ink)
+    _draw_bars(ax, draws, 3 if len(order) <= 6 else 1.5)
     bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.02, 0, 0.025, 1)))
     bar.ax.tick_params(length=0, labelsize=style.SMALL_PT, labelcolor=style.INK)
     bar.ax.spines[:].set_visible(False)
@@ -119,8 +139,8 @@ def of_matrix(result: MatrixResult) -> list[Picture]:
     margins = style.Margins(left=label_in, right=0.75, bottom=label_in if len(teams) > 6 else 0.55)
     side_in = max(len(teams) * (0.27 if len(teams) <= _MOST_NUMBERED else 0.14), 3.8)
     size = Size(margins.left + side_in + margins.right, margins.top + side_in + margins.bottom, margins)
-    caption = "Each row's team plays on side 1, and the best teams come first. A draw counts as no win."
-    ranking = partial(_rates, "Win rate against all others", teams, result.teams, style.BLUE)
+    caption = "Each row's team plays on side 1. 50 is even, and the bar in a cell is its share of draws."
+    ranking = partial(_standings, result.teams)
     return [
         Picture("matrix", caption, partial(_heat_map, result), size),
         Picture("teams", "Each team from both sides, without its mirror match.", ranking, _fitting(teams)),

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from helpers import preset_names
+from matplotlib.figure import Figure
 from scipy.stats import binomtest
 
 import petbalance
@@ -164,6 +165,21 @@ def test_a_matrix_has_both_side_orders_and_each_cell_can_be_run_alone():
     assert result.teams.loc["Warlock", "matches"] == result.pet_worth.loc["Warlock", "matches"] == 300
     assert result.teams.loc["Warlock", "rate"] == pytest.approx(result.pet_worth.loc["Warlock", "with_pet"])
     assert result.teams["wins"].sum() + result.teams["draws"].sum() / 2 == 30 * 30
+
+
+def test_charts_show_draws_as_even_and_mark_them():
+    result = petbalance.arena(matrix="1v1", matches=20)
+    assert result.cells.set_index(["team1", "team2"]).loc[("Priest", "Priest"), "draws"] == 20
+    at = list(result.teams.index).index("Priest")
+    ax = result.plot("matrix", Figure().add_subplot())
+    assert ax.images[0].get_array()[at, at] == 50
+    bars = ax.collections[0].get_segments()
+    assert len(bars) == (result.cells["draws"] > 0).sum()
+    assert [end[0] - start[0] for start, end in bars if round(start[0]) == round(start[1]) == at] == [
+        pytest.approx(0.9)
+    ]
+    drawn = result.plot("teams", Figure().add_subplot()).patches[at].get_width()
+    assert drawn == pytest.approx(100 * result.teams["draws"].iloc[at] / 200)
 
 
 def test_a_config_goes_through_sweep(tmp_path):

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from .scenarios.arena import rows as arena
 from .scenarios.catalog import Catalog
+from .scenarios.classes.book import bundled_specs
+from .scenarios.classes.numbers import tuning_values
 from .scenarios.effects import PLAIN_EFFECTS, SCOPED_EFFECTS
 from .scenarios.errors import ScenarioError, shown, suggestion
 from .scenarios.loading import presets, read_scenario
@@ -108,6 +111,27 @@ def _numbers(row: Row, fields: list[str]) -> Rows:
             yield {"name": f"{row.name}.{field}", "value": values[field]}
 
 
+def _specs(_: Catalog) -> Rows:
+    for spec in bundled_specs():
+        row = read_table(f"classes/{spec.klass}")["specs"][spec.name]
+        entries = dict.fromkeys(entry if isinstance(entry, str) else entry["ability"] for entry in row["priority"])
+        yield {"name": str(spec), "role": row["role"], "readiness": row["readiness"], "priority": ", ".join(entries)}
+
+
+def _policy(_: Catalog) -> Rows:
+    for name, row in read_table("classes/policy")["parameters"].items():
+        yield {"name": name, "value": row["value"], "about": row["about"]}
+
+
+def _arena_tuning(_: Catalog) -> Rows:
+    for name, row in arena.all_rows(arena.bundled()).items():
+        yield from ({"name": f"{name}.{field}", "value": value} for field, value in arena.numbers(row).items())
+
+
+def _rotation_tuning(_: Catalog) -> Rows:
+    return ({"name": name, "value": value} for name, value in tuning_values())
+
+
 TOPICS: dict[str, Callable[[Catalog], Rows]] = {
     "presets": _presets,
     "families": _families,
@@ -116,15 +140,26 @@ TOPICS: dict[str, Callable[[Catalog], Rows]] = {
     "talents": _talents,
     "effects": _effects,
     "switches": _switches,
+    "specs": _specs,
+    "policy": _policy,
     "tuning": _tuning,
+    "arena_tuning": _arena_tuning,
+    "rotation_tuning": _rotation_tuning,
 }
+_MORE_TUNING = ("arena_tuning", "rotation_tuning")  # Thousands of rows, which come only when tuning is asked for.
 
 
 def listing(topic: str | None, containing: str, scenario: Scenario) -> dict[str, list[dict[str, Any]]]:
-    if topic is not None and snake(topic) not in TOPICS:
-        raise ScenarioError("list", f"has no topic {shown(topic)}; {suggestion(topic, TOPICS)}")
     catalog = Catalog(scenario)
     return {
         name: [row for row in TOPICS[name](catalog) if folded(containing) in folded(row["name"])]
-        for name in (TOPICS if topic is None else [snake(topic)])
+        for name in _topics(topic)
     }
+
+
+def _topics(asked: str | None) -> list[str]:
+    if asked is None:
+        return [name for name in TOPICS if name not in _MORE_TUNING]
+    if snake(asked) not in TOPICS:
+        raise ScenarioError("list", f"has no topic {shown(asked)}; {suggestion(asked, TOPICS)}")
+    return [snake(asked), *_MORE_TUNING] if snake(asked) == "tuning" else [snake(asked)]

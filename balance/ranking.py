@@ -12,6 +12,7 @@ from .reports.estimates import Moments, Values, merged
 from .reports.ranking import FamilyRanking, Ranking, RuleRanking, Standing
 from .running import provenance
 from .scenarios import talents
+from .scenarios.errors import ScenarioError
 from .scenarios.loading import Document
 from .scenarios.names import title
 from .scenarios.resolve import LEFT_OUT, Setup, resolve
@@ -40,6 +41,9 @@ def _standings(variants: list[Variant], moments: list[Moments], whole: float) ->
 def family_variants(document: Document, overrides: Mapping[str, Any], base: Setup) -> list[Variant]:
     """A family takes the scenario's build for its tree, or else those of the pet's talents that its tree has."""
     catalog, own, variants = base.world.catalog, base.units[0], []
+    if own.family.owner_class != "hunter":
+        cure = "`families` needs a hunter's scenario, such as bm-raid."
+        raise ScenarioError("pet.family", f"{own.family.name} is not a hunter's pet; {cure}", document.source)
     for name in catalog.family_names():
         family = catalog.family(name, "")
         if family.tree:

@@ -19,8 +19,9 @@ def _cell(value: object) -> str:
 
 
 def print_listing(topics: Mapping[str, Sequence[Mapping[str, Any]]], console: Console) -> None:
-    for name, rows in topics.items():
-        _print_rows(name.capitalize(), rows, console)
+    """Topics with no rows are left out, unless that is all of them."""
+    for name in [name for name, rows in topics.items() if rows] or list(topics)[:1]:
+        _print_rows(name.replace("_", " ").capitalize(), topics[name], console)
 
 
 def _print_rows(heading: str, rows: Sequence[Mapping[str, Any]], console: Console, header: bool = True) -> None:

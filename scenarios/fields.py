@@ -129,6 +129,13 @@ def validated(model: type[Model], data: Any, prefix: str = "") -> Model:
         raise ScenarioError(".".join([prefix, *path]).strip("."), _problem(model, path, error)) from None
 
 
+def check_tuning_prefix(model: type[BaseModel], data: Mapping[Any, Any], is_row: Callable[[str], bool]) -> None:
+    """Explains a key such as `claw.ap_coefficient`, which belongs under `tuning`."""
+    for key in flattened({key: value for key, value in data.items() if snake(str(key)) not in model.model_fields}):
+        if "." in key and is_row(key.partition(".")[0]):
+            raise ScenarioError(key, f"unknown key; did you mean tuning.{key}?")
+
+
 def _problem(model: type[BaseModel], path: list[str], error: Any) -> str:
     if error["type"] == "extra_forbidden":
         return f"unknown key; {_key_suggestion(model, path)}"

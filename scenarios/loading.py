@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .errors import ScenarioError, blamed_on, shown, suggestion
-from .fields import snake_keys, validated
+from .fields import check_tuning_prefix, snake_keys, validated
 from .files import DEEPEST, check_size, read_document
 from .names import folded
 from .overrides import overridden
 from .schema import FORMAT, Scenario
-from .tables import CLASSES
+from .tables import CLASSES, SPELL_FILES, bundled
 
 PRESETS = Path(__file__).parent / "presets"
 SUFFIXES = (".toml", ".json")
@@ -125,4 +125,12 @@ def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Sce
         data.pop("sweep", None)
         if isinstance(version := data.get("format"), int) and version > FORMAT:
             raise ScenarioError("format", f"is {version}, and this petbalance reads up to {FORMAT}; upgrade it.")
+        check_tuning_prefix(Scenario, data, functools.partial(names_pet_row, data))
         return validated(Scenario, data)
+
+
+def names_pet_row(data: Mapping[str, Any], word: str) -> bool:
+    """Whether it is an ability, an aura or a family, in the tables or among a scenario's own."""
+    tables = [data.get(section) for section in ("abilities", "auras", "families")]
+    own = [folded(str(name)) for table in tables if isinstance(table, Mapping) for name in table]
+    return folded(word) in (*own, *bundled(*SPELL_FILES).names, *bundled("families").names)

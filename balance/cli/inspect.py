@@ -67,7 +67,9 @@ def list_(
     topic: Annotated[
         str | None,
         typer.Argument(
-            metavar="TOPIC", help="One of presets, families, abilities, auras, talents, effects, switches or tuning."
+            metavar="TOPIC",
+            help="One of presets, families, abilities, auras, talents, effects, switches, specs, policy or tuning. "
+            "arena_tuning and rotation_tuning are parts of tuning.",
         ),
     ] = None,
     containing: Annotated[str, typer.Argument(metavar="TEXT", help="Show only names that contain this.")] = "",

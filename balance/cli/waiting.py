@@ -1,7 +1,6 @@
 """What a command shows while it works."""
 
 import os
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +9,8 @@ from typing import Any
 from .output import console, say
 
 _PATIENCE_S = 1.0
+# By the module of its entry point.
+_KERNELS = {"timeline.loop": "pet scenarios", "skirmish.loop": "arena matches and rotations"}
 
 
 @contextmanager
@@ -17,13 +18,13 @@ def compile_notice() -> Iterator[None]:
     """Says why the wait is long, if a kernel turns out to need compiling."""
     from numba.core import event
 
-    said = threading.Event()
+    unsaid = dict(_KERNELS)
 
     class Notice(event.Listener):
-        def on_start(self, _: Any) -> None:
-            if not said.is_set():
-                said.set()
-                say("Compiling the kernel for this CPU. It takes up to half a minute, and is then kept.")
+        def on_start(self, started: Any) -> None:
+            module = started.data["dispatcher"].py_func.__module__.rpartition("kernels.")[2]
+            if use := unsaid.pop(module, None):
+                say(f"Compiling the kernel for {use}, one of two. It takes up to half a minute, and is then kept.")
                 if not os.environ.get("NUMBA_CACHE_DIR") and not os.access(os.path.expanduser("~"), os.W_OK):
                     say("If this happens every time, set NUMBA_CACHE_DIR to a folder that you can write to.")
 

@@ -6,12 +6,12 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from ..errors import ScenarioError, blamed_on, shown, suggestion
-from ..fields import Name, Period, Several, Table, Text, Whole, validated
+from ..fields import Name, Period, Several, Table, Text, Whole, check_tuning_prefix, validated
 from ..loading import Document
 from ..names import folded, snake, title
 from ..overrides import overridden
 from ..schema import Seed
-from .rows import Tables, tuned
+from .rows import Tables, names_row, tuned
 
 FIRST_PET_SLOT = 10
 LARGEST_TEAM = 3
@@ -88,7 +88,11 @@ class Arena(NamedTuple):
 def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Arena:
     with blamed_on(document.source):
         notes: list[str] = []
-        config = validated(Config, overridden(_known_keys(document.data, notes), _renamed(overrides or {})))
+        data = overridden(_known_keys(document.data, notes), _renamed(overrides or {}))
+        if not {"team1", "team2"} & {snake(str(key)) for key in data}:
+            raise ScenarioError("team1", f"is missing; add two teams, or use `petbalance {document.command}`.")
+        check_tuning_prefix(Config, data, names_row)
+        config = validated(Config, data)
         if folded(config.map) not in map(folded, _MAPS):
             raise ScenarioError("map", f"{shown(config.map)} is not a map; choose from {', '.join(_MAPS)}.")
         tables, tuning = tuned(config.tuning)

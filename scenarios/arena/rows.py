@@ -184,13 +184,18 @@ def all_rows(tables: Tables) -> dict[str, Rules | Unit | Ability]:
     return {"rules": tables.rules, **tables.units, **tables.abilities}
 
 
+def names_row(word: str) -> bool:
+    return folded(word) in map(folded, all_rows(bundled()))
+
+
 def _locate(rows: Mapping[str, Any], key: str) -> tuple[str, str]:
     written, _, field = key.rpartition(".")
     if not written:
         raise ScenarioError(f"tuning.{key}", "should name a row and a field, as in spell_lock.lockout_s.")
     name = next((name for name in rows if folded(name) == folded(written)), None)
     if name is None:
-        raise ScenarioError(f"tuning.{key}", f"matches no arena ability, class or pet; {suggestion(written, rows)}")
+        cure = suggestion(written, rows, "arena_tuning")
+        raise ScenarioError(f"tuning.{key}", f"matches no arena ability, class or pet; {cure}")
     if snake(field) not in (fields := numbers(rows[name])):
         raise ScenarioError(f"tuning.{key}", f"{name} has no {field}; {suggestion(field, fields)}")
     return name, snake(field)

@@ -28,7 +28,7 @@ Path = tuple[str, ...]
 
 _SECTIONS = ("specs", "abilities", "talents")
 _EFFECT_TABLES = ("effects", "own", "aura")
-_MODELS: dict[str, type[Table]] = {
+MODELS: dict[str, type[Table]] = {
     **{"abilities": Ability, "talents": Talent, "specs": Profile},
     **{"creatures": Creature, "encounters": Encounter},
 }
@@ -165,7 +165,7 @@ class Book:
         klass, _, name = written.replace("\\", "/").partition("/")
         classes = list(dict.fromkeys((*self.own, *CLASSES)))
         likely = [each for each in classes if folded(each) == folded(klass)] or classes
-        specs = [Spec(each, spec) for each in likely if each not in _MODELS for spec in self.names(each, "specs")]
+        specs = [Spec(each, spec) for each in likely if each not in MODELS for spec in self.names(each, "specs")]
         for spellings in (lambda k, s: (k + s, s + k), lambda k, s: (s, k)):
             fitting = [spec for spec in specs if folded(klass + name) in map(folded, spellings(*spec))]
             if len(fitting) == 1:
@@ -211,7 +211,7 @@ class Book:
         if table == RULES:
             for name, value in self.raw(table).items():
                 validated(Number, {"value": value}, f"tuning.{RULES}.{name}")
-        for section, model in _MODELS.items():
+        for section, model in MODELS.items():
             for name in self.names(table, section):
                 if (ranks := len(_levels(self.raw(table)[section][name]))) > MOST_RANKS:
                     raise ScenarioError(f"{section}.{name}", f"has more than {MOST_RANKS} ranks; shorten its lists.")
@@ -227,7 +227,7 @@ class Book:
             self.pet_tuning[key] = value
             return
         row = _found(self.raw(table), path)
-        field = _field_path(row, rest, _MODELS.get(path[0] if path else ""), key)
+        field = _field_path(row, rest, MODELS.get(path[0] if path else ""), key)
         if value is None and not isinstance(_found(row, field), Mapping):  # Null removes a table, such as a weapon.
             return
         if rank:
@@ -244,7 +244,7 @@ class Book:
             tables, parts = [parts[0]], parts[1:]
         elif parts[0] in PET_NAMES:
             return
-        sections = list(_MODELS)
+        sections = list(MODELS)
         if parts and parts[0] in sections:
             sections, parts = [parts[0]], parts[1:]
         for table in tables if parts else ():

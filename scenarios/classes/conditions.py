@@ -6,10 +6,11 @@ import itertools
 import operator
 import warnings
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from ..errors import ScenarioError, shown, suggestion
 from ..fields import LARGEST
+from .rows.words import Resource
 from .rows.words import key as spelled
 
 MOST_CLAUSES = 32
@@ -34,6 +35,8 @@ COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     "==": operator.eq,
     "!=": operator.ne,
 }
+# What people write for the one resource that a character has.
+_RESOURCES = {name + unit: f"resource{unit}" for name in get_args(Resource) for unit in ("", "_pct")}
 _SIGNS = dict(zip((ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq), COMPARISONS, strict=True))
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
@@ -129,7 +132,7 @@ class Parser(NamedTuple):
             raise ValueError("may hold only names, numbers, comparisons, and, or and not.")
         if head.id not in QUANTITIES:
             known = [*QUANTITIES, *self.named, *self.parameters]
-            raise ValueError(f"has the unknown name {head.id}; {suggestion(head.id, known)}")
+            raise ValueError(f"has the unknown name {head.id}; {suggestion(_RESOURCES.get(head.id, head.id), known)}")
         return self._applied(head.id, arguments)
 
     def _applied(self, name: str, arguments: list[ast.expr]) -> Quantity:

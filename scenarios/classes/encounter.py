@@ -7,8 +7,8 @@ from typing import Any
 
 from ...kernels.skirmish.vocabulary import MAX_UNITS
 from ..errors import ScenarioError, blamed_on, shown, suggestion
-from ..fields import validated
-from ..loading import Document
+from ..fields import check_tuning_prefix, validated
+from ..loading import Document, names_pet_row
 from ..names import title
 from ..overrides import overridden
 from ..resolve.attack_tables import average_resist, base_chances
@@ -22,6 +22,7 @@ from .book import ENEMIES as ENEMY_TABLE
 from .book import RAID, RULES, Book, RaidRow
 from .character import Character, Held, Step, Surroundings
 from .conditions import both
+from .numbers import names_row
 from .packing.stage import ENEMIES, PARTY, Member, Stage
 from .packing.units import skirmish
 from .player import Player, Trainer, Wishes, held_by
@@ -95,6 +96,7 @@ def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Rot
         data = overridden({key: value for key, value in document.data.items() if key != "sweep"}, overrides or {})
         if (command := document._replace(data=data).command) != "rotation":
             raise ScenarioError("spec", f"is missing; add one such as mage/fire, or use `petbalance {command}`.")
+        check_tuning_prefix(RotationScenario, data, lambda word: names_row(word) or names_pet_row(data, word))
         return validated(RotationScenario, data)
 
 

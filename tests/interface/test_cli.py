@@ -8,6 +8,9 @@ from helpers import preset_names
 
 import petbalance
 from petbalance.cli import waiting
+from petbalance.scenarios.arena.rows import tuned
+from petbalance.scenarios.classes.book import Book, at_rank, bundled
+from petbalance.scenarios.classes.schema import RotationScenario
 
 
 @pytest.mark.parametrize("preset", preset_names("run"))
@@ -53,6 +56,17 @@ def test_out_holds_all_that_is_needed_to_run_it_again(cli, tmp_path):
         (("run", "cat", "--seed", -1), "seed"),
         (("trace", "cat", "--timeline", "last"), "best, worst or median"),
         (("explain", "cat", "--with", "kill_command=9"), "0 to 3"),
+        (("families", "felguard"), "needs a hunter's scenario"),
+        (("run", "cat", "--set", "claw.ap_coefficient=0.08"), "did you mean tuning.claw.ap_coefficient?"),
+        (("run", "cat", "--set", "cat.level_80.health=1"), "did you mean tuning.cat.level_80.health?"),
+        (("run", "cat", "--set", "ownr.hit_pct=8"), "did you mean owner?"),
+        (("arena", "felhunter-vs-cat", "--set", "spell_lock.lockout_s=8"), "did you mean tuning.spell_lock.lockout_s?"),
+        (("rotation", "mage/fire", "--set", "mage.fireball.max=2000"), "did you mean tuning.mage.fireball.max?"),
+        (("rotation", "mage/fire", "--set", "fireball.max=2000"), "did you mean tuning.fireball.max?"),
+        (("rotation", "mage/fire", "--set", "tuning.fireball.when=mana_pct>20"), "did you mean resource_pct?"),
+        (("rotation", "warrior/arms", "--set", "tuning.rend.when=rage>20"), "did you mean resource?"),
+        (("arena", "cat"), "`petbalance run`"),
+        (("arena", "slice-and-dice"), "`petbalance rotation`"),
         (("list", "familys"), "did you mean families?"),
     ],
 )
@@ -80,6 +94,46 @@ def test_every_listed_tuning_key_is_accepted_and_changes_nothing_at_its_own_valu
     tuned = petbalance.simulate("cat", timelines=10, overrides={"tuning": tuning})
     assert tuned.mean == petbalance.simulate("cat", timelines=10).mean
     assert "furious_howl, bite" in cli("list", "families", "wolf")[1]
+
+
+def test_list_has_specs_and_the_keys_of_arenas_and_rotations(cli):
+    assert "spell_lock.lockout_s" in cli("list", "tuning", "spell_lock")[1]
+    shown = cli("list", "tuning", "fireball")[1]
+    assert "mage.fireball.max" in shown and "(none)" not in shown
+    assert "(none)" in cli("list", "tuning", "nothing_has_this_name")[1]
+    listed = json.loads(cli("list", "--json")[1])
+    assert len(listed["specs"]) == 31 and listed["policy"] and "rotation_tuning" not in listed
+
+
+def test_each_listed_arena_and_rotation_key_tunes_the_number_shown(cli):
+    listed = json.loads(cli("list", "tuning", "--json")[1])
+    arena, rotation = ({row["name"]: row["value"] for row in listed[f"{k}_tuning"]} for k in ("arena", "rotation"))
+    assert tuned(arena)[1] == arena
+    assert len(rotation) == len(listed["rotation_tuning"])
+    book = Book(RotationScenario(spec="mage/fire", tuning=rotation))
+    assert not book.pet_tuning
+    for table, raw in book.own.items():
+        assert _bare(at_rank(raw, 99)) == _bare(at_rank(bundled(table), 99))
+
+
+def _bare(row):
+    """An effect that has only a value may be written as that value."""
+    if not isinstance(row, dict):
+        return row
+    return row["value"] if list(row) == ["value"] else {key: _bare(value) for key, value in row.items()}
+
+
+def test_the_compile_notice_names_each_kernel_once(capsys):
+    from numba.core import event
+
+    from petbalance.kernels.skirmish import loop as skirmish
+    from petbalance.kernels.timeline import loop as timeline
+
+    with waiting.compile_notice():
+        for kernel in (timeline.run_timelines, timeline.run_timelines, skirmish.run_matches):
+            event.start_event("numba:compile", {"dispatcher": kernel})
+    first, second = capsys.readouterr().err.splitlines()
+    assert "pet scenarios" in first and "arena matches and rotations" in second
 
 
 def test_a_long_run_shows_progress_on_standard_error(cli, monkeypatch):

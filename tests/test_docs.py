@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from petbalance.scenarios.loading import read_scenario
+from petbalance.skirmish_model import MOST_EVENTS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -95,3 +96,9 @@ def test_the_workflow_example_gives_the_action_inputs_that_it_has():
     )
     given = yaml.safe_load(example)["jobs"]["compare"]["steps"][-1]["with"]
     assert given.keys() <= yaml.safe_load((ROOT / "action.yml").read_text("utf-8"))["inputs"].keys()
+
+
+def test_limits_stand_on_one_page():
+    pages = {page.name: page.read_text("utf-8") for page in PAGES}
+    assert f"{MOST_EVENTS:,} events in a log" in pages["limits.md"]
+    assert [name for name, text in pages.items() if re.search("The limits are|events in a log", text)] == ["limits.md"]

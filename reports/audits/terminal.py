@@ -90,13 +90,20 @@ def amount(value: float, unit: str) -> str:
     return f"{value:,.{_DIGITS[unit]}f}" + {"%": "%", "s": " s"}.get(unit, "")
 
 
+def _sample(check: Mapping[str, Any]) -> str:
+    """What a figure was taken from. A rate is among all of the pet's attacks."""
+    attempt = "swing" if check["attack"] == "melee" else "use"
+    nouns = {"damage": check["figure"].partition("_")[0], "%": attempt, "s": "gap", "per minute": "attack"}
+    return counted(check["count"], nouns[check["unit"]])
+
+
 def _print_comparison(comparison: Mapping[str, Any], console: Console) -> None:
     console.print()
     console.print(Text(plain(f"Beside {comparison['scenario']}"), "bold"))
     rows = [
         [
             check_name(check),
-            f"{check['count']:,}",
+            _sample(check),
             *(amount(check[key], check["unit"]) for key in ("log", "model")),
             " to ".join(amount(check[key], check["unit"]) for key in ("low", "high")),
             check["verdict"].replace("off", "OFF"),

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -190,6 +191,13 @@ def test_false_alarms_on_stretches_of_the_models_own_fights(logged, monkeypatch)
     stretches = (lines[start : start + 130] for start in range(0, 137 * trials, 137))
     alarms = sum(audit(read_log(logged(each)), setup)["comparison"]["verdict"] == "off" for each in stretches)
     assert alarms <= trials * 0.05 + 2 * (trials * 0.05 * 0.95) ** 0.5
+
+
+def test_each_figure_says_what_it_was_counted_from(cli, logged):
+    out = cli("audit-log", logged(fought(1)), "cat")[1]
+    nouns = {"Melee crit damage": "crits", "Melee miss share": "swings", "Claw crit share": "uses"}
+    for figure, noun in (nouns | {"Melee swing interval": "gaps", "Claw uses per minute": "attacks"}).items():
+        assert re.search(rf"{figure} +\d+ {noun} ", out)
 
 
 def test_the_command(logged):

@@ -37,10 +37,15 @@ def code(text: str) -> str:
 
 def prose(text: str) -> str:
     """A sentence of ours that may quote a user. Any word that Markdown or GitHub could act on becomes code."""
-    words = plain(shortened(text, 500)).split()
-    return " ".join(
-        word if re.fullmatch(r"\(?[^\W_]+([-'][^\W_]+|[.,]\d+)*%?[),.:;]*", word) else code(word) for word in words
-    )
+    return " ".join(map(_word, plain(shortened(text, 500)).split()))
+
+
+def _word(word: str) -> str:
+    """The sentence's punctuation stays outside the code."""
+    opened = word.lstrip("(")
+    core = opened.rstrip(".,:;?!" if "(" in opened else ".,:;?!)")
+    spelled = core if not core or re.fullmatch(r"[^\W_]+([-'][^\W_]+|[.,]\d+)*%?", core) else code(core)
+    return word.removesuffix(opened) + spelled + opened.removeprefix(core)
 
 
 def _entity(match: re.Match[str]) -> str:

@@ -9,7 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import petbalance
-from petbalance.reports.comparisons import charts
+from petbalance.reports.comparisons import charts, markdown
 
 AWKWARD = ["a|b\\|c", "`x` *y* _z_", "</summary><b>@team #1", "$\\frac$ [a](b) ![c](d)", "猫 &amp; :cat:\x1b[31m"]
 
@@ -69,6 +69,19 @@ def test_names_stay_text(name):
     assert name.replace("\x1b", "\ufffd") in unescape(named_html)
     assert re.findall(r"<\w+", plain._repr_html_()) == re.findall(r"<\w+", named._repr_html_())
     assert charts.distributions(named, name).png()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Was it edited?", "Was it edited?"),
+        ("Kept (tuning.imp.range_yd).", "Kept (`tuning.imp.range_yd`)."),
+        ("Ask @team, or see #1! :cat: f(x).", "Ask `@team`, or see `#1`! `:cat`: `f(x)`."),
+        ("[a](b) (www.example.org)", "`[a](b)` (`www.example.org`)"),
+    ],
+)
+def test_punctuation_stays_outside_code(text, expected):
+    assert markdown.prose(text) == expected
 
 
 def test_a_huge_comparison_fits_a_comment_and_keeps_the_largest_change(comparison):

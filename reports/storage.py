@@ -65,7 +65,9 @@ def load(folder_or_file: str | os.PathLike[str]) -> Result:
         )
 
 
-def stored_timelines(path: Path) -> int:
-    """How many rows loading it would read."""
-    with parquet.reading(path):
-        return int(parquet.read_header(path, KIND, FORMAT)["timelines"])
+def stored_rows(path: Path) -> int:
+    """How many rows loading a Parquet file would read."""
+    import pyarrow.parquet as pq
+
+    with parquet.reading(path), path.open("rb") as file:
+        return int(pq.read_metadata(file).num_rows)

@@ -100,9 +100,9 @@ def solve(
     trials = Trials(scenario, o.overrides(settings), timelines, seed, threads, solving.DEFAULT_TIMELINES)
     problem = solving.pose(trials, knobs, families, goal, tolerance)
     output = Output(_claim("solve", trials, knobs, families, goal, tolerance), out, overwrite, as_json)
-    if sql:  # Refuses a file that is there, and a knob that SQL cannot hold.
+    if sql:
         files.check_file(sql, overwrite)
-        write_patch({knob.key: knob.at(1) for knob in problem.knobs}, trials.provenance.scenario)
+        solving.check_sql(trials, problem)
     with compile_notice():
         found = solving.solve(trials, problem)
     output.deliver(found)

@@ -27,10 +27,11 @@ def compare(
 ) -> Comparison:
     """Compare two sides on paired timelines.
 
-    A side is a scenario (file, preset or mapping), a folder of them, a Result, a stored result or baseline, or
-    `"REVISION:PATH"` in git. With no `candidate`, a revision is compared with the working tree, and anything else
-    with itself as this engine runs it. `overrides` and the SQL file `patch` change the candidate; a patch needs no
-    `base`. A change counts from `threshold` percent. The gates of `fail_on` are judged in `Comparison.failures`.
+    A side is a scenario (file, preset or mapping), a folder of them, a baseline, the result of `simulate`, `arena` or
+    `rotation` (stored or not), or `"REVISION:PATH"` in git. With no `candidate`, a revision is compared with the
+    working tree, and anything else with itself as this engine runs it. `overrides` and the SQL file `patch` change the
+    candidate. A patch needs no `base`, and gives a base the server's values of the numbers that it changes.
+    A change counts from `threshold` percent. The gates of `fail_on` are judged in `Comparison.failures`.
     Bad input raises ScenarioError or StorageError.
     """
     terms = validated(jobs.Terms, {"timelines": timelines, "seed": seed, "threshold": threshold, "fail_on": fail_on})

@@ -18,7 +18,8 @@ from ..scenarios.errors import ScenarioError, shown, suggestion
 from ..scenarios.fields import Amount, Several, Table, Whole, validated
 from ..scenarios.names import snake
 from ..scenarios.schema import Seed
-from .sides import MOST_TIMELINES, Entry, Side, SideLike, counterpart, read_side, runnable
+from .patching import Patching
+from .sides import MOST_TIMELINES, Entry, Side, SideLike, counterpart, document_of, read_side, runnable
 
 DEFAULT_TIMELINES = 10_000
 # The keys that set the seed and the count. An arena config has the game's own words for them.
@@ -92,12 +93,12 @@ def plan(
     terms = terms.model_copy(update={"timelines": terms.timelines or asked.timelines})
     changes = {key: value for key, value in overrides.items() if key not in own}
     applied = [f"{key}={value}" for key, value in overrides.items()]
-    statements = []
+    statements, patched = [], {}
     if patch is not None:
         from ..importing.sql_patch import read_patch
 
         sql = read_patch(Path(patch))
-        changes, applied = {**sql.overrides, **changes}, [Path(patch).name, *applied]
+        patched, applied = sql.overrides, [Path(patch).name, *applied]
         fields = ("line", "text", "status", "detail")
         statements = [{field: getattr(statement, field) for field in fields} for statement in sql.statements]
     if base is not None:
@@ -107,15 +108,14 @@ def plan(
     else:
         raise ScenarioError("base", "is missing; name a scenario, a folder or a stored result, or give --patch.")
     after = counterpart(before) if candidate is None else read_side(candidate)
-    if changes or asked.seed is not None:
+    if changes or patched or asked.seed is not None:
         after = runnable(after)
     label = ", ".join(applied) if base is None else " with ".join(filter(None, (after.label, ", ".join(applied))))
     matched, added, removed = _matched(before, after)
-    pairs = {name: _pair(name, *entries, changes, terms, asked.seed) for name, entries in matched.items()}
+    patching = Patching(patched, changes)
+    pairs = {name: _pair(name, *entries, patching, terms, asked.seed) for name, entries in matched.items()}
     _check_size(base for base, _ in pairs.values())
-    notes = list(dict.fromkeys([*before.notes, *after.notes]))
-    if terms.timelines and any(base.timelines != terms.timelines for base, _ in pairs.values()):
-        notes.append(f"A stored side sets the number of timelines, in place of the {terms.timelines:,} asked for.")
+    notes = list(dict.fromkeys([*patching.notes, *before.notes, *after.notes, *_stored_notes(pairs, terms)]))
     setups = {
         name: {"base": asdict(old.provenance), "candidate": asdict(new.provenance)}
         for name, (old, new) in pairs.items()
@@ -126,13 +126,20 @@ def plan(
 def plan_baseline(side: SideLike, overrides: Mapping[str, Any], terms: Terms) -> dict[str, Task]:
     tasks = {}
     for name, entry in runnable(read_side(side)).entries.items():
-        source = _source(entry, overrides)
+        source = _source(name, entry, overrides)
         seed = source.provenance.seed if terms.seed is None else terms.seed
         tasks[name] = Task(source, seed, terms.timelines or _own_timelines(source))
     if not tasks:
         raise ScenarioError("", "holds no scenario.", str(side))
     _check_size(tasks.values())
     return tasks
+
+
+def _stored_notes(pairs: Mapping[str, tuple[Task, Task]], terms: Terms) -> Iterator[str]:
+    if terms.timelines and any(base.timelines != terms.timelines for base, _ in pairs.values()):
+        yield f"A stored side sets the number of timelines, in place of the {terms.timelines:,} asked for."
+    if any(isinstance(task.source, Run) and not task.source.has_damage for pair in pairs.values() for task in pair):
+        yield "A stored arena result has no damage by ability, so only its winners and lengths are compared."
 
 
 def _gate(name: str) -> str:
@@ -160,11 +167,12 @@ def _matched(base: Side, candidate: Side) -> tuple[dict[str, tuple[Entry, Entry]
 
 
 def _pair(
-    name: str, old: Entry, new: Entry, changes: Mapping[str, Any], terms: Terms, candidate_seed: int | None
+    name: str, old: Entry, new: Entry, patching: Patching, terms: Terms, candidate_seed: int | None
 ) -> tuple[Task, Task]:
     """A stored side fixes the seed and the count. Otherwise they are those asked for, or else the base's."""
-    sources = _source(old, {}), _source(new, changes)
-    stored = [source for source in sources if isinstance(source, Run)]
+    overrides = patching.overrides(name, old, new)
+    sources = _source(name, old, overrides.base), _source(name, new, overrides.candidate)
+    stored = [entry for entry in (old, new) if isinstance(entry, Run)]
     timelines = min(run.timelines for run in stored) if stored else terms.timelines or _own_timelines(sources[0])
     if timelines < 2:
         raise ScenarioError("timelines", "should be at least 2, as one timeline gives no interval.", name)
@@ -179,8 +187,9 @@ def _pair(
     return base, candidate
 
 
-def _source(entry: Entry, overrides: Mapping[str, Any]) -> Model | Run:
-    return entry if isinstance(entry, Run) else prepare(entry, overrides)
+def _source(name: str, entry: Entry, overrides: Mapping[str, Any]) -> Model | Run:
+    """A stored run stands unless something in its scenario changes."""
+    return entry if isinstance(entry, Run) and not overrides else prepare(document_of(entry, name), overrides)
 
 
 def _own_timelines(source: Model | Run) -> int:

@@ -6,15 +6,17 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..reports import storage
+from .. import stored
+from ..reports import parquet, storage
 from ..reports.comparisons import runs
-from ..reports.comparisons.runs import Run
+from ..reports.comparisons.runs import AnyResult, Run
 from ..reports.comparisons.storage import DATA_FILE
 from ..reports.files import StorageError
-from ..reports.result import Result
+from ..reports.outcome import Shown
 from ..reports.text import encodable
 from ..scenarios.errors import ScenarioError, blamed_on, shown
 from ..scenarios.loading import SUFFIXES, Document, ScenarioLike, read_scenario
@@ -25,7 +27,7 @@ MOST_SCENARIOS = 2_000
 MOST_TIMELINES = 10_000_000  # Of one side, over all its scenarios.
 _MOST_FOLDERS = 10_000
 
-SideLike = ScenarioLike | Result
+SideLike = ScenarioLike | AnyResult
 Entry = Document | Run  # Yet to be simulated, or stored.
 
 
@@ -38,8 +40,9 @@ class Side(NamedTuple):
 
 
 def read_side(side: SideLike) -> Side:
-    if isinstance(side, Result):
-        return _single(f"{side.provenance.name} (stored)", side.provenance.name, runs.from_result(side))
+    if isinstance(side, Shown):
+        run = _run_of(side, "side")
+        return _single(f"{run.provenance.name} (stored)", run.provenance.name, run)
     if isinstance(side, Mapping):
         document = read_scenario(side)
         name = str(side.get("name") or document.name)
@@ -54,8 +57,8 @@ def read_side(side: SideLike) -> Side:
 def counterpart(base: Side) -> Side:
     """The candidate where none is named: a revision's working copy, or else the base as today's engine runs it."""
     if base.working_copy is None:
-        stored = any(isinstance(entry, Run) for entry in base.entries.values())
-        return runnable(base)._replace(label="this engine" if stored else base.label, notes=())
+        is_stored = any(isinstance(entry, Run) for entry in base.entries.values())
+        return runnable(base)._replace(label="this engine" if is_stored else base.label, notes=())
     if not os.path.lexists(base.working_copy):
         return Side("the working tree", {})
     return _on_disk(os.fspath(base.working_copy))._replace(label="the working tree")
@@ -63,11 +66,12 @@ def counterpart(base: Side) -> Side:
 
 def runnable(side: Side) -> Side:
     """With each stored run replaced by the scenario that gave it."""
-    entries: dict[str, Entry] = {
-        name: Document(entry.provenance.scenario, side.label, name) if isinstance(entry, Run) else entry
-        for name, entry in side.entries.items()
-    }
+    entries: dict[str, Entry] = {name: document_of(entry, name, side.label) for name, entry in side.entries.items()}
     return side._replace(entries=entries)
+
+
+def document_of(entry: Entry, name: str, source: str = "") -> Document:
+    return Document(entry.provenance.scenario, source or name, name) if isinstance(entry, Run) else entry
 
 
 def _on_disk(name: str) -> Side:
@@ -78,13 +82,13 @@ def _on_disk(name: str) -> Side:
             if next(_members(path, name), None):
                 raise ScenarioError("", f"holds both scenarios and {runs.BASELINE_FILE}; give each a folder.", name)
             return _stored(path / runs.BASELINE_FILE, name)
-        if os.path.exists(path / storage.TIMELINES_FILE):
-            return _stored(path / storage.TIMELINES_FILE, name)
-        return _folder(path, name)
+        return _stored(found, name) if (found := _result_file(path)) else _folder(path, name)
     if path.suffix.lower() == ".parquet":
         return _stored(path, name)
     if path.suffix.lower() == ".sql":
         raise ScenarioError("", "is an SQL patch; pass it with --patch.", name)
+    if holding := stored.holding_of(path):
+        raise _refusal(holding, name)
     return _scenario(name)
 
 
@@ -98,18 +102,30 @@ def _single(label: str, name: str, entry: Entry) -> Side:
 
 
 def _stored(path: Path, label: str) -> Side:
-    try:
+    if path.name == runs.BASELINE_FILE or parquet.kind_of(path) == runs.KIND:
         return Side(label, dict(runs.load_baseline(path)))
-    except StorageError:
-        if path.name == runs.BASELINE_FILE:
-            raise
-    return read_side(_result(path))._replace(label=f"{label} (stored)")
+    run = _stored_run(path, label)
+    return _single(f"{label} (stored)", run.provenance.name, run)
 
 
-def _result(path: Path) -> Result:
-    if (count := storage.stored_timelines(path)) > MOST_TIMELINES:
+def _stored_run(path: Path, label: str) -> Run:
+    if (count := storage.stored_rows(path)) > MOST_TIMELINES:
         raise StorageError(f"{path} holds {count:,} timelines. Compare a run of at most {MOST_TIMELINES:,}.")
-    return storage.load(path)
+    return _run_of(stored.load(path), label)
+
+
+def _run_of(outcome: Shown, label: str) -> Run:
+    if isinstance(outcome, AnyResult):
+        return runs.from_result(outcome)
+    raise _refusal(stored.holding_like(outcome), label)
+
+
+def _refusal(holding: stored.Holding, label: str) -> ScenarioError:
+    return ScenarioError("", f"is {holding.what}, which cannot be compared; {holding.instead}.", label)
+
+
+def _result_file(folder: Path) -> Path | None:
+    return next((folder / name for name in stored.COMPARABLE if os.path.exists(folder / name)), None)
 
 
 def _folder(folder: Path, label: str) -> Side:
@@ -117,9 +133,9 @@ def _folder(folder: Path, label: str) -> Side:
     entries: dict[str, Entry] = {}
     sweeps = []
     for path in _members(folder, label):
-        stored = path.name == storage.TIMELINES_FILE
-        name = encodable((path.parent if stored else path.with_suffix("")).relative_to(folder).as_posix())
-        entry = runs.from_result(_result(path)) if stored else read_scenario(path)
+        is_stored = path.name in stored.COMPARABLE
+        name = encodable((path.parent if is_stored else path.with_suffix("")).relative_to(folder).as_posix())
+        entry = _stored_run(path, label) if is_stored else read_scenario(path)
         if isinstance(entry, Document) and "sweep" in map(snake, entry.data):
             sweeps.append(name)
         elif entries.setdefault(name, entry) is not entry:
@@ -128,14 +144,15 @@ def _folder(folder: Path, label: str) -> Side:
             raise ScenarioError("", f"holds more than {MOST_SCENARIOS:,} scenarios; compare its parts in turn.", label)
     if entries:
         return Side(label, entries, notes=(f"Sweeps are left out: {', '.join(sweeps)}.",) if sweeps else ())
-    try:
+    with suppress(ScenarioError):
         return _scenario(label)  # A preset, beside a folder of the same name.
-    except ScenarioError:
-        raise ScenarioError("", "holds no scenario (.toml or .json) and no stored result.", label) from None
+    if holdings := stored.holdings(folder):
+        raise _refusal(holdings[0], label)
+    raise ScenarioError("", "holds no scenario (.toml or .json) and no stored result.", label)
 
 
 def _members(folder: Path, label: str) -> Iterator[Path]:
-    """Hidden files are skipped, and so is whatever lies beside a stored result or comparison."""
+    """Hidden files are skipped, and so is whatever lies beside a stored result, or other commands wrote."""
 
     def refuse(error: OSError) -> None:
         raise ScenarioError("", f"cannot be read ({error.strerror}); check its permissions.", str(error.filename))
@@ -144,10 +161,11 @@ def _members(folder: Path, label: str) -> Iterator[Path]:
         if count > _MOST_FOLDERS:
             raise ScenarioError("", f"holds over {_MOST_FOLDERS:,} folders; name the one with the scenarios.", label)
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__")))
-        if storage.TIMELINES_FILE in names:
-            yield Path(parent, storage.TIMELINES_FILE)
+        if found := _result_file(Path(parent)):
+            yield found
         elif DATA_FILE not in names or count == 0:
-            chosen = (name for name in names if name.lower().endswith(SUFFIXES) and name[0] != ".")
+            written = {name for holding in stored.holdings(Path(parent)) for name in holding.files}
+            chosen = (name for name in set(names) - written if name.lower().endswith(SUFFIXES) and name[0] != ".")
             yield from (Path(parent, name) for name in sorted(chosen, key=_natural))
 
 

@@ -24,7 +24,7 @@ LARGEST_PATCH = 10_000_000  # Bytes.
 
 @dataclass(frozen=True)
 class Patch:
-    overrides: dict[str, Any]  # Dotted, as `tuning.claw.rank_11.ap_coefficient`.
+    overrides: dict[str, float]  # Each number that changes, as `tuning.claw.rank_11.ap_coefficient`.
     statements: list[Statement]
     _concerned: list[Subject] = field(repr=False)
 

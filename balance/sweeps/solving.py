@@ -74,6 +74,16 @@ def pose(
     return Problem(knobs, names, terms)
 
 
+def check_sql(trials: Trials, problem: Problem) -> None:
+    """Raises ScenarioError unless SQL can hold the answer, and would make the same change on the server."""
+    from ..scenarios.importers.sql.writing import as_sql, check_start
+
+    ends = {knob.key: knob.at(1) for knob in problem.knobs}
+    as_sql(ends, trials.provenance.scenario)
+    for settings in [_of(family) for family in problem.families] or [{}]:
+        check_start(ends, trials.document, settings)
+
+
 def solve(trials: Trials, problem: Problem) -> Solution:
     knobs, names, terms = problem
     search = _Search(trials, knobs, names or [None], terms.goal)

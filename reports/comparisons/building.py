@@ -15,7 +15,8 @@ from .runs import Run
 def build(pairs: Iterable[tuple[str, Run, Run]], context: Context) -> Comparison:
     """Takes each scenario's name, base and candidate in turn, and keeps only their metric."""
     measured, sources, timelines = [], [], []
-    for name, base, candidate in pairs:
+    for name, old, new in pairs:
+        base, candidate = old.beside(new), new.beside(old)
         before, after = base.columns[base.metric], candidate.columns[base.metric]
         paired = base.provenance.seed == candidate.provenance.seed
         figures = statistics.measure(base.metric, before, after, _moved(base, candidate))

@@ -119,7 +119,7 @@ def _draw_distributions(comparison: Comparison, scenario: str, ax: Axes) -> None
 def _draw_attribution(rows: list[Row], ax: Axes) -> None:
     style.dress(ax, "Damage by source", "Change, as a share of all damage" if rows else "")
     if not rows:
-        style.nothing(ax, "No change in damage to split up")
+        style.nothing(ax, "Nothing to split by source")
         return
     places, totals = np.arange(len(rows)), np.array([row["delta_pct"] for row in rows])
     parts = np.nan_to_num([[row[f"{factor}_pct"] for row in rows] for factor in FACTORS])

@@ -10,18 +10,23 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from .. import files, parquet
+from ..arenas.results import ArenaResult
 from ..estimates import Values
 from ..provenance import Provenance
+from ..result import Result
+from ..rotations import frames as rotations
+from ..rotations.results import RotationResult
 from ..summary import main_metric
 
 if TYPE_CHECKING:
-    from ..result import Result
+    import pandas as pd
 
 BASELINE_FILE = "baseline.parquet"
 FORMAT = 1
 DAMAGE = "damage."
+KIND = "baseline"
 
-_KIND = "baseline"
+AnyResult = Result | ArenaResult | RotationResult  # Those with a row for each timeline or match.
 
 
 class Run(NamedTuple):
@@ -29,6 +34,7 @@ class Run(NamedTuple):
     columns: dict[str, Values]  # the metric, `length_s` and `damage.<name>`, for each timeline
     abilities: dict[str, dict[str, float]]  # tallies by ability, as means per timeline; may be empty
     provenance: Provenance
+    has_damage: bool = True  # A stored arena result has no `damage.<name>`, which is not the same as none dealt.
 
     @property
     def timelines(self) -> int:
@@ -41,12 +47,24 @@ class Run(NamedTuple):
         columns = {name: self.columns[name][:most] for name in names}
         return self._replace(columns=columns, abilities=self.abilities if whole else {})
 
+    def beside(self, other: Run) -> Run:
+        """Without its damage, if the other has none to set against it."""
+        kept = {name: column for name, column in self.columns.items() if not name.startswith(DAMAGE)}
+        return self if other.has_damage else self._replace(columns=kept)
 
-def from_result(result: Result) -> Run:
-    columns = {str(name): column.to_numpy(np.float64) for name, column in result.timelines.items()}
+
+def from_result(result: AnyResult) -> Run:
+    if isinstance(result, ArenaResult):
+        won, lengths = result.matches["winner"] == 1, result.matches["length_s"]
+        return Run("team1_win", _columns({"team1_win": won, "length_s": lengths}), {}, result.provenance, False)
     figures = result.to_dict()
     abilities = figures["abilities"] | figures.get("owner_abilities", {})
-    return Run(main_metric(result), columns, abilities, result.provenance).trimmed()
+    metric = main_metric(result) if isinstance(result, Result) else rotations.main_metric(figures["role"])
+    return Run(metric, _columns(result.timelines), abilities, result.provenance).trimmed()
+
+
+def _columns(rows: pd.DataFrame | Mapping[str, pd.Series]) -> dict[str, Values]:
+    return {str(name): column.to_numpy(np.float64) for name, column in rows.items()}
 
 
 def encoded_baseline(runs: Mapping[str, Run]) -> files.Content:
@@ -63,11 +81,11 @@ def encoded_baseline(runs: Mapping[str, Run]) -> files.Content:
         }
         for name, run in runs.items()
     }
-    return parquet.encoded([pd.concat(frames)], _KIND, FORMAT, {"scenarios": described})
+    return parquet.encoded([pd.concat(frames)], KIND, FORMAT, {"scenarios": described})
 
 
 def load_baseline(path: Path) -> dict[str, Run]:
-    header = parquet.read_header(path, _KIND, FORMAT)
+    header = parquet.read_header(path, KIND, FORMAT)
     rows = parquet.read_rows(path)
     runs = {}
     with parquet.reading(path):

@@ -5,6 +5,7 @@ from petbalance.scenarios.errors import ScenarioError
 from petbalance.scenarios.resolve import load, resolve
 
 CLAW = "tuning.claw.rank_11.ap_coefficient"
+EVERY_CLAW = [f"tuning.claw.rank_{rank}.ap_coefficient" for rank in range(1, 12)]
 STRENGTH = "tuning.hunter_pet.level_80.strength"
 AT_80 = "WHERE creature_entry = 1 AND level = 80"
 CLAWS = "16827, 16828, 16829, 16830, 16831, 16832, 3010, 3009, 27049, 52471, 52472"
@@ -67,14 +68,12 @@ def test_a_row_for_rank_one_alone_is_flagged(patch):
 def test_ranks_without_a_row_read_rank_one(patch):
     text = f"DELETE FROM spell_bonus_data WHERE entry IN ({CLAWS});"
     result = patch(text + "INSERT INTO spell_bonus_data VALUES (16827, 0.119658, 0, 0.1, 0, '')")
-    assert result.overrides == {"tuning.claw.ap_coefficient": 0.1}
+    assert result.overrides == dict.fromkeys(EVERY_CLAW, 0.1)
     assert "reads rank 1's" in result.statements[0].detail
 
 
 def test_a_bare_delete_is_a_change(patch):
-    assert patch(f"DELETE FROM spell_bonus_data WHERE entry IN ({CLAWS})").overrides == {
-        "tuning.claw.ap_coefficient": 0
-    }
+    assert patch(f"DELETE FROM spell_bonus_data WHERE entry IN ({CLAWS})").overrides == dict.fromkeys(EVERY_CLAW, 0)
     assert patch(f"DELETE FROM pet_levelstats {AT_80}").overrides[STRENGTH] == 189
 
 
@@ -129,9 +128,9 @@ def test_scenarios_use_the_ranks_and_levels_touched(patch):
 
 
 def test_a_written_patch_reads_back(patch):
-    tuning = {"tuning.rake.tick_ap_coefficient": 0.02, CLAW: 0.0812, STRENGTH: 331}
-    result = patch(write_patch(tuning, {}))
-    assert result.overrides == tuning
+    tuning = {CLAW: 0.0812, STRENGTH: 331}
+    result = patch(write_patch(tuning | {"tuning.rake.tick_ap_coefficient": 0.02}, {}))
+    assert result.overrides == tuning | {f"tuning.rake.rank_{rank}.tick_ap_coefficient": 0.02 for rank in range(1, 7)}
     assert {statement.status for statement in result.statements} == {"applied"}
     assert "`str` = 331 WHERE" in write_patch({"hunter_pet.level_80.strength": 330.6}, {})
 
@@ -160,7 +159,7 @@ def test_a_dump_replaces_the_table(patch):
         "INSERT INTO spell_bonus_data VALUES (16827, 0.119658, 0, 0.07, 0, 'Claw')"
     )
     assert [each.status for each in result.statements[1:]] == ["irrelevant"] * 3 + ["applied"]
-    assert result.overrides["tuning.bite.ap_coefficient"] == 0
+    assert result.overrides["tuning.bite.rank_11.ap_coefficient"] == 0
     assert not any(".claw." in key for key in result.overrides)
 
 
@@ -176,7 +175,7 @@ def test_every_ability_has_a_scenario_that_feels_its_row(patch):
     used = set()
     for document in result.scenarios():
         used |= resolve(document).units[0].attacks.keys() if document.name.endswith("-80") else set()
-    assert {key.split(".", 1)[1].rpartition(".")[0] for key in result.overrides} - used <= {"intercept"}
+    assert {key.split(".", 1)[1].partition(".rank_")[0] for key in result.overrides} - used <= {"intercept"}
 
 
 def test_a_magic_ability_without_a_row_is_flagged(patch):

@@ -32,7 +32,7 @@ def covering(touched: list[Subject]) -> list[Document]:
     families = [family for family in map(catalog.any_family, names) if family.creature_entry]
     cases = defaultdict[tuple[str, int], list[str]](list)  # With the rows that each is there for.
     for name, group in by_row.items():
-        for place, family in enumerate(each for each in families if _concerns(catalog, each, name)):
+        for place, family in enumerate(each for each in families if concerns(catalog, each, name)):
             possible = levels_of[family.creature_entry]
             levels = sorted({level for subject in group if (level := _level(catalog, subject, possible))})
             for level in levels[-1:] if place else _spread(levels):
@@ -45,7 +45,7 @@ def _talents(family: Family) -> set[str]:
     return {talent.name for talent in pet_tree(family.tree, family.name)}
 
 
-def _concerns(catalog: Catalog, family: Family, name: str) -> bool:
+def concerns(catalog: Catalog, family: Family, name: str) -> bool:
     known = (catalog.spell_name(each, "") for each in (*family.abilities, *family.also_knows))
     return name in (*catalog.families.lineage(family.name), *known, *_talents(family))
 

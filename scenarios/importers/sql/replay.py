@@ -161,31 +161,14 @@ class _Session:
             if writer_id in statements:
                 statements[writer_id].detail += f"; {_labels(concerned)} {remark}"
         touched = [self.subjects[key] for key in self.last_writer]
-        return Replay(self._overrides(wanted), self.statements, changed, touched)
+        rows = ((subject, wanted[subject.schema.name, subject.key]) for subject in changed)
+        overrides = {subject.tuning_key(column): row[column] for subject, row in rows for column in subject.moved(row)}
+        return Replay(overrides, self.statements, changed, touched)
 
     def _first_ranks_alone(self, changed: list[Subject]) -> list[Subject]:
         ranks = [subject for subject in changed if subject.schema is BONUSES]
         higher = {subject.name for subject in ranks if subject.number > 1}
         return [subject for subject in ranks if subject.name not in higher and self.catalog.ranks(subject.name) > 1]
-
-    def _overrides(self, wanted: dict[tuple[str, Key], dict[str, float]]) -> dict[str, float]:
-        cells = [(s, column, value) for key, s in self.subjects.items() for column, value in wanted[key].items()]
-        moved = {(s.name, column) for s, column, value in cells if value != s.values[column]}
-        by_field: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
-        for subject, column, value in cells:
-            shelf = self.catalog.spells if subject.schema is BONUSES else self.catalog.families
-            # Tuning reaches the rows that are `like` the one tuned, but their rows in SQL are their own.
-            inherits = any((parent, column) in moved for parent in shelf.lineage(subject.name)[:-1])
-            if value != subject.values[column] or inherits:
-                by_field[subject.name, subject.schema.fields[column]][subject.part] = value
-        overrides = {}
-        for (name, field), parts in by_field.items():
-            every_rank = field in BONUSES.fields.values() and len(parts) == self.catalog.ranks(name)
-            if every_rank and len(values := set(parts.values())) == 1:
-                overrides[f"tuning.{name}.{field}"] = values.pop()
-            else:
-                overrides |= {f"tuning.{name}.{part}.{field}": value for part, value in parts.items()}
-        return overrides
 
 
 def _labels(concerned: list[Subject]) -> str:

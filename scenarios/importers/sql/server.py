@@ -42,6 +42,14 @@ class Subject(NamedTuple):
     def label(self) -> str:
         return f"{title(self.name)} {self.part.replace('_', ' ')}"
 
+    def tuning_key(self, column: str) -> str:
+        return f"tuning.{self.name}.{self.part}.{self.schema.fields[column]}"
+
+    def moved(self, values: Mapping[str, float]) -> list[str]:
+        """The columns that differ. A weapon's two bounds go together, as neither holds without the other."""
+        columns = [column for column, value in values.items() if value != self.values[column]]
+        return list(dict.fromkeys([*columns, *(_WEAPON if set(columns) & set(_WEAPON) else ())]))
+
     def row(self) -> dict[str, Decimal]:
         numbers = (
             dict.fromkeys(self.schema.fields, 0.0) | self.values | dict(zip(self.schema.key, self.key, strict=True))

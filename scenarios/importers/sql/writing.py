@@ -1,6 +1,6 @@
 """From tuning to the SQL that has the same effect on the server."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...catalog import Catalog
@@ -11,14 +11,13 @@ from ...schema import Scenario
 from ...tuning import locate_tuning
 from .schema import BONUSES, LEVELS
 from .server import Subject, creature_entries, subjects
+from .usage import uses
 
 
 def as_sql(tuning: Mapping[str, float], document: Mapping[str, Any]) -> str:
     catalog = Catalog(Scenario())
     known = list(subjects(catalog))
-    keyed = {
-        key if key.lower().startswith("tuning.") else _as_tuning(catalog, key): value for key, value in tuning.items()
-    }
+    keyed = {_prefixed(catalog, key): value for key, value in tuning.items()}
     Catalog(check(Document(dict(document), "", ""), keyed))  # Refuses a value that the scenario could not hold.
     assigned: dict[tuple[str, tuple[int, ...]], tuple[Subject, dict[str, float]]] = {}
     # A key for one rank wins over one for all of them, as in a scenario.
@@ -28,6 +27,22 @@ def as_sql(tuning: Mapping[str, float], document: Mapping[str, Any]) -> str:
     ranks = [(subject, values) for subject, values in assigned.values() if subject.schema is BONUSES]
     levels = [_update(subject, values) for subject, values in assigned.values() if subject.schema is LEVELS]
     return "\n".join(["-- Written by petbalance, for AzerothCore's world database.", *_replace(ranks), *levels, ""])
+
+
+def check_start(keys: Iterable[str], document: Document, overrides: Mapping[str, Any]) -> None:
+    """Refuses a scenario that has another value for one of these keys: a cut from it may be a rise on the server."""
+    catalog = Catalog(Scenario())
+    known = list(subjects(catalog))
+    targets = (target for key in keys for target in _targets(catalog, known, _prefixed(catalog, key)))
+    for use in uses(document, overrides, {subject.tuning_key(column) for subject, column in targets}):
+        if use.value != use.server_value:
+            problem = f"is {use.value:g} here but {use.server_value:g} on the server, so SQL would make another change"
+            cure = f"add --set {use.key}={use.server_value:g} to start from the server's value, or leave out --sql."
+            raise ScenarioError(use.key, f"{problem} than the one solved for; {cure}", document.source)
+
+
+def _prefixed(catalog: Catalog, key: str) -> str:
+    return key if key.lower().startswith("tuning.") else _as_tuning(catalog, key)
 
 
 def _inexpressible(key: str) -> ScenarioError:

@@ -140,9 +140,11 @@ class Bearer:
     @cached_property
     def _raisers(self) -> dict[str, list[tuple[str, float]]]:
         raisers: dict[str, list[tuple[str, float]]] = {}
-        for row, _, _ in self.worn.values():
+        for row, stacks, _ in self.worn.values():
             for scope, stat, amount in row.split_effects:
-                if stat == "amount_flat":
+                if stat == "amount_flat" and stacks.varies:
+                    self.world.note(f"Not modelled: what {title(row.name)} adds to {title(scope)} while it is up.")
+                elif stat == "amount_flat":
                     raisers.setdefault(scope, []).append((row.name, amount))
         return raisers
 

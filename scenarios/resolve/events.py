@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...kernels import vocabulary as v
 from ..care import meal_per_tick
 from ..errors import ScenarioError, shown, suggestion
-from ..fields import to_ms
+from ..fields import LONGEST_S, to_ms
 from ..names import folded, snake, title
 from ..rows import Spell
 from ..schema import Event, Pet
@@ -33,6 +33,7 @@ class Events:
         self._first = folded(scenario.pet.name or "pet")
         self._teams = {self._first: self._team(scenario.pet, "pet", "")}
         self._moments: list[_Moment] = []
+        self._gone: set[int] = set()  # Auras that the moments scheduled so far dispel.
         out = self._teams[self._first]
         for at_ms, key, event in self._occurrences():
             self._moments.append(_Moment(at_ms, key, event, out))
@@ -137,11 +138,7 @@ class Events:
     def _schedule(self, moment: _Moment) -> None:
         at_ms, key, event, out = moment
         if event.apply:
-            spell = aura_named(self.world, event.apply, f"{key}.apply", out[0].pet.level)
-            for each in self.world.applied_with(spell):
-                if each is spell or not each.applied_by:
-                    for bearer in dict.fromkeys(unit.bearer_of(each) for unit in out):
-                        self._at(at_ms, bearer.applying(each, event.duration_s or spell.duration_s, event.stacks))
+            self._apply(moment, aura_named(self.world, event.apply, f"{key}.apply", out[0].pet.level))
         elif event.dispel:
             self._at(at_ms, self._dispelling(event.dispel, key, out))
         elif event.shield is not None:
@@ -158,6 +155,16 @@ class Events:
         else:
             self._take_break(moment)
 
+    def _apply(self, moment: _Moment, spell: Spell) -> None:
+        """Until it has been dispelled, a listed buff is not cut short by being applied again."""
+        at_ms, _, event, out = moment
+        for each in self.world.applied_with(spell):
+            if each is spell or not each.applied_by:
+                for bearer in dict.fromkeys(unit.bearer_of(each) for unit in out):
+                    stays = each.name in bearer.from_pull and bearer.worn[each.name].aura not in self._gone
+                    duration_s = LONGEST_S + 1 if stays else event.duration_s or spell.duration_s
+                    self._at(at_ms, bearer.applying(each, duration_s, event.stacks))
+
     def _dispelling(self, name: str, key: str, out: list[Unit]) -> list[v.Proc]:
         if folded(name) == SHIELD:
             auras = [aura for aura, _ in self.target.shields]
@@ -168,6 +175,7 @@ class Events:
             auras = [aura for worn, aura in timed if names & {worn.name, worn.ends_with}]
         if not auras:
             self.world.note(f"{key} dispels {name}, which is never up, or is a talent's and cannot be dispelled.")
+        self._gone.update(auras)
         return [self.draft.proc(v.REMOVE_AURA, aura) for aura in dict.fromkeys(auras)]
 
     def _take_break(self, moment: _Moment) -> None:

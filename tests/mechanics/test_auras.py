@@ -1,10 +1,15 @@
 """Auras from the scenario's lists, events and talents: each acts when it is up, and only then."""
 
+import random
+
+import generated
 import pytest
 from helpers import CORE_MIDPOINTS, EXAMPLE, NO_CLAW, NO_RAKE, aura_changes, events, hits, run, uses
 
 import petbalance
+from petbalance.scenarios.catalog import Catalog
 from petbalance.scenarios.resolve import load
+from petbalance.scenarios.schema import Scenario
 
 DERIVED = {"pet.attack_power": None, "owner.ranged_attack_power": 5000}
 STABLE = {"stable.Rex": {"family": "wolf", "buffs": ["battle_shout"]}}
@@ -28,6 +33,7 @@ def notes(*changes):
         ("furious_howl", {"pet.buffs": ["furious_howl"], **DERIVED}, []),
         ("sunder_armor", {"target.debuffs": ["sunder_armor"]}, []),
         ("battle_shout", STABLE, SWAP),
+        ("battle_shout", {"pet.buffs": ["battle_shout"]}, [{"at_s": 2, "apply": "battle_shout", "duration_s": 1}]),
         (
             "curse_of_the_elements",
             {"target.debuffs": ["curse_of_the_elements"], "target.resistance": 150, "pet.family": "wind_serpent"},
@@ -39,6 +45,19 @@ def test_a_dispel_after_the_last_hit_changes_nothing(name, setting, before):
     setting = setting | {"fight.length_s": 30.2}
     dispelled = {"events": [*before, {"at_s": 30.2, "dispel": name}]}
     assert damage(setting, dispelled) == pytest.approx(damage(setting, {"events": before}), rel=1e-6)
+
+
+@pytest.mark.parametrize("number", range(60))
+def test_an_event_after_the_fight_changes_nothing(number):
+    scenario, rng = generated.scenario(number), random.Random(number)
+    catalog = Catalog(Scenario())
+    auras = [name for name in catalog.spells.rows if catalog.spell(name, 1).has_aura]
+    late = [{"apply": name} for name in rng.sample(auras, 4)]
+    late += [{"dispel": name} for name in (*scenario["pet"]["buffs"], *scenario["target"]["debuffs"])]
+    extended = scenario | {"events": [*scenario["events"], *({"at_s": 1000, **event} for event in late)]}
+    with_late, without = (petbalance.simulate(each, timelines=64).mean for each in (extended, scenario))
+    # A stat that may change is worked out in 32 bits, which can move a hit by its last rounding.
+    assert with_late == pytest.approx(without, rel=0.002)
 
 
 def test_a_dispel_takes_a_buff_out_of_the_given_total():

@@ -4,9 +4,10 @@ import functools
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from numba import config, njit
+from numba import config, njit, types
+from numba.extending import intrinsic
 
 from .lanes import WIDTH
 
@@ -17,14 +18,37 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
 _INTERNAL = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
+def compiled(function: Function) -> Function:
+    """A piece of a kernel, which LLVM may or may not merge into its callers. Python cannot call it."""
+    return njit(forceinline=False, **_INTERNAL)(function)
+
+
 def inlined(function: Function) -> Function:
-    """A piece of a kernel that is merged into its callers. Python cannot call it."""
+    """A piece that is always merged into its callers."""
     return njit(forceinline=True, **_INTERNAL)(function)
 
 
+@intrinsic
+def _forbid_inlining(_: Any) -> Any:
+    """Numba has no option for it."""
+
+    def generate(context: Any, builder: Any, *_: Any) -> Any:
+        builder.function.attributes.add("noinline")
+        return context.get_dummy_value()
+
+    return types.none(), generate
+
+
 def called(function: Function) -> Function:
-    """A piece of a kernel that is too large to copy into each caller. Python cannot call it."""
-    return njit(**_INTERNAL)(function)
+    """A large or rarely used piece, kept apart so that the main loop stays small."""
+    body = inlined(function)
+
+    def call(*arguments: Any) -> Any:
+        _forbid_inlining()
+        return body(*arguments)
+
+    call.__module__, call.__qualname__ = function.__module__, f"call_{function.__name__}"
+    return cast(Function, compiled(call))
 
 
 @functools.cache

@@ -10,7 +10,7 @@ from numba import types
 
 from .. import combat as _combat
 from .. import rolls as _rolls
-from ..jit import Function, called
+from ..jit import Function, compiled
 from .linking import PieceCompiler
 
 # These take scalars too, which their annotations cannot say.
@@ -26,7 +26,7 @@ def _widened(kind: Any) -> Any:
 
 def piece(function: Function) -> Function:
     """A piece of the kernel that is compiled once, and not again for each constant or width that it is passed."""
-    dispatcher: Any = called(function)
+    dispatcher: Any = compiled(function)
     dispatcher._compiler.pipeline_class = PieceCompiler
     template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda arguments, named: template(tuple(map(_widened, arguments)), named)

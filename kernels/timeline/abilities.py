@@ -1,7 +1,7 @@
 """One use of an ability: an attack on each target, then its DoT and its procs."""
 
 from .. import vocabulary as v
-from ..jit import called, inlined
+from ..jit import inlined
 from ..lanes import Ints, Mask, count, splat, where
 from ..rolls import Rolls
 from . import log
@@ -33,7 +33,7 @@ def attack(plan: Plan, fight: Fight, index: int, target: int, lanes: Mask, rolls
     return outcome
 
 
-@called
+@inlined
 def use_ability(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
     ability, state = plan.abilities[index], fight.abilities[index]
     outcome, struck, spare = where(lanes, v.USED, 0), splat(0), splat(0)

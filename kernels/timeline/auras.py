@@ -23,7 +23,7 @@ def set_expiry(plan: Plan, fight: Fight, index: int, lanes: Mask, at_ms: Ints) -
     fight.due[EXPIRY_CLOCK] = (first & ~NO_CLOCK) | EXPIRY_CLOCK
 
 
-@called
+@inlined
 def set_aura(plan: Plan, fight: Fight, index: int, lanes: Mask, stacks: Floats, expires_ms: Ints) -> None:
     aura, state = plan.auras[index], fight.auras[index]
     was_up, is_up = fight.stats[aura.stacks] > 0, stacks > 0

@@ -1,6 +1,6 @@
 """Damage over time. Ticks never miss or crit, set off nothing, and outlive whoever caused them."""
 
-from ..jit import called, inlined
+from ..jit import inlined
 from ..lanes import Ints, Mask, count, maximum, splat, to_total, where
 from ..rolls import FOR_TICK_DAMAGE, further_roll
 from ..vocabulary import LOG_TICK, MAX_TARGETS, NEVER_MS
@@ -11,7 +11,7 @@ from .layout import Fight, Plan
 from .timers import draw
 
 
-@called
+@inlined
 def apply_dot(plan: Plan, fight: Fight, index: int, targets: Ints, spare: Ints) -> None:
     """Takes a new snapshot and restarts the ticks, in the lanes where `targets` has a bit set."""
     dot, state, lanes = plan.abilities[index].dot, fight.abilities[index], targets != 0

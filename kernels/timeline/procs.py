@@ -64,7 +64,7 @@ def change_stat(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
     set_variable(plan, fight, proc.subject, lanes, value)
 
 
-@called
+@inlined
 def perform(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
     if proc.action <= v.REMOVE_AURA:
         change_aura(plan, fight, proc, lanes)

@@ -1,7 +1,7 @@
 """Timers drive all that is not chosen: swings, cast times, travel, phases and an enemy's blows."""
 
 from ..combat import whole_ms
-from ..jit import called, inlined
+from ..jit import inlined
 from ..lanes import Ints, Mask, count, splat, where
 from ..rolls import Rolls, below, philox
 from ..vocabulary import NEVER_MS, NONE
@@ -11,7 +11,7 @@ from .layout import Fight, Plan
 GAP_PART = -1  # Keeps a timer's rolls apart from those of its ability.
 
 
-@called
+@inlined
 def draw(fight: Fight, stream: int, nth: Ints, part: int) -> Rolls:
     return philox(fight.timeline, splat(stream), nth, splat(part), fight.seed_low, fight.seed_high)
 

@@ -7,7 +7,7 @@ import typer
 
 from . import options as o
 from .output import Output, say, wrote
-from .waiting import compile_notice
+from .waiting import compile_notice, progress_bar
 
 if TYPE_CHECKING:
     from ..reports.claims import Claim
@@ -34,8 +34,9 @@ def weights(
 
     trials = Trials(scenario, o.overrides(settings), timelines, seed, threads, weighing.DEFAULT_TIMELINES)
     output = Output(_claim("weights", trials, stats), out, overwrite, as_json)
-    with compile_notice():
-        output.deliver(weighing.stat_weights(trials, stats or None))
+    with progress_bar(None) as trials.progress:
+        found = weighing.stat_weights(trials, stats or None)
+    output.deliver(found)
 
 
 def sensitivity(
@@ -103,7 +104,7 @@ def solve(
     if sql:
         files.check_file(sql, overwrite)
         solving.check_sql(trials, problem)
-    with compile_notice():
+    with progress_bar(None) as trials.progress:
         found = solving.solve(trials, problem)
     output.deliver(found)
     if sql and found.met:
@@ -129,8 +130,9 @@ def talents(
 
     trials = Trials(scenario, o.overrides(settings), timelines, seed, threads, racing.DEFAULT_TIMELINES)
     output = Output(_claim("talents", trials), out, overwrite, as_json)
-    with compile_notice():
-        output.deliver(racing.best_builds(trials))
+    with progress_bar(None) as trials.progress:
+        found = racing.best_builds(trials)
+    output.deliver(found)
 
 
 def _claim(command: str, trials: "Trials", *question: Any) -> "Claim":

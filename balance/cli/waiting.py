@@ -36,7 +36,7 @@ def compile_notice() -> Iterator[None]:
 
 
 @contextmanager
-def progress_bar(total: int, noun: str = "timelines") -> Iterator[Callable[[int], None]]:
+def progress_bar(total: int | None, noun: str = "timelines") -> Iterator[Callable[[int], None]]:
     """Appears only once the work has lasted a second. Without a terminal, it writes a line now and then."""
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
@@ -53,7 +53,7 @@ def progress_bar(total: int, noun: str = "timelines") -> Iterator[Callable[[int]
         if bar.console.is_terminal:
             bar.start()
         else:
-            say(f"{done:,} of {total:,} {noun} ({done / total:.0%})")
+            say(f"{done:,} of {total:,} {noun} ({done / total:.0%})" if total else f"{done:,} {noun} so far")
             due = time.monotonic() + 10
 
     try:

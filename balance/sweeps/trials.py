@@ -36,6 +36,8 @@ class Trials:
         if self.timelines < FEW_TIMELINES:
             raise self.error("timelines", f"should be at least {FEW_TIMELINES}, to give an interval.")
         self.threads = engine.thread_count(threads)
+        self.progress: engine.Progress = lambda done: None
+        self._done = 0  # Timelines, over all trials.
         self.base = self.model({})
         self.metric = self.base.metrics[0]
         self.provenance = replace(self.base.provenance, seed=self.seed)
@@ -82,6 +84,8 @@ class Trials:
         tasks = ((model, start) for model in map(self.model, variants) for start in starts)
         for values in engine.in_order(block, tasks, self.threads):
             blocks.append(values)
+            self._done += len(values)
+            self.progress(self._done)
             if len(blocks) == len(starts):
                 yield np.concatenate(blocks)
                 blocks = []

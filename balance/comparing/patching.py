@@ -40,27 +40,22 @@ class Patching:
         document = document_of(candidate, name)
         before = uses(document_of(base, name), {}, self._patched)
         after = [use for use in uses(document, self._changes, self._patched) if not use.is_overridden]
-        restored = {use.key: use.server_value for use in before if use.is_tunable and use.value != use.server_value}
-        remarks = [_set_aside([*before, *after]), _left_out(after)]
+        restored = {use.key: use.server_value for use in before if use.value != use.server_value}
+        remarks = [_set_aside([*before, *after])]
         if not before and not after:
             remarks.append(_ARENA if document.command == "arena" else _UNTOUCHED)
         if restored and isinstance(base, Run):
             remarks.append(_RUN_AGAIN)
         for remark in filter(None, remarks):
             self._concerned[remark].append(name)
-        patched = {use.key: self._patched[use.server_key] for use in after if use.is_tunable}
+        patched = {use.key: self._patched[use.server_key] for use in after}
         return Overrides(restored, {**self._changes, **patched})
 
 
 def _set_aside(used: list[Use]) -> str:
-    own = [use for use in used if use.is_tunable and use.value != use.server_value]
+    own = [use for use in used if use.value != use.server_value]
     values = _listed([f"{use.label} is {use.server_value:g}, not its own {use.value:g}" for use in own])
     return values and f"the base takes the server's values, which the patch starts from. So {values}"
-
-
-def _left_out(used: list[Use]) -> str:
-    labels = _listed([use.label for use in used if not use.is_tunable])
-    return labels and f"the figures leave out the change to {labels}, as a class's row has the same name"
 
 
 def _listed(items: list[str]) -> str:

@@ -242,7 +242,7 @@ class Book:
             yield parts[0], named, parts[1 + len(named) :]
         if parts[0] in tables and parts[0] != ENEMIES:
             tables, parts = [parts[0]], parts[1:]
-        elif parts[0] in PET_NAMES:
+        elif parts[0] in PET_NAMES or any(re.fullmatch(r"level_\d+", part) for part in parts[1:2]):
             return
         sections = list(MODELS)
         if parts and parts[0] in sections:

@@ -103,10 +103,11 @@ def test_a_rotations_pet_feels_its_own_abilities_alone(patch):
     assert (moved("cat"), moved("wolf")) == (["cat.claw"], [])
 
 
-def test_a_number_that_a_classs_row_hides_is_named(patch):
-    priest = {"spec": "priest/discipline"} | SHORT
+def test_a_patch_reaches_a_summon_that_shares_its_name_with_an_ability(patch):
+    priest = {"spec": "priest/discipline"}
     comparison = petbalance.compare(priest, patch=patch("UPDATE pet_levelstats SET str = 900"), timelines=10)
-    assert "leave out the change to Shadowfiend level 80 str" in comparison.context.notes[0]
+    fiend = comparison.abilities.query("ability == 'shadowfiend.melee'")
+    assert fiend["delta_dps"].item() > 0
 
 
 def test_solve_writes_sql_only_from_the_servers_value(cli, tmp_path):

@@ -9,7 +9,6 @@ from ...catalog import Catalog
 from ...classes import encounter
 from ...classes.book import Book
 from ...classes.character import Character
-from ...classes.schema import RotationScenario
 from ...errors import ScenarioError
 from ...fields import validated
 from ...loading import Document
@@ -32,7 +31,6 @@ class Use(NamedTuple):
     value: float  # The scenario's, under its rule set and its tuning.
     key: str  # Sets it in this scenario, over any tuning that it has.
     is_overridden: bool  # By one of the overrides that the scenario was given.
-    is_tunable: bool = True
 
     @property
     def server_key(self) -> str:
@@ -72,8 +70,7 @@ def _of_summons(document: Document, overrides: Mapping[str, Any], server_keys: C
     catalog = Catalog(validated(Scenario, {"rules": setup.scenario.rules, "tuning": tuning}))
     summons = (member.character for member in setup.stage.members if member.owner is not None)
     for summon in (each for each in summons if each.name not in each.row.guardians):
-        for use in _used_by(_as_pet(summon, catalog), catalog, tuning, overrides, server_keys):
-            yield use._replace(is_tunable=_reaches_summons(setup.scenario, use))
+        yield from _used_by(_as_pet(summon, catalog), catalog, tuning, overrides, server_keys)
 
 
 def _as_pet(summon: Character, catalog: Catalog) -> _Pet:
@@ -81,14 +78,6 @@ def _as_pet(summon: Character, catalog: Catalog) -> _Pet:
     names = [name for name in catalog.spells.rows if name.rpartition(".")[2] in summon.abilities]
     spells = (catalog.spell_at(name, summon.level) for name in names if concerns(catalog, family, name))
     return _Pet(family, summon.level, [spell for spell in spells if spell])
-
-
-def _reaches_summons(scenario: RotationScenario, use: Use) -> bool:
-    """A class's row of the same name takes the key instead."""
-    with suppress(ScenarioError):
-        tuning = {use.key.removeprefix("tuning."): use.value}
-        return bool(Book(scenario.model_copy(update={"tuning": tuning})).pet_tuning)
-    return False
 
 
 def _used_by(

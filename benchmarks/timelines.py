@@ -4,10 +4,14 @@ python benchmarks/timelines.py [PRESET ...] [--wowsims PATH_TO_WOWSIMCLI] [--sca
 """
 
 import argparse
+import os
+import shlex
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -16,22 +20,18 @@ import yardstick
 
 import petbalance
 
-ROUNDS = 5
+ROUNDS = 10
 ROUND_S = 0.5
-WOWSIMS_FIGHTS = 3000
+YARDSTICK_FIGHTS = 40_000
+WOWSIMS_FIGHTS = 1500
 PRESETS = ["cat", "bm-raid", "hunter-bm", "hunter-mm", "hunter-sv"]
-MEMORY_PROBE = (
-    "import petbalance, resource, sys, tempfile;"
-    "folder = tempfile.TemporaryDirectory();"
-    "petbalance.simulate(sys.argv[1], timelines=int(sys.argv[2])).save(folder.name);"
-    "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == 'darwin' else 2**10))"
-)
+SIMULATE = "import petbalance, sys; petbalance.simulate(sys.argv[1], timelines=int(sys.argv[2])).save(sys.argv[3])"
 
 
 def best_seconds(contenders: dict[str, Callable[[], object]]) -> dict[str, float]:
     """Of wall time. The rounds are interleaved, so that a busy spell hits all alike."""
     best = dict.fromkeys(contenders, float("inf"))
-    for _ in range(ROUNDS + 1):
+    for _ in range(ROUNDS):
         for name, run in contenders.items():
             started = time.perf_counter()
             run()
@@ -45,6 +45,12 @@ def simulating(preset: str, timelines: int, threads: int = 1, length_s: int = 30
     return partial(petbalance.simulate, preset, timelines=timelines, threads=threads, overrides=overrides)
 
 
+def yardsticks(threads: int) -> None:
+    """They share nothing, so two show the most that this machine's second thread can give."""
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(yardstick.run, [YARDSTICK_FIGHTS] * threads))
+
+
 def round_size(preset: str) -> int:
     return round(2048 * ROUND_S / petbalance.simulate(preset, timelines=2048, threads=1).simulate_s)
 
@@ -54,9 +60,9 @@ def compare_speeds(presets: list[str], binary: Path | None) -> None:
     contenders = {f"{name} {n}": simulating(name, size, n) for name, size in sizes.items() for n in (1, 2)}
     if binary:
         contenders |= {f"wowsims {n}": partial(wowsims.run, binary, n) for n in (1, WOWSIMS_FIGHTS + 1)}
-    seconds = best_seconds({"yardstick": partial(yardstick.run, 50_000), **contenders})
-    scalar = 50_000 / seconds["yardstick"]
-    print(f"yardstick, scalar, one thread: {scalar:,.0f} timelines/s")
+    seconds = best_seconds({f"yardstick {n}": partial(yardsticks, n) for n in (1, 2)} | contenders)
+    scalar, both = (n * YARDSTICK_FIGHTS / seconds[f"yardstick {n}"] for n in (1, 2))
+    print(f"yardstick, scalar: {scalar:,.0f} timelines/s; two threads {both / scalar:.2f} x that")
     for name, size in sizes.items():
         one, two = size / seconds[f"{name} 1"], size / seconds[f"{name} 2"]
         print(f"{name}: {one:,.0f} timelines/s, {one / scalar:.2f} x the yardstick; two threads {two / one:.2f} x that")
@@ -69,10 +75,25 @@ def compare_speeds(presets: list[str], binary: Path | None) -> None:
         print(f"pet DPS: {wowsims.run(binary, 1000):.0f} there, {petbalance.simulate('bm-raid').mean:.0f} here")
 
 
+def peak_mb(*arguments: str) -> float:
+    """Of a Python process, whose last argument is a folder to write to."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, *arguments, folder]
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise SystemExit(f"failed: {shlex.join(command)}")
+    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
 def compare_sizes(preset: str) -> None:
-    for timelines in (10**6, 10**7):  # First, as a child starts out with its parent's peak.
-        peak_mb = float(subprocess.check_output([sys.executable, "-c", MEMORY_PROBE, preset, str(timelines)]))
-        print(f"{preset}, {timelines:,} timelines simulated and saved: peak {peak_mb:.0f} MB", flush=True)
+    # Memory first, as a child starts out with its parent's peak.
+    for timelines in (10**6, 10**7, 3 * 10**7):
+        run_mb = peak_mb("-m", "petbalance", "run", preset, "--timelines", str(timelines), "--out")
+        print(f"{preset}, run --out, {timelines:,} timelines: peak {run_mb:.0f} MB", flush=True)
+    for timelines in (10**6, 10**7):
+        kept_mb = peak_mb("-c", SIMULATE, preset, str(timelines))
+        print(f"{preset}, simulate and save, {timelines:,} timelines: peak {kept_mb:.0f} MB", flush=True)
     runs = {"usual": (50_000, 1, 300), "timelines": (500_000, 1, 300), "fight length": (50_000, 1, 3000)}
     seconds = best_seconds({name: simulating(preset, *size) for name, size in runs.items()})
     for name in ("timelines", "fight length"):

@@ -1,7 +1,7 @@
 """The game's JSON match config, read as the game reads it, with our own keys beside its keys."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import Field
 
@@ -11,7 +11,7 @@ from ..loading import Document
 from ..names import folded, snake, title
 from ..overrides import overridden
 from ..schema import Seed
-from .rows import Tables, names_row, tuned
+from .rows import Tables, Unit, names_row, tuned
 
 FIRST_PET_SLOT = 10
 LARGEST_TEAM = 3
@@ -25,6 +25,9 @@ _SYNONYMS = {"seed": "random_seed", "timelines": "matches"}  # What other kinds 
 
 Matches = Annotated[Whole, Field(ge=1, le=MOST_MATCHES)]
 Choices = Several[Text | None]
+Words = Sequence[str | None]
+Curses = tuple[str, ...]  # By enemy slot.
+Choice = TypeVar("Choice")
 
 
 class Config(Table):
@@ -53,7 +56,7 @@ class Member(NamedTuple):
     kind: str
     pet: str  # "" for none.
     opener: str
-    curses: tuple[str, ...]  # By enemy slot.
+    curses: Curses
 
 
 class Team(NamedTuple):
@@ -128,10 +131,6 @@ def _kind(written: str, choices: list[str], key: str, noun: str) -> str:
     raise ScenarioError(key, f"{shown(written)} is not {noun}; choose from {', '.join(map(title, choices))}.")
 
 
-def _at(items: tuple[Any, ...] | None, slot: int) -> Any:
-    return items[slot] if items and slot < len(items) else None
-
-
 def _preference(written: str | None, choices: Mapping[str, str], key: str, notes: list[str]) -> str:
     default = next(iter(choices))
     for ability, word in choices.items():
@@ -141,27 +140,62 @@ def _preference(written: str | None, choices: Mapping[str, str], key: str, notes
     return default
 
 
+def _by_slot(
+    chosen: list[Choice], takers: list[bool], default: Choice, key: str, whose: str, notes: list[str]
+) -> list[Choice]:
+    """A choice for each slot. The default may pad a list, but anything else in a slot that cannot take it is noted."""
+    for slot, choice in enumerate(chosen):
+        if choice != default and not (slot < len(takers) and takers[slot]):
+            notes.append(f"{key}.{slot} is ignored: the list goes by slot, and that is no {whose}'s.")
+    return (chosen + [default] * len(takers))[: len(takers)]
+
+
+def _pets(written: Words, rows: list[Unit], tables: Tables, key: str, notes: list[str]) -> list[str]:
+    kinds = [*tables.kinds(pets=True), NO_PET]
+    chosen = [_kind(name, kinds, f"{key}.{slot}", "a pet") if name else "" for slot, name in enumerate(written)]
+    chosen = _by_slot(chosen, [bool(row.pet) for row in rows], "", key, "Warlock", notes)
+    return [(pet or row.pet) if row.pet and pet != NO_PET else "" for pet, row in zip(chosen, rows, strict=True)]
+
+
+def _preferences(
+    written: Words, choices: Mapping[str, str], takers: list[bool], key: str, whose: str, notes: list[str]
+) -> list[str]:
+    chosen = [_preference(word, choices, f"{key}.{slot}", notes) for slot, word in enumerate(written)]
+    return _by_slot(chosen, takers, next(iter(choices)), key, whose, notes)
+
+
+def _curses(written: Sequence[Words | None], rows: list[Unit], key: str, foes: int, notes: list[str]) -> list[Curses]:
+    def against(slot: int, words: Words | None) -> Curses:
+        curses = _preferences(words or (), _CURSES, [True] * foes, f"{key}.{slot}", "enemy", notes)
+        return tuple(curses + [next(iter(_CURSES))] * (LARGEST_TEAM - foes))
+
+    chosen = [against(slot, words) for slot, words in enumerate(written)]
+    return _by_slot(chosen, [row.uses("$curses") for row in rows], against(0, None), key, "Warlock", notes)
+
+
+def _classes(names: Sequence[str], tables: Tables, key: str) -> list[str]:
+    if not 1 <= len(names) <= LARGEST_TEAM:
+        raise ScenarioError(key, f"should list 1 to {LARGEST_TEAM} classes, not {len(names)}.")
+    return [_kind(name, tables.kinds(pets=False), f"{key}.{slot}", "a class") for slot, name in enumerate(names)]
+
+
 def _team(config: Config, number: int, tables: Tables, notes: list[str]) -> Team:
-    team = f"team{number}"
+    team, foes = f"team{number}", len(getattr(config, f"team{3 - number}"))
     names, openers, curses, pets, kill_target, cc_target = (
         getattr(config, team + key)
         for key in ("", "_rogue_openers", "_warlock_curse_prefs", "_warlock_pets", "_kill_target", "_cc_target")
     )
-    if not 1 <= len(names) <= LARGEST_TEAM:
-        raise ScenarioError(team, f"should list 1 to {LARGEST_TEAM} classes, not {len(names)}.")
-    members = []
-    for slot, name in enumerate(names):
-        kind = _kind(name, tables.kinds(pets=False), f"{team}.{slot}", "a class")
-        pet = tables.units[kind].pet
-        if written := _at(pets, slot):
-            chosen = _kind(written, [*tables.kinds(pets=True), NO_PET], f"{team}_warlock_pets.{slot}", "a pet")
-            if not pet and chosen != NO_PET:
-                notes.append(f"{team}_warlock_pets.{slot} is ignored: the list goes by slot, and that is no Warlock's.")
-            pet = chosen if pet and chosen != NO_PET else ""
-        opener = _preference(_at(openers, slot), _OPENERS, f"{team}_rogue_openers.{slot}", notes)
-        key = f"{team}_warlock_curse_prefs.{slot}"
-        chosen_curses = (_preference(_at(_at(curses, slot), foe), _CURSES, key, notes) for foe in range(LARGEST_TEAM))
-        members.append(Member(kind, pet, opener, tuple(chosen_curses)))
+    kinds = _classes(names, tables, team)
+    rows = [tables.units[kind] for kind in kinds]
+    members = map(
+        Member,
+        kinds,
+        _pets(pets, rows, tables, f"{team}_warlock_pets", notes),
+        _preferences(openers, _OPENERS, [row.uses("$opener") for row in rows], f"{team}_rogue_openers", "Rogue", notes),
+        _curses(curses, rows, f"{team}_warlock_curse_prefs", foes, notes),
+    )
+    if cc_target is not None and not any(line.on == "control_target" for row in rows for line in row.priority):
+        notes.append(f"{team}_cc_target is ignored: only a Mage, Rogue or Warlock takes that order.")
     return Team(tuple(members), kill_target, cc_target)
 
 

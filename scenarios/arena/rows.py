@@ -149,6 +149,9 @@ class Unit(Table):
     thresholds: dict[str, Amount] = {}
     priority: tuple[Line, ...]
 
+    def uses(self, word: str) -> bool:
+        return any(line.use == word for line in self.priority)
+
 
 class Tables(NamedTuple):
     rules: Rules

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from arena.fights import model
 from helpers import preset_names
 from matplotlib.figure import Figure
 from scipy.stats import binomtest
@@ -196,3 +197,33 @@ def test_a_config_goes_through_compare():
     assert (row["metric"], row["verdict"]) == ("team1_win", "higher")
     assert row["base"] == petbalance.arena(TEAMS, matches=200).rates.loc["team1_win", "rate"]
     assert petbalance.compare(TEAMS, timelines=50).results.iloc[0]["verdict"] == "identical"
+
+
+def _notes(team1, team2, tuning=None, **keys):
+    return [note for note in model(team1, team2, tuning, **keys).notes if not note.startswith("Assumption")]
+
+
+@pytest.mark.parametrize(
+    ("team1", "key", "value", "ignored"),
+    [
+        ("Priest+Rogue", "rogue_openers", ["CheapShot"], ".0"),
+        ("Rogue", "rogue_openers", [None, "CheapShot"], ".1"),
+        ("Priest+Warlock", "warlock_curse_prefs", [["Tongues"]], ".0"),
+        ("Warlock", "warlock_curse_prefs", [["Agony", "Tongues"]], ".0.1"),
+        ("Priest+Warlock", "warlock_pets", ["None"], ".0"),
+        ("Warlock", "warlock_pets", [None, "Cat"], ".1"),
+        ("Warrior+Paladin", "cc_target", 0, ""),
+    ],
+)
+def test_an_order_that_nobody_takes_is_noted(team1, key, value, ignored):
+    (note,) = _notes(team1, "Mage", **{f"team1_{key}": value})
+    assert note.startswith(f"team1_{key}{ignored} is ignored")
+
+
+def test_defaults_may_pad_a_list_by_slot():
+    lists = {
+        "team1_rogue_openers": ["Ambush", "CheapShot", "Ambush"],
+        "team1_warlock_curse_prefs": [["Tongues", "Agony", "Agony"], ["Agony"], None],
+        "team1_warlock_pets": ["Cat", None],
+    }
+    assert _notes("Warlock+Rogue", "Mage", team1_cc_target=0, **lists) == []

@@ -148,7 +148,7 @@ class MatrixJob:
         facts = {"Teams": f"all {len(self.teams)} of {size}v{size}, in both side orders"}
         facts |= {label: line for label, line in own.facts.items() if not label.startswith("Team")}
         scenario = {key: value for key, value in own.scenario.items() if not key.startswith("team")}
-        return replace(own, name=f"{size}v{size} matrix", scenario=scenario, facts=facts)
+        return replace(own, name=f"{size}v{size} matrix", scenario=scenario, facts=facts, notes=self.base.notes)
 
     def _sides(self, teams: tuple[config.Team, config.Team]) -> list[int]:
         """Whose pets are priced. Like its win rate, a team's figure leaves out its mirror match."""

@@ -15,6 +15,7 @@ from ..kernels.skirmish import vocabulary as s
 from ..models import Sample
 from ..reports.provenance import Provenance
 from ..scenarios.arena import config, lineup
+from ..scenarios.arena.idle import idle_tuning_notes
 from ..scenarios.loading import Document
 from ..scenarios.names import snake
 from ..scenarios.skirmish.packing import PackedSkirmish, pack
@@ -64,9 +65,12 @@ class ArenaModel:
         facts["Time limit"] = f"{asked.max_duration_secs:g} s"
         if asked.tuning:
             facts["Tuning"] = ", ".join(f"{key} = {value:g}" for key, value in asked.tuning.items())
-        return Provenance(
-            arena.name, arena.document(), asked.random_seed, dict(running.versions()), facts, arena.notes, ""
-        )
+        notes = [*self._idle_notes, *arena.notes]
+        return Provenance(arena.name, arena.document(), asked.random_seed, dict(running.versions()), facts, notes, "")
+
+    @functools.cached_property
+    def _idle_notes(self) -> list[str]:
+        return idle_tuning_notes([self.arena])
 
     @property
     def notes(self) -> list[str]:

@@ -9,6 +9,7 @@ from ..errors import ScenarioError, shown
 from ..loading import Document
 from ..names import snake
 from .config import LARGEST_TEAM, Arena, Team, check
+from .idle import idle_tuning_notes
 
 DEFAULT_MATCHES = 100  # For each cell.
 MOST_MATCHES = 20_000_000  # Over all cells.
@@ -40,7 +41,7 @@ def compositions(document: Document, overrides: Mapping[str, Any], size: int) ->
     if matches * len(teams) ** 2 > MOST_MATCHES:
         most = MOST_MATCHES // len(teams) ** 2
         raise ScenarioError("matches", f"counts for each of {len(teams) ** 2:,} cells; ask for at most {most:,}.")
-    notes = list(dict.fromkeys(note for mirror in mirrors for note in mirror.notes))
+    notes = [*idle_tuning_notes(mirrors), *dict.fromkeys(note for mirror in mirrors for note in mirror.notes)]
     if len(shared) < len(document.data):
         notes.append("The config's teams and their orders are set aside: a matrix plays every team with the defaults.")
     config = base.config.model_copy(update={"matches": matches})

@@ -227,3 +227,19 @@ def test_defaults_may_pad_a_list_by_slot():
         "team1_warlock_pets": ["Cat", None],
     }
     assert _notes("Warlock+Rogue", "Mage", team1_cc_target=0, **lists) == []
+
+
+def test_tuning_that_cannot_act_is_noted():
+    idle = {"warrior.health": 1, "felhunter.attack_power": 99, "curse_of_tongues.cost": 1}
+    acting = {"felhunter.swing_damage": 9, "warlock.spell_power": 99, "spell_lock.lockout_s": 3}
+    assert _notes("Warlock", "Mage", idle | acting) == [
+        f"The fight is the same without this tuning: {', '.join(idle)}."
+    ]
+    assert _notes("Warlock", "Mage", {"cat.attack_power": 99}, team1_warlock_pets=["Cat"]) == []
+
+
+def test_a_matrix_notes_only_tuning_that_no_team_feels():
+    result = petbalance.arena({"tuning": {"paladin.health": 99, "cat.speed": 1}}, matrix="1v1", matches=1)
+    assert [note for note in result.provenance.notes if "same" in note] == [
+        "The fight is the same without this tuning: cat.speed."
+    ]

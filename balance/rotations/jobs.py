@@ -14,7 +14,7 @@ from ..reports.provenance import Provenance
 from ..reports.rotations import frames
 from ..reports.rotations.results import GateResult, RotationResult, SpecsResult
 from ..scenarios.classes.book import Spec
-from ..scenarios.classes.encounter import Setup, check
+from ..scenarios.classes.encounter import Setup, check, idle_tuning_notes
 from ..scenarios.classes.reading import read_rotation
 from ..scenarios.errors import ScenarioError, shown
 from ..scenarios.loading import Document, ScenarioLike
@@ -43,11 +43,11 @@ class RotationJob:
     model: RotationModel
     audits: bool
 
-    @property
+    @functools.cached_property
     def provenance(self) -> Provenance:
         own = self.model.provenance
         unused = ["The sweep table is not used here: run it with `petbalance sweep`."] * ("sweep" in self.document.data)
-        return replace(own, notes=own.notes + unused)
+        return replace(own, notes=idle_tuning_notes(self.model.setup) + own.notes + unused)
 
     @property
     def total(self) -> int:

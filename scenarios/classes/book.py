@@ -226,6 +226,7 @@ class Book:
         if not table:
             self.pet_tuning[key] = value
             return
+        path = self._holder(table, path, rest[:1])
         row = _found(self.raw(table), path)
         field = _field_path(row, rest, MODELS.get(path[0] if path else ""), key)
         if value is None and not isinstance(_found(row, field), Mapping):  # Null removes a table, such as a weapon.
@@ -233,6 +234,14 @@ class Book:
         if rank:
             value = _with_rank(row, _found(row, field), rank, from_text(value), key)
         self._change(table, spelled_rows(_nested((*path, *field), value)))
+
+    def _holder(self, table: str, path: Path, field: Path) -> Path:
+        """Results count a part under its whole, so a whole with no hit of its own stands for the part that has one."""
+        rows = self.raw(table).get("abilities", {})
+        if path[:1] != ("abilities",) or rows[path[1]].keys() & {*field, "max", "weapon_pct"}:
+            return path
+        parts = (name for name, row in rows.items() if row.get("part_of") == path[1] and row.keys() & set(field))
+        return "abilities", next(parts, path[1])
 
     def _rows_named(self, parts: Path) -> Iterator[tuple[str, Path, Path]]:
         """Each table and row that the key could mean, the spec's own class first, and what is left of the key."""

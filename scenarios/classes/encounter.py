@@ -8,6 +8,7 @@ from typing import Any
 from ...kernels.skirmish.vocabulary import MAX_UNITS
 from ..errors import ScenarioError, blamed_on, shown, suggestion
 from ..fields import check_tuning_prefix, validated
+from ..idle import idle_notes
 from ..loading import Document, names_pet_row
 from ..names import title
 from ..overrides import overridden
@@ -84,11 +85,22 @@ class Setup:
         notes += [f"Assumption, {title(name)}: {row.assumption}." for name, row in rows.items() if row.assumption]
         gaps = [f"{title(n)} ({row.not_modelled})" for n, row in player.character.abilities.items() if row.not_modelled]
         notes += [f"Not modelled in abilities: {', '.join(gaps)}."] * bool(gaps)
+        unplayed = [f"{title(name)} ({reason})" for name, reason in player.unplayed().items()]
+        notes += [f"Listed, but never used: {', '.join(unplayed)}."] * bool(unplayed)
+        for names in player.rivals():
+            notes.append(f"{' and '.join(map(title, names))} replace each other, so the list keeps casting them.")
         if "pet" in self.scenario.model_fields_set and all(m.summoned_as != HUNTERS_PET for m in self.stage.members):
             notes.append("The pet table is not used: it is for Call Pet, which nobody here casts.")
         if self.scenario.level < 80:
             notes.append("Assumption: below level 80, stats and enemies are level 80's, shrunk. Set [stats].")
         return notes
+
+
+def idle_tuning_notes(setup: Setup) -> list[str]:
+    def packs_alike(tuning: dict[str, Any]) -> bool:
+        return _Resolver(setup.scenario.model_copy(update={"tuning": tuning})).setup().packed == setup.packed
+
+    return idle_notes(setup.scenario.tuning, packs_alike)
 
 
 def check(document: Document, overrides: Mapping[str, Any] | None = None) -> RotationScenario:

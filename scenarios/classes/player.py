@@ -1,5 +1,6 @@
 """From a spec, a level and a build to a character, with an account of what it knows."""
 
+import functools
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -8,13 +9,14 @@ from ..errors import ScenarioError, shown, suggestion
 from ..fields import validated
 from ..names import folded
 from . import policy, sheet, talents
-from .book import Book, Spec, merged, spelled_rows
+from .book import RULES, Book, Spec, bundled, bundled_specs, merged, spelled_rows
 from .character import Character, Held, Surroundings
 from .conditions import NEVER
 from .edits import edited
 from .rows.abilities import Ability, Talent
 from .rows.effects import EDITS
 from .rows.profiles import Entry, Profile, Sheet
+from .schema import RotationScenario
 from .selectors import TAGS
 
 UNMODELLED_TRIGGERS = ("kill",)
@@ -65,6 +67,28 @@ class Player:
                 gaps[name] = "; ".join(parts)
         return gaps
 
+    def unplayed(self) -> dict[str, str]:
+        """The entries of its list that it never presses, and why."""
+        reasons = {}
+        for name in (entry.ability for entry in self.listed):
+            row = self.rows[name]
+            if row.level > self.character.level:
+                reasons[name] = f"learned at level {row.level}"
+            elif name not in self.learned:
+                reasons[name] = "its talent is not in the build"
+            elif row.use in policy.NOT_PRESSED:
+                reasons[name] = row.use
+        return reasons
+
+    def rivals(self) -> list[list[str]]:
+        """Sets of upkeep that the list always wants, and that replace each other."""
+        groups: dict[str | None, dict[str, None]] = {}
+        for entry in self.listed:
+            row = self.character.abilities.get(entry.ability)
+            if row and row.use == "upkeep" and row.group and not (entry.when or row.when):
+                groups.setdefault(row.group, {})[entry.ability] = None
+        return [list(names) for names in groups.values() if len(names) > 1]
+
     def _needs_absent_aura(self, when: str, key: str) -> bool:
         names_one = any(aura in when for aura in self.character.surroundings.absent)
         return names_one and self.character.condition(when, key) == NEVER
@@ -80,17 +104,27 @@ class Trainer:
     def player(self, spec: Spec, level: int, wishes: Wishes, outside: Iterable[Held] = ()) -> Player:
         """`outside` is what the raid gives."""
         player = self._untrained(spec, level, wishes)
-        model = self._untrained(spec, 80, Wishes(player.profile.stats_talents or "none", is_checked=False)).character
-        character, shared = player.character, sheet.conversions(player.character.row, self.rules)
+        character, profile, wished = player.character, player.profile, spelled_rows(wishes.stats)
         character.held += outside
-        counted = replace(model, constant=frozenset(n for n in model.constant if model.abilities[n].in_sheet))
-        counted_changes = list(sheet.sheet_changes(counted, self.rules))
-        own_changes = [*shared, *sheet.sheet_changes(character, self.rules)]
-        stats = sheet.rebuilt(player.profile.stats, [*shared, *counted_changes], own_changes, level, character.scale)
-        stats = merged(stats, spelled_rows(wishes.stats))
+        counted, own = self._untuned(spec)._counted(spec, profile), list(sheet.sheet_changes(character, self.rules))
+        rebuilt = functools.partial(sheet.rebuilt, profile.stats, counted, own, level, character.scale)
+        given = validated(Sheet, merged(rebuilt({}), wished), "stats")
+        stats = rebuilt({name: getattr(given, name) for name in wished})
         held = [each for each in character.held if not sheet.is_in_sheet(each, character, self.rules)]
         player.character = replace(character, sheet=validated(Sheet, stats, "stats"), held=held)
         return player
+
+    def _untuned(self, spec: Spec) -> "Trainer":
+        """Bundled stats count the bundled numbers. A tuned talent, taken out and put back, would do nothing."""
+        if spec not in bundled_specs():
+            return self
+        return Trainer(Book(RotationScenario(spec=str(spec))), self.surroundings, bundled(RULES))
+
+    def _counted(self, spec: Spec, profile: Profile) -> list[sheet.Change]:
+        """What the profile's stats already count."""
+        model = self._untrained(spec, 80, Wishes(profile.stats_talents or "none", is_checked=False)).character
+        counted = replace(model, constant=frozenset(n for n in model.constant if model.abilities[n].in_sheet))
+        return list(sheet.sheet_changes(counted, self.rules))
 
     def _untrained(self, spec: Spec, level: int, wishes: Wishes) -> Player:
         """With its profile's sheet."""

@@ -66,6 +66,7 @@ def is_in_sheet(held: Held, character: Character, rules: Rules) -> bool:
 
 def sheet_changes(character: Character, rules: Rules) -> Iterator[Change]:
     """The sheets are a raid's, so what a character would give its party is in them either way."""
+    yield from conversions(character.row, rules)
     for held in character.held:
         if held.effect.scope != "party" and is_in_sheet(held, character, rules):
             yield from changes_of(held.effect, rules)
@@ -102,18 +103,20 @@ def _sum_and_factor(changes: list[Change], stats: Mapping[str, Any], scale: floa
     return total, factor
 
 
-def rebuilt(sheet: Sheet, counted: Iterable[Change], own: Iterable[Change], level: int, scale: float) -> dict[str, Any]:
-    """The sheet's fields with `counted` taken out and `own` put in."""
+def rebuilt(
+    sheet: Sheet, counted: Iterable[Change], own: Iterable[Change], level: int, scale: float, fixed: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The sheet's fields with `counted` taken out and `own` put in. What derives from a `fixed` one follows it."""
     given: dict[str, Any] = {**sheet.model_dump(), "level": 80}
     stats, out, into = {**given, "level": level}, _by_stat(counted), _by_stat(own)
     for stat in (*_AMOUNTS, *_RATINGS):
         total, factor = _sum_and_factor(out.get(stat, []), given, 1)
         bare = (given[stat] / factor - total) * (1 if stat in _RATINGS else scale)
         total, factor = _sum_and_factor(into.get(stat, []), stats, scale)
-        stats[stat] = max((bare + total) * factor, float(stat == "max_health"))
+        stats[stat] = fixed.get(stat, max((bare + total) * factor, float(stat == "max_health")))
     stats["armor"] *= armor_constant(level) / armor_constant(80) / scale  # It stops the same share at any level.
     for slot in WEAPONS:
         if weapon := given[slot]:
             stats[slot] = {**weapon, "min": weapon["min"] * scale, "max": weapon["max"] * scale}
     del stats["level"]
-    return {**stats, "ammo_dps": given["ammo_dps"] * scale}
+    return {**stats, "ammo_dps": given["ammo_dps"] * scale, **fixed}

@@ -11,6 +11,7 @@ from ..names import title
 from ..resolve import resolve
 from ..resolve.attack_tables import base_chances
 from ..resolve.attacks import SWING, Attack
+from ..resolve.training import ILLEGAL
 from ..resolve.unit import Unit
 from ..rows import Spell
 from ..skirmish.specs import Pool
@@ -137,7 +138,7 @@ def _translated(unit: Unit, trainer: Trainer, size: float) -> Summon:
     character = replace(character, held=character.held + held, swing_school=family.swing_school, glances=family.glances)
     pool = world.draft.pools[unit.pool]
     pools: dict[str, Pool] = {family.resource: Pool(pool.cap, 1000 * pool.gain / pool.interval_ms)}
-    notes = _left_out(unit, used)
+    notes = [*(note for note in world.notes if note.startswith(f"{ILLEGAL}pet.")), *_left_out(unit, used)]
     if world.rules.choice_at_random and sum(row.hostile for row in abilities.values()) > 1:
         notes.append(f"Assumption: the {title(family.name)} takes its abilities in order, not at random as in `run`.")
     return Summon(character, pools, notes)

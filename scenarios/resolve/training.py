@@ -11,6 +11,8 @@ from ..schema import Pet
 from ..tables import read_table
 from .world import World
 
+ILLEGAL = "Illegal, but simulated as given: "
+
 
 class Training:
     def __init__(self, world: World, pet: Pet, family: Family, key: str) -> None:
@@ -73,7 +75,7 @@ class Training:
         }
         for key, problems in found.items():
             if problems:
-                self.world.note(f"Illegal, but simulated as given: {key}: {'; '.join(problems)}.")
+                self.world.note(f"{ILLEGAL}{key}: {'; '.join(problems)}.")
 
     def _own_spells(self) -> Iterator[Spell]:
         world, family = self.world, self.family

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..kernels import vocabulary as v
 from ..kernels.skirmish import vocabulary as s
@@ -12,7 +12,7 @@ from ..reports.rotations.log import Event, FightLog
 from ..scenarios.classes.character import PROC
 from ..scenarios.classes.encounter import Setup
 from ..scenarios.classes.packing.stage import GATES_S
-from ..scenarios.classes.packing.traits import SPENT_MANA
+from ..scenarios.classes.packing.traits import SPENT_MANA, WHILE
 from ..skirmish_model import AURA_EVENTS, EVENT_NAMES
 from .evidence import idle_reason
 from .model import RotationModel
@@ -25,7 +25,7 @@ _OUTCOMES |= {v.CRIT: "crit", v.GLANCE: "glance", v.BLOCK: "block"}
 def replay(model: RotationModel, timeline: int) -> FightLog:
     setup, log = model.setup, model.logged(timeline).log
     heading = f"{setup.name}, {setup.encounter_name}: timeline {timeline}, seed {setup.scenario.seed}"
-    return FightLog(heading, list(_events(setup, log.tolist())))
+    return FightLog(heading, list(_events(setup, _without_machinery(setup, log.tolist()))))
 
 
 def _unit_names(setup: Setup) -> list[str]:
@@ -45,7 +45,23 @@ def _aura_name(packed_name: str) -> str:
     return found[1] if found and found[1] not in (SPENT_MANA, "regeneration") else ""
 
 
-def _events(setup: Setup, log: list[list[float]]) -> Iterator[Event]:
+def _without_machinery(setup: Setup, log: list[list[float]]) -> Iterator[list[float]]:
+    """Leaves out the renewal of what holds while a condition does, an echo's spared target, and heals of nothing."""
+    packed, holding = setup.packed, set[tuple[int, int]]()
+    for row in log:
+        _, kind, _, on, ability, code = map(int, row[:-2])
+        if kind in AURA_EVENTS and WHILE in packed.auras[code]:
+            if kind == s.LOG_GAINED and (on, code) in holding:
+                continue
+            (holding.add if kind == s.LOG_GAINED else holding.discard)((on, code))
+        is_incidental = kind == s.LOG_HEAL or (
+            kind == s.LOG_DAMAGE and not packed.tables["abilities"][ability].is_counted
+        )
+        if any(row[-2:]) or not is_incidental:
+            yield row
+
+
+def _events(setup: Setup, log: Iterable[list[float]]) -> Iterator[Event]:
     packed, units = setup.packed, _unit_names(setup)
     rows = packed.tables["abilities"]
 
@@ -68,7 +84,9 @@ def _events(setup: Setup, log: list[list[float]]) -> Iterator[Event]:
         elif kind in (s.LOG_AVOIDED, s.LOG_DAMAGE, s.LOG_HEAL):
             words = [word for flag, word in _OUTCOMES.items() if code & flag] + ["tick"] * rows[ability].is_tick
             detail = " ".join(words)
-        if (ability != v.NONE and not name) or (kind == s.LOG_IDLE and time_ms < 1000 * GATES_S):
+        if (ability != v.NONE and not name and kind not in AURA_EVENTS) or (
+            kind == s.LOG_IDLE and time_ms < 1000 * GATES_S
+        ):
             continue
         amount /= 1000 if kind in (s.LOG_BEGIN, s.LOG_INTERRUPT) else 1
         who = units[source], "" if on == v.NONE else units[on]

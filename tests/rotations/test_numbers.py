@@ -17,8 +17,8 @@ from petbalance.scenarios.loading import Document
 WOWSIMS = json.loads(Path(__file__).with_name("wowsims.json").read_text())
 # Further than 8% from it, for reasons that docs/rotations.md gives: our share of its DPS.
 KNOWN_GAPS = {
-    **{"warrior/fury": 0.90, "death_knight/frost": 0.91, "death_knight/unholy": 0.82},
-    **{"shaman/enhancement": 0.89, "mage/arcane": 0.80, "mage/frost": 1.09},
+    **{"warrior/fury": 0.90, "death_knight/unholy": 0.87},
+    **{"shaman/enhancement": 0.88, "mage/arcane": 0.80, "mage/frost": 1.09},
 }
 
 

@@ -181,7 +181,8 @@ class Writer:
                 yield Effect(s.REMOVE_AURA, self.stage.declare(member.aura(name)), s.SELF, ONCE)
 
     def _timer(self, suffix: str, ability: specs.Ability, to: int, on: int, every_s: float, times: int = 1) -> Effect:
-        aura = self.stage.declare(self.member.aura(self.name + suffix), stacking=s.SEPARATE)
+        flags = ["harmful"] * (to == s.SUBJECT and self.row.hostile)  # So it ends when its enemy leaves.
+        aura = self.stage.declare(self.member.aura(self.name + suffix), stacking=s.SEPARATE, flags=flags)
         ticking = {"duration_s": every_s * times, "interval_s": every_s, "ability": self._part(suffix, ability)}
         return Effect(s.APPLY_AURA, aura, to, on, **ticking)  # type: ignore[arg-type]
 

@@ -70,7 +70,8 @@ class Actions:
     def _proc_aura(self, held: Held, cause: Cause) -> Iterator[Effect]:
         effect = held.effect
         for aura, who in self.bearers(held.aura, cause.other):
-            self.stage.declare(aura, max_stacks=effect.max_stacks)
+            harmful = cause.row.hostile and effect.scope in ("target", "enemy")
+            self.stage.declare(aura, max_stacks=effect.max_stacks, flags=["harmful"] * harmful)
             applying = Effect(s.APPLY_AURA, aura, who, duration_s=effect.duration_s or FOREVER_S)
             yield from with_charges(self.stage, applying, effect.charges)
 

@@ -113,6 +113,7 @@ class Hooks:
         if when is None or not effects or not chance:
             return []
         at_once = use.member is owner or held.effect.effect == SPEND
+        at_once = at_once and not any(_waits(each, use.row) for each in effects)
         if held.effect.icd_s or not at_once or (len(effects) > 1 and (chance < 1 or boosts)):
             effects = [Effect(s.TRIGGER, ability=self._reaction(hook, effects), of_dealt=1)]
         fields = {"on": hook.outcomes, "chance": chance, "chance_boosts": boosts}
@@ -165,10 +166,15 @@ class Hooks:
         return owner.ability(known[identity])
 
 
+def _waits(effect: Effect, row: Ability) -> bool:
+    """Within the blow, a heal would share its crit, and a combo point would be spent with the finisher's."""
+    return effect.action == s.HEAL or (row.use == "finisher" and effect.subject == "combo_points")
+
+
 def _only_hastens(owner: Member, aura: str) -> bool:
     """Such an aura is spent as a cast begins, so that one gained meanwhile is kept for the next."""
     kinds = {held.effect.effect for held in owner.character.held if held.aura == aura}
-    return bool(kinds.intersection(_TIMING)) and kinds <= {*_TIMING, "cost_pct"}
+    return bool(kinds.intersection(_TIMING)) and kinds <= {*_TIMING, "cost_pct", "gcd_s"}
 
 
 def _hears(hook: Hook, use: Use) -> bool:

@@ -18,6 +18,7 @@ WATCH_S = 1.0
 RUNES = ("blood_runes", "frost_runes", "unholy_runes")
 MOST_COMBO_POINTS = 5
 SPENT_MANA = "spent_mana"
+WHILE = "/while"  # In the name of an aura that is renewed for as long as a condition holds.
 
 Change = tuple[str, bool, float]  # A stat, whether it is scaled, and by how much.
 
@@ -145,7 +146,7 @@ def _add_trait(stage: Stage, provider: Member, held: Held) -> None:
                 old = member.stats.get(name, float(scales and (name in _FACTORS or name.endswith("_taken"))))
                 member.stats[name] = old * max(1 + amount, 0) if scales else old + amount
             continue
-        aura = provider.aura(f"{held.source}/while{len(provider.watches)}")
+        aura = provider.aura(f"{held.source}{WHILE}{len(provider.watches)}")
         when = Lens(stage, provider, s.TARGET).clauses(condition)
         when += [holds(stacks(provider.who, stage.declare(provider.aura(gate))))] if gate else []
         _wear(stage, aura, member, held)

@@ -238,7 +238,8 @@ class _Resolver:
 
     def _enemy(self, label: str, creature: Creature) -> Character:
         weapon, level = creature.main_hand, self.scenario.level + creature.levels_up
-        weapon = weapon and weapon.model_copy(update={"min": weapon.min * self.scale, "max": weapon.max * self.scale})
+        size = self.scale * (self.scenario.level / 80) ** self.stage.rules["enemy_swing_exponent"]
+        weapon = weapon and weapon.model_copy(update={"min": weapon.min * size, "max": weapon.max * size})
         known = self.book.names(ENEMY_TABLE, "abilities")
         for name in set(creature.abilities) - set(known):
             raise ScenarioError(f"tuning.{label}.abilities", f"{name} is unknown; {suggestion(name, known)}")

@@ -28,6 +28,13 @@ def test_tuning_acts_on_what_the_bundled_stats_already_count(spec, key, value, s
     assert after - before == pytest.approx(more)
 
 
+@pytest.mark.parametrize(("level", "power"), [(70, 0), (71, 95), (80, 120)])
+def test_inner_fire_gives_spell_power_from_level_71(level, power):
+    bare = {"level": level, "talents": "none", "raid_buffs": False}
+    lit, unlit = (character("priest/holy", tuning=each, **bare).sheet for each in ({}, {"inner_fire.stat_flat": 0}))
+    assert lit.spell_power - unlit.spell_power == pytest.approx(power)
+
+
 def test_what_derives_from_a_given_stat_follows_it_unless_it_is_given_too():
     bare = {"talents": "none", "raid_buffs": False}
     base = character("warrior/arms", **bare).sheet

@@ -23,7 +23,7 @@ def covering(touched: list[Subject]) -> list[Document]:
     """Every family concerned at the highest level concerned, and one of them at a few lower levels."""
     catalog = Catalog(Scenario())
     levels_of, by_row = defaultdict[int, list[int]](list), defaultdict(list)
-    for subject in subjects(catalog):
+    for subject in subjects().values():
         if subject.schema is not BONUSES:
             levels_of[subject.key[0]].append(subject.number)
     for subject in touched:

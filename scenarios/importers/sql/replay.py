@@ -62,7 +62,7 @@ def replay(text: str) -> Replay:
 class _Session:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog, self.statements, self.parsed = catalog, list[Statement](), 0
-        self.subjects = {(subject.schema.name, subject.key): subject for subject in subjects(catalog)}
+        self.subjects = subjects()
         dumped = [subject for subject in self.subjects.values() if subject.in_dump]
         self.database = Database({name: {s.key: s.row() for s in dumped if s.schema.name == name} for name in SCHEMAS})
         self.last_writer: dict[tuple[str, Key], Statement] = {}

@@ -1,5 +1,6 @@
 """How the server reads the two tables, and which row of the catalog each of their rows stands for."""
 
+import functools
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
@@ -9,6 +10,7 @@ from ...catalog import Catalog
 from ...errors import ScenarioError
 from ...names import title
 from ...rows import Spell
+from ...schema import Scenario
 from .schema import BONUSES, LEVELS, Key, Schema
 
 Rows = Mapping[Key, Mapping[str, Decimal]]
@@ -63,7 +65,13 @@ class Reading(NamedTuple):
     sure: bool = True
 
 
-def subjects(catalog: Catalog) -> Iterator[Subject]:
+@functools.cache
+def subjects() -> Mapping[tuple[str, Key], Subject]:
+    """The server's rows before any patch, by table and key."""
+    return {(subject.schema.name, subject.key): subject for subject in _subjects(Catalog(Scenario()))}
+
+
+def _subjects(catalog: Catalog) -> Iterator[Subject]:
     for name, row in catalog.spells.rows.items():
         if row.get("kind") == "ability" or "like" in row:
             ranks = [catalog.spell(name, rank) for rank in range(1, catalog.ranks(name) + 1)]

@@ -1,6 +1,5 @@
 """Which numbers of the server's two tables a scenario uses, and what it has for them."""
 
-import functools
 from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -17,7 +16,7 @@ from ...rows import Family, Spell
 from ...schema import Scenario
 from ...tuning import locate_tuning
 from .coverage import concerns
-from .schema import BONUSES, LEVELS, Key
+from .schema import BONUSES, LEVELS
 from .server import Subject, subjects
 
 Place = tuple[str, str, str]  # What a tuning key names: a row, a part of it and a field.
@@ -97,10 +96,10 @@ def _used_by(
 
 def _rows_read(pet: _Pet, catalog: Catalog) -> Iterator[tuple[Subject, Any, list[str]]]:
     """Each row of the server's, with the scenario's own and the names under which that is tuned."""
-    if subject := _server().get((LEVELS.name, (pet.family.creature_entry, pet.level))):
+    if subject := subjects().get((LEVELS.name, (pet.family.creature_entry, pet.level))):
         yield subject, catalog.level_stats(pet.family, pet.level, ""), catalog.families.lineage(pet.family.name)
     for spell in pet.spells:
-        if (subject := _server().get((BONUSES.name, (spell.spell_id,)))) and subject.name == spell.name:
+        if (subject := subjects().get((BONUSES.name, (spell.spell_id,)))) and subject.name == spell.name:
             yield subject, spell, [spell.name]
 
 
@@ -110,8 +109,3 @@ def _places(catalog: Catalog, keys: Iterable[str]) -> set[Place]:
         with suppress(ScenarioError):  # One of a class's.
             places.add(locate_tuning(catalog.spells, catalog.families, key))
     return places
-
-
-@functools.cache
-def _server() -> dict[tuple[str, Key], Subject]:
-    return {(subject.schema.name, subject.key): subject for subject in subjects(Catalog(Scenario()))}

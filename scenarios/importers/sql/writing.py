@@ -16,13 +16,12 @@ from .usage import uses
 
 def as_sql(tuning: Mapping[str, float], document: Mapping[str, Any]) -> str:
     catalog = Catalog(Scenario())
-    known = list(subjects(catalog))
     keyed = {_prefixed(catalog, key): value for key, value in tuning.items()}
     Catalog(check(Document(dict(document), "", ""), keyed))  # Refuses a value that the scenario could not hold.
     assigned: dict[tuple[str, tuple[int, ...]], tuple[Subject, dict[str, float]]] = {}
     # A key for one rank wins over one for all of them, as in a scenario.
     for key in sorted(keyed, key=lambda key: key.count(".")):
-        for subject, column in _targets(catalog, known, key):
+        for subject, column in _targets(catalog, key):
             assigned.setdefault((subject.schema.name, subject.key), (subject, {}))[1][column] = float(keyed[key])
     ranks = [(subject, values) for subject, values in assigned.values() if subject.schema is BONUSES]
     levels = [_update(subject, values) for subject, values in assigned.values() if subject.schema is LEVELS]
@@ -32,8 +31,7 @@ def as_sql(tuning: Mapping[str, float], document: Mapping[str, Any]) -> str:
 def check_start(keys: Iterable[str], document: Document, overrides: Mapping[str, Any]) -> None:
     """Refuses a scenario that has another value for one of these keys: a cut from it may be a rise on the server."""
     catalog = Catalog(Scenario())
-    known = list(subjects(catalog))
-    targets = (target for key in keys for target in _targets(catalog, known, _prefixed(catalog, key)))
+    targets = (target for key in keys for target in _targets(catalog, _prefixed(catalog, key)))
     for use in uses(document, overrides, {subject.tuning_key(column) for subject, column in targets}):
         if use.value != use.server_value:
             problem = f"is {use.value:g} here but {use.server_value:g} on the server, so SQL would make another change"
@@ -60,7 +58,7 @@ def _as_tuning(catalog: Catalog, key: str) -> str:
     return f"tuning.{key}"
 
 
-def _targets(catalog: Catalog, known: list[Subject], key: str) -> list[tuple[Subject, str]]:
+def _targets(catalog: Catalog, key: str) -> list[tuple[Subject, str]]:
     name, part, field = locate_tuning(catalog.spells, catalog.families, _as_tuning(catalog, key[7:])[7:])
     entries = creature_entries(catalog)
     if part.startswith("level") and name not in entries:
@@ -69,7 +67,7 @@ def _targets(catalog: Catalog, known: list[Subject], key: str) -> list[tuple[Sub
             raise ScenarioError(key, f"{problem}; use tuning.{shared}.{part}.{field}.")
     targets = [
         (subject, column)
-        for subject in known
+        for subject in subjects().values()
         if subject.name == name and (subject.part == part or (not part and subject.schema is BONUSES))
         for column in subject.values
         if subject.schema.fields[column] == field and (subject.in_dump or subject.schema is BONUSES)

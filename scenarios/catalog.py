@@ -5,7 +5,7 @@ force, and last the scenario's tuning. In a row with several ranks, a number may
 """
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from .bundles import merged
@@ -68,15 +68,16 @@ class Catalog:
 
     def spell_at(self, name: str, level: int) -> Spell | None:
         """The highest rank that a level allows."""
-        ranks = (self.spell(name, rank) for rank in range(self.ranks(name), 0, -1))
-        return next((spell for spell in ranks if spell.level <= level), None)
+        return next((spell for spell in self._highest_first(name) if spell.level <= level), None)
 
     def rank_by_id(self, name: str, written: str) -> Spell | None:
         """A spell id may name one rank."""
         if not folded(written).isdigit():
             return None
-        ranks = (self.spell(name, rank) for rank in range(self.ranks(name), 0, -1))
-        return next((spell for spell in ranks if str(spell.spell_id) == folded(written)), None)
+        return next((spell for spell in self._highest_first(name) if str(spell.spell_id) == folded(written)), None)
+
+    def _highest_first(self, name: str) -> Iterator[Spell]:
+        return (self.spell(name, rank) for rank in range(self.ranks(name), 0, -1))
 
     def family_names(self) -> list[str]:
         return [name for name, row in self.families.rows.items() if not row.get("abstract")]

@@ -142,9 +142,12 @@ def _report(world: World, units: list[Unit], chosen: list[str], has_sweep: bool)
                 del world.labels.auras[worn.aura]
 
     def matters(name: str) -> bool:
-        spell = world.catalog.spell(name, 1) if name in rows and name not in felt else None
-        brought = world.brought_by(spell, (*spell.brings, *spell.talent_brings)) if spell else []
-        return name in felt or any(each.name in felt for each in brought)
+        if name in felt:
+            return True
+        if name not in rows:
+            return False
+        spell = world.catalog.spell(name, 1)
+        return any(each.name in felt for each in world.brought_by(spell, (*spell.brings, *spell.talent_brings)))
 
     if world.left_out:
         world.note(f"{LEFT_OUT}{', '.join(map(title, world.left_out))}.")

@@ -18,10 +18,10 @@ class Training:
     def __init__(self, world: World, pet: Pet, family: Family, key: str) -> None:
         self.world, self.pet, self.family, self.key = world, pet, family, key
         catalog, scenario = world.catalog, world.scenario
-        self._switched = {self._name(name, f"{key}.autocast"): on for name, on in pet.autocast.items()}
+        autocast = {self._name(name, f"{key}.autocast"): on for name, on in pet.autocast.items()}
         self._ranks = {self._name(name, f"{key}.ranks"): rank for name, rank in pet.ranks.items()}
         first_uses = {self._name(name, "cooldowns"): at_s for name, at_s in scenario.cooldowns.items()}
-        self._switched = {name: at_s != "never" for name, at_s in first_uses.items()} | self._switched
+        self._switched = {name: at_s != "never" for name, at_s in first_uses.items()} | autocast
         self.first_ms = {name: to_ms(at_s) for name, at_s in first_uses.items() if at_s != "never"}
         self.owner_tree = tuple(talents.class_talents(family.owner_class))
         self.owner_build = talents.read_build(
@@ -43,7 +43,7 @@ class Training:
         for name, rank in self.chosen.items():
             if name in catalog.spells.rows:
                 self._learn_talent(catalog.spell(name, min(rank, catalog.ranks(name))))
-        self._warn_if_idle(first_uses)
+        self._warn_if_idle(first_uses, autocast)
 
     def _learn_talent(self, spell: Spell) -> None:
         """A talent may share its name with a totem, a cooldown or a debuff, which it does not keep up."""
@@ -53,12 +53,12 @@ class Training:
         for brought in self.world.brought_by(spell, spell.talent_brings):
             self.learn(brought)
 
-    def _warn_if_idle(self, cooldowns: Iterable[str]) -> None:
+    def _warn_if_idle(self, cooldowns: Iterable[str], autocast: Iterable[str]) -> None:
         for name in cooldowns:
             if self.world.catalog.spell(name, 1).kind == "aura":
                 self.world.note(f"cooldowns.{name} does nothing, as it is an aura. Apply it in [[events]].")
-        for table, names in (("autocast", self.pet.autocast), ("ranks", self.pet.ranks)):
-            for name in (self._name(written, f"{self.key}.{table}") for written in names):
+        for table, names in (("autocast", autocast), ("ranks", self._ranks)):
+            for name in names:
                 if name not in self._offered and self.world.catalog.spell(name, 1).is_used:
                     self.world.note(f"{self.key}.{table}.{name} does nothing: this pet has no such ability.")
 

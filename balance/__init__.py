@@ -7,17 +7,17 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .arenas.api import arena
-    from .comparing.api import compare
-    from .explaining import explain
-    from .reports.files import StorageError
-    from .reports.result import Result
-    from .rotations.api import gate, rotation
-    from .running import simulate
-    from .scenarios.errors import ScenarioError
-    from .stored import load
-    from .sweeps.api import best_talents, sensitivity, solve, stat_weights, sweep
-    from .tracing import trace
+    from .api.arenas import arena
+    from .api.comparisons import compare
+    from .api.rotations import gate, rotation
+    from .api.sweeps import best_talents, sensitivity, solve, stat_weights, sweep
+    from .jobs.explain import explain
+    from .jobs.run import simulate
+    from .jobs.stored import load
+    from .jobs.trace import trace
+    from .reports.common.files import StorageError
+    from .reports.run.result import Result
+    from .scenarios.inputs.errors import ScenarioError
 
 __all__ = [
     "Result",
@@ -40,22 +40,22 @@ __all__ = [
 
 # Imported on first use, so that help text and errors do not wait for Numba and pandas.
 _HOMES = {
-    "Result": "reports.result",
-    "ScenarioError": "scenarios.errors",
-    "StorageError": "reports.files",
-    "arena": "arenas.api",
-    "best_talents": "sweeps.api",
-    "compare": "comparing.api",
-    "explain": "explaining",
-    "gate": "rotations.api",
-    "load": "stored",
-    "rotation": "rotations.api",
-    "sensitivity": "sweeps.api",
-    "simulate": "running",
-    "solve": "sweeps.api",
-    "stat_weights": "sweeps.api",
-    "sweep": "sweeps.api",
-    "trace": "tracing",
+    "Result": "reports.run.result",
+    "ScenarioError": "scenarios.inputs.errors",
+    "StorageError": "reports.common.files",
+    "arena": "api.arenas",
+    "best_talents": "api.sweeps",
+    "compare": "api.comparisons",
+    "explain": "jobs.explain",
+    "gate": "api.rotations",
+    "load": "jobs.stored",
+    "rotation": "api.rotations",
+    "sensitivity": "api.sweeps",
+    "simulate": "jobs.run",
+    "solve": "api.sweeps",
+    "stat_weights": "api.sweeps",
+    "sweep": "api.sweeps",
+    "trace": "jobs.trace",
 }
 
 

@@ -10,9 +10,9 @@ from itertools import product
 import numpy as np
 
 import petbalance
-from petbalance.arenas.model import ArenaModel
+from petbalance.runtime.arena_model import ArenaModel
 from petbalance.scenarios.arena.matrix import compositions
-from petbalance.scenarios.loading import Document
+from petbalance.scenarios.game.documents import Document
 
 GAME_MATCHES_PER_S = 100  # What the game's batch mode claims, with all its workers.
 FINE_MATCHES = 10  # For each cell.

@@ -10,20 +10,20 @@ from typing import Annotated, Literal, Union, get_args, get_origin
 import generated
 from pydantic import BaseModel
 
-from petbalance.scenarios import rows, schema
 from petbalance.scenarios.arena import rows as arena_rows
-from petbalance.scenarios.classes import book
-from petbalance.scenarios.classes.conditions import QUANTITIES
-from petbalance.scenarios.classes.rows.abilities import Ability
-from petbalance.scenarios.classes.rows.effects import EFFECTS, Effect, Trigger
-from petbalance.scenarios.classes.rows.profiles import Sheet
-from petbalance.scenarios.effects import PLAIN_EFFECTS, SCOPED_EFFECTS
-from petbalance.scenarios.overrides import overridden
-from petbalance.scenarios.resolve.bearer import STATES
-from petbalance.scenarios.rules import Rules
+from petbalance.scenarios.game import class_catalog, pet_rows
+from petbalance.scenarios.game.class_rows.abilities import Ability
+from petbalance.scenarios.game.class_rows.effects import EFFECTS, Effect, Trigger
+from petbalance.scenarios.game.class_rows.profiles import Sheet
+from petbalance.scenarios.game.conditions import QUANTITIES
+from petbalance.scenarios.game.pet_effects import PLAIN_EFFECTS, SCOPED_EFFECTS
+from petbalance.scenarios.game.rules import Rules
+from petbalance.scenarios.inputs.overrides import overridden
+from petbalance.scenarios.pets import schema
+from petbalance.scenarios.pets.aura_set import STATES
 
 NUMBERS = [0, 0.0004, 0.001, 0.1, 0.5, 1, 1, 2, 3, 5, 10, 30, 100, 255, 1000, 14_400, 1e6, 1e7, -1, -100, -1e6]
-PET_EFFECTS = sorted({*PLAIN_EFFECTS, *SCOPED_EFFECTS} - rows.Spell.model_fields.keys())
+PET_EFFECTS = sorted({*PLAIN_EFFECTS, *SCOPED_EFFECTS} - pet_rows.Spell.model_fields.keys())
 PROSE = {"name", "category", "source", "assumption", "not_modelled", "recalled", "spell_id", "rank", "field"}
 
 
@@ -82,7 +82,7 @@ def pet_scenario(seed):
 
     def spell(**given):
         effects = rng.sample(PET_EFFECTS, rng.randint(0, 2))
-        row = fields(rng, rows.Spell, rng.randint(0, 6), word, but=("level", "procs_per_minute"))
+        row = fields(rng, pet_rows.Spell, rng.randint(0, 6), word, but=("level", "procs_per_minute"))
         return given | {effect: rng.choice([*NUMBERS[:-4], -1, -100]) for effect in effects} | row
 
     base, but = generated.scenario(seed), ("levels", "owner_class", "tree", "diet", "has_happiness")
@@ -92,7 +92,7 @@ def pet_scenario(seed):
         "abilities.zap": spell(tick_max=50, ticks=3, cooldown_s=2, table="spell", school="fire"),
         "auras.mark": spell(applied_on="hit", applied_by=["melee"], duration_s=4, max_stacks=3, **haste),
         "auras.surge": spell(),
-        "families.beast": {"abilities": attacks, "passives": ["mark"]} | fields(rng, rows.Family, 3, word, but),
+        "families.beast": {"abilities": attacks, "passives": ["mark"]} | fields(rng, pet_rows.Family, 3, word, but),
         "events": [*base["events"], {"apply": "surge", "every_s": rng.choice([None, 0.1, 7])}],
         **{f"tuning.rules.{key}": each for key, each in fields(rng, Rules, rng.randint(0, 2), word).items()},
     }
@@ -152,7 +152,7 @@ def rotation(seed):
         row = fields(rng, Ability, rng.randint(0, 6), word, ("level", "talent", "elite_with"))
         return given | row | {"aura": effects(), "own": effects()}
 
-    spec = rng.choice(book.bundled_specs())
+    spec = rng.choice(class_catalog.bundled_specs())
     scenario = {
         "spec": str(spec),
         "seed": seed,

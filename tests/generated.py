@@ -2,11 +2,11 @@
 
 import random
 
-from petbalance.scenarios import talents
-from petbalance.scenarios.catalog import Catalog
-from petbalance.scenarios.loading import read_scenario
-from petbalance.scenarios.overrides import overridden
-from petbalance.scenarios.schema import Scenario
+from petbalance.scenarios.game import talents
+from petbalance.scenarios.game.catalog import Catalog
+from petbalance.scenarios.game.documents import read_scenario
+from petbalance.scenarios.inputs.overrides import overridden
+from petbalance.scenarios.pets.schema import Scenario
 
 BUFFS = ["blessing_of_kings", "battle_shout", "windfury_totem", "leader_of_the_pack", "unleashed_rage"]
 DEBUFFS = ["sunder_armor", "faerie_fire", "mangle", "blood_frenzy", "heart_of_the_crusader"]

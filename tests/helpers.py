@@ -3,8 +3,8 @@
 from itertools import pairwise
 
 import petbalance
-from petbalance.listing import listing
-from petbalance.scenarios.schema import Scenario
+from petbalance.jobs.listing import listing
+from petbalance.scenarios.pets.schema import Scenario
 
 # The setting of the worked examples: a happy level 80 Cat with 2,000 attack power, which never crits.
 EXAMPLE = {

@@ -9,8 +9,8 @@ import matplotlib.pyplot as plt
 import pytest
 import yaml
 
-from petbalance.scenarios.loading import read_scenario
-from petbalance.skirmish_model import MOST_EVENTS
+from petbalance.runtime.skirmish_model import MOST_EVENTS
+from petbalance.scenarios.game.documents import read_scenario
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -10,8 +10,8 @@ from .output import Output, say, wrote
 from .waiting import compile_notice, progress_bar
 
 if TYPE_CHECKING:
-    from ..reports.claims import Claim
-    from ..sweeps.trials import Trials
+    from ..jobs.analysis.trials import Trials
+    from ..reports.common.overwrite import Claim
 
 
 def weights(
@@ -29,8 +29,8 @@ def weights(
     as_json: o.Json = False,
 ) -> None:
     """Measure what a point of each stat is worth."""
-    from ..sweeps import weights as weighing
-    from ..sweeps.trials import Trials
+    from ..jobs.analysis import weights as weighing
+    from ..jobs.analysis.trials import Trials
 
     trials = Trials(scenario, o.overrides(settings), timelines, seed, threads, weighing.DEFAULT_TIMELINES)
     output = Output(_claim("weights", trials, stats), out, overwrite, as_json)
@@ -56,9 +56,9 @@ def sensitivity(
     as_json: o.Json = False,
 ) -> None:
     """Rank keys by their share of the variance (Sobol)."""
-    from ..sweeps import variance
-    from ..sweeps.progress import Progress
-    from ..sweeps.trials import Trials
+    from ..jobs.analysis import sensitivity as variance
+    from ..jobs.analysis.trials import Trials
+    from ..jobs.sweep.progress import Progress
 
     trials = Trials(scenario, o.overrides(settings), timelines, seed, threads, variance.DEFAULT_TIMELINES)
     output = Output(_claim("sensitivity", trials, ranges, samples), out, overwrite, as_json)
@@ -93,10 +93,10 @@ def solve(
 
     Exits 1 if the goal is not met.
     """
-    from ..importing.sql_patch import write_patch
-    from ..reports import files
-    from ..sweeps import solving
-    from ..sweeps.trials import Trials
+    from ..jobs.analysis import solve as solving
+    from ..jobs.analysis.trials import Trials
+    from ..jobs.compare.sql_patch import write_patch
+    from ..reports.common import files
 
     trials = Trials(scenario, o.overrides(settings), timelines, seed, threads, solving.DEFAULT_TIMELINES)
     problem = solving.pose(trials, knobs, families, goal, tolerance)
@@ -125,19 +125,19 @@ def talents(
     as_json: o.Json = False,
 ) -> None:
     """Find the best legal pet talent builds."""
-    from ..sweeps import racing
-    from ..sweeps.trials import Trials
+    from ..jobs.analysis import best_talents
+    from ..jobs.analysis.trials import Trials
 
-    trials = Trials(scenario, o.overrides(settings), timelines, seed, threads, racing.DEFAULT_TIMELINES)
+    trials = Trials(scenario, o.overrides(settings), timelines, seed, threads, best_talents.DEFAULT_TIMELINES)
     output = Output(_claim("talents", trials), out, overwrite, as_json)
     with progress_bar(None) as trials.progress:
-        found = racing.best_builds(trials)
+        found = best_talents.best_builds(trials)
     output.deliver(found)
 
 
 def _claim(command: str, trials: "Trials", *question: Any) -> "Claim":
-    from ..reports.claims import identity_of
-    from ..reports.sweeps.analysis import claim
+    from ..reports.analysis.result import claim
+    from ..reports.common.overwrite import identity_of
 
     asked = {"sample size": trials.timelines, "question": [*question, trials.sweep_table]}
     return claim(command, identity_of(trials.provenance) | asked)

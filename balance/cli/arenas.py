@@ -36,10 +36,11 @@ def arena(
     as_json: o.Json = False,
 ) -> None:
     """Play arena matches, and show the win rates."""
-    from .. import engine
-    from ..arenas import jobs, logs
-    from ..reports.arenas import storage
-    from ..scenarios.errors import ScenarioError
+    from ..jobs.arena import job as jobs
+    from ..jobs.arena import logs
+    from ..reports.arena import storage
+    from ..runtime import engine
+    from ..scenarios.inputs.errors import ScenarioError
 
     job = jobs.plan(config, matrix, o.overrides(settings, matches=matches, seed=seed), pet_worth)
     threads = engine.thread_count(threads)

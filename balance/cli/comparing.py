@@ -35,13 +35,13 @@ def compare(
 
     --set and --patch change the candidate.
     """
-    from .. import engine
-    from ..comparing import jobs
-    from ..reports.comparisons import storage
-    from ..scenarios.fields import validated
+    from ..jobs.compare import job
+    from ..reports.comparison import storage
+    from ..runtime import engine
+    from ..scenarios.inputs.fields import validated
 
-    terms = validated(jobs.Terms, {"timelines": timelines, "seed": seed, "threshold": threshold, "fail_on": fail_on})
-    plan, threads = jobs.plan(base, candidate, o.overrides(settings), patch, terms), engine.thread_count(threads)
+    terms = validated(job.Terms, {"timelines": timelines, "seed": seed, "threshold": threshold, "fail_on": fail_on})
+    plan, threads = job.plan(base, candidate, o.overrides(settings), patch, terms), engine.thread_count(threads)
     output = Output(storage.claim(plan.context, plan.timelines), out, overwrite, as_json)
     with progress_bar(len(plan.pairs), "scenarios") as advance:
         comparison = plan.run(threads, advance)
@@ -65,14 +65,14 @@ def baseline(
 
     That then catches changes to the engine too.
     """
-    from .. import engine
-    from ..comparing import jobs
-    from ..reports import files
-    from ..reports.comparisons import runs
-    from ..scenarios.fields import validated
+    from ..jobs.compare import job
+    from ..reports.common import files
+    from ..reports.comparison import runs
+    from ..runtime import engine
+    from ..scenarios.inputs.fields import validated
 
-    terms, threads = validated(jobs.Terms, {"timelines": timelines, "seed": seed}), engine.thread_count(threads)
-    tasks, done = jobs.plan_baseline(scenarios, o.overrides(settings), terms), {}
+    terms, threads = validated(job.Terms, {"timelines": timelines, "seed": seed}), engine.thread_count(threads)
+    tasks, done = job.plan_baseline(scenarios, o.overrides(settings), terms), {}
     # Even the same scenarios are refused: what an older engine gave for them cannot be had again.
     files.check_file(path := out / runs.BASELINE_FILE, overwrite)
     with progress_bar(len(tasks), "scenarios") as advance:
@@ -99,6 +99,6 @@ def comment(
 
     It keeps one comment up to date, and reads GITHUB_TOKEN.
     """
-    from ..comparing.posting import post
+    from ..jobs.compare.posting import post
 
     post(folder, pull_request, key, os.environ, say)

@@ -28,10 +28,10 @@ def audit_log(
     as_json: o.Json = False,
 ) -> None:
     """Show what a combat log's pets did, beside a scenario."""
-    from ..importing.audit import audit
-    from ..reports.audits.terminal import print_audit
-    from ..scenarios.errors import ScenarioError, shown
+    from ..jobs.log_audit.job import audit
+    from ..reports.log_audit.views import print_audit
     from ..scenarios.importers.logs.pets import read_log
+    from ..scenarios.inputs.errors import ScenarioError, shown
 
     if scenario is None and (check or settings):
         raise ScenarioError("--check" if check else "--set", "needs a scenario; name one after the log.")
@@ -64,8 +64,8 @@ def import_wowsims(
 
     It asks for the owner's totals that --set does not give.
     """
-    from ..importing.wowsims import import_export
-    from ..reports import files
+    from ..jobs.import_wowsims import import_export
+    from ..reports.common import files
 
     def ask(key: str) -> float:
         if out:

@@ -22,9 +22,9 @@ def explain(
     as_json: o.Json = False,
 ) -> None:
     """Show how one hit or one stat comes about, step by step."""
-    from ..reports.tables import print_ledger
-    from ..scenarios.errors import ScenarioError, shown
-    from ..scenarios.ledger import ledger
+    from ..reports.common.tables import print_ledger
+    from ..scenarios.inputs.errors import ScenarioError, shown
+    from ..scenarios.pets.explain import ledger
 
     stacks: dict[str, int | None] = {}
     for name, _, count in (aura.partition("=") for aura in auras or ()):
@@ -49,11 +49,13 @@ def trace(
     as_json: o.Json = False,
 ) -> None:
     """Show one timeline's combat log; with --out, draw it too."""
-    from .. import engine, running, tracing
-    from ..reports.trace import claim, claim_on_any
+    from ..jobs import run
+    from ..jobs import trace as tracing
+    from ..reports.trace.result import claim, claim_on_any
+    from ..runtime import engine
 
     setup = o.set_up(scenario, settings, timelines=timelines, seed=seed)
-    source, threads = running.provenance(setup), engine.thread_count(threads)
+    source, threads = run.provenance(setup), engine.thread_count(threads)
     if out and not timeline.strip().isdecimal():
         claim_on_any(source, out).check(out, overwrite)
     with progress_bar(setup.scenario.timelines) as advance:
@@ -77,9 +79,9 @@ def list_(
     as_json: o.Json = False,
 ) -> None:
     """Show presets, and the names that a scenario can use."""
-    from ..listing import listing
-    from ..reports.tables import print_listing
-    from ..scenarios.loading import Document, check
+    from ..jobs.listing import listing
+    from ..reports.common.tables import print_listing
+    from ..scenarios.game.documents import Document, check
 
     topics = listing(topic, containing, check(Document({}, "--set", ""), o.overrides(settings)))
     show(topics if as_json else None, lambda screen: print_listing(topics, screen))

@@ -65,7 +65,7 @@ def _watch(ear: socket.socket) -> None:
 def _leave() -> NoReturn:
     """Without waiting for the other threads, one of which may be compiling."""
     try:
-        if files := sys.modules.get("petbalance.reports.files"):  # An import could wait for the main thread.
+        if files := sys.modules.get("petbalance.reports.common.files"):  # An import could wait for the main thread.
             files.discard_drafts()
         if os.isatty(2):
             os.write(2, _SHOW_CURSOR)

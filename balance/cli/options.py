@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from ..scenarios.resolve import Setup
+    from ..scenarios.pets.setup import Setup
 
 Scenario = Annotated[str, typer.Argument(metavar="SCENARIO", help="A TOML or JSON file, or a preset's name.")]
 Seed = Annotated[int | None, typer.Option(metavar="S", help="The same seed gives the same result. [default: 1]")]
@@ -36,12 +36,12 @@ Timelines = Annotated[int | None, timelines("", "10000")]
 
 
 def overrides(settings: list[str] | None, **options: Any) -> dict[str, Any]:
-    from ..scenarios.overrides import parse_setting, with_options
+    from ..scenarios.inputs.overrides import parse_setting, with_options
 
     return with_options(dict(map(parse_setting, settings or ())), **options)
 
 
 def set_up(scenario: str, settings: list[str] | None, **options: Any) -> Setup:
-    from ..scenarios.resolve import load
+    from ..scenarios.pets.setup import load
 
     return load(scenario, overrides(settings, **options))

@@ -9,14 +9,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..reports.files import StorageError
-from ..reports.text import plain
+from ..reports.common.files import StorageError
+from ..reports.common.text import plain
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from ..reports.claims import Claim
-    from ..reports.outcome import Saved, Shown
+    from ..reports.common.base import Saved, Shown
+    from ..reports.common.overwrite import Claim
 
 
 class Output:
@@ -28,7 +28,7 @@ class Output:
             claim.check(out, overwrite)
 
     def deliver(self, outcome: Saved) -> None:
-        from ..reports.outcome import save_as
+        from ..reports.common.base import save_as
 
         show_outcome(outcome, self._as_json)
         if self._out:
@@ -37,7 +37,7 @@ class Output:
 
 
 def show_outcome(outcome: Shown, as_json: bool) -> None:
-    from ..reports.outcome import print_on
+    from ..reports.common.base import print_on
 
     show(outcome.to_dict() if as_json else None, lambda screen: print_on(screen, outcome))
 

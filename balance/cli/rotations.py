@@ -45,10 +45,11 @@ def rotation(
     as_json: o.Json = False,
 ) -> None:
     """Play a spec's priority list: damage, healing and threat."""
-    from .. import engine
-    from ..reports.rotations import storage
-    from ..rotations import jobs, logs
-    from ..scenarios.errors import ScenarioError
+    from ..jobs.rotation import job as jobs
+    from ..jobs.rotation import logs
+    from ..reports.rotation import storage
+    from ..runtime import engine
+    from ..scenarios.inputs.errors import ScenarioError
 
     job = jobs.plan(spec, matrix, o.overrides(settings, timelines=timelines, seed=seed), audit)
     threads = engine.thread_count(threads)
@@ -78,8 +79,8 @@ def gate(
 
     Exits 1 if one fails.
     """
-    from ..reports.rotations import storage
-    from ..rotations import jobs
+    from ..jobs.rotation import job as jobs
+    from ..reports.rotation import storage
 
     job = jobs.plan_gate(spec, o.overrides(settings, seed=seed), levels or ())
     output = Output(storage.claim(job.provenance, job.asked), out, overwrite, as_json)

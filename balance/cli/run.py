@@ -19,8 +19,9 @@ def run(
     as_json: o.Json = False,
 ) -> None:
     """Simulate a pet, and show its DPS distribution."""
-    from .. import engine, running, streaming
-    from ..reports import storage
+    from ..jobs import run as running
+    from ..reports.run import storage
+    from ..runtime import engine, streaming
 
     setup = o.set_up(scenario, settings, timelines=timelines, target_error=target_error, seed=seed)
     threads = engine.thread_count(threads)

@@ -19,18 +19,19 @@ def _survey(
     overwrite: bool,
     as_json: bool,
 ) -> None:
-    from .. import engine, ranking, running
-    from ..reports.ranking import claim
-    from ..scenarios.loading import read_scenario
-    from ..scenarios.resolve import resolve
+    from ..jobs import rankings, run
+    from ..reports.ranking.result import claim
+    from ..runtime import engine
+    from ..scenarios.game.documents import read_scenario
+    from ..scenarios.pets.setup import resolve
 
     jobs = {
-        "families": (ranking.family_variants, ranking.rank_families),
-        "rules": (ranking.rule_variants, ranking.weigh_rules),
+        "families": (rankings.family_variants, rankings.rank_families),
+        "rules": (rankings.rule_variants, rankings.weigh_rules),
     }
     (vary, measure), document = jobs[kind], read_scenario(scenario)
     base, threads = resolve(document, overrides), engine.thread_count(threads)
-    output = Output(claim(kind, running.provenance(base)), out, overwrite, as_json)
+    output = Output(claim(kind, run.provenance(base)), out, overwrite, as_json)
     variants = vary(document, overrides, base)
     with progress_bar(len(variants), "variants") as advance:
         result = measure(base, variants, threads, advance)
@@ -79,8 +80,8 @@ def pet(
     as_json: o.Json = False,
 ) -> None:
     """Show a pet's ranks, talents, diet, happiness and stealth."""
-    from ..pet_sheet import sheets
-    from ..reports.tables import print_sheets
+    from ..jobs.pet import sheets
+    from ..reports.common.tables import print_sheets
 
     pets = sheets(o.set_up(scenario, settings), observer_level, detection)
     show({"pets": pets} if as_json else None, lambda screen: print_sheets(pets, screen))

@@ -10,7 +10,7 @@ from .output import emit, emit_json, say, show_outcome, wrote
 from .waiting import compile_notice
 
 if TYPE_CHECKING:
-    from ..reports.sweeps.result import Sweep
+    from ..reports.sweep.result import Sweep
 
 CellTimelines = Annotated[int | None, o.timelines("in each cell", "2000")]
 Check = Annotated[bool, typer.Option("--check", help="Exit 1 if a cell is outside the balance band.")]
@@ -32,11 +32,12 @@ def sweep(
     as_json: o.Json = False,
 ) -> None:
     """Run a scenario over a grid, a sample or variants."""
-    from .. import engine
-    from ..scenarios.errors import ScenarioError
+    from ..jobs.sweep import dry_run as estimating
+    from ..jobs.sweep import job
+    from ..jobs.sweep.progress import Progress
+    from ..runtime import engine
+    from ..scenarios.inputs.errors import ScenarioError
     from ..scenarios.sweeps.reading import read_sweep
-    from ..sweeps import estimating, running
-    from ..sweeps.progress import Progress
 
     plan = read_sweep(file, o.overrides(settings), timelines=timelines, seed=seed, target_error=target_error)
     _need_band(check, plan.band_across)
@@ -49,7 +50,7 @@ def sweep(
         raise ScenarioError("--out", "is missing; name a folder for the cells, or try --dry-run.")
     try:
         with compile_notice():
-            result = running.run_sweep(plan, out, threads, scheduler, Progress(), overwrite, not no_report)
+            result = job.run_sweep(plan, out, threads, scheduler, Progress(), overwrite, not no_report)
     except KeyboardInterrupt:
         say("Stopped. The same command will finish the rest.")
         raise
@@ -63,19 +64,19 @@ def report(
     as_json: o.Json = False,
 ) -> None:
     """Draw the report of a stored sweep, even while it runs."""
-    from ..reports.sweeps import store
-    from ..reports.sweeps.result import load_sweep, write_report
+    from ..reports.sweep import storage
+    from ..reports.sweep.result import load_sweep, write_report
 
-    manifest = store.read_manifest(folder)
+    manifest = storage.read_manifest(folder)
     _need_band(check, manifest.band_across)
-    store.report_claim(folder, manifest).check(folder, overwrite)
+    storage.report_claim(folder, manifest).check(folder, overwrite)
     result = load_sweep(folder)
     wrote(write_report(result, folder, overwrite))
     _show_sweep(result, check, as_json)
 
 
 def _need_band(check: bool, band_across: str | None) -> None:
-    from ..scenarios.errors import ScenarioError
+    from ..scenarios.inputs.errors import ScenarioError
 
     if check and not band_across:
         raise ScenarioError("--check", "needs a balance band; name its axis with sweep.band_across.")

@@ -13,6 +13,7 @@ from .. import vocabulary as v
 from ..jit import entry_point
 from ..records import viewer
 from . import vocabulary as s
+from .audit import observe
 from .auras import expire, make_changes, refresh, tick
 from .casts import advance_cast, begin, swing
 from .decisions import decide
@@ -23,7 +24,6 @@ from .movement import end_charge, measure_gaps, move
 from .queues import queue_use
 from .scalars import piece
 from .targeting import retarget
-from .witness import observe
 
 _as_plan, _as_match = viewer(Plan), viewer(Match)
 _TALLY_MS = 20_000  # 32-bit tallies are emptied this often.

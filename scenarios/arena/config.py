@@ -5,12 +5,12 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import Field
 
-from ..errors import ScenarioError, blamed_on, shown, suggestion
-from ..fields import Name, Period, Several, Table, Text, Whole, check_tuning_prefix, validated
-from ..loading import Document
-from ..names import folded, snake, title
-from ..overrides import overridden
-from ..schema import Seed
+from ..game.documents import Document
+from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
+from ..inputs.fields import Name, Period, Several, Table, Text, Whole, check_tuning_prefix, validated
+from ..inputs.names import folded, snake, title
+from ..inputs.overrides import overridden
+from ..pets.schema import Seed
 from .rows import Tables, Unit, names_row, tuned
 
 FIRST_PET_SLOT = 10

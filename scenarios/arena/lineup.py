@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...kernels.skirmish import vocabulary as s
-from ..fields import to_ms
-from ..names import title
+from ..inputs.fields import to_ms
+from ..inputs.names import title
 from ..skirmish import specs
 from . import abilities
 from .config import FIRST_PET_SLOT, Arena, Member

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from itertools import combinations_with_replacement
 from typing import Any
 
-from ..errors import ScenarioError, shown
-from ..loading import Document
-from ..names import snake
+from ..game.documents import Document
+from ..inputs.errors import ScenarioError, shown
+from ..inputs.names import snake
 from .config import LARGEST_TEAM, Arena, Team, check
-from .idle import idle_tuning_notes
+from .unused_tuning import idle_tuning_notes
 
 DEFAULT_MATCHES = 100  # For each cell.
 MOST_MATCHES = 20_000_000  # Over all cells.

@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from ..errors import ScenarioError, suggestion
-from ..fields import Amount, Flag, Number, Percent, Period, Seconds, Table, Whole, flattened, validated
-from ..names import folded, snake
+from ..inputs.errors import ScenarioError, suggestion
+from ..inputs.fields import Amount, Flag, Number, Percent, Period, Seconds, Table, Whole, flattened, validated
+from ..inputs.names import folded, snake
 
 DATA = Path(__file__).parents[1] / "data"
 

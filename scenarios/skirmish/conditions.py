@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...kernels.skirmish import vocabulary as s
-from ..errors import ScenarioError, shown, suggestion
+from ..inputs.errors import ScenarioError, shown, suggestion
 
 WHO = {
     "it": s.SUBJECT,

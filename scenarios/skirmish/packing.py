@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from ...kernels import vocabulary as v
 from ...kernels.skirmish import vocabulary as s
-from ..draft import stream
-from ..errors import ScenarioError
-from ..fields import to_ms
+from ..inputs.errors import ScenarioError
+from ..inputs.fields import to_ms
+from ..timeline.builder import stream
 from . import conditions, specs
 from .registry import Flags, Numbering, Stats, look_up, too_many
 

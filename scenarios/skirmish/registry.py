@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 
 from ...kernels.skirmish import vocabulary as s
-from ..errors import ScenarioError, shown, suggestion
+from ..inputs.errors import ScenarioError, shown, suggestion
 
 _KERNEL_FLAGS = (
     *("pet", "casting", "incapacitated", "rooted", "silenced", "wandering", "fleeing", "charging", "immune"),

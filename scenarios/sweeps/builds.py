@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from ..talents import Build, Talent
+from ..game.talents import Build, Talent
 
 Ranks = tuple[int, ...]
 

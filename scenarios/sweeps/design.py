@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import ScenarioError, shown
-from ..fields import flattened, validated
-from ..names import snake
-from ..tables import bundled
+from ..game.database import bundled
+from ..inputs.errors import ScenarioError, shown
+from ..inputs.fields import flattened, validated
+from ..inputs.names import snake
 from .schema import MOST_CELLS, MOST_KEYS, MOST_VALUES, Range, Steps
 from .values import canonical, column_type, label, last_part, tidy, typed
 

@@ -4,12 +4,12 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ..errors import ScenarioError, blamed_on, shown, suggestion
-from ..fields import validated
-from ..loading import Document, ScenarioLike, beside, read_scenario
-from ..names import snake
-from ..overrides import overridden
-from ..schema import Scenario
+from ..game.documents import Document, ScenarioLike, beside, read_scenario
+from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
+from ..inputs.fields import validated
+from ..inputs.names import snake
+from ..inputs.overrides import overridden
+from ..pets.schema import Scenario
 from . import design
 from .design import Design, Factor
 from .schema import MOST_CELL_TIMELINES, SEED_KEYS, Effort, SweepTable

@@ -5,8 +5,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from ..fields import from_text
-from ..names import snake
+from ..inputs.fields import from_text
+from ..inputs.names import snake
 
 
 def last_part(key: str) -> str:

@@ -9,10 +9,10 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..errors import ScenarioError, blamed_on, shown
-from ..files import read_text
-from ..names import snake
-from ..overrides import parse_value
+from ..inputs.errors import ScenarioError, blamed_on, shown
+from ..inputs.files import read_text
+from ..inputs.names import snake
+from ..inputs.overrides import parse_value
 from .schema import MOST_KEYS, MOST_VARIANTS
 from .values import canonical, last_part, takes_digits, typed
 

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from petbalance.arenas.logs import replay
-from petbalance.arenas.model import prepare
+from petbalance.jobs.arena.logs import replay
 from petbalance.kernels.skirmish import vocabulary as s
-from petbalance.scenarios.loading import read_scenario
+from petbalance.runtime.arena_model import prepare
+from petbalance.scenarios.game.documents import read_scenario
 
 CLASSES = ("warrior", "mage", "rogue", "priest", "warlock", "paladin")
 PET, WARLOCK = "Team 1 Felhunter", "Team 1 Warlock"

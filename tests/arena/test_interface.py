@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from scipy.stats import binomtest
 
 import petbalance
-from petbalance.reports.arenas.frames import wilson
+from petbalance.reports.arena.data import wilson
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 TEAMS = {"team1": ["Warlock", "Priest"], "team2": ["Priest", "Warrior"]}

@@ -13,9 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import petbalance
-from petbalance.arenas.model import ArenaModel
+from petbalance.runtime.arena_model import ArenaModel
 from petbalance.scenarios.arena import rows
-from petbalance.scenarios.names import folded
+from petbalance.scenarios.inputs.names import folded
 
 NO_PET = {"team1_warlock_pets": ["none"]}
 GAME_TABLE = Path(__file__).parents[3] / "shared" / "facts" / "arena_abilities.csv"

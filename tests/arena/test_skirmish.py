@@ -9,7 +9,7 @@ import petbalance
 from petbalance.kernels import vocabulary as v
 from petbalance.kernels.skirmish import vocabulary as s
 from petbalance.kernels.skirmish.batches import make_plan, run_batch
-from petbalance.scenarios.resolve import load
+from petbalance.scenarios.pets.setup import load
 from petbalance.scenarios.skirmish import registry
 from petbalance.scenarios.skirmish.conditions import parse_measure
 from petbalance.scenarios.skirmish.packing import pack

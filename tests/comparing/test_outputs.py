@@ -9,7 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import petbalance
-from petbalance.reports.comparisons import charts, markdown
+from petbalance.reports.comparison import charts, markdown
 
 AWKWARD = ["a|b\\|c", "`x` *y* _z_", "</summary><b>@team #1", "$\\frac$ [a](b) ![c](d)", "猫 &amp; :cat:\x1b[31m"]
 

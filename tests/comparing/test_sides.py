@@ -102,7 +102,7 @@ def test_a_stored_result_sets_the_seed_and_the_count(tmp_path):
 
 
 def test_a_baseline_catches_a_change_to_the_engine(cli, repo, monkeypatch):
-    from petbalance.tally import RunTally
+    from petbalance.runtime.tally import RunTally
 
     repo.write({"pets/cat.toml": CAT, "pets/wolf.toml": WOLF})
     store = "baseline", "pets", "--timelines", 60, "--seed", 4, "--out", "stored"

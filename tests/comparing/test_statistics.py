@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import petbalance
-from petbalance.reports.comparisons import statistics
+from petbalance.reports.comparison import statistics
 
 FACTORS = ["hit_size_pct", "rate_pct", "avoidance_pct"]
 

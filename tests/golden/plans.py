@@ -14,9 +14,9 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import generated
 
 import petbalance
-from petbalance.models import prepare
-from petbalance.scenarios.errors import ScenarioError
-from petbalance.scenarios.loading import read_scenario
+from petbalance.runtime.models import prepare
+from petbalance.scenarios.game.documents import read_scenario
+from petbalance.scenarios.inputs.errors import ScenarioError
 
 INPUTS = json.loads(Path(__file__).with_name("inputs.json").read_text())
 RECORD = Path(__file__).with_name("digests.json")

@@ -7,11 +7,11 @@ from typer.testing import CliRunner
 
 import petbalance
 from petbalance.cli.commands import app
-from petbalance.importing import figures, judging
-from petbalance.importing.audit import audit
-from petbalance.scenarios.errors import ScenarioError
+from petbalance.jobs.log_audit import figures, log_check
+from petbalance.jobs.log_audit.job import audit
 from petbalance.scenarios.importers.logs.pets import read_log
-from petbalance.scenarios.resolve import load
+from petbalance.scenarios.inputs.errors import ScenarioError
+from petbalance.scenarios.pets.setup import load
 
 REAL = Path(__file__).resolve().parents[3] / "shared" / "reference" / "combat_logs"
 needs_real_logs = pytest.mark.skipif(not REAL.is_dir(), reason="other people's logs are not shipped; see ../shared")
@@ -184,9 +184,9 @@ def test_notes_name_what_the_scenario_gets_wrong(logged):
 
 def test_false_alarms_on_stretches_of_the_models_own_fights(logged, monkeypatch):
     model = figures.simulated(load("cat"))
-    monkeypatch.setattr(judging, "simulated", lambda setup: model)
-    monkeypatch.setattr(judging, "_suspects", lambda setup, seen: [])
-    monkeypatch.setattr(judging, "_attacks_needed", lambda checks, model: 0)
+    monkeypatch.setattr(log_check, "simulated", lambda setup: model)
+    monkeypatch.setattr(log_check, "_suspects", lambda setup, seen: [])
+    monkeypatch.setattr(log_check, "_attacks_needed", lambda checks, model: 0)
     lines, setup, trials = fought(30), load("cat"), 60
     stretches = (lines[start : start + 130] for start in range(0, 137 * trials, 137))
     alarms = sum(audit(read_log(logged(each)), setup)["comparison"]["verdict"] == "off" for each in stretches)

@@ -1,8 +1,8 @@
 import pytest
 
-from petbalance.importing.sql_patch import read_patch, write_patch
-from petbalance.scenarios.errors import ScenarioError
-from petbalance.scenarios.resolve import load, resolve
+from petbalance.jobs.compare.sql_patch import read_patch, write_patch
+from petbalance.scenarios.inputs.errors import ScenarioError
+from petbalance.scenarios.pets.setup import load, resolve
 
 CLAW = "tuning.claw.rank_11.ap_coefficient"
 EVERY_CLAW = [f"tuning.claw.rank_{rank}.ap_coefficient" for rank in range(1, 12)]

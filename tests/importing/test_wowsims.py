@@ -8,10 +8,10 @@ from typer.testing import CliRunner
 
 import petbalance
 from petbalance.cli.commands import app
-from petbalance.importing.wowsims import import_export
-from petbalance.scenarios.errors import ScenarioError
-from petbalance.scenarios.overrides import overridden
-from petbalance.scenarios.tables import read_table
+from petbalance.jobs.import_wowsims import import_export
+from petbalance.scenarios.game.database import read_table
+from petbalance.scenarios.inputs.errors import ScenarioError
+from petbalance.scenarios.inputs.overrides import overridden
 
 REFERENCE = Path(__file__).resolve().parents[3] / "shared" / "reference"
 SAMPLE = Path(__file__).parent / "hunter.json"
@@ -114,7 +114,7 @@ def test_the_command_keeps_an_edited_file(tmp_path):
 @pytest.mark.skipif(not REFERENCE.is_dir(), reason="wowsims' files are not shipped; see ../shared")
 @pytest.mark.parametrize("spec", ["bm", "mm", "sv"])
 def test_real_exports_give_the_pet_that_wowsims_had(spec):
-    from petbalance.scenarios.resolve import load
+    from petbalance.scenarios.pets.setup import load
 
     cases = json.loads((REFERENCE / "classic_pet_dps.json").read_text())["full_rotation_cases"]
     case = next(case for case in cases if case["id"] == f"full_{spec}")

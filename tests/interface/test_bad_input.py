@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from petbalance import ScenarioError
-from petbalance.scenarios.fields import dotted_keys
-from petbalance.scenarios.overrides import parse_setting
-from petbalance.scenarios.resolve import load
-from petbalance.scenarios.schema import Scenario
+from petbalance.scenarios.inputs.fields import dotted_keys
+from petbalance.scenarios.inputs.overrides import parse_setting
+from petbalance.scenarios.pets.schema import Scenario
+from petbalance.scenarios.pets.setup import load
 
 GOOD = '# Für Émile\nrules = "simplified"\n[pet]\nfamily = "cat"\nlevel = 70\nbuffs = ["blessing_of_kings"]\n'
 

@@ -9,8 +9,8 @@ from helpers import preset_names
 import petbalance
 from petbalance.cli import waiting
 from petbalance.scenarios.arena.rows import tuned
-from petbalance.scenarios.classes.book import Book, at_rank, bundled
-from petbalance.scenarios.classes.schema import RotationScenario
+from petbalance.scenarios.game.class_catalog import Book, at_rank, bundled
+from petbalance.scenarios.rotations.schema import RotationScenario
 
 
 @pytest.mark.parametrize("preset", preset_names("run"))
@@ -144,7 +144,7 @@ def test_a_long_run_shows_progress_on_standard_error(cli, monkeypatch):
 
 def test_help_and_bad_input_load_no_heavy_library():
     script = (
-        "import sys, petbalance.cli, petbalance.running, petbalance.scenarios.resolve as r; r.load('cat');"
+        "import sys, petbalance.cli, petbalance.jobs.run, petbalance.scenarios.pets.setup as r; r.load('cat');"
         "print([name for name in ('numba', 'pandas', 'matplotlib') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

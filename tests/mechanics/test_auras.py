@@ -7,9 +7,9 @@ import pytest
 from helpers import CORE_MIDPOINTS, EXAMPLE, NO_CLAW, NO_RAKE, aura_changes, events, hits, run, uses
 
 import petbalance
-from petbalance.scenarios.catalog import Catalog
-from petbalance.scenarios.resolve import load
-from petbalance.scenarios.schema import Scenario
+from petbalance.scenarios.game.catalog import Catalog
+from petbalance.scenarios.pets.schema import Scenario
+from petbalance.scenarios.pets.setup import load
 
 DERIVED = {"pet.attack_power": None, "owner.ranged_attack_power": 5000}
 STABLE = {"stable.Rex": {"family": "wolf", "buffs": ["battle_shout"]}}

@@ -3,7 +3,7 @@
 import pytest
 from helpers import CORE_MIDPOINTS, NO_RAKE, assert_share, events, gaps_ms, hits, run, ticks, times, uses
 
-from petbalance.scenarios.resolve import load
+from petbalance.scenarios.pets.setup import load
 
 CLASSIC = {"rules": "classic"}
 CLASSIC_MIDPOINTS = CLASSIC | {"switches.damage_rolls": "simplified", "switches.attack_table": "simplified"}

@@ -6,8 +6,8 @@ from helpers import CORE_MIDPOINTS, NO_CLAW, NO_RAKE, aura_changes, events, gaps
 
 import petbalance
 from petbalance import ScenarioError
-from petbalance.scenarios import care
-from petbalance.scenarios.resolve import load
+from petbalance.scenarios.pets import upkeep
+from petbalance.scenarios.pets.setup import load
 
 PROWL = {"pet.autocast.prowl": True}
 NO_COWER = {"pet.autocast.cower": False}
@@ -91,7 +91,7 @@ def test_happiness_decays_to_content_after_2872_5_s():
     assert hits(log, "melee")[1436:1438] == [283, 227]
     assert set(hits(events({"fight.length_s": 2880}), "melee")) == {283}
     rules = load({}).world.rules
-    assert (care.mood_lasts_s(1_050_000, rules, True), care.mood_lasts_s(1_050_000, rules, False)) == (2872.5, 4305)
+    assert (upkeep.mood_lasts_s(1_050_000, rules, True), upkeep.mood_lasts_s(1_050_000, rules, False)) == (2872.5, 4305)
 
 
 @pytest.mark.parametrize(("happiness", "swing"), [(1_050_000, 283), (998_999, 227)])
@@ -147,8 +147,8 @@ def test_a_cat_prowls_again_before_each_pull():
 
 
 def test_prowl_detection():
-    assert [care.detection_yd(400, level) for level in (80, 83, 60)] == pytest.approx([9, 13.5, 1.5])
-    assert care.detection_yd(care.stealth_value(1), 80) == 30
+    assert [upkeep.detection_yd(400, level) for level in (80, 83, 60)] == pytest.approx([9, 13.5, 1.5])
+    assert upkeep.detection_yd(upkeep.stealth_value(1), 80) == 30
 
 
 def test_hamhocks_script():

@@ -7,7 +7,7 @@ from helpers import CORE_MIDPOINTS, NO_CLAW, NO_RAKE, aura_changes, events, gaps
 
 import petbalance
 from petbalance import ScenarioError
-from petbalance.scenarios.resolve import load
+from petbalance.scenarios.pets.setup import load
 
 OWNER = {"ranged_attack_power": 2800, "weapon_min": 400, "weapon_max": 600, "weapon_speed_s": 2.3, "mana": 10_000}
 

@@ -5,11 +5,12 @@ from itertools import pairwise
 import pytest
 from helpers import CORE_MIDPOINTS, NO_CLAW, NO_RAKE, assert_share, aura_changes, events, hits, run, ticks, times, uses
 
-from petbalance import ScenarioError, engine
+from petbalance import ScenarioError
 from petbalance.kernels.timeline import run_batch
-from petbalance.scenarios.catalog import Catalog
-from petbalance.scenarios.resolve import load
-from petbalance.scenarios.schema import Scenario
+from petbalance.runtime import engine
+from petbalance.scenarios.game.catalog import Catalog
+from petbalance.scenarios.pets.schema import Scenario
+from petbalance.scenarios.pets.setup import load
 
 CATALOG = Catalog(Scenario())
 HUNTER_PETS = [name for name in CATALOG.family_names() if CATALOG.family(name, "").tree]

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from petbalance.reports.provenance import Provenance
-from petbalance.reports.result import Result
-from petbalance.reports.trace import Trace
+from petbalance.reports.common.provenance import Provenance
+from petbalance.reports.run.result import Result
+from petbalance.reports.trace.result import Trace
 
 LENGTH_S = 300.0
 AWKWARD = "<script>x</script> [bold]b[/nope] $\\nope{$ :cat: \x1b[2J\x9b\u202e\udcff 猫"

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from petbalance.reports import charts
-from petbalance.reports.pictures import chosen
+from petbalance.reports.common.pictures import chosen
+from petbalance.reports.run import charts
 from reports import synthetic
 
 
@@ -95,7 +95,7 @@ def test_without_axes_pyplot_gets_the_figure():
 def test_heavy_libraries_load_only_when_needed(tmp_path, pytestconfig):
     script = """
 import sys
-import petbalance.reports.result, petbalance.reports.terminal, petbalance.reports.trace
+import petbalance.reports.run.result, petbalance.reports.common.terminal, petbalance.reports.trace.result
 assert not {"pandas", "pyarrow", "matplotlib", "jinja2"} & set(sys.modules)
 from reports import synthetic
 synthetic.result().save(sys.argv[1])

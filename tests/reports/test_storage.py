@@ -14,11 +14,12 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from petbalance.reports import charts, files, parquet, storage, summary
-from petbalance.reports.claims import RECEIPT_FILE
-from petbalance.reports.files import StorageError
-from petbalance.reports.pictures import Picture
-from petbalance.reports.storage import load
+from petbalance.reports.common import files, parquet
+from petbalance.reports.common.files import StorageError
+from petbalance.reports.common.overwrite import RECEIPT_FILE
+from petbalance.reports.common.pictures import Picture
+from petbalance.reports.run import charts, storage, views
+from petbalance.reports.run.storage import load
 from reports import synthetic
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "result-format-1.parquet"
@@ -73,7 +74,7 @@ def test_format_1_sample_opens_whole():
     assert result.auras["uptime_pct"].between(0, 100).all() and len(result.auras)
     assert result.over_time["end_s"].iloc[-1] == pytest.approx(rows["length_s"].max())
     assert result.provenance.scenario and result.provenance.versions["petbalance"]
-    assert summary.findings(result).headline in result._repr_html_()
+    assert views.findings(result).headline in result._repr_html_()
 
 
 def test_page_is_self_contained_and_complete(saved):

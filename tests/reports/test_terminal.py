@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from rich.console import Console
 
-from petbalance.reports.outcome import print_on
+from petbalance.reports.common.base import print_on
 from reports import synthetic
 
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from petbalance.reports import style, trace_chart
-from petbalance.reports.files import StorageError
+from petbalance.reports.common import style
+from petbalance.reports.common.files import StorageError
+from petbalance.reports.trace import charts
 from reports import synthetic
 
 
@@ -38,11 +39,11 @@ def test_json_has_null_for_no_resource():
     ids=["loses stacks", "up at the end", "up at the pull"],
 )
 def test_aura_events_become_spans(rows, expected):
-    assert trace_chart.spans(synthetic.trace().events.loc[rows], 10) == expected
+    assert charts.spans(synthetic.trace().events.loc[rows], 10) == expected
 
 
 def test_chart_shows_every_attack_aura_and_payment():
-    attacks, auras, resource = trace_chart.draw(synthetic.trace(), style.new_figure).axes
+    attacks, auras, resource = charts.draw(synthetic.trace(), style.new_figure).axes
     rows = [label.get_text() for label in attacks.get_yticklabels()]
     assert rows == ["Kill Command", "Melee", "Rake", "Rake (target 1)", "Melee (taken)"]
     marks = {line.get_label(): list(line.get_xdata()) for line in attacks.lines}

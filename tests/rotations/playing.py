@@ -5,7 +5,7 @@ import json
 
 import pandas as pd
 
-from petbalance.rotations.api import rotation
+from petbalance.api.rotations import rotation
 
 HERO = "adept/adept"
 BOLT = {"hit_table": "always", "school": "fire", "can_crit": False, "min": 100, "max": 100}

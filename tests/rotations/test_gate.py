@@ -5,8 +5,8 @@ import json
 import pytest
 from rotations.playing import BOLT, adept
 
-from petbalance.rotations.api import gate, rotation
-from petbalance.scenarios.classes.book import bundled, bundled_specs
+from petbalance.api.rotations import gate, rotation
+from petbalance.scenarios.game.class_catalog import bundled, bundled_specs
 
 READY = ["warrior/protection", "priest/discipline", "hunter/marksmanship", "mage/fire", "rogue/assassination"]
 FIRE = bundled("mage")["specs"]["fire"]["priority"]

@@ -9,8 +9,8 @@ from helpers import preset_names
 from rotations.playing import BOLT, adept
 
 import petbalance
-from petbalance.reports.rotations.storage import load
-from petbalance.rotations.api import gate, rotation
+from petbalance.api.rotations import gate, rotation
+from petbalance.reports.rotation.storage import load
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 HUNTER = {"spec": "hunter/beast_mastery", "fight": {"length_s": 60}}

@@ -8,10 +8,10 @@ from helpers import assert_share
 from rotations.playing import log, where
 
 import petbalance
-from petbalance.rotations.api import rotation
-from petbalance.rotations.model import prepare
-from petbalance.scenarios.classes.book import bundled_specs
-from petbalance.scenarios.loading import Document
+from petbalance.api.rotations import rotation
+from petbalance.runtime.rotation_model import prepare
+from petbalance.scenarios.game.class_catalog import bundled_specs
+from petbalance.scenarios.game.documents import Document
 
 # wowsims/wotlk c844d22, 300 fights each. docs/rotations.md says how it was set up.
 WOWSIMS = json.loads(Path(__file__).with_name("wowsims.json").read_text())

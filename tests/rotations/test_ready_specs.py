@@ -5,8 +5,8 @@ import pytest
 from helpers import assert_share
 from rotations.playing import DUEL, during, health_pct, log, order, spans, times, where
 
-from petbalance.rotations.api import rotation
-from petbalance.scenarios.classes.book import bundled
+from petbalance.api.rotations import rotation
+from petbalance.scenarios.game.class_catalog import bundled
 
 WARRIOR, PRIEST, HUNTER = "warrior/protection", "priest/discipline", "hunter/marksmanship"
 MAGE, ROGUE = "mage/fire", "rogue/assassination"

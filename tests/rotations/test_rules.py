@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 from rotations.playing import BOLT, DUEL, HERO, adept, during, health_pct, healths_at, log, order, spans, times, where
 
-from petbalance.rotations.api import rotation
+from petbalance.api.rotations import rotation
 
 CLEAVE, STORM = BOLT | {"max_targets": 2}, BOLT | {"max_targets": 10}
 HEAL = {"use": "heal", "hit_table": "heal", "can_crit": False}

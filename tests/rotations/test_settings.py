@@ -2,9 +2,9 @@
 
 import pytest
 
-from petbalance.rotations.api import rotation
-from petbalance.rotations.model import prepare
-from petbalance.scenarios.loading import Document
+from petbalance.api.rotations import rotation
+from petbalance.runtime.rotation_model import prepare
+from petbalance.scenarios.game.documents import Document
 
 
 def character(spec, **keys):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from rotations.playing import log, order, spans, times, where
 
-from petbalance.rotations.api import rotation
+from petbalance.api.rotations import rotation
 
 EXACT = {"raid_buffs": False, "encounter": "steady", "fight": {"length_s": 120}}
 

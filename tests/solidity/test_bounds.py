@@ -15,14 +15,15 @@ import numba
 import numpy as np
 import pytest
 
-from petbalance import ScenarioError, engine, models
+from petbalance import ScenarioError
 from petbalance.kernels import vocabulary as v
 from petbalance.kernels.lanes import WIDTH, as_lanes
 from petbalance.kernels.skirmish import batches
 from petbalance.kernels.skirmish import vocabulary as s
 from petbalance.kernels.timeline import run_batch
-from petbalance.pet_model import PetModel
-from petbalance.scenarios.loading import read_scenario
+from petbalance.runtime import engine, models
+from petbalance.runtime.pet_model import PetModel
+from petbalance.scenarios.game.documents import read_scenario
 
 ROUNDS = int(os.environ.get("BOUNDS_ROUNDS", "1"))
 # Each kind, how many to try, and the fights of each: more than one block of lanes.

@@ -9,10 +9,11 @@ from pathlib import Path
 import extremes
 import pytest
 
-from petbalance import ScenarioError, models
-from petbalance.importing.wowsims import import_export
-from petbalance.scenarios.loading import read_scenario
-from petbalance.scenarios.resolve import load
+from petbalance import ScenarioError
+from petbalance.jobs.import_wowsims import import_export
+from petbalance.runtime import models
+from petbalance.scenarios.game.documents import read_scenario
+from petbalance.scenarios.pets.setup import load
 from petbalance.scenarios.sweeps.reading import read_sweep
 
 RANKED_PET = {

@@ -12,15 +12,15 @@ from pathlib import Path
 import extremes
 import pytest
 
-from petbalance import models
-from petbalance.importing.audit import audit
-from petbalance.importing.sql_patch import read_patch
-from petbalance.importing.wowsims import import_export
-from petbalance.scenarios.catalog import Catalog
-from petbalance.scenarios.errors import ScenarioError
+from petbalance.jobs.compare.sql_patch import read_patch
+from petbalance.jobs.import_wowsims import import_export
+from petbalance.jobs.log_audit.job import audit
+from petbalance.runtime import models
+from petbalance.scenarios.game.catalog import Catalog
+from petbalance.scenarios.game.documents import Document, check, presets, read_scenario
 from petbalance.scenarios.importers.logs.pets import read_log
-from petbalance.scenarios.loading import Document, check, presets, read_scenario
-from petbalance.scenarios.overrides import parse_setting
+from petbalance.scenarios.inputs.errors import ScenarioError
+from petbalance.scenarios.inputs.overrides import parse_setting
 from petbalance.scenarios.sweeps.reading import read_sweep
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "12"))

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from petbalance import ScenarioError, models, simulate
-from petbalance.importing.sql_patch import read_patch
+from petbalance import ScenarioError, simulate
+from petbalance.jobs.compare.sql_patch import read_patch
+from petbalance.runtime import models
+from petbalance.scenarios.game.documents import read_scenario
 from petbalance.scenarios.importers.logs.pets import read_log
-from petbalance.scenarios.loading import read_scenario
-from petbalance.scenarios.resolve import load
+from petbalance.scenarios.pets.setup import load
 from petbalance.scenarios.sweeps.reading import read_sweep
 
 MAGE = {"spec": "mage/fire"}

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 import petbalance
-from petbalance import engine
-from petbalance.reports.claims import RECEIPT_FILE
-from petbalance.reports.pictures import Picture
-from petbalance.skirmish_model import Skirmish
+from petbalance.reports.common.overwrite import RECEIPT_FILE
+from petbalance.reports.common.pictures import Picture
+from petbalance.runtime import engine
+from petbalance.runtime.skirmish_model import Skirmish
 
 NAME = "<i>é [red]x[/nope] $\\nope{$ ../up \x1b[2J\u202e"
 CAT = {"name": NAME, "fight": {"length_s": 20}, "pet": {"family": "cat", "level": 20, "name": NAME}}

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import petbalance
-from petbalance import pet_model, streaming, tally
-from petbalance.reports import parquet
-from petbalance.reports.pictures import Picture
+from petbalance.reports.common import parquet
+from petbalance.reports.common.pictures import Picture
+from petbalance.runtime import pet_model, streaming, tally
 
 SHORT = "--set", "fight.length_s=20", "--set", "fight.length_variation_s=5"
 OVERRIDES = {"fight.length_s": 20, "fight.length_variation_s": 5}

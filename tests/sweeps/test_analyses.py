@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 
 import petbalance
 from petbalance import ScenarioError, StorageError, best_talents, sensitivity, stat_weights
-from petbalance.scenarios import talents
-from petbalance.scenarios.loading import read_scenario
-from petbalance.scenarios.resolve import resolve
+from petbalance.scenarios.game import talents
+from petbalance.scenarios.game.documents import read_scenario
+from petbalance.scenarios.pets.setup import resolve
 from petbalance.scenarios.sweeps.builds import candidates
 
 SHORT = {"fight": {"length_s": 60}, "owner": {"ranged_attack_power": 5000}, "pet": {"family": "cat"}}

@@ -13,8 +13,8 @@ import pytest
 
 import petbalance
 from petbalance import ScenarioError
-from petbalance.reports.sweeps.store import Writer
-from petbalance.sweeps import workers
+from petbalance.jobs.sweep import workers
+from petbalance.reports.sweep.storage import Writer
 
 distributed = pytest.importorskip("distributed")
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import petbalance
-from petbalance import precision
+from petbalance.runtime import precision
 
 SHORT = {"fight": {"length_s": 30}, "pet": {"family": "cat"}}
 

@@ -10,9 +10,9 @@ import pytest
 
 import petbalance
 from petbalance import StorageError
-from petbalance.pet_model import PetModel
-from petbalance.reports.sweeps.store import parts
-from petbalance.sweeps import running
+from petbalance.jobs.sweep import job
+from petbalance.reports.sweep.storage import parts
+from petbalance.runtime.pet_model import PetModel
 
 ARMOR = {"target.armor": {"start": 0, "stop": 15000, "count": 40}}
 # The command, saving every four cells, so that kills also land in the middle of writes.
@@ -26,7 +26,7 @@ cli.main()
 
 @pytest.fixture
 def eager(monkeypatch):
-    monkeypatch.setattr(running, "save_interval_s", lambda _: 0)
+    monkeypatch.setattr(job, "save_interval_s", lambda _: 0)
 
 
 def run(document, out, **options):
@@ -137,8 +137,8 @@ def test_a_changed_sweep_is_refused_until_overwritten(tmp_path, sweep_of, change
 @pytest.mark.parametrize(("part", "named"), [("engine", "engine"), ("summaries", "engine"), ("data", "game data")])
 def test_another_engine_is_refused(tmp_path, sweep_of, monkeypatch, part, named):
     run(sweep_of(ARMOR), tmp_path)
-    changed = running.fingerprint() | {part: "other"}
-    monkeypatch.setattr(running, "fingerprint", lambda: changed)
+    changed = job.fingerprint() | {part: "other"}
+    monkeypatch.setattr(job, "fingerprint", lambda: changed)
     with pytest.raises(StorageError, match=f"differs in its {named}"):
         run(sweep_of(ARMOR), tmp_path)
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 import petbalance
 from petbalance import ScenarioError, StorageError
-from petbalance.sweeps import progress
+from petbalance.jobs.sweep import progress
 
 FAMILIES = {"pet.family": ["cat", "wolf", "turtle"]}
 ARMOR = {"target.armor": {"start": 0, "stop": 15000, "count": 16}}
@@ -47,13 +47,13 @@ def test_threads_change_nothing_even_within_a_cell(sweep_of):
 
 def test_a_slow_machine_takes_smaller_pieces_and_gets_the_same_cells(sweep_of, monkeypatch):
     usual = petbalance.sweep(sweep_of(FAMILIES, timelines=2500)).cells
-    monkeypatch.setattr("petbalance.sweeps.running.piece_size", lambda _: 96)
+    monkeypatch.setattr("petbalance.jobs.sweep.job.piece_size", lambda _: 96)
     pd.testing.assert_frame_equal(petbalance.sweep(sweep_of(FAMILIES, timelines=2500)).cells, usual, check_exact=True)
 
 
 def test_pandas_duckdb_and_polars_read_parts_with_unlike_abilities_and_failures(tmp_path, sweep_of, monkeypatch):
     duckdb, polars = pytest.importorskip("duckdb"), pytest.importorskip("polars")
-    monkeypatch.setattr("petbalance.sweeps.running.save_interval_s", lambda _: 0)
+    monkeypatch.setattr("petbalance.jobs.sweep.job.save_interval_s", lambda _: 0)
     cells = petbalance.sweep(sweep_of({"pet.family": ["no such", "cat", "wolf"]}), tmp_path, report=False).cells
     assert len(list((tmp_path / "cells").iterdir())) == 3
     assert "unknown family" in cells["error"][0]

@@ -6,8 +6,9 @@ import generated
 import numpy as np
 import pytest
 
-from petbalance import ScenarioError, pet_model
-from petbalance.scenarios.loading import read_scenario
+from petbalance import ScenarioError
+from petbalance.runtime import pet_model
+from petbalance.scenarios.game.documents import read_scenario
 
 RANGES = {
     "target.armor": (0, 15_000),

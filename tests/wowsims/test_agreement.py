@@ -4,7 +4,7 @@ import pytest
 from wowsims.agreement import CASES, HUNTERS, gaps_pct, hunter_dps
 
 import petbalance
-from petbalance.scenarios.resolve import load
+from petbalance.scenarios.pets.setup import load
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])

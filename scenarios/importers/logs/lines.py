@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ...errors import ScenarioError
-from ...files import encoding_of, opened
+from ...inputs.errors import ScenarioError
+from ...inputs.files import encoding_of, opened
 
 LONGEST_LINE = 65_536  # Characters. The longest real lines, which list a player's gear, hold a few thousand.
 SWING = 0  # In place of a spell id.

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...errors import ScenarioError, blamed_on
-from ...names import folded
+from ...inputs.errors import ScenarioError, blamed_on
+from ...inputs.names import folded
 from .lines import SWING, Event, Garbled, Unit, lines, parse
 
 # Longer gaps are time spent moving or idle. The first allows for a slowed 2 s swing and for lag.

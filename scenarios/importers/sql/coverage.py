@@ -3,12 +3,12 @@
 from collections import defaultdict
 from typing import Any
 
-from ...catalog import Catalog
-from ...loading import Document
-from ...names import title
-from ...rows import Family
-from ...schema import Scenario
-from ...talents import pet_tree
+from ...game.catalog import Catalog
+from ...game.documents import Document
+from ...game.pet_rows import Family
+from ...game.talents import pet_tree
+from ...inputs.names import title
+from ...pets.schema import Scenario
 from .schema import BONUSES
 from .server import Subject, subjects
 

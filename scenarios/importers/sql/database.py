@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import sqlglot
 from sqlglot import exp
 
-from ...errors import shown, suggestion
-from ...fields import LARGEST
-from ...files import DEEPEST
+from ...inputs.errors import shown, suggestion
+from ...inputs.fields import LARGEST
+from ...inputs.files import DEEPEST
 from .expressions import Evaluator, NotUnderstood, Row, quoted, round_half_up
 from .schema import SCHEMAS, Key, Schema, column_name
 from .script import without_strings

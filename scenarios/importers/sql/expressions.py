@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from ...errors import ScenarioError, shown
+from ...inputs.errors import ScenarioError, shown
 
 MOST_STEPS = 2_000_000  # Some seconds of work, and many times what rewriting both tables row by row takes.
 

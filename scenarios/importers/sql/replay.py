@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from ...catalog import Catalog
-from ...errors import ScenarioError
-from ...names import title
-from ...schema import Scenario
+from ...game.catalog import Catalog
+from ...inputs.errors import ScenarioError
+from ...inputs.names import title
+from ...pets.schema import Scenario
 from . import script
 from .database import Change, Database
 from .expressions import NotUnderstood

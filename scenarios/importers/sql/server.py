@@ -6,11 +6,11 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 
-from ...catalog import Catalog
-from ...errors import ScenarioError
-from ...names import title
-from ...rows import Spell
-from ...schema import Scenario
+from ...game.catalog import Catalog
+from ...game.pet_rows import Spell
+from ...inputs.errors import ScenarioError
+from ...inputs.names import title
+from ...pets.schema import Scenario
 from .schema import BONUSES, LEVELS, Key, Schema
 
 Rows = Mapping[Key, Mapping[str, Decimal]]

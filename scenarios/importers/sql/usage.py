@@ -4,17 +4,17 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ...catalog import Catalog
-from ...classes import encounter
-from ...classes.book import Book
-from ...classes.character import Character
-from ...errors import ScenarioError
-from ...fields import validated
-from ...loading import Document
-from ...resolve import resolve
-from ...rows import Family, Spell
-from ...schema import Scenario
-from ...tuning import locate_tuning
+from ...game.catalog import Catalog
+from ...game.class_catalog import Book
+from ...game.documents import Document
+from ...game.pet_rows import Family, Spell
+from ...game.tuning import locate_tuning
+from ...inputs.errors import ScenarioError
+from ...inputs.fields import validated
+from ...pets.schema import Scenario
+from ...pets.setup import resolve
+from ...rotations import setup as encounter
+from ...rotations.character import Character
 from .coverage import concerns
 from .schema import BONUSES, LEVELS
 from .server import Subject, subjects

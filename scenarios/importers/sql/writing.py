@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ...catalog import Catalog
-from ...errors import ScenarioError
-from ...loading import Document, check
-from ...names import title
-from ...schema import Scenario
-from ...tuning import locate_tuning
+from ...game.catalog import Catalog
+from ...game.documents import Document, check
+from ...game.tuning import locate_tuning
+from ...inputs.errors import ScenarioError
+from ...inputs.names import title
+from ...pets.schema import Scenario
 from .schema import BONUSES, LEVELS
 from .server import Subject, creature_entries, subjects
 from .usage import uses

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ....kernels.vocabulary import MAX_TARGETS
-from ... import talents
-from ...catalog import Catalog
-from ...errors import ScenarioError
-from ...names import folded, title
-from ...rows import Family
-from ...schema import FORMAT, Scenario
-from ...tables import read_table
+from ...game import talents
+from ...game.catalog import Catalog
+from ...game.database import read_table
+from ...game.pet_rows import Family
+from ...inputs.errors import ScenarioError
+from ...inputs.names import folded, title
+from ...pets.schema import FORMAT, Scenario
 from .export import Export, Options, Player, cooldown_delay_s, spaced
 
 # Places in a target's `stats`.

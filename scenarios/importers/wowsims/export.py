@@ -8,10 +8,10 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from ...errors import ScenarioError, blamed_on
-from ...fields import Flag, Fraction, Number, Seconds, Table, Text, Whole, validated
-from ...files import parse_document, read_text
-from ...names import folded
+from ...inputs.errors import ScenarioError, blamed_on
+from ...inputs.fields import Flag, Fraction, Number, Seconds, Table, Text, Whole, validated
+from ...inputs.files import parse_document, read_text
+from ...inputs.names import folded
 
 _DEEPEST = 100  # A rotation's conditions nest far deeper than a scenario may.
 _STRENGTHS = {"false": 0, "true": 1, "missing": 0, "regular": 1, "improved": 2}

@@ -1,1 +1,0 @@
-"""Jobs on the files that users already have: SQL patches, wowsims exports and combat logs."""

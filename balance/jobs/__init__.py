@@ -1,0 +1,1 @@
+"""Each thing that petbalance can do, as a request and the job that answers it."""

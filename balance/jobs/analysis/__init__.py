@@ -1,0 +1,1 @@
+"""Stat weights, sensitivity, solve and the talent search."""

@@ -1,0 +1,109 @@
+"""Files as they were at a git revision. The repository is only read: nothing is checked out."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import subprocess
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ...scenarios.inputs.errors import ScenarioError, shown
+from ...scenarios.inputs.files import read_document
+from ...scenarios.inputs.names import snake
+
+MOST_FILES = 5_000
+MOST_BYTES = 1_000_000_000
+SUFFIXES = (".toml", ".json", ".parquet")
+
+
+class Revision(NamedTuple):
+    root: Path  # Of the working tree.
+    name: str
+    commit: str
+    path: str  # From the root, with forward slashes.
+
+
+def is_revision(side: str) -> bool:
+    return ":" in side and not os.path.lexists(side) and not os.path.splitdrive(side)[0]
+
+
+def find(side: str) -> Revision:
+    """Reads REVISION:PATH as git does: the path is from the root, unless it starts with a dot or a slash."""
+    name, _, path = side.partition(":")
+    path = path.replace("\\", "/")
+    anchored = os.path.isabs(path) or path.split("/")[0] in (".", "..")
+    place = Path(os.path.realpath(path if anchored else "."))
+    inside = next(folder for folder in (place, *place.parents) if os.path.isdir(folder))
+    top = _git(inside, "rev-parse", "--show-toplevel", problem="is not in a git repository; check the path")
+    root = Path(os.path.realpath(os.fsdecode(top).rstrip("\r\n")))
+    unknown = f"{shown(name)} is not a revision here; check it, or fetch it if this clone is shallow"
+    commit = _git(root, "rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}", problem=unknown)
+    path = posixpath.normpath(Path(os.path.relpath(place, root)).as_posix() if anchored else path)
+    if _leaves_the_tree(path):
+        raise ScenarioError("", "lies outside the repository; give a path within it.")
+    return Revision(root, name, commit.decode().strip(), path)
+
+
+def export(revision: Revision, folder: Path) -> None:
+    """Copies the scenarios and results at that path into `folder`, with the files that they extend."""
+    wanted, seen = [revision.path], set[str]()
+    while wanted:
+        sizes = {name: size for name, size in _listing(revision, wanted) if name not in seen}
+        seen.update(sizes)
+        if len(seen) > MOST_FILES or sum(sizes.values()) > MOST_BYTES:
+            raise ScenarioError("", f"holds over {MOST_FILES:,} files or 1 GB; name the folder of the scenarios.")
+        for name, content in _contents(revision, list(sizes)):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        wanted = [parent for name in sizes for parent in _extended(folder, name) if parent not in seen]
+
+
+def _listing(revision: Revision, paths: list[str]) -> Iterator[tuple[str, int]]:
+    for entry in _git(revision.root, "ls-tree", "-r", "-l", "-z", revision.commit, "--", *paths).split(b"\0")[:-1]:
+        details, _, name = os.fsdecode(entry).partition("\t")
+        _, kind, _, size = details.split()
+        usable = kind == "blob" and "\n" not in name and not _leaves_the_tree(name)
+        if usable and (name in paths or name.lower().endswith(SUFFIXES)):
+            yield name, int(size) if size.isdecimal() else 0
+
+
+def _contents(revision: Revision, names: list[str]) -> Iterator[tuple[str, bytes]]:
+    asked = b"".join(os.fsencode(f"{revision.commit}:{name}\n") for name in names)
+    answer, start = _git(revision.root, "cat-file", "--batch", "--follow-symlinks", given=asked), 0
+    for name in names:
+        end = answer.index(b"\n", start)
+        *kind, size = answer[start:end].split()
+        if kind[-1:] != [b"blob"]:
+            raise ScenarioError(name, "is missing from this clone, or links to something that is not in it.")
+        start = end + int(size) + 2
+        yield name, answer[end + 1 : start - 1]
+
+
+def _extended(folder: Path, name: str) -> list[str]:
+    """A file that cannot be read is reported later, if it is used."""
+    with suppress(ScenarioError):
+        document = {} if name.lower().endswith(".parquet") else read_document(folder / name)
+        for key, value in document.items():
+            if snake(key) == "extends":
+                parents = [str(parent).strip() for parent in (value if isinstance(value, list) else [value])]
+                paths = [posixpath.normpath(posixpath.join(posixpath.dirname(name), parent)) for parent in parents]
+                return [path for path in paths if not _leaves_the_tree(path)]
+    return []
+
+
+def _leaves_the_tree(path: str) -> bool:
+    return os.path.isabs(path) or ".." in path.replace("\\", "/").split("/")
+
+
+def _git(folder: Path, *arguments: str, given: bytes = b"", problem: str = "git cannot read it") -> bytes:
+    try:
+        done = subprocess.run(["git", "--literal-pathspecs", *arguments], cwd=folder, input=given, capture_output=True)
+    except (OSError, ValueError) as error:
+        raise ScenarioError("", f"names a git revision, but git cannot be run ({error}); install it.") from None
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise ScenarioError("", f"{problem}{f' ({said})' if said else ''}.")
+    return done.stdout

@@ -1,0 +1,165 @@
+"""What `petbalance list` shows: the names that a scenario can use."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from ..scenarios.arena import rows as arena
+from ..scenarios.game.catalog import Catalog
+from ..scenarios.game.class_catalog import bundled_specs
+from ..scenarios.game.class_tuning import tuning_values
+from ..scenarios.game.database import read_table
+from ..scenarios.game.documents import presets, read_scenario
+from ..scenarios.game.pet_effects import PLAIN_EFFECTS, SCOPED_EFFECTS
+from ..scenarios.game.pet_rows import Row, Spell
+from ..scenarios.game.talents import class_talents
+from ..scenarios.game.tuning import family_fields, spell_fields
+from ..scenarios.inputs.errors import ScenarioError, shown, suggestion
+from ..scenarios.inputs.names import folded, snake
+from ..scenarios.pets.schema import Scenario
+
+Rows = Iterator[dict[str, Any]]
+
+
+def _presets(_: Catalog) -> Rows:
+    for name, file in presets().items():
+        document = read_scenario(file)
+        command = "sweep" if "sweep" in document.data else document.command
+        yield {"name": name, "command": command, "description": document.data.get("description", "")}
+
+
+def _families(catalog: Catalog) -> Rows:
+    untameable = read_table("creatures")["families"]["not_tameable"]
+    families = sorted((catalog.family(name, "") for name in catalog.family_names()), key=lambda row: not row.tree)
+    for family in families:
+        kind = [family.tree, *["exotic"] * family.exotic] if family.tree else [family.owner_class, "not tameable"]
+        about = {"kind": ", ".join(filter(None, kind)), "abilities": ", ".join(family.abilities)}
+        yield {"name": family.name, **about, "diet": ", ".join(family.diet)}
+    for name in untameable:
+        if name not in catalog.families.rows:
+            yield {"name": name, "kind": "not tameable", "abilities": "(not simulated)", "diet": ""}
+
+
+def _talents(catalog: Catalog) -> Rows:
+    """A pet's and a hunter's; of other classes, those that reach a pet. Glyphs follow."""
+    for owner in ("pet", "hunter", "warlock", "death_knight"):
+        for talent in class_talents(owner):
+            if (known := talent.name in catalog.spells.rows) or owner in ("pet", "hunter"):
+                effects = _effects_of(catalog.spell(talent.name, catalog.ranks(talent.name))) if known else "(none)"
+                yield {
+                    "name": talent.name,
+                    "tree": f"{owner} {talent.tree}",
+                    "ranks": talent.max_rank,
+                    "effects": effects,
+                }
+    for spell in _top_ranks(catalog):
+        if spell.category == "glyph":
+            yield {"name": spell.name, "tree": "", "ranks": 1, "effects": _effects_of(spell)}
+
+
+def _top_ranks(catalog: Catalog) -> Iterator[Spell]:
+    return (catalog.spell(name, catalog.ranks(name)) for name in sorted(catalog.spells.rows))
+
+
+def _effects_of(spell: Spell) -> str:
+    return ", ".join(f"{key} {amount:g}" for key, amount in spell.effects.items())
+
+
+def _abilities(catalog: Catalog) -> Rows:
+    for spell in _top_ranks(catalog):
+        if spell.is_used or spell.kind == "opener":
+            hit = f"{spell.min:g}–{spell.max:g} {spell.school}" if spell.max else ""
+            ticks = f"{spell.ticks} ticks of {spell.tick_min:g}–{spell.tick_max:g}" if spell.ticks else ""
+            does = ", ".join(filter(None, (hit, ticks, _effects_of(spell))))
+            price = {"cost": spell.cost, "cooldown_s": spell.cooldown_s}
+            yield {"name": spell.name, "spell_id": spell.spell_id, "ranks": spell.rank, **price, "top_rank": does}
+
+
+def _auras(catalog: Catalog) -> Rows:
+    for spell in _top_ranks(catalog):
+        if spell.has_aura and not spell.category.endswith(("talent", "glyph")):
+            lasts = {"on": spell.on, "duration_s": spell.duration_s, "group": spell.group}
+            yield {"name": spell.name, "spell_id": spell.spell_id, **lasts, "effects": _effects_of(spell)}
+
+
+def _effects(_: Catalog) -> Rows:
+    yield from ({"name": name, "takes_a_prefix": False} for name in sorted(PLAIN_EFFECTS))
+    yield from ({"name": name, "takes_a_prefix": True} for name in sorted(SCOPED_EFFECTS))
+
+
+def _switches(_: Catalog) -> Rows:
+    return ({"name": name, "about": switch["about"]} for name, switch in read_table("rules").items())
+
+
+def _tuning(catalog: Catalog) -> Rows:
+    """The keys that the tables give a number. A row's other fields can be tuned too."""
+    yield from ({"name": f"rules.{key}", "value": value} for key, value in catalog.rules.model_dump().items())
+    for spell in _top_ranks(catalog):
+        yield from _numbers(spell, spell_fields(catalog.spells, spell.name))
+    for name in catalog.families.rows:
+        own = catalog.families.rows[name]
+        family = catalog.any_family(name)
+        yield from _numbers(family, [key for key in family_fields(catalog.families, name) if key in own])
+        if "levels" in own:
+            stats = catalog.level_stats(family, 80, "").model_dump()
+            yield from ({"name": f"{name}.level_80.{key}", "value": value} for key, value in stats.items())
+
+
+def _numbers(row: Row, fields: list[str]) -> Rows:
+    values = row.model_dump(include=row.model_fields_set) | row.effects
+    for field in fields:
+        if isinstance(values.get(field), int | float):
+            yield {"name": f"{row.name}.{field}", "value": values[field]}
+
+
+def _specs(_: Catalog) -> Rows:
+    for spec in bundled_specs():
+        row = read_table(f"classes/{spec.klass}")["specs"][spec.name]
+        entries = dict.fromkeys(entry if isinstance(entry, str) else entry["ability"] for entry in row["priority"])
+        yield {"name": str(spec), "role": row["role"], "readiness": row["readiness"], "priority": ", ".join(entries)}
+
+
+def _policy(_: Catalog) -> Rows:
+    for name, row in read_table("classes/policy")["parameters"].items():
+        yield {"name": name, "value": row["value"], "about": row["about"]}
+
+
+def _arena_tuning(_: Catalog) -> Rows:
+    for name, row in arena.all_rows(arena.bundled()).items():
+        yield from ({"name": f"{name}.{field}", "value": value} for field, value in arena.numbers(row).items())
+
+
+def _rotation_tuning(_: Catalog) -> Rows:
+    return ({"name": name, "value": value} for name, value in tuning_values())
+
+
+TOPICS: dict[str, Callable[[Catalog], Rows]] = {
+    "presets": _presets,
+    "families": _families,
+    "abilities": _abilities,
+    "auras": _auras,
+    "talents": _talents,
+    "effects": _effects,
+    "switches": _switches,
+    "specs": _specs,
+    "policy": _policy,
+    "tuning": _tuning,
+    "arena_tuning": _arena_tuning,
+    "rotation_tuning": _rotation_tuning,
+}
+_MORE_TUNING = ("arena_tuning", "rotation_tuning")  # Thousands of rows, which come only when tuning is asked for.
+
+
+def listing(topic: str | None, containing: str, scenario: Scenario) -> dict[str, list[dict[str, Any]]]:
+    catalog = Catalog(scenario)
+    return {
+        name: [row for row in TOPICS[name](catalog) if folded(containing) in folded(row["name"])]
+        for name in _topics(topic)
+    }
+
+
+def _topics(asked: str | None) -> list[str]:
+    if asked is None:
+        return [name for name in TOPICS if name not in _MORE_TUNING]
+    if snake(asked) not in TOPICS:
+        raise ScenarioError("list", f"has no topic {shown(asked)}; {suggestion(asked, TOPICS)}")
+    return [snake(asked), *_MORE_TUNING] if snake(asked) == "tuning" else [snake(asked)]

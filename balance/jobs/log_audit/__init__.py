@@ -1,0 +1,1 @@
+"""The log audit: a pet in a combat log, beside a scenario."""

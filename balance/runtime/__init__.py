@@ -1,0 +1,1 @@
+"""What every job runs on: the job interface, the kernels' drivers and provenance."""

@@ -1,0 +1,90 @@
+"""Runs a packed scenario's timelines on a pool of threads."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ..kernels import vocabulary as v
+from ..scenarios.inputs.errors import ScenarioError, shown
+from ..scenarios.timeline.builder import Packed
+
+if TYPE_CHECKING:
+    from ..kernels.timeline import Batch
+
+MOST_THREADS = 1024
+_EVENTS_PER_BATCH = 5_000_000  # A few hundredths of a second, so that Ctrl-C is soon heard.
+_WIDEST_LANES = 64  # A batch of any other multiple would leave lanes empty on some CPU.
+
+Progress = Callable[[int], None]  # Told how much is done so far.
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+
+def thread_count(threads: int | None) -> int:
+    """None means every core that this process may use."""
+    if threads is None:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if isinstance(threads, bool) or not hasattr(threads, "__index__") or not 1 <= threads <= MOST_THREADS:
+        raise ScenarioError("threads", f"should be a whole number from 1 to {MOST_THREADS}, not {shown(threads)}.")
+    return int(threads)
+
+
+def spans(first: int, count: int, size: int) -> Iterator[range]:
+    """Timelines `first` onwards, `size` at a time."""
+    return (range(start, min(start + size, first + count)) for start in range(first, first + count, size))
+
+
+def in_order(work: Callable[[Task], Outcome], tasks: Iterable[Task], threads: int) -> Iterator[Outcome]:
+    """Like `map`, on threads, with only a few results waiting at a time."""
+    if threads == 1:
+        yield from map(work, tasks)
+        return
+    pool, waiting = ThreadPoolExecutor(threads), deque[Future[Outcome]]()
+    try:
+        for task in tasks:
+            waiting.append(pool.submit(work, task))
+            if len(waiting) > 3 * threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def batch_size(packed: Packed) -> int:
+    """Depends on the scenario alone, so that sums are taken in one order whatever the threads."""
+    from ..kernels.timeline import MAX_BATCH
+
+    return min(max(_EVENTS_PER_BATCH // packed.events // _WIDEST_LANES, 1) * _WIDEST_LANES, MAX_BATCH)
+
+
+def plan_of(packed: Packed) -> Any:
+    from ..kernels.timeline import make_plan
+
+    return make_plan(packed.settings, packed.tables)
+
+
+def batches(
+    packed: Packed, seed: int, timelines: int, threads: int, first: int = 0, banded: int = 0
+) -> Iterator[Batch]:
+    """Timelines numbered below `banded` also keep their damage by window."""
+    from ..kernels.timeline import run_batch
+
+    plan, size, end = plan_of(packed), batch_size(packed), first + timelines
+    starts = range(first, end, size)
+
+    def work(start: int) -> Batch:
+        return run_batch(plan, seed, start, min(size, end - start), keep_windows=start < banded)
+
+    return in_order(work, starts, min(threads, len(starts)))
+
+
+def warm_up() -> None:
+    """Loads the kernel, or compiles it if this is its first use."""
+    from ..kernels.timeline import make_plan, run_batch
+
+    run_batch(make_plan(v.Settings(1, 1, 1, True, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0), {}), 0, 0, 1)

@@ -1,0 +1,1 @@
+"""The answers of stat weights, sensitivity, solve and the talent search."""

@@ -1,0 +1,1 @@
+"""What the reports of every kind of result share."""

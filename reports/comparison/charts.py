@@ -1,0 +1,150 @@
+"""The forest plot, the distributions and the attribution, alone or on one sheet."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..common import style
+from ..common.pictures import Picture, Size
+from ..common.text import is_rate, metric_name, shortened, title
+from . import views
+from .attribution import FACTORS
+from .views import Row
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from .result import Comparison
+
+_MOST_SCENARIOS = 40
+_MOST_SOURCES = 10
+_ROW_IN = 0.19
+_SHEET_IN = 10.0
+_MARKS = {"higher": ("^", style.BLUE), "lower": ("v", style.VERMILION), "inconclusive": ("D", style.ORANGE)}
+_FACTOR_COLOURS = (style.BLUE, style.ORANGE, style.GREEN)
+
+
+def sheet(comparison: Comparison) -> bytes:
+    """The forest plot, with the distributions and the attribution of the scenario that changed most.
+
+    They go under a short forest, and beside a tall one.
+    """
+    main, half_in = forest(comparison), _SHEET_IN / 2
+    names = [row["scenario"] for row in views.ranked(comparison)[:1]]
+    details = [panel(comparison, name) for name in names for panel in (distributions, attribution)]
+    if main.size.height_in > 1.3 * style.HEIGHT_IN:
+        total_in = max(main.size.height_in, 2 * style.HEIGHT_IN)
+        boxes = [(0.0, 0.0, half_in, total_in), *((half_in, y, half_in, total_in / 2) for y in (total_in / 2, 0))]
+    else:
+        under_in = style.HEIGHT_IN if details else 0.0
+        total_in = main.size.height_in + under_in
+        boxes = [(0.0, under_in, _SHEET_IN, main.size.height_in), *((x, 0.0, half_in, under_in) for x in (0, half_in))]
+    figure = style.new_figure(_SHEET_IN, total_in, style.Margins())
+    for picture, (x, y, width, height) in zip([main, *details], boxes, strict=False):
+        margins = picture.size.margins
+        corner = (x + margins.left) / _SHEET_IN, (y + margins.bottom) / total_in
+        size = (width - margins.left - margins.right) / _SHEET_IN, (height - margins.top - margins.bottom) / total_in
+        picture.draw(figure.add_axes((*corner, *size)))
+    return style.png(figure)
+
+
+def forest(comparison: Comparison) -> Picture:
+    """From the largest gain to the largest loss. Where there are too many scenarios, those that changed most."""
+    rows = views.ranked(comparison)[:_MOST_SCENARIOS]
+    rows.sort(key=lambda row: -math.inf if math.isnan(row["delta_pct"]) else -row["delta_pct"])
+    margins = style.Margins(left=style.label_margin_in([row["scenario"] for row in rows]), right=0.85)
+    height_in = margins.top + margins.bottom + _ROW_IN * (len(rows) + 2)
+    caption = "Each scenario's change. A triangle is a change that counts; a diamond is inconclusive."
+    return Picture("forest", caption, partial(_draw_forest, comparison, rows), Size(style.WIDTH_IN, height_in, margins))
+
+
+def distributions(comparison: Comparison, scenario: str) -> Picture:
+    draw, size = partial(_draw_distributions, comparison, scenario), Size(margins=style.Margins(top=0.62))
+    return Picture("distributions", "How one timeline differs from the next, on each side.", draw, size)
+
+
+def attribution(comparison: Comparison, scenario: str) -> Picture:
+    rows = [row for row in views.sources(comparison, scenario) if not math.isnan(row["delta_pct"])][:_MOST_SOURCES]
+    margins = style.Margins(left=style.label_margin_in([row["ability"] for row in rows]), right=0.85, top=0.62)
+    caption = "Each ability's part in the change, and the factors behind it."
+    return Picture("attribution", caption, partial(_draw_attribution, rows), Size(margins=margins))
+
+
+def _draw_forest(comparison: Comparison, rows: list[Row], ax: Axes) -> None:
+    metrics = {metric_name(row["metric"]) for row in rows}
+    heading = f"Change in {metrics.pop()}" if len(metrics) == 1 else "Change by scenario"
+    if len(rows) < len(comparison.results):
+        heading = f"Top {len(rows)} of {len(comparison.results):,} changes"
+    threshold, unit = comparison.context.threshold_pct, views.unit(comparison)
+    style.dress(ax, heading, f"95% intervals; shaded under {threshold:g}{unit}" if rows else "")
+    if not rows:
+        style.nothing(ax, "No scenario was compared")
+        return
+    ax.axvspan(-threshold, threshold, color=style.GRID, alpha=0.7, linewidth=0, zorder=0)
+    for place, row in enumerate(rows):
+        marker, colour = _MARKS.get(row["verdict"], ("o", style.MUTED))
+        ax.plot([row["low_pct"], row["high_pct"]], [place, place], color=colour, linewidth=2, marker="|", markersize=7)
+        ax.plot(row["delta_pct"], place, marker, color=colour, markersize=7)
+    _finish_rows(ax, [row["scenario"] for row in rows], [views.change(row) for row in rows], unit)
+    ax.grid(True, axis="y", color=style.GRID, linewidth=0.6, linestyle=":")
+
+
+def _draw_distributions(comparison: Comparison, scenario: str, ax: Axes) -> None:
+    frame = comparison.timelines[comparison.timelines["scenario"] == scenario]
+    metric = comparison.results["metric"][comparison.results["scenario"] == scenario].iloc[0]
+    base, candidate = frame["base"].to_numpy(), frame["candidate"].to_numpy()
+    heading, name = shortened(scenario, 44), metric_name(metric)
+    if is_rate(metric):
+        style.dress(ax, heading, y=name)
+        bars = ax.bar(["Base", "Candidate"], [100 * base.mean(), 100 * candidate.mean()], 0.5, color=style.MUTED)
+        bars[1].set_color(style.BLUE)
+        ax.bar_label(bars, fmt="%.1f%%", size=style.SMALL_PT, color=style.INK)
+        ax.set_ylim(0, 108)
+    else:
+        style.dress(ax, heading, name, "Share of timelines")
+        edges = np.histogram_bin_edges([base, candidate], min(max(round(len(base) ** 0.5), 5), 60))
+        for values, side, colour in ((base, "Base", style.MUTED), (candidate, "Candidate", style.BLUE)):
+            share_pct = 100 * np.histogram(values, edges)[0] / len(values)
+            ax.stairs(share_pct, edges, fill=True, color=colour, alpha=0.35, label=f"{side} {values.mean():,.1f}")
+            ax.stairs(share_pct, edges, color=colour, linewidth=1.2, linestyle="--" if side == "Base" else "-")
+        style.numbers(ax.xaxis)
+        _legend_under_heading(ax)
+    style.numbers(ax.yaxis, grid=True, unit="%", ticks=5)
+
+
+def _draw_attribution(rows: list[Row], ax: Axes) -> None:
+    style.dress(ax, "Damage by source", "Change, as a share of all damage" if rows else "")
+    if not rows:
+        style.nothing(ax, "Nothing to split by source")
+        return
+    places, totals = np.arange(len(rows)), np.array([row["delta_pct"] for row in rows])
+    parts = np.nan_to_num([[row[f"{factor}_pct"] for row in rows] for factor in FACTORS])
+    bars = list(zip(parts, map(views.factor_name, FACTORS), _FACTOR_COLOURS, strict=True))
+    bars.append((totals - parts.sum(axis=0), "Not split", style.SKY))
+    gains, losses = np.zeros(len(rows)), np.zeros(len(rows))
+    for widths, label, colour in bars:
+        if np.abs(widths).max() > 1e-9:
+            ax.barh(places, widths, 0.62, left=np.where(widths > 0, gains, losses), color=colour, label=label)
+            gains, losses = gains + np.maximum(widths, 0), losses + np.minimum(widths, 0)
+    ax.plot(totals, places, "o", color=style.INK, markersize=4, label="Net")
+    ax.use_sticky_edges = False
+    _finish_rows(ax, [title(row["ability"]) for row in rows], list(map(views.signed, totals)), "%", at_least=3)
+    _legend_under_heading(ax)
+
+
+def _finish_rows(ax: Axes, labels: list[str], figures: list[str], unit: str, at_least: int = 1) -> None:
+    """Names on the left, figures on the right, and a line at no change."""
+    ax.axvline(0, color=style.INK, linewidth=0.8, zorder=1)
+    style.rows(ax, labels, at_least=at_least)
+    style.numbers(ax.xaxis, grid=True, unit=unit, ticks=5)
+    style.label_margin(ax, figures)
+
+
+def _legend_under_heading(ax: Axes) -> None:
+    """A heading may be a long name, which leaves the legend no room beside it."""
+    ax.set_title(ax.get_title("left"), loc="left", y=1, pad=24, size=style.FONT_PT + 1, weight="bold", color=style.INK)
+    style.legend(ax, borderaxespad=0.3)

@@ -1,0 +1,113 @@
+"""The pull request comment, in GitHub's Markdown."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from ..common.summary import Table
+from ..common.text import abridged, plain, shortened
+from . import views
+
+if TYPE_CHECKING:
+    from .result import Comparison
+
+LARGEST_BYTES = 60_000  # GitHub takes 65,536 characters. The rest is for a marker and a footer.
+
+_MOST_UNFOLDED = 10
+_MOST_DETAILED = 5
+
+
+def comment(comparison: Comparison, image: str | None) -> str:
+    """Lists are halved until it fits. Each starts with what matters most, and says how much was left out."""
+    most = 256
+    while len((text := _written(comparison, image, most)).encode()) > LARGEST_BYTES and most > 2:
+        most //= 2
+    return text
+
+
+def code(text: str) -> str:
+    """A user's text as code, where GitHub makes no mention, link or emoji of it."""
+    text = plain(shortened(text, 300)).strip() or "?"
+    if not re.search(r"[`|\\<&]", text):
+        return f"`{text}`"
+    return f"<code>{re.sub(r'[^A-Za-z0-9 ,=()]', _entity, text)}</code>"
+
+
+def prose(text: str) -> str:
+    """A sentence of ours that may quote a user. Any word that Markdown or GitHub could act on becomes code."""
+    return " ".join(map(_word, plain(shortened(text, 500)).split()))
+
+
+def _word(word: str) -> str:
+    """The sentence's punctuation stays outside the code."""
+    opened = word.lstrip("(")
+    core = opened.rstrip(".,:;?!" if "(" in opened else ".,:;?!)")
+    spelled = core if not core or re.fullmatch(r"[^\W_]+([-'][^\W_]+|[.,]\d+)*%?", core) else code(core)
+    return word.removesuffix(opened) + spelled + opened.removeprefix(core)
+
+
+def _entity(match: re.Match[str]) -> str:
+    return f"&#{ord(match[0])};"
+
+
+def _written(comparison: Comparison, image: str | None, most: int) -> str:
+    context, rows = comparison.context, views.ranked(comparison)
+    blocks = [
+        f"### {views.headline(comparison)}",
+        f"{code(context.candidate)} against {code(context.base)}",
+        _bullets(views.warnings(comparison), prose, most, "> - "),
+        f"![Change by scenario, with the distributions and sources of the largest]({image})" if image else "",
+        _table(views.results_table(rows[:_MOST_UNFOLDED]), _MOST_UNFOLDED),
+        _folded("The other scenarios", [_table(views.results_table(rows[_MOST_UNFOLDED:]), most)]),
+        *(_details(comparison, row, most) for row in views.differing(comparison)[: min(most, _MOST_DETAILED)]),
+        _statements(comparison, most),
+        _folded("Assumptions", [_bullets(views.assumptions(comparison), prose, most)]),
+        f"<sub>{views.method(comparison)} By petbalance.</sub>",
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _details(comparison: Comparison, row: views.Row, most: int) -> str:
+    name = row["scenario"]
+    blocks = [
+        _bullets(views.edits(comparison, name), code, min(most, 12)),
+        _table(views.attribution_table(comparison, name), most, prose),
+        _table(views.shape_table(row), 3, str),
+    ]
+    # Markdown is not read within <summary>, so this name is always spelled in HTML.
+    label = re.sub(r"[^A-Za-z0-9 .-]", _entity, shortened(plain(name), 100))
+    return _folded(f"<code>{label}</code> {views.change(row)}: where it came from", blocks)
+
+
+def _statements(comparison: Comparison, most: int) -> str:
+    statements = views.statements(comparison)
+    rows = [
+        [str(row["line"]), row["status"], code(shortened(row["text"], 120)), prose(row["detail"])]
+        for row in statements[:most]
+    ]
+    table = _table(Table(["Line", "Status", "Statement", "Detail"], rows), most, str, ":--")
+    return _folded(f"SQL statements: {views.statement_counts(comparison)}", [table, _rest(len(statements), most)])
+
+
+def _folded(summary: str, blocks: Sequence[str]) -> str:
+    body = "\n\n".join(filter(None, blocks))
+    return body and f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
+
+
+def _bullets(lines: list[str], spelled: Callable[[str], str], most: int, mark: str = "- ") -> str:
+    return "\n".join(mark + spelled(line) for line in abridged(lines, most))
+
+
+def _table(table: Table, most: int, spelled: Callable[[str], str] = code, align: str = "--:") -> str:
+    """`spelled` makes the first column safe; the others must be so already."""
+    if not table.rows:
+        return ""
+    lines = [table.header, [":--", *[align] * (len(table.header) - 1)]]
+    lines += [[spelled(name), *cells] for name, *cells in table.rows[:most]]
+    return "\n".join([*(f"| {' | '.join(line)} |" for line in lines), "", _rest(len(table.rows), most)]).rstrip()
+
+
+def _rest(count: int, most: int) -> str:
+    return f"And {count - most:,} more, in the full report." if count > most else ""

@@ -1,0 +1,57 @@
+"""A comparison as a web page, and as a card in a notebook."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ..common import page
+from ..common.text import abridged
+from . import charts, views
+
+if TYPE_CHECKING:
+    from .result import Comparison
+
+_MOST_CHARTED = 4
+_MOST_DETAILED = 100
+
+
+def report(comparison: Comparison) -> str:
+    rows = views.differing(comparison)[:_MOST_DETAILED] or views.ranked(comparison)[:1]
+    forest = charts.forest(comparison)
+    return page.render(
+        "comparison.html",
+        forest=(forest.png(), forest.caption),
+        sections=[_section(comparison, row, place < _MOST_CHARTED) for place, row in enumerate(rows)],
+        assumptions=views.assumptions(comparison),
+        **_overview(comparison),
+    )
+
+
+def card(comparison: Comparison) -> str:
+    return page.render("comparison_card.html", **_overview(comparison))
+
+
+def _overview(comparison: Comparison) -> dict[str, Any]:
+    return {
+        "context": comparison.context,
+        "headline": views.headline(comparison),
+        "method": views.method(comparison),
+        "warnings": views.warnings(comparison),
+        "results": views.results_table(views.ranked(comparison)),
+        "statements": views.statements(comparison),
+        "statement_counts": views.statement_counts(comparison),
+    }
+
+
+def _section(comparison: Comparison, row: views.Row, charted: bool) -> dict[str, Any]:
+    name = row["scenario"]
+    pictures = [charts.distributions(comparison, name), charts.attribution(comparison, name)] if charted else []
+    return {
+        "name": name,
+        "outcome": f"{views.change(row)}, {row['verdict']}",
+        "edits": abridged(views.edits(comparison, name), 12),
+        "attribution": views.attribution_table(comparison, name, most=100),
+        "shape": views.shape_table(row),
+        "figures": [(picture.png(), picture.caption) for picture in pictures],
+        "setup": comparison.context.setups[name],
+    }

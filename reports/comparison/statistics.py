@@ -1,0 +1,148 @@
+"""Paired estimates and verdicts.
+
+Every statistic is written as the mean of a value per timeline, so one delta-method formula gives all the
+intervals. It stays valid for sides with independent seeds, where it is merely wider.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..common.statistics import Moments, Values
+from ..common.text import is_rate
+
+ALPHA = 0.05
+TAIL = 0.05
+CHANGED = ("higher", "lower")
+
+
+class Estimate(NamedTuple):
+    value: float
+    stderr: float
+    timelines: int
+
+    def interval(self, alpha: float = ALPHA) -> tuple[float, float]:
+        from scipy.special import stdtrit  # scipy.stats takes a second to import
+
+        margin = float(stdtrit(self.timelines - 1, 1 - alpha / 2)) * self.stderr
+        return self.value - margin, self.value + margin
+
+    def p_value(self) -> float:
+        from scipy.special import stdtr
+
+        if self.stderr == 0:
+            return float(self.value == 0)
+        return float(2 * stdtr(self.timelines - 1, -abs(self.value) / self.stderr))
+
+    def columns(self, prefix: str = "") -> dict[str, float]:
+        low, high = self.interval()
+        return {f"{prefix}delta_pct": self.value, f"{prefix}low_pct": low, f"{prefix}high_pct": high}
+
+
+def mean_of(values: Values) -> Estimate:
+    return Estimate(float(values.mean()), _stdev(values) / math.sqrt(len(values)), len(values))
+
+
+def percent_of(change: Values, base: Values) -> Estimate:
+    """The mean of `change` as a percentage of the mean of `base`. NaN for a change from nothing."""
+    scale = float(base.mean())
+    if scale == 0:
+        undefined = math.nan if change.any() else 0.0
+        return Estimate(undefined, undefined, len(base))
+    ratio = float(change.mean()) / scale
+    return Estimate(100 * ratio, 100 * mean_of(change - ratio * base).stderr / abs(scale), len(base))
+
+
+def measure(metric: str, base: Values, candidate: Values, moved: NDArray[np.bool_] | bool = False) -> dict[str, Any]:
+    """A row of `Comparison.results`, short of what depends on the other rows.
+
+    `moved` marks timelines that differ in some other way, as a match may without changing hands.
+    """
+    difference = candidate - base
+    differing = int(np.count_nonzero((difference != 0) | moved))
+    if is_rate(metric):
+        change, p_value = _rate_change(difference) if differing else (Estimate(0.0, 0.0, len(base)), 1.0)
+    else:
+        change, p_value = percent_of(difference, base), mean_of(difference).p_value()
+    apart = math.hypot(_stdev(base), _stdev(candidate))
+    row = {
+        "metric": metric,
+        "timelines": len(base),
+        "base": float(base.mean()),
+        "candidate": float(candidate.mean()),
+        "delta": float(difference.mean()),
+        **change.columns(),
+        "delta_pct": 100 * float(difference.mean()) if is_rate(metric) else change.value,
+        "stderr_pct": change.stderr,
+        "p_value": p_value,
+        "differing": differing,
+        "pairing_gain": apart / _stdev(difference) if _stdev(difference) else math.nan,
+    }
+    for name, terms in (("stdev", _spread_terms), ("worst", _worst_terms), ("best", _best_terms)):
+        # A win or a loss has no spread or tails beyond its rate.
+        before, after = (np.full(2, math.nan) if is_rate(metric) else terms(side) for side in (base, candidate))
+        row |= {f"{name}_base": float(before.mean()), f"{name}_candidate": float(after.mean())}
+        row |= percent_of(after - before, before).columns(f"{name}_")
+    return row
+
+
+def judge(rows: Sequence[dict[str, Any]], threshold_pct: float) -> list[dict[str, Any]]:
+    """Adds the verdicts. The chance of any false alarm among all the rows is at most ALPHA."""
+    judged = []
+    for row, adjusted in zip(rows, holm([row["p_value"] for row in rows]), strict=True):
+        low, high = Estimate(row["delta_pct"], row["stderr_pct"], row["timelines"]).interval(ALPHA / len(rows))
+        # A rise from nothing has no percentage, and passes any threshold.
+        changed = adjusted < ALPHA and (math.isnan(row["delta_pct"]) or abs(row["delta_pct"]) >= threshold_pct)
+        if changed:
+            verdict = "higher" if row["delta"] > 0 else "lower"
+        elif not row["differing"]:
+            verdict = "identical"
+        else:
+            verdict = "negligible" if -threshold_pct < low and high < threshold_pct else "inconclusive"
+        judged.append({"scenario": row["scenario"], "verdict": verdict, "changed": changed, **row, "p_holm": adjusted})
+    return judged
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's step-down adjustment, which holds however the scenarios depend on each other."""
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
+    return [min(float(p_value), 1.0) for p_value in adjusted]
+
+
+def _rate_change(difference: Values) -> tuple[Estimate, float]:
+    """Agresti and Min's interval and McNemar's exact test, which hold up when few matches change hands."""
+    from scipy.special import bdtr
+
+    gained, lost, count = int((difference > 0).sum()), int((difference < 0).sum()), len(difference)
+    padded = count + 2
+    stderr = math.sqrt(gained + lost + 1 - (gained - lost) ** 2 / padded) / padded
+    p_value = min(2 * float(bdtr(min(gained, lost), gained + lost, 0.5)), 1.0)
+    return Estimate(100 * (gained - lost) / padded, 100 * stderr, count), p_value
+
+
+def _stdev(values: Values) -> float:
+    return Moments.of(values).stdev
+
+
+def _spread_terms(values: Values) -> Values:
+    """Their mean is the standard deviation, and their variance is that of its influence function."""
+    stdev = _stdev(values)
+    squares = (values - values.mean()) ** 2
+    return stdev + (squares - squares.mean()) / (2 * stdev) if stdev else np.zeros(len(values))
+
+
+def _worst_terms(values: Values) -> Values:
+    """The same for the mean of the lowest TAIL of the values, which is steadier than a percentile."""
+    edge = float(np.quantile(values, TAIL, method="inverted_cdf"))
+    return edge + np.minimum(values - edge, 0) / TAIL
+
+
+def _best_terms(values: Values) -> Values:
+    return -_worst_terms(-values)

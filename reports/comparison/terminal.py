@@ -1,0 +1,50 @@
+"""A comparison on a terminal."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.text import Text
+
+from ..common.terminal import print_notes, print_table
+from ..common.text import abridged, metric_name, plain, shortened
+from . import views
+
+if TYPE_CHECKING:
+    from .result import Comparison
+
+_MOST_DETAILED = 3
+_MOST_NOTES = 4
+
+
+def print_comparison(comparison: Comparison, console: Console) -> None:
+    context = comparison.context
+    console.print(Text(plain(f"{context.candidate} against {context.base}"), "bold"))
+    console.print(Text(views.headline(comparison), "bold cyan"))
+    console.print(Text(views.method(comparison)))
+    rows = views.ranked(comparison)
+    for metric in dict.fromkeys(row["metric"] for row in rows):  # A column for it would not fit.
+        table = views.results_table([row for row in rows if row["metric"] == metric])
+        print_table(table._replace(header=[metric_name(metric), *table.header[1:]]), console)
+    for row in views.differing(comparison)[:_MOST_DETAILED]:
+        _print_details(comparison, row, console)
+    if context.statements:
+        console.print(Text(f"\nSQL statements: {views.statement_counts(comparison)}", "bold"))
+    for row in context.statements:
+        console.print(Text(f"Line {row['line']}, {row['status']}: {plain(row['detail'])}"))
+        console.print(Text(f"  {shortened(plain(row['text']), max(console.width - 2, 20))}", "dim"))
+    notes = views.assumptions(comparison)
+    if len(comparison.results) > 1 and len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES:] = [f"The report that --out writes has {len(notes) - _MOST_NOTES:,} more such notes."]
+    print_notes([*notes, *views.warnings(comparison)], console)
+
+
+def _print_details(comparison: Comparison, row: views.Row, console: Console) -> None:
+    name = row["scenario"]
+    console.print(Text(f"\n{plain(name)}: {views.change(row)}", "bold"))
+    for edit in abridged(views.edits(comparison, name), 6):
+        console.print(Text(edit))
+    for table in (views.attribution_table(comparison, name), views.shape_table(row)):
+        if table.rows:
+            print_table(table, console)

@@ -1,0 +1,1 @@
+"""Rankings of families, and of the rule sets' switches."""

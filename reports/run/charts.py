@@ -1,0 +1,157 @@
+"""The five charts of a result."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..common import style
+from ..common.pictures import Picture, Size, size_for_rows
+from ..common.text import metric_name, title
+from . import views
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+    from .result import Result
+
+NAMES = ("distribution", "abilities", "over_time", "auras", "resource")
+_MOST_BINS = 50
+
+
+def of(result: Result) -> list[Picture]:
+    def fitting(frame: pd.DataFrame) -> Size:
+        return size_for_rows([title(name) for name in frame.index], style.HEIGHT_IN)
+
+    metric, abilities, auras = views.main_metric(result), _damaging(result), _by_uptime(result)
+    return [
+        distribution(result.timelines[metric].to_numpy(), result.moments(metric).mean, metric_name(metric)),
+        Picture(
+            "abilities",
+            "Each ability's mean DPS and share of the total.",
+            partial(_draw_abilities, abilities),
+            fitting(abilities),
+        ),
+        Picture("over_time", "DPS in each window; the band holds 9 timelines in 10.", partial(_draw_over_time, result)),
+        Picture(
+            "auras", "How much of the fight each aura was up, on average.", partial(_draw_auras, auras), fitting(auras)
+        ),
+        Picture(
+            "resource", "Gains lost to a full bar, and time spent waiting to pay.", partial(_draw_resource, result)
+        ),
+    ]
+
+
+def distribution(values: np.ndarray, mean: float, unit: str) -> Picture:
+    def draw(ax: Axes) -> None:
+        style.dress(ax, "Distribution", unit, "Share of timelines")
+        _histogram(ax, values, style.BLUE)
+        if np.ptp(values):
+            low, high = np.percentile(values, [5, 95])
+            ax.axvspan(low, high, color=style.SKY, alpha=0.22, linewidth=0, zorder=0, label="Middle 90%")
+        ax.axvline(mean, color=style.ORANGE, linewidth=2, label=f"Mean {mean:,.1f}")
+        style.legend(ax)
+
+    return Picture("distribution", "How much one fight differs from the next.", draw)
+
+
+def _draw_abilities(frame: pd.DataFrame, ax: Axes) -> None:
+    style.dress(ax, "Damage by ability", "" if frame.empty else "DPS")
+    if frame.empty:
+        style.nothing(ax, "No damage was dealt")
+        return
+    dps = frame["dps"].to_numpy()
+    periodic = dps * (frame["tick_damage"] / frame["damage"]).to_numpy()
+    places = np.arange(len(frame))
+    ax.barh(places, dps - periodic, 0.62, color=style.BLUE, label="Direct")
+    if periodic.any():
+        ax.barh(places, periodic, 0.62, left=dps - periodic, color=style.ORANGE, label="Ticks")
+        style.legend(ax)
+    _label_bars(ax, frame, dps, [f"{value:,.1f} ({value / dps.sum():.0%})" for value in dps])
+    style.numbers(ax.xaxis, grid=True)
+    ax.set_xlim(0, dps.max() * 1.5)  # room for the longest bar's label
+
+
+def _draw_over_time(result: Result, ax: Axes) -> None:
+    frame = result.over_time
+    style.dress(ax, "DPS over time", "Time (s)", "Pet DPS")
+    if frame.empty:
+        style.nothing(ax, "The fight has no length")
+        return
+    edges = np.append(frame["start_s"], frame["end_s"].iloc[-1])
+    # Steps, not slopes: a value holds for its whole window, so the last is repeated at the closing edge.
+    low, high, mean = (np.append(frame[key], frame[key].iloc[-1]) for key in ("p5", "p95", "mean"))
+    ax.fill_between(edges, low, high, step="post", color=style.SKY, alpha=0.35, lw=0, label="Middle 90%")
+    ax.step(edges, mean, where="post", color=style.BLUE, linewidth=1.5, label="Mean")
+    ax.set(xlim=(edges[0], edges[-1]), ylim=(0, 1.06 * max(high.max(), mean.max()) or 1))
+    style.numbers(ax.xaxis, ticks=7)
+    style.numbers(ax.yaxis, grid=True)
+    style.legend(ax)
+
+
+def _draw_auras(frame: pd.DataFrame, ax: Axes) -> None:
+    style.dress(ax, "Aura uptime", "" if frame.empty else "Share of the fight")
+    if frame.empty:
+        style.nothing(ax, "No auras to show")
+        return
+    uptime_pct = frame["uptime_pct"].to_numpy()
+    ax.barh(np.arange(len(frame)), uptime_pct, 0.62, color=style.GREEN)
+    _label_bars(ax, frame, uptime_pct, [f"{pct:.1f}%" for pct in uptime_pct])
+    style.numbers(ax.xaxis, grid=True, unit="%")
+    ax.set_xlim(0, 119)  # room for the label of a full bar, short of a tick at 120%
+
+
+def _draw_resource(result: Result, ax: Axes) -> None:
+    name = title(result.provenance.resource)
+    style.dress(ax, f"{name} wasted and time starved")
+    ax.set_axis_off()
+    # The two have different units, so each gets its own panel.
+    wasted, starved = ax.inset_axes((0, 0, 0.43, 0.9)), ax.inset_axes((0.57, 0, 0.43, 0.9))
+    style.dress(wasted, x=f"{name} wasted", y="Share of timelines")
+    style.dress(starved, x="Time starved (s)")
+    for panel, column, colour in (wasted, "resource_wasted", style.SKY), (starved, "starved_s", style.PURPLE):
+        mean = result.moments(column).mean
+        _histogram(panel, result.timelines[column].to_numpy(), colour, bins=24, ticks=3)
+        panel.axvline(mean, color=style.INK, linewidth=1.5, label=f"Mean {mean:,.1f}")
+        style.legend(panel)
+
+
+def _histogram(ax: Axes, values: np.ndarray, colour: str, bins: int = _MOST_BINS, ticks: int = 6) -> None:
+    edges = _bin_edges(values, bins)
+    share_pct = 100 * np.histogram(values, edges)[0] / len(values)
+    ax.fill_between(edges, np.append(share_pct, 0), step="post", color=colour, linewidth=0)
+    ax.set_ylim(0, share_pct.max() * 1.06)
+    style.numbers(ax.xaxis, ticks=ticks)
+    style.numbers(ax.yaxis, grid=True, unit="%", ticks=5)
+
+
+def _bin_edges(values: np.ndarray, most: int) -> np.ndarray:
+    low, high = float(values.min()), float(values.max())
+    if high - low > 1e-6 * max(high, 1):
+        return np.linspace(low, high, min(max(round(len(values) ** 0.5), 5), most) + 1)
+    # All alike: one narrow bar among empty bins, none of which lies wholly below zero.
+    width = max(high * 0.002, 0.1)
+    edges = high + width * np.arange(-10.5, 11)
+    return edges[edges > -width]
+
+
+def _label_bars(ax: Axes, frame: pd.DataFrame, ends: np.ndarray, labels: list[str]) -> None:
+    style.rows(ax, [title(name) for name in frame.index], at_least=3)
+    for place, (end, label) in enumerate(zip(ends, labels, strict=True)):
+        style.label_row(ax, end, place, label)
+
+
+def _damaging(result: Result) -> pd.DataFrame:
+    import pandas as pd
+
+    frame = result.abilities
+    if result.owner_abilities is not None:
+        frame = pd.concat([result.owner_abilities, frame.rename(index=lambda name: f"pet:_{name}")])
+    return frame[frame["damage"] > 0].sort_values("dps", ascending=False, kind="stable")
+
+
+def _by_uptime(result: Result) -> pd.DataFrame:
+    return result.auras.sort_values("uptime_pct", ascending=False, kind="stable")

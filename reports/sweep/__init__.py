@@ -1,0 +1,1 @@
+"""Stored sweeps: data sets, charts and pages."""

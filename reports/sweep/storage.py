@@ -1,0 +1,232 @@
+"""A sweep's folder. A part appears whole or not at all, so the parts that are there are the work that is done."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..common import files, parquet
+from ..common.files import StorageError
+from ..common.overwrite import REPORT_FILE, Claim
+from .rows import CRASHED
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+FORMAT = 1
+MANIFEST_FILE = "sweep.json"
+CHART_FILES = "sweep-*.png"
+CELLS, TIMELINES = "cells", "timelines"
+
+_KIND, _PART_KIND = "sweep", "sweep part"
+_DRAFTS = ".drafts"  # Outside the data sets, where a reader might trip over a half-written file.
+
+
+@dataclass(frozen=True)
+class Manifest:
+    name: str
+    description: str
+    # All that decides the cells, by the words that a refusal uses for it.
+    identity: dict[str, Any]
+    count: int
+    factors: list[dict[str, Any]]  # Each with its kind, keys and size. The last changes fastest.
+    types: dict[str, str]  # Of each swept key's column.
+    metrics: list[str]
+    band_pct: float
+    band_across: str | None
+    versions: dict[str, str]
+
+    @property
+    def stamp(self) -> str:
+        """Marks each part, so that one copied in from another sweep is noticed."""
+        import hashlib
+
+        return hashlib.sha256(json.dumps(self.identity, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def is_sweep(folder: str | os.PathLike[str]) -> bool:
+    return os.path.isfile(Path(folder) / MANIFEST_FILE)
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST_FILE
+    if not is_sweep(folder):
+        raise StorageError(f"{folder} holds no sweep. Name the folder that `petbalance sweep` wrote with --out.")
+    try:
+        stored = json.loads(path.read_bytes())
+        kind, version = stored.pop("kind"), stored.pop("format")
+        manifest = Manifest(**stored) if kind == _KIND and version <= FORMAT else None
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise StorageError(f"{path} is damaged. Restore it, or run the sweep again with --overwrite.") from None
+    if manifest is None:
+        raise StorageError(f"{path} is not a sweep of format {FORMAT} or earlier. Upgrade petbalance.")
+    return manifest
+
+
+def parts(folder: Path, data_set: str = CELLS) -> list[Path]:
+    return sorted((folder / data_set).glob("part-*.parquet"))
+
+
+def read_part(path: Path, manifest: Manifest, columns: list[str] | None = None) -> pa.Table:
+    import pyarrow.parquet as pq
+
+    if parquet.read_header(path, _PART_KIND, FORMAT).get("sweep") != manifest.stamp:
+        raise _ForeignPart(f"{path} belongs to another sweep. Move it away.")
+    with parquet.reading(path), path.open("rb") as file:
+        return pq.ParquetFile(file).read(columns, use_threads=False)
+
+
+class _ForeignPart(StorageError):
+    pass
+
+
+def encode(table: pa.Table, file: BinaryIO, stamp: str) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    header = parquet.to_json({"kind": _PART_KIND, "format": FORMAT, "sweep": stamp})
+    repeating = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
+    pq.write_table(table.replace_schema_metadata({parquet.KEY: header}), file, use_dictionary=repeating)
+
+
+def report_claim(folder: Path, manifest: Manifest) -> Claim:
+    """Which charts a report has depends on the cells that are done."""
+    names = [REPORT_FILE, *(path.name for path in sorted(folder.glob(CHART_FILES)))]
+    return Claim("sweep", names, {"sweep": manifest.stamp})
+
+
+def resumes(folder: Path, manifest: Manifest, overwrite: bool) -> bool:
+    """Whether the folder holds this very sweep. Raises if it holds anything else that would be lost."""
+    taken = files.occupied(folder, [MANIFEST_FILE, REPORT_FILE])
+    for name in (CELLS, TIMELINES):
+        files.occupied(folder / name, [])
+        taken += [name] if any((folder / name).glob("*")) else []
+    taken += [path.name for path in folder.glob(CHART_FILES)]
+    if not taken:
+        return False
+    try:
+        stored = read_manifest(folder).identity
+    except StorageError:
+        if overwrite:
+            return False
+        raise files.refusal(folder / taken[0], "is not part of a sweep that this petbalance can read") from None
+    changed = [part for part, value in manifest.identity.items() if stored.get(part) != value]
+    if changed and not overwrite:
+        raise files.refusal(folder, f"holds a sweep that differs in its {' and '.join(changed)}")
+    return not changed
+
+
+@contextmanager
+def writing(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Writer]:
+    """Takes sole charge of a folder."""
+    resumes(folder, manifest, overwrite)  # Before the lock, which would leave a file in a folder that is refused.
+    with _locked(folder):
+        with files.explained(folder):
+            shutil.rmtree(folder / _DRAFTS, ignore_errors=True)
+            if not resumes(folder, manifest, overwrite):
+                old = [*parts(folder), *parts(folder, TIMELINES), *folder.glob(CHART_FILES), folder / REPORT_FILE]
+                for path in old:
+                    path.unlink(missing_ok=True)
+            (folder / CELLS).mkdir(exist_ok=True)
+        content = json.dumps({"kind": _KIND, "format": FORMAT, **asdict(manifest)}, indent=1).encode()
+        if not files.holds(folder / MANIFEST_FILE, content):
+            files.write_file(folder / MANIFEST_FILE, content, overwrite=True)
+        try:
+            yield Writer(folder, manifest)
+        finally:
+            shutil.rmtree(folder / _DRAFTS, ignore_errors=True)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """The system drops this lock when its process ends, however that happens."""
+    with files.explained(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        file = (folder / ".lock").open("ab")
+    with file:
+        try:
+            if sys.platform == "win32":
+                import msvcrt
+
+                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
+
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            raise StorageError(f"{folder} is in use by another sweep. Wait for it, or choose another folder.") from None
+        except OSError as error:
+            raise StorageError(f"{folder} cannot be locked ({error.strerror}). Choose one on a local disk.") from None
+        yield
+
+
+class Writer:
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.folder, self._manifest, self._stamp = folder, manifest, manifest.stamp
+
+    def recover(self, say: Callable[[str], None]) -> NDArray[np.bool_]:
+        """Which cells are done. Forgets those that crashed or whose part is damaged, so that they run again."""
+        done = np.zeros(self._manifest.count, bool)
+        kept = set()
+        for path in parts(self.folder):
+            try:
+                cells = self._sound_cells(path)
+            except _ForeignPart:
+                raise
+            except StorageError:
+                say(f"{path} is damaged or incomplete, so its cells will run again.")
+                cells = np.empty(0, int)
+            if done[cells].any():
+                raise StorageError(f"{path} repeats the cells of another part. Move it away.")
+            done[cells] = True
+            kept |= {path.name} if len(cells) else set()
+        with files.explained(self.folder):
+            for path in (*parts(self.folder), *parts(self.folder, TIMELINES)):
+                if path.name not in kept:
+                    path.unlink()
+        return done
+
+    def _sound_cells(self, path: Path) -> NDArray[np.int64]:
+        import pyarrow.compute as pc
+
+        table = read_part(path, self._manifest)
+        if self._manifest.identity["keep_timelines"] and table["error"].null_count:
+            parquet.read_header(self.folder / TIMELINES / path.name, _PART_KIND, FORMAT)
+        sound = table.filter(pc.invert(pc.starts_with(table["error"], CRASHED).fill_null(False)))
+        if 0 < len(sound) < len(table):
+            self._put(sound, path)
+        return sound["cell"].to_numpy()
+
+    def add(self, cells: pa.Table, timelines: pa.Table | None) -> None:
+        """The summary goes last: timelines without one are dropped on resuming."""
+        name = f"part-{cells['cell'][0].as_py():08d}"
+        while os.path.lexists(self.folder / CELLS / f"{name}.parquet"):  # Its first cell has crashed before.
+            name += "-again"
+        if timelines is not None:
+            self._put(timelines, self.folder / TIMELINES / f"{name}.parquet")
+        self._put(cells, self.folder / CELLS / f"{name}.parquet")
+
+    def _put(self, table: pa.Table, path: Path) -> None:
+        draft = self.folder / _DRAFTS / "part"
+        try:
+            with files.atomic(draft) as file:
+                encode(table, file, self._stamp)
+            with suppress(FileExistsError):
+                path.parent.mkdir()
+            draft.replace(path)
+        except (StorageError, OSError) as error:
+            cause = error.__cause__ or error
+            raise StorageError(
+                f"Cannot write {path}: {getattr(cause, 'strerror', None) or cause}. The cells before it are safe: "
+                "free some space or mend the permissions, and the same command will finish the rest."
+            ) from error

@@ -1,1 +1,0 @@
-"""Stored sweeps and their analyses: data sets, charts and pages."""

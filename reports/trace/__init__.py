@@ -1,0 +1,1 @@
+"""One timeline, event by event."""

@@ -1,0 +1,1 @@
+"""The game as a value: its tables, their rows, and the rules that every kind of scenario shares."""

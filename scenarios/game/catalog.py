@@ -1,0 +1,234 @@
+"""The game's tables as one scenario sees them: under its switches, with its own rows and its tuning.
+
+A row is built in layers: the row that it is `like`, its own keys, its `when` variants for the switches in
+force, and last the scenario's tuning. In a row with several ranks, a number may be a list with one per rank.
+"""
+
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeVar
+
+from ..inputs.errors import ScenarioError, shown, suggestion
+from ..inputs.fields import respelled, validated, word
+from ..inputs.names import folded, snake
+from ..pets.schema import Scenario
+from .bundles import merged
+from .database import (
+    MOST_RANKS,
+    SPELL_FILES,
+    LevelStats,
+    RawRow,
+    Shelf,
+    bundled,
+    is_by_rank,
+    level_tables,
+    rank_count,
+    read_table,
+    settled_list,
+)
+from .pet_rows import Family, Row, Spell
+from .rules import Rules
+from .tuning import locate_tuning
+
+RowType = TypeVar("RowType", bound=Row)
+
+
+class Catalog:
+    """Looks rows up. `key` is always the scenario key to blame for a name that matches nothing."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.switches = _switches(scenario)
+        self.spells, self.families = bundled(*SPELL_FILES), bundled("families")
+        for section, kind in (("abilities", "ability"), ("auras", "aura")):
+            self.spells = self._extended(self.spells, section, getattr(scenario, section), {"kind": kind})
+        self.families = self._extended(self.families, "families", scenario.families, {"like": "hunter_pet"})
+        # By row, then by part ("" for the whole row, or as in rank_3), then by field.
+        self._tuning: dict[str, dict[str, RawRow]] = {}
+        self._sections = {snake(n): s for s in ("abilities", "auras", "families") for n in getattr(scenario, s)}
+        self._build_key: tuple[Any, ...] = tuple(self.switches.values())
+        for key, value in scenario.tuning.items():
+            name, part, field = locate_tuning(self.spells, self.families, key)
+            if value is not None:
+                self._tuning.setdefault(name, {}).setdefault(part, {})[field] = settled_list(field, value)
+        self._touched = {*self._sections, *self._tuning}
+        self._built: dict[tuple[str, int], Any] = {}
+        self.rules = self._rules()
+        self._check_touched_rows()
+
+    def spell_name(self, name: str, key: str, listing: str = "auras") -> str:
+        if found := self.spells.names.get(folded(name)):
+            return found
+        raise ScenarioError(key, f"unknown name {shown(name)}; {suggestion(name, self.spells.rows, listing)}")
+
+    def ranks(self, name: str) -> int:
+        return self.spells.ranks(name)
+
+    def spell(self, name: str, rank: int) -> Spell:
+        return self._row(Spell, self.spells, name, rank)
+
+    def spell_at(self, name: str, level: int) -> Spell | None:
+        """The highest rank that a level allows."""
+        return next((spell for spell in self._highest_first(name) if spell.level <= level), None)
+
+    def rank_by_id(self, name: str, written: str) -> Spell | None:
+        """A spell id may name one rank."""
+        if not folded(written).isdigit():
+            return None
+        return next((spell for spell in self._highest_first(name) if str(spell.spell_id) == folded(written)), None)
+
+    def _highest_first(self, name: str) -> Iterator[Spell]:
+        return (self.spell(name, rank) for rank in range(self.ranks(name), 0, -1))
+
+    def family_names(self) -> list[str]:
+        return [name for name, row in self.families.rows.items() if not row.get("abstract")]
+
+    def family(self, name: str, key: str) -> Family:
+        found = self.families.names.get(folded(name))
+        if found is None and snake(name) in read_table("creatures")["families"]["not_tameable"]:
+            raise ScenarioError(
+                key, f"{snake(name)} is not tameable and is not simulated; see `petbalance list families`."
+            )
+        if found is None or self.families.rows[found].get("abstract"):
+            raise ScenarioError(
+                key, f"unknown family {shown(name)}; {suggestion(name, self.family_names(), 'families')}"
+            )
+        return self.any_family(found)
+
+    def any_family(self, name: str) -> Family:
+        """Abstract ones too."""
+        return self._row(Family, self.families, name, 1)
+
+    def level_stats(self, family: Family, level: int, key: str) -> LevelStats:
+        if family.levels is None:
+            return LevelStats(**dict.fromkeys(LevelStats.model_fields, 0))
+        tables = [level_tables().get(name.strip(), {}) for name in family.levels.split("|")]
+        stats = next((table[level] for table in tables if level in table), None)
+        if stats is None:
+            known = [level for table in tables for level in table]
+            cure = f"use {min(known)} to {max(known)}." if known else suggestion(family.levels, level_tables())
+            raise ScenarioError(key, f"there are no base stats for a level {level} {family.name}; {cure}")
+        for name in self.families.lineage(family.name):
+            stats = stats | self._tuning.get(name, {}).get(f"level_{level}", {})
+        result = validated(LevelStats, stats, f"tuning.{family.name}.level_{level}")
+        if result.weapon_min > result.weapon_max:
+            raise ScenarioError(f"tuning.{family.name}.level_{level}", "weapon_min is above weapon_max; set both.")
+        return result
+
+    def _extended(self, shelf: Shelf, section: str, rows: Mapping[str, RawRow], defaults: RawRow) -> Shelf:
+        own: dict[str, RawRow] = {}
+        taken = {"rules", "melee", ""}
+        for name, row in rows.items():
+            spelling = folded(name)
+            if spelling in self.spells.names or spelling in self.families.names or spelling in taken:
+                cure = f"choose another name, with like = {shown(name)} to start from that row, or use [tuning]."
+                raise ScenarioError(f"{section}.{name}", f"that name is taken; {cure}")
+            taken.add(spelling)
+            own[snake(name)] = _own_row(f"{section}.{name}", row, defaults)
+        return shelf.with_rows(own) if own else shelf
+
+    def _check_touched_rows(self) -> None:
+        """A mistake is an error even in a row that this scenario does not use."""
+        for name in [*self._sections, *self._tuning]:
+            if name in self.spells.rows:
+                named = (int(part.removeprefix("rank_")) for part in self._tuning.get(name, ()) if part)
+                # A sweep tunes each cell anew. Any other rank of a tuned spell is checked when it is used.
+                for rank in range(1, self.ranks(name) + 1) if name in self._sections else (self.ranks(name), *named):
+                    self.spell(name, rank)
+            elif name in self.families.rows:
+                family = self.any_family(name)
+                for part in filter(None, self._tuning.get(name, {})):
+                    self.level_stats(family, int(part.removeprefix("level_")), f"tuning.{name}.{part}")
+
+    def _rules(self) -> Rules:
+        rules = _rules_under(tuple(self.switches.items()))
+        tuned = self._tuning.get("rules", {}).get("")
+        return validated(Rules, rules.model_dump() | tuned, "tuning.rules") if tuned else rules
+
+    def _row(self, model: type[RowType], shelf: Shelf, name: str, rank: int) -> RowType:
+        built: RowType | None = self._built.get((name, rank))
+        if built is None:
+            touched = self._touched and not self._touched.isdisjoint(shelf.lineage(name))
+            store = self._built if touched else _untouched_rows(self._build_key)
+            built = store.get((name, rank)) or self._build(model, shelf, name, rank)
+            store[name, rank] = self._built[name, rank] = built
+        return built
+
+    def _build(self, model: type[RowType], shelf: Shelf, name: str, rank: int) -> RowType:
+        fields: RawRow = {}
+        for row in shelf.lineage(name):
+            fields |= self._layers(shelf, row, rank)
+        fields |= {"name": name} | ({"rank": rank} if model is Spell else {})
+        try:
+            return validated(model, fields)
+        except ScenarioError as error:
+            section = "tuning" if name in self._tuning else self._sections.get(name, "tuning")
+            key = f"{section}.{name}.{error.key.removeprefix('effects.')}".rstrip(".")
+            raise ScenarioError(key, error.problem) from None
+
+    def _layers(self, shelf: Shelf, name: str, rank: int) -> RawRow:
+        """A row's own keys at one rank, with its variants and its tuning."""
+        fields = {key: value for key, value in shelf.rows[name].items() if key not in _META_KEYS}
+        for switch, variants in shelf.rows[name].get("when", {}).items():
+            fields |= variants.get(self.switches[switch], {})
+        tuning = self._tuning.get(name, {})
+        fields |= tuning.get("", {}) | tuning.get(f"rank_{rank}", {})
+        return {key: value[min(rank, len(value)) - 1] if is_by_rank(value) else value for key, value in fields.items()}
+
+
+class Catalogs(Catalog):
+    """Those of several scenarios that tune the same keys. A number on which they differ is a Bundle."""
+
+    def __init__(self, each: Sequence[Catalog]) -> None:
+        vars(self).update(vars(each[0]))
+        self._each, self._built = each, {}
+        self.rules = merged([catalog.rules for catalog in each])
+
+    def level_stats(self, family: Family, level: int, key: str) -> LevelStats:
+        if self._touched.isdisjoint(self.families.lineage(family.name)):
+            return super().level_stats(family, level, key)
+        return merged([catalog.level_stats(family, level, key) for catalog in self._each])
+
+    def _build(self, model: type[RowType], shelf: Shelf, name: str, rank: int) -> RowType:
+        return merged([catalog._row(model, shelf, name, rank) for catalog in self._each])
+
+
+_META_KEYS = ("like", "when", "aliases", "abstract")
+
+
+@functools.lru_cache(maxsize=256)
+def _untouched_rows(switches: tuple[str, ...]) -> dict[tuple[str, int], Any]:
+    """Shared between scenarios, as a sweep would otherwise build them for every cell."""
+    return {}
+
+
+def _own_row(key: str, row: RawRow, defaults: RawRow) -> RawRow:
+    try:
+        row = respelled(row)
+    except ValueError as error:
+        raise ScenarioError(key, f"{error}.") from None
+    if reserved := row.keys() & {"when", "aliases", "abstract", "name", "rank"}:
+        raise ScenarioError(f"{key}.{min(reserved)}", "cannot be set in a scenario; remove it.")
+    row = {field: word(value) if field == "kind" else settled_list(field, value) for field, value in row.items()}
+    if rank_count(row) > MOST_RANKS:
+        raise ScenarioError(key, f"has more than {MOST_RANKS} ranks; shorten its lists.")
+    if row.get("kind") == "owner_ability":
+        row = {"on": "owner"} | row
+    return ({} if "like" in row else defaults) | {"category": "user", "source": "the scenario"} | row
+
+
+def _switches(scenario: Scenario) -> dict[str, str]:
+    switches: dict[str, str] = dict.fromkeys(read_table("rules"), scenario.rules)
+    for name, rule_set in scenario.switches.items():
+        if snake(name) not in switches:
+            raise ScenarioError(f"switches.{name}", f"unknown switch; {suggestion(name, switches, 'switches')}")
+        switches[snake(name)] = rule_set
+    return switches
+
+
+@functools.lru_cache(maxsize=256)
+def _rules_under(switches: tuple[tuple[str, str], ...]) -> Rules:
+    fields: RawRow = {}
+    for switch, rule_set in switches:
+        options = read_table("rules")[switch]
+        fields |= options.get("azerothcore", {}) | options.get(rule_set, {})
+    return Rules(**fields)

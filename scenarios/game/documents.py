@@ -1,0 +1,136 @@
+"""From a file, a preset's name or a mapping, with overrides, to a validated scenario."""
+
+import functools
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
+from ..inputs.fields import check_tuning_prefix, snake_keys, validated
+from ..inputs.files import DEEPEST, check_size, read_document
+from ..inputs.names import folded
+from ..inputs.overrides import overridden
+from ..pets.schema import FORMAT, Scenario
+from .database import CLASSES, SPELL_FILES, bundled
+
+PRESETS = Path(__file__).parents[1] / "presets"
+SUFFIXES = (".toml", ".json")
+
+ScenarioLike = str | os.PathLike[str] | Mapping[str, Any]
+
+# A top-level key that marks another kind of scenario, and the command that runs it.
+_COMMANDS = {"team1": "arena", "spec": "rotation"}
+
+
+class Document(NamedTuple):
+    """A scenario as plain data, not yet checked."""
+
+    data: dict[str, Any]
+    source: str  # What errors call it.
+    name: str
+    folder: Path = Path()  # Where the files that it names are.
+
+    @property
+    def command(self) -> str:
+        """The one that runs this kind of scenario."""
+        return next((_COMMANDS[key] for key in map(folded, map(str, self.data)) if key in _COMMANDS), "run")
+
+
+@functools.cache
+def presets() -> dict[str, Path]:
+    """Pet scenarios first. Arena configs, rotations and sweeps each have a folder."""
+    files = [file for suffix in SUFFIXES for file in PRESETS.rglob(f"*{suffix}")]
+    return {file.stem: file for file in sorted(files, key=lambda file: (file.parent, file.stem))}
+
+
+def beside(folder: Path, name: str | os.PathLike[str]) -> Path:
+    """The path that a file in `folder` means by a name."""
+    with suppress(ValueError):  # No path holds a null; reading it says so.
+        name = os.path.expanduser(name)
+    return folder / name
+
+
+def _locate(name: str | os.PathLike[str], folder: Path) -> Path | None:
+    """A file, or failing that a preset. None for a spec, such as mage/fire."""
+    path = beside(folder, name)
+    if os.path.exists(path) and not os.path.isdir(path):
+        return path
+    for preset, file in presets().items():
+        if folded(str(name)) in (folded(preset), folded(f"{file.parent.name}/{preset}")):
+            return file
+    if os.path.isdir(path):
+        raise ScenarioError("", "is a folder; name a scenario file in it.", str(name))
+    if not path.suffix and folded(str(Path(name).parent)) in map(folded, CLASSES):
+        return None
+    nearby = []
+    with suppress(OSError, ValueError):
+        nearby = [file.name for file in path.parent.iterdir() if file.suffix in SUFFIXES and file != path]
+    cure = suggestion(path.name, [*presets(), *nearby], "presets")
+    raise ScenarioError("", f"no such file or preset; {cure}", str(name))
+
+
+def read_scenario(scenario: ScenarioLike) -> Document:
+    """With whatever it extends merged in, and the names of its sections in snake_case."""
+    if isinstance(scenario, Mapping):
+        with blamed_on("scenario"):
+            check_size(scenario)
+            return Document(_extended(scenario, Path(), ()), "scenario", "scenario")
+    if (path := _locate(scenario, Path())) is None:
+        return Document({"spec": str(scenario)}, str(scenario), str(scenario))
+    with blamed_on(str(scenario)):
+        data = _extended(read_document(path), path.parent, (path.resolve(),))
+    return Document(data, str(scenario), path.stem, path.parent)
+
+
+def _extended(data: Mapping[str, Any], folder: Path, chain: tuple[Path, ...]) -> dict[str, Any]:
+    try:
+        own = snake_keys(data)
+    except ValueError as error:
+        raise ScenarioError("", f"{error}.") from None
+    if (parent := own.pop("extends", None)) is None:
+        return own
+    if not isinstance(parent, str):
+        raise ScenarioError("extends", f"should name one file or preset, not {shown(parent)}.")
+    try:
+        path = _locate(parent.strip(), folder)
+    except ScenarioError as error:
+        raise ScenarioError("extends", f"{shown(parent)}: {error.problem}") from None
+    if path is None:
+        return {"spec": parent} | own
+    if path.resolve() in chain or len(chain) > DEEPEST:
+        raise ScenarioError("extends", f"{shown(parent)} leads in a circle, or through over {DEEPEST} files; cut it.")
+    with blamed_on(str(path)):
+        base = _extended(read_document(path), path.parent, (*chain, path.resolve()))
+    return _merged({name: value for name, value in base.items() if name not in ("name", "description")}, own)
+
+
+def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """Tables merge key by key. Any other value, a list too, replaces the one beneath it."""
+    spellings = {folded(str(name)): name for name in base}
+    result = dict(base)
+    for name, value in over.items():
+        beneath = result.pop(spellings.get(folded(str(name)), name), None)
+        result[name] = _merged(beneath, value) if isinstance(beneath, Mapping) and isinstance(value, Mapping) else value
+    return result
+
+
+def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Scenario:
+    with blamed_on(document.source):
+        if document.command != "run":
+            raise ScenarioError("", f"is not a pet scenario; give it to `petbalance {document.command}`.")
+        data = overridden(document.data, overrides or {})
+        data = _extended(data, Path(), ()) if "extends" in data else data
+        data.pop("sweep", None)
+        if isinstance(version := data.get("format"), int) and version > FORMAT:
+            raise ScenarioError("format", f"is {version}, and this petbalance reads up to {FORMAT}; upgrade it.")
+        check_tuning_prefix(Scenario, data, functools.partial(names_pet_row, data))
+        return validated(Scenario, data)
+
+
+def names_pet_row(data: Mapping[str, Any], word: str) -> bool:
+    """Whether it is an ability, an aura or a family, in the tables or among a scenario's own."""
+    tables = [data.get(section) for section in ("abilities", "auras", "families")]
+    own = [folded(str(name)) for table in tables if isinstance(table, Mapping) for name in table]
+    return folded(word) in (*own, *bundled(*SPELL_FILES).names, *bundled("families").names)

@@ -1,0 +1,79 @@
+"""What a rule set decides."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from ..inputs.fields import Amount, Coefficient, Flag, Number, Percent, Period, Seconds, Several, Table, Whole, Word
+
+ByGap = Annotated[Several[Percent], Field(min_length=4, max_length=4)]
+
+
+class Rules(Table):
+    """Numbers and flags that hold for every pet. data/rules.toml explains them."""
+
+    midpoint_damage: Flag
+    whole_numbers: Flag
+    least_armor_factor: Annotated[Number, Field(ge=0, le=1)]
+    physical_spell_power: Flag
+    bleed_debuffs_reach_hit: Flag
+    snapshot_after_procs: Flag
+    unmarked_haste_adds: Flag
+    ranks_by_owner_level: Flag
+    whole_inheritance: Flag
+    owner_reread_s: Seconds
+    choice_at_random: Flag
+    waits_for_auras: Flag
+    poll_s: Seconds
+    pet_acts_first: Flag
+    happiness_reaches_abilities: Flag
+    always_happy: Flag
+    unhappy_factor: Coefficient
+    content_factor: Coefficient
+    happy_factor: Coefficient
+    content_from: Amount
+    happy_from: Amount
+    most_happiness: Amount
+    happiness_changes: Flag
+    decay_every_s: Period
+    decay_at_rest: Amount
+    decay_in_combat: Amount
+    death_penalty: Amount
+    food_level_gaps: Annotated[Several[Amount], Field(min_length=3, max_length=3)]
+    food_per_tick: Annotated[Several[Amount], Field(min_length=3, max_length=3)]
+    food_ticks: Annotated[Whole, Field(ge=0, le=100)]
+    food_tick_s: Period
+    owner_stamina_is_inherited: Flag
+    flat_cooldowns_first: Flag
+    execute_check_s: Seconds
+    resistance_per_level: Amount
+    resistance_constant_per_level: Amount
+    boss_resistance_constant: Amount
+    resistance_constant: Amount
+    resisted_per_level_pct: Percent
+    pet_avoidance_pct: Percent
+    table: Word[Literal["core", "wowsims", "always_lands"]]
+    miss_pct: Percent
+    spell_miss_pct: Percent
+    dodge_pct: Percent
+    boss_dodge_pct: Percent
+    humanoid_parry_pct: Percent
+    boss_parry_pct: Percent
+    block_pct: Percent
+    defence_per_level_pct: Percent
+    glance_pct: Percent
+    glance_per_level_pct: Percent
+    most_glance_pct: Percent
+    glance_loss_per_level_pct: Annotated[Number, Field(ge=0, le=33)]
+    expertise_point_pct: Percent
+    miss_by_gap: ByGap
+    dodge_by_gap: ByGap
+    parry_by_gap: ByGap
+    glance_by_gap: ByGap
+    glance_loss_by_gap: ByGap
+    crit_loss_by_gap: ByGap
+    spell_miss_by_gap: ByGap
+    spell_crit_loss_by_gap: ByGap
+    melee_crit_factor: Coefficient
+    spell_crit_factor: Coefficient
+    boss_armor: Amount

@@ -1,0 +1,141 @@
+"""Stats as labelled chains of arithmetic. One chain is both what the kernel computes and what `explain` prints."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, Self
+
+from ...kernels import vocabulary as v
+
+
+class Line(NamedTuple):
+    """One step of a stat: an operation with `amount` times the value of `source`."""
+
+    operation: int
+    source: "Stat"
+    amount: float
+    label: str
+    origin: str = ""
+
+
+class Effect(NamedTuple):
+    """An amount for each unit of `source`, which is usually an aura's stacks."""
+
+    source: "Stat"
+    amount: float
+    label: str
+    origin: str = ""
+
+
+def rounded_down(x: float) -> float:
+    return math.floor(x * (1 + v.ROUNDING_GUARD)) + 0.0 if abs(x) < math.inf else x
+
+
+def apply(value: float, operation: int, amount: float, source: float) -> float:
+    """What a term does, in 64 bits."""
+    if operation == v.ADD:
+        return value + amount * source
+    if operation == v.SCALE:
+        return value * (1 + amount * source)
+    if operation == v.MULTIPLY:
+        return value * amount * source
+    if operation == v.FLOOR:
+        return rounded_down(value)
+    if operation == v.HASTEN:
+        return value / (1 + amount * source)
+    if operation == v.AT_LEAST:
+        return max(value, amount * source)
+    if operation == v.AT_MOST:
+        return min(value, amount * source)
+    return value + (source >= amount)
+
+
+class Stat:
+    """`base`, put through each line in turn. `value` is the result at the pull, before any timed aura."""
+
+    __slots__ = ("base", "follows", "is_atom", "is_up", "label", "lines", "origin", "value", "varies")
+
+    def __init__(self, base: float, label: str = "", origin: str = "", *, varies: bool = False) -> None:
+        self.base = self.value = base
+        self.label, self.origin, self.varies = label, origin, varies
+        self.lines: list[Line] = []
+        self.is_atom = False  # A ledger gives its value, and not its lines.
+        self.is_up: Stat | None = None  # Of an aura's stacks: 1 while there is any. It changes less often.
+        self.follows: Stat | None = None  # Of a variable that catches up with another stat.
+
+    def then(self, operation: int, source: "Stat", amount: float = 1, label: str = "", origin: str = "") -> Self:
+        self.lines.append(Line(operation, source, amount, label or source.label, origin))
+        self.value = apply(self.value, operation, amount, source.value)
+        self.varies |= source.varies
+        return self
+
+    def plus(self, source: "Stat", amount: float = 1, label: str = "", origin: str = "") -> Self:
+        return self.then(v.ADD, source, amount, label, origin) if amount else self
+
+    def times(self, source: "Stat", amount: float = 1, label: str = "", origin: str = "") -> Self:
+        return self.then(v.MULTIPLY, source, amount, label, origin)
+
+    def at_least(self, bound: float) -> Self:
+        return self.then(v.AT_LEAST, ONE, bound, "lower bound") if self.varies or self.value < bound else self
+
+    def not_negative(self) -> Self:
+        """Unlike `at_least`, it costs the kernel nothing unless something can lower the stat."""
+        return self.at_least(0) if self.value < 0 or self._can_fall() else self
+
+    def _can_fall(self) -> bool:
+        if self.follows:
+            return self.follows._can_fall()
+        return any(line.source.varies and (line.amount < 0 or line.source._can_fall()) for line in self.lines)
+
+    def at_most(self, bound: float) -> Self:
+        return self.then(v.AT_MOST, ONE, bound, "upper bound") if self.varies or self.value > bound else self
+
+    def floored(self, whole: bool = True) -> Self:
+        return self.then(v.FLOOR, ONE, 1, "rounded down") if whole else self
+
+    def plus_each(self, effects: Iterable[Effect], unit: float = 1) -> Self:
+        for source, amount, label, origin in effects:
+            self.then(v.ADD, source, amount * unit, label, origin)
+        return self
+
+    def scaled_by(self, percentages: Iterable[Effect]) -> Self:
+        """Separate effects multiply."""
+        for source, amount, label, origin in percentages:
+            self.then(v.SCALE, source, amount / 100, label, origin)
+        return self
+
+    def at(self, variables: Mapping["Stat", float]) -> float:
+        """The value once these variables have been set, and everything has caught up with them."""
+        if not self.varies or self in variables:
+            return variables.get(self, self.value)
+        if self.follows:
+            return self.follows.at(variables)
+        value = self.base
+        for line in self.lines:
+            value = apply(value, line.operation, line.amount, line.source.at(variables))
+        return value
+
+
+ZERO, ONE = Stat(0), Stat(1)
+
+
+def reaches(stat: Stat, threshold: float) -> Stat:
+    """1 while the stat is at or above the threshold, else 0."""
+    if stat.is_up and threshold == 1:
+        return stat.is_up
+    return Stat(0).then(v.STEP, stat, threshold) if stat.varies else ONE if stat.value >= threshold else ZERO
+
+
+def lacks(stat: Stat, threshold: float = 1) -> Stat:
+    """1 while the stat is below the threshold, else 0."""
+    return Stat(1).plus(reaches(stat, threshold), -1) if stat.varies else ZERO if stat.value >= threshold else ONE
+
+
+def all_of(*conditions: Stat) -> Stat:
+    """Above 0 while each is."""
+    first, *others = [condition for condition in conditions if condition is not ONE] or [ONE]
+    if not others:
+        return first
+    result = Stat(1).times(first)
+    for condition in others:
+        result.times(condition)
+    return result

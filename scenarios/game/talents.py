@@ -1,0 +1,126 @@
+"""Talent trees: reading a build from names or a calculator's digits, and judging whether it is legal."""
+
+import functools
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ..inputs.errors import ScenarioError, shown, suggestion
+from ..inputs.names import folded, title
+from .database import SPELL_FILES, bundled, read_csv
+from .pet_rows import Family
+
+Build = dict[str, int]  # Rank by name.
+
+BEAST_MASTERY, BEAST_MASTERY_POINTS = "beast_mastery", 4
+
+
+class Talent(NamedTuple):
+    name: str
+    tree: str
+    part: int  # Of a calculator's string, between dashes.
+    position: int
+    points_required: int  # In its tree.
+    max_rank: int
+    prerequisite: str
+    prerequisite_rank: int
+    families: tuple[str, ...]  # Empty for all.
+    spell_ids: tuple[str, ...] = ()
+
+
+@functools.cache
+def _tables() -> dict[str, list[Talent]]:
+    tables: dict[str, list[Talent]] = {}
+    for row in read_csv("talent_trees"):
+        whole = {name: int(row[name]) for name, kind in Talent.__annotations__.items() if kind is int}
+        text = {name: row[name] for name in ("name", "tree", "prerequisite")}
+        lists = {name: tuple(filter(None, row[name].split("|"))) for name in ("families", "spell_ids")}
+        tables.setdefault(row["owner"], []).append(Talent._make((whole | text | lists)[f] for f in Talent._fields))
+    return tables
+
+
+def class_talents(owner_class: str | None) -> list[Talent]:
+    """A class's talents, or with "pet" those of all three pet trees."""
+    return _tables().get(owner_class or "", [])
+
+
+@functools.cache
+def pet_tree(tree: str | None, family: str | None = None) -> tuple[Talent, ...]:
+    """With a bundled family, only the talents that it can learn: Dash or Dive, Charge or Swoop."""
+    talents = [talent for talent in class_talents("pet") if talent.tree == tree]
+    listed = any(family in talent.families for talent in talents)
+    return tuple(talent for talent in talents if not listed or not talent.families or family in talent.families)
+
+
+def talent_points(level: int, owner_talents: Mapping[str, int]) -> int:
+    """A pet's."""
+    return (level - 16) // 4 + BEAST_MASTERY_POINTS * bool(owner_talents.get(BEAST_MASTERY)) if level >= 20 else 0
+
+
+def owner_points(level: int) -> int:
+    return max(level - 9, 0)
+
+
+@functools.cache
+def _by_name(owner_class: str | None) -> dict[str, Talent]:
+    return {folded(name): talent for talent in class_talents(owner_class) for name in (talent.name, *talent.spell_ids)}
+
+
+def read_build(written: Mapping[str, int] | str, owner_class: str | None, tree: tuple[Talent, ...], key: str) -> Build:
+    """Digits are read against `tree`; names may be any of the class's."""
+    if isinstance(written, str):
+        ranks = _from_digits(written, tree, key)
+    else:
+        ranks = [(_named(name, owner_class, f"{key}.{name}"), rank) for name, rank in written.items()]
+    for talent, rank in ranks:
+        if rank > talent.max_rank:
+            raise ScenarioError(key, f"{talent.name} has {talent.max_rank} ranks, not {rank}; lower it.")
+    return {name: rank for name, rank in {talent.name: rank for talent, rank in ranks}.items() if rank}
+
+
+def _named(name: str, owner_class: str | None, key: str) -> Talent:
+    known = _by_name(owner_class)
+    if talent := known.get(folded(name)) or known.get(folded(bundled(*SPELL_FILES).names.get(folded(name), ""))):
+        return talent
+    if home := next((owner for owner in _tables() if folded(name) in _by_name(owner)), None):
+        cure = "move it to pet.talents" if home == "pet" else f"it belongs in owner.talents, with a {title(home)}'s pet"
+        raise ScenarioError(key, f"is a {title(home).lower()} talent; {cure}.")
+    raise ScenarioError(key, f"unknown talent; {suggestion(name, [each.name for each in known.values()], 'talents')}")
+
+
+def _from_digits(digits: str, tree: tuple[Talent, ...], key: str) -> list[tuple[Talent, int]]:
+    places = {(talent.part, talent.position): talent for talent in reversed(tree)}
+    ranks = {(part, at): int(digit) for part, text in enumerate(digits.split("-")) for at, digit in enumerate(text)}
+    if any(rank and place not in places for place, rank in ranks.items()):
+        raise ScenarioError(key, f"{shown(digits)} is longer than these talent trees; check the class and the family.")
+    return [(places[place], rank) for place, rank in ranks.items() if rank]
+
+
+def fitted(build: Mapping[str, int], tree: tuple[Talent, ...]) -> Build:
+    """What a family's own tree has of a build. A flier takes Dive for Dash, and Swoop for Charge."""
+    own = {talent.position: talent.name for talent in reversed(tree)}
+    peers = pet_tree(tree[0].tree) if tree else ()
+    names = {talent.name: own[talent.position] for talent in peers if talent.position in own}
+    return {names[name]: rank for name, rank in build.items() if name in names}
+
+
+def problems(build: Mapping[str, int], tree: tuple[Talent, ...], points: int) -> list[str]:
+    """Why a build could not be learned; nothing if it could."""
+    talents, found = {talent.name: talent for talent in reversed(tree)}, []
+    if (spent := sum(build.values())) > points:
+        found.append(f"it spends {spent} points of {points}")
+    taken = sorted((talents[name] for name in build if name in talents), key=lambda talent: talent.points_required)
+    spent_in: dict[str, dict[int, int]] = {}  # By tree, then by what the tier requires.
+    for talent in taken:
+        tiers = spent_in.setdefault(talent.tree, {})
+        needed = talent.points_required
+        if (below := sum(spent for tier, spent in tiers.items() if tier < needed)) < needed:
+            found.append(f"{title(talent.name)} needs {needed} points in lower tiers, which have {below}")
+        if talent.prerequisite and build.get(talent.prerequisite, 0) < talent.prerequisite_rank:
+            found.append(f"{title(talent.name)} needs {title(talent.prerequisite)} {talent.prerequisite_rank}")
+        tiers[needed] = tiers.get(needed, 0) + build[talent.name]
+    return found + [f"this family cannot learn {title(name)}" for name in build if name not in talents]
+
+
+def family_problems(family: Family, owner_talents: Mapping[str, int]) -> list[str]:
+    needs_mastery = family.exotic and not owner_talents.get(BEAST_MASTERY)
+    return [f"a {title(family.name)} is exotic, and needs Beast Mastery"] if needs_mastery else []

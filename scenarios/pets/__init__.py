@@ -1,0 +1,1 @@
+"""Pet scenarios: from a file to a plan for the timeline kernel."""

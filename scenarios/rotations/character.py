@@ -1,0 +1,155 @@
+"""Anyone in an encounter, resolved to plain rows: a player, a summon or an enemy."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple, get_args
+
+from ..game.class_rows.abilities import Ability
+from ..game.class_rows.effects import ACTIONS, Effect
+from ..game.class_rows.profiles import ClassRow, Sheet
+from ..game.class_rows.words import SCHOOLS, CreatureType, Dispelled, WeaponKind
+from ..game.conditions import Condition, Parser, Quantity, Side, folded_in, settled
+from ..inputs.errors import ScenarioError, suggestion
+
+SPEND = "spend"  # An action that no table has: it takes a charge from the aura `spell`.
+PROC = ":proc"  # Ends the name of an aura that a trigger applies, which may otherwise be an ability's too.
+
+_ON_SELF = ("has", "stacks", "remaining_s")
+_ON_TARGET = ("target_has", "target_stacks", "target_remaining_s")
+_CHOICES = {
+    "weapon": (
+        *("one_hand", "two_hand", "dagger", "two_daggers", "dual_wield", "dual_two_hand", "shield", "ranged", "paw"),
+        *get_args(WeaponKind),
+    ),
+    "target_type": get_args(CreatureType),
+    "hurt_by": (*SCHOOLS, "magic"),
+    "target_afflicted": get_args(Dispelled),
+}
+
+
+class Held(NamedTuple):
+    """An effect, and where it comes from."""
+
+    source: str
+    effect: Effect
+    gate: str = ""  # The aura that it needs.
+    about: str = ""  # The ability that it is about, where it names none.
+    personal: bool = False  # Everyone has a copy of their own, so it is not shared.
+
+    @property
+    def is_action(self) -> bool:
+        return self.effect.effect in (*ACTIONS, SPEND) and not (self.effect.effect == "gain" and self.effect.period_s)
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        """The words for the abilities that an action is done to."""
+        return self.effect.to or (self.about or self.source,)
+
+    @property
+    def aura(self) -> str:
+        """The aura that must be up for a lasting effect to hold, if any."""
+        triggered = self.effect.on or (self.about and self.effect.duration_s)
+        return (self.effect.name or self.source) + PROC if triggered and not self.is_action else self.gate
+
+
+class Step(NamedTuple):
+    """A line of the compiled list."""
+
+    ability: str
+    aim: str  # target, self, tank, ally (the most hurt), enemy (any engaged) or random.
+    when: str
+    rule: str = "R1"
+    bank: bool = False
+
+
+class Surroundings(NamedTuple):
+    parser: Parser
+    marks: frozenset[str]  # Auras that every enemy is taken to have.
+    absent: frozenset[str]  # Auras that conditions may name, though no table has them.
+    target_type: str
+
+
+@dataclass
+class Character:
+    name: str
+    level: int
+    role: str  # dps, tank, healer, pet or enemy.
+    fights: str
+    resource: str | None
+    sheet: Sheet
+    surroundings: Surroundings
+    row: ClassRow = field(default_factory=ClassRow)
+    scale: float = 1  # Of level 80's amounts.
+    abilities: dict[str, Ability] = field(default_factory=dict)  # Parts included.
+    held: list[Held] = field(default_factory=list)
+    constant: frozenset[str] = frozenset()  # Auras that are up all fight.
+    known: frozenset[str] = frozenset()  # Every name of its class, learned or not.
+    swing_school: str = "physical"
+    glances: bool = True
+    steps: list[Step] = field(default_factory=list)
+
+    def condition(self, text: str, key: str, about: str = "") -> Condition:
+        """Parsed, with all that is fixed before the fight decided."""
+        settle = functools.partial(self._settle, key=key, about=about)
+        return folded_in(self.surroundings.parser.condition(text, key), settle)
+
+    def quantity(self, text: str, key: str) -> Side:
+        return settled(self.surroundings.parser.quantity(text, key), functools.partial(self._settle, key=key, about=""))
+
+    def auras_named(self, name: str) -> Iterator[str]:
+        for each, row in self.abilities.items():
+            bleeds = name == "bleed" and row.bleed
+            if row.has_aura and (name in (each, row.part_of, row.group) or bleeds):
+                yield each
+        for held in self.held:
+            if held.aura == name + PROC:
+                yield held.aura
+
+    def _settle(self, quantity: Quantity, key: str, about: str) -> Side:
+        name, names = quantity.name, quantity.names
+        self._check_names(quantity, key)
+        if name == "weapon":
+            return float(bool(self._weapon_words.intersection(names)))
+        if name == "target_type":
+            return float(self.surroundings.target_type in names)
+        if name == "behind":
+            return float(self.role != "tank")
+        if name == "cooldown_s":
+            return quantity if names[0] in self.abilities else 0.0
+        if name == "enabled":
+            opens = [held for held in self.held if held.effect.effect == "enable"]
+            found = [held.aura for held in opens if about in (held.effect.to or [held.about]) and held.aura]
+            return Quantity("has", tuple(found)) if found else 0.0
+        if name in ("pet_active", "summoned"):
+            summons = {each: row.summon.spell for each, row in self.abilities.items() if row.summon}
+            name, names = "has", tuple(each for each, spell in summons.items() if not names or spell in names)
+        if name not in (*_ON_SELF, *_ON_TARGET):
+            return quantity
+        auras = tuple(dict.fromkeys(aura for each in names for aura in self.auras_named(each)))
+        if self.constant.intersection(auras) if name == "has" else self._is_marked(name, names):
+            return 1.0
+        return Quantity(name, auras) if auras else 0.0
+
+    def _is_marked(self, name: str, names: tuple[str, ...]) -> bool:
+        return name == "target_has" and bool(self.surroundings.marks.intersection(names))
+
+    def _check_names(self, quantity: Quantity, key: str) -> None:
+        known = _CHOICES.get(quantity.name) or self.known | self.surroundings.absent
+        for name in quantity.names if quantity.name != "summoned" else ():
+            if name not in known:
+                cure = suggestion(name, known, otherwise="name an ability, a talent or a group of auras.")
+                raise ScenarioError(key, f"{quantity.name}({name}) names nothing of {self.name}'s; {cure}")
+
+    @functools.cached_property
+    def _weapon_words(self) -> set[str | None]:
+        main, off = self.sheet.main_hand or self.sheet.ranged, self.sheet.off_hand
+        words: set[str | None] = {"shield"} if self.sheet.shield else set()
+        if main:
+            words |= {main.grip, main.kind, "one_hand" if main.grip == "dagger" else None}
+        if main and off:
+            pair = {"dagger": "two_daggers", "two_hand": "dual_two_hand"}.get(main.grip)
+            words |= {"dual_wield", pair if off.grip == main.grip else None}
+        return words

@@ -1,0 +1,183 @@
+"""The size of an ability's hits, heals, ticks and shields, and its attack table."""
+
+from typing import Any
+
+from ....kernels import vocabulary as v
+from ....kernels.skirmish import vocabulary as s
+from ...game.class_rows.abilities import Ability
+from ...game.class_rows.profiles import Weapon
+from ...skirmish.specs import Boost, Effect, Table
+from ..selectors import SWINGS, words_for
+from .measures import holds, measure, resource, stacks, stat
+from .modifiers import Modifier, Modifiers, Tuned
+from .roster import Member, Stage
+from .traits import MOST_COMBO_POINTS
+
+_POINTS = range(1, MOST_COMBO_POINTS + 1)
+_BARE_HANDS = Weapon(min=1, max=2, speed_s=2)
+
+
+class Amounts:
+    def __init__(
+        self, stage: Stage, member: Member, found: list[Modifier], name: str, row: Ability, hand: str | None
+    ) -> None:
+        self.rules, self.stage, self.member = stage.rules, stage, member
+        self.name, self.row, self.hand = name, row, hand
+        self.sheet, self.scale = member.character.sheet, member.character.scale if row.by_level else 1
+        self.words = words_for(name, row, hand)
+        self.modifiers = Modifiers(found, self.words, row)
+        shoots = "ranged" in self.words and "melee_power" not in self.words
+        self.power = "ranged_attack_power" if shoots else "attack_power"
+        self.weapon: Weapon = getattr(self.sheet, hand or "main_hand") or _BARE_HANDS
+        self.points = resource(member.who, "combo_points")
+
+    def hit(self, periodic: bool = False) -> Effect:
+        row, (low, high, per_power) = self.row, self._weapon_roll()
+        share, speed = row.weapon_pct / 100, self.weapon.speed_s if row.per_weapon_s else 1
+        flat = share * (row.weapon_flat + row.bonus_attack_power * self.scale * per_power)
+        low, high = (flat + share * roll + self.scale * speed * own for roll, own in ((low, row.min), (high, row.max)))
+        coefficients = {self.power: share * per_power + row.ap_coefficient, "spell_power": row.sp_coefficient * speed}
+        adds = [*self.modifiers.added("bonus_damage", 1), *self._from_resources(), *self._per_point(not row.ticks)]
+        factor = self.modifiers.factor("damage_pct", "periodic_damage_pct" if periodic else "direct_damage_pct")
+        fields = self._fields(low, high, coefficients, row.of_hit_pct / 100, adds, factor)
+        pierces = (row.bleed and not row.hit_meets_armor) or row.of_hit_pct
+        armor = "armor" if row.school == "physical" and not pierces else ""
+        return Effect(s.DAMAGE, taken=self._taken(), armor=armor, **fields)
+
+    def heal(self) -> Effect:
+        row, factor = self.row, self.modifiers.factor("healing_pct")
+        ends = row.heal_min * self.scale, row.heal_max * self.scale
+        fields = self._fields(*ends, self._healing(row.heal_sp_coefficient), 0, [], factor)
+        return Effect(s.HEAL, taken="healing_taken", **fields)
+
+    def kept(self) -> dict[str, Any]:
+        """What its aura keeps: the size of a shield, or of each tick as fixed when it is applied."""
+        row = self.row
+        if row.absorb or row.absorb_cap:
+            size, coefficients = row.absorb * self.scale, self._healing(row.absorb_sp_coefficient)
+            return self._fields(size, size, coefficients, row.of_hit_pct / 100, [], self._tick_factor(None))
+        if not row.ticks:
+            return {}
+        low, high, per_power = self._weapon_roll()
+        share = row.tick_weapon_pct / 100
+        size = row.tick * self.scale + share * (low + high) / 2
+        coefficients = {self.power: row.tick_ap_coefficient + share * per_power, "spell_power": row.tick_sp_coefficient}
+        coefficients = self._healing(row.tick_sp_coefficient) if row.heals else coefficients
+        carried = row.of_hit_pct / 100 / row.ticks
+        return self._fields(size, size, coefficients, carried, self._per_point(True), self._tick_factor(False))
+
+    def tick(self) -> Effect:
+        constant, boosts = self._tick_factor(True)
+        if self.row.heals:
+            return Effect(s.HEAL, of_carried=constant, boosts=boosts, taken="healing_taken")
+        return Effect(s.DAMAGE, of_carried=constant, boosts=boosts, taken=self._taken())
+
+    def _tick_factor(self, on_target: bool | None) -> Tuned:
+        kinds = ("damage_pct", "periodic_damage_pct") if self.row.hostile else ("healing_pct", "periodic_healing_pct")
+        return self.modifiers.factor(*kinds, on_target=on_target)
+
+    def _taken(self) -> str:
+        return "" if self.row.of_hit_pct else f"taken*{self.row.school}_taken"
+
+    def _healing(self, coefficient: float) -> dict[str, float]:
+        return {"spell_power": coefficient, "healing_power": coefficient}
+
+    def _fields(
+        self, low: float, high: float, coefficients: dict[str, float], carried: float, adds: list[Boost], factor: Tuned
+    ) -> dict[str, Any]:
+        constant, scales = factor
+        return {
+            "low": low * constant,
+            "high": high * constant,
+            "coefficients": {name: value * constant for name, value in coefficients.items() if value},
+            "of_carried": carried * constant,
+            "boosts": [*(each._replace(amount=each.amount * constant) for each in adds), *scales, *self._chain()],
+        }
+
+    def _chain(self) -> list[Boost]:
+        """Each further target takes a share of what the last did."""
+        row, reached = self.row, measure(s.SELF, s.REACHED)
+        if row.spares_target:
+            return [Boost(v.MULTIPLY, 1, reached)]
+        jumps = range(1, min(row.max_targets, s.MAX_UNITS)) if row.chain_pct != 100 else ()
+        return [Boost(v.MULTIPLY, row.chain_pct / 100, when=[holds(reached, ">=", jump)]) for jump in jumps]
+
+    def _weapon_roll(self) -> tuple[float, float, float]:
+        """Its two ends, and what a point of attack power adds."""
+        weapon, mode, rules = self.weapon, self.row.weapon_mode, self.rules
+        dps = self.sheet.ammo_dps if self.hand == "ranged" else self.member.stats.get("weapon_dps", 0)
+        seconds = {"base_only": 0, "normalized": rules.get(f"normalized_{weapon.grip}_s")}.get(mode)
+        per_power = (weapon.speed_s if seconds is None else seconds) / max(rules["attack_power_per_dps"], 1e-3)
+        share = rules["off_hand_pct"] / 100 if self.hand == "off_hand" else 1
+        share /= weapon.speed_s if mode == "per_second" else 1
+        return (
+            (weapon.min + dps * weapon.speed_s) * share,
+            (weapon.max + dps * weapon.speed_s) * share,
+            per_power * share,
+        )
+
+    def _from_resources(self) -> list[Boost]:
+        row, me, boosts = self.row, self.member.who, []
+        if row.per_extra_cost and row.resource:
+            boosts.append(Boost(v.ADD, row.per_extra_cost * self.scale, resource(me, row.resource), row.extra_cost))
+        if row.block_value_coefficient:
+            boosts.append(
+                Boost(v.ADD, row.block_value_coefficient, stat(me, "block_value"), row.block_value_cap or 1e9)
+            )
+        if row.doses:
+            doses = stacks(s.SUBJECT, self.stage.declare(self.member.aura(row.doses)))
+            boosts += [Boost(v.ADD, row.per_dose, doses, n, [holds(self.points, "==", n)]) for n in _POINTS]
+        return boosts
+
+    def _per_point(self, applies: bool) -> list[Boost]:
+        row = self.row
+        boosts = [Boost(v.ADD, row.per_combo * self.scale, self.points)] if row.per_combo and applies else []
+        for points in _POINTS if applies and (row.per_combo_ap_coefficient or row.spread_ap_coefficient) else ():
+            ticks = max(row.ticks + points * row.per_combo_duration_s / row.tick_interval_s, 1)
+            share = points * (row.per_combo_ap_coefficient + row.spread_ap_coefficient / ticks)
+            boosts.append(
+                Boost(v.ADD, share, stat(self.member.who, self.power), when=[holds(self.points, "==", points)])
+            )
+        return boosts
+
+    def table(self, avoidable: bool = True, crits: bool = True) -> dict[str, Any]:
+        """The fields of an ability that decide its outcome."""
+        row, words = self.row, self.words
+        if row.hit_table == "none":
+            return {}
+        magic = not words.intersection(("melee", "ranged"))
+        kind = "spell" if magic else "melee"
+        factor, sizes = self._crit_factor(row.crit_factor or (self.rules["spell_crit_factor"] if magic else 2))
+        fields: dict[str, Any] = {"kind": v.ONE_ROLL if self.name == SWINGS[0] else v.TWO_ROLLS, "crit_factor": factor}
+        boosts = {}
+        if crits and row.can_crit:
+            fields |= {"crit": f"{kind}_crit", "crit_taken": f"{kind}_crit_taken+crit_taken" if row.hostile else ""}
+            boosts = {"crit": self.modifiers.added("crit_pct", 0.01), "crit_size": sizes}
+        if avoidable and row.hit_table not in ("always", "heal"):
+            fields |= {"hit": f"{kind}_hit", "miss": "spell_miss" if magic else "miss", **self._defences()}
+            both_hands = self.name == SWINGS[0] and self.sheet.off_hand is not None
+            boosts["hit"] = self.modifiers.added("hit_pct", 0.01, -self.rules["dual_wield_miss_pct"] / 100 * both_hands)
+        return {"table": Table(**fields), "boosts": boosts}
+
+    def _defences(self) -> dict[str, Any]:
+        """Only tanks and enemies attack from the front."""
+        if self.row.hit_table != "melee" or self.modifiers.of("unavoidable"):
+            return {}
+        ignored = self.member.stats.get("dodge_ignored", 0)
+        fields: dict[str, Any] = {"dodge": f"dodge+{-ignored:f}" if ignored else "dodge", "expertise": "expertise"}
+        if self.member.character.role in ("tank", "enemy"):
+            fields |= {"parry": "parry", "block": "block"}
+        if self.name == SWINGS[0] and self.member.character.glances:
+            fields |= {"glance": "glance", "glance_factor": self.stage.glance_factor}
+        return fields
+
+    def _crit_factor(self, base: float) -> tuple[float, list[Boost]]:
+        """A passing change is a ratio to the constant factor."""
+        damage, bonus = self.modifiers.factor("crit_damage_pct"), self.modifiers.total("crit_bonus_pct", 0.01)
+
+        def factor(more_damage: float = 0, more_bonus: float = 0) -> float:
+            return max(1 + (base * damage.constant * (1 + more_damage) - 1) * (1 + bonus.constant + more_bonus), 1e-3)
+
+        ratios = [(each, factor(more_damage=each.amount)) for each in damage.boosts]
+        ratios += [(each, factor(more_bonus=each.amount)) for each in bonus.boosts]
+        return factor(), [each._replace(operation=v.SCALE, amount=size / factor() - 1) for each, size in ratios]

@@ -1,0 +1,117 @@
+"""Everyone in an encounter, and what they share while they are being described."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ....kernels.skirmish import vocabulary as s
+from ...game.class_rows.enemies import Group
+from ...skirmish import specs
+from ..character import PROC, Character, Held
+
+PARTY, ENEMIES = range(2)
+GATES_S = 30  # Before the pull, for stances, buffs and pets.
+
+
+@dataclass
+class Member:
+    character: Character
+    index: int
+    team: int
+    name: str  # Its rolls follow from this, so it does not depend on who else is there.
+    x: float = 0
+    z: float = 0
+    owner: int | None = None
+    summoned_as: str = ""  # The `spell` of the effect that brings it.
+    stays_s: float = 0  # Of a summon that does not last.
+    group: Group | None = None  # Of an enemy.
+    flags: list[str] = field(default_factory=list)
+    stats: dict[str, float] = field(default_factory=dict)
+    pools: dict[str, specs.Pool] = field(default_factory=dict)
+    abilities: dict[str, specs.Ability] = field(default_factory=dict)
+    watches: list[specs.Effect] = field(default_factory=list)  # Looked at once a second.
+
+    @property
+    def who(self) -> int:
+        """For effects and conditions, whoever's they are."""
+        return s.UNIT + self.index
+
+    @property
+    def is_player(self) -> bool:
+        return self.team == PARTY and self.owner is None
+
+    def aura(self, name: str) -> str:
+        return f"u{self.index}/{name}"
+
+    def ability(self, name: str) -> str:
+        """As any unit may name it."""
+        return f"{self.index}@{name}"
+
+    def bearer(self, aura: str) -> str:
+        """Who has one of its auras, seen from the ability that it uses: self, target, pet, owner or party."""
+        if not aura.endswith(PROC):
+            return self.character.abilities[aura].bearer
+        scope = next(held.effect.scope for held in self.character.held if held.aura == aura) or "self"
+        return "target" if scope in ("ally", "enemy") else scope
+
+
+@dataclass
+class Stage:
+    rules: Mapping[str, float]
+    parameters: Mapping[str, float]
+    covered: frozenset[str]  # Groups of effects that the raid stands in for.
+    glance_factor: float = 1
+    members: list[Member] = field(default_factory=list)
+    auras: dict[str, specs.Aura] = field(default_factory=dict)
+    notes: dict[str, None] = field(default_factory=dict)
+    _claims: dict[str, tuple[int, str]] = field(default_factory=dict)
+
+    def add(self, character: Character, team: int, name: str, **fields: Any) -> Member:
+        self.members.append(Member(character, len(self.members), team, name, **fields))
+        return self.members[-1]
+
+    def team(self, team: int) -> list[Member]:
+        return [member for member in self.members if member.team == team]
+
+    def pets_of(self, owner: Member) -> list[Member]:
+        return [member for member in self.members if member.owner == owner.index]
+
+    @property
+    def tank(self) -> Member | None:
+        return next((member for member in self.members if member.character.role == "tank"), None)
+
+    def declare(self, aura: str, **fields: Any) -> str:
+        """Sets these of an aura's fields, and adds to its flags."""
+        old = self.auras.get(aura) or specs.Aura()
+        flags = tuple(dict.fromkeys((*old.flags, *fields.pop("flags", ()))))
+        self.auras[aura] = replace(old, flags=flags, **fields)
+        return aura
+
+    def modify(self, aura: str, stat: str, scales: bool, amount: float) -> None:
+        row = self.auras[self.declare(aura)]
+        adds, factors = dict(row.adds), dict(row.scales)
+        if scales:
+            factors[stat] = (1 + factors.get(stat, 0)) * (1 + amount) - 1
+        else:
+            adds[stat] = adds.get(stat, 0) + amount
+        self.auras[aura] = replace(row, adds=adds, scales=factors)
+
+    def counts(self, provider: Member, held: Held) -> bool:
+        """Of effects that do not stack, only the raid's does, or else the first to ask."""
+        group = held.effect.group
+        if group is None:
+            return True
+        claim = provider.index, held.source
+        return group not in self.covered and self._claims.setdefault(group, claim) == claim
+
+    def reaching(self, member: Member) -> Iterator[tuple[Member, Held]]:
+        """Lasting effects that may change this member's abilities, and whose they are."""
+        for provider in self.team(member.team):
+            scopes = {"party", "enemy", "ally"}
+            scopes |= {"pet"} if member.owner == provider.index else set()
+            scopes |= {"owner"} if provider.owner == member.index else set()
+            for held in provider.character.held:
+                own = provider is member and held.effect.scope not in ("pet", "owner")
+                shared = held.effect.scope in scopes and not held.personal
+                if (own or shared) and not held.is_action and self.counts(provider, held):
+                    yield provider, held

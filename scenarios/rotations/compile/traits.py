@@ -1,0 +1,217 @@
+"""A unit's stats and resources, and the auras that change them."""
+
+import math
+from collections.abc import Iterator
+
+from ....kernels.skirmish import vocabulary as s
+from ...game.class_rows.effects import TRAITS, Effect
+from ...game.class_rows.words import SCHOOLS
+from ...game.conditions import ALWAYS, NEVER
+from ...skirmish import specs
+from ..character import Held
+from ..stats import changes_of, conversions
+from .measures import Lens, holds, stacks
+from .modifiers import party_aura
+from .roster import ENEMIES, Member, Stage
+
+WATCH_S = 1.0
+RUNES = ("blood_runes", "frost_runes", "unholy_runes")
+MOST_COMBO_POINTS = 5
+SPENT_MANA = "spent_mana"
+WHILE = "/while"  # In the name of an aura that is renewed for as long as a condition holds.
+
+Change = tuple[str, bool, float]  # A stat, whether it is scaled, and by how much.
+
+_KINDS = ("melee", "ranged", "spell")
+_AS_THEY_ARE = (
+    *("attack_power", "ranged_attack_power", "spell_power", "healing_power", "armor", "block_value", "max_health"),
+    *("max_mana", "max_energy", "max_runic_power", "weapon_dps"),
+)
+# By a flat effect's stat: the kernel's, and how much of it a point gives.
+_FLAT = {
+    **{name: (name, 1.0) for name in _AS_THEY_ARE},
+    **{f"{name}_pct": (name, 0.01) for name in ("dodge", "parry", "block")},
+    "armor_penetration_pct": ("armor_ignored", 0.01),
+    "enemy_dodge_pct": ("dodge_ignored", -0.01),
+    "enemy_melee_hit_pct": ("miss", -0.01),
+    "enemy_spell_hit_pct": ("spell_miss", -0.01),
+    "enemy_crit_pct": ("crit_taken", 0.01),
+    "expertise": ("expertise", 0.0025),
+    "mana_per_5s": ("mana_per_s", 0.2),
+}
+_SCALED = {**{name: name for name in _AS_THEY_ARE}, "energy_regen": "energy_per_s", "rage_from_damage": "rage_gained"}
+_FACTORS = ("threat", "taken", "healing_taken", "rage_gained")
+
+
+def base_stats(stage: Stage, member: Member) -> None:
+    character, rules = member.character, stage.rules
+    sheet, haste = character.sheet, max(rules["haste_rating_per_pct"], 1e-3) * 100
+
+    def share(rating: str, per: str) -> float:
+        return float(getattr(sheet, f"{rating}_rating") / max(rules[per], 1e-3) / 100)
+
+    stats = {name: getattr(sheet, name) for name in _AS_THEY_ARE if hasattr(sheet, name) and name != "max_mana"}
+    for kind in ("melee", "spell"):
+        stats[f"{kind}_crit"] = share(f"{kind}_crit", "crit_rating_per_pct")
+        stats[f"{kind}_hit"] = share(f"{kind}_hit", f"{kind}_hit_rating_per_pct")
+        stats[f"{kind}_time"] = 1 / (1 + getattr(sheet, f"{kind}_haste_rating") / haste)
+    stats["ranged_time"] = stats["melee_time"] / (1 + character.row.ranged_haste_pct / 100)
+    stats["expertise"] = share("expertise", "expertise_rating_per_point") / 4
+    stats["armor_ignored"] = min(share("armor_penetration", "armor_penetration_rating_per_pct"), 1)
+    member.stats = {"speed": rules["run_yd_per_s"], **stats, **member.stats}
+    if member.is_player:
+        _equip_player(stage, member)
+
+
+def _equip_player(stage: Stage, member: Member) -> None:
+    character, rules, stats = member.character, stage.rules, member.stats
+    sheet, tanks = character.sheet, character.role == "tank"
+    defaults = {
+        "dodge": rules["tank_dodge_pct" if tanks else "dodge_pct"],
+        "parry": rules["tank_parry_pct"] * (tanks and bool(sheet.main_hand) and sheet.main_hand.grip != "paw"),  # type: ignore[union-attr]
+        "block": rules["tank_block_pct"] * (tanks and sheet.shield),
+    }
+    for name, default_pct in defaults.items():
+        given_pct = getattr(sheet, f"{name}_pct")
+        stats[name] = (default_pct if given_pct is None else given_pct) / 100
+    stats |= {"miss": rules["enemy_miss_pct"] / 100, "crit_taken": -float(tanks)}
+    stats["threat"] = 1 + character.row.threat_pct / 100
+    used = {character.resource, *(row.resource for row in character.abilities.values())}
+    pools = {
+        "mana": specs.Pool(sheet.max_mana, sheet.mana_per_5s / 5 + spirit_regen(stage, member)),
+        "rage": specs.Pool(100, 0, 0, 2.5 / rage_conversion(stage, member)),
+        "energy": specs.Pool(100, rules["energy_per_s"]),
+        "runic_power": specs.Pool(100, 0, 0),
+    }
+    member.pools = {name: pool for name, pool in pools.items() if name in used}
+    member.pools["combo_points"] = specs.Pool(MOST_COMBO_POINTS, 0, 0, lost_with_target=True)
+    if any(getattr(row, rune) for row in character.abilities.values() for rune in RUNES):
+        member.pools |= dict.fromkeys(RUNES, specs.Pool(2))
+    for name, pool in member.pools.items():
+        stats |= {f"max_{name}": pool.most, f"{name}_per_s": pool.per_s}
+    stage.modify(member.aura(SPENT_MANA), "mana_per_s", False, spirit_regen(stage, member) * (_kept(member) - 1))
+
+
+def rage_conversion(stage: Stage, member: Member) -> float:
+    return max(stage.rules["rage_conversion"] * member.character.scale, 1e-3)
+
+
+def spirit_regen(stage: Stage, member: Member) -> float:
+    """Mana a second. The game's factor falls with level; here the rate shrinks with the sheet."""
+    character = member.character
+    return stage.rules["spirit_regen"] * character.sheet.spirit * math.sqrt(character.sheet.intellect / character.scale)
+
+
+def _kept(member: Member) -> float:
+    """The share of spirit's mana that keeps coming while it casts."""
+    lasting = [held for held in member.character.held if _is_constant(member, held)]
+    return min(sum(held.effect.value for held in lasting if held.effect.stat == "regen_while_casting_pct") / 100, 1)
+
+
+def _is_constant(member: Member, held: Held) -> bool:
+    character = member.character
+    lasts = not held.aura or held.aura in character.constant
+    return lasts and character.condition(held.effect.when, held.source) == ALWAYS
+
+
+def is_trait(held: Held) -> bool:
+    effect = held.effect
+    general_threat = effect.effect == "threat_pct" and not effect.to and not held.about
+    return not held.is_action and (effect.effect in (*TRAITS, "gain") or general_threat)
+
+
+def add_traits(stage: Stage, provider: Member) -> None:
+    seen = set()
+    for held in filter(is_trait, provider.character.held):
+        identity = held.aura, held.effect.effect, held.effect.stat, held.effect.to
+        if stage.counts(provider, held) and not (held.effect.name and identity in seen):
+            seen.add(identity)
+            _add_trait(stage, provider, held)
+
+
+def _add_trait(stage: Stage, provider: Member, held: Held) -> None:
+    character, effect = provider.character, held.effect
+    condition = ALWAYS if held.aura != held.gate else character.condition(effect.when, held.source)
+    gate = held.aura if held.aura not in character.constant else ""
+    if condition == NEVER:
+        return
+    if gate and condition == ALWAYS:
+        bearers = stage.team(provider.team) if provider.bearer(gate) == "party" else [provider]
+        for member in bearers:
+            _wear(stage, party_aura(provider, gate, member), member, held)
+        return
+    for member in _recipients(stage, provider, effect):
+        if condition == ALWAYS:
+            for name, scales, amount in _changes(stage, member, held, constant=True):
+                old = member.stats.get(name, float(scales and (name in _FACTORS or name.endswith("_taken"))))
+                member.stats[name] = old * max(1 + amount, 0) if scales else old + amount
+            continue
+        aura = provider.aura(f"{held.source}{WHILE}{len(provider.watches)}")
+        when = Lens(stage, provider, s.TARGET).clauses(condition)
+        when += [holds(stacks(provider.who, stage.declare(provider.aura(gate))))] if gate else []
+        _wear(stage, aura, member, held)
+        provider.watches.append(specs.Effect(s.APPLY_AURA, aura, member.who, when=when, duration_s=WATCH_S + 0.05))
+
+
+def _recipients(stage: Stage, provider: Member, effect: Effect) -> list[Member]:
+    others = {"party": stage.team(provider.team), "enemy": stage.team(ENEMIES), "pet": stage.pets_of(provider)}
+    return others.get(effect.scope or "", [provider])
+
+
+def _wear(stage: Stage, aura: str, member: Member, held: Held) -> None:
+    stage.declare(aura, flags=["incapacitated"] * (held.effect.effect == "stun"))
+    for change in _changes(stage, member, held, constant=False):
+        stage.modify(aura, *change)
+
+
+def _changes(stage: Stage, member: Member, held: Held, constant: bool) -> Iterator[Change]:
+    effect, stats = held.effect, member.stats
+    kind, name, share = effect.effect, effect.stat or "", effect.value / 100
+    if kind == "damage_taken_pct":
+        schools = SCHOOLS[1:] if "magic" in effect.to else [each for each in effect.to if each in SCHOOLS]
+        yield from ((each, True, share) for each in [f"{school}_taken" for school in schools] or ["taken"])
+    elif kind == "haste_pct":
+        yield from ((f"{each}_time", True, 1 / max(1 + share, 0.01) - 1) for each in effect.to or _KINDS)
+    elif kind in ("swing_time_pct", "threat_pct"):
+        yield "threat" if kind == "threat_pct" else "melee_time", True, share
+    elif kind == "redirect_threat_pct":
+        yield "threat_given", False, share
+    elif kind == "gain":
+        pool, _, of = name.partition("_pct_")
+        unit = {"max": stats.get(f"max_{pool}", 0) / 100, "base": base_mana(member) / 100}.get(of, 1)
+        yield f"{pool}_per_s", False, effect.value * unit / (effect.period_s or 1)
+    elif name == "healing_taken_pct":
+        yield "healing_taken", True, share
+    elif name == "regen_while_casting_pct":
+        yield "mana_per_s", False, 0 if constant else spirit_regen(stage, member) * min(share, 1 - _kept(member))
+    elif name in ("spirit", "spirit_regen") and kind == "stat_pct":
+        yield "mana_per_s", False, spirit_regen(stage, member) * _kept(member) * share
+    elif kind == "stat_flat" and name in _FLAT:
+        yield _FLAT[name][0], False, effect.value * _FLAT[name][1]
+    elif kind == "stat_pct" and name in _SCALED:
+        yield _SCALED[name], True, share
+    elif kind not in ("stun", "mark"):
+        yield from _derived(stage, member, held)
+
+
+def _derived(stage: Stage, member: Member, held: Held) -> list[Change]:
+    """What follows from a change to the sheet, worked out from the sheet at the pull."""
+    sheet, found = {**dict(member.character.sheet), "level": member.character.level}, []
+    for name, scales, amount, source in changes_of(held.effect, stage.rules):
+        amount *= sheet.get(source, 0) if source else sheet[name] / 100 if scales else 1
+        follows = [
+            (c.stat, amount * c.amount) for c in conversions(member.character.row, stage.rules) if c.source == name
+        ]
+        for each, more in ((name, amount), *follows):
+            per_pct = stage.rules.get(f"{each}_per_pct") or stage.rules.get(f"{each[6:]}_per_pct")
+            if each in _FLAT:
+                found.append((_FLAT[each][0], False, more * _FLAT[each][1]))
+            elif per_pct and "haste" not in each:
+                found.append((each.removesuffix("_rating"), False, more / per_pct / 100))
+    if not found:
+        stage.notes[f"Not modelled: what {held.source} does to {held.effect.stat} during the fight."] = None
+    return found
+
+
+def base_mana(member: Member) -> float:
+    return member.character.row.base_mana * member.character.scale

@@ -1,0 +1,22 @@
+"""What may name a rotation scenario: a spec, a preset, a file or a mapping."""
+
+import os
+from collections.abc import Mapping
+
+from ..game.documents import SUFFIXES, Document, ScenarioLike, presets, read_scenario
+from ..inputs.errors import ScenarioError, shown
+from ..inputs.names import folded
+
+
+def read_rotation(source: ScenarioLike) -> Document:
+    """Text that is neither a file's nor a preset's name is taken for a spec's, and checked with the scenario."""
+    if not isinstance(source, Mapping | str | os.PathLike):
+        raise ScenarioError("spec", f"should be a name such as mage/fire, a file or a mapping, not {shown(source)}.")
+    if isinstance(source, str) and not _names_scenario(source):
+        return Document({"spec": source}, "", source)
+    return read_scenario(source)
+
+
+def _names_scenario(text: str) -> bool:
+    is_preset = folded(text.removeprefix("rotations/")) in map(folded, presets())
+    return is_preset or text.lower().endswith(SUFFIXES) or os.path.isfile(os.path.expanduser(text))

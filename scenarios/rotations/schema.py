@@ -1,0 +1,61 @@
+"""The keys of a rotation scenario: one that has `spec`."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from ..game.class_rows.enemies import LONGEST_FIGHT_S, FightLength
+from ..game.class_rows.profiles import Priority
+from ..game.class_rows.words import CreatureType, Key, Keys
+from ..inputs.fields import Amount, Dotted, Flag, Level, Name, Number, Several, Table, Text, Whole, Word
+from ..pets.schema import FORMAT, RuleSet, Seed
+
+MOST_TIMELINES = 10_000_000
+
+RawRows = Annotated[dict[Key, dict[str, Any]], Field(max_length=100)]
+
+
+class Fight(Table):
+    length_s: FightLength | None = None  # By default, the encounter's.
+
+
+class Target(Table):
+    """Changes the encounter's first group of enemies."""
+
+    armor: Amount | None = None
+    count: Annotated[Whole, Field(ge=1, le=10)] | None = None
+    type: Word[CreatureType] = "demon"
+
+
+class Pet(Table):
+    family: Name = "wolf"  # The one that Call Pet brings.
+    talents: dict[Name, Any] | Text | None = None
+
+
+class RotationScenario(Table):
+    format: Annotated[Whole, Field(ge=1, le=FORMAT)] = FORMAT
+    name: Text = ""
+    description: Text = ""
+    seed: Seed = 1
+    timelines: Annotated[Whole, Field(ge=1, le=MOST_TIMELINES)] = 500
+    rules: RuleSet = "azerothcore"
+    spec: Name
+    secondary: Key | None = None
+    level: Level = 80
+    talents: dict[Key, Annotated[Whole, Field(ge=0, le=9)]] | Text = "plan"
+    priority: Priority | None = None
+    stats: dict[Key, Any] = {}
+    pet: Pet = Pet()
+    encounter: Key | None = None  # By default the dummy, or the party for a healer or tank.
+    party: Annotated[Several[Name], Field(max_length=4)] | None = None  # The other members.
+    raid_buffs: Flag | Keys = True
+    fight: Fight = Fight()
+    target: Target = Target()
+    policy: dict[Key, Annotated[Number, Field(ge=0, le=LONGEST_FIGHT_S)]] = {}
+    abilities: RawRows = {}  # Added to the spec's class.
+    classes: RawRows = {}
+    tuning: Annotated[dict[str, Any], Dotted] = {}
+
+    def document(self) -> dict[str, Any]:
+        """Plain data that gives this scenario again."""
+        return {"format": FORMAT, **self.model_dump(mode="json", exclude_unset=True, warnings=False)}

@@ -1,0 +1,122 @@
+"""A character's stats at the pull.
+
+The bundled sheets are totals that already count some build's talents and buffs. Those are taken out, what is left
+shrinks with the level, and the character's own go in. So that build at level 80 gets the totals back.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from ..game.class_rows.effects import Effect
+from ..game.class_rows.profiles import ClassRow, Sheet
+from ..game.conditions import ALWAYS
+from ..pets.attacks import armor_constant
+from .character import Character, Held
+
+ATTRIBUTES = ("strength", "agility", "stamina", "intellect", "spirit")
+WEAPONS = ("main_hand", "off_hand", "ranged")
+
+# Each follows those that it is derived from.
+_AMOUNTS = (
+    *ATTRIBUTES,
+    *("armor", "attack_power", "ranged_attack_power", "spell_power", "healing_power", "mana_per_5s"),
+    *("block_value", "max_health", "max_mana"),
+)
+_RATINGS = tuple(name for name in Sheet.model_fields if name.endswith("_rating"))
+_RATING_OF = {
+    "expertise": ("expertise_rating", "expertise_rating_per_point"),
+    "armor_penetration_pct": ("armor_penetration_rating", "armor_penetration_rating_per_pct"),
+}
+_KINDS = {"melee": "melee", "ranged": "melee", "spell": "spell", "heal": "spell"}
+
+Rules = Mapping[str, float]
+
+
+class Change(NamedTuple):
+    stat: str
+    scales: bool
+    amount: float
+    source: str | None = None
+
+
+def changes_of(effect: Effect, rules: Rules) -> list[Change]:
+    """What an effect does to the sheet: nothing, if it is about something else, or about shots alone."""
+    kind, stat, value = effect.effect, effect.stat or "", effect.value
+    if kind in ("crit_pct", "hit_pct") and set(effect.to) <= set(_KINDS) and effect.to != ("ranged",):
+        kinds = dict.fromkeys(_KINDS[each] for each in effect.to or _KINDS)
+        if kind == "crit_pct":
+            return [Change(f"{each}_crit_rating", False, value * rules["crit_rating_per_pct"]) for each in kinds]
+        return [Change(f"{each}_hit_rating", False, value * rules[f"{each}_hit_rating_per_pct"]) for each in kinds]
+    if kind == "stat_flat" and stat in _RATING_OF:
+        return [Change(_RATING_OF[stat][0], False, value * rules[_RATING_OF[stat][1]])]
+    stats = ATTRIBUTES if stat == "all_attributes" else [stat] if stat in (*_AMOUNTS, *_RATINGS) else []
+    if kind == "stat_from_stat":
+        return [Change(each, False, value / 100, effect.from_stat) for each in stats]
+    return [Change(each, kind == "stat_pct", value) for each in stats if kind in ("stat_flat", "stat_pct")]
+
+
+def is_in_sheet(held: Held, character: Character, rules: Rules) -> bool:
+    effect = held.effect
+    if effect.scope not in (None, "self", "party") or held.about or effect.times or not changes_of(effect, rules):
+        return False
+    lasts = not held.aura or held.aura in character.constant
+    return lasts and character.condition(effect.when, held.source) == ALWAYS
+
+
+def sheet_changes(character: Character, rules: Rules) -> Iterator[Change]:
+    """The sheets are a raid's, so what a character would give its party is in them either way."""
+    yield from conversions(character.row, rules)
+    for held in character.held:
+        if held.effect.scope != "party" and is_in_sheet(held, character, rules):
+            yield from changes_of(held.effect, rules)
+
+
+def conversions(row: ClassRow, rules: Rules) -> list[Change]:
+    crit = rules["crit_rating_per_pct"]
+    return [
+        Change("attack_power", False, row.ap_per_strength, "strength"),
+        Change("attack_power", False, row.ap_per_agility, "agility"),
+        Change("ranged_attack_power", False, row.ap_per_agility, "agility"),
+        Change("max_health", False, rules["health_per_stamina"], "stamina"),
+        Change("max_mana", False, rules["mana_per_intellect"], "intellect"),
+        Change("melee_crit_rating", False, crit / max(rules["agility_per_crit_pct"], 1), "agility"),
+        Change("spell_crit_rating", False, crit / max(rules["intellect_per_crit_pct"], 1), "intellect"),
+    ]
+
+
+def _by_stat(changes: Iterable[Change]) -> dict[str, list[Change]]:
+    grouped = defaultdict(list)
+    for change in changes:
+        grouped[change.stat].append(change)
+    return grouped
+
+
+def _sum_and_factor(changes: list[Change], stats: Mapping[str, Any], scale: float) -> tuple[float, float]:
+    """A rating is level 80's, so one that comes from an amount takes that amount at level 80's size."""
+    total, factor = 0.0, 1.0
+    for stat, scales, amount, source in changes:
+        if scales:
+            factor *= max(1 + amount / 100, 0.01)
+        else:
+            total += amount * (stats.get(source, 0) / (scale if stat in _RATINGS else 1) if source else 1)
+    return total, factor
+
+
+def rebuilt(
+    sheet: Sheet, counted: Iterable[Change], own: Iterable[Change], level: int, scale: float, fixed: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The sheet's fields with `counted` taken out and `own` put in. What derives from a `fixed` one follows it."""
+    given: dict[str, Any] = {**sheet.model_dump(), "level": 80}
+    stats, out, into = {**given, "level": level}, _by_stat(counted), _by_stat(own)
+    for stat in (*_AMOUNTS, *_RATINGS):
+        total, factor = _sum_and_factor(out.get(stat, []), given, 1)
+        bare = (given[stat] / factor - total) * (1 if stat in _RATINGS else scale)
+        total, factor = _sum_and_factor(into.get(stat, []), stats, scale)
+        stats[stat] = fixed.get(stat, max((bare + total) * factor, float(stat == "max_health")))
+    stats["armor"] *= armor_constant(level) / armor_constant(80) / scale  # It stops the same share at any level.
+    for slot in WEAPONS:
+        if weapon := given[slot]:
+            stats[slot] = {**weapon, "min": weapon["min"] * scale, "max": weapon["max"] * scale}
+    del stats["level"]
+    return {**stats, "ammo_dps": given["ammo_dps"] * scale, **fixed}

@@ -1,0 +1,225 @@
+"""Summons as characters. Their numbers at the pull are those that a pet scenario resolves to."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ..game import talents as pet_talents
+from ..game.class_rows.abilities import Ability
+from ..game.class_rows.effects import Effect
+from ..game.class_rows.profiles import Guardian, Sheet, Weapon
+from ..game.conditions import both
+from ..game.documents import Document
+from ..game.pet_rows import Spell
+from ..inputs.errors import ScenarioError
+from ..inputs.names import title
+from ..pets.attack_tables import base_chances
+from ..pets.attacks import SWING, Attack
+from ..pets.setup import resolve
+from ..pets.spellbook import ILLEGAL
+from ..pets.unit import Unit
+from ..skirmish.specs import Pool
+from . import policy
+from .character import Character, Held, Step
+from .player import Player, Trainer, held_by
+from .schema import RotationScenario
+
+HUNTERS_PET = "pet"  # What Call Pet summons: the scenario's `pet.family`.
+
+# The passing effects of the pet tables that carry over.
+_EFFECTS: dict[str, dict[str, Any]] = {
+    "damage_pct": {"effect": "damage_pct"},
+    "melee_haste_pct": {"effect": "haste_pct", "to": ("melee",)},
+    "attack_power_flat": {"effect": "stat_flat", "stat": "attack_power"},
+    "attack_power_pct": {"effect": "stat_pct", "stat": "attack_power"},
+}
+_CAUSES = {"melee": "melee", "swing": "auto_attack", "special": "special"}
+
+
+class Summon(NamedTuple):
+    character: Character
+    pools: dict[str, Pool]
+    notes: list[str]
+
+
+class Stable:
+    def __init__(self, trainer: Trainer, scenario: RotationScenario, buffs: Sequence[str]) -> None:
+        self.trainer, self.scenario, self.buffs, self.rules = trainer, scenario, buffs, trainer.rules
+
+    def summon(self, owner: Player, effect: Effect) -> Summon:
+        name = effect.spell or HUNTERS_PET
+        if guardian := owner.character.row.guardians.get(name):
+            return self._guardian(owner, name, guardian)
+        level = owner.character.level
+        try:
+            return _translated(self._resolved(owner, name, effect, level), self.trainer, 1)
+        except ScenarioError as error:
+            if error.key != "pet.level":
+                raise ScenarioError(error.key, error.problem) from None
+        # The pet tables have this one at level 80 alone.
+        return _translated(self._resolved(owner, name, effect, 80), self.trainer, owner.character.scale)
+
+    def _guardian(self, owner: Player, name: str, row: Guardian) -> Summon:
+        master, book = owner.character, self.trainer.book
+        for each in set(row.abilities) - set(book.names(owner.spec.klass, "abilities")):
+            raise ScenarioError(f"guardians.{name}.abilities", f"{each} is not an ability of the class; add it.")
+        sheet = Sheet(
+            attack_power=master.sheet.attack_power * row.attack_power_pct / 100,
+            spell_power=master.sheet.spell_power * row.spell_power_pct / 100,
+            melee_hit_rating=master.sheet.melee_hit_rating,
+            spell_hit_rating=master.sheet.spell_hit_rating,
+            main_hand=row.main_hand,
+        )
+        abilities = {each: book.ability(owner.spec.klass, each, master.level) for each in row.abilities}
+        return Summon(_character(name, master.level, None, sheet, abilities, self.trainer), {}, [])
+
+    def _resolved(self, owner: Player, name: str, effect: Effect, level: int) -> Unit:
+        scenario, character, rules = self.scenario, owner.character, self.rules
+        sheet, size = character.sheet, self.trainer.scale(level) / character.scale
+        stats = ("ranged_attack_power", "attack_power", "spell_power", "strength", "stamina", "intellect", "armor")
+        kind = "spell" if character.fights == "caster" else "melee"
+        known = {talent.name for talent in pet_talents.class_talents(owner.spec.klass)}
+        shared = {
+            name for name, each in owner.talents.items() if any(e.scope == "party" for e in each.effects.values())
+        }
+        chosen = scenario.pet.model_dump(exclude_none=True) if name == HUNTERS_PET else {"family": name}
+        data = {
+            "rules": scenario.rules,
+            "owner": {
+                **{stat: getattr(sheet, stat) * size for stat in stats},
+                "hit_pct": min(getattr(sheet, f"{kind}_hit_rating") / max(rules[f"{kind}_hit_rating_per_pct"], 1), 100),
+                "crit_pct": min(getattr(sheet, f"{kind}_crit_rating") / max(rules["crit_rating_per_pct"], 1), 100),
+                "haste_pct": min(sheet.melee_haste_rating / max(rules["haste_rating_per_pct"], 1), 1000),
+                "talents": {name: rank for name, rank in owner.build.items() if name in known - shared},
+                "dots": min(sum(bool(row.ticks and row.maintained) for row in character.abilities.values()), 20),
+            },
+            "pet": {**chosen, "level": level, "buffs": list(self.buffs) * (level == 80 and not effect.duration_s)},
+            "cooldowns": dict.fromkeys(("kill_command", "bestial_wrath"), "never"),  # The class's own rows.
+            "tuning": self.trainer.book.pet_tuning,
+        }
+        return resolve(Document(data, "", name)).units[0]
+
+
+def _character(
+    name: str, level: int, resource: str | None, sheet: Sheet, abilities: Mapping[str, Ability], trainer: Trainer
+) -> Character:
+    fights = "melee" if sheet.main_hand else "caster"
+    character = Character(name, level, "pet", fights, resource, sheet, trainer.surroundings, abilities=dict(abilities))
+    character.held, character.known = list(held_by(abilities)), frozenset(abilities)
+    for each, row in abilities.items():
+        lapsed = "in_combat" if not row.hostile else f"target_stacks({each}) == 0" if row.ticks else ""
+        character.steps.append(Step(each, policy.aim_of(row), both(lapsed, row.when)))
+    return character
+
+
+def _translated(unit: Unit, trainer: Trainer, size: float) -> Summon:
+    stats, family, world, rules = unit.stats, unit.family, unit.world, trainer.rules
+    spells = list(unit.training.spells.values())
+    used = [each for each in spells if each.is_used and (each.name in unit.attacks or _passing(each))]
+    abilities = {each.name.rpartition(".")[2]: _row(unit, each, size) for each in used if not each.needs}
+    held, weapon, swing = [h for each in spells for h in _procs(each)], None, unit.attacks.get(SWING)
+    if swing and swing.hit:
+        factor, speed_s = _swing_factor(unit), stats.base_swing_s
+        from_power = stats.attack_power.value * speed_s / rules["attack_power_per_dps"]
+        low, high = (max(end.value / factor - from_power, 0) * size for end in (swing.hit.low, swing.hit.high))
+        weapon = Weapon(min=low, max=high, speed_s=speed_s, grip="paw")
+        haste_pct = 100 * (1000 * speed_s / stats.swing_interval_ms.value - 1)
+        odds = _odds(unit, swing, factor)
+        held += [Held(SWING, Effect(effect=kind, value=value, to=("auto_attack",))) for kind, value in odds.items()]
+        held.append(Held(SWING, Effect(effect="haste_pct", value=haste_pct, to=("melee",))))
+    expertise = family.base_expertise + stats.from_owner_hit(family.expertise_per_owner_hit)
+    sheet = Sheet(
+        attack_power=max(stats.attack_power.value, 0) * size,
+        spell_power=stats.spell_power.value * size,
+        expertise_rating=expertise * rules["expertise_rating_per_point"],
+        main_hand=weapon,
+    )
+    character = _character(family.name, unit.pet.level, family.resource, sheet, abilities, trainer)
+    character = replace(character, held=character.held + held, swing_school=family.swing_school, glances=family.glances)
+    pool = world.draft.pools[unit.pool]
+    pools: dict[str, Pool] = {family.resource: Pool(pool.cap, 1000 * pool.gain / pool.interval_ms)}
+    notes = [*(note for note in world.notes if note.startswith(f"{ILLEGAL}pet.")), *_left_out(unit, used)]
+    if world.rules.choice_at_random and sum(row.hostile for row in abilities.values()) > 1:
+        notes.append(f"Assumption: the {title(family.name)} takes its abilities in order, not at random as in `run`.")
+    return Summon(character, pools, notes)
+
+
+def _swing_factor(unit: Unit) -> float:
+    factor = unit.happiness.factor().value if unit.happiness else 1.0
+    for source, amount, *_ in unit.bearer.effects("damage_pct", unit.attacks[SWING].spell.all_tags):
+        factor *= 1 + source.value * amount / 100
+    return max(factor, 1e-3)
+
+
+def _odds(unit: Unit, attack: Attack, factor: float) -> dict[str, float]:
+    """What the pet brings to an attack, without what its target takes away."""
+    base = base_chances(unit.world, unit.pet.level, attack.spell.table, attack.spell.name == SWING, 0, False)
+    return {
+        "damage_pct": 100 * (factor - 1),
+        "crit_pct": attack.odds.crit.value + base.crit_suppression,
+        "hit_pct": base.miss - attack.odds.miss.value,
+    }
+
+
+def _passing(spell: Spell) -> dict[str, dict[str, Any]]:
+    effects = [(key, amount) for key, amount in spell.effects.items() if spell.duration_s and spell.on == "pet"]
+    return {key: {**_EFFECTS[key], "value": amount} for key, amount in effects if key in _EFFECTS}
+
+
+def _procs(spell: Spell) -> Iterator[Held]:
+    causes = tuple(_CAUSES[each] for each in spell.applied_by if each in _CAUSES)
+    for effect in _passing(spell).values() if causes and not spell.needs else ():
+        effect |= {"chance_pct": spell.chance_pct, "duration_s": spell.duration_s, "max_stacks": spell.max_stacks}
+        yield Held(spell.name, Effect(**effect, on="crit" if spell.applied_on == "crit" else "hit", of=causes))
+
+
+def _row(unit: Unit, spell: Spell, size: float) -> Ability:
+    attack, family = unit.attacks.get(spell.name), unit.family
+    cooldown_s = _changed(unit, spell, spell.cooldown_s, "cooldown_s", "cooldown_pct")
+    cost = _changed(unit, spell, spell.cost + spell.cost_pct_base * unit.stats.base.mana // 100, "", "cost_pct")
+    fields: dict[str, Any] = {
+        "use": "triggered",
+        "gcd_s": spell.gcd_s and spell.gcd_s + family.reaction_s,
+        "cooldown_s": cooldown_s,
+        "cast_s": _changed(unit, spell, spell.cast_s, "cast_s", ""),
+        "cost": cost,
+        "when": f"resource >= {family.dump_reserve:f}" if "focus_dump" in spell.tags and family.dump_reserve else "",
+        "tags": ("special",) if attack else (),
+    }
+    if not attack:
+        fields |= {"aura": _passing(spell), "duration_s": spell.duration_s, "aura_on": "self"}
+        return Ability(**fields).model_copy(update={"resource": family.resource})
+    formula = attack.hit or attack.tick
+    assert formula
+    fields |= {"school": spell.school, "hit_table": spell.table.replace("none", "always"), "bleed": spell.bleed}
+    fields |= {"max_targets": spell.max_targets, "crit_factor": attack.odds.crit_factor, "can_crit": spell.can_crit}
+    fields["own"] = _odds(unit, attack, formula.factor.value)
+    magic = spell.school != "physical" or unit.world.rules.physical_spell_power
+    if attack.hit and spell.weapon_pct:
+        fields |= {"weapon": "main_hand", "weapon_pct": spell.weapon_pct, "weapon_flat": spell.weapon_flat * size}
+    elif attack.hit:
+        fields |= {"min": attack.hit.low.value * size, "max": attack.hit.high.value * size}
+    if attack.hit:
+        fields |= {"ap_coefficient": spell.ap_coefficient, "sp_coefficient": spell.sp_coefficient * magic}
+        fields["hit_meets_armor"] = attack.hit.armor is not None
+    if attack.tick:
+        fields |= {"tick": size * (attack.tick.low.value + attack.tick.high.value) / 2, "ticks": spell.ticks}
+        fields |= {"tick_interval_s": max(spell.tick_interval_s, 0.1), "tick_ap_coefficient": spell.tick_ap_coefficient}
+        fields["tick_sp_coefficient"] = spell.tick_sp_coefficient * magic
+    return Ability(**fields).model_copy(update={"resource": family.resource})  # Focus is no class's resource.
+
+
+def _changed(unit: Unit, spell: Spell, value: float, flat: str, percent: str) -> float:
+    for source, amount, *_ in unit.bearer.effects(flat, spell.all_tags) if flat and value else ():
+        value += source.value * amount
+    for source, amount, *_ in unit.bearer.effects(percent, spell.all_tags) if percent else ():
+        value *= 1 + source.value * amount / 100
+    return max(value, 0)
+
+
+def _left_out(unit: Unit, used: list[Spell]) -> list[str]:
+    timed = [each for each in unit.training.spells.values() if each.duration_s and each.effects and not each.needs]
+    whole = [each for each in timed if each.effects.keys() <= _passing(each).keys()]
+    carried = {each.name for each in whole if each in used or any(_procs(each))}
+    names = [title(each.name) for each in timed if each.name not in carried and each.category != "hunter_talent"]
+    return [f"Not modelled, or only in part, on the {title(unit.family.name)}: {', '.join(names)}."] * bool(names)

@@ -1,0 +1,1 @@
+"""Builds plans for the timeline kernel."""

@@ -12,6 +12,7 @@ import numpy as np
 import petbalance
 from petbalance.runtime.arena_model import ArenaModel
 from petbalance.scenarios.arena.matrix import compositions
+from petbalance.scenarios.game.database import bundled
 from petbalance.scenarios.game.documents import Document
 
 GAME_MATCHES_PER_S = 100  # What the game's batch mode claims, with all its workers.
@@ -28,7 +29,7 @@ def whole_matrix(matches: int) -> None:
 
 
 def against_fine_steps() -> None:
-    base, teams = compositions(Document({}, "", ""), {}, 2)
+    base, teams = compositions(Document({}, "", "", bundled()), {}, 2)
     seconds, same, wins = np.zeros(2), 0, np.zeros(2, int)
     for seed, (one, two) in enumerate(product(teams, repeat=2)):
         batches = []

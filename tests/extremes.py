@@ -8,6 +8,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Literal, Union, get_args, get_origin
 
 import generated
+from helpers import GAME
 from pydantic import BaseModel
 
 from petbalance.scenarios.arena import rows as arena_rows
@@ -152,7 +153,7 @@ def rotation(seed):
         row = fields(rng, Ability, rng.randint(0, 6), word, ("level", "talent", "elite_with"))
         return given | row | {"aura": effects(), "own": effects()}
 
-    spec = rng.choice(class_catalog.bundled_specs())
+    spec = rng.choice(class_catalog.stock_specs(GAME))
     scenario = {
         "spec": str(spec),
         "seed": seed,

@@ -2,11 +2,11 @@
 
 import random
 
+from helpers import GAME, read_document
+
 from petbalance.scenarios.game import talents
 from petbalance.scenarios.game.catalog import Catalog
-from petbalance.scenarios.game.documents import read_scenario
 from petbalance.scenarios.inputs.overrides import overridden
-from petbalance.scenarios.pets.schema import Scenario
 
 BUFFS = ["blessing_of_kings", "battle_shout", "windfury_totem", "leader_of_the_pack", "unleashed_rage"]
 DEBUFFS = ["sunder_armor", "faerie_fire", "mangle", "blood_frenzy", "heart_of_the_crusader"]
@@ -78,14 +78,14 @@ def encounter(rng, length_s):
 
 
 def with_hunter(rng, plain):
-    hunter = read_scenario(rng.choice(["hunter-bm", "hunter-mm", "hunter-sv"])).data
+    hunter = read_document(rng.choice(["hunter-bm", "hunter-mm", "hunter-sv"])).data
     changes = {
         **{key: plain[key] for key in ("seed", "fight", "events")},
         "rules": rng.choice(["azerothcore", "simplified", "classic"]),
         "target.count": rng.choice([1, 3]),
         "owner.hit_pct": rng.choice([3, 8]),
         "owner.mana": rng.choice([2500, 13_000]),
-        "owner.talents": build(rng, talents.class_talents("hunter"), 0.8),
+        "owner.talents": build(rng, talents.class_talents(GAME, "hunter"), 0.8),
     }
     if rng.random() < 0.5:
         changes["owner.rotation"] = rng.choice(["beast_mastery", "marksmanship", "survival"])
@@ -97,14 +97,16 @@ def scenario(number):
     rng, plain = random.Random(-number), plain_scenario(number)
     if number % 2 == 0:
         return plain if number % 6 else with_hunter(rng, plain)
-    catalog = Catalog(Scenario())
+    catalog = Catalog(GAME)
     family = catalog.family(rng.choice([name for name in catalog.family_names() if name != "creature"]), "")
-    relevant = [talent for talent in talents.class_talents(family.owner_class) if talent.name in catalog.spells.rows]
+    relevant = [
+        talent for talent in talents.class_talents(GAME, family.owner_class) if talent.name in catalog.spells.rows
+    ]
     changes = encounter(rng, plain["fight"]["length_s"]) | {
         "rules": rng.choice(["azerothcore", "simplified", "classic", "classic"]),
         "switches": {name: "classic" for name in catalog.switches if rng.random() < 0.1},
         "pet.family": family.name,
-        "pet.talents": build(rng, talents.pet_tree(family.tree, family.name), 0.6),
+        "pet.talents": build(rng, talents.pet_tree(GAME, family.tree, family.name), 0.6),
         "pet.buffs": plain["pet"]["buffs"] + some(rng, ["hunter_t9_4pc", "hunter_t10_2pc"], 2),
         "owner.talents": build(rng, relevant, 0.6),
         "owner.ranged_crits_per_s": rng.choice([0, 0.7]),

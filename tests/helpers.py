@@ -4,7 +4,13 @@ from itertools import pairwise
 
 import petbalance
 from petbalance.jobs.listing import listing
+from petbalance.scenarios.game.database import bundled
+from petbalance.scenarios.game.documents import read_scenario
+from petbalance.scenarios.inputs.notes import texts
 from petbalance.scenarios.pets.schema import Scenario
+from petbalance.scenarios.pets.setup import resolve
+
+GAME = bundled()
 
 # The setting of the worked examples: a happy level 80 Cat with 2,000 attack power, which never crits.
 EXAMPLE = {
@@ -18,6 +24,19 @@ EXAMPLE = {
 CORE_MIDPOINTS = {"rules": "azerothcore", "switches.damage_rolls": "simplified", "switches.attack_table": "simplified"}
 NO_RAKE = {"pet.autocast.rake": False}
 NO_CLAW = {"pet.autocast.claw": False}
+
+
+def read_document(scenario):
+    return read_scenario(scenario, GAME)
+
+
+def load(scenario, overrides=None):
+    """A pet scenario, resolved."""
+    return resolve(read_document(scenario), overrides)
+
+
+def notes(scenario, overrides=None):
+    return texts(load(scenario, overrides).notes)
 
 
 def preset_names(command):

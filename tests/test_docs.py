@@ -8,9 +8,9 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import pytest
 import yaml
+from helpers import read_document
 
 from petbalance.runtime.skirmish_model import MOST_EVENTS
-from petbalance.scenarios.game.documents import read_scenario
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,7 +23,7 @@ def run_toml(text, cli):
     named = re.match(r"# (\S+\.toml)\n", text)
     path = Path(named[1] if named else "example.toml")
     path.write_text(text, "utf-8")
-    document = read_scenario(path)
+    document = read_document(path)
     if "sweep" in document.data:
         run_sh(f"petbalance sweep {path} --dry-run", cli)
     else:

@@ -17,6 +17,7 @@ from ..jobs.sweep.job import run_sweep, run_unstored
 from ..jobs.sweep.progress import Progress
 from ..reports.analysis.result import Analysis, Solution
 from ..reports.sweep.result import Sweep
+from ..scenarios.game.database import bundled
 from ..scenarios.game.documents import ScenarioLike
 from ..scenarios.inputs.errors import ScenarioError
 from ..scenarios.sweeps.reading import read_sweep
@@ -42,7 +43,7 @@ def sweep(
     `scheduler` is the address of a Dask scheduler. A cell that fails has an `error`, and the others go on.
     Raises ScenarioError for bad input, and StorageError if `out` holds another sweep and `overwrite` is false.
     """
-    plan = read_sweep(scenario, overrides, timelines=timelines, seed=seed, target_error=target_error)
+    plan = read_sweep(scenario, bundled(), overrides, timelines=timelines, seed=seed, target_error=target_error)
     if out is not None:
         return run_sweep(plan, Path(out), threads, scheduler, Progress(progress), overwrite, report)
     if plan.keep_timelines:

@@ -33,8 +33,9 @@ def explain(
         stacks[name] = int(count) if count else None
     setup = o.set_up(scenario, settings)
     entries = [entry._asdict() for entry in ledger(setup, subject, stacks)]
-    document = {"ledger": entries, "notes": setup.notes}
-    show(document if as_json else None, lambda screen: print_ledger(entries, setup.facts, setup.notes, screen))
+    notes = [note.text for note in setup.notes]
+    document = {"ledger": entries, "notes": notes}
+    show(document if as_json else None, lambda screen: print_ledger(entries, setup.facts, notes, screen))
 
 
 def trace(
@@ -81,7 +82,9 @@ def list_(
     """Show presets, and the names that a scenario can use."""
     from ..jobs.listing import listing
     from ..reports.common.tables import print_listing
-    from ..scenarios.game.documents import Document, check
+    from ..scenarios.game.database import bundled
+    from ..scenarios.game.documents import Document
+    from ..scenarios.pets.schema import check
 
-    topics = listing(topic, containing, check(Document({}, "--set", ""), o.overrides(settings)))
+    topics = listing(topic, containing, check(Document({}, "--set", "", bundled()), o.overrides(settings)))
     show(topics if as_json else None, lambda screen: print_listing(topics, screen))

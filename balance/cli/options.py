@@ -42,6 +42,8 @@ def overrides(settings: list[str] | None, **options: Any) -> dict[str, Any]:
 
 
 def set_up(scenario: str, settings: list[str] | None, **options: Any) -> Setup:
-    from ..scenarios.pets.setup import load
+    from ..scenarios.game.database import bundled
+    from ..scenarios.game.documents import read_scenario
+    from ..scenarios.pets.setup import resolve
 
-    return load(scenario, overrides(settings, **options))
+    return resolve(read_scenario(scenario, bundled()), overrides(settings, **options))

@@ -22,6 +22,7 @@ def _survey(
     from ..jobs import rankings, run
     from ..reports.ranking.result import claim
     from ..runtime import engine
+    from ..scenarios.game.database import bundled
     from ..scenarios.game.documents import read_scenario
     from ..scenarios.pets.setup import resolve
 
@@ -29,7 +30,7 @@ def _survey(
         "families": (rankings.family_variants, rankings.rank_families),
         "rules": (rankings.rule_variants, rankings.weigh_rules),
     }
-    (vary, measure), document = jobs[kind], read_scenario(scenario)
+    (vary, measure), document = jobs[kind], read_scenario(scenario, bundled())
     base, threads = resolve(document, overrides), engine.thread_count(threads)
     output = Output(claim(kind, run.provenance(base)), out, overwrite, as_json)
     variants = vary(document, overrides, base)

@@ -36,10 +36,11 @@ def sweep(
     from ..jobs.sweep import job
     from ..jobs.sweep.progress import Progress
     from ..runtime import engine
+    from ..scenarios.game.database import bundled
     from ..scenarios.inputs.errors import ScenarioError
     from ..scenarios.sweeps.reading import read_sweep
 
-    plan = read_sweep(file, o.overrides(settings), timelines=timelines, seed=seed, target_error=target_error)
+    plan = read_sweep(file, bundled(), o.overrides(settings), timelines=timelines, seed=seed, target_error=target_error)
     _need_band(check, plan.band_across)
     if dry_run:
         with compile_notice():

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from ..scenarios.game.documents import ScenarioLike
+from ..scenarios.game.database import bundled
+from ..scenarios.game.documents import ScenarioLike, read_scenario
 from ..scenarios.pets.explain import Entry, ledger
-from ..scenarios.pets.setup import load
+from ..scenarios.pets.setup import resolve
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,4 +30,6 @@ def explain(
 
     names = [auras] if isinstance(auras, str) else auras
     stacks = dict(auras) if isinstance(auras, Mapping) else dict.fromkeys(names)
-    return pd.DataFrame(ledger(load(scenario, overrides), subject, stacks), columns=Entry._fields)
+    return pd.DataFrame(
+        ledger(resolve(read_scenario(scenario, bundled()), overrides), subject, stacks), columns=Entry._fields
+    )

@@ -5,9 +5,9 @@ from typing import Any
 
 from ..scenarios.arena import rows as arena
 from ..scenarios.game.catalog import Catalog
-from ..scenarios.game.class_catalog import bundled_specs
+from ..scenarios.game.class_catalog import stock_specs
 from ..scenarios.game.class_tuning import tuning_values
-from ..scenarios.game.database import read_table
+from ..scenarios.game.database import bundled
 from ..scenarios.game.documents import presets, read_scenario
 from ..scenarios.game.pet_effects import PLAIN_EFFECTS, SCOPED_EFFECTS
 from ..scenarios.game.pet_rows import Row, Spell
@@ -20,15 +20,15 @@ from ..scenarios.pets.schema import Scenario
 Rows = Iterator[dict[str, Any]]
 
 
-def _presets(_: Catalog) -> Rows:
+def _presets(catalog: Catalog) -> Rows:
     for name, file in presets().items():
-        document = read_scenario(file)
+        document = read_scenario(file, catalog.game)
         command = "sweep" if "sweep" in document.data else document.command
         yield {"name": name, "command": command, "description": document.data.get("description", "")}
 
 
 def _families(catalog: Catalog) -> Rows:
-    untameable = read_table("creatures")["families"]["not_tameable"]
+    untameable = catalog.game.table("creatures")["families"]["not_tameable"]
     families = sorted((catalog.family(name, "") for name in catalog.family_names()), key=lambda row: not row.tree)
     for family in families:
         kind = [family.tree, *["exotic"] * family.exotic] if family.tree else [family.owner_class, "not tameable"]
@@ -42,7 +42,7 @@ def _families(catalog: Catalog) -> Rows:
 def _talents(catalog: Catalog) -> Rows:
     """A pet's and a hunter's; of other classes, those that reach a pet. Glyphs follow."""
     for owner in ("pet", "hunter", "warlock", "death_knight"):
-        for talent in class_talents(owner):
+        for talent in class_talents(catalog.game, owner):
             if (known := talent.name in catalog.spells.rows) or owner in ("pet", "hunter"):
                 effects = _effects_of(catalog.spell(talent.name, catalog.ranks(talent.name))) if known else "(none)"
                 yield {
@@ -81,13 +81,13 @@ def _auras(catalog: Catalog) -> Rows:
             yield {"name": spell.name, "spell_id": spell.spell_id, **lasts, "effects": _effects_of(spell)}
 
 
-def _effects(_: Catalog) -> Rows:
+def _effects(catalog: Catalog) -> Rows:
     yield from ({"name": name, "takes_a_prefix": False} for name in sorted(PLAIN_EFFECTS))
     yield from ({"name": name, "takes_a_prefix": True} for name in sorted(SCOPED_EFFECTS))
 
 
-def _switches(_: Catalog) -> Rows:
-    return ({"name": name, "about": switch["about"]} for name, switch in read_table("rules").items())
+def _switches(catalog: Catalog) -> Rows:
+    return ({"name": name, "about": switch["about"]} for name, switch in catalog.game.table("rules").items())
 
 
 def _tuning(catalog: Catalog) -> Rows:
@@ -111,25 +111,25 @@ def _numbers(row: Row, fields: list[str]) -> Rows:
             yield {"name": f"{row.name}.{field}", "value": values[field]}
 
 
-def _specs(_: Catalog) -> Rows:
-    for spec in bundled_specs():
-        row = read_table(f"classes/{spec.klass}")["specs"][spec.name]
+def _specs(catalog: Catalog) -> Rows:
+    for spec in stock_specs(catalog.game):
+        row = catalog.game.table(spec.klass)["specs"][spec.name]
         entries = dict.fromkeys(entry if isinstance(entry, str) else entry["ability"] for entry in row["priority"])
         yield {"name": str(spec), "role": row["role"], "readiness": row["readiness"], "priority": ", ".join(entries)}
 
 
-def _policy(_: Catalog) -> Rows:
-    for name, row in read_table("classes/policy")["parameters"].items():
+def _policy(catalog: Catalog) -> Rows:
+    for name, row in catalog.game.table("policy")["parameters"].items():
         yield {"name": name, "value": row["value"], "about": row["about"]}
 
 
-def _arena_tuning(_: Catalog) -> Rows:
+def _arena_tuning(catalog: Catalog) -> Rows:
     for name, row in arena.all_rows(arena.bundled()).items():
         yield from ({"name": f"{name}.{field}", "value": value} for field, value in arena.numbers(row).items())
 
 
-def _rotation_tuning(_: Catalog) -> Rows:
-    return ({"name": name, "value": value} for name, value in tuning_values())
+def _rotation_tuning(catalog: Catalog) -> Rows:
+    return ({"name": name, "value": value} for name, value in tuning_values(catalog.game))
 
 
 TOPICS: dict[str, Callable[[Catalog], Rows]] = {
@@ -150,7 +150,7 @@ _MORE_TUNING = ("arena_tuning", "rotation_tuning")  # Thousands of rows, which c
 
 
 def listing(topic: str | None, containing: str, scenario: Scenario) -> dict[str, list[dict[str, Any]]]:
-    catalog = Catalog(scenario)
+    catalog = Catalog(bundled(), scenario.customisation())
     return {
         name: [row for row in TOPICS[name](catalog) if folded(containing) in folded(row["name"])]
         for name in _topics(topic)

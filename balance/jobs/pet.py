@@ -13,14 +13,14 @@ from ..scenarios.pets.world import World
 
 def sheets(setup: Setup, observer_level: int | None, detection_bonus: float) -> list[dict[str, Any]]:
     """One for the pet that is out, and one for each in the stable."""
-    world = World(setup.scenario)
+    world = World(setup.document.game, setup.scenario)
     pets = {"pet": setup.scenario.pet, **{f"stable.{name}": pet for name, pet in setup.scenario.stable.items()}}
     units = [Unit(world, Target(world), pet, key) for key, pet in pets.items()]
     return [_sheet(unit, observer_level or world.target_level, detection_bonus) for unit in units]
 
 
 def _sheet(unit: Unit, observer_level: int, detection_bonus: float) -> dict[str, Any]:
-    pet, family, rules, training = unit.pet, unit.family, unit.world.rules, unit.training
+    pet, family, rules, training = unit.pet, unit.family, unit.world.rules, unit.spellbook
     sheet: dict[str, Any] = {
         "name": pet.name or unit.key.removeprefix("stable."),
         "family": family.name,

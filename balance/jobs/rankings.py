@@ -9,16 +9,13 @@ from typing import Any, NamedTuple
 from ..reports.common.statistics import Moments, Values, merged
 from ..reports.ranking.result import FamilyRanking, Ranking, RuleRanking, Standing
 from ..runtime.engine import Progress
-from ..runtime.pet_model import PetModel, metric_in_blocks
+from ..runtime.pet_model import PetModel, metric_in_blocks, provenance
 from ..scenarios.game import talents
-from ..scenarios.game.database import read_table
 from ..scenarios.game.documents import Document
 from ..scenarios.inputs.errors import ScenarioError
 from ..scenarios.inputs.names import title
-from ..scenarios.pets.setup import LEFT_OUT, Setup, resolve
-from .run import provenance
-
-RULE_SETS = ("azerothcore", "simplified", "classic")
+from ..scenarios.inputs.notes import Kind
+from ..scenarios.pets.setup import Setup, left_out_note, resolve
 
 
 class Variant(NamedTuple):
@@ -40,19 +37,21 @@ def _standings(variants: list[Variant], moments: list[Moments], whole: float) ->
 
 def family_variants(document: Document, overrides: Mapping[str, Any], base: Setup) -> list[Variant]:
     """A family takes the scenario's build for its tree, or else those of the pet's talents that its tree has."""
-    catalog, own, variants = base.world.catalog, base.units[0], []
+    catalog, own, variants = base.catalog, base.pet, []
     if own.family.owner_class != "hunter":
         cure = "`families` needs a hunter's scenario, such as bm-raid."
         raise ScenarioError("pet.family", f"{own.family.name} is not a hunter's pet; {cure}", document.source)
     for name in catalog.family_names():
         family = catalog.family(name, "")
         if family.tree:
-            kept = talents.fitted(own.training.pet_build, talents.pet_tree(family.tree, name))
+            kept = talents.fitted(
+                catalog.game, own.spellbook.pet_build, talents.pet_tree(catalog.game, family.tree, name)
+            )
             keeps = base.scenario.pet.talents and (
                 family.tree == own.family.tree or family.tree not in base.scenario.builds
             )
             setup = resolve(document, {**overrides, "pet.family": name, "pet.talents": kept if keeps else {}})
-            points = sum(setup.units[0].training.pet_build.values())
+            points = sum(setup.pet.spellbook.pet_build.values())
             detail = [family.tree, *["exotic"] * family.exotic, *[f"{points} points"] * bool(points)]
             variants.append(Variant(name, ", ".join(detail), setup))
     return variants
@@ -65,20 +64,20 @@ def rank_families(base: Setup, variants: list[Variant], threads: int, progress: 
         progress(done)
     standings = _standings(variants, moments, max(found.mean for found in moments))
     standings.sort(key=lambda standing: -standing.value)
-    notes = [note for note in base.notes if not note.startswith(("No effect", LEFT_OUT))]
-    if len({sum(variant.setup.units[0].training.pet_build.values()) for variant in variants}) > 2:
+    notes = [note.text for note in base.notes if note.kind not in (Kind.NO_EFFECT, Kind.LEFT_OUT)]
+    if len({sum(variant.setup.pet.spellbook.pet_build.values()) for variant in variants}) > 2:
         notes.append(
             "Families keep only the talents that their own tree has. To be fair, give each tree a build in [builds]."
         )
-    left_out = sorted({title(name) for variant in variants for name in variant.setup.world.left_out})
-    notes += [f"{LEFT_OUT}{', '.join(left_out)}."] if left_out else []
+    left_out = sorted({name for variant in variants for name in variant.setup.left_out}, key=title)
+    notes += [left_out_note(left_out).text] if left_out else []
     return FamilyRanking(metric, standings, base.scenario.timelines, provenance(base), notes)
 
 
 def rule_variants(document: Document, overrides: Mapping[str, Any], base: Setup) -> list[Variant]:
     """Each switch moved alone to each rule set that makes a different fight; then each rule set whole."""
     found = list(_moved_switches(document, overrides, base))
-    for rule_set in RULE_SETS:
+    for rule_set in document.game.rule_sets:
         if rule_set != base.scenario.rules:
             setup = resolve(document, {**overrides, "rules": rule_set, "switches": {}})
             found.append(
@@ -88,9 +87,9 @@ def rule_variants(document: Document, overrides: Mapping[str, Any], base: Setup)
 
 
 def _moved_switches(document: Document, overrides: Mapping[str, Any], base: Setup) -> Iterator[Variant]:
-    for switch, row in read_table("rules").items():
+    for switch, row in document.game.table("rules").items():
         seen = [base.packed]
-        for rule_set in RULE_SETS:
+        for rule_set in document.game.rule_sets:
             setup = resolve(document, {**overrides, f"switches.{switch}": rule_set})
             if setup.packed not in seen:
                 seen.append(setup.packed)
@@ -113,6 +112,6 @@ def weigh_rules(base: Setup, variants: list[Variant], threads: int, progress: Pr
     moved = {variant.name.partition(":")[0] for variant in variants}
     notes = [f"The scenario as it stands gives {baseline.mean:,.2f} DPS."]
     notes += [
-        f"No difference to this scenario: {', '.join(name for name in read_table('rules') if name not in moved)}."
+        f"No difference to this scenario: {', '.join(name for name in base.catalog.switches if name not in moved)}."
     ]
     return RuleRanking(metric, standings, base.scenario.timelines, provenance(base), notes)

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import functools
-import platform
 import time
 from collections.abc import Callable, Mapping
-from importlib import metadata
 from typing import Any
 
-from ..reports.common.provenance import Provenance
 from ..reports.run.result import Result
 from ..runtime import engine, precision
 from ..runtime.engine import Progress
-from ..runtime.provenance import data_digest, engine_digest
+from ..runtime.pet_model import provenance
 from ..runtime.tally import BAND_TIMELINES, RunTally
-from ..scenarios.game.documents import ScenarioLike
+from ..scenarios.game.database import bundled
+from ..scenarios.game.documents import ScenarioLike, read_scenario
 from ..scenarios.inputs.overrides import with_options
 from ..scenarios.pets.schema import Scenario
-from ..scenarios.pets.setup import Setup, load
+from ..scenarios.pets.setup import Setup, resolve
 from ..scenarios.pets.unused_tuning import idle_tuning_notes
 from ..scenarios.sweeps.schema import MOST_CELL_TIMELINES
 
@@ -41,7 +38,7 @@ def simulate(
     `{"pet.family": "cat", "tuning.claw.ap_coefficient": 0.08}`. Bad input raises ScenarioError.
     """
     options = with_options(overrides, timelines=timelines, target_error=target_error, seed=seed)
-    return run(load(scenario, options), engine.thread_count(threads))
+    return run(resolve(read_scenario(scenario, bundled()), options), engine.thread_count(threads))
 
 
 def planned_timelines(setup: Setup, threads: int) -> int:
@@ -59,7 +56,7 @@ def _most_timelines(scenario: Scenario) -> int:
 
 
 def keeping_all(setup: Setup, timelines: int) -> RunTally:
-    return RunTally(setup.packed, setup.world.labels, setup.source, timelines, BAND_TIMELINES)
+    return RunTally(setup.packed, setup.labels, setup.source, timelines, BAND_TIMELINES)
 
 
 def run(
@@ -92,26 +89,3 @@ def _fill(tally: RunTally, setup: Setup, seed: int, count: int, threads: int, pr
         tally.add(batch)
         if progress:
             progress(tally.count)
-
-
-def provenance(setup: Setup) -> Provenance:
-    scenario, resource = setup.scenario, setup.units[0].family.resource
-    return Provenance(
-        setup.name, scenario.document(), scenario.seed, dict(versions()), setup.facts, setup.notes, resource
-    )
-
-
-@functools.cache
-def versions() -> Mapping[str, str]:
-    """`engine` and `data` are digests, which change with any edit that could change a result."""
-    try:
-        own = metadata.version("petbalance")
-    except metadata.PackageNotFoundError:
-        own = "unknown"
-    libraries = {name: metadata.version(name) for name in ("numba", "numpy", "pandas", "pyarrow")}
-    return {
-        "petbalance": own,
-        "engine": engine_digest(),
-        "data": data_digest(),
-        "python": platform.python_version(),
-    } | libraries

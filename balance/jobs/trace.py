@@ -11,14 +11,14 @@ import numpy as np
 from ..kernels import vocabulary as v
 from ..reports.trace.result import Trace
 from ..runtime import engine
-from ..runtime.pet_model import metric_in_blocks
-from ..scenarios.game.documents import ScenarioLike
+from ..runtime.pet_model import metric_in_blocks, provenance
+from ..scenarios.game.database import bundled
+from ..scenarios.game.documents import ScenarioLike, read_scenario
+from ..scenarios.game.schema import MOST_TIMELINES
 from ..scenarios.inputs.errors import ScenarioError, shown
 from ..scenarios.inputs.names import snake
 from ..scenarios.inputs.overrides import with_options
-from ..scenarios.pets.schema import MOST_TIMELINES
-from ..scenarios.pets.setup import Setup, load
-from .run import provenance
+from ..scenarios.pets.setup import Setup, resolve
 
 _COLUMNS = ("time_s", "event", "name", "outcome", "damage", "absorbed", "stacks", "resource", "target")
 _OUTCOMES = (
@@ -48,7 +48,7 @@ def trace(
 
     The other arguments are those of `simulate`. The trace has `events`, `log()`, `plot()` and `save(folder)`.
     """
-    setup = load(scenario, with_options(overrides, timelines=timelines, seed=seed))
+    setup = resolve(read_scenario(scenario, bundled()), with_options(overrides, timelines=timelines, seed=seed))
     return replay(setup, pick(setup, timeline, engine.thread_count(threads)))
 
 
@@ -86,7 +86,7 @@ def replay(setup: Setup, timeline: int) -> Trace:
 
 
 def _events(setup: Setup, log: list[list[float]]) -> Iterator[tuple[Any, ...]]:
-    world, abilities, held = setup.world, setup.packed.tables["abilities"], dict[int, float]()
+    abilities, held = setup.packed.tables["abilities"], dict[int, float]()
     for time_ms, kind, place, flags, target, amount, absorbed, resource in log:
         index, time_s = int(place), time_ms / 1000
         if kind == v.LOG_AURA:
@@ -94,12 +94,12 @@ def _events(setup: Setup, log: list[list[float]]) -> Iterator[tuple[Any, ...]]:
             change = (
                 "faded" if not amount else "gained" if not before else "refreshed" if amount == before else "stacks"
             )
-            if index in world.labels.auras:
-                yield time_s, "aura", world.labels.auras[index], change, 0.0, 0.0, int(amount), math.nan, 0
-        elif name := world.labels.abilities.get(index):
+            if index in setup.labels.auras:
+                yield time_s, "aura", setup.labels.auras[index], change, 0.0, 0.0, int(amount), math.nan, 0
+        elif name := setup.labels.abilities.get(index):
             table = abilities[index].table.kind
             event = "tick" if kind == v.LOG_TICK else "swing" if table == v.ONE_ROLL else "cast"
-            event = "tick" if index in world.labels.tick_rows else "swing" if name == "auto_shot" else event
+            event = "tick" if index in setup.labels.tick_rows else "swing" if name == "auto_shot" else event
             outcome = next((word for mask, word in _OUTCOMES if int(flags) & mask == mask), "tick")
             struck = int(target) if abilities[index].victim_health == v.NONE else -1
             yield (time_s, event, name, "" if table == v.NO_ATTACK else outcome, amount, absorbed, 0, resource, struck)

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..jobs import run
 from ..kernels.skirmish import vocabulary as s
 from ..reports.common.provenance import Provenance
 from ..scenarios.arena import config, lineup
@@ -19,6 +18,7 @@ from ..scenarios.game.documents import Document
 from ..scenarios.inputs.names import snake
 from ..scenarios.skirmish.packing import PackedSkirmish, pack
 from .models import Sample
+from .provenance import versions
 from .skirmish_model import Skirmish
 
 _STEPS_PER_BATCH = 2_000_000  # A few tenths of a second at the worst, so that Ctrl-C is soon heard.
@@ -66,7 +66,7 @@ class ArenaModel:
         if asked.tuning:
             facts["Tuning"] = ", ".join(f"{key} = {value:g}" for key, value in asked.tuning.items())
         notes = [*self._idle_notes, *arena.notes]
-        return Provenance(arena.name, arena.document(), asked.random_seed, dict(run.versions()), facts, notes, "")
+        return Provenance(arena.name, arena.document(), asked.random_seed, versions(arena.game), facts, notes, "")
 
     @functools.cached_property
     def _idle_notes(self) -> list[str]:

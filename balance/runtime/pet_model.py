@@ -5,16 +5,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Self
 
-from ..jobs import run
 from ..reports.common.provenance import Provenance
 from ..reports.common.statistics import Values
 from ..scenarios.game.documents import Document
+from ..scenarios.inputs.notes import texts
 from ..scenarios.pets.batch_packing import pack_together
 from ..scenarios.pets.setup import Setup, resolve
 from ..scenarios.pets.world import Labels
 from ..scenarios.timeline.builder import Packed
 from . import engine
 from .models import Sample
+from .provenance import versions
 from .tally import RunTally
 
 _BLOCK = 1 << 18
@@ -30,11 +31,11 @@ class PetModel:
 
     @classmethod
     def of(cls, setup: Setup) -> Self:
-        return cls(setup.packed, setup.world.labels, setup.source, setup.notes, lambda: setup)
+        return cls(setup.packed, setup.labels, setup.source, texts(setup.notes), lambda: setup)
 
     @cached_property
     def provenance(self) -> Provenance:
-        return run.provenance(self.resolved())
+        return provenance(self.resolved())
 
     @property
     def metrics(self) -> tuple[str, ...]:
@@ -48,6 +49,18 @@ class PetModel:
         for batch in engine.batches(self.packed.unsampled(), seed, count, threads, first):
             tally.add(batch)
         return Sample(tally.columns(), tally.ability_means)
+
+
+def provenance(setup: Setup) -> Provenance:
+    return Provenance(
+        name=setup.name,
+        scenario=setup.scenario.document(),
+        seed=setup.scenario.seed,
+        versions=versions(setup.document.game),
+        facts=setup.facts,
+        notes=texts(setup.notes),
+        resource=setup.pet.family.resource,
+    )
 
 
 def metric_in_blocks(setup: Setup, metric: str, threads: int) -> Iterator[Values]:
@@ -67,6 +80,6 @@ def prepare(document: Document, overrides: Mapping[str, Any] | None = None) -> P
 def prepare_together(document: Document, variants: Sequence[Mapping[str, Any]]) -> dict[int, PetModel]:
     """By position, those variants that can be packed in one pass."""
     return {
-        at: PetModel(packed, setup.world.labels, setup.source, setup.notes, partial(resolve, document, variants[at]))
+        at: PetModel(packed, setup.labels, setup.source, texts(setup.notes), partial(resolve, document, variants[at]))
         for at, packed, setup in pack_together(document, variants)
     }

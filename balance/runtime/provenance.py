@@ -2,10 +2,13 @@
 
 import functools
 import hashlib
+import platform
 from collections.abc import Iterable
+from importlib import metadata
 from pathlib import Path
 
 from .. import kernels, scenarios
+from ..scenarios.game.database import GameData
 
 
 def digest_of(files: Iterable[Path]) -> str:
@@ -22,6 +25,22 @@ def engine_digest() -> str:
     return digest_of(file for folder in folders for file in sorted(folder.rglob("*.py")))
 
 
+def versions(game: GameData) -> dict[str, str]:
+    """`engine` and `data` are digests, which change with any edit that could change a result."""
+    own, libraries = _installed_versions()
+    return {
+        "petbalance": own,
+        "engine": engine_digest(),
+        "data": game.digest,
+        "python": platform.python_version(),
+        **libraries,
+    }
+
+
 @functools.cache
-def data_digest() -> str:
-    return digest_of(file for file in sorted((Path(scenarios.__file__).parent / "data").rglob("*")) if file.is_file())
+def _installed_versions() -> tuple[str, dict[str, str]]:
+    try:
+        own = metadata.version("petbalance")
+    except metadata.PackageNotFoundError:
+        own = "unknown"
+    return own, {name: metadata.version(name) for name in ("numba", "numpy", "pandas", "pyarrow")}

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..jobs import run
 from ..kernels.skirmish import vocabulary as s
 from ..reports.common.provenance import Provenance
 from ..reports.rotation.data import METRICS, main_metric
@@ -18,6 +17,7 @@ from ..scenarios.game.documents import Document
 from ..scenarios.rotations.setup import HERO, Setup, resolve
 from .engine import Progress
 from .models import Sample
+from .provenance import versions
 from .skirmish_model import Skirmish
 
 if TYPE_CHECKING:
@@ -37,15 +37,17 @@ class RotationModel:
 
     @property
     def provenance(self) -> Provenance:
-        setup, versions = self.setup, dict(run.versions())
+        setup = self.setup
         resource = setup.player.character.resource or ""
         scenario = setup.scenario
-        return Provenance(setup.name, scenario.document(), scenario.seed, versions, setup.facts, setup.notes, resource)
+        return Provenance(
+            setup.name, scenario.document(), scenario.seed, versions(setup.game), setup.facts, setup.notes, resource
+        )
 
     @functools.cached_property
     def counted(self) -> dict[str, list[int]]:
         """By the name that results give it, the kernel's rows for each ability. A summon's copies share theirs."""
-        packed, members, own = self.setup.packed, self.setup.stage.members, self.setup.own_units
+        packed, members, own = self.setup.packed, self.setup.roster.members, self.setup.own_units
         rows: dict[str, list[int]] = {}
         for index, (name, row) in enumerate(zip(packed.abilities, packed.tables["abilities"], strict=True)):
             if row.unit in own and row.tally == index and not name.startswith(("~", "raid_")):

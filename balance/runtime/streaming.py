@@ -28,7 +28,7 @@ def tally_for(out: Path | None, setup: Setup, timelines: int) -> RunTally:
 
 class _StreamingTally(RunTally):
     def __init__(self, setup: Setup, timelines: int, out: Path | None) -> None:
-        super().__init__(setup.packed, setup.world.labels, setup.source, KEPT_TIMELINES, BAND_TIMELINES)
+        super().__init__(setup.packed, setup.labels, setup.source, KEPT_TIMELINES, BAND_TIMELINES)
         self._spool = Spool(out, self._columns, timelines) if out else None
         self._moments: dict[str, Moments] = {}
         self._sums_per_s = np.zeros(len(self._columns))

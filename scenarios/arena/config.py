@@ -5,12 +5,13 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import Field
 
+from ..game.database import GameData
 from ..game.documents import Document
+from ..game.schema import Seed
 from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
 from ..inputs.fields import Name, Period, Several, Table, Text, Whole, check_tuning_prefix, validated
 from ..inputs.names import folded, snake, title
 from ..inputs.overrides import overridden
-from ..pets.schema import Seed
 from .rows import Tables, Unit, names_row, tuned
 
 FIRST_PET_SLOT = 10
@@ -82,6 +83,7 @@ class Arena(NamedTuple):
     teams: tuple[Team, Team]
     tables: Tables
     notes: list[str]
+    game: GameData  # Only for provenance: an arena has tables of its own.
 
     def document(self) -> dict[str, Any]:
         """Runnable as it is."""
@@ -107,7 +109,7 @@ def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Are
             notes.append("Pillars and line of sight are not modelled: both maps play alike, as they do in the game.")
         kinds = dict.fromkeys(kind for team in teams for member in team.members for kind in member[:2] if kind)
         notes += [f"Assumption: {tables.units[kind].assumption}." for kind in kinds if tables.units[kind].assumption]
-        return Arena(document.name, config.model_copy(update={"tuning": tuning}), teams, tables, notes)
+        return Arena(document.name, config.model_copy(update={"tuning": tuning}), teams, tables, notes, document.game)
 
 
 def _renamed(table: Mapping[str, Any]) -> dict[str, Any]:

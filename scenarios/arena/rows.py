@@ -12,7 +12,7 @@ from ..inputs.errors import ScenarioError, suggestion
 from ..inputs.fields import Amount, Flag, Number, Percent, Period, Seconds, Table, Whole, flattened, validated
 from ..inputs.names import folded, snake
 
-DATA = Path(__file__).parents[1] / "data"
+DATA = Path(__file__).parents[1] / "data" / "arena"
 
 Change = Annotated[Number, Field(ge=-100, le=10_000)]  # In percent.
 Positive = Annotated[Number, Field(ge=0.001)]
@@ -164,9 +164,7 @@ class Tables(NamedTuple):
 
 @functools.cache
 def bundled() -> Tables:
-    rules, units, abilities = (
-        tomllib.loads((DATA / f"arena_{name}.toml").read_text("utf-8")) for name in Tables._fields
-    )
+    rules, units, abilities = (tomllib.loads((DATA / f"{name}.toml").read_text("utf-8")) for name in Tables._fields)
     return Tables(
         validated(Rules, rules),
         {name: validated(Unit, row, name) for name, row in units.items()},

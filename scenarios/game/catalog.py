@@ -6,52 +6,57 @@ force, and last the scenario's tuning. In a row with several ranks, a number may
 
 import functools
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ..inputs.errors import ScenarioError, shown, suggestion
 from ..inputs.fields import respelled, validated, word
 from ..inputs.names import folded, snake
-from ..pets.schema import Scenario
 from .bundles import merged
-from .database import (
-    MOST_RANKS,
-    SPELL_FILES,
-    LevelStats,
-    RawRow,
-    Shelf,
-    bundled,
-    is_by_rank,
-    level_tables,
-    rank_count,
-    read_table,
-    settled_list,
-)
-from .pet_rows import Family, Row, Spell
+from .database import GameData
+from .pet_rows import Family, LevelStats, Row, Spell
+from .row_index import MOST_RANKS, RawRow, RowIndex, at_rank, rank_count, settled_list
 from .rules import Rules
 from .tuning import locate_tuning
 
 RowType = TypeVar("RowType", bound=Row)
 
 
+class Customisation(NamedTuple):
+    """What a scenario chooses and changes in the game's tables."""
+
+    rules: str = "azerothcore"
+    switches: Mapping[str, str] = {}
+    abilities: Mapping[str, RawRow] = {}
+    auras: Mapping[str, RawRow] = {}
+    families: Mapping[str, RawRow] = {}
+    tuning: Mapping[str, Any] = {}
+
+
+STOCK = Customisation()
+
+
 class Catalog:
     """Looks rows up. `key` is always the scenario key to blame for a name that matches nothing."""
 
-    def __init__(self, scenario: Scenario) -> None:
-        self.switches = _switches(scenario)
-        self.spells, self.families = bundled(*SPELL_FILES), bundled("families")
-        for section, kind in (("abilities", "ability"), ("auras", "aura")):
-            self.spells = self._extended(self.spells, section, getattr(scenario, section), {"kind": kind})
-        self.families = self._extended(self.families, "families", scenario.families, {"like": "hunter_pet"})
+    def __init__(self, game: GameData, custom: Customisation = STOCK) -> None:
+        self.game = game
+        self.switches = _switches(game, custom)
+        self.spells = game.spells
+        self.families = game.families
+        self.spells = self._extended(self.spells, "abilities", custom.abilities, {"kind": "ability"})
+        self.spells = self._extended(self.spells, "auras", custom.auras, {"kind": "aura"})
+        self.families = self._extended(self.families, "families", custom.families, {"like": "hunter_pet"})
+        # The section that each of the scenario's own rows is in.
+        self._sections = {snake(name): section for section in _OWN_SECTIONS for name in getattr(custom, section)}
         # By row, then by part ("" for the whole row, or as in rank_3), then by field.
-        self._tuning: dict[str, dict[str, RawRow]] = {}
-        self._sections = {snake(n): s for s in ("abilities", "auras", "families") for n in getattr(scenario, s)}
-        self._build_key: tuple[Any, ...] = tuple(self.switches.values())
-        for key, value in scenario.tuning.items():
+        self._tuning: dict[str, dict[str, dict[str, Any]]] = {}
+        for key, value in custom.tuning.items():
             name, part, field = locate_tuning(self.spells, self.families, key)
             if value is not None:
                 self._tuning.setdefault(name, {}).setdefault(part, {})[field] = settled_list(field, value)
         self._touched = {*self._sections, *self._tuning}
         self._built: dict[tuple[str, int], Any] = {}
+        self._untouched = _untouched_rows(game, tuple(self.switches.values()))
         self.rules = self._rules()
         self._check_touched_rows()
 
@@ -84,7 +89,7 @@ class Catalog:
 
     def family(self, name: str, key: str) -> Family:
         found = self.families.names.get(folded(name))
-        if found is None and snake(name) in read_table("creatures")["families"]["not_tameable"]:
+        if found is None and snake(name) in self.game.table("creatures")["families"]["not_tameable"]:
             raise ScenarioError(
                 key, f"{snake(name)} is not tameable and is not simulated; see `petbalance list families`."
             )
@@ -95,18 +100,20 @@ class Catalog:
         return self.any_family(found)
 
     def any_family(self, name: str) -> Family:
-        """Abstract ones too."""
+        """A family by its exact name, even an abstract one such as `hunter_pet`."""
         return self._row(Family, self.families, name, 1)
 
     def level_stats(self, family: Family, level: int, key: str) -> LevelStats:
         if family.levels is None:
             return LevelStats(**dict.fromkeys(LevelStats.model_fields, 0))
-        tables = [level_tables().get(name.strip(), {}) for name in family.levels.split("|")]
-        stats = next((table[level] for table in tables if level in table), None)
-        if stats is None:
-            known = [level for table in tables for level in table]
-            cure = f"use {min(known)} to {max(known)}." if known else suggestion(family.levels, level_tables())
+        every = self.game.table("levels")
+        tables = [every.get(name.strip(), {}) for name in family.levels.split("|")]
+        row = next((table[str(level)] for table in tables if str(level) in table), None)
+        if row is None:
+            known = [int(level) for table in tables for level in table]
+            cure = f"use {min(known)} to {max(known)}." if known else suggestion(family.levels, every)
             raise ScenarioError(key, f"there are no base stats for a level {level} {family.name}; {cure}")
+        stats = {stat: float(row[stat]) for stat in LevelStats.model_fields}
         for name in self.families.lineage(family.name):
             stats = stats | self._tuning.get(name, {}).get(f"level_{level}", {})
         result = validated(LevelStats, stats, f"tuning.{family.name}.level_{level}")
@@ -114,7 +121,7 @@ class Catalog:
             raise ScenarioError(f"tuning.{family.name}.level_{level}", "weapon_min is above weapon_max; set both.")
         return result
 
-    def _extended(self, shelf: Shelf, section: str, rows: Mapping[str, RawRow], defaults: RawRow) -> Shelf:
+    def _extended(self, index: RowIndex, section: str, rows: Mapping[str, RawRow], defaults: RawRow) -> RowIndex:
         own: dict[str, RawRow] = {}
         taken = {"rules", "melee", ""}
         for name, row in rows.items():
@@ -124,7 +131,7 @@ class Catalog:
                 raise ScenarioError(f"{section}.{name}", f"that name is taken; {cure}")
             taken.add(spelling)
             own[snake(name)] = _own_row(f"{section}.{name}", row, defaults)
-        return shelf.with_rows(own) if own else shelf
+        return index.with_rows(own) if own else index
 
     def _check_touched_rows(self) -> None:
         """A mistake is an error even in a row that this scenario does not use."""
@@ -140,23 +147,23 @@ class Catalog:
                     self.level_stats(family, int(part.removeprefix("level_")), f"tuning.{name}.{part}")
 
     def _rules(self) -> Rules:
-        rules = _rules_under(tuple(self.switches.items()))
+        rules = _rules_under(self.game, tuple(self.switches.items()))
         tuned = self._tuning.get("rules", {}).get("")
         return validated(Rules, rules.model_dump() | tuned, "tuning.rules") if tuned else rules
 
-    def _row(self, model: type[RowType], shelf: Shelf, name: str, rank: int) -> RowType:
+    def _row(self, model: type[RowType], index: RowIndex, name: str, rank: int) -> RowType:
         built: RowType | None = self._built.get((name, rank))
         if built is None:
-            touched = self._touched and not self._touched.isdisjoint(shelf.lineage(name))
-            store = self._built if touched else _untouched_rows(self._build_key)
-            built = store.get((name, rank)) or self._build(model, shelf, name, rank)
+            touched = self._touched and not self._touched.isdisjoint(index.lineage(name))
+            store = self._built if touched else self._untouched
+            built = store.get((name, rank)) or self._build(model, index, name, rank)
             store[name, rank] = self._built[name, rank] = built
         return built
 
-    def _build(self, model: type[RowType], shelf: Shelf, name: str, rank: int) -> RowType:
-        fields: RawRow = {}
-        for row in shelf.lineage(name):
-            fields |= self._layers(shelf, row, rank)
+    def _build(self, model: type[RowType], index: RowIndex, name: str, rank: int) -> RowType:
+        fields: dict[str, Any] = {}
+        for row in index.lineage(name):
+            fields |= self._layers(index, row, rank)
         fields |= {"name": name} | ({"rank": rank} if model is Spell else {})
         try:
             return validated(model, fields)
@@ -165,14 +172,15 @@ class Catalog:
             key = f"{section}.{name}.{error.key.removeprefix('effects.')}".rstrip(".")
             raise ScenarioError(key, error.problem) from None
 
-    def _layers(self, shelf: Shelf, name: str, rank: int) -> RawRow:
+    def _layers(self, index: RowIndex, name: str, rank: int) -> RawRow:
         """A row's own keys at one rank, with its variants and its tuning."""
-        fields = {key: value for key, value in shelf.rows[name].items() if key not in _META_KEYS}
-        for switch, variants in shelf.rows[name].get("when", {}).items():
-            fields |= variants.get(self.switches[switch], {})
+        fields = {key: value for key, value in index.rows[name].items() if key not in _META_KEYS}
+        for switch, variants in index.rows[name].get("when", {}).items():
+            for rule_set in self.game.rule_set_lineage(self.switches[switch]):
+                fields |= variants.get(rule_set, {})
         tuning = self._tuning.get(name, {})
         fields |= tuning.get("", {}) | tuning.get(f"rank_{rank}", {})
-        return {key: value[min(rank, len(value)) - 1] if is_by_rank(value) else value for key, value in fields.items()}
+        return dict(at_rank(fields, rank))
 
 
 class Catalogs(Catalog):
@@ -188,15 +196,16 @@ class Catalogs(Catalog):
             return super().level_stats(family, level, key)
         return merged([catalog.level_stats(family, level, key) for catalog in self._each])
 
-    def _build(self, model: type[RowType], shelf: Shelf, name: str, rank: int) -> RowType:
-        return merged([catalog._row(model, shelf, name, rank) for catalog in self._each])
+    def _build(self, model: type[RowType], index: RowIndex, name: str, rank: int) -> RowType:
+        return merged([catalog._row(model, index, name, rank) for catalog in self._each])
 
 
+_OWN_SECTIONS = ("abilities", "auras", "families")
 _META_KEYS = ("like", "when", "aliases", "abstract")
 
 
 @functools.lru_cache(maxsize=256)
-def _untouched_rows(switches: tuple[str, ...]) -> dict[tuple[str, int], Any]:
+def _untouched_rows(game: GameData, switches: tuple[str, ...]) -> dict[tuple[str, int], Any]:
     """Shared between scenarios, as a sweep would otherwise build them for every cell."""
     return {}
 
@@ -213,22 +222,30 @@ def _own_row(key: str, row: RawRow, defaults: RawRow) -> RawRow:
         raise ScenarioError(key, f"has more than {MOST_RANKS} ranks; shorten its lists.")
     if row.get("kind") == "owner_ability":
         row = {"on": "owner"} | row
-    return ({} if "like" in row else defaults) | {"category": "user", "source": "the scenario"} | row
+    return ({} if "like" in row else dict(defaults)) | {"category": "user", "source": "the scenario"} | row
 
 
-def _switches(scenario: Scenario) -> dict[str, str]:
-    switches: dict[str, str] = dict.fromkeys(read_table("rules"), scenario.rules)
-    for name, rule_set in scenario.switches.items():
+def _switches(game: GameData, custom: Customisation) -> dict[str, str]:
+    """The rule set that each switch follows."""
+    switches = dict.fromkeys(game.table("rules"), _rule_set(game, custom.rules, "rules"))
+    for name, rule_set in custom.switches.items():
         if snake(name) not in switches:
             raise ScenarioError(f"switches.{name}", f"unknown switch; {suggestion(name, switches, 'switches')}")
-        switches[snake(name)] = rule_set
+        switches[snake(name)] = _rule_set(game, rule_set, f"switches.{name}")
     return switches
 
 
+def _rule_set(game: GameData, name: str, key: str) -> str:
+    if name not in game.rule_sets:
+        *others, last = map(repr, game.rule_sets)
+        raise ScenarioError(key, f"should be {', '.join(others)} or {last}, not {shown(name)}.")
+    return name
+
+
 @functools.lru_cache(maxsize=256)
-def _rules_under(switches: tuple[tuple[str, str], ...]) -> Rules:
-    fields: RawRow = {}
-    for switch, rule_set in switches:
-        options = read_table("rules")[switch]
-        fields |= options.get("azerothcore", {}) | options.get(rule_set, {})
+def _rules_under(game: GameData, switches: tuple[tuple[str, str], ...]) -> Rules:
+    fields: dict[str, Any] = {}
+    for switch, chosen in switches:
+        for rule_set in game.rule_set_lineage(chosen):
+            fields |= game.table("rules")[switch].get(rule_set, {})
     return Rules(**fields)

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 from ..inputs.errors import ScenarioError, shown, suggestion
 from ..inputs.fields import Amount, Model, Table, from_text, validated
 from ..inputs.names import folded
-from ..rotations.schema import RotationScenario
 from .class_rows.abilities import Ability, Talent
 from .class_rows.effects import Effects
 from .class_rows.enemies import Creature, Encounter
 from .class_rows.profiles import ClassRow, Profile
 from .class_rows.words import Keys
 from .class_rows.words import key as spelled
-from .database import CLASSES, MOST_RANKS, is_by_rank, rank_count, read_table, settled_list
+from .database import CLASSES, GameData
+from .row_index import MOST_RANKS, as_list, at_rank, is_by_rank, merged_rows, rank_count, settled_list
 
 ENEMIES, RAID, RULES = "encounters", "raid", "class_rules"  # Tables that are tuned like a class's.
 PET_NAMES = ("claw", "rake")  # Without a class before them, these are the hunter pet's.
@@ -52,36 +52,36 @@ class Spec(NamedTuple):
         return f"{self.klass}/{self.name}"
 
 
-@functools.cache
-def bundled(table: str) -> Raw:
-    raw = read_table(f"classes/{table}")
-    return {**raw, "talents": read_table(f"classes/{table}_talents")} if table in CLASSES else raw
+class ClassChanges(NamedTuple):
+    """What a rotation scenario chooses and changes in the class tables."""
+
+    spec: str
+    classes: Mapping[str, Raw] = {}
+    abilities: Mapping[str, Raw] = {}  # Added to the spec's class.
+    tuning: Mapping[str, Any] = {}
 
 
-def bundled_specs() -> list[Spec]:
-    return [Spec(klass, name) for klass in CLASSES for name in read_table(f"classes/{klass}")["specs"]]
+@functools.lru_cache(maxsize=128)
+def stock_table(game: GameData, table: str) -> Raw:
+    return (
+        {**game.table(table), "talents": game.table(f"{table}_talents")}
+        if table in CLASSES
+        else dict(game.table(table))
+    )
 
 
-def bundled_readiness(spec: Spec) -> str | None:
-    return read_table(f"classes/{spec.klass}")["specs"][spec.name]["readiness"] if spec in bundled_specs() else None
+def stock_specs(game: GameData) -> list[Spec]:
+    return [Spec(klass, name) for klass in CLASSES for name in game.table(klass)["specs"]]
 
 
-def at_rank(raw: Any, rank: int) -> Any:
-    if isinstance(raw, Mapping):
-        return {key: at_rank(value, rank) for key, value in raw.items()}
-    return raw[min(rank, len(raw)) - 1] if is_by_rank(raw) else raw
+def stock_readiness(game: GameData, spec: Spec) -> str | None:
+    return game.table(spec.klass)["specs"][spec.name]["readiness"] if spec in stock_specs(game) else None
 
 
 def spelled_rows(raw: Any, field: str = "") -> Any:
     if isinstance(raw, Mapping):
         return {(name := spelled(str(key))): spelled_rows(value, name) for key, value in raw.items()}
     return settled_list(field, raw)
-
-
-def merged(raw: Any, changes: Any) -> Any:
-    if isinstance(raw, Mapping) and isinstance(changes, Mapping):
-        return {**raw, **{key: merged(raw.get(key), value) for key, value in changes.items()}}
-    return changes
 
 
 def _nested(path: Path, value: Any) -> Any:
@@ -96,28 +96,29 @@ def _found(raw: Any, path: Path) -> Any:
 
 def _levels(raw: Raw) -> list[Any]:
     level = raw.get("level", 1)
-    return level if is_by_rank(level) else [level]
+    return list(level) if is_by_rank(level) else [level]
 
 
 @functools.lru_cache(maxsize=8192)
-def _bundled_row(model: type[Model], table: str, path: Path, rank: int) -> Model:
-    return validated(model, at_rank(_found(bundled(table), path), rank), ".".join((table, *path)))
+def _stock_row(game: GameData, model: type[Model], table: str, path: Path, rank: int) -> Model:
+    return validated(model, at_rank(_found(stock_table(game, table), path), rank), ".".join((table, *path)))
 
 
-class Book:
-    def __init__(self, scenario: RotationScenario) -> None:
-        self.own = {name: self._own_class(name, raw) for name, raw in scenario.classes.items()}
+class ClassCatalog:
+    def __init__(self, game: GameData, changes: ClassChanges) -> None:
+        self.game = game
+        self.own = {name: self._own_class(name, raw) for name, raw in changes.classes.items()}
         self.pet_tuning: dict[str, Any] = {}
-        self.spec = self.find_spec(scenario.spec, "spec")
-        if scenario.abilities:
-            self._change(self.spec.klass, {"abilities": spelled_rows(scenario.abilities)})
-        for key, value in scenario.tuning.items():
+        self.spec = self.find_spec(changes.spec, "spec")
+        if changes.abilities:
+            self._change(self.spec.klass, {"abilities": spelled_rows(changes.abilities)})
+        for key, value in changes.tuning.items():
             self._tune(key, value)
         for table in self.own:
             self._check(table)
 
     def raw(self, table: str) -> Raw:
-        return self.own[table] if table in self.own else bundled(table)
+        return self.own[table] if table in self.own else stock_table(self.game, table)
 
     def names(self, table: str, section: str) -> list[str]:
         return list(self.raw(table).get(section, ()))
@@ -128,8 +129,8 @@ class Book:
 
     def row(self, model: type[Model], table: str, path: Path, rank: int = 1) -> Model:
         raw = _found(self.raw(table), path)
-        if table not in self.own or (table in CLASSES and raw is _found(bundled(table), path)):
-            return _bundled_row(model, table, path, rank)
+        if table not in self.own or (table in CLASSES and raw is _found(stock_table(self.game, table), path)):
+            return _stock_row(self.game, model, table, path, rank)
         prefix = () if table in (*CLASSES, ENEMIES, RAID) else ("classes",)
         return validated(model, at_rank(raw, rank), ".".join((*prefix, table, *path)))
 
@@ -156,7 +157,7 @@ class Book:
         number = from_text(spelling)
         for name, raw in self.raw(klass).get("abilities", {}).items():
             ids = raw.get("spell_id", [])
-            if spelling == folded(name) or number in (ids if isinstance(ids, list) else [from_text(ids)]):
+            if spelling == folded(name) or number in map(from_text, as_list(ids)):
                 return str(name)
         return None
 
@@ -199,12 +200,15 @@ class Book:
             if len(rows) > MOST_ROWS:
                 raise ScenarioError(f"classes.{name}.{section}", f"has more than {MOST_ROWS} rows; remove some.")
         if name in CLASSES:
-            return dict(merged(bundled(name), raw))
+            return dict(merged_rows(stock_table(self.game, name), raw))
         shared = {key: raw.pop(key) for key in list(raw) if key in Profile.model_fields and key != "resource"}
-        return {**raw, "specs": {spec: merged(shared, row) for spec, row in (raw.get("specs") or {name: {}}).items()}}
+        return {
+            **raw,
+            "specs": {spec: merged_rows(shared, row) for spec, row in (raw.get("specs") or {name: {}}).items()},
+        }
 
     def _change(self, table: str, changes: Raw) -> None:
-        self.own[table] = merged(self.raw(table), changes)
+        self.own[table] = merged_rows(self.raw(table), changes)
 
     def _check(self, table: str) -> None:
         """Rows that this fight does not use are refused all the same."""

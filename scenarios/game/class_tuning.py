@@ -3,27 +3,28 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from .class_catalog import ENEMIES, MODELS, RAID, RULES, at_rank, bundled
+from .class_catalog import ENEMIES, MODELS, RAID, RULES, stock_table
 from .class_rows.words import key as spelled
-from .database import CLASSES, MOST_RANKS
+from .database import CLASSES, GameData
+from .row_index import MOST_RANKS, at_rank
 
 _IDENTITY = ("spell_id", "level", "tier", "ranks", "reference")
 
 
-def tuning_values() -> Iterator[tuple[str, float]]:
+def tuning_values(game: GameData) -> Iterator[tuple[str, float]]:
     """Of a row with ranks, at the highest."""
-    for name, row in _rows():
+    for name, row in _rows(game):
         yield from _numbers(name, at_rank({key: row[key] for key in row if key not in _IDENTITY}, MOST_RANKS))
 
 
-def names_row(word: str) -> bool:
-    return any(spelled(word) in name.split(".") for name, _ in _rows())
+def names_row(game: GameData, word: str) -> bool:
+    return any(spelled(word) in name.split(".") for name, _ in _rows(game))
 
 
-def _rows() -> Iterator[tuple[str, Mapping[str, Any]]]:
+def _rows(game: GameData) -> Iterator[tuple[str, Mapping[str, Any]]]:
     """A name that an earlier section of its table has taken needs its own section before it."""
     for table in (RULES, RAID, ENEMIES, *CLASSES):
-        raw, taken = bundled(table), set[str]()
+        raw, taken = stock_table(game, table), set[str]()
         prefix = "" if table == ENEMIES else f"{table}."
         yield table, {key: value for key, value in raw.items() if key not in MODELS}
         for section in MODELS:

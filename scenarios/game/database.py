@@ -1,113 +1,155 @@
-"""The bundled tables under data/, as they stand in their files."""
+"""GameData: every spell, family, talent and rule set of one game, as an immutable value.
+
+`bundled()` gives the tables under data/, and `overlay` gives another game that differs from them. Nothing else opens
+those files, and nothing but an entry point calls `bundled()`: all other code is handed the game that it works on.
+"""
+
+from __future__ import annotations
 
 import csv
 import functools
+import hashlib
+import json
 import tomllib
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 from ..inputs.errors import ScenarioError, shown, suggestion
-from ..inputs.fields import Amount, Number, Table, from_text
-from ..inputs.files import DEEPEST
 from ..inputs.names import folded
+from .row_index import RawRow, RowIndex, merged_rows
 
 DATA = Path(__file__).parents[1] / "data"
-SPELL_FILES = ("abilities", "auras", "talents", "hunter")
 CLASSES = ("warrior", "paladin", "hunter", "rogue", "priest", "death_knight", "shaman", "mage", "warlock", "druid")
-MOST_RANKS = 30
 
-_LISTS_OF_SPELLS = ("abilities", "also_knows", "passives", "commands", "brings", "talent_brings", "priority")
+# Each table of rows by name, and the files that hold it.
+_TOML_TABLES = {
+    "spells": ("pets/abilities", "buffs", "pets/talents", "pets/hunter"),
+    "families": ("pets/families",),
+    "owners": ("pets/owners",),
+    "creatures": ("creatures",),
+    "rules": ("rules",),
+    "rule_sets": ("rule_sets",),
+    "wowsims": ("wowsims",),
+    "class_rules": ("classes/class_rules",),
+    "encounters": ("classes/encounters",),
+    "policy": ("classes/policy",),
+    "raid": ("classes/raid",),
+    **{name: (f"classes/{name}",) for name in CLASSES},
+    **{f"{name}_talents": (f"classes/{name}_talents",) for name in CLASSES},
+}
+_TABLES = (*_TOML_TABLES, "levels", "talent_trees")
 
-RawRow = dict[str, Any]
+
+@dataclass(frozen=True)
+class GameData:
+    """One game's tables. Two are equal if they overlay the same changes, so a game can key a cache."""
+
+    _changes_json: str = "{}"
+
+    def table(self, name: str) -> RawRow:
+        """One of the game's tables, which cannot be changed in place."""
+        if name not in self._tables:
+            stock = _bundled_table(name)
+            self._tables[name] = _frozen(merged_rows(stock, self._changes[name])) if name in self._changes else stock
+        return self._tables[name]
+
+    @functools.cached_property
+    def spells(self) -> RowIndex:
+        """The abilities, buffs, talents and glyphs of pets and hunters."""
+        return RowIndex.of(self.table("spells"))
+
+    @functools.cached_property
+    def families(self) -> RowIndex:
+        return RowIndex.of(self.table("families"))
+
+    @property
+    def rule_sets(self) -> tuple[str, ...]:
+        return tuple(self.table("rule_sets"))
+
+    def rule_set_lineage(self, name: str) -> list[str]:
+        """A rule set and those that it falls back on, ancestors first."""
+        parent = self.table("rule_sets")[name].get("parent")
+        return [*self.rule_set_lineage(parent), name] if parent else [name]
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """Changes with any number or name in the tables."""
+        return hashlib.sha256(_bundled_digest() + self._changes_json.encode()).hexdigest()[:16]
+
+    def overlay(self, changes: Mapping[str, Mapping[Any, Any]]) -> GameData:
+        """Another game, which is this one with some rows changed or added.
+
+        `changes` is keyed by table, as in `{"spells": {"claw": {"cost": 20}}}`, and merges key by key. A spell may also
+        be named by the id of any of its ranks.
+        """
+        named = {}
+        for table, rows in changes.items():
+            if table not in _TABLES:
+                raise ScenarioError(table, f"is not a table; {suggestion(table, _TABLES)}")
+            named[table] = {self._spell_name(key): row for key, row in rows.items()} if table == "spells" else rows
+        return GameData(json.dumps(merged_rows(self._changes, json.loads(json.dumps(named)))))
+
+    def _spell_name(self, written: str | int) -> str:
+        name = self.spells.names.get(folded(str(written)), str(written))
+        if name.isdecimal():
+            raise ScenarioError("spells", f"no spell has the id {shown(written)}; give a new one a name.")
+        return name
+
+    @functools.cached_property
+    def _changes(self) -> dict[str, Any]:
+        return dict(json.loads(self._changes_json))
+
+    @functools.cached_property
+    def _tables(self) -> dict[str, RawRow]:
+        return {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only the changes travel to a Dask worker, which builds each game's tables once."""
+        return _game, (self._changes_json,)
 
 
-class LevelStats(Table):
-    strength: Amount
-    agility: Amount
-    stamina: Amount
-    intellect: Amount
-    spirit: Amount
-    health: Number  # At base stamina, which may be 0.
-    mana: Amount
-    armor: Amount
-    weapon_min: Amount
-    weapon_max: Amount
+def bundled() -> GameData:
+    """The game as it ships."""
+    return _game("{}")
 
 
-class Shelf:
-    """Raw rows by name, and the name for each folded spelling and id."""
-
-    def __init__(self, rows: dict[str, RawRow], names: dict[str, str]) -> None:
-        self.rows, self.names = rows, names
-        self.lineage, self.ranks = functools.cache(self._lineage), functools.cache(self._ranks)
-
-    def with_rows(self, rows: Mapping[str, RawRow]) -> "Shelf":
-        names = dict(self.names)
-        for name, row in rows.items():
-            ids = row.get("spell_id", [])
-            for alias in (*(ids if isinstance(ids, list) else [ids]), *row.get("aliases", ())):
-                names.setdefault(folded(str(alias)), name)
-        return Shelf({**self.rows, **rows}, names | {folded(name): name for name in rows})
-
-    def _lineage(self, name: str) -> list[str]:
-        """The row and those that it is like, ancestors first."""
-        chain = [name]
-        while like := self.rows[chain[0]].get("like"):
-            if (parent := self.names.get(folded(str(like)))) is None or parent in chain:
-                cure = "rows cannot be like each other in a circle." if parent else suggestion(str(like), self.rows)
-                raise ScenarioError(f"{chain[0]}.like", f"cannot be {shown(like)}; {cure}")
-            if len(chain) > DEEPEST:
-                raise ScenarioError(f"{name}.like", f"leads through over {DEEPEST} rows; cut it.")
-            chain.insert(0, parent)
-        return chain
-
-    def _ranks(self, name: str) -> int:
-        return max(rank_count(self.rows[row]) for row in self.lineage(name))
-
-    def keys_of(self, name: str) -> set[str]:
-        """Every key that the row sets, under any rule set."""
-        rows = [self.rows[row] for row in self.lineage(name)]
-        variants = [variant for row in rows for by_set in row.get("when", {}).values() for variant in by_set.values()]
-        return {key for row in (*rows, *variants) for key in row}
+@functools.lru_cache(maxsize=8)
+def _game(changes_json: str) -> GameData:
+    return GameData(changes_json)
 
 
 @functools.cache
-def read_table(name: str) -> dict[str, Any]:
-    return tomllib.loads((DATA / f"{name}.toml").read_text("utf-8"))
+def _bundled_table(name: str) -> RawRow:
+    rows: dict[str, Any] = {}
+    if name == "levels":  # By table of base stats, then by level.
+        for row in _csv_rows("pets/levels"):
+            rows.setdefault(row.pop("table"), {})[row["level"]] = row
+    elif name == "talent_trees":  # By class, or "pet", a list of talents.
+        for row in _csv_rows("talent_trees"):
+            rows.setdefault(row.pop("owner"), []).append(row)
+    else:
+        for file in _TOML_TABLES[name]:
+            rows |= tomllib.loads((DATA / f"{file}.toml").read_text("utf-8"))
+    return _frozen(rows)
 
 
-def read_csv(name: str) -> Iterator[dict[str, str]]:
-    with (DATA / f"{name}.csv").open(encoding="utf-8", newline="") as file:
-        yield from csv.DictReader(file)
+def _csv_rows(file: str) -> Iterator[dict[str, str]]:
+    with (DATA / f"{file}.csv").open(encoding="utf-8", newline="") as lines:
+        yield from csv.DictReader(lines)
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, dict):
+        return MappingProxyType({key: _frozen(item) for key, item in value.items()})
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
 @functools.cache
-def bundled(*files: str) -> Shelf:
-    return Shelf({}, {}).with_rows({name: row for file in files for name, row in read_table(file).items()})
-
-
-@functools.cache
-def level_tables() -> dict[str, dict[int, dict[str, float]]]:
-    tables: dict[str, dict[int, dict[str, float]]] = {}
-    for row in read_csv("levels"):
-        stats = {stat: float(row[stat]) for stat in LevelStats.model_fields}
-        tables.setdefault(row["table"], {})[int(row["level"])] = stats
-    return tables
-
-
-def settled_list(field: str, value: Any) -> Any:
-    """A user's list as `is_by_rank` needs it: spell ids as text, and amounts as numbers."""
-    if not isinstance(value, list | tuple):
-        return value
-    if field in _LISTS_OF_SPELLS:
-        return [str(item) if type(item) is int else item for item in value]
-    return list(map(from_text, value))
-
-
-def is_by_rank(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and all(isinstance(item, int | float) for item in value)
-
-
-def rank_count(row: RawRow) -> int:
-    return max((len(value) for value in row.values() if is_by_rank(value)), default=1)
+def _bundled_digest() -> bytes:
+    digest = hashlib.sha256()
+    for file in sorted(path for path in DATA.rglob("*") if path.is_file()):
+        digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.digest()

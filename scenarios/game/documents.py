@@ -1,4 +1,4 @@
-"""From a file, a preset's name or a mapping, with overrides, to a validated scenario."""
+"""From a file, a preset's name or a mapping, to a document: a scenario as it is written, and its game."""
 
 import functools
 import os
@@ -8,12 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
-from ..inputs.fields import check_tuning_prefix, snake_keys, validated
+from ..inputs.fields import snake_keys
 from ..inputs.files import DEEPEST, check_size, read_document
 from ..inputs.names import folded
-from ..inputs.overrides import overridden
-from ..pets.schema import FORMAT, Scenario
-from .database import CLASSES, SPELL_FILES, bundled
+from .database import CLASSES, GameData
 
 PRESETS = Path(__file__).parents[1] / "presets"
 SUFFIXES = (".toml", ".json")
@@ -30,6 +28,7 @@ class Document(NamedTuple):
     data: dict[str, Any]
     source: str  # What errors call it.
     name: str
+    game: GameData  # Whose spells and families it names.
     folder: Path = Path()  # Where the files that it names are.
 
     @property
@@ -71,20 +70,20 @@ def _locate(name: str | os.PathLike[str], folder: Path) -> Path | None:
     raise ScenarioError("", f"no such file or preset; {cure}", str(name))
 
 
-def read_scenario(scenario: ScenarioLike) -> Document:
+def read_scenario(scenario: ScenarioLike, game: GameData) -> Document:
     """With whatever it extends merged in, and the names of its sections in snake_case."""
     if isinstance(scenario, Mapping):
         with blamed_on("scenario"):
             check_size(scenario)
-            return Document(_extended(scenario, Path(), ()), "scenario", "scenario")
+            return Document(extended(scenario, Path(), ()), "scenario", "scenario", game)
     if (path := _locate(scenario, Path())) is None:
-        return Document({"spec": str(scenario)}, str(scenario), str(scenario))
+        return Document({"spec": str(scenario)}, str(scenario), str(scenario), game)
     with blamed_on(str(scenario)):
-        data = _extended(read_document(path), path.parent, (path.resolve(),))
-    return Document(data, str(scenario), path.stem, path.parent)
+        data = extended(read_document(path), path.parent, (path.resolve(),))
+    return Document(data, str(scenario), path.stem, game, path.parent)
 
 
-def _extended(data: Mapping[str, Any], folder: Path, chain: tuple[Path, ...]) -> dict[str, Any]:
+def extended(data: Mapping[str, Any], folder: Path, chain: tuple[Path, ...]) -> dict[str, Any]:
     try:
         own = snake_keys(data)
     except ValueError as error:
@@ -102,7 +101,7 @@ def _extended(data: Mapping[str, Any], folder: Path, chain: tuple[Path, ...]) ->
     if path.resolve() in chain or len(chain) > DEEPEST:
         raise ScenarioError("extends", f"{shown(parent)} leads in a circle, or through over {DEEPEST} files; cut it.")
     with blamed_on(str(path)):
-        base = _extended(read_document(path), path.parent, (*chain, path.resolve()))
+        base = extended(read_document(path), path.parent, (*chain, path.resolve()))
     return _merged({name: value for name, value in base.items() if name not in ("name", "description")}, own)
 
 
@@ -116,21 +115,8 @@ def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
     return result
 
 
-def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Scenario:
-    with blamed_on(document.source):
-        if document.command != "run":
-            raise ScenarioError("", f"is not a pet scenario; give it to `petbalance {document.command}`.")
-        data = overridden(document.data, overrides or {})
-        data = _extended(data, Path(), ()) if "extends" in data else data
-        data.pop("sweep", None)
-        if isinstance(version := data.get("format"), int) and version > FORMAT:
-            raise ScenarioError("format", f"is {version}, and this petbalance reads up to {FORMAT}; upgrade it.")
-        check_tuning_prefix(Scenario, data, functools.partial(names_pet_row, data))
-        return validated(Scenario, data)
-
-
-def names_pet_row(data: Mapping[str, Any], word: str) -> bool:
+def names_pet_row(game: GameData, data: Mapping[str, Any], word: str) -> bool:
     """Whether it is an ability, an aura or a family, in the tables or among a scenario's own."""
     tables = [data.get(section) for section in ("abilities", "auras", "families")]
     own = [folded(str(name)) for table in tables if isinstance(table, Mapping) for name in table]
-    return folded(word) in (*own, *bundled(*SPELL_FILES).names, *bundled("families").names)
+    return folded(word) in (*own, *game.spells.names, *game.families.names)

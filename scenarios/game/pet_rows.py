@@ -269,3 +269,18 @@ class Family(Row):
     resource_pause_s: Seconds = 0  # After each cast that costs some.
     reaction_s: Seconds = 0  # Lengthens each global cooldown.
     dump_reserve: Amount = 0
+
+
+class LevelStats(Table):
+    """A family's base stats at one level."""
+
+    strength: Amount
+    agility: Amount
+    stamina: Amount
+    intellect: Amount
+    spirit: Amount
+    health: Number  # At base stamina, which may be 0.
+    mana: Amount
+    armor: Amount
+    weapon_min: Amount
+    weapon_max: Amount

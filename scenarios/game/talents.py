@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..inputs.errors import ScenarioError, shown, suggestion
 from ..inputs.names import folded, title
-from .database import SPELL_FILES, bundled, read_csv
+from .database import GameData
 from .pet_rows import Family
 
 Build = dict[str, int]  # Rank by name.
@@ -27,26 +27,30 @@ class Talent(NamedTuple):
     spell_ids: tuple[str, ...] = ()
 
 
-@functools.cache
-def _tables() -> dict[str, list[Talent]]:
-    tables: dict[str, list[Talent]] = {}
-    for row in read_csv("talent_trees"):
-        whole = {name: int(row[name]) for name, kind in Talent.__annotations__.items() if kind is int}
-        text = {name: row[name] for name in ("name", "tree", "prerequisite")}
-        lists = {name: tuple(filter(None, row[name].split("|"))) for name in ("families", "spell_ids")}
-        tables.setdefault(row["owner"], []).append(Talent._make((whole | text | lists)[f] for f in Talent._fields))
-    return tables
-
-
-def class_talents(owner_class: str | None) -> list[Talent]:
+@functools.lru_cache(maxsize=256)
+def class_talents(game: GameData, owner_class: str | None) -> tuple[Talent, ...]:
     """A class's talents, or with "pet" those of all three pet trees."""
-    return _tables().get(owner_class or "", [])
+    return tuple(
+        Talent(
+            name=row["name"],
+            tree=row["tree"],
+            part=int(row["part"]),
+            position=int(row["position"]),
+            points_required=int(row["points_required"]),
+            max_rank=int(row["max_rank"]),
+            prerequisite=row["prerequisite"],
+            prerequisite_rank=int(row["prerequisite_rank"]),
+            families=tuple(filter(None, row["families"].split("|"))),
+            spell_ids=tuple(filter(None, row["spell_ids"].split("|"))),
+        )
+        for row in game.table("talent_trees").get(owner_class or "", ())
+    )
 
 
-@functools.cache
-def pet_tree(tree: str | None, family: str | None = None) -> tuple[Talent, ...]:
+@functools.lru_cache(maxsize=1024)
+def pet_tree(game: GameData, tree: str | None, family: str | None = None) -> tuple[Talent, ...]:
     """With a bundled family, only the talents that it can learn: Dash or Dive, Charge or Swoop."""
-    talents = [talent for talent in class_talents("pet") if talent.tree == tree]
+    talents = [talent for talent in class_talents(game, "pet") if talent.tree == tree]
     listed = any(family in talent.families for talent in talents)
     return tuple(talent for talent in talents if not listed or not talent.families or family in talent.families)
 
@@ -60,28 +64,32 @@ def owner_points(level: int) -> int:
     return max(level - 9, 0)
 
 
-@functools.cache
-def _by_name(owner_class: str | None) -> dict[str, Talent]:
-    return {folded(name): talent for talent in class_talents(owner_class) for name in (talent.name, *talent.spell_ids)}
+@functools.lru_cache(maxsize=256)
+def _by_name(game: GameData, owner_class: str | None) -> dict[str, Talent]:
+    return {
+        folded(name): talent for talent in class_talents(game, owner_class) for name in (talent.name, *talent.spell_ids)
+    }
 
 
-def read_build(written: Mapping[str, int] | str, owner_class: str | None, tree: tuple[Talent, ...], key: str) -> Build:
+def read_build(
+    game: GameData, written: Mapping[str, int] | str, owner_class: str | None, tree: tuple[Talent, ...], key: str
+) -> Build:
     """Digits are read against `tree`; names may be any of the class's."""
     if isinstance(written, str):
         ranks = _from_digits(written, tree, key)
     else:
-        ranks = [(_named(name, owner_class, f"{key}.{name}"), rank) for name, rank in written.items()]
+        ranks = [(_named(game, name, owner_class, f"{key}.{name}"), rank) for name, rank in written.items()]
     for talent, rank in ranks:
         if rank > talent.max_rank:
             raise ScenarioError(key, f"{talent.name} has {talent.max_rank} ranks, not {rank}; lower it.")
     return {name: rank for name, rank in {talent.name: rank for talent, rank in ranks}.items() if rank}
 
 
-def _named(name: str, owner_class: str | None, key: str) -> Talent:
-    known = _by_name(owner_class)
-    if talent := known.get(folded(name)) or known.get(folded(bundled(*SPELL_FILES).names.get(folded(name), ""))):
+def _named(game: GameData, name: str, owner_class: str | None, key: str) -> Talent:
+    known = _by_name(game, owner_class)
+    if talent := known.get(folded(name)) or known.get(folded(game.spells.names.get(folded(name), ""))):
         return talent
-    if home := next((owner for owner in _tables() if folded(name) in _by_name(owner)), None):
+    if home := next((owner for owner in game.table("talent_trees") if folded(name) in _by_name(game, owner)), None):
         cure = "move it to pet.talents" if home == "pet" else f"it belongs in owner.talents, with a {title(home)}'s pet"
         raise ScenarioError(key, f"is a {title(home).lower()} talent; {cure}.")
     raise ScenarioError(key, f"unknown talent; {suggestion(name, [each.name for each in known.values()], 'talents')}")
@@ -95,10 +103,10 @@ def _from_digits(digits: str, tree: tuple[Talent, ...], key: str) -> list[tuple[
     return [(places[place], rank) for place, rank in ranks.items() if rank]
 
 
-def fitted(build: Mapping[str, int], tree: tuple[Talent, ...]) -> Build:
+def fitted(game: GameData, build: Mapping[str, int], tree: tuple[Talent, ...]) -> Build:
     """What a family's own tree has of a build. A flier takes Dive for Dash, and Swoop for Charge."""
     own = {talent.position: talent.name for talent in reversed(tree)}
-    peers = pet_tree(tree[0].tree) if tree else ()
+    peers = pet_tree(game, tree[0].tree) if tree else ()
     names = {talent.name: own[talent.position] for talent in peers if talent.position in own}
     return {names[name]: rank for name, rank in build.items() if name in names}
 

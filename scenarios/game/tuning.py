@@ -4,9 +4,9 @@ import re
 
 from ..inputs.errors import ScenarioError, suggestion
 from ..inputs.names import folded, snake
-from .database import LevelStats, Shelf
 from .pet_effects import split_effect
-from .pet_rows import Family, Spell
+from .pet_rows import Family, LevelStats, Spell
+from .row_index import RowIndex
 from .rules import Rules
 
 _IDENTITY = {
@@ -25,7 +25,7 @@ _SPELL_FIELDS = list(Spell.model_fields)
 _AS_ABILITY = _SPELL_FIELDS[_SPELL_FIELDS.index("autocast") : _SPELL_FIELDS.index("on")]
 
 
-def spell_fields(spells: Shelf, name: str) -> list[str]:
+def spell_fields(spells: RowIndex, name: str) -> list[str]:
     """What can be tuned in a spell: its effects, and the fields of each role that it has."""
     keys = spells.keys_of(name)
     kinds = {spells.rows[row].get("kind") for row in spells.lineage(name)}
@@ -37,7 +37,7 @@ def spell_fields(spells: Shelf, name: str) -> list[str]:
     return [field for field in _SPELL_FIELDS if field not in unfit] + _effects(keys, Spell)
 
 
-def family_fields(families: Shelf, name: str) -> list[str]:
+def family_fields(families: RowIndex, name: str) -> list[str]:
     return [field for field in Family.model_fields if field not in _IDENTITY] + _effects(families.keys_of(name), Family)
 
 
@@ -45,7 +45,7 @@ def _effects(keys: set[str], model: type[Spell | Family]) -> list[str]:
     return sorted(key for key in keys if key not in model.model_fields and split_effect(key))
 
 
-def locate_tuning(spells: Shelf, families: Shelf, key: str) -> tuple[str, str, str]:
+def locate_tuning(spells: RowIndex, families: RowIndex, key: str) -> tuple[str, str, str]:
     """The row, the part of it ("" for all of it) and the field that a tuning key names."""
     *path, field = [snake(part) for part in key.split(".")]
     part = path.pop() if len(path) > 1 and re.fullmatch(r"(rank|level)_[1-9]\d?", path[-1]) else ""

@@ -4,6 +4,7 @@ from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
 from ..game.stat_chain import ONE, Stat, all_of, lacks
 from ..inputs.fields import to_ms
+from ..inputs.notes import Kind
 from ..timeline.builder import CARRIER, NO_USAGE, Phase, stream
 from .aura_set import Bearer
 from .schema import Ally
@@ -19,9 +20,10 @@ def add_owner_shots(unit: Unit) -> None:
             carrier = world.draft.carrier(procs, "owner crit" if crits else "owner hit")
             gap_ms = Stat(min(1000 / per_s, v.NEVER_MS // 2))
             world.draft.timer(Phase.WORLD, carrier, gap_ms, repeats=True, irregular=True)
-            world.note(
+            world.notes.add(
+                Kind.ASSUMPTION,
                 "Assumption: the gaps between the owner's shots are uniform up to twice their mean, and "
-                f"{1 - owner.auto_shot_fraction:.0%} of the shots are Steady, Arcane or Kill Shots."
+                f"{1 - owner.auto_shot_fraction:.0%} of the shots are Steady, Arcane or Kill Shots.",
             )
 
 
@@ -32,8 +34,9 @@ def add_ally(unit: Unit, ally: Ally, spell: Spell) -> None:
     itself = unit.bearer if ally.is_subject else Bearer(world, "ally.")
     in_range = ally.distance_yd <= ally.range_yd and not ally.is_subject
     if not in_range and not ally.is_subject:
-        world.note(
-            f"The ally is {ally.distance_yd:g} yd away, so its {ally.range_yd:g} yd spell never reaches the subject."
+        world.notes.add(
+            Kind.ADVICE,
+            f"The ally is {ally.distance_yd:g} yd away, so its {ally.range_yd:g} yd spell never reaches the subject.",
         )
     caster_lives = unit.life.present if ally.is_subject else ONE
     first, wanting = len(draft.abilities), []

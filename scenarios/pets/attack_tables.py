@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ...kernels import vocabulary as v
+from ..inputs.notes import Kind
 from ..timeline.builder import chance
 from .world import BOSS_LEVEL, World
 
@@ -56,7 +57,10 @@ def _core_melee(world: World, gap: int, is_swing: bool, removed_pct: float) -> C
 
 def _wowsims(world: World, gap: int, table: str, removed_pct: float) -> Chances:
     if not 0 <= gap <= 3:
-        world.note("Assumption: the classic attack table covers targets 0 to 3 levels up; the nearest row is used.")
+        world.notes.add(
+            Kind.ASSUMPTION,
+            "Assumption: the classic attack table covers targets 0 to 3 levels up; the nearest row is used.",
+        )
     row = {name: getattr(world.rules, f"{name}_by_gap")[min(max(gap, 0), 3)] for name in _BY_GAP}
     if table == "spell":
         return Chances(miss=row["spell_miss"], crit_suppression=row["spell_crit_loss"])

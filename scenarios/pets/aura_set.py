@@ -10,6 +10,7 @@ from ..game.stat_chain import ONE, ZERO, Effect, Stat, all_of, lacks, reaches
 from ..inputs.errors import ScenarioError, shown
 from ..inputs.fields import to_ms
 from ..inputs.names import folded, title
+from ..inputs.notes import Kind
 from .world import World
 
 STRONGEST = "the strongest of its group"
@@ -66,8 +67,9 @@ class Bearer:
             self.world.draft.auras[aura] = self.world.draft.auras[aura]._replace(ends_with=parent.aura)
         self.set_off.add(spell.name)
         if (stacks := stacks or spell.stacks) > spell.max_stacks:
-            self.world.note(
-                f"{title(spell.name)} holds {spell.max_stacks} of the {stacks} stacks given; see its max_stacks."
+            self.world.notes.add(
+                Kind.ADVICE,
+                f"{title(spell.name)} holds {spell.max_stacks} of the {stacks} stacks given; see its max_stacks.",
             )
         duration_ms = to_ms(duration_s) if duration_s and spell.name not in self.lasting else v.NEVER_MS
         return [self.world.draft.proc(v.APPLY_AURA, aura, stacks=stacks, duration_ms=duration_ms)]
@@ -143,7 +145,10 @@ class Bearer:
         for row, stacks, _ in self.worn.values():
             for scope, stat, amount in row.split_effects:
                 if stat == "amount_flat" and stacks.varies:
-                    self.world.note(f"Not modelled: what {title(row.name)} adds to {title(scope)} while it is up.")
+                    self.world.notes.add(
+                        Kind.NOT_MODELLED,
+                        f"Not modelled: what {title(row.name)} adds to {title(scope)} while it is up.",
+                    )
                 elif stat == "amount_flat":
                     raisers.setdefault(scope, []).append((row.name, amount))
         return raisers

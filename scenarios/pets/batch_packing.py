@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from ..game.bundles import Diverged, merged, unbundled
 from ..game.catalog import Catalog, Catalogs
-from ..game.documents import Document, check
+from ..game.documents import Document
 from ..inputs.errors import ScenarioError
 from ..inputs.names import snake
 from ..timeline.builder import Packed
-from .schema import Scenario
+from .schema import Scenario, check
 from .setup import Setup, set_up
 
 _FEWEST = 3  # Below this, one at a time is as quick.
@@ -45,7 +45,11 @@ def _checked(
     for position in positions:
         with suppress(ScenarioError):
             scenario = check(document, variants[position])
-            catalog = Catalog(scenario) if catalog is None or sections & _CATALOGS_OWN else catalog
+            catalog = (
+                Catalog(document.game, scenario.customisation())
+                if catalog is None or sections & _CATALOGS_OWN
+                else catalog
+            )
             yield _Variant(position, scenario, catalog)
 
 

@@ -7,6 +7,7 @@ from ..game.pet_rows import Spell
 from ..inputs.errors import ScenarioError
 from ..inputs.fields import to_ms
 from ..inputs.names import title
+from ..inputs.notes import Kind
 from .unit import Unit
 from .world import World
 
@@ -44,7 +45,7 @@ def wear_lasting(unit: Unit, dispelled: Container[str]) -> list[str]:
 def _wear(unit: Unit, spell: Spell, can_end: bool) -> None:
     world, bearer = unit.world, unit.bearer_of(spell)
     if spell.applied_by:
-        unit.training.learn(spell)
+        unit.spellbook.learn(spell)
     elif spell.name in bearer.worn:
         return
     elif can_end or spell.ramp_s:
@@ -59,4 +60,6 @@ def _wear(unit: Unit, spell: Spell, can_end: bool) -> None:
     else:
         bearer.wear_always(spell)
         if spell.category == "cooldown" or (spell.on == "pet" and spell.cooldown_s > (spell.duration_s or 0)):
-            world.note(f"{title(spell.name)} is kept up all fight. To use it once, apply it in [[events]].")
+            world.notes.add(
+                Kind.ADVICE, f"{title(spell.name)} is kept up all fight. To use it once, apply it in [[events]]."
+            )

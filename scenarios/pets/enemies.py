@@ -4,6 +4,7 @@ from ...kernels import vocabulary as v
 from ..game.stat_chain import ONE, ZERO, Stat, all_of
 from ..inputs.errors import ScenarioError
 from ..inputs.fields import to_ms
+from ..inputs.notes import Kind
 from ..timeline.builder import CARRIER, Phase, stream
 from .attacks import Formula, Odds, armor_constant
 from .schema import Incoming
@@ -18,7 +19,9 @@ def add_incoming(unit: Unit) -> None:
         _add_blow(unit, blow, f"incoming_{number + 1}" if number else "incoming")
     if world.scenario.incoming:
         unit.life.heal_over_time()
-        world.note("Not modelled: the pet's resistances, and crushing blows, stuns and disarms.")
+        world.notes.add(
+            Kind.NOT_MODELLED, "Not modelled: the pet's resistances, and crushing blows, stuns and disarms."
+        )
 
 
 def _add_blow(unit: Unit, blow: Incoming, name: str) -> None:
@@ -51,8 +54,9 @@ def _melee_odds(unit: Unit) -> Odds:
         world.rules.pet_avoidance_pct,
         world.rules.defence_per_level_pct * world.level_gap(unit.pet.level),
     )
-    world.note(
-        f"Assumption: before levels and talents, {base_pct:g}% of melee blows miss the pet, are dodged, or crit."
+    world.notes.add(
+        Kind.ASSUMPTION,
+        f"Assumption: before levels and talents, {base_pct:g}% of melee blows miss the pet, are dodged, or crit.",
     )
     miss = Stat(base_pct - skill_pct).plus_each(effects("hit_taken_pct") + unit.target.effects("hit_pct"), -1)
     dodge = Stat(base_pct - skill_pct).plus_each(effects("dodge_pct"))

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
+from ..game.schema import Pet
 from ..game.stat_chain import Stat
 from ..inputs.errors import ScenarioError, shown, suggestion
 from ..inputs.fields import LONGEST_S, to_ms
 from ..inputs.names import folded, snake, title
+from ..inputs.notes import Kind
 from .buffs import aura_named
-from .schema import Event, Pet
+from .schema import Event
 from .target import SHIELD, Target
 from .unit import Unit
 from .upkeep import meal_per_tick
@@ -42,14 +44,14 @@ class Events:
         for name, pet in scenario.stable.items():
             if folded(name) not in self._teams:
                 world.catalog.family(pet.family, f"stable.{name}.family")
-                world.note(f"{name} stays in the stable, as no event swaps it in.")
+                world.notes.add(Kind.UNUSED, f"{name} stays in the stable, as no event swaps it in.")
 
     def _occurrences(self) -> list[tuple[int, str, Event]]:
         found = []
         for number, event in enumerate(self.world.scenario.events):
             key, first_ms = f"events.{number}", to_ms(event.at_s)
             if first_ms > self.world.longest_ms:
-                self.world.note(f"{key} comes at {event.at_s:g} s, after the fight has ended.")
+                self.world.notes.add(Kind.UNUSED, f"{key} comes at {event.at_s:g} s, after the fight has ended.")
             every_ms = to_ms(event.every_s) if event.every_s else v.NEVER_MS
             found += [
                 (at_ms, key, event) for at_ms in range(first_ms, max(self.world.longest_ms, first_ms) + 1, every_ms)
@@ -73,7 +75,9 @@ class Events:
                 cure = suggestion(written, [*stable, self.world.scenario.pet.name or "pet"])
                 raise ScenarioError(f"{key}.swap", f"there is no {shown(written)} in [stable]; {cure}")
             self._teams[folded(name)] = self._team(stable[name], f"stable.{name}", f"{snake(name)}.")
-            self.world.note("Not modelled: the owner's cooldowns carrying over from one pet to the next.")
+            self.world.notes.add(
+                Kind.NOT_MODELLED, "Not modelled: the owner's cooldowns carrying over from one pet to the next."
+            )
         return self._teams[folded(written)]
 
     @property
@@ -107,11 +111,13 @@ class Events:
     def _declare_aura(self, unit: Unit, spell: Spell, key: str) -> None:
         for each in self.world.applied_with(spell):
             if each.applied_by and each is not spell:
-                unit.training.learn(each)
+                unit.spellbook.learn(each)
             if each.has_aura or each is spell:
                 unit.bearer_of(each).wear_at_times(each)
         if unit.bearer_of(spell).worn[spell.name].aura == v.NONE:
-            self.world.note(f"{key} does nothing: {title(spell.name)} is up all fight, as a buff, debuff or talent.")
+            self.world.notes.add(
+                Kind.UNUSED, f"{key} does nothing: {title(spell.name)} is up all fight, as a buff, debuff or talent."
+            )
 
     def schedule(self) -> None:
         first = self._teams[self._first]
@@ -129,7 +135,9 @@ class Events:
     def _schedule_summons(self, unit: Unit) -> None:
         family = unit.family
         if family.lasts_s:
-            self.world.note(f"It is summoned for {family.lasts_s:g} s at a time; DPS is over the whole fight.")
+            self.world.notes.add(
+                Kind.ADVICE, f"It is summoned for {family.lasts_s:g} s at a time; DPS is over the whole fight."
+            )
             every_ms = max(to_ms(family.returns_s), to_ms(family.lasts_s), 1000) if family.returns_s else v.NEVER_MS
             for at_ms in range(0, self.world.longest_ms + 1, every_ms):
                 self._at(at_ms, [self.draft.proc(v.REMOVE_AURA, unit.life.state("dismissed"))])
@@ -174,7 +182,9 @@ class Events:
             timed = [worn for unit in out for worn in unit.bearer_of(spell).timed()]
             auras = [aura for worn, aura in timed if names & {worn.name, worn.ends_with}]
         if not auras:
-            self.world.note(f"{key} dispels {name}, which is never up, or is a talent's and cannot be dispelled.")
+            self.world.notes.add(
+                Kind.UNUSED, f"{key} dispels {name}, which is never up, or is a talent's and cannot be dispelled."
+            )
         self._gone.update(auras)
         return [self.draft.proc(v.REMOVE_AURA, aura) for aura in dict.fromkeys(auras)]
 
@@ -198,8 +208,9 @@ class Events:
         ):
             self._at(at_ms + length_ms, [self.draft.proc(v.REMOVE_AURA, aura)])
         if event.rest_s:
-            self.world.note(
-                "DPS is over the whole timeline, rests included. A living pet regains all its health in a rest."
+            self.world.notes.add(
+                Kind.ADVICE,
+                "DPS is over the whole timeline, rests included. A living pet regains all its health in a rest.",
             )
 
     def _rest_ends_ms(self, moment: _Moment, doing: str) -> int:
@@ -219,10 +230,11 @@ class Events:
         food_level = moment.event.food_level or unit.pet.level
         per_tick = meal_per_tick(unit.family, unit.pet.level, food, food_level, rules, moment.key)
         if not (unit.happiness and rules.happiness_changes):
-            self.world.note("Under these rules happiness does not change, so feeding does nothing.")
+            self.world.notes.add(Kind.UNUSED, "Under these rules happiness does not change, so feeding does nothing.")
             return
-        self.world.note(
-            f"Assumption: a meal ticks {rules.food_ticks} times, {rules.food_tick_s:g} s apart, until combat."
+        self.world.notes.add(
+            Kind.ASSUMPTION,
+            f"Assumption: a meal ticks {rules.food_ticks} times, {rules.food_tick_s:g} s apart, until combat.",
         )
         for tick in range(1, rules.food_ticks + 1):
             if (at_ms := moment.at_ms + to_ms(tick * rules.food_tick_s)) <= ends_ms:

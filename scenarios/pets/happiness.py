@@ -1,9 +1,10 @@
 """Happiness during a fight, and its damage factor."""
 
 from ...kernels import vocabulary as v
+from ..game.schema import Pet
 from ..game.stat_chain import Stat, reaches
 from ..inputs.fields import to_ms
-from .schema import Pet
+from ..inputs.notes import Kind
 from .upkeep import mood, mood_lasts_s, starting_happiness
 from .world import World
 
@@ -16,7 +17,9 @@ class Happiness:
         value = starting_happiness(pet, self.rules, key)
         if self.rules.always_happy:
             if value < self.rules.happy_from:
-                world.note(f"Under these rules a pet is always happy, so {key}.happiness is not used.")
+                world.notes.add(
+                    Kind.UNUSED, f"Under these rules a pet is always happy, so {key}.happiness is not used."
+                )
             value = self.rules.most_happiness
         scenario = world.scenario
         lasts_s = min(mood_lasts_s(value, self.rules, in_combat) for in_combat in (True, False))
@@ -47,7 +50,8 @@ class Happiness:
             rules, every_ms = self.rules, to_ms(self.rules.decay_every_s)
             loss = Stat(-rules.decay_at_rest).plus(in_combat, rules.decay_at_rest - rules.decay_in_combat)
             self.world.draft.every(every_ms, self.changing(loss.times(present)), start_ms=every_ms)
-            self.world.note(
+            self.world.notes.add(
+                Kind.ASSUMPTION,
                 f"Assumption: happiness falls by {rules.decay_in_combat:,.0f} every {rules.decay_every_s:g} s in "
-                "combat, a rate that the core itself calls a guess."
+                "combat, a rate that the core itself calls a guess.",
             )

@@ -1,15 +1,15 @@
 """The owner beside its pet: Auto Shot, mana, and a priority list."""
 
 from ...kernels import vocabulary as v
-from ..game.database import read_table
 from ..game.pet_rows import Spell
+from ..game.schema import Priorities, Priority
 from ..game.stat_chain import ONE, Stat, all_of, lacks
 from ..inputs.errors import ScenarioError, shown, suggestion
 from ..inputs.fields import Table, to_ms, validated
 from ..inputs.names import snake, title
+from ..inputs.notes import Kind
 from ..timeline.builder import CARRIER, NO_USAGE, Phase, stream
 from .attacks import Attack
-from .schema import Priorities, Priority
 from .shots import Shots
 from .unit import Unit
 
@@ -41,13 +41,13 @@ class Hunter:
         self.auto_shot = self.world.catalog.spell("auto_shot", 1)
         self.lines = self._read_list()
         for spell in (self.auto_shot, *(spell for _, spell in self.lines)):
-            unit.training.learn(spell)
+            unit.spellbook.learn(spell)
         self._tick_timers: dict[str, int] = {}
         self._echoes: dict[str, Stat] = {}
 
     def _read_list(self) -> list[tuple[Priority, Spell]]:
         listed: Priorities | str = self.owner.rotation
-        catalog, named = self.world.catalog, read_table("owners")["rotations"]
+        catalog, named = self.world.catalog, self.world.catalog.game.table("owners")["rotations"]
         if isinstance(listed, str):
             if snake(listed) not in named:
                 raise ScenarioError(
@@ -63,17 +63,21 @@ class Hunter:
                 raise ScenarioError(key, f"the hunter cannot cast {name}; {cure}")
             if any(spell.name == name for _, spell in lines):
                 raise ScenarioError(key, f"{name} is in the list twice; keep one.")
-            gates = {talent.name for talent in self.unit.training.owner_tree}.intersection(catalog.spells.lineage(name))
+            gates = {talent.name for talent in self.unit.spellbook.owner_tree}.intersection(
+                catalog.spells.lineage(name)
+            )
             spell = catalog.spell_at(name, self.world.owner_level)
-            if spell is None or not gates <= self.unit.training.owner_build.keys():
-                self.world.note(f"The hunter has not learned {title(name)}, which is left out of its list.")
+            if spell is None or not gates <= self.unit.spellbook.owner_build.keys():
+                self.world.notes.add(
+                    Kind.UNUSED, f"The hunter has not learned {title(name)}, which is left out of its list."
+                )
             elif self.world.scenario.target.count >= line.targets_at_least:
                 lines.append((line, spell))
         return lines
 
     def wear_own_auras(self) -> None:
         """A DoT is an aura whose stacks are the ticks that it has left."""
-        for spell in self.unit.training.spells.values():
+        for spell in self.unit.spellbook.spells.values():
             if spell.ticks and spell.on == "owner":
                 self.unit.bearer.wear_at_times(spell.changed(max_stacks=255, per_stack=False))
             elif spell.kind == "owner_ability" and spell.has_aura:
@@ -91,7 +95,7 @@ class Hunter:
             gaining = draft.carrier([draft.proc(v.GAIN_RESOURCE, self.pool, source=extra)])
             active = Stat(0).then(v.STEP, extra, 0.01)
             draft.timer(Phase.WORLD, gaining, Stat(EXTRA_MANA_TICK_MS), active, repeats=True, start_ms=0)
-        for spell in self.unit.training.spells.values():
+        for spell in self.unit.spellbook.spells.values():
             if spell.on == "owner" and spell.ticks:
                 self._tick_timers[spell.name] = draft.timer(Phase.TICKS, v.NONE, Stat(to_ms(spell.tick_interval_s)))
             elif spell.on == "owner" and spell.applied_by and spell.has_hit:
@@ -117,7 +121,7 @@ class Hunter:
 
     def resetting(self, tags: tuple[str, ...], but: str = "") -> list[v.Proc]:
         known = [spell for _, spell in self.lines] + [
-            s for s in self.unit.training.spells.values() if s.kind == "command"
+            s for s in self.unit.spellbook.spells.values() if s.kind == "command"
         ]
         chosen = [
             s for s in known if s.cooldown_s and s.name != but and {s.name, s.category, *s.tags}.intersection(tags)
@@ -139,7 +143,7 @@ class Hunter:
         return self._echoes[spell.name]
 
     def enter_fight(self) -> None:
-        draft, spells = self.draft, self.unit.training.spells
+        draft, spells = self.draft, self.unit.spellbook.spells
         for name, timer in self._tick_timers.items():
             self._drive(timer, self._add_ticks(spells[name], timer))
         for name, timer in self.unit.triggers.strikes.items():
@@ -207,7 +211,7 @@ class Hunter:
             cost=draft.row(self._cost(spell)),
             reserve=line.mana_above_pct / 100 * self.max_mana,
             ceiling=NO_USAGE.ceiling if line.mana_below_pct is None else line.mana_below_pct / 100 * self.max_mana,
-            first_ms=max(to_ms(line.after_s), self.unit.training.first_ms.get(spell.name, 0)),
+            first_ms=max(to_ms(line.after_s), self.unit.spellbook.first_ms.get(spell.name, 0)),
             time_left_ms=to_ms(line.time_left_above_s),
             cooldown=draft.cooldown(spell.cooldown_group or spell.name),
             cooldown_ms=to_ms(max(cooldown_s, 0)),
@@ -225,7 +229,7 @@ class Hunter:
                 needs = self.draft.row(bearer.worn[waiver.name].stacks)
                 procs += [proc._replace(needs=needs) for proc in self.resetting((spell.name,))]
         if spell.refreshes in self._tick_timers:
-            dot = self.unit.training.spells[spell.refreshes]
+            dot = self.unit.spellbook.spells[spell.refreshes]
             procs += [
                 proc._replace(on=v.LANDED, needs=self.draft.row(bearer.worn[dot.name].stacks))
                 for proc in self._renewing(dot)

@@ -9,6 +9,7 @@ from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
 from ..game.stat_chain import ONE, ZERO, Stat, all_of, lacks
 from ..inputs.fields import to_ms
+from ..inputs.notes import Kind
 from ..timeline.builder import CARRIER, Phase, stream
 
 if TYPE_CHECKING:
@@ -128,7 +129,7 @@ class Life:
         if effects("health_pct_per_s") or effects("health_per_s") or self.unit.pet.healing_per_s:
             healed = self._adding_health(per_s.scaled_by(effects("healing_taken_pct")).times(self.present))
             self.draft.every(HEALING_EVERY_MS, healed, start_ms=HEALING_EVERY_MS)
-            self.world.note("Assumption: healing over time on the pet comes once a second.")
+            self.world.notes.add(Kind.ASSUMPTION, "Assumption: healing over time on the pet comes once a second.")
 
     # Travel.
 
@@ -149,7 +150,9 @@ class Life:
         """Two legs, so that Charge can be used on the second. A change of speed rescales the leg in progress."""
         draft, (nearest_yd, farthest_yd) = self.draft, CHARGE_RANGE_YD
         speed = self.unit.family.speed_yd_per_s
-        self.world.note(f"Assumption: the pet runs {speed:g} yd a second, and attacks only once it has arrived.")
+        self.world.notes.add(
+            Kind.ASSUMPTION, f"Assumption: the pet runs {speed:g} yd a second, and attacks only once it has arrived."
+        )
         faster = Stat(1).scaled_by(self.unit.bearer.effects("move_speed_pct")).at_least(0.01).plus(ONE, -1)
 
         def leg(length_yd: float, then: list[v.Proc]) -> v.Proc:

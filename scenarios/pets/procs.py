@@ -35,9 +35,9 @@ class Triggers:
         self.strikes: dict[str, int] = {}  # The timer that delivers each attack that a proc sets off.
         self._cooldowns: dict[str, tuple[int, Stat]] = {}
         self._timed = [(bearer, *worn) for bearer in (unit.bearer, unit.target) for worn in bearer.timed()]
-        known = {spell.name: spell for _, spell, _ in self._timed} | unit.training.spells
+        known = {spell.name: spell for _, spell, _ in self._timed} | unit.spellbook.spells
         # An event may apply an aura that the pet cannot set off by itself.
-        self.reactive = [spell for spell in known.values() if spell.applied_by and spell.name in unit.training.spells]
+        self.reactive = [spell for spell in known.values() if spell.applied_by and spell.name in unit.spellbook.spells]
 
     def procs_for(self, tags: tuple[str, ...], carrier: Spell | None = None) -> list[v.Proc]:
         """Ending and spending come first, so that a use does not consume what it has just set off."""

@@ -1,28 +1,25 @@
 """The keys of a scenario. Game names are checked later, against the tables."""
 
-import re
+import functools
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    PlainSerializer,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
-    model_validator,
-)
+from pydantic import Field, model_validator
 
 from ...kernels.vocabulary import MAX_TARGETS
+from ..game.catalog import Customisation
+from ..game.documents import Document, extended, names_pet_row
 from ..game.pet_rows import Food, School
+from ..game.schema import FORMAT, Owner, Pet, RuleSet, Seed, Talents, Timelines, either
+from ..inputs.errors import ScenarioError, blamed_on
 from ..inputs.fields import (
     LONGEST_S,
     Amount,
     Dotted,
     Flag,
     Fraction,
-    Level,
     Name,
-    Percent,
     Period,
     Seconds,
     Several,
@@ -30,52 +27,16 @@ from ..inputs.fields import (
     Text,
     Whole,
     Word,
-    word,
+    check_tuning_prefix,
+    validated,
 )
+from ..inputs.overrides import overridden
 
-FORMAT = 1
-MOST_TIMELINES = 2**31 - 2**16
 MOST_EVENTS = 500
 MOST_OWN_ROWS = 500  # Of each kind.
 STABLE_SLOTS = 4
 
-RuleSet = Word[Literal["azerothcore", "simplified", "classic"]]
-Seed = Annotated[Whole, Field(ge=0, lt=2**64)]
-Timelines = Annotated[Whole, Field(ge=1, le=MOST_TIMELINES)]
-
-
-def _either(expected: str) -> WrapValidator:
-    """One message for a union, in place of one for each of its members."""
-
-    def validate(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
-        try:
-            return handler(word(value) if isinstance(value, str) and value.strip().isalpha() else value)
-        except ValueError:
-            raise ValueError(f"should be {expected}") from None
-
-    return WrapValidator(validate)
-
-
-Happiness = Annotated[
-    Literal["happy", "content", "unhappy"] | Amount, _either("happy, content, unhappy or a number from 0")
-]
-FirstUse = Annotated[Literal["never"] | Seconds, _either('a time in seconds from 0, or "never"')]
-
-
-Ranks = dict[Name, Annotated[Whole, Field(ge=0, le=30)]]
-
-
-def _talents(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
-    """A calculator's digits stay as they are; anything else must be a table."""
-    digits = str(value).strip().rpartition("/")[2] if type(value) in (str, int) else None
-    if digits is None:
-        return handler(value)
-    if not re.fullmatch(r"[0-9-]{0,120}", digits):
-        raise ValueError('should be a table such as { frenzy = 4 }, or a talent calculator\'s digits such as "5120-03"')
-    return digits
-
-
-Talents = Annotated[Ranks, WrapValidator(_talents), PlainSerializer(lambda value: value)]
+FirstUse = Annotated[Literal["never"] | Seconds, either('a time in seconds from 0, or "never"')]
 
 
 class Fight(Table):
@@ -101,88 +62,6 @@ class Target(Table):
     block_value: Amount | None = None
     resistance: Amount = 0
     debuffs: Several[Name] = ()
-
-
-class Priority(Table):
-    """A line of the hunter's list: the first whose ability is ready and whose conditions all hold is cast."""
-
-    cast: Name
-    after_s: Seconds = 0
-    time_left_above_s: Seconds = 0
-    mana_above_pct: Percent = 0
-    mana_below_pct: Percent | None = None
-    if_up: Name | None = None
-    unless_up: Name | None = None
-    targets_at_least: Whole = 1
-
-
-def _as_line(value: Any) -> Any:
-    return {"cast": value} if type(value) in (str, int) else value
-
-
-def _named_or_listed(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
-    return value.strip() if isinstance(value, str) else handler(value)
-
-
-def _written_list(value: Any) -> Any:
-    return value if isinstance(value, str) else [line.model_dump(exclude_unset=True) for line in value]
-
-
-Priorities = Annotated[tuple[Annotated[Priority, BeforeValidator(_as_line)], ...], Field(max_length=30)]
-Rotation = Annotated[Priorities, WrapValidator(_named_or_listed), PlainSerializer(_written_list)]  # Or a list's name.
-
-
-class Owner(Table):
-    level: Level | None = None
-    race: Name | None = None
-    ranged_attack_power: Amount = 0
-    attack_power: Amount = 0
-    spell_power: Amount = 0
-    strength: Amount = 0
-    stamina: Amount = 0
-    intellect: Amount = 0
-    armor: Amount = 0
-    hit_pct: Percent = 0
-    crit_pct: Percent = 0
-    haste_pct: Annotated[Amount, Field(le=1000)] = 0
-    talents: Talents = {}
-    glyphs: Several[Name] = ()
-    dots: Annotated[Whole, Field(ge=0, le=20)] = 0
-    ranged_crits_per_s: Annotated[Amount, Field(le=20)] = 0
-    ranged_hits_per_s: Annotated[Amount, Field(le=20)] = 0
-    auto_shot_fraction: Fraction = 0.5
-    rotation: Rotation = ()
-    buffs: Several[Name] = ()
-    agility: Amount = 0
-    mana: Amount = 0
-    base_mana: Annotated[Amount, Field(ge=1)] | None = None
-    mana_per_5_s: Amount = 0
-    armor_penetration_pct: Percent = 0
-    weapon_min: Amount = 0
-    weapon_max: Amount = 0
-    weapon_speed_s: Annotated[Period, Field(ge=0.1, le=10)] = 2.8
-    ammo_dps: Amount = 0
-
-
-class Pet(Table):
-    name: Name | None = None
-    family: Name = "wolf"
-    level: Level = 80
-    happiness: Happiness = "happy"
-    position: Word[Literal["behind", "front"]] = "behind"
-    talents: Talents = {}
-    ranks: Annotated[Ranks, Dotted] = {}
-    buffs: Several[Name] = ()
-    autocast: Annotated[dict[Name, Flag], Dotted] = {}
-    attack_power: Amount | None = None
-    spell_power: Amount | None = None
-    crit_pct: Percent | None = None
-    health: Annotated[Amount, Field(ge=1)] | None = None
-    weapon_min: Amount | None = None
-    weapon_max: Amount | None = None
-    swing_s: Period | None = None
-    healing_per_s: Amount = 0
-    revive_after_s: Seconds | None = None
 
 
 _EVENT_OPTIONS = {
@@ -277,6 +156,29 @@ class Scenario(Table):
     families: OwnRows = {}
     tuning: Annotated[dict[str, Any], Dotted] = {}
 
+    def customisation(self) -> Customisation:
+        return Customisation(
+            rules=self.rules,
+            switches=self.switches,
+            abilities=self.abilities,
+            auras=self.auras,
+            families=self.families,
+            tuning=self.tuning,
+        )
+
     def document(self) -> dict[str, Any]:
         """Plain data that gives this scenario again. Defaults never change, so they are left out."""
         return {"format": FORMAT, **self.model_dump(mode="json", exclude_unset=True, warnings=False)}
+
+
+def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Scenario:
+    with blamed_on(document.source):
+        if document.command != "run":
+            raise ScenarioError("", f"is not a pet scenario; give it to `petbalance {document.command}`.")
+        data = overridden(document.data, overrides or {})
+        data = extended(data, Path(), ()) if "extends" in data else data
+        data.pop("sweep", None)
+        if isinstance(version := data.get("format"), int) and version > FORMAT:
+            raise ScenarioError("format", f"is {version}, and this petbalance reads up to {FORMAT}; upgrade it.")
+        check_tuning_prefix(Scenario, data, functools.partial(names_pet_row, document.game, data))
+        return validated(Scenario, data)

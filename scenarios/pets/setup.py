@@ -1,27 +1,26 @@
 """Resolving: from a validated scenario and the game's tables to a plan for the timeline kernel."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ...kernels import vocabulary as v
 from ..game.catalog import Catalog
-from ..game.documents import Document, ScenarioLike, check, read_scenario
+from ..game.documents import Document
 from ..inputs.errors import blamed_on
 from ..inputs.names import title
+from ..inputs.notes import Kind, Note
 from ..timeline.builder import Packed, Phase
 from .allies import add_ally, add_owner_shots
 from .buffs import aura_named, wear_lasting
 from .enemies import add_incoming
 from .events import Events
 from .hunter import Hunter
-from .schema import Scenario
+from .schema import Scenario, check
 from .target import Target
 from .unit import Unit
 from .upkeep import mood
-from .world import World
-
-LEFT_OUT = "Not modelled under these rules: "
+from .world import Labels, World
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +42,33 @@ class Setup:
         return self.world.scenario
 
     @property
-    def notes(self) -> list[str]:
+    def catalog(self) -> Catalog:
+        return self.world.catalog
+
+    @property
+    def pet(self) -> Unit:
+        """The pet that is out at the pull."""
+        return self.units[0]
+
+    @property
+    def labels(self) -> Labels:
+        return self.world.labels
+
+    @property
+    def left_out(self) -> list[str]:
+        """The spells that the pet or its owner knows, and that these rules do not simulate."""
+        return list(self.world.left_out)
+
+    @property
+    def target_level(self) -> int:
+        return self.world.target_level
+
+    @property
+    def target_armor(self) -> float:
+        return self.world.target_armor
+
+    @property
+    def notes(self) -> list[Note]:
         return list(self.world.notes)
 
     @property
@@ -70,8 +95,8 @@ class Setup:
             "Target": f"{f'{count} × ' * (count > 1)}level {world.target_level}{' boss' * world.target_is_boss}, "
             f"{world.target_armor:,.0f} armor",
             "Fight": f"{fight.length_s:g}{f' ± {fight.length_variation_s:g}' * bool(fight.length_variation_s)} s",
-            "Pet talents": _ranks(unit.training.pet_build),
-            "Owner's talents": _ranks(unit.training.owner_build),
+            "Pet talents": _ranks(unit.spellbook.pet_build),
+            "Owner's talents": _ranks(unit.spellbook.owner_build),
             "Buffs": ", ".join(self._titles(pet.buffs)),
             "Debuffs": ", ".join(self._titles(scenario.target.debuffs)),
             "Tuning": ", ".join(f"{key} = {value}" for key, value in scenario.tuning.items()),
@@ -82,19 +107,15 @@ class Setup:
         return [title(self.world.catalog.spell_name(name, "")) for name in names]
 
 
-def load(scenario: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> Setup:
-    """Reads, checks and resolves a scenario. Raises ScenarioError for anything wrong with it."""
-    return resolve(read_scenario(scenario), overrides)
-
-
 def resolve(document: Document, overrides: Mapping[str, Any] | None = None) -> Setup:
+    """Checks and resolves a pet scenario. Raises ScenarioError for anything wrong with it."""
     scenario = check(document, overrides)
     with blamed_on(document.source):
         return set_up(document, scenario)
 
 
 def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = None) -> Setup:
-    world = World(scenario, catalog)
+    world = World(document.game, scenario, catalog)
     target = Target(world)
     events = Events(world, target)
     chosen = _put_on_auras(world, events)
@@ -121,7 +142,7 @@ def _put_on_auras(world: World, events: Events) -> list[str]:
     """Gives the names of all that the user chose, which are owed an answer if they do nothing."""
     chosen, dispelled = [], events.dispelled
     for unit in events.units:
-        chosen += [*unit.training.chosen, *wear_lasting(unit, dispelled)]
+        chosen += [*unit.spellbook.chosen, *wear_lasting(unit, dispelled)]
         if world.scenario.owner.rotation:
             unit.hunter = Hunter(unit)
             unit.hunter.wear_own_auras()
@@ -150,20 +171,28 @@ def _report(world: World, units: list[Unit], chosen: list[str], has_sweep: bool)
         return any(each.name in felt for each in world.brought_by(spell, (*spell.brings, *spell.talent_brings)))
 
     if world.left_out:
-        world.note(f"{LEFT_OUT}{', '.join(map(title, world.left_out))}.")
+        world.notes.extend([left_out_note(world.left_out)])
     beyond = ", beyond the owner's given stats" if units[0].hunter else ""
     if idle := [title(name) for name in dict.fromkeys(chosen) if not matters(name) and name not in world.left_out]:
-        world.note(f"No effect on this simulation{beyond}: {', '.join(idle)}.")
+        world.notes.add(Kind.NO_EFFECT, f"No effect on this simulation{beyond}: {', '.join(idle)}.")
     if world.scenario.owner.rotation and (
         world.scenario.owner.ranged_crits_per_s or world.scenario.owner.ranged_hits_per_s
     ):
-        world.note("The hunter is simulated, so owner.ranged_crits_per_s and ranged_hits_per_s are not used.")
+        world.notes.add(
+            Kind.UNUSED, "The hunter is simulated, so owner.ranged_crits_per_s and ranged_hits_per_s are not used."
+        )
     family, scenario = units[0].family, world.scenario
     if family.owner_class and not getattr(scenario.owner, family.owner_power) and scenario.pet.attack_power is None:
         stat = family.owner_power
-        world.note(f"The owner has no {stat.replace('_', ' ')}, so the pet inherits none. Set owner.{stat}.")
+        world.notes.add(
+            Kind.ADVICE, f"The owner has no {stat.replace('_', ' ')}, so the pet inherits none. Set owner.{stat}."
+        )
     if has_sweep:
-        world.note("The [sweep] table is used only by `petbalance sweep`.")
+        world.notes.add(Kind.UNUSED, "The [sweep] table is used only by `petbalance sweep`.")
+
+
+def left_out_note(spells: Iterable[str]) -> Note:
+    return Note(Kind.LEFT_OUT, f"Not modelled under these rules: {', '.join(map(title, spells))}.")
 
 
 def _ranks(build: Mapping[str, int]) -> str:

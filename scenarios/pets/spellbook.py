@@ -3,18 +3,16 @@
 from collections.abc import Iterable, Iterator
 
 from ..game import talents
-from ..game.database import read_table
 from ..game.pet_rows import Family, Spell
+from ..game.schema import Pet
 from ..inputs.errors import ScenarioError, shown, suggestion
 from ..inputs.fields import to_ms
 from ..inputs.names import folded, snake
-from .schema import Pet
+from ..inputs.notes import Kind
 from .world import World
 
-ILLEGAL = "Illegal, but simulated as given: "
 
-
-class Training:
+class Spellbook:
     def __init__(self, world: World, pet: Pet, family: Family, key: str) -> None:
         self.world, self.pet, self.family, self.key = world, pet, family, key
         catalog, scenario = world.catalog, world.scenario
@@ -23,17 +21,23 @@ class Training:
         first_uses = {self._name(name, "cooldowns"): at_s for name, at_s in scenario.cooldowns.items()}
         self._switched = {name: at_s != "never" for name, at_s in first_uses.items()} | autocast
         self.first_ms = {name: to_ms(at_s) for name, at_s in first_uses.items() if at_s != "never"}
-        self.owner_tree = tuple(talents.class_talents(family.owner_class))
+        self.owner_tree = tuple(talents.class_talents(catalog.game, family.owner_class))
         self.owner_build = talents.read_build(
-            scenario.owner.talents, family.owner_class, self.owner_tree, "owner.talents"
+            catalog.game, scenario.owner.talents, family.owner_class, self.owner_tree, "owner.talents"
         )
-        self.pet_tree = talents.pet_tree(family.tree, family.name)
+        self.pet_tree = talents.pet_tree(catalog.game, family.tree, family.name)
         by_tree = scenario.builds.get(family.tree, {}) if family.tree else {}
-        self.pet_build = talents.read_build(pet.talents or by_tree, "pet", self.pet_tree, f"{key}.talents")
+        self.pet_build = talents.read_build(
+            catalog.game, pet.talents or by_tree, "pet", self.pet_tree, f"{key}.talents"
+        )
         if not pet.talents:
-            if strays := self.pet_build.keys() - {talent.name for talent in talents.pet_tree(family.tree)}:
-                world.note(f"builds.{family.tree}: left out, as of another tree: {', '.join(sorted(strays))}.")
-            self.pet_build = talents.fitted(self.pet_build, self.pet_tree)
+            if strays := self.pet_build.keys() - {
+                talent.name for talent in talents.pet_tree(catalog.game, family.tree)
+            }:
+                world.notes.add(
+                    Kind.UNUSED, f"builds.{family.tree}: left out, as of another tree: {', '.join(sorted(strays))}."
+                )
+            self.pet_build = talents.fitted(catalog.game, self.pet_build, self.pet_tree)
         self._warn_if_illegal()
         self.spells: dict[str, Spell] = {}
         self._offered: set[str] = set()  # Learned, or switched off.
@@ -56,11 +60,15 @@ class Training:
     def _warn_if_idle(self, cooldowns: Iterable[str], autocast: Iterable[str]) -> None:
         for name in cooldowns:
             if self.world.catalog.spell(name, 1).kind == "aura":
-                self.world.note(f"cooldowns.{name} does nothing, as it is an aura. Apply it in [[events]].")
+                self.world.notes.add(
+                    Kind.UNUSED, f"cooldowns.{name} does nothing, as it is an aura. Apply it in [[events]]."
+                )
         for table, names in (("autocast", autocast), ("ranks", self._ranks)):
             for name in names:
                 if name not in self._offered and self.world.catalog.spell(name, 1).is_used:
-                    self.world.note(f"{self.key}.{table}.{name} does nothing: this pet has no such ability.")
+                    self.world.notes.add(
+                        Kind.UNUSED, f"{self.key}.{table}.{name} does nothing: this pet has no such ability."
+                    )
 
     def _name(self, written: str, table: str) -> str:
         return self.world.catalog.spell_name(written, f"{table}.{written}", "abilities")
@@ -75,7 +83,9 @@ class Training:
         }
         for key, problems in found.items():
             if problems:
-                self.world.note(f"{ILLEGAL}{key}: {'; '.join(problems)}.")
+                self.world.notes.add(
+                    Kind.ILLEGAL, f"Illegal, but simulated as given: {key}: {'; '.join(problems)}.", key
+                )
 
     def _own_spells(self) -> Iterator[Spell]:
         world, family = self.world, self.family
@@ -99,7 +109,7 @@ class Training:
         return self.world.catalog.spell(name, rank) if rank else None
 
     def _racials(self) -> list[str]:
-        race, races = self.world.scenario.owner.race, read_table("owners")["races"]
+        race, races = self.world.scenario.owner.race, self.world.catalog.game.table("owners")["races"]
         if race is None:
             return []
         found = next((name for name in races if folded(name) == folded(race)), None)
@@ -113,7 +123,10 @@ class Training:
             if (name := spells.names.get(folded(f"glyph of {written}"))) is not None:
                 yield name
                 continue
-            known = [*read_table("owners")["glyphs"]["hunter"], *(n for n in spells.rows if n.startswith("glyph_of_"))]
+            known = [
+                *self.world.catalog.game.table("owners")["glyphs"]["hunter"],
+                *(n for n in spells.rows if n.startswith("glyph_of_")),
+            ]
             spellings = {folded(spells.names.get(folded(written), "")), *(folded(p + written) for p in _GLYPH_PREFIXES)}
             found = next((name for name in known if folded(name) in spellings), None)
             if found is None:

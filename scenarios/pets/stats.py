@@ -6,11 +6,12 @@ from functools import cached_property
 
 from ...kernels import vocabulary as v
 from ..game.pet_rows import Family
+from ..game.schema import Pet
 from ..game.stat_chain import ONE, Effect, Stat, all_of, rounded_down
 from ..inputs.errors import ScenarioError
 from ..inputs.fields import to_ms
+from ..inputs.notes import Kind
 from .aura_set import Bearer
-from .schema import Pet
 from .world import World
 
 
@@ -166,7 +167,9 @@ class PetStats:
         if not self.base.health and self.pet.health is None:
             raise ScenarioError(f"{self.key}.health", f"is missing; no source gives a {self.family.name}'s, so set it.")
         if flat.value <= 0 and self.pet.health is None:
-            self.world.note("Under these rules all the pet's health comes from its owner. Set owner.stamina.")
+            self.world.notes.add(
+                Kind.ADVICE, "Under these rules all the pet's health comes from its owner. Set owner.stamina."
+            )
         return _total(flat, self.effects("health_pct"), self.pet.health, f"{self.key}.health").at_least(1)
 
     @cached_property
@@ -185,7 +188,10 @@ class PetStats:
             )
         gain = Stat(family.resource_per_tick + math.floor(family.resource_per_spirit * self.base.spirit))
         if gain.scaled_by(self.effects("regeneration_pct")).varies:
-            self.world.note(f"Not modelled: changes to the rate at which {family.resource} returns during the fight.")
+            self.world.notes.add(
+                Kind.NOT_MODELLED,
+                f"Not modelled: changes to the rate at which {family.resource} returns during the fight.",
+            )
         pause_ms, present_row = to_ms(family.resource_pause_s), self.world.draft.row(present)
         return v.Pool(max(cap, 0), max(gain.value, 0), to_ms(family.resource_tick_s), pause_ms, present_row)
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ...kernels import vocabulary as v
 from ..game.stat_chain import ONE, ZERO, Stat, all_of, lacks
 from ..inputs.fields import to_ms
+from ..inputs.notes import Kind
 from ..timeline.builder import Phase
 from .aura_set import Bearer
 from .world import World
@@ -35,7 +36,7 @@ class Target(Bearer):
         own = self.world.scenario.target.resistance
         resistance = Stat(own).plus_each(self.effects("resistance_flat") if own else ())
         if resistance.varies:
-            self.world.note("Not modelled: changes to the target's resistance after the pull.")
+            self.world.notes.add(Kind.NOT_MODELLED, "Not modelled: changes to the target's resistance after the pull.")
         return max(resistance.value, 0)
 
     def _break(self, name: str) -> Stat:

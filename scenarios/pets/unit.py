@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
+from ..game.schema import Pet
 from ..game.stat_chain import ONE, Stat, all_of, lacks
 from ..inputs.fields import to_ms
 from ..inputs.names import title
+from ..inputs.notes import Kind
 from ..timeline.builder import CARRIER, NO_DOT, NO_USAGE, Phase, stream
 from .attacks import Attack, Attacks, swing_of
 from .aura_set import Bearer
 from .happiness import Happiness
 from .presence import Life
 from .procs import Triggers
-from .schema import Pet
-from .spellbook import Training
+from .spellbook import Spellbook
 from .stats import PetStats, hasted
 from .target import Target
 from .world import World
@@ -42,7 +43,7 @@ class Unit:
         self.bearer.wear_always(self.family)
         world.disclose(self.family)
         self.stats = PetStats(world, pet, self.family, self.bearer, key)
-        self.training = Training(world, pet, self.family, key)
+        self.spellbook = Spellbook(world, pet, self.family, key)
         self.happiness = Happiness(world, pet, key) if self.family.has_happiness else None
         self.life = Life(self)
         self.hunter: Hunter | None = None
@@ -57,11 +58,11 @@ class Unit:
         return self.target if spell.on == "target" else self.bearer
 
     def wear_own_auras(self) -> None:
-        for spell in list(self.training.spells.values()):
+        for spell in list(self.spellbook.spells.values()):
             if spell.kind == "owner_ability" or (spell.on == "owner" and spell.ticks):
                 continue  # The hunter wears these.
             if not self._can_arise(spell.needs) and (spell.is_used or spell.applied_by):
-                del self.training.spells[spell.name]
+                del self.spellbook.spells[spell.name]
             elif spell.kind in ("passive", "aura") and not spell.applied_by:
                 self.bearer_of(spell).wear_always(spell)
             elif spell.has_aura:
@@ -75,7 +76,7 @@ class Unit:
     @property
     def _openers(self) -> list[Spell]:
         """What it enters before a pull."""
-        return [spell for spell in self.training.spells.values() if spell.kind == "opener" and spell.has_aura]
+        return [spell for spell in self.spellbook.spells.values() if spell.kind == "opener" and spell.has_aura]
 
     def reopening(self) -> list[v.Proc]:
         return [
@@ -85,7 +86,7 @@ class Unit:
         ]
 
     def enter_fight(self) -> None:
-        draft, rules, spells = self.world.draft, self.world.rules, list(self.training.spells.values())
+        draft, rules, spells = self.world.draft, self.world.rules, list(self.spellbook.spells.values())
         self._builder = Attacks(
             self.stats, self.bearer, self.target, self.happiness.factor() if self.happiness else ONE
         )
@@ -156,7 +157,9 @@ class Unit:
 
     def _cast_ms(self, spell: Spell) -> Stat:
         if self.family.swings:
-            self.world.note(f"Not modelled: the pet's swings pausing while it casts {title(spell.name)}.")
+            self.world.notes.add(
+                Kind.NOT_MODELLED, f"Not modelled: the pet's swings pausing while it casts {title(spell.name)}."
+            )
         cast_ms = Stat(1000 * spell.cast_s).plus_each(self.bearer.effects("cast_s", spell.all_tags), 1000).at_least(1)
         return hasted(cast_ms, self.bearer.effects("cast_speed_pct"))
 
@@ -165,7 +168,9 @@ class Unit:
             return 0
         flat, percentages = (self.bearer.effects(stat, spell.all_tags) for stat in ("cooldown_s", "cooldown_pct"))
         if any(effect.source.varies for effect in flat + percentages):
-            self.world.note(f"Not modelled: changes to the cooldown of {title(spell.name)} during the fight.")
+            self.world.notes.add(
+                Kind.NOT_MODELLED, f"Not modelled: changes to the cooldown of {title(spell.name)} during the fight."
+            )
         before, after = (flat, []) if self.world.rules.flat_cooldowns_first else ([], flat)
         cooldown_s = Stat(spell.cooldown_s).plus_each(before).scaled_by(percentages).plus_each(after)
         return min(to_ms(max(cooldown_s.value, 0)), v.NEVER_MS)
@@ -173,7 +178,9 @@ class Unit:
     def _usage(self, spell: Spell) -> v.Usage:
         draft, rules, life, cost = self.world.draft, self.world.rules, self.life, self._cost(spell)
         if cost.value > draft.pools[self.pool].cap:
-            self.world.note(f"{title(spell.name)} costs more {self.family.resource} than the pet can hold.")
+            self.world.notes.add(
+                Kind.ADVICE, f"{title(spell.name)} costs more {self.family.resource} than the pet can hold."
+            )
         ready = life.summoned if spell.revives else life.engaged if spell.needs in _MOVING else life.in_range
         needs = all_of(ready, self.bearer.condition(spell))
         if rules.waits_for_auras and spell.waits_for_aura and spell.has_aura:
@@ -184,7 +191,7 @@ class Unit:
         return NO_USAGE._replace(
             cost=draft.row(cost),
             reserve=self.family.dump_reserve if "focus_dump" in spell.tags else 0,
-            first_ms=self.training.first_ms.get(spell.name, 0),
+            first_ms=self.spellbook.first_ms.get(spell.name, 0),
             cooldown_ms=self._cooldown_ms(spell),
             gcd=draft.row(gcd_ms) if gcd_ms.value else v.NONE,
             needs=draft.row(needs),

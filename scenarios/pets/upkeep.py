@@ -4,8 +4,8 @@ import math
 
 from ..game.pet_rows import Family
 from ..game.rules import Rules
+from ..game.schema import Pet
 from ..inputs.errors import ScenarioError
-from .schema import Pet
 
 # WorldObject::CanDetectStealthOf. A pet's stealth is 150 at rank 1 and 300 at level 60; 5 a level is assumed.
 STEALTH_PER_LEVEL, LEAST_STEALTH = 5, 150

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..game.catalog import Catalog
-from ..game.database import read_table
+from ..game.database import GameData
 from ..game.pet_rows import Row, Spell
 from ..inputs.fields import to_ms
 from ..inputs.names import title
+from ..inputs.notes import Kind, Notes
 from ..timeline.builder import Draft
 from .schema import Scenario
 
@@ -27,8 +28,8 @@ class Labels(NamedTuple):
 
 
 class World:
-    def __init__(self, scenario: Scenario, catalog: Catalog | None = None) -> None:
-        self.scenario, self.catalog, self.draft = scenario, catalog or Catalog(scenario), Draft()
+    def __init__(self, game: GameData, scenario: Scenario, catalog: Catalog | None = None) -> None:
+        self.scenario, self.catalog, self.draft = scenario, catalog or Catalog(game, scenario.customisation()), Draft()
         self.rules = self.catalog.rules
         fight = scenario.fight
         self.shortest_ms, self.longest_ms = (
@@ -40,17 +41,14 @@ class World:
         self.target_is_boss = self.target_level == BOSS_LEVEL if scenario.target.boss is None else scenario.target.boss
         self.labels = Labels({}, {}, set(), set())
         self.left_out: dict[str, None] = {}  # Spells that these rules do not model.
-        self.notes: dict[str, None] = {}
+        self.notes = Notes()
         self.target_armor = self._target_armor()
-
-    def note(self, text: str) -> None:
-        self.notes[text] = None
 
     def disclose(self, row: Row) -> None:
         if row.assumption:
-            self.note(f"Assumption, {title(row.name)}: {row.assumption}")
+            self.notes.add(Kind.ASSUMPTION, f"Assumption, {title(row.name)}: {row.assumption}")
         if row.not_modelled:
-            self.note(f"Not modelled, {title(row.name)}: {row.not_modelled}")
+            self.notes.add(Kind.NOT_MODELLED, f"Not modelled, {title(row.name)}: {row.not_modelled}")
 
     def brought_by(self, spell: Spell, names: Iterable[str] | None = None) -> list[Spell]:
         """At the same rank, where they have as many."""
@@ -71,8 +69,11 @@ class World:
             return self.scenario.target.armor
         if self.target_level == BOSS_LEVEL:
             return self.rules.boss_armor
-        known = read_table("creatures")["armor"]
+        known = self.catalog.game.table("creatures")["armor"]
         armor = round(float(np.interp(self.target_level, known["level"], known["armor"])))
         if self.target_level not in known["level"]:
-            self.note(f"Assumption: the target's armor of {armor:,} is interpolated by level. Set target.armor.")
+            self.notes.add(
+                Kind.ASSUMPTION,
+                f"Assumption: the target's armor of {armor:,} is interpolated by level. Set target.armor.",
+            )
         return armor

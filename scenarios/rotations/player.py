@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from ..game.class_catalog import RULES, Book, Spec, bundled, bundled_specs, merged, spelled_rows
+from ..game.class_catalog import RULES, ClassCatalog, ClassChanges, Spec, spelled_rows, stock_specs, stock_table
 from ..game.class_rows.abilities import Ability, Talent
 from ..game.class_rows.effects import EDITS
 from ..game.class_rows.profiles import Entry, Profile, Sheet
 from ..game.conditions import NEVER
+from ..game.row_index import merged_rows
 from ..inputs.errors import ScenarioError, shown, suggestion
 from ..inputs.fields import validated
 from ..inputs.names import folded
@@ -17,7 +18,6 @@ from . import policy, talent_plans
 from . import stats as sheet
 from .character import Character, Held, Surroundings
 from .edits import edited
-from .schema import RotationScenario
 from .selectors import TAGS
 
 UNMODELLED_TRIGGERS = ("kill",)
@@ -96,7 +96,7 @@ class Player:
 
 
 class Trainer:
-    def __init__(self, book: Book, surroundings: Surroundings, rules: Mapping[str, float]) -> None:
+    def __init__(self, book: ClassCatalog, surroundings: Surroundings, rules: Mapping[str, float]) -> None:
         self.book, self.surroundings, self.rules = book, surroundings, rules
 
     def scale(self, level: int) -> float:
@@ -109,7 +109,7 @@ class Trainer:
         character.held += outside
         counted, own = self._untuned(spec)._counted(spec, profile), list(sheet.sheet_changes(character, self.rules))
         rebuilt = functools.partial(sheet.rebuilt, profile.stats, counted, own, level, character.scale)
-        given = validated(Sheet, merged(rebuilt({}), wished), "stats")
+        given = validated(Sheet, merged_rows(rebuilt({}), wished), "stats")
         stats = rebuilt({name: getattr(given, name) for name in wished})
         held = [each for each in character.held if not sheet.is_in_sheet(each, character, self.rules)]
         player.character = replace(character, sheet=validated(Sheet, stats, "stats"), held=held)
@@ -117,9 +117,13 @@ class Trainer:
 
     def _untuned(self, spec: Spec) -> "Trainer":
         """Bundled stats count the bundled numbers. A tuned talent, taken out and put back, would do nothing."""
-        if spec not in bundled_specs():
+        if spec not in stock_specs(self.book.game):
             return self
-        return Trainer(Book(RotationScenario(spec=str(spec))), self.surroundings, bundled(RULES))
+        return Trainer(
+            ClassCatalog(self.book.game, ClassChanges(spec=str(spec))),
+            self.surroundings,
+            stock_table(self.book.game, RULES),
+        )
 
     def _counted(self, spec: Spec, profile: Profile) -> list[sheet.Change]:
         """What the profile's stats already count."""
@@ -159,7 +163,7 @@ class Trainer:
         character.known = self._known(spec.klass, every, tree)
         parameters = self.surroundings.parser.parameters
         pairs = [policy.Choice(entry, abilities[entry.ability]) for entry in choices]
-        character.steps = policy.Policy(pairs, profile.role, parameters).steps()
+        character.steps = policy.Policy(self.book.game, pairs, profile.role, parameters).steps()
         for entry in listed:
             character.condition(entry.when, f"priority.{entry.ability}.when")
         return Player(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..game.class_rows.abilities import Ability
 from ..game.class_rows.profiles import Entry
 from ..game.conditions import Parser, both
-from ..game.database import read_table
+from ..game.database import GameData
 from ..inputs.errors import ScenarioError, suggestion
 from .character import Step
 
@@ -30,8 +30,8 @@ class Choice(NamedTuple):
         return self.entry.ability
 
 
-def parser(changes: Mapping[str, float]) -> Parser:
-    table = read_table("classes/policy")
+def parser(game: GameData, changes: Mapping[str, float]) -> Parser:
+    table = game.table("policy")
     parameters = {name: float(row["value"]) for name, row in table["parameters"].items()}
     for name in changes.keys() - parameters.keys():
         raise ScenarioError(f"policy.{name}", f"unknown parameter; {suggestion(name, parameters)}")
@@ -59,7 +59,8 @@ def _is_last(entry: Entry, row: Ability) -> bool:
 
 
 class Policy:
-    def __init__(self, choices: list[Choice], role: str, parameters: Mapping[str, float]) -> None:
+    def __init__(self, game: GameData, choices: list[Choice], role: str, parameters: Mapping[str, float]) -> None:
+        self.triggers = game.table("policy")["triggers"]
         self.choices, self.role, self.parameters = choices, role, parameters
 
     def steps(self) -> list[Step]:
@@ -107,9 +108,8 @@ class Policy:
             yield "target_durable"
 
     def _reactions(self, *uses: str) -> list[Step]:
-        triggers = read_table("classes/policy")["triggers"]
         ordered = sorted(self._used_as(*uses), key=lambda choice: choice.row.use != "interrupt")
-        return [self._step(c, _RULES.get(c.row.use, "R6"), trigger=triggers[c.row.use]) for c in ordered]
+        return [self._step(c, _RULES.get(c.row.use, "R6"), trigger=self.triggers[c.row.use]) for c in ordered]
 
     def _emergencies(self) -> Iterator[Step]:
         for choice in self._used_as("mitigation", "emergency"):

@@ -3,18 +3,19 @@
 import os
 from collections.abc import Mapping
 
+from ..game.database import GameData
 from ..game.documents import SUFFIXES, Document, ScenarioLike, presets, read_scenario
 from ..inputs.errors import ScenarioError, shown
 from ..inputs.names import folded
 
 
-def read_rotation(source: ScenarioLike) -> Document:
+def read_rotation(source: ScenarioLike, game: GameData) -> Document:
     """Text that is neither a file's nor a preset's name is taken for a spec's, and checked with the scenario."""
     if not isinstance(source, Mapping | str | os.PathLike):
         raise ScenarioError("spec", f"should be a name such as mage/fire, a file or a mapping, not {shown(source)}.")
     if isinstance(source, str) and not _names_scenario(source):
-        return Document({"spec": source}, "", source)
-    return read_scenario(source)
+        return Document({"spec": source}, "", source, game)
+    return read_scenario(source, game)
 
 
 def _names_scenario(text: str) -> bool:

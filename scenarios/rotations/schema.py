@@ -4,11 +4,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from ..game.class_catalog import ClassChanges
 from ..game.class_rows.enemies import LONGEST_FIGHT_S, FightLength
 from ..game.class_rows.profiles import Priority
 from ..game.class_rows.words import CreatureType, Key, Keys
+from ..game.schema import FORMAT, RuleSet, Seed
 from ..inputs.fields import Amount, Dotted, Flag, Level, Name, Number, Several, Table, Text, Whole, Word
-from ..pets.schema import FORMAT, RuleSet, Seed
 
 MOST_TIMELINES = 10_000_000
 
@@ -55,6 +56,9 @@ class RotationScenario(Table):
     abilities: RawRows = {}  # Added to the spec's class.
     classes: RawRows = {}
     tuning: Annotated[dict[str, Any], Dotted] = {}
+
+    def class_changes(self) -> ClassChanges:
+        return ClassChanges(spec=self.spec, classes=self.classes, abilities=self.abilities, tuning=self.tuning)
 
     def document(self) -> dict[str, Any]:
         """Plain data that gives this scenario again."""

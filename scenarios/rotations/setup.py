@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...kernels.skirmish.vocabulary import MAX_UNITS
+from ..game.catalog import Catalog, Customisation
 from ..game.class_catalog import ENEMIES as ENEMY_TABLE
-from ..game.class_catalog import RAID, RULES, Book, RaidRow
+from ..game.class_catalog import RAID, RULES, ClassCatalog, RaidRow
 from ..game.class_rows.effects import TRAITS, Effect
 from ..game.class_rows.enemies import Creature, Encounter, Group
 from ..game.class_rows.profiles import Sheet
 from ..game.class_rows.words import SCHOOLS
 from ..game.class_tuning import names_row
 from ..game.conditions import both
-from ..game.database import read_table
+from ..game.database import GameData
 from ..game.documents import Document, names_pet_row
 from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
 from ..inputs.fields import check_tuning_prefix, validated
@@ -28,7 +29,7 @@ from ..pets.world import World
 from ..skirmish.packing import PackedSkirmish, pack
 from . import policy
 from .character import Character, Held, Step, Surroundings
-from .compile.roster import ENEMIES, PARTY, Member, Stage
+from .compile.roster import ENEMIES, PARTY, Member, Roster
 from .compile.units import skirmish
 from .player import Player, Trainer, Wishes, held_by
 from .schema import RotationScenario
@@ -45,27 +46,29 @@ class Setup:
     """A rotation scenario, ready to run."""
 
     name: str
+    game: GameData
+    catalog: Catalog  # The pet tables, with the scenario's tuning of them.
     scenario: RotationScenario
     player: Player
     encounter_name: str
     encounter: Encounter
     length_s: float
-    stage: Stage
+    roster: Roster
     packed: PackedSkirmish
 
     @property
     def own_units(self) -> list[int]:
         """The character and its summons."""
-        return [HERO, *(pet.index for pet in self.stage.pets_of(self.stage.members[HERO]))]
+        return [HERO, *(pet.index for pet in self.roster.pets_of(self.roster.members[HERO]))]
 
     @property
     def party_units(self) -> list[int]:
-        return [member.index for member in self.stage.members if member.is_player]
+        return [member.index for member in self.roster.members if member.is_player]
 
     @property
     def facts(self) -> dict[str, str]:
         player, scenario = self.player, self.scenario
-        others = [self.stage.members[unit].character.name for unit in self.party_units[1:]]
+        others = [self.roster.members[unit].character.name for unit in self.party_units[1:]]
         facts = {
             "Spec": f"{player.spec}, level {scenario.level} {player.profile.role}",
             "Encounter": f"{self.encounter_name}, {self.length_s:g} s. {self.encounter.about}",
@@ -80,7 +83,7 @@ class Setup:
 
     @property
     def notes(self) -> list[str]:
-        player, notes = self.player, list(self.stage.notes)
+        player, notes = self.player, list(self.roster.notes)
         rows = {**player.character.abilities, **player.talents}
         notes += [f"Assumption, {title(name)}: {row.assumption}." for name, row in rows.items() if row.assumption]
         gaps = [f"{title(n)} ({row.not_modelled})" for n, row in player.character.abilities.items() if row.not_modelled]
@@ -89,7 +92,7 @@ class Setup:
         notes += [f"Listed, but never used: {', '.join(unplayed)}."] * bool(unplayed)
         for names in player.rivals():
             notes.append(f"{' and '.join(map(title, names))} replace each other, so the list keeps casting them.")
-        if "pet" in self.scenario.model_fields_set and all(m.summoned_as != HUNTERS_PET for m in self.stage.members):
+        if "pet" in self.scenario.model_fields_set and all(m.summoned_as != HUNTERS_PET for m in self.roster.members):
             notes.append("The pet table is not used: it is for Call Pet, which nobody here casts.")
         if self.scenario.level < 80:
             notes.append("Assumption: below level 80, stats and enemies are level 80's, shrunk. Set [stats].")
@@ -98,7 +101,9 @@ class Setup:
 
 def idle_tuning_notes(setup: Setup) -> list[str]:
     def packs_alike(tuning: dict[str, Any]) -> bool:
-        return _Resolver(setup.scenario.model_copy(update={"tuning": tuning})).setup().packed == setup.packed
+        return (
+            _Resolver(setup.game, setup.scenario.model_copy(update={"tuning": tuning})).setup().packed == setup.packed
+        )
 
     return idle_notes(setup.scenario.tuning, packs_alike)
 
@@ -108,28 +113,38 @@ def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Rot
         data = overridden({key: value for key, value in document.data.items() if key != "sweep"}, overrides or {})
         if (command := document._replace(data=data).command) != "rotation":
             raise ScenarioError("spec", f"is missing; add one such as mage/fire, or use `petbalance {command}`.")
-        check_tuning_prefix(RotationScenario, data, lambda word: names_row(word) or names_pet_row(data, word))
+        check_tuning_prefix(
+            RotationScenario,
+            data,
+            lambda word: names_row(document.game, word) or names_pet_row(document.game, data, word),
+        )
         return validated(RotationScenario, data)
+
+
+def class_catalog(document: Document) -> ClassCatalog:
+    """The class tables as a rotation scenario sees them."""
+    return ClassCatalog(document.game, check(document).class_changes())
 
 
 def resolve(document: Document, overrides: Mapping[str, Any] | None = None) -> Setup:
     scenario = check(document, overrides)
     with blamed_on(document.source):
-        resolver = _Resolver(scenario)
+        resolver = _Resolver(document.game, scenario)
         with resolver.book.suggesting_rows():
             return resolver.setup()
 
 
 class _Resolver:
-    def __init__(self, scenario: RotationScenario) -> None:
-        self.scenario, self.book = scenario, Book(scenario)
+    def __init__(self, game: GameData, scenario: RotationScenario) -> None:
+        self.game = game
+        self.scenario, self.book = scenario, ClassCatalog(game, scenario.class_changes())
         self.raid = {name: self.book.row(RaidRow, RAID, (name,)) for name in self._raid_names()}
         marks = frozenset(mark for row in self.raid.values() for mark in row.marks)
-        absent = frozenset(read_table("classes/policy")["absent"]["auras"])
-        surroundings = Surroundings(policy.parser(scenario.policy), marks, absent, scenario.target.type)
+        absent = frozenset(game.table("policy")["absent"]["auras"])
+        surroundings = Surroundings(policy.parser(game, scenario.policy), marks, absent, scenario.target.type)
         rules = {name: float(value) for name, value in self.book.raw(RULES).items()}
         self.trainer = Trainer(self.book, surroundings, rules)
-        self.stage = Stage(rules, surroundings.parser.parameters, frozenset(self.raid))
+        self.roster = Roster(rules, surroundings.parser.parameters, frozenset(self.raid))
         self.scale = self.trainer.scale(scenario.level)
         self.stable = Stable(self.trainer, scenario, [buff for row in self.raid.values() for buff in row.pet_buffs])
 
@@ -147,12 +162,23 @@ class _Resolver:
             self._add_summons(member, player)
         for position, (label, group) in enumerate(encounter.enemies.items()):
             self._add_enemies(label, group, is_first=position == 0)
-        if (count := len(self.stage.members)) > MAX_UNITS:
+        if (count := len(self.roster.members)) > MAX_UNITS:
             cure = "lower target.count, or take specs with fewer summons."
             raise ScenarioError("party", f"comes to {count} units with summons and enemies, of {MAX_UNITS}; {cure}")
         length_s = scenario.fight.length_s or encounter.length_s
-        packed = pack(skirmish(self.stage, length_s, members[HERO]))
-        return Setup(scenario.name or str(book.spec), scenario, hero, name, encounter, length_s, self.stage, packed)
+        packed = pack(skirmish(self.roster, length_s, members[HERO]))
+        return Setup(
+            scenario.name or str(book.spec),
+            self.game,
+            Catalog(self.game, Customisation(rules=scenario.rules, tuning=book.pet_tuning)),
+            scenario,
+            hero,
+            name,
+            encounter,
+            length_s,
+            self.roster,
+            packed,
+        )
 
     def _raid_names(self) -> list[str]:
         known, wanted = list(self.book.raw(RAID)), self.scenario.raid_buffs
@@ -172,7 +198,7 @@ class _Resolver:
     def _others(self, hero: Player, encounter: Encounter) -> Iterator[Player]:
         """By default the standard party, whose member of the character's role, or else spec, makes way."""
         written, level = self.scenario.party, self.scenario.level
-        standard = read_table(f"classes/{ENEMY_TABLE}")["party"] if encounter.party else []
+        standard = self.game.table(ENEMY_TABLE)["party"] if encounter.party else []
         specs = [self.book.find_spec(name, "party") for name in (standard if written is None else written)]
         if written is None and specs:
             alike = [spec for spec in specs if self.book.profile(spec).role == hero.profile.role]
@@ -181,10 +207,10 @@ class _Resolver:
             yield self.trainer.player(spec, level, Wishes(), self._from_raid())
 
     def _seat(self, player: Player, seat: int, steady: bool) -> Member:
-        character, rules = player.character, self.stage.rules
+        character, rules = player.character, self.roster.rules
         x = -3.5 if character.fights == "melee" else 1 - rules["ranged_distance_yd"]
         x = -2.0 if character.role == "tank" else x
-        member = self.stage.add(character, PARTY, f"seat {seat}", x=x, z=_offset(seat) / 2)
+        member = self.roster.add(character, PARTY, f"seat {seat}", x=x, z=_offset(seat) / 2)
         if steady:
             character.held.append(Held("steady", _endless_mana(), personal=True))
         return member
@@ -196,10 +222,10 @@ class _Resolver:
                 character, pools, notes = self.stable.summon(player, effect)
                 character.held += [held for held in self._from_raid() if held.effect.stat != "ranged_attack_power"]
                 character.row, character.scale = player.character.row, player.character.scale
-                self.stage.notes.update(dict.fromkeys(notes if owner.index == HERO else ()))
+                self.roster.notes.update(dict.fromkeys(notes if owner.index == HERO else ()))
                 stats = {"threat": 0, **{f"max_{n}": p.most for n, p in pools.items()}}
                 stats |= {f"{name}_per_s": pool.per_s for name, pool in pools.items()}
-                pet = self.stage.add(character, PARTY, f"{owner.name} {spell} {copy}", stats=stats, pools=pools)
+                pet = self.roster.add(character, PARTY, f"{owner.name} {spell} {copy}", stats=stats, pools=pools)
                 pet.x, pet.z = -3.5 if character.fights == "melee" else owner.x, owner.z
                 pet.owner, pet.summoned_as, pet.stays_s = owner.index, spell or "", effect.duration_s
                 pet.flags = ["pet", "undying"]
@@ -219,26 +245,26 @@ class _Resolver:
             place = {"x": _SPREAD_YD * (copy // 3), "z": group.at_yd + _offset(copy % 3)}
             chosen = [flag for flag, has in flags.items() if has]
             enemy = self._enemy(label, creature)
-            self.stage.add(enemy, ENEMIES, f"{label} {copy}", group=group, flags=chosen, stats=dict(stats), **place)
+            self.roster.add(enemy, ENEMIES, f"{label} {copy}", group=group, flags=chosen, stats=dict(stats), **place)
 
     def _defences(self, creature: Creature, is_first: bool) -> dict[str, float]:
         """The attack tables are those of the pet scenarios, under the same rules."""
         level = self.scenario.level
         target = {"level": level + creature.levels_up, "boss": creature.levels_up == 3, "armor": 0}
         data = {"rules": self.scenario.rules, "pet": {"level": level}, "target": target, "tuning": self.book.pet_tuning}
-        world = World(validated(Scenario, data))
+        world = World(self.game, validated(Scenario, data))
         melee, spell = (base_chances(world, level, table, table == "melee", 0, True) for table in ("melee", "spell"))
         if is_first:
-            self.stage.glance_factor = melee.glance_factor
+            self.roster.glance_factor = melee.glance_factor
         shares = {name: getattr(melee, name) for name in ("miss", "dodge", "parry", "block", "glance")}
-        shares |= {"spell_miss": spell.miss, "melee_crit": self.stage.rules["enemy_crit_pct"]}
+        shares |= {"spell_miss": spell.miss, "melee_crit": self.roster.rules["enemy_crit_pct"]}
         shares |= {"melee_crit_taken": -melee.crit_suppression, "spell_crit_taken": -spell.crit_suppression}
         resisted = dict.fromkeys((f"{school}_taken" for school in SCHOOLS[1:]), 1 - average_resist(world, level, 0))
         return {**{name: pct / 100 for name, pct in shares.items()}, **resisted, "block_value": target["level"] // 2}
 
     def _enemy(self, label: str, creature: Creature) -> Character:
         weapon, level = creature.main_hand, self.scenario.level + creature.levels_up
-        size = self.scale * (self.scenario.level / 80) ** self.stage.rules["enemy_swing_exponent"]
+        size = self.scale * (self.scenario.level / 80) ** self.roster.rules["enemy_swing_exponent"]
         weapon = weapon and weapon.model_copy(update={"min": weapon.min * size, "max": weapon.max * size})
         known = self.book.names(ENEMY_TABLE, "abilities")
         for name in set(creature.abilities) - set(known):

@@ -13,10 +13,10 @@ from ..game.documents import Document
 from ..game.pet_rows import Spell
 from ..inputs.errors import ScenarioError
 from ..inputs.names import title
+from ..inputs.notes import Kind
 from ..pets.attack_tables import base_chances
 from ..pets.attacks import SWING, Attack
 from ..pets.setup import resolve
-from ..pets.spellbook import ILLEGAL
 from ..pets.unit import Unit
 from ..skirmish.specs import Pool
 from . import policy
@@ -78,7 +78,7 @@ class Stable:
         sheet, size = character.sheet, self.trainer.scale(level) / character.scale
         stats = ("ranged_attack_power", "attack_power", "spell_power", "strength", "stamina", "intellect", "armor")
         kind = "spell" if character.fights == "caster" else "melee"
-        known = {talent.name for talent in pet_talents.class_talents(owner.spec.klass)}
+        known = {talent.name for talent in pet_talents.class_talents(self.trainer.book.game, owner.spec.klass)}
         shared = {
             name for name, each in owner.talents.items() if any(e.scope == "party" for e in each.effects.values())
         }
@@ -97,7 +97,7 @@ class Stable:
             "cooldowns": dict.fromkeys(("kill_command", "bestial_wrath"), "never"),  # The class's own rows.
             "tuning": self.trainer.book.pet_tuning,
         }
-        return resolve(Document(data, "", name)).units[0]
+        return resolve(Document(data, "", name, self.trainer.book.game)).units[0]
 
 
 def _character(
@@ -114,7 +114,7 @@ def _character(
 
 def _translated(unit: Unit, trainer: Trainer, size: float) -> Summon:
     stats, family, world, rules = unit.stats, unit.family, unit.world, trainer.rules
-    spells = list(unit.training.spells.values())
+    spells = list(unit.spellbook.spells.values())
     used = [each for each in spells if each.is_used and (each.name in unit.attacks or _passing(each))]
     abilities = {each.name.rpartition(".")[2]: _row(unit, each, size) for each in used if not each.needs}
     held, weapon, swing = [h for each in spells for h in _procs(each)], None, unit.attacks.get(SWING)
@@ -138,7 +138,10 @@ def _translated(unit: Unit, trainer: Trainer, size: float) -> Summon:
     character = replace(character, held=character.held + held, swing_school=family.swing_school, glances=family.glances)
     pool = world.draft.pools[unit.pool]
     pools: dict[str, Pool] = {family.resource: Pool(pool.cap, 1000 * pool.gain / pool.interval_ms)}
-    notes = [*(note for note in world.notes if note.startswith(f"{ILLEGAL}pet.")), *_left_out(unit, used)]
+    notes = [
+        *(note.text for note in world.notes if note.kind == Kind.ILLEGAL and note.subject.startswith("pet.")),
+        *_left_out(unit, used),
+    ]
     if world.rules.choice_at_random and sum(row.hostile for row in abilities.values()) > 1:
         notes.append(f"Assumption: the {title(family.name)} takes its abilities in order, not at random as in `run`.")
     return Summon(character, pools, notes)
@@ -218,7 +221,7 @@ def _changed(unit: Unit, spell: Spell, value: float, flat: str, percent: str) ->
 
 
 def _left_out(unit: Unit, used: list[Spell]) -> list[str]:
-    timed = [each for each in unit.training.spells.values() if each.duration_s and each.effects and not each.needs]
+    timed = [each for each in unit.spellbook.spells.values() if each.duration_s and each.effects and not each.needs]
     whole = [each for each in timed if each.effects.keys() <= _passing(each).keys()]
     carried = {each.name for each in whole if each in used or any(_procs(each))}
     names = [title(each.name) for each in timed if each.name not in carried and each.category != "hunter_talent"]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..game.database import bundled
+from ..game.database import GameData
 from ..inputs.errors import ScenarioError, shown
 from ..inputs.fields import flattened, validated
 from ..inputs.names import snake
@@ -80,17 +80,17 @@ def _check_keys(keys: list[str]) -> None:
             raise ScenarioError("sweep", f"cannot change {name} from cell to cell; remove it.")
 
 
-def hunter_families() -> list[str]:
-    shelf = bundled("families")
-    return [name for name, row in shelf.rows.items() if not row.get("abstract") and "hunter_pet" in shelf.lineage(name)]
+def hunter_families(game: GameData) -> list[str]:
+    index = game.families
+    return [name for name, row in index.rows.items() if not row.get("abstract") and "hunter_pet" in index.lineage(name)]
 
 
-def grid_factor(key: str, axis: Any, where: str) -> Factor:
+def grid_factor(game: GameData, key: str, axis: Any, where: str) -> Factor:
     """`axis` is a list, a table of steps, one value, or "all" for the hunter's families."""
     if isinstance(axis, Mapping):
         return Factor("grid", {key: _stepped(validated(Steps, axis, where))})
     if isinstance(axis, str) and snake(axis) == "all" and last_part(key) == "family":
-        axis = hunter_families()
+        axis = hunter_families(game)
     axis = typed(key, axis)
     values = axis if isinstance(axis, list | tuple | range) else [axis]
     if not 0 < len(values) <= MOST_VALUES:

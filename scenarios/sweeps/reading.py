@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from ..game.database import GameData
 from ..game.documents import Document, ScenarioLike, beside, read_scenario
 from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
 from ..inputs.fields import validated
@@ -30,13 +31,15 @@ class Plan(NamedTuple):
     band_across: str | None = None
 
 
-def split_sweep(scenario: ScenarioLike, overrides: Mapping[str, Any] | None = None) -> tuple[Document, Any]:
+def split_sweep(
+    scenario: ScenarioLike, game: GameData, overrides: Mapping[str, Any] | None = None
+) -> tuple[Document, Any]:
     """A scenario with its overrides applied, and apart from it its `[sweep]` table, or None."""
-    document = read_scenario(scenario)
+    document = read_scenario(scenario, game)
     with blamed_on(document.source):
         data = overridden(document.data, overrides or {})
     if "extends" in data:  # From an override. Merged in now, as a worker may not have the file.
-        data = read_scenario(data).data
+        data = read_scenario(data, game).data
     tables = [data.pop(key) for key in list(data) if snake(str(key)) == "sweep"]
     return document._replace(data=data), next(iter(tables), None)
 
@@ -51,9 +54,9 @@ def effort_of(document: Document, *preferred: Mapping[str, Any]) -> Effort:
         return validated(Effort, {"seed": 1} | {k: given[k] for k in Effort.model_fields if given.get(k) is not None})
 
 
-def read_sweep(sweep: ScenarioLike, overrides: Mapping[str, Any] | None = None, **options: Any) -> Plan:
+def read_sweep(sweep: ScenarioLike, game: GameData, overrides: Mapping[str, Any] | None = None, **options: Any) -> Plan:
     """`options` are timelines, seed and target_error. They win over the file, as do overrides of those names."""
-    document, raw = split_sweep(sweep, overrides)
+    document, raw = split_sweep(sweep, game, overrides)
     with blamed_on(document.source):
         if raw is None:
             raise ScenarioError("", "has no [sweep] table; add one, or try a bundled sweep such as armor.")
@@ -74,7 +77,7 @@ def sections(document: Document) -> set[str]:
 def _factors(table: SweepTable, seed: int, document: Document) -> list[Factor]:
     factors, cells = [], table.sample.count if table.sample else 1
     for key, axis in table.grid.items():  # Counted as they come, since each may take a second to write out.
-        factors.append(design.grid_factor(key, axis, f"sweep.grid.{key}"))
+        factors.append(design.grid_factor(document.game, key, axis, f"sweep.grid.{key}"))
         design.check_count(cells := cells * factors[-1].size)
     if isinstance(variants := table.variants, str | os.PathLike):
         variants = read_variants(beside(document.folder, variants), sections(document))

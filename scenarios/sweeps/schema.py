@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from ..game.schema import Seed
 from ..inputs.fields import Flag, Name, Number, Table, Whole, Word, flattened
 from ..inputs.names import snake
-from ..pets.schema import Seed
 
 MOST_CELLS = 10_000_000
 MOST_KEYS = 100

@@ -1,11 +1,11 @@
 """Shorthands for reading one arena match."""
 
 import pandas as pd
+from helpers import read_document
 
 from petbalance.jobs.arena.logs import replay
 from petbalance.kernels.skirmish import vocabulary as s
 from petbalance.runtime.arena_model import prepare
-from petbalance.scenarios.game.documents import read_scenario
 
 CLASSES = ("warrior", "mage", "rogue", "priest", "warlock", "paladin")
 PET, WARLOCK = "Team 1 Felhunter", "Team 1 Warlock"
@@ -15,7 +15,7 @@ STURDY = {f"{kind}.health": 5000 for kind in CLASSES}
 
 
 def model(team1, team2, tuning=None, **keys):
-    return prepare(read_scenario({"team1": team1.split("+"), "team2": team2.split("+"), "tuning": tuning, **keys}))
+    return prepare(read_document({"team1": team1.split("+"), "team2": team2.split("+"), "tuning": tuning, **keys}))
 
 
 class Match:

@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 import pytest
-from helpers import assert_share
+from helpers import assert_share, load
 
 import petbalance
 from petbalance.kernels import vocabulary as v
 from petbalance.kernels.skirmish import vocabulary as s
 from petbalance.kernels.skirmish.batches import make_plan, run_batch
-from petbalance.scenarios.pets.setup import load
 from petbalance.scenarios.skirmish import registry
 from petbalance.scenarios.skirmish.conditions import parse_measure
 from petbalance.scenarios.skirmish.packing import pack

@@ -12,10 +12,10 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import generated
+from helpers import read_document
 
 import petbalance
 from petbalance.runtime.models import prepare
-from petbalance.scenarios.game.documents import read_scenario
 from petbalance.scenarios.inputs.errors import ScenarioError
 
 INPUTS = json.loads(Path(__file__).with_name("inputs.json").read_text())
@@ -77,7 +77,7 @@ def digest(value):
 def digests(scenario, overrides):
     """Of the plan, and of what is said about it."""
     try:
-        model = prepare(read_scenario(scenario), overrides)
+        model = prepare(read_document(scenario), overrides)
         packed = model.packed if hasattr(model, "packed") else model.setup.packed
     except ScenarioError as error:
         return f"refused {error.key}"

@@ -3,6 +3,7 @@ import re
 from pathlib import Path
 
 import pytest
+from helpers import load
 from typer.testing import CliRunner
 
 import petbalance
@@ -11,7 +12,6 @@ from petbalance.jobs.log_audit import figures, log_check
 from petbalance.jobs.log_audit.job import audit
 from petbalance.scenarios.importers.logs.pets import read_log
 from petbalance.scenarios.inputs.errors import ScenarioError
-from petbalance.scenarios.pets.setup import load
 
 REAL = Path(__file__).resolve().parents[3] / "shared" / "reference" / "combat_logs"
 needs_real_logs = pytest.mark.skipif(not REAL.is_dir(), reason="other people's logs are not shipped; see ../shared")

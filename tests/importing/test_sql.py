@@ -1,8 +1,9 @@
 import pytest
+from helpers import load
 
 from petbalance.jobs.compare.sql_patch import read_patch, write_patch
 from petbalance.scenarios.inputs.errors import ScenarioError
-from petbalance.scenarios.pets.setup import load, resolve
+from petbalance.scenarios.pets.setup import resolve
 
 CLAW = "tuning.claw.rank_11.ap_coefficient"
 EVERY_CLAW = [f"tuning.claw.rank_{rank}.ap_coefficient" for rank in range(1, 12)]
@@ -50,7 +51,7 @@ def test_strength_reaches_the_pets_attack_power(patch, encoding):
     result = patch(f"-- Stärke\r\n\r\nUPDATE `pet_levelstats` SET `str` = 331 {AT_80};\r\n", encoding)
     assert result.overrides == {STRENGTH: 331}
     assert (result.statements[0].line, result.statements[0].detail) == (3, "Hunter Pet level 80: str 192 to 331")
-    before, after = (load("cat", each).units[0].stats.attack_power.value for each in ({}, result.overrides))
+    before, after = (load("cat", each).pet.stats.attack_power.value for each in ({}, result.overrides))
     assert after - before == 2 * (331 - 192)
 
 
@@ -118,12 +119,12 @@ def test_what_changes_nothing_says_why(patch, text, status, why):
 def test_scenarios_use_the_ranks_and_levels_touched(patch):
     documents = patch("UPDATE spell_bonus_data SET ap_bonus = 0.1 WHERE entry IN (59883, 59886)").scenarios()
     assert [document.name for document in documents] == ["cat-80", "cat-47"]
-    assert [resolve(document).units[0].attacks["rake"].spell.rank for document in documents] == [6, 3]
+    assert [resolve(document).pet.attacks["rake"].spell.rank for document in documents] == [6, 3]
     everything = patch("UPDATE pet_levelstats SET str = str + 10, min_dmg = ROUND(min_dmg * 1.5)")
     documents = everything.scenarios()
     assert {"cat-20", "cat-40", "cat-60", "cat-80", "wolf-80"} <= {document.name for document in documents}
     for document in documents[::7]:
-        before, after = (resolve(document, each).units[0].stats.base for each in ({}, everything.overrides))
+        before, after = (resolve(document, each).pet.stats.base for each in ({}, everything.overrides))
         assert after.strength == before.strength + 10
 
 
@@ -174,7 +175,7 @@ def test_every_ability_has_a_scenario_that_feels_its_row(patch):
     result = patch("UPDATE spell_bonus_data SET ap_bonus = 0.5, ap_dot_bonus = 0.5")
     used = set()
     for document in result.scenarios():
-        used |= resolve(document).units[0].attacks.keys() if document.name.endswith("-80") else set()
+        used |= resolve(document).pet.attacks.keys() if document.name.endswith("-80") else set()
     assert {key.split(".", 1)[1].partition(".rank_")[0] for key in result.overrides} - used <= {"intercept"}
 
 

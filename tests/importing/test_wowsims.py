@@ -4,12 +4,12 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from helpers import GAME, load
 from typer.testing import CliRunner
 
 import petbalance
 from petbalance.cli.commands import app
 from petbalance.jobs.import_wowsims import import_export
-from petbalance.scenarios.game.database import read_table
 from petbalance.scenarios.inputs.errors import ScenarioError
 from petbalance.scenarios.inputs.overrides import overridden
 
@@ -51,7 +51,7 @@ def test_a_hunter(imported):
 
 
 def test_every_mapped_name_is_known(imported):
-    names = read_table("wowsims")
+    names = GAME.table("wowsims")
     for strength in ("TristateEffectRegular", "TristateEffectImproved"):
         chosen = {
             "raidBuffs": dict.fromkeys(names["buffs"], strength),
@@ -114,7 +114,6 @@ def test_the_command_keeps_an_edited_file(tmp_path):
 @pytest.mark.skipif(not REFERENCE.is_dir(), reason="wowsims' files are not shipped; see ../shared")
 @pytest.mark.parametrize("spec", ["bm", "mm", "sv"])
 def test_real_exports_give_the_pet_that_wowsims_had(spec):
-    from petbalance.scenarios.pets.setup import load
 
     cases = json.loads((REFERENCE / "classic_pet_dps.json").read_text())["full_rotation_cases"]
     case = next(case for case in cases if case["id"] == f"full_{spec}")
@@ -122,7 +121,7 @@ def test_real_exports_give_the_pet_that_wowsims_had(spec):
     totals = dict(zip(TOTALS, (owner["ranged_ap"], owner["stamina"], owner["hit_pct"]), strict=True))
     document = import_export(REFERENCE / case["inputs"]["export_file"], totals).document
     assert document["owner"]["talents"] == case["inputs"]["hunter_talents"]
-    stats, expected = load(document).units[0].stats, case["pet_stats"]
+    stats, expected = load(document).pet.stats, case["pet_stats"]
     assert stats.attack_power.value == pytest.approx(expected["attack_power"], rel=1e-4)
     assert stats.crit_pct("melee").value == pytest.approx(expected["crit_pct"], abs=0.01)
     assert stats.swing_interval_ms.value == pytest.approx(1000 * expected["swing_interval_s"], abs=1)

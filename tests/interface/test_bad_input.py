@@ -4,14 +4,15 @@ import json
 from pathlib import Path
 
 import pytest
+from helpers import load
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from petbalance import ScenarioError
 from petbalance.scenarios.inputs.fields import dotted_keys
+from petbalance.scenarios.inputs.notes import texts
 from petbalance.scenarios.inputs.overrides import parse_setting
 from petbalance.scenarios.pets.schema import Scenario
-from petbalance.scenarios.pets.setup import load
 
 GOOD = '# Für Émile\nrules = "simplified"\n[pet]\nfamily = "cat"\nlevel = 70\nbuffs = ["blessing_of_kings"]\n'
 
@@ -122,7 +123,7 @@ def test_an_override_wins_over_another_spelling():
 
 
 def test_what_has_no_effect_is_said():
-    notes = load("cat", {"pet.buffs": ["moonkin_aura", "rampage"], "events.0.at_s": 400}).notes
+    notes = texts(load("cat", {"pet.buffs": ["moonkin_aura", "rampage"], "events.0.at_s": 400}).notes)
     assert "No effect on this simulation: Moonkin Aura." in notes
     assert any("after the fight has ended" in note for note in notes)
 
@@ -146,4 +147,4 @@ def test_any_value_is_taken_or_refused_in_words(key, value):
 
 def test_a_format_1_scenario_still_opens():
     setup = load(Path(__file__).parents[1] / "samples" / "scenario-format-1.toml")
-    assert setup.units[0].stats.attack_power.value == pytest.approx(2 * 192 * 1.1 - 20 + 1430)
+    assert setup.pet.stats.attack_power.value == pytest.approx(2 * 192 * 1.1 - 20 + 1430)

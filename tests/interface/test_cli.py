@@ -4,12 +4,13 @@ import sys
 
 import pandas as pd
 import pytest
-from helpers import preset_names
+from helpers import GAME, preset_names
 
 import petbalance
 from petbalance.cli import waiting
 from petbalance.scenarios.arena.rows import tuned
-from petbalance.scenarios.game.class_catalog import Book, at_rank, bundled
+from petbalance.scenarios.game.class_catalog import ClassCatalog, stock_table
+from petbalance.scenarios.game.row_index import at_rank
 from petbalance.scenarios.rotations.schema import RotationScenario
 
 
@@ -110,10 +111,10 @@ def test_each_listed_arena_and_rotation_key_tunes_the_number_shown(cli):
     arena, rotation = ({row["name"]: row["value"] for row in listed[f"{k}_tuning"]} for k in ("arena", "rotation"))
     assert tuned(arena)[1] == arena
     assert len(rotation) == len(listed["rotation_tuning"])
-    book = Book(RotationScenario(spec="mage/fire", tuning=rotation))
+    book = ClassCatalog(GAME, RotationScenario(spec="mage/fire", tuning=rotation).class_changes())
     assert not book.pet_tuning
     for table, raw in book.own.items():
-        assert _bare(at_rank(raw, 99)) == _bare(at_rank(bundled(table), 99))
+        assert _bare(at_rank(raw, 99)) == _bare(at_rank(stock_table(GAME, table), 99))
 
 
 def _bare(row):
@@ -144,7 +145,7 @@ def test_a_long_run_shows_progress_on_standard_error(cli, monkeypatch):
 
 def test_help_and_bad_input_load_no_heavy_library():
     script = (
-        "import sys, petbalance.cli, petbalance.jobs.run, petbalance.scenarios.pets.setup as r; r.load('cat');"
+        "import sys, petbalance.cli, petbalance.jobs.run, petbalance.cli.options as o; o.set_up('cat', None);"
         "print([name for name in ('numba', 'pandas', 'matplotlib') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

@@ -3,12 +3,12 @@
 import generated
 import numpy as np
 import pytest
+from helpers import load
 from reference import Reference
 
 from petbalance.kernels import vocabulary as v
 from petbalance.kernels.timeline import TALLIES, run_batch
 from petbalance.runtime import engine
-from petbalance.scenarios.pets.setup import load
 
 TIMELINES = (0, 13, 38)
 # A hit may differ by one in an early rounding, which damage taken and a crit then multiply.

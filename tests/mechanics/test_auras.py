@@ -4,12 +4,10 @@ import random
 
 import generated
 import pytest
-from helpers import CORE_MIDPOINTS, EXAMPLE, NO_CLAW, NO_RAKE, aura_changes, events, hits, run, uses
+from helpers import CORE_MIDPOINTS, EXAMPLE, GAME, NO_CLAW, NO_RAKE, aura_changes, events, hits, load, run, uses
 
 import petbalance
 from petbalance.scenarios.game.catalog import Catalog
-from petbalance.scenarios.pets.schema import Scenario
-from petbalance.scenarios.pets.setup import load
 
 DERIVED = {"pet.attack_power": None, "owner.ranged_attack_power": 5000}
 STABLE = {"stable.Rex": {"family": "wolf", "buffs": ["battle_shout"]}}
@@ -50,7 +48,7 @@ def test_a_dispel_after_the_last_hit_changes_nothing(name, setting, before):
 @pytest.mark.parametrize("number", range(60))
 def test_an_event_after_the_fight_changes_nothing(number):
     scenario, rng = generated.scenario(number), random.Random(number)
-    catalog = Catalog(Scenario())
+    catalog = Catalog(GAME)
     auras = [name for name in catalog.spells.rows if catalog.spell(name, 1).has_aura]
     late = [{"apply": name} for name in rng.sample(auras, 4)]
     late += [{"dispel": name} for name in (*scenario["pet"]["buffs"], *scenario["target"]["debuffs"])]
@@ -100,7 +98,7 @@ def test_explain_counts_a_lasting_sunder_in_full_though_it_ramps():
 )
 def test_a_talents_aura_has_the_talents_rank(family, talent, rank, factor):
     plain, talented = (
-        load({"pet": {"family": family}, "owner": {"talents": talents}}).units[0].stats.attack_power.value
+        load({"pet": {"family": family}, "owner": {"talents": talents}}).pet.stats.attack_power.value
         for talents in ({}, {talent: rank})
     )
     assert talented == pytest.approx(factor * plain)
@@ -108,7 +106,7 @@ def test_a_talents_aura_has_the_talents_rank(family, talent, rank, factor):
 
 def test_a_totems_talent_is_no_totem():
     setup = load({"pet": {"family": "spirit_wolf"}, "owner": {"talents": {"improved_windfury_totem": 2}}})
-    assert setup.units[0].stats.swing_interval_ms.value == 1500
+    assert setup.pet.stats.swing_interval_ms.value == 1500
 
 
 def test_demonic_pact_waits_for_a_crit():
@@ -120,7 +118,7 @@ def test_demonic_pact_waits_for_a_crit():
 
 
 def test_spell_ids_name_a_talent_and_a_buffs_rank():
-    assert load("cat", {"owner.talents": {"53270": 1}}).units[0].training.owner_build == {"beast_mastery": 1}
+    assert load("cat", {"owner.talents": {"53270": 1}}).pet.spellbook.owner_build == {"beast_mastery": 1}
     swings = [hits(events({"pet.buffs": [buff], "target.armor": 0}), "melee")[0] for buff in (75593, 75447)]
     assert swings == [484, 494]
 

@@ -1,9 +1,7 @@
 """The worked examples under the `classic` rules, and those of inheritance, talents and magic."""
 
 import pytest
-from helpers import CORE_MIDPOINTS, NO_RAKE, assert_share, events, gaps_ms, hits, run, ticks, times, uses
-
-from petbalance.scenarios.pets.setup import load
+from helpers import CORE_MIDPOINTS, NO_RAKE, assert_share, events, gaps_ms, hits, load, run, ticks, times, uses
 
 CLASSIC = {"rules": "classic"}
 CLASSIC_MIDPOINTS = CLASSIC | {"switches.damage_rolls": "simplified", "switches.attack_table": "simplified"}
@@ -24,7 +22,7 @@ def close(*values):
     [("azerothcore", 2079, 1301, [7, 15, 24], 5), ("classic", 2774.2, 630, [7.5, 18.75, 24.375], 6.8002)],
 )
 def test_inheritance(rules, power, stamina, hit, crit):
-    stats = load({"rules": rules}, INHERITANCE).units[0].stats
+    stats = load({"rules": rules}, INHERITANCE).pet.stats
     assert [stats.attack_power.value, stats.primary("stamina").value, stats.crit_pct("melee").value] == close(
         power, stamina, crit
     )

@@ -2,12 +2,11 @@
 
 import numpy as np
 import pytest
-from helpers import CORE_MIDPOINTS, NO_CLAW, NO_RAKE, aura_changes, events, gaps_ms, hits, run, ticks, times
+from helpers import CORE_MIDPOINTS, NO_CLAW, NO_RAKE, aura_changes, events, gaps_ms, hits, load, run, ticks, times
 
 import petbalance
 from petbalance import ScenarioError
 from petbalance.scenarios.pets import upkeep
-from petbalance.scenarios.pets.setup import load
 
 PROWL = {"pet.autocast.prowl": True}
 NO_COWER = {"pet.autocast.cower": False}
@@ -90,7 +89,7 @@ def test_happiness_decays_to_content_after_2872_5_s():
     log = events(CORE_MIDPOINTS, {"fight.length_s": 2880})
     assert hits(log, "melee")[1436:1438] == [283, 227]
     assert set(hits(events({"fight.length_s": 2880}), "melee")) == {283}
-    rules = load({}).world.rules
+    rules = load({}).catalog.rules
     assert (upkeep.mood_lasts_s(1_050_000, rules, True), upkeep.mood_lasts_s(1_050_000, rules, False)) == (2872.5, 4305)
 
 

@@ -3,11 +3,10 @@
 import json
 
 import pytest
-from helpers import CORE_MIDPOINTS, NO_CLAW, NO_RAKE, aura_changes, events, gaps_ms, hits, run, ticks, times, uses
+from helpers import CORE_MIDPOINTS, NO_CLAW, NO_RAKE, aura_changes, events, gaps_ms, hits, load, run, ticks, times, uses
 
 import petbalance
 from petbalance import ScenarioError
-from petbalance.scenarios.pets.setup import load
 
 OWNER = {"ranged_attack_power": 2800, "weapon_min": 400, "weapon_max": 600, "weapon_speed_s": 2.3, "mana": 10_000}
 

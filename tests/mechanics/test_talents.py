@@ -3,16 +3,29 @@
 from itertools import pairwise
 
 import pytest
-from helpers import CORE_MIDPOINTS, NO_CLAW, NO_RAKE, assert_share, aura_changes, events, hits, run, ticks, times, uses
+from helpers import (
+    CORE_MIDPOINTS,
+    GAME,
+    NO_CLAW,
+    NO_RAKE,
+    assert_share,
+    aura_changes,
+    events,
+    hits,
+    load,
+    notes,
+    run,
+    ticks,
+    times,
+    uses,
+)
 
 from petbalance import ScenarioError
 from petbalance.kernels.timeline import run_batch
 from petbalance.runtime import engine
 from petbalance.scenarios.game.catalog import Catalog
-from petbalance.scenarios.pets.schema import Scenario
-from petbalance.scenarios.pets.setup import load
 
-CATALOG = Catalog(Scenario())
+CATALOG = Catalog(GAME)
 HUNTER_PETS = [name for name in CATALOG.family_names() if CATALOG.family(name, "").tree]
 ALWAYS_CRITS = {"pet.crit_pct": 100, "target.level": 80}
 
@@ -40,10 +53,10 @@ def test_every_special_is_cast_in_the_core(family):
 def test_a_calculator_string_equals_its_names():
     digits = {"owner.talents": "51200201505112243130531351-005305101", "pet.talents": "2100013030003010122"}
     setup = load("cat", digits)
-    named = {"owner.talents": setup.units[0].training.owner_build, "pet.talents": setup.units[0].training.pet_build}
+    named = {"owner.talents": setup.pet.spellbook.owner_build, "pet.talents": setup.pet.spellbook.pet_build}
     assert named["owner.talents"]["bestial_wrath"] == 1 and named["pet.talents"]["wild_hunt"] == 2
     assert load("cat", named).packed == setup.packed
-    assert not any("Illegal" in note for note in setup.notes)
+    assert not any("Illegal" in note.text for note in setup.notes)
 
 
 @pytest.mark.parametrize(
@@ -83,9 +96,8 @@ def test_talents_with_no_effect_are_listed():
         "owner.talents": {"focused_fire": 2, "ferocity": 1, "go_for_the_throat": 1},
         "owner.glyphs": "steady_shot",
     }
-    assert (
-        "No effect on this simulation: Focused Fire, Go for the Throat, Glyph of Steady Shot."
-        in load("cat", chosen).notes
+    assert "No effect on this simulation: Focused Fire, Go for the Throat, Glyph of Steady Shot." in notes(
+        "cat", chosen
     )
 
 

@@ -3,13 +3,14 @@
 import json
 
 import pytest
+from helpers import GAME
 from rotations.playing import BOLT, adept
 
 from petbalance.api.rotations import gate, rotation
-from petbalance.scenarios.game.class_catalog import bundled, bundled_specs
+from petbalance.scenarios.game.class_catalog import stock_specs, stock_table
 
 READY = ["warrior/protection", "priest/discipline", "hunter/marksmanship", "mage/fire", "rogue/assassination"]
-FIRE = bundled("mage")["specs"]["fire"]["priority"]
+FIRE = stock_table(GAME, "mage")["specs"]["fire"]["priority"]
 
 
 def failures(result):
@@ -99,6 +100,8 @@ def test_beta_is_by_opt_in_and_ready_must_be_earned():
 def test_all_31_specs_run_to_one_chart(cli, tmp_path):
     status, out, _ = cli("rotation", "--matrix", "all", "--timelines", 2, "--out", tmp_path, "--json")
     rows = json.loads(out)["specs"]
-    assert status == 0 and sorted(row["spec"] for row in rows) == sorted(map(str, bundled_specs())) and len(rows) == 31
+    assert (
+        status == 0 and sorted(row["spec"] for row in rows) == sorted(map(str, stock_specs(GAME))) and len(rows) == 31
+    )
     assert all(row["hps_mean" if row["role"] == "healer" else "total_dps_mean"] > 1000 for row in rows)
     assert {file.name for file in tmp_path.glob("[!.]*")} == {"specs.parquet", "specs.png", "report.html"}

@@ -4,13 +4,13 @@ import json
 from pathlib import Path
 
 import pytest
-from helpers import assert_share
+from helpers import GAME, assert_share
 from rotations.playing import log, where
 
 import petbalance
 from petbalance.api.rotations import rotation
 from petbalance.runtime.rotation_model import prepare
-from petbalance.scenarios.game.class_catalog import bundled_specs
+from petbalance.scenarios.game.class_catalog import stock_specs
 from petbalance.scenarios.game.documents import Document
 
 # wowsims/wotlk c844d22, 300 fights each. docs/rotations.md says how it was set up.
@@ -23,7 +23,7 @@ KNOWN_GAPS = {
 
 
 def player(spec, **keys):
-    return prepare(Document({"spec": str(spec), **keys}, "", "")).setup.player
+    return prepare(Document({"spec": str(spec), **keys}, "", "", GAME)).setup.player
 
 
 @pytest.mark.parametrize("spec", WOWSIMS)
@@ -61,7 +61,7 @@ def test_a_summon_fights_as_it_does_in_a_pet_scenario(family):
     assert abs(here["mean"] - there.mean) < 4.5 * (here["stderr"] + there.stderr)
 
 
-@pytest.mark.parametrize("spec", bundled_specs(), ids=str)
+@pytest.mark.parametrize("spec", stock_specs(GAME), ids=str)
 def test_a_plan_is_51_and_20_and_learns_the_whole_list_and_the_premade_is_legal(spec):
     planned = player(spec, encounter="dummy")
     own, second = planned.profile.trees

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from helpers import assert_share
+from helpers import GAME, assert_share
 from rotations.playing import DUEL, during, health_pct, log, order, spans, times, where
 
 from petbalance.api.rotations import rotation
-from petbalance.scenarios.game.class_catalog import bundled
+from petbalance.scenarios.game.class_catalog import stock_table
 
 WARRIOR, PRIEST, HUNTER = "warrior/protection", "priest/discipline", "hunter/marksmanship"
 MAGE, ROGUE = "mage/fire", "rogue/assassination"
@@ -17,8 +17,9 @@ DOSE = "deadly_poison_dose"
 def only(spec, *names):
     """Those entries of the spec's own list, with their conditions."""
     klass, name = spec.split("/")
-    entries = bundled(klass)["specs"][name]["priority"]
-    return [entry for entry in entries if (entry if isinstance(entry, str) else entry["ability"]) in names]
+    entries = stock_table(GAME, klass)["specs"][name]["priority"]
+    entries = [{"ability": entry} if isinstance(entry, str) else dict(entry) for entry in entries]
+    return [entry for entry in entries if entry["ability"] in names]
 
 
 def alone(spec, hit, health=20_000, abilities=(), **keys):

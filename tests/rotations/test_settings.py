@@ -1,6 +1,7 @@
 """A setting that is accepted acts, or the notes say that it does not."""
 
 import pytest
+from helpers import GAME
 
 from petbalance.api.rotations import rotation
 from petbalance.runtime.rotation_model import prepare
@@ -8,7 +9,7 @@ from petbalance.scenarios.game.documents import Document
 
 
 def character(spec, **keys):
-    return prepare(Document({"spec": spec, **keys}, "", "")).setup.player.character
+    return prepare(Document({"spec": spec, **keys}, "", "", GAME)).setup.player.character
 
 
 def notes(spec, **keys):

@@ -14,6 +14,7 @@ import generated
 import numba
 import numpy as np
 import pytest
+from helpers import read_document
 
 from petbalance import ScenarioError
 from petbalance.kernels import vocabulary as v
@@ -23,7 +24,6 @@ from petbalance.kernels.skirmish import vocabulary as s
 from petbalance.kernels.timeline import run_batch
 from petbalance.runtime import engine, models
 from petbalance.runtime.pet_model import PetModel
-from petbalance.scenarios.game.documents import read_scenario
 
 ROUNDS = int(os.environ.get("BOUNDS_ROUNDS", "1"))
 # Each kind, how many to try, and the fights of each: more than one block of lanes.
@@ -53,7 +53,7 @@ def run_generated(make, count, fights):
     for number in range(count):
         print(make.__name__, number, flush=True)
         try:
-            model = models.prepare(read_scenario(make(number)))
+            model = models.prepare(read_document(make(number)))
             columns = model.sample(1, 0, fights).columns
         except ScenarioError:
             continue
@@ -74,7 +74,7 @@ def planted(packed, table, ability):
 
 
 def check_that_planted_indexes_are_caught():
-    pet, arena = (models.prepare(read_scenario(name)) for name in ("cat", "felhunter-vs-cat"))
+    pet, arena = (models.prepare(read_document(name)) for name in ("cat", "felhunter-vs-cat"))
     for ability in (v.NONE, v.MAX_ABILITIES):
         with pytest.raises(IndexError):
             replace(pet, packed=planted(pet.packed, "timers", ability)).sample(1, 0, 1)

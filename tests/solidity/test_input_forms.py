@@ -8,12 +8,11 @@ from pathlib import Path
 
 import extremes
 import pytest
+from helpers import GAME, load, read_document
 
 from petbalance import ScenarioError
 from petbalance.jobs.import_wowsims import import_export
 from petbalance.runtime import models
-from petbalance.scenarios.game.documents import read_scenario
-from petbalance.scenarios.pets.setup import load
 from petbalance.scenarios.sweeps.reading import read_sweep
 
 RANKED_PET = {
@@ -58,7 +57,7 @@ def both_ways(folder, data):
 
 
 def plan(path):
-    model = models.prepare(read_scenario(path))
+    model = models.prepare(read_document(path))
     return getattr(model, "setup", model).packed, model.provenance.seed
 
 
@@ -66,7 +65,7 @@ def plan(path):
     "source", ["hunter-sv", "solo-pulls", "hamhock", "beastcaller", "slice-and-dice", RANKED_PET, RANKED_CLASS]
 )
 def test_scenarios(tmp_path, source):
-    tidy, saved = both_ways(tmp_path, read_scenario(source).data)
+    tidy, saved = both_ways(tmp_path, read_document(source).data)
     assert plan(saved) == plan(tidy)
 
 
@@ -77,7 +76,7 @@ def test_a_match_config(tmp_path):
 
 def test_a_sweep(tmp_path):
     def cells(path):
-        sweep = read_sweep(path)
+        sweep = read_sweep(path, GAME)
         return sweep.timelines, [models.prepare(sweep.document, sweep.design.settings(n)).packed for n in range(4)]
 
     tidy, saved = both_ways(tmp_path, SWEEP)

@@ -11,16 +11,18 @@ from pathlib import Path
 
 import extremes
 import pytest
+from helpers import GAME, read_document
 
 from petbalance.jobs.compare.sql_patch import read_patch
 from petbalance.jobs.import_wowsims import import_export
 from petbalance.jobs.log_audit.job import audit
 from petbalance.runtime import models
 from petbalance.scenarios.game.catalog import Catalog
-from petbalance.scenarios.game.documents import Document, check, presets, read_scenario
+from petbalance.scenarios.game.documents import Document, presets
 from petbalance.scenarios.importers.logs.pets import read_log
 from petbalance.scenarios.inputs.errors import ScenarioError
 from petbalance.scenarios.inputs.overrides import parse_setting
+from petbalance.scenarios.pets.schema import check
 from petbalance.scenarios.sweeps.reading import read_sweep
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "12"))
@@ -91,7 +93,7 @@ def test_sql(tmp_path):
         closed = [each for each in statements if not any(each.count(mark) % 2 for mark in ("'", '"', "`", "/*"))]
         (tmp_path / "a.sql").write_text(";\n".join([*closed, mangled(SQL[2], chance)]), "utf-8")
         patch = read_patch(tmp_path / "a.sql")
-        Catalog(check(Document({}, "", ""), patch.overrides))
+        Catalog(GAME, check(Document({}, "", "", GAME), patch.overrides).customisation())
         statuses |= {statement.status for statement in patch.statements}
     assert statuses == {"applied", "irrelevant", "not understood"}
 
@@ -144,11 +146,11 @@ def spoiled(data, chance):
 
 
 def prepared(path, overrides=None):
-    return models.prepare(read_scenario(path), overrides).provenance
+    return models.prepare(read_document(path), overrides).provenance
 
 
 def swept(path):
-    plan = read_sweep(path)
+    plan = read_sweep(path, GAME)
     cells = plan.design.diagonal(2)
     return plan.design.labels(cells), [models.prepare(plan.document, plan.design.settings(cell)) for cell in cells]
 
@@ -194,7 +196,7 @@ ROTATION = {
         pytest.param(extremes.pet_scenario, prepared, 15, id="pet"),
         pytest.param(extremes.match_config, prepared, 10, id="arena"),
         pytest.param(extremes.rotation, prepared, 5, id="rotation"),
-        pytest.param(lambda _: read_scenario(ROTATION).data, prepared, 10, id="own class"),
+        pytest.param(lambda _: read_document(ROTATION).data, prepared, 10, id="own class"),
         pytest.param(lambda _: SWEEP, swept, 15, id="sweep"),
     ],
 )

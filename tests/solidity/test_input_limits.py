@@ -6,13 +6,12 @@ import threading
 from pathlib import Path
 
 import pytest
+from helpers import GAME, load, read_document
 
 from petbalance import ScenarioError, simulate
 from petbalance.jobs.compare.sql_patch import read_patch
 from petbalance.runtime import models
-from petbalance.scenarios.game.documents import read_scenario
 from petbalance.scenarios.importers.logs.pets import read_log
-from petbalance.scenarios.pets.setup import load
 from petbalance.scenarios.sweeps.reading import read_sweep
 
 MAGE = {"spec": "mage/fire"}
@@ -47,7 +46,7 @@ def test_a_scenario(tmp_path, message):
     content = REFUSED[message]
     (tmp_path / "a.txt").write_text(content if isinstance(content, str) else json.dumps(content))
     with pytest.raises(ScenarioError, match=rf"a\.txt: .*{message}"):
-        models.prepare(read_scenario(tmp_path / "a.txt"))
+        models.prepare(read_document(tmp_path / "a.txt"))
 
 
 SLOWED_BRIEFLY = {
@@ -75,17 +74,17 @@ def test_a_fight_of_endless_events(scenario):
 
 def test_a_grid_is_refused_before_its_later_axes_are_written_out():
     with pytest.raises(ScenarioError, match="16,000,000 cells or more"):
-        read_sweep({"sweep": {"grid": rows(100, lambda _: AXIS)}})
+        read_sweep({"sweep": {"grid": rows(100, lambda _: AXIS)}}, GAME)
 
 
 def test_a_table_of_variants(tmp_path):
     (tmp_path / "a.csv").write_text("pet.level\n" + "1\n" * 100_001)
     with pytest.raises(ScenarioError, match=r"a\.csv: has more than 100,000 rows"):
-        read_sweep({"sweep": {"variants": tmp_path / "a.csv"}})
+        read_sweep({"sweep": {"variants": tmp_path / "a.csv"}}, GAME)
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
-@pytest.mark.parametrize("read", [read_scenario, read_patch, read_log])
+@pytest.mark.parametrize("read", [read_document, read_patch, read_log])
 def test_what_is_no_file(tmp_path, read):
     os.mkfifo(tmp_path / "pipe")
     for path, message in (
@@ -105,7 +104,7 @@ def test_a_pipe_is_read_when_its_writer_is_ready():
 
     reading, writing = os.pipe()
     threading.Timer(0.1, write).start()
-    assert read_scenario(f"/dev/fd/{reading}").data == {"seed": 7}
+    assert read_document(f"/dev/fd/{reading}").data == {"seed": 7}
     os.close(reading)
 
 
@@ -119,4 +118,4 @@ def test_attack_power_stops_at_0(change):
 def test_renewing_what_has_no_aura_is_refused():
     spark = {"hit_table": "spell", "max": 9, "own": {"refresh": {}}}
     with pytest.raises(ScenarioError, match=r"spark\.refresh: spark has no aura"):
-        models.prepare(read_scenario(MAGE | {"abilities": {"spark": spark}, "priority": ["spark"]}))
+        models.prepare(read_document(MAGE | {"abilities": {"spark": spark}, "priority": ["spark"]}))

@@ -14,7 +14,7 @@ SCRIPT = """
 import hashlib, pathlib, signal, threading, time
 from petbalance import cli
 from petbalance.cli import commands
-from petbalance.reports import files
+from petbalance.reports.common import files
 
 def ready():
     print("ready", flush=True)

@@ -5,13 +5,12 @@ import sys
 import tomllib
 
 import pytest
-from helpers import EXAMPLE, NO_CLAW, NO_RAKE
+from helpers import EXAMPLE, GAME, NO_CLAW, NO_RAKE, read_document
 from matplotlib.figure import Figure
 
 import petbalance
 from petbalance import ScenarioError, StorageError, best_talents, sensitivity, stat_weights
 from petbalance.scenarios.game import talents
-from petbalance.scenarios.game.documents import read_scenario
 from petbalance.scenarios.pets.setup import resolve
 from petbalance.scenarios.sweeps.builds import candidates
 
@@ -139,7 +138,7 @@ def test_solve_writes_a_table_and_a_patch(cli, tmp_path):
 
 @pytest.mark.parametrize(("tree", "family"), [("ferocity", "cat"), ("cunning", "bat"), ("tenacity", "turtle")])
 def test_candidates_are_legal_and_miss_no_choice(tree, family):
-    rows, points = talents.pet_tree(tree, family), 8
+    rows, points = talents.pet_tree(GAME, tree, family), 8
     relevant = ["cobra_reflexes", "spiked_collar", "culling_the_herd", "mobility", "blood_of_the_rhino"]
     reachable = [talent for talent in rows if talent.points_required < points]
     legal = {}
@@ -159,7 +158,7 @@ def test_the_race_finds_what_trying_every_build_finds():
     document = SHORT | {"pet": {"family": "cat", "level": 48}}
     table = best_talents(document, timelines=2048).table
     relevant = ["cobra_reflexes", "spiked_collar", "culling_the_herd", "charge"]
-    builds = candidates(talents.pet_tree("ferocity", "cat"), 8, relevant, [])
+    builds = candidates(talents.pet_tree(GAME, "ferocity", "cat"), 8, relevant, [])
     every = petbalance.sweep(document | {"sweep": {"grid": {"pet.talents": builds}}}, seed=5).cells
     winner = builds[every["pet_dps_mean"].idxmax()]
     assert [table["talents"].iloc[0].get(name, 0) for name in relevant] == [winner[name] for name in relevant]
@@ -179,8 +178,8 @@ def test_the_printed_build_replaces_the_one_that_it_extends_and_the_chart_names_
     found = best_talents(base, timelines=64)
     output = cli("talents", base, "--timelines", 64)[1]
     printed = tomllib.loads(output[output.index("[pet.talents]") :])
-    pasted = resolve(read_scenario({"extends": str(base)} | printed))
-    assert pasted.units[0].training.pet_build == found.table["talents"].iloc[0]
+    pasted = resolve(read_document({"extends": str(base)} | printed))
+    assert pasted.pet.spellbook.pet_build == found.table["talents"].iloc[0]
     labels = [" ".join(label.get_text().split()) for label in found.plot(ax=Figure().add_subplot()).get_yticklabels()]
     assert all(label in " ".join(output.split()) for label in labels[:2])
     assert re.search("[A-Z][a-z]+ [-+]1", labels[-1])

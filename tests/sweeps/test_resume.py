@@ -7,6 +7,7 @@ import time
 
 import pandas as pd
 import pytest
+from helpers import GAME
 
 import petbalance
 from petbalance import StorageError
@@ -126,7 +127,7 @@ def test_a_changed_sweep_is_refused_until_overwritten(tmp_path, sweep_of, change
     document = sweep_of({"target.armor": [0, 1, 2]})
     first = run(document, tmp_path).cells
     (tmp_path / "mine.txt").write_text("mine")
-    with pytest.raises(StorageError, match=f"differs in its {named}"):
+    with pytest.raises(StorageError, match="differs in its engine"):
         run(document, tmp_path, **change)
     pd.testing.assert_frame_equal(petbalance.load(tmp_path).cells, first)
     replaced = run(document, tmp_path, overwrite=True, **change).cells
@@ -134,12 +135,19 @@ def test_a_changed_sweep_is_refused_until_overwritten(tmp_path, sweep_of, change
     assert (tmp_path / "mine.txt").exists()
 
 
-@pytest.mark.parametrize(("part", "named"), [("engine", "engine"), ("summaries", "engine"), ("data", "game data")])
-def test_another_engine_is_refused(tmp_path, sweep_of, monkeypatch, part, named):
+def test_other_game_data_is_refused(tmp_path, sweep_of, monkeypatch):
+    run(sweep_of(ARMOR), tmp_path)
+    monkeypatch.setitem(vars(GAME), "digest", "other")
+    with pytest.raises(StorageError, match="differs in its game data"):
+        run(sweep_of(ARMOR), tmp_path)
+
+
+@pytest.mark.parametrize("part", ["engine", "summaries"])
+def test_another_engine_is_refused(tmp_path, sweep_of, monkeypatch, part):
     run(sweep_of(ARMOR), tmp_path)
     changed = job.fingerprint() | {part: "other"}
     monkeypatch.setattr(job, "fingerprint", lambda: changed)
-    with pytest.raises(StorageError, match=f"differs in its {named}"):
+    with pytest.raises(StorageError, match="differs in its engine"):
         run(sweep_of(ARMOR), tmp_path)
 
 

@@ -5,10 +5,10 @@ import random
 import generated
 import numpy as np
 import pytest
+from helpers import read_document
 
 from petbalance import ScenarioError
 from petbalance.runtime import pet_model
-from petbalance.scenarios.game.documents import read_scenario
 
 RANGES = {
     "target.armor": (0, 15_000),
@@ -44,7 +44,7 @@ def value(rng, key):
 
 @pytest.mark.parametrize("number", range(60))
 def test_generated_cells(number):
-    rng, document = random.Random(number), read_scenario(generated.scenario(number))
+    rng, document = random.Random(number), read_document(generated.scenario(number))
     keys = rng.sample(sorted(RANGES), 2)
     cells = [{key: value(rng, key) for key in keys} for _ in range(10)]
     for position, together in pet_model.prepare_together(document, cells).items():
@@ -58,11 +58,11 @@ def test_generated_cells(number):
 def test_close_values_share_a_pass(preset, key):
     low, high = RANGES[key]
     cells = [{key: high if key.endswith(("level", "ticks")) else 0.4 * low + 0.6 * high + i / 1e4} for i in range(4)]
-    assert len(pet_model.prepare_together(read_scenario(preset), cells)) == 4
+    assert len(pet_model.prepare_together(read_document(preset), cells)) == 4
 
 
 def test_a_cell_with_an_error_is_left_to_say_so_alone():
     cells = [{"tuning.claw.min": low} for low in (1, 2, 5000, 3)]
-    assert sorted(pet_model.prepare_together(read_scenario("cat"), cells)) == [0, 1, 3]
+    assert sorted(pet_model.prepare_together(read_document("cat"), cells)) == [0, 1, 3]
     with pytest.raises(ScenarioError, match="minimum above its maximum"):
-        pet_model.prepare(read_scenario("cat"), cells[2])
+        pet_model.prepare(read_document("cat"), cells[2])

@@ -1,10 +1,10 @@
 from pathlib import Path
 
 import pytest
+from helpers import load, notes
 from wowsims.agreement import CASES, HUNTERS, gaps_pct, hunter_dps
 
 import petbalance
-from petbalance.scenarios.pets.setup import load
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
@@ -12,7 +12,7 @@ def test_case(case):
     _, gap, abilities = gaps_pct(case, timelines=4000)
     assert abs(gap) < 1
     assert max(map(abs, abilities.values())) < 3
-    assert load(case["scenario"]).units[0].stats.attack_power.value == pytest.approx(case["attack_power"], abs=0.01)
+    assert load(case["scenario"]).pet.stats.attack_power.value == pytest.approx(case["attack_power"], abs=0.01)
 
 
 def test_a_rule_that_differs_is_caught():
@@ -23,7 +23,7 @@ def test_a_rule_that_differs_is_caught():
 def test_the_preset_is_its_case():
     case = next(case for case in CASES if case["id"] == "cat_bm_raid")
     assert petbalance.simulate("bm-raid", timelines=64).mean == petbalance.simulate(case["scenario"], timelines=64).mean
-    assert not [note for note in load("bm-raid").notes if "Illegal" in note]
+    assert not [note for note in notes("bm-raid") if "Illegal" in note]
 
 
 def test_the_docs_list_every_case():

@@ -25,9 +25,9 @@ _RISK = 0.05  # Of dropping the best build in the race, and again of splitting a
 
 
 def best_builds(trials: Trials) -> Analysis:
-    if (setup := trials.pet_setup({})) is None or not setup.units[0].training.pet_tree:
+    if (setup := trials.pet_setup({})) is None or not setup.pet.spellbook.pet_tree:
         raise trials.error("pet.family", "has no talent tree; choose a hunter's pet.")
-    training = setup.units[0].training
+    training = setup.pet.spellbook
     tree = tuple({talent.name: talent for talent in reversed(training.pet_tree)}.values())[::-1]
     if not (points := talents.talent_points(training.pet.level, training.owner_build)):
         raise trials.error("pet.level", "is too low for talents, which begin at 20.")

@@ -61,19 +61,19 @@ def _looked_up(node: Any, key: str) -> Any:
 
 
 def _derived(setup: Setup, key: str) -> float | None:
-    stats, world = setup.units[0].stats, setup.world
+    stats = setup.pet.stats
     return {
         "pet.attack_power": stats.attack_power.value,
         "pet.spell_power": stats.spell_power.value,
         "pet.crit_pct": stats.crit_pct("melee").value,
-        "target.armor": world.target_armor,
-        "target.level": world.target_level,
+        "target.armor": setup.target_armor,
+        "target.level": setup.target_level,
     }.get(key)
 
 
 def _tuned(setup: Setup, key: str) -> Any:
     """Of a spell with ranks, the value at the rank that the key names, or else the one that the pet has."""
-    catalog = setup.world.catalog
+    catalog = setup.catalog
     name, part, field = locate_tuning(catalog.spells, catalog.families, key)
     if name == "rules":
         return getattr(catalog.rules, field)

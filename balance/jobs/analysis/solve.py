@@ -79,7 +79,7 @@ def check_sql(trials: Trials, problem: Problem) -> None:
     from ...scenarios.importers.sql.writing import as_sql, check_start
 
     ends = {knob.key: knob.at(1) for knob in problem.knobs}
-    as_sql(ends, trials.provenance.scenario)
+    as_sql(ends, trials.provenance.scenario, trials.document.game)
     for settings in [_of(family) for family in problem.families] or [{}]:
         check_start(ends, trials.document, settings)
 
@@ -104,7 +104,7 @@ def solve(trials: Trials, problem: Problem) -> Solution:
 def _families(trials: Trials, families: str | Iterable[str] | None) -> list[Any]:
     written = families.split(",") if isinstance(families, str) else families or ()
     names = list(dict.fromkeys(snake(str(name)) for name in written))
-    names = hunter_families() if names == ["all"] else names
+    names = hunter_families(trials.document.game) if names == ["all"] else names
     for name in names:
         trials.model(_of(name))
     return names

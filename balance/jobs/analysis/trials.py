@@ -11,6 +11,7 @@ import numpy as np
 
 from ...reports.common.statistics import FEW_TIMELINES, Values
 from ...runtime import engine, models
+from ...scenarios.game.database import bundled
 from ...scenarios.game.documents import ScenarioLike
 from ...scenarios.inputs.errors import ScenarioError
 from ...scenarios.pets.setup import Setup, resolve
@@ -30,7 +31,7 @@ class Trials:
         threads: int | None,
         default_timelines: int,
     ) -> None:
-        self.document, self.sweep_table = split_sweep(scenario, overrides)
+        self.document, self.sweep_table = split_sweep(scenario, bundled(), overrides)
         effort = effort_of(self.document, {"timelines": timelines, "seed": seed})
         self.timelines, self.seed = effort.timelines or default_timelines, effort.seed or 0
         if self.timelines < FEW_TIMELINES:

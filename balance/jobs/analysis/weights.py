@@ -67,7 +67,7 @@ def _default_stats(trials: Trials) -> list[str]:
     if (setup := trials.pet_setup({})) is None:
         raise trials.error("stats", "has no default for this kind of scenario; name some keys.")
     owned = {f"owner.{name}" for name, value in setup.scenario.owner if value}
-    keys = dict.fromkeys([f"owner.{setup.units[0].family.owner_power}", *_STEPS])
+    keys = dict.fromkeys([f"owner.{setup.pet.family.owner_power}", *_STEPS])
     return [key for key in keys if key in owned or _reaches_the_fight(trials, key)]
 
 

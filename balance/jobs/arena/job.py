@@ -21,6 +21,7 @@ from ...runtime import engine
 from ...runtime.arena_model import ArenaModel, outcomes, prepare
 from ...runtime.engine import Progress
 from ...scenarios.arena import config, matrix
+from ...scenarios.game.database import bundled
 from ...scenarios.game.documents import Document, ScenarioLike, read_scenario
 from ...scenarios.inputs.errors import ScenarioError
 from .logs import replay
@@ -187,7 +188,7 @@ def plan(
     source: ScenarioLike | None, size: object, overrides: Mapping[str, Any], pet_worth: bool
 ) -> MatchupJob | MatrixJob:
     """Raises ScenarioError for bad input, and simulates nothing."""
-    document = Document({}, "", "") if source is None else read_scenario(source)
+    document = Document({}, "", "", bundled()) if source is None else read_scenario(source, bundled())
     if size is not None:
         return MatrixJob(*matrix.compositions(document, overrides, matrix.team_size(size)), pet_worth)
     if source is None:

@@ -14,10 +14,10 @@ from ...reports.common.provenance import Provenance
 from ...reports.comparison.result import GATES, Comparison, Context
 from ...reports.comparison.runs import Run
 from ...runtime.models import Model, prepare
+from ...scenarios.game.schema import Seed
 from ...scenarios.inputs.errors import ScenarioError, shown, suggestion
 from ...scenarios.inputs.fields import Amount, Several, Table, Whole, validated
 from ...scenarios.inputs.names import snake
-from ...scenarios.pets.schema import Seed
 from .patching import Patching
 from .sides import MOST_TIMELINES, Entry, Side, SideLike, counterpart, document_of, read_side, runnable
 

@@ -18,6 +18,7 @@ from ...reports.comparison import runs
 from ...reports.comparison.runs import AnyResult, Run
 from ...reports.comparison.storage import DATA_FILE
 from ...reports.run import storage
+from ...scenarios.game.database import bundled
 from ...scenarios.game.documents import SUFFIXES, Document, ScenarioLike, read_scenario
 from ...scenarios.inputs.errors import ScenarioError, blamed_on, shown
 from ...scenarios.inputs.names import snake
@@ -45,7 +46,7 @@ def read_side(side: SideLike) -> Side:
         run = _run_of(side, "side")
         return _single(f"{run.provenance.name} (stored)", run.provenance.name, run)
     if isinstance(side, Mapping):
-        document = read_scenario(side)
+        document = read_scenario(side, bundled())
         name = str(side.get("name") or document.name)
         return _single(name, name, document)
     if not isinstance(side, str | os.PathLike) or not os.fspath(side):
@@ -72,7 +73,7 @@ def runnable(side: Side) -> Side:
 
 
 def document_of(entry: Entry, name: str, source: str = "") -> Document:
-    return Document(entry.provenance.scenario, source or name, name) if isinstance(entry, Run) else entry
+    return Document(entry.provenance.scenario, source or name, name, bundled()) if isinstance(entry, Run) else entry
 
 
 def _on_disk(name: str) -> Side:
@@ -94,7 +95,7 @@ def _on_disk(name: str) -> Side:
 
 
 def _scenario(name: str) -> Side:
-    document = read_scenario(name)
+    document = read_scenario(name, bundled())
     return _single(name, document.name, document)
 
 
@@ -136,7 +137,7 @@ def _folder(folder: Path, label: str) -> Side:
     for path in _members(folder, label):
         is_stored = path.name in stored.COMPARABLE
         name = encodable((path.parent if is_stored else path.with_suffix("")).relative_to(folder).as_posix())
-        entry = _stored_run(path, label) if is_stored else read_scenario(path)
+        entry = _stored_run(path, label) if is_stored else read_scenario(path, bundled())
         if isinstance(entry, Document) and "sweep" in map(snake, entry.data):
             sweeps.append(name)
         elif entries.setdefault(name, entry) is not entry:

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ...scenarios.game.database import bundled
 from ...scenarios.game.documents import Document
 from ...scenarios.importers.sql.coverage import covering
 from ...scenarios.importers.sql.server import Subject
@@ -30,7 +31,7 @@ class Patch:
 
     def scenarios(self) -> list[Document]:
         """For the pets and levels that it touches. Empty if there are none."""
-        return covering(self._concerned)
+        return covering(self._concerned, bundled())
 
 
 def read_patch(path: str | os.PathLike[str]) -> Patch:
@@ -40,7 +41,7 @@ def read_patch(path: str | os.PathLike[str]) -> Patch:
             raise ScenarioError("", "reading SQL needs sqlglot; install it with: pip install 'petbalance[sql]'")
         from ...scenarios.importers.sql.replay import replay
 
-        overrides, statements, changed, touched = replay(read_text(Path(path), LARGEST_PATCH))
+        overrides, statements, changed, touched = replay(read_text(Path(path), LARGEST_PATCH), bundled())
         if not statements:
             raise ScenarioError("", "holds no SQL statement; check that it is the right file, and not all comments.")
     return Patch(overrides, statements, changed or touched)
@@ -48,4 +49,4 @@ def read_patch(path: str | os.PathLike[str]) -> Patch:
 
 def write_patch(tuning: Mapping[str, float], scenario_document: Mapping[str, Any]) -> str:
     """The SQL for these keys, with or without `tuning.` in front. Raises ScenarioError for one that it cannot hold."""
-    return as_sql(tuning, scenario_document)
+    return as_sql(tuning, scenario_document, bundled())

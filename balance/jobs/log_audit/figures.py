@@ -65,8 +65,8 @@ def simulated(setup: Setup) -> dict[Key, Series]:
     events = _events(setup)
     kind, index, flags = events["kind"], events["index"], events["outcome"]
     time_s, damage = events["time_ms"] / 1000, events["amount"] + events["absorbed"]
-    rows, names = setup.packed.tables["abilities"], setup.world.labels.abilities
-    groups = {name: [at for at in names if names[at] == name] for name in setup.units[0].attacks}
+    rows, names = setup.packed.tables["abilities"], setup.labels.abilities
+    groups = {name: [at for at in names if names[at] == name] for name in setup.pet.attacks}
     direct = (kind == v.LOG_USE) & np.isin(index, [at for group in groups.values() for at in group if rows[at].has_hit])
     gaps_s = np.diff(time_s[direct])
     active = (gaps_s >= 0) & (gaps_s <= LONGEST_PAUSE_S)  # Time runs backwards from one fight to the next.

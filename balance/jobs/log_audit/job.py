@@ -9,6 +9,7 @@ from ...scenarios.importers.logs.lines import SWING
 from ...scenarios.importers.logs.pets import Log, Pet, Spell
 from ...scenarios.inputs.errors import ScenarioError, blamed_on
 from ...scenarios.inputs.names import title
+from ...scenarios.inputs.notes import texts
 
 if TYPE_CHECKING:
     from ...scenarios.pets.setup import Setup
@@ -72,53 +73,50 @@ def _compared(log: Log, setup: Setup, any_pet: bool) -> dict[str, Any]:
         cure = (
             f"it has {names}. Name one with --pet, or set pet.family." if names else "it has no pet that deals damage."
         )
-        raise ScenarioError(
-            "", f"has no pet that attacks like a {title(setup.units[0].family.name)}; {cure}", log.source
-        )
+        raise ScenarioError("", f"has no pet that attacks like a {title(setup.pet.family.name)}; {cure}", log.source)
     pet = alike[0]
     attacks = {
-        name: [spell for key, spell in pet.spells.items() if _name(key, setup) == name]
-        for name in setup.units[0].attacks
+        name: [spell for key, spell in pet.spells.items() if _name(key, setup) == name] for name in setup.pet.attacks
     }
     with blamed_on(setup.source):
         verdict = judge(setup, seen(pet, attacks))
     others = [f"{len(alike)} pets in the log fit the scenario; choose another with --pet."] if len(alike) > 1 else []
-    notes = [*others, *_doubts(pet, setup, verdict["verdict"] == "off"), *setup.notes]
+    notes = [*others, *_doubts(pet, setup, verdict["verdict"] == "off"), *texts(setup.notes)]
     return {"scenario": setup.name, "pet": pet.guid, **verdict, "notes": notes}
 
 
 def _name(spell_id: int, setup: Setup) -> str:
     """By id, since names are translated and shared: a ghoul and a druid have a Claw too."""
-    return "melee" if spell_id == SWING else setup.world.catalog.spells.names.get(str(spell_id), "")
+    return "melee" if spell_id == SWING else setup.catalog.spells.names.get(str(spell_id), "")
 
 
 def _likeness(pet: Pet, setup: Setup) -> int:
-    return sum(_name(key, setup) in setup.units[0].attacks for key, spell in pet.spells.items() if spell.damage)
+    return sum(_name(key, setup) in setup.pet.attacks for key, spell in pet.spells.items() if spell.damage)
 
 
 def _is_alike(pet: Pet, setup: Setup) -> bool:
     """It shares a special with the scenario's pet, or it only swings and is not known to be another creature."""
     specials = {_name(key, setup) for key, spell in pet.spells.items() if spell.damage and key != SWING}
     if specials:
-        return bool(specials & setup.units[0].attacks.keys())
+        return bool(specials & setup.pet.attacks.keys())
     is_guardian = not pet.guid.upper().startswith(("0XF14", "PET"))
-    return not is_guardian or pet.entry == setup.units[0].family.creature_entry
+    return not is_guardian or pet.entry == setup.pet.family.creature_entry
 
 
 def _doubts(pet: Pet, setup: Setup, is_off: bool) -> Iterator[str]:
     """Ways in which the scenario may not describe the logged fight, whatever the rules."""
-    attacks, world = setup.units[0].attacks, setup.world
+    attacks = setup.pet.attacks
     for key, spell in pet.spells.items():
         name = _name(key, setup)
         if spell.damage and name not in attacks:
             yield f"Not compared: {spell.name} ({key}), which the scenario's pet does not use."
         elif spell.damage and key != SWING and key != attacks[name].spell.spell_id:
             yield f"The log's {spell.name} ({key}) is of another rank than the scenario's. Check pet.level."
-    shelf = world.catalog.spells
-    worn = [*setup.units[0].bearer.worn, *(world.catalog.spell_name(name, "") for name in setup.scenario.pet.buffs)]
-    forms = {form for name in worn if name in shelf.rows for form in shelf.lineage(name)}  # Talented or not.
+    spells = setup.catalog.spells
+    worn = [*setup.pet.bearer.worn, *(setup.catalog.spell_name(name, "") for name in setup.scenario.pet.buffs)]
+    forms = {form for name in worn if name in spells.rows for form in spells.lineage(name)}  # Talented or not.
     logged = {_name(key, setup): spell.name for key, spell in pet.spells.items() if spell.auras}
-    buffs = {name for name in logged if shelf.rows.get(name, {}).get("category") in ("raid_buff", "cooldown")}
+    buffs = {name for name in logged if spells.rows.get(name, {}).get("category") in ("raid_buff", "cooldown")}
     if lacking := [logged[name] for name in sorted(buffs - forms)]:
         yield f"The logged pet had buffs that the scenario lacks: {', '.join(lacking)}."
     if len(pet.targets) > 1:

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 from ...reports.log_audit.statistics import Series
 from ...reports.log_audit.views import amount, check_name
-from ...scenarios.game.database import read_table
-from ...scenarios.game.documents import Document
+from ...scenarios.game.catalog import Catalog
 from ...scenarios.inputs.errors import ScenarioError
 from ...scenarios.pets.schema import Scenario
 from ...scenarios.pets.setup import Setup, resolve
@@ -132,19 +131,21 @@ def _explains(tried: Check | None, check: Check) -> bool:
     )
 
 
-def _trials(scenario: Scenario, switches: Mapping[str, str]) -> Iterator[tuple[str, str, str]]:
+def _trials(scenario: Scenario, catalog: Catalog) -> Iterator[tuple[str, str, str]]:
     """Single switches first, as the simpler explanation."""
-    rule_sets = ("azerothcore", "classic", "simplified")
-    for switch, row in read_table("rules").items():
-        yield from ((f"switches.{switch}", each, row["about"]) for each in rule_sets if each != switches[switch])
+    rule_sets = sorted(catalog.game.rule_sets)
+    for switch, row in catalog.game.table("rules").items():
+        yield from (
+            (f"switches.{switch}", each, row["about"]) for each in rule_sets if each != catalog.switches[switch]
+        )
     other_side = "front" if scenario.pet.position == "behind" else "behind"
     yield "pet.position", other_side, "A target parries and blocks only from the front"
     yield from (("rules", each, "Every switch at once") for each in rule_sets if each != scenario.rules)
 
 
 def _suspects(setup: Setup, figures: Mapping[Key, Seen]) -> Iterator[Suspect]:
-    document, tried = Document(setup.scenario.document(), setup.source, setup.name), [setup.packed]
-    for key, value, about in _trials(setup.scenario, setup.world.catalog.switches):
+    document, tried = setup.document._replace(data=setup.scenario.document()), [setup.packed]
+    for key, value, about in _trials(setup.scenario, setup.catalog):
         with suppress(ScenarioError):  # Not every pet exists under every rule.
             variant = resolve(document, {key: value})
             if variant.packed not in tried:

@@ -109,7 +109,7 @@ class Evidence:
 
     def _count_others(self, log: NDArray[np.int64]) -> None:
         setup, kinds = self.model.setup, log[:, _KIND]
-        enemies, tank = setup.stage.team(ENEMIES), setup.stage.tank
+        enemies, tank = setup.roster.team(ENEMIES), setup.roster.tank
         bystanders = [enemy.index for enemy in enemies if enemy.group and not enemy.group.engaged]
         self.bystanders_hit += int(((kinds == s.LOG_DAMAGE) & np.isin(log[:, _ON], bystanders)).sum())
         self.tank_deaths += int(((kinds == s.LOG_DEATH) & (log[:, _SOURCE] == (tank.index if tank else -1))).sum())

@@ -12,13 +12,14 @@ from ...reports.common.provenance import Provenance
 from ...reports.rotation import data as frames
 from ...reports.rotation.result import GateResult, RotationResult, SpecsResult
 from ...runtime.engine import Progress
+from ...runtime.provenance import versions
 from ...runtime.rotation_model import RotationModel, prepare
 from ...scenarios.game.class_catalog import Spec
+from ...scenarios.game.database import bundled
 from ...scenarios.game.documents import Document, ScenarioLike
 from ...scenarios.inputs.errors import ScenarioError, shown
 from ...scenarios.rotations.reading import read_rotation
 from ...scenarios.rotations.setup import Setup, check, idle_tuning_notes
-from .. import run as running
 from . import audit, gate, spec_selection
 from .logs import replay
 
@@ -88,7 +89,7 @@ def _of_pool(pool: spec_selection.Pool, facts: dict[str, str], notes: list[str])
         "Tuning": ", ".join(f"{key} = {value}" for key, value in scenario.tuning.items()),
     }
     facts = {label: text for label, text in facts.items() if text}
-    return Provenance(pool.label, data, scenario.seed, dict(running.versions()), facts, pool.notes + notes, "")
+    return Provenance(pool.label, data, scenario.seed, versions(pool.shared.game), facts, pool.notes + notes, "")
 
 
 @dataclass(frozen=True)
@@ -162,7 +163,7 @@ class GateJob:
 def plan(
     source: ScenarioLike | None, matrix: str | Sequence[str] | None, overrides: Mapping[str, Any], audits: bool
 ) -> RotationJob | MatrixJob:
-    document = Document({}, "", "") if source is None else read_rotation(source)
+    document = Document({}, "", "", bundled()) if source is None else read_rotation(source, bundled())
     if matrix is None:
         if source is None:
             raise ScenarioError("spec", "is missing; name one such as mage/fire or a file, or give --matrix all.")
@@ -178,9 +179,9 @@ def plan(
 def plan_gate(source: ScenarioLike, overrides: Mapping[str, Any], levels: Sequence[int]) -> GateJob:
     """`source` may also be a pool's name, or several specs with commas between."""
     if isinstance(source, str) and (source.lower() in spec_selection.POOLS or "," in source.rpartition(".")[2]):
-        pool = spec_selection.choose(Document({}, "", ""), overrides, source)
+        pool = spec_selection.choose(Document({}, "", "", bundled()), overrides, source)
     else:
-        document = read_rotation(source)
+        document = read_rotation(source, bundled())
         check(document, overrides)
         pool = spec_selection.choose(document, overrides, ())
     if not isinstance(levels, Sequence) or not all(type(level) is int and 1 <= level <= 80 for level in levels):

@@ -30,7 +30,7 @@ def replay(model: RotationModel, timeline: int) -> FightLog:
 
 def _unit_names(setup: Setup) -> list[str]:
     """Numbered where several are alike."""
-    members = setup.stage.members
+    members = setup.roster.members
     names = [member.character.name for member in members]
     totals, so_far = Counter(names), Counter[str]()
     for index, name in enumerate(names):

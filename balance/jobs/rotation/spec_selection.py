@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ...scenarios.game.class_catalog import Book, Spec, bundled_readiness
+from ...scenarios.game.class_catalog import ClassCatalog, Spec, stock_readiness
 from ...scenarios.game.documents import Document
 from ...scenarios.inputs.errors import ScenarioError, blamed_on, shown
 from ...scenarios.inputs.names import folded, snake
 from ...scenarios.inputs.overrides import overridden
-from ...scenarios.rotations.setup import check
+from ...scenarios.rotations.setup import class_catalog
 from . import gate
 
 POOLS = {"ready": ("ready",), "beta": ("ready", "beta"), "all": ("ready", "beta", "needs_testing")}
@@ -34,7 +34,7 @@ def choose(document: Document, overrides: Mapping[str, Any], wanted: str | Seque
         data = {snake(str(key)): value for key, value in overridden(document.data, overrides).items()}
         if "spec" not in data and (personal := [key for key in _PERSONAL[3:] if key in data]):
             raise ScenarioError(personal[0], "belongs to one specialization; name it as `spec`, or leave this out.")
-        book = Book(check(document._replace(data={"spec": _STAND_IN, **data})))
+        book = class_catalog(document._replace(data={"spec": _STAND_IN, **data}))
     others = {key: value for key, value in data.items() if key not in _PERSONAL}
     own = [book.spec] if "spec" in data else []
 
@@ -66,7 +66,7 @@ def choose(document: Document, overrides: Mapping[str, Any], wanted: str | Seque
     return Pool(label, ",".join(words), documents, document._replace(data=data), notes)
 
 
-def _named(book: Book, word: str) -> Spec:
+def _named(book: ClassCatalog, word: str) -> Spec:
     try:
         return book.find_spec(word, "specs")
     except ScenarioError as error:
@@ -82,9 +82,9 @@ def _words(wanted: object) -> list[str]:
     return [word.strip() for word in words if word.strip()]
 
 
-def _unearned(book: Book, spec: Spec, document: Document) -> str:
+def _unearned(book: ClassCatalog, spec: Spec, document: Document) -> str:
     """Why a spec that a scenario promotes to Ready is not. The bundled ones pass the gate in the tests."""
-    if book.profile(spec).readiness != "ready" or bundled_readiness(spec) == "ready":
+    if book.profile(spec).readiness != "ready" or stock_readiness(book.game, spec) == "ready":
         return ""
     for level in gate.levels_for(document, ()):
         for verdict in gate.verdicts(document, level):

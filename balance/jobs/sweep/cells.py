@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from ...reports.sweep.rows import CRASHED, PERCENTILES, STATISTICS, Outcome
 from ...runtime import engine, models, precision, provenance
 from ...runtime.pet_model import prepare_together
+from ...scenarios.game.database import bundled
 from ...scenarios.game.documents import Document
 from ...scenarios.inputs.errors import ScenarioError
 from ...scenarios.inputs.names import snake
@@ -59,11 +60,7 @@ def fingerprint() -> dict[str, str]:
     """Equal wherever a cell would come out the same."""
     package = Path(models.__file__).parents[1]
     files = [file for pattern in _SUMMARISING for file in sorted(package.glob(pattern))]
-    return {
-        "engine": provenance.engine_digest(),
-        "data": provenance.data_digest(),
-        "summaries": provenance.digest_of(files),
-    }
+    return {"engine": provenance.engine_digest(), "data": bundled().digest, "summaries": provenance.digest_of(files)}
 
 
 def piece_size(model: models.Model) -> int:

@@ -17,10 +17,10 @@ from ...reports.sweep import rows, storage
 from ...reports.sweep.result import Sweep, load_sweep, write_report
 from ...reports.sweep.rows import Outcome
 from ...runtime import models
+from ...runtime.provenance import versions
 from ...scenarios.inputs.errors import ScenarioError
 from ...scenarios.inputs.names import snake
 from ...scenarios.sweeps.reading import Plan
-from ..run import versions
 from .cells import Job, fingerprint, piece_size
 from .progress import Progress, duration
 from .workers import Outcomes, runner
@@ -71,7 +71,7 @@ def manifest_of(plan: Plan, job: Job) -> storage.Manifest:
         "target_error": plan.target_error,
         "keep_timelines": plan.keep_timelines,
         "engine": f"{fingerprint()['engine']}-{fingerprint()['summaries']}",
-        "game data": fingerprint()["data"],
+        "game data": plan.document.game.digest,
     }
     return storage.Manifest(
         name=wording.get("name") or plan.document.name,
@@ -83,7 +83,7 @@ def manifest_of(plan: Plan, job: Job) -> storage.Manifest:
         metrics=list(job.metrics),
         band_pct=plan.band_pct,
         band_across=plan.band_across,
-        versions=dict(versions()),
+        versions=versions(plan.document.game),
     )
 
 

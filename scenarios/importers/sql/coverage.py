@@ -4,11 +4,11 @@ from collections import defaultdict
 from typing import Any
 
 from ...game.catalog import Catalog
+from ...game.database import GameData
 from ...game.documents import Document
 from ...game.pet_rows import Family
 from ...game.talents import pet_tree
 from ...inputs.names import title
-from ...pets.schema import Scenario
 from .schema import BONUSES
 from .server import Subject, subjects
 
@@ -19,11 +19,11 @@ _OWNER_POWER = {"ranged_attack_power": 5000, "attack_power": 5000, "spell_power"
 _OWNER_STAMINA, _OWNER_INTELLECT, _OWNER_HIT_PCT = 1500, 1000, 5
 
 
-def covering(touched: list[Subject]) -> list[Document]:
+def covering(touched: list[Subject], game: GameData) -> list[Document]:
     """Every family concerned at the highest level concerned, and one of them at a few lower levels."""
-    catalog = Catalog(Scenario())
+    catalog = Catalog(game)
     levels_of, by_row = defaultdict[int, list[int]](list), defaultdict(list)
-    for subject in subjects().values():
+    for subject in subjects(game).values():
         if subject.schema is not BONUSES:
             levels_of[subject.key[0]].append(subject.number)
     for subject in touched:
@@ -41,13 +41,13 @@ def covering(touched: list[Subject]) -> list[Document]:
     return [_document(catalog, catalog.any_family(name), level, cases[name, level]) for name, level in ordered]
 
 
-def _talents(family: Family) -> set[str]:
-    return {talent.name for talent in pet_tree(family.tree, family.name)}
+def _talents(catalog: Catalog, family: Family) -> set[str]:
+    return {talent.name for talent in pet_tree(catalog.game, family.tree, family.name)}
 
 
 def concerns(catalog: Catalog, family: Family, name: str) -> bool:
     known = (catalog.spell_name(each, "") for each in (*family.abilities, *family.also_knows))
-    return name in (*catalog.families.lineage(family.name), *known, *_talents(family))
+    return name in (*catalog.families.lineage(family.name), *known, *_talents(catalog, family))
 
 
 def _level(catalog: Catalog, subject: Subject, possible: list[int]) -> int | None:
@@ -69,10 +69,10 @@ def _document(catalog: Catalog, family: Family, level: int, rows: list[str]) -> 
     totals |= {"intellect": _OWNER_INTELLECT} if family.inherited_intellect_pct else {}
     owner = {key: max(round(total * share), 1) for key, total in totals.items()} | {"hit_pct": _OWNER_HIT_PCT}
     pet: dict[str, Any] = {"family": family.name, "level": level}
-    if learned := {name: 1 for name in rows if name in _talents(family)}:
+    if learned := {name: 1 for name in rows if name in _talents(catalog, family)}:
         pet["talents"] = learned
     if idle := {name: True for name in rows if name in catalog.spells.rows and not catalog.spell(name, 1).autocast}:
         pet["autocast"] = idle
     name = f"{family.name}-{level}"
     description = f"A level {level} {title(family.name)} with no buffs, and an owner whose totals are assumed"
-    return Document({"description": description, "owner": owner, "pet": pet}, name, name)
+    return Document({"description": description, "owner": owner, "pet": pet}, name, name, catalog.game)

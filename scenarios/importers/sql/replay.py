@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ...game.catalog import Catalog
+from ...game.database import GameData
 from ...inputs.errors import ScenarioError
 from ...inputs.names import title
-from ...pets.schema import Scenario
 from . import script
 from .database import Change, Database
 from .expressions import NotUnderstood
@@ -52,8 +52,8 @@ class Replay(NamedTuple):
     touched: list[Subject]  # Written to, perhaps with the values that they had.
 
 
-def replay(text: str) -> Replay:
-    session = _Session(Catalog(Scenario()))
+def replay(text: str, game: GameData) -> Replay:
+    session = _Session(Catalog(game))
     for piece in script.split(text):
         session.run(piece)
     return session.finish()
@@ -62,7 +62,7 @@ def replay(text: str) -> Replay:
 class _Session:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog, self.statements, self.parsed = catalog, list[Statement](), 0
-        self.subjects = subjects()
+        self.subjects = subjects(catalog.game)
         dumped = [subject for subject in self.subjects.values() if subject.in_dump]
         self.database = Database({name: {s.key: s.row() for s in dumped if s.schema.name == name} for name in SCHEMAS})
         self.last_writer: dict[tuple[str, Key], Statement] = {}

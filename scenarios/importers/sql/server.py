@@ -7,10 +7,10 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from ...game.catalog import Catalog
+from ...game.database import GameData
 from ...game.pet_rows import Spell
 from ...inputs.errors import ScenarioError
 from ...inputs.names import title
-from ...pets.schema import Scenario
 from .schema import BONUSES, LEVELS, Key, Schema
 
 Rows = Mapping[Key, Mapping[str, Decimal]]
@@ -65,10 +65,10 @@ class Reading(NamedTuple):
     sure: bool = True
 
 
-@functools.cache
-def subjects() -> Mapping[tuple[str, Key], Subject]:
+@functools.lru_cache(maxsize=8)
+def subjects(game: GameData) -> Mapping[tuple[str, Key], Subject]:
     """The server's rows before any patch, by table and key."""
-    return {(subject.schema.name, subject.key): subject for subject in _subjects(Catalog(Scenario()))}
+    return {(subject.schema.name, subject.key): subject for subject in _subjects(Catalog(game))}
 
 
 def _subjects(catalog: Catalog) -> Iterator[Subject]:

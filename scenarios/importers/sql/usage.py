@@ -5,13 +5,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ...game.catalog import Catalog
-from ...game.class_catalog import Book
 from ...game.documents import Document
 from ...game.pet_rows import Family, Spell
 from ...game.tuning import locate_tuning
 from ...inputs.errors import ScenarioError
-from ...inputs.fields import validated
-from ...pets.schema import Scenario
 from ...pets.setup import resolve
 from ...rotations import setup as encounter
 from ...rotations.character import Character
@@ -60,14 +57,14 @@ def _of_pets(document: Document, overrides: Mapping[str, Any], server_keys: Cont
     setup = resolve(document, overrides)
     for unit in setup.units:
         pet = _Pet(unit.family, unit.pet.level, [attack.spell for attack in unit.attacks.values()])
-        yield from _used_by(pet, setup.world.catalog, setup.scenario.tuning, overrides, server_keys)
+        yield from _used_by(pet, setup.catalog, setup.scenario.tuning, overrides, server_keys)
 
 
 def _of_summons(document: Document, overrides: Mapping[str, Any], server_keys: Container[str]) -> Iterator[Use]:
     setup = encounter.resolve(document, overrides)
-    tuning = Book(setup.scenario).pet_tuning
-    catalog = Catalog(validated(Scenario, {"rules": setup.scenario.rules, "tuning": tuning}))
-    summons = (member.character for member in setup.stage.members if member.owner is not None)
+    catalog = setup.catalog
+    tuning = setup.scenario.tuning
+    summons = (member.character for member in setup.roster.members if member.owner is not None)
     for summon in (each for each in summons if each.name not in each.row.guardians):
         yield from _used_by(_as_pet(summon, catalog), catalog, tuning, overrides, server_keys)
 
@@ -96,10 +93,10 @@ def _used_by(
 
 def _rows_read(pet: _Pet, catalog: Catalog) -> Iterator[tuple[Subject, Any, list[str]]]:
     """Each row of the server's, with the scenario's own and the names under which that is tuned."""
-    if subject := subjects().get((LEVELS.name, (pet.family.creature_entry, pet.level))):
+    if subject := subjects(catalog.game).get((LEVELS.name, (pet.family.creature_entry, pet.level))):
         yield subject, catalog.level_stats(pet.family, pet.level, ""), catalog.families.lineage(pet.family.name)
     for spell in pet.spells:
-        if (subject := subjects().get((BONUSES.name, (spell.spell_id,)))) and subject.name == spell.name:
+        if (subject := subjects(catalog.game).get((BONUSES.name, (spell.spell_id,)))) and subject.name == spell.name:
             yield subject, spell, [spell.name]
 
 

@@ -4,20 +4,22 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...game.catalog import Catalog
-from ...game.documents import Document, check
+from ...game.database import GameData
+from ...game.documents import Document
 from ...game.tuning import locate_tuning
 from ...inputs.errors import ScenarioError
 from ...inputs.names import title
-from ...pets.schema import Scenario
+from ...pets.schema import check
 from .schema import BONUSES, LEVELS
 from .server import Subject, creature_entries, subjects
 from .usage import uses
 
 
-def as_sql(tuning: Mapping[str, float], document: Mapping[str, Any]) -> str:
-    catalog = Catalog(Scenario())
+def as_sql(tuning: Mapping[str, float], document: Mapping[str, Any], game: GameData) -> str:
+    catalog = Catalog(game)
     keyed = {_prefixed(catalog, key): value for key, value in tuning.items()}
-    Catalog(check(Document(dict(document), "", ""), keyed))  # Refuses a value that the scenario could not hold.
+    scenario = check(Document(dict(document), "", "", game), keyed)
+    Catalog(game, scenario.customisation())  # Refuses a value that the scenario could not hold.
     assigned: dict[tuple[str, tuple[int, ...]], tuple[Subject, dict[str, float]]] = {}
     # A key for one rank wins over one for all of them, as in a scenario.
     for key in sorted(keyed, key=lambda key: key.count(".")):
@@ -30,7 +32,7 @@ def as_sql(tuning: Mapping[str, float], document: Mapping[str, Any]) -> str:
 
 def check_start(keys: Iterable[str], document: Document, overrides: Mapping[str, Any]) -> None:
     """Refuses a scenario that has another value for one of these keys: a cut from it may be a rise on the server."""
-    catalog = Catalog(Scenario())
+    catalog = Catalog(document.game)
     targets = (target for key in keys for target in _targets(catalog, _prefixed(catalog, key)))
     for use in uses(document, overrides, {subject.tuning_key(column) for subject, column in targets}):
         if use.value != use.server_value:
@@ -67,7 +69,7 @@ def _targets(catalog: Catalog, key: str) -> list[tuple[Subject, str]]:
             raise ScenarioError(key, f"{problem}; use tuning.{shared}.{part}.{field}.")
     targets = [
         (subject, column)
-        for subject in subjects().values()
+        for subject in subjects(catalog.game).values()
         if subject.name == name and (subject.part == part or (not part and subject.schema is BONUSES))
         for column in subject.values
         if subject.schema.fields[column] == field and (subject.in_dump or subject.schema is BONUSES)

@@ -6,11 +6,12 @@ from typing import Any
 from ....kernels.vocabulary import MAX_TARGETS
 from ...game import talents
 from ...game.catalog import Catalog
-from ...game.database import read_table
+from ...game.database import GameData
 from ...game.pet_rows import Family
+from ...game.schema import FORMAT
 from ...inputs.errors import ScenarioError
 from ...inputs.names import folded, title
-from ...pets.schema import FORMAT, Scenario
+from ...pets.schema import Scenario
 from .export import Export, Options, Player, cooldown_delay_s, spaced
 
 # Places in a target's `stats`.
@@ -23,9 +24,10 @@ _TWINS = {"dive": "dash", "charge": "swoop"}
 
 
 class Conversion:
-    def __init__(self, export: Export) -> None:
-        self.export, self.player, self.names = export, export.player, read_table("wowsims")
-        self.family, self.options = _pet_of(export.player)
+    def __init__(self, export: Export, game: GameData) -> None:
+        self.game = game
+        self.export, self.player, self.names = export, export.player, self.game.table("wowsims")
+        self.family, self.options = _pet_of(export.player, game)
         self.left_out = ["Gear, enchants, gems and the owner's consumables, with their procs and set bonuses."]
         self.build = self._owner_build()
         fight, delay_s = self._fight(), self._delay_s()
@@ -54,7 +56,7 @@ class Conversion:
         if digits.strip("0123456789-"):
             raise ScenarioError("player.talentsString", "should hold only digits and dashes; export it again.")
         return talents.read_build(
-            digits, owner_class, tuple(talents.class_talents(owner_class)), "player.talentsString"
+            self.game, digits, owner_class, tuple(talents.class_talents(self.game, owner_class)), "player.talentsString"
         )
 
     def _owner(self) -> dict[str, Any]:
@@ -63,7 +65,7 @@ class Conversion:
         if others := [item for item in ids if item not in self.names["glyphs"]]:
             self.left_out.append(f"Glyphs that do not act on the pet's damage: items {', '.join(others)}.")
         race = folded(self.player.race).removeprefix("race")
-        race = next((name for name in read_table("owners")["races"] if folded(name) == race), race)
+        race = next((name for name in self.game.table("owners")["races"] if folded(name) == race), race)
         return ({"race": race} if race not in ("", "unknown") else {}) | {"glyphs": glyphs, "talents": self.build}
 
     def _pet(self) -> dict[str, Any]:
@@ -84,9 +86,9 @@ class Conversion:
         return {"family": self.family.name, "position": position, "buffs": buffs, "talents": self._pet_build()}
 
     def _pet_build(self) -> talents.Build:
-        known = {folded(talent.name): talent.name for talent in talents.class_talents("pet")}
+        known = {folded(talent.name): talent.name for talent in talents.class_talents(self.game, "pet")}
         known |= {folded(theirs): ours for theirs, ours in self.names["pet_talents"].items()}
-        own = {talent.name for talent in talents.pet_tree(self.family.tree, self.family.name)}
+        own = {talent.name for talent in talents.pet_tree(self.game, self.family.tree, self.family.name)}
         build = {}
         for written, rank in self.options.pet_talents.items():
             if rank and (name := known.get(folded(written))):
@@ -166,7 +168,7 @@ class Conversion:
             yield {"at_s": round(uptime * length_s, 3), "dismiss": True}
 
 
-def _pet_of(player: Player) -> tuple[Family, Options]:
+def _pet_of(player: Player, game: GameData) -> tuple[Family, Options]:
     for spec in ("hunter", "warlock", *_ONE_PET):
         if found := getattr(player, spec):
             options: Options = found.options
@@ -174,6 +176,6 @@ def _pet_of(player: Player) -> tuple[Family, Options]:
             key = f"player.{spec}.options"
             if folded(name) in ("", "petnone", "nosummon") or (spec == "hunter" and not options.pet_uptime):
                 raise ScenarioError(key, "has no pet, or one with no uptime; choose a pet in wowsims and export again.")
-            return Catalog(Scenario()).family(name, key), options
+            return Catalog(game).family(name, key), options
     classes = "a hunter, a warlock, a damage-dealing death knight, an enhancement shaman or a shadow priest"
     raise ScenarioError("player", f"has no pet that is simulated; export {classes}.")

@@ -27,7 +27,7 @@ _RAGE_PER_DAMAGE = 3.75
 
 class Writer:
     def __init__(self, hooks: Hooks, member: Member, name: str, row: Ability) -> None:
-        self.hooks, self.stage, self.member, self.name = hooks, hooks.stage, member, name
+        self.hooks, self.roster, self.member, self.name = hooks, hooks.roster, member, name
         self.channels_ticks = row.channeled and row.ticks > 0
         self.row = row = _as_pulses(row) if self.channels_ticks else row
         self.hand = "main_hand" if row.weapon == "both" else row.weapon
@@ -45,7 +45,7 @@ class Writer:
         opening = self._hooked("begin")
         if row.next_swing:
             swing = self._part("~swing", self._strike(lasting=False))
-            aura = self.stage.declare(self.member.aura(name), flags=["next_swing"])
+            aura = self.roster.declare(self.member.aura(name), flags=["next_swing"])
             ability = specs.Ability([Effect(s.APPLY_AURA, aura, s.SELF, duration_s=FOREVER_S, ability=swing)])
             ability = replace(ability, is_counted=False)
         elif row.channeled:
@@ -74,7 +74,7 @@ class Writer:
         return any(map(renews, self.member.character.held))
 
     def _amounts(self, hand: str | None) -> Amounts:
-        return Amounts(self.stage, self.member, self.hooks.modifiers[self.member.index], self.name, self.row, hand)
+        return Amounts(self.roster, self.member, self.hooks.modifiers[self.member.index], self.name, self.row, hand)
 
     def _hooked(self, moment: str, hand: str | None = None, repeats: bool = False) -> list[Effect]:
         use = Use(self.member, self.name, self.row, moment, hand or self.hand, self.base_cost, repeats)
@@ -89,7 +89,7 @@ class Writer:
         threat = amounts.modifiers.of("threat_pct")
         threat = [each for each in threat if each.held.effect.to or each.held.about]  # The rest is in a stat.
         for each in (each for each in threat if not each.is_constant):
-            self.stage.notes[f"Not modelled: the passing change that {each.held.source} makes to threat."] = None
+            self.roster.notes[f"Not modelled: the passing change that {each.held.source} makes to threat."] = None
         return specs.Ability(
             effects,
             hostile=row.hostile,
@@ -115,7 +115,7 @@ class Writer:
             return replace(ability, area=s.AROUND_SELF, radius=1000)
         if row.max_targets == 1:
             return ability
-        radius = self.stage.parameters["pack_radius_yd"] if row.hostile else self.stage.rules["heal_range_yd"]
+        radius = self.roster.parameters["pack_radius_yd"] if row.hostile else self.roster.rules["heal_range_yd"]
         area = s.NEEDIEST if row.heals else s.AROUND_SELF if row.around == "self" else s.AROUND_SUBJECT
         if repeats and area == s.AROUND_SUBJECT:  # Its pulses are timed on its user, and follow the user's target.
             area = s.AROUND_TARGET
@@ -132,11 +132,11 @@ class Writer:
             effects.append(Effect(s.ADD_THREAT, low=threat, coefficients={"attack_power": row.threat_ap_coefficient}))
         if self.name == SWINGS[0] and "rage" in member.pools:
             per_hit = _RAGE_PER_WEAPON_S[amounts.hand or "main_hand"] * amounts.weapon.speed_s
-            per_damage = _RAGE_PER_DAMAGE / rage_conversion(self.stage, member)
+            per_damage = _RAGE_PER_DAMAGE / rage_conversion(self.roster, member)
             effects.append(Effect(s.GAIN, "rage", s.SELF, low=per_hit, of_dealt=per_damage, done="rage_gained"))
             effects.append(Effect(s.GAIN, "rage", s.SELF, v.CRIT, low=per_hit, done="rage_gained"))
         if member.team == ENEMIES and row.hostile and row.school != "physical":
-            effects.append(Effect(s.APPLY_AURA, self.stage.declare(hurt_by(row.school)), duration_s=_HURT_S))
+            effects.append(Effect(s.APPLY_AURA, self.roster.declare(hurt_by(row.school)), duration_s=_HURT_S))
         return effects
 
     def _follow_ups(self) -> list[Effect]:
@@ -155,7 +155,7 @@ class Writer:
         """R12: what it gives and takes of its user's resources. It comes last, as the rest reads the combo points."""
         row = self.row
         if row.doses:
-            aura, chance = self.stage.declare(self.member.aura(row.doses)), 1 - row.keep_doses_pct / 100
+            aura, chance = self.roster.declare(self.member.aura(row.doses)), 1 - row.keep_doses_pct / 100
             for points in range(1, MOST_COMBO_POINTS + 1) if chance else ():
                 yield Effect(s.REMOVE_AURA, aura, chance=chance, when=[holds(self.points, "==", points)], stacks=points)
         if row.combo_gain or row.use == "finisher":
@@ -167,7 +167,7 @@ class Writer:
             yield Effect(s.GAIN, row.resource, s.SELF, AVOIDED, low=self.cost.constant, boosts=boosts)
 
     def _spent(self) -> Iterator[Effect]:
-        row, member, rules = self.row, self.member, self.stage.rules
+        row, member, rules = self.row, self.member, self.roster.rules
         if row.runic_power_gain:
             yield Effect(s.GAIN, "runic_power", s.SELF, ONCE, low=row.runic_power_gain)
         if row.resource == "mana" and self.base_cost and member.is_player:
@@ -178,11 +178,11 @@ class Writer:
             yield replace(timer, chance_boosts=self.modifiers.factor("cost_pct").boosts)  # Not after a free cast.
         for name, other in member.character.abilities.items() if row.group and row.bearer == "self" else ():
             if other.group == row.group and name != self.name:
-                yield Effect(s.REMOVE_AURA, self.stage.declare(member.aura(name)), s.SELF, ONCE)
+                yield Effect(s.REMOVE_AURA, self.roster.declare(member.aura(name)), s.SELF, ONCE)
 
     def _timer(self, suffix: str, ability: specs.Ability, to: int, on: int, every_s: float, times: int = 1) -> Effect:
         flags = ["harmful"] * (to == s.SUBJECT and self.row.hostile)  # So it ends when its enemy leaves.
-        aura = self.stage.declare(self.member.aura(self.name + suffix), stacking=s.SEPARATE, flags=flags)
+        aura = self.roster.declare(self.member.aura(self.name + suffix), stacking=s.SEPARATE, flags=flags)
         ticking = {"duration_s": every_s * times, "interval_s": every_s, "ability": self._part(suffix, ability)}
         return Effect(s.APPLY_AURA, aura, to, on, **ticking)  # type: ignore[arg-type]
 
@@ -220,8 +220,8 @@ class Writer:
             fields["pace_boosts"] = [Boost(v.MULTIPLY, 1, stat(self.member.who, "spell_time"))]
         if row.per_combo_duration_s:
             fields["duration_boosts"] = [Boost(v.ADD, 1000 * row.per_combo_duration_s, self.points)]
-        for aura, who in Actions(self.stage, self.member).bearers(self.name):
-            self.stage.declare(
+        for aura, who in Actions(self.roster, self.member).bearers(self.name):
+            self.roster.declare(
                 aura,
                 flags=[*(flag for flag, has in flags.items() if has), *filter(None, [kind])],
                 max_stacks=max(row.max_stacks, row.stacks),
@@ -231,7 +231,7 @@ class Writer:
             )
             duration_s = self._duration_s() or FOREVER_S
             applying = Effect(s.APPLY_AURA, aura, who, on, duration_s=duration_s, stacks=row.stacks, **fields)
-            yield from with_charges(self.stage, applying, row.charges)
+            yield from with_charges(self.roster, applying, row.charges)
 
     def _time_stat(self) -> str:
         words = self.amounts.words
@@ -245,7 +245,7 @@ class Writer:
 
     def _usage(self) -> dict[str, Any]:
         """The fields of an ability that say when it can be used, and at what price."""
-        row, rules, modifiers = self.row, self.stage.rules, self.modifiers
+        row, rules, modifiers = self.row, self.roster.rules, self.modifiers
         length_s = self._duration_s() if row.channeled else row.cast_s
         cast = modifiers.changed(length_s, "cast_time_s", "cast_time_pct", 1000)
         cooldown = modifiers.changed(row.cooldown_s, "cooldown_s", "cooldown_pct", 1000)
@@ -280,11 +280,11 @@ class Writer:
                 yield Cost(rune, getattr(row, rune), boosts=self.modifiers.factor("cost_pct").boosts)
 
     def range_yd(self) -> float:
-        row, rules = self.row, self.stage.rules
+        row, rules = self.row, self.roster.rules
         if row.range_yd is not None:
             return row.range_yd
         if row.hit_table.startswith("melee") or (row.around == "self" and row.hostile):
-            return reach_yd(self.stage) if row.around != "self" else max(reach_yd(self.stage), 8)
+            return reach_yd(self.roster) if row.around != "self" else max(reach_yd(self.roster), 8)
         if self.member.team == ENEMIES:
             return math.inf
         return rules[

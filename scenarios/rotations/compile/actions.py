@@ -13,7 +13,7 @@ from ..character import PROC, SPEND, Held
 from ..selectors import words_for
 from .measures import Lens, holds, stacks
 from .modifiers import party_aura
-from .roster import Member, Stage
+from .roster import Member, Roster
 from .traits import base_mana
 
 RENEWAL = "~renewal"  # Ends the name of the ability that applies another's aura and does nothing else.
@@ -36,16 +36,16 @@ def counter(aura: str) -> str:
     return f"{aura}~charges"
 
 
-def with_charges(stage: Stage, effect: Effect, charges: int) -> list[Effect]:
+def with_charges(roster: Roster, effect: Effect, charges: int) -> list[Effect]:
     if charges <= 1:
         return [effect]
-    aura = stage.declare(counter(effect.subject), max_stacks=charges)
+    aura = roster.declare(counter(effect.subject), max_stacks=charges)
     return [effect, Effect(s.APPLY_AURA, aura, effect.to, effect.on, duration_s=effect.duration_s, stacks=charges)]
 
 
 class Actions:
-    def __init__(self, stage: Stage, owner: Member) -> None:
-        self.stage, self.owner, self.character = stage, owner, owner.character
+    def __init__(self, roster: Roster, owner: Member) -> None:
+        self.roster, self.owner, self.character = roster, owner, owner.character
 
     def effects(self, held: Held, cause: Cause) -> list[Effect]:
         """Amounts that depend on the cause's are `of_dealt`."""
@@ -53,7 +53,7 @@ class Actions:
             return list(self._proc_aura(held, cause))
         effects = list(getattr(self, f"_{held.effect.effect}")(held, cause))
         if held.effect.times:
-            times = Lens(self.stage, self.owner, s.SUBJECT).times(
+            times = Lens(self.roster, self.owner, s.SUBJECT).times(
                 self.character.quantity(held.effect.times, held.source)
             )
             effects = [replace(each, boosts=[Boost(v.MULTIPLY, 1, times)]) for each in effects]
@@ -61,19 +61,19 @@ class Actions:
 
     def bearers(self, aura: str, other: int = s.SUBJECT) -> list[tuple[str, int]]:
         """Each copy of one of its auras, and who has it."""
-        stage, owner, kind = self.stage, self.owner, self.owner.bearer(aura)
+        roster, owner, kind = self.roster, self.owner, self.owner.bearer(aura)
         if kind == "party":
-            return [(party_aura(owner, aura, member), member.who) for member in stage.team(owner.team)]
-        whom = {"target": [other], "self": [owner.who], "pet": [pet.who for pet in stage.pets_of(owner)]}
-        return [(stage.declare(owner.aura(aura)), who) for who in whom.get(kind, [s.OWNER])]
+            return [(party_aura(owner, aura, member), member.who) for member in roster.team(owner.team)]
+        whom = {"target": [other], "self": [owner.who], "pet": [pet.who for pet in roster.pets_of(owner)]}
+        return [(roster.declare(owner.aura(aura)), who) for who in whom.get(kind, [s.OWNER])]
 
     def _proc_aura(self, held: Held, cause: Cause) -> Iterator[Effect]:
         effect = held.effect
         for aura, who in self.bearers(held.aura, cause.other):
             harmful = cause.row.hostile and effect.scope in ("target", "enemy")
-            self.stage.declare(aura, max_stacks=effect.max_stacks, flags=["harmful"] * harmful)
+            self.roster.declare(aura, max_stacks=effect.max_stacks, flags=["harmful"] * harmful)
             applying = Effect(s.APPLY_AURA, aura, who, duration_s=effect.duration_s or FOREVER_S)
-            yield from with_charges(self.stage, applying, effect.charges)
+            yield from with_charges(self.roster, applying, effect.charges)
 
     def _named(self, held: Held) -> list[str]:
         words, but = held.subjects, held.effect.but
@@ -88,7 +88,7 @@ class Actions:
             raise ScenarioError(f"{held.source}.gain.stat", f"is not a resource; {suggestion(pool, _POOLS)}")
         whole = {"": 100, "max": stats.get(f"max_{pool}", 0), "base": base_mana(self.owner), "cost": cause.cost}
         low, of_dealt = effect.value * whole.get(of, 0) / 100, effect.value / 100 * (of == "amount")
-        for member in self.stage.pets_of(self.owner) if effect.scope == "pet" else [self.owner]:
+        for member in self.roster.pets_of(self.owner) if effect.scope == "pet" else [self.owner]:
             if pool == "health":
                 yield Effect(s.HEAL, to=member.who, low=low, of_dealt=of_dealt, taken="healing_taken")
             elif pool in member.pools:
@@ -129,7 +129,7 @@ class Actions:
         row = next(lasting) if name.endswith(PROC) else self.character.abilities[name]
         for aura, who in self.bearers(name):
             count = counter(aura) if row.charges > 1 else aura
-            left = stacks(who, self.stage.declare(count))
+            left = stacks(who, self.roster.declare(count))
             yield Effect(s.REMOVE_AURA, count, who, when=[holds(left)], stacks=int(row.charges != 1))
             if row.charges > 1:
                 yield Effect(s.REMOVE_AURA, aura, who, when=[holds(left, "==", 1)])
@@ -143,7 +143,7 @@ class Actions:
 
     def _summon(self, held: Held, cause: Cause) -> Iterator[Effect]:
         effect = held.effect
-        for pet in self.stage.pets_of(self.owner):
+        for pet in self.roster.pets_of(self.owner):
             if pet.summoned_as == effect.spell:
                 yield Effect(s.TRIGGER, to=pet.who, ability=pet.ability("~arrive"))
 
@@ -160,7 +160,7 @@ class Actions:
         yield Effect(s.LEAP, to=self.owner.who, low=held.effect.value)
 
     def _scatter(self, held: Held, cause: Cause) -> Iterator[Effect]:
-        aura = self.stage.declare("scattered", flags=["wandering"], pace=_SCATTER_PACE, turn_s=(5, 5))
+        aura = self.roster.declare("scattered", flags=["wandering"], pace=_SCATTER_PACE, turn_s=(5, 5))
         yield Effect(s.APPLY_AURA, aura, duration_s=held.effect.duration_s)
 
     def _dispel(self, held: Held, cause: Cause) -> Iterator[Effect]:

@@ -10,7 +10,7 @@ from ...skirmish.specs import Boost, Effect, Table
 from ..selectors import SWINGS, words_for
 from .measures import holds, measure, resource, stacks, stat
 from .modifiers import Modifier, Modifiers, Tuned
-from .roster import Member, Stage
+from .roster import Member, Roster
 from .traits import MOST_COMBO_POINTS
 
 _POINTS = range(1, MOST_COMBO_POINTS + 1)
@@ -19,9 +19,9 @@ _BARE_HANDS = Weapon(min=1, max=2, speed_s=2)
 
 class Amounts:
     def __init__(
-        self, stage: Stage, member: Member, found: list[Modifier], name: str, row: Ability, hand: str | None
+        self, roster: Roster, member: Member, found: list[Modifier], name: str, row: Ability, hand: str | None
     ) -> None:
-        self.rules, self.stage, self.member = stage.rules, stage, member
+        self.rules, self.roster, self.member = roster.rules, roster, member
         self.name, self.row, self.hand = name, row, hand
         self.sheet, self.scale = member.character.sheet, member.character.scale if row.by_level else 1
         self.words = words_for(name, row, hand)
@@ -125,7 +125,7 @@ class Amounts:
                 Boost(v.ADD, row.block_value_coefficient, stat(me, "block_value"), row.block_value_cap or 1e9)
             )
         if row.doses:
-            doses = stacks(s.SUBJECT, self.stage.declare(self.member.aura(row.doses)))
+            doses = stacks(s.SUBJECT, self.roster.declare(self.member.aura(row.doses)))
             boosts += [Boost(v.ADD, row.per_dose, doses, n, [holds(self.points, "==", n)]) for n in _POINTS]
         return boosts
 
@@ -168,7 +168,7 @@ class Amounts:
         if self.member.character.role in ("tank", "enemy"):
             fields |= {"parry": "parry", "block": "block"}
         if self.name == SWINGS[0] and self.member.character.glances:
-            fields |= {"glance": "glance", "glance_factor": self.stage.glance_factor}
+            fields |= {"glance": "glance", "glance_factor": self.roster.glance_factor}
         return fields
 
     def _crit_factor(self, base: float) -> tuple[float, list[Boost]]:

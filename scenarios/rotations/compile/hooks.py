@@ -17,7 +17,7 @@ from ..selectors import words_for
 from .actions import Actions, Cause
 from .measures import Clause, Lens, holds, measure, resource, stacks
 from .modifiers import Modifier, Modifiers
-from .roster import Member, Stage
+from .roster import Member, Roster
 
 AVOIDED = v.MISS | v.DODGE | v.PARRY
 _FOILED = v.DODGE | v.PARRY | v.BLOCK
@@ -75,18 +75,18 @@ class Hook(NamedTuple):
 
 
 class Hooks:
-    def __init__(self, stage: Stage, modifiers: list[list[Modifier]]) -> None:
-        self.stage, self.modifiers = stage, modifiers
+    def __init__(self, roster: Roster, modifiers: list[list[Modifier]]) -> None:
+        self.roster, self.modifiers = roster, modifiers
         self.by_moment: dict[str, list[Hook]] = {}
         self.reactions: dict[tuple[int, str], dict[str, str]] = {}
-        for hook in (hook for member in stage.members for hook in self._hooks_of(member)):
+        for hook in (hook for member in roster.members for hook in self._hooks_of(member)):
             self.by_moment.setdefault(hook.moment, []).append(hook)
 
     def _hooks_of(self, owner: Member) -> Iterator[Hook]:
         groups: dict[object, list[Held]] = {}
         for held in owner.character.held:
             effect = held.effect
-            if (held.is_action or held.aura != held.gate) and self.stage.counts(owner, held):
+            if (held.is_action or held.aura != held.gate) and self.roster.counts(owner, held):
                 roll = effect.on, effect.of, effect.when, effect.chance_pct, effect.ppm, effect.icd_s, held.gate
                 group = groups.setdefault((held.source, roll, effect.effect == "cast" and effect.spell), [])
                 group += [held] if held.is_action or all(held.aura != each.aura for each in group) else []
@@ -108,7 +108,7 @@ class Hooks:
         held, owner = hook.helds[0], hook.owner
         when, cause = self._conditions(hook, use), Cause(use.row, use.cost, s.SUBJECT)
         cause = cause._replace(other=use.member.who) if hook.whose == "enemy" else cause
-        effects = [each for held in hook.helds for each in Actions(self.stage, owner).effects(held, cause)]
+        effects = [each for held in hook.helds for each in Actions(self.roster, owner).effects(held, cause)]
         chance, boosts = self._chance(hook, use)
         if when is None or not effects or not chance:
             return []
@@ -125,11 +125,11 @@ class Hooks:
         if condition == NEVER:
             return None
         at_others = hook.whose != "enemy" and (use.row.hostile or use.row.heals)
-        when = Lens(self.stage, owner, s.SUBJECT if at_others else s.TARGET).clauses(condition)
+        when = Lens(self.roster, owner, s.SUBJECT if at_others else s.TARGET).clauses(condition)
         on_another = bool(held.gate) and owner.bearer(held.gate) == "target"
         if held.gate and held.gate not in owner.character.constant:
             when.append(
-                holds(stacks(s.SUBJECT if on_another else owner.who, self.stage.declare(owner.aura(held.gate))))
+                holds(stacks(s.SUBJECT if on_another else owner.who, self.roster.declare(owner.aura(held.gate))))
             )
         if hook.trigger == "healed" or (hook.whose == "enemy" and hook.trigger != "party_avoid" and not on_another):
             when.insert(0, holds(measure(s.SUBJECT, s.NUMBER), "==", owner.index))

@@ -8,7 +8,7 @@ from ...game.class_rows.words import SCHOOLS
 from ...game.conditions import Condition, Quantity, Side
 from ...game.conditions import Test as Comparison
 from ...skirmish.conditions import Measure, Test, compared
-from .roster import Member, Stage
+from .roster import Member, Roster
 
 Clause = tuple[Test, ...]
 
@@ -59,7 +59,7 @@ def hurt_by(school: str) -> str:
 
 
 class Lens(NamedTuple):
-    stage: Stage
+    roster: Roster
     member: Member
     target: int  # Who `target` is: SUBJECT, or TARGET where the ability is used on oneself.
 
@@ -80,11 +80,11 @@ class Lens(NamedTuple):
 
     def _verdict(self, name: str, sign: str, number: float) -> Test:
         """These are tests in themselves, and false where there is nobody to measure."""
-        tank, test = self.stage.tank, compared(measure(s.TARGET, s.EXISTS), ">", 0)
+        tank, test = self.roster.tank, compared(measure(s.TARGET, s.EXISTS), ">", 0)
         if name == "tank_present":
             test = compared(measure(tank.who, s.EXISTS), ">", 0) if tank else test._replace(low=math.inf)
         elif name == "target_durable":
-            test = compared(measure(s.TARGET, s.STAYING_S, "flags", "boss"), ">=", self.stage.parameters["durable_s"])
+            test = compared(measure(s.TARGET, s.STAYING_S, "flags", "boss"), ">=", self.roster.parameters["durable_s"])
         wanted = compared(test.measure, sign, number)
         return test._replace(negated=(wanted.low <= 1 <= wanted.high) == wanted.negated)
 
@@ -92,7 +92,7 @@ class Lens(NamedTuple):
         return self.measure(side) if isinstance(side, Quantity) else stat(self.member.who, f"{side:f}")
 
     def measure(self, quantity: Quantity) -> Measure:
-        me, name, parameters = self.member.who, quantity.name, self.stage.parameters
+        me, name, parameters = self.member.who, quantity.name, self.roster.parameters
         who = self.target if name.startswith("target_") else me
         if name in _OF_SELF or name in _OF_TARGET:
             return measure(who, *(_OF_SELF.get(name) or _OF_TARGET[name]))
@@ -112,22 +112,22 @@ class Lens(NamedTuple):
             "cooldown_s": measure(me, s.COOLDOWN_S, "ability", self.member.ability("".join(quantity.names[:1]))),
             "target_afflicted": measure(who, s.URGENCY, "flags", "|".join(quantity.names)),
             "engaged_targets": measure(s.TARGET, s.ENEMIES_WITHIN, "number", parameters["pack_radius_yd"]),
-            "melee_attackers": measure(me, s.ATTACKERS_WITHIN, "number", reach_yd(self.stage)),
-            "tank_present": measure((self.stage.tank or self.member).who, s.EXISTS),
+            "melee_attackers": measure(me, s.ATTACKERS_WITHIN, "number", reach_yd(self.roster)),
+            "tank_present": measure((self.roster.tank or self.member).who, s.EXISTS),
         }.get(name, measure(s.TARGET, s.EXISTS))
 
     def _stacks(self, who: int, auras: list[str]) -> Measure:
         """Several auras are counted by a stat that each of them raises."""
-        auras = list(map(self.stage.declare, auras))
+        auras = list(map(self.roster.declare, auras))
         if len(auras) == 1:
             return stacks(who, auras[0])
         total = "stacks:" + "|".join(auras)
         for aura in auras:
-            if total not in self.stage.auras[aura].adds:
-                self.stage.modify(aura, total, False, 1)
+            if total not in self.roster.auras[aura].adds:
+                self.roster.modify(aura, total, False, 1)
         return stat(who, total)
 
 
-def reach_yd(stage: Stage) -> float:
+def reach_yd(roster: Roster) -> float:
     """R13: the same for swings and for melee abilities."""
-    return stage.parameters["reach_yd"] + stage.parameters["formation_yd"]
+    return roster.parameters["reach_yd"] + roster.parameters["formation_yd"]

@@ -12,7 +12,7 @@ from ...game.conditions import NEVER
 from ...skirmish.specs import Boost
 from ..character import Held
 from .measures import Lens, holds, stacks
-from .roster import Member, Stage
+from .roster import Member, Roster
 
 
 class Modifier(NamedTuple):
@@ -25,10 +25,10 @@ class Modifier(NamedTuple):
         return self.boost.times is None and not self.boost.when
 
 
-def modifiers_of(stage: Stage, member: Member) -> list[Modifier]:
+def modifiers_of(roster: Roster, member: Member) -> list[Modifier]:
     found: dict[object, Modifier] = {}
-    for provider, held in stage.reaching(member):
-        if held.effect.effect in MODIFIERS and (modifier := _modifier(stage, member, provider, held)):
+    for provider, held in roster.reaching(member):
+        if held.effect.effect in MODIFIERS and (modifier := _modifier(roster, member, provider, held)):
             shared = held.aura and held.effect.name  # Two talents that give one aura do not stack.
             found.setdefault((held.aura, held.effect.effect, held.effect.to) if shared else len(found), modifier)
     return list(found.values())
@@ -39,9 +39,9 @@ def party_aura(provider: Member, aura: str, member: Member) -> str:
     return provider.aura(aura if member is provider else f"{aura}/{member.index}")
 
 
-def _modifier(stage: Stage, member: Member, provider: Member, held: Held) -> Modifier | None:
+def _modifier(roster: Roster, member: Member, provider: Member, held: Held) -> Modifier | None:
     effect, character = held.effect, provider.character
-    lens = Lens(stage, provider, s.SUBJECT)
+    lens = Lens(roster, provider, s.SUBJECT)
     condition = () if held.aura != held.gate else character.condition(effect.when, held.source, held.about)
     if condition == NEVER:
         return None
@@ -53,7 +53,7 @@ def _modifier(stage: Stage, member: Member, provider: Member, held: Held) -> Mod
         on_target = bearer == "target" and effect.scope != "ally"
         aura = party_aura(provider, held.aura, member) if bearer == "party" else provider.aura(held.aura)
         who = s.SUBJECT if on_target else provider.who if bearer == "self" else member.who
-        count = stacks(who, stage.declare(aura))
+        count = stacks(who, roster.declare(aura))
         when, times = (when, count) if effect.per_stack and not times else ([*when, holds(count)], times)
     return Modifier(held, Boost(v.ADD, effect.value, times, when=when), on_target or effect.scope == "enemy")
 

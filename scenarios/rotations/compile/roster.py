@@ -56,7 +56,7 @@ class Member:
 
 
 @dataclass
-class Stage:
+class Roster:
     rules: Mapping[str, float]
     parameters: Mapping[str, float]
     covered: frozenset[str]  # Groups of effects that the raid stands in for.

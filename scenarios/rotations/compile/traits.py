@@ -12,7 +12,7 @@ from ..character import Held
 from ..stats import changes_of, conversions
 from .measures import Lens, holds, stacks
 from .modifiers import party_aura
-from .roster import ENEMIES, Member, Stage
+from .roster import ENEMIES, Member, Roster
 
 WATCH_S = 1.0
 RUNES = ("blood_runes", "frost_runes", "unholy_runes")
@@ -43,8 +43,8 @@ _SCALED = {**{name: name for name in _AS_THEY_ARE}, "energy_regen": "energy_per_
 _FACTORS = ("threat", "taken", "healing_taken", "rage_gained")
 
 
-def base_stats(stage: Stage, member: Member) -> None:
-    character, rules = member.character, stage.rules
+def base_stats(roster: Roster, member: Member) -> None:
+    character, rules = member.character, roster.rules
     sheet, haste = character.sheet, max(rules["haste_rating_per_pct"], 1e-3) * 100
 
     def share(rating: str, per: str) -> float:
@@ -60,11 +60,11 @@ def base_stats(stage: Stage, member: Member) -> None:
     stats["armor_ignored"] = min(share("armor_penetration", "armor_penetration_rating_per_pct"), 1)
     member.stats = {"speed": rules["run_yd_per_s"], **stats, **member.stats}
     if member.is_player:
-        _equip_player(stage, member)
+        _equip_player(roster, member)
 
 
-def _equip_player(stage: Stage, member: Member) -> None:
-    character, rules, stats = member.character, stage.rules, member.stats
+def _equip_player(roster: Roster, member: Member) -> None:
+    character, rules, stats = member.character, roster.rules, member.stats
     sheet, tanks = character.sheet, character.role == "tank"
     defaults = {
         "dodge": rules["tank_dodge_pct" if tanks else "dodge_pct"],
@@ -78,8 +78,8 @@ def _equip_player(stage: Stage, member: Member) -> None:
     stats["threat"] = 1 + character.row.threat_pct / 100
     used = {character.resource, *(row.resource for row in character.abilities.values())}
     pools = {
-        "mana": specs.Pool(sheet.max_mana, sheet.mana_per_5s / 5 + spirit_regen(stage, member)),
-        "rage": specs.Pool(100, 0, 0, 2.5 / rage_conversion(stage, member)),
+        "mana": specs.Pool(sheet.max_mana, sheet.mana_per_5s / 5 + spirit_regen(roster, member)),
+        "rage": specs.Pool(100, 0, 0, 2.5 / rage_conversion(roster, member)),
         "energy": specs.Pool(100, rules["energy_per_s"]),
         "runic_power": specs.Pool(100, 0, 0),
     }
@@ -89,17 +89,19 @@ def _equip_player(stage: Stage, member: Member) -> None:
         member.pools |= dict.fromkeys(RUNES, specs.Pool(2))
     for name, pool in member.pools.items():
         stats |= {f"max_{name}": pool.most, f"{name}_per_s": pool.per_s}
-    stage.modify(member.aura(SPENT_MANA), "mana_per_s", False, spirit_regen(stage, member) * (_kept(member) - 1))
+    roster.modify(member.aura(SPENT_MANA), "mana_per_s", False, spirit_regen(roster, member) * (_kept(member) - 1))
 
 
-def rage_conversion(stage: Stage, member: Member) -> float:
-    return max(stage.rules["rage_conversion"] * member.character.scale, 1e-3)
+def rage_conversion(roster: Roster, member: Member) -> float:
+    return max(roster.rules["rage_conversion"] * member.character.scale, 1e-3)
 
 
-def spirit_regen(stage: Stage, member: Member) -> float:
+def spirit_regen(roster: Roster, member: Member) -> float:
     """Mana a second. The game's factor falls with level; here the rate shrinks with the sheet."""
     character = member.character
-    return stage.rules["spirit_regen"] * character.sheet.spirit * math.sqrt(character.sheet.intellect / character.scale)
+    return (
+        roster.rules["spirit_regen"] * character.sheet.spirit * math.sqrt(character.sheet.intellect / character.scale)
+    )
 
 
 def _kept(member: Member) -> float:
@@ -120,51 +122,51 @@ def is_trait(held: Held) -> bool:
     return not held.is_action and (effect.effect in (*TRAITS, "gain") or general_threat)
 
 
-def add_traits(stage: Stage, provider: Member) -> None:
+def add_traits(roster: Roster, provider: Member) -> None:
     seen = set()
     for held in filter(is_trait, provider.character.held):
         identity = held.aura, held.effect.effect, held.effect.stat, held.effect.to
-        if stage.counts(provider, held) and not (held.effect.name and identity in seen):
+        if roster.counts(provider, held) and not (held.effect.name and identity in seen):
             seen.add(identity)
-            _add_trait(stage, provider, held)
+            _add_trait(roster, provider, held)
 
 
-def _add_trait(stage: Stage, provider: Member, held: Held) -> None:
+def _add_trait(roster: Roster, provider: Member, held: Held) -> None:
     character, effect = provider.character, held.effect
     condition = ALWAYS if held.aura != held.gate else character.condition(effect.when, held.source)
     gate = held.aura if held.aura not in character.constant else ""
     if condition == NEVER:
         return
     if gate and condition == ALWAYS:
-        bearers = stage.team(provider.team) if provider.bearer(gate) == "party" else [provider]
+        bearers = roster.team(provider.team) if provider.bearer(gate) == "party" else [provider]
         for member in bearers:
-            _wear(stage, party_aura(provider, gate, member), member, held)
+            _wear(roster, party_aura(provider, gate, member), member, held)
         return
-    for member in _recipients(stage, provider, effect):
+    for member in _recipients(roster, provider, effect):
         if condition == ALWAYS:
-            for name, scales, amount in _changes(stage, member, held, constant=True):
+            for name, scales, amount in _changes(roster, member, held, constant=True):
                 old = member.stats.get(name, float(scales and (name in _FACTORS or name.endswith("_taken"))))
                 member.stats[name] = old * max(1 + amount, 0) if scales else old + amount
             continue
         aura = provider.aura(f"{held.source}{WHILE}{len(provider.watches)}")
-        when = Lens(stage, provider, s.TARGET).clauses(condition)
-        when += [holds(stacks(provider.who, stage.declare(provider.aura(gate))))] if gate else []
-        _wear(stage, aura, member, held)
+        when = Lens(roster, provider, s.TARGET).clauses(condition)
+        when += [holds(stacks(provider.who, roster.declare(provider.aura(gate))))] if gate else []
+        _wear(roster, aura, member, held)
         provider.watches.append(specs.Effect(s.APPLY_AURA, aura, member.who, when=when, duration_s=WATCH_S + 0.05))
 
 
-def _recipients(stage: Stage, provider: Member, effect: Effect) -> list[Member]:
-    others = {"party": stage.team(provider.team), "enemy": stage.team(ENEMIES), "pet": stage.pets_of(provider)}
+def _recipients(roster: Roster, provider: Member, effect: Effect) -> list[Member]:
+    others = {"party": roster.team(provider.team), "enemy": roster.team(ENEMIES), "pet": roster.pets_of(provider)}
     return others.get(effect.scope or "", [provider])
 
 
-def _wear(stage: Stage, aura: str, member: Member, held: Held) -> None:
-    stage.declare(aura, flags=["incapacitated"] * (held.effect.effect == "stun"))
-    for change in _changes(stage, member, held, constant=False):
-        stage.modify(aura, *change)
+def _wear(roster: Roster, aura: str, member: Member, held: Held) -> None:
+    roster.declare(aura, flags=["incapacitated"] * (held.effect.effect == "stun"))
+    for change in _changes(roster, member, held, constant=False):
+        roster.modify(aura, *change)
 
 
-def _changes(stage: Stage, member: Member, held: Held, constant: bool) -> Iterator[Change]:
+def _changes(roster: Roster, member: Member, held: Held, constant: bool) -> Iterator[Change]:
     effect, stats = held.effect, member.stats
     kind, name, share = effect.effect, effect.stat or "", effect.value / 100
     if kind == "damage_taken_pct":
@@ -183,33 +185,33 @@ def _changes(stage: Stage, member: Member, held: Held, constant: bool) -> Iterat
     elif name == "healing_taken_pct":
         yield "healing_taken", True, share
     elif name == "regen_while_casting_pct":
-        yield "mana_per_s", False, 0 if constant else spirit_regen(stage, member) * min(share, 1 - _kept(member))
+        yield "mana_per_s", False, 0 if constant else spirit_regen(roster, member) * min(share, 1 - _kept(member))
     elif name in ("spirit", "spirit_regen") and kind == "stat_pct":
-        yield "mana_per_s", False, spirit_regen(stage, member) * _kept(member) * share
+        yield "mana_per_s", False, spirit_regen(roster, member) * _kept(member) * share
     elif kind == "stat_flat" and name in _FLAT:
         yield _FLAT[name][0], False, effect.value * _FLAT[name][1]
     elif kind == "stat_pct" and name in _SCALED:
         yield _SCALED[name], True, share
     elif kind not in ("stun", "mark"):
-        yield from _derived(stage, member, held)
+        yield from _derived(roster, member, held)
 
 
-def _derived(stage: Stage, member: Member, held: Held) -> list[Change]:
+def _derived(roster: Roster, member: Member, held: Held) -> list[Change]:
     """What follows from a change to the sheet, worked out from the sheet at the pull."""
     sheet, found = {**dict(member.character.sheet), "level": member.character.level}, []
-    for name, scales, amount, source in changes_of(held.effect, stage.rules):
+    for name, scales, amount, source in changes_of(held.effect, roster.rules):
         amount *= sheet.get(source, 0) if source else sheet[name] / 100 if scales else 1
         follows = [
-            (c.stat, amount * c.amount) for c in conversions(member.character.row, stage.rules) if c.source == name
+            (c.stat, amount * c.amount) for c in conversions(member.character.row, roster.rules) if c.source == name
         ]
         for each, more in ((name, amount), *follows):
-            per_pct = stage.rules.get(f"{each}_per_pct") or stage.rules.get(f"{each[6:]}_per_pct")
+            per_pct = roster.rules.get(f"{each}_per_pct") or roster.rules.get(f"{each[6:]}_per_pct")
             if each in _FLAT:
                 found.append((_FLAT[each][0], False, more * _FLAT[each][1]))
             elif per_pct and "haste" not in each:
                 found.append((each.removesuffix("_rating"), False, more / per_pct / 100))
     if not found:
-        stage.notes[f"Not modelled: what {held.source} does to {held.effect.stat} during the fight."] = None
+        roster.notes[f"Not modelled: what {held.source} does to {held.effect.stat} during the fight."] = None
     return found
 
 

@@ -18,7 +18,7 @@ from .abilities import Writer, quiet
 from .hooks import Hooks, Use
 from .measures import Lens, holds, measure, reach_yd, stat
 from .modifiers import modifiers_of
-from .roster import ENEMIES, GATES_S, PARTY, Member, Stage
+from .roster import ENEMIES, GATES_S, PARTY, Member, Roster
 from .traits import WATCH_S, add_traits, base_stats
 
 STEPS_PER_S = 100
@@ -27,32 +27,32 @@ _SLACK_YD = 2  # A unit stops this far inside its reach.
 _PULL = Ability(use="triggered", tags=("stealth",))  # Everyone starts the fight unseen.
 
 
-def skirmish(stage: Stage, length_s: float, watched: Member) -> specs.Skirmish:
-    for member in stage.members:
+def skirmish(roster: Roster, length_s: float, watched: Member) -> specs.Skirmish:
+    for member in roster.members:
         member.character = lowered(member.character)
-        base_stats(stage, member)
-    for member in stage.members:
-        add_traits(stage, member)
-    hooks = Hooks(stage, [modifiers_of(stage, member) for member in stage.members])
-    swings = [list(_swings(hooks, member)) for member in stage.members]
-    for member in stage.members:
+        base_stats(roster, member)
+    for member in roster.members:
+        add_traits(roster, member)
+    hooks = Hooks(roster, [modifiers_of(roster, member) for member in roster.members])
+    swings = [list(_swings(hooks, member)) for member in roster.members]
+    for member in roster.members:
         for name, row in member.character.abilities.items():
             Writer(hooks, member, name, row).write()
         _open(hooks, member, length_s)
-    units = [_unit(stage, member, swings[member.index], member is watched) for member in stage.members]
-    _refuse_loops(stage)
+    units = [_unit(roster, member, swings[member.index], member is watched) for member in roster.members]
+    _refuse_loops(roster)
     rules = s.Rules(
         STEPS_PER_S,
         gates_ms=1000 * GATES_S,
         limit_ms=round(1000 * length_s),
         pet_extra_distance=1000,
-        threat_per_healing=stage.rules["heal_threat_pct"] / 100,
-        threat_to_pull=stage.rules["melee_pull_pct"] / 100,
-        threat_to_pull_from_afar=stage.rules["ranged_pull_pct"] / 100,
-        afar=reach_yd(stage),
-        longest_wait_ms=round(1000 * stage.parameters["idle_window_s"]),
+        threat_per_healing=roster.rules["heal_threat_pct"] / 100,
+        threat_to_pull=roster.rules["melee_pull_pct"] / 100,
+        threat_to_pull_from_afar=roster.rules["ranged_pull_pct"] / 100,
+        afar=reach_yd(roster),
+        longest_wait_ms=round(1000 * roster.parameters["idle_window_s"]),
     )
-    return specs.Skirmish(units, stage.auras, rules, poll_s=POLL_S)
+    return specs.Skirmish(units, roster.auras, rules, poll_s=POLL_S)
 
 
 def _swings(hooks: Hooks, member: Member) -> Iterator[specs.Swing]:
@@ -71,36 +71,36 @@ def _swings(hooks: Hooks, member: Member) -> Iterator[specs.Swing]:
         yield specs.Swing(written, getattr(character.sheet, slot).speed_s, f"{kind}_time")
 
 
-def _timer(stage: Stage, member: Member, ability: str, after_s: float, repeats: bool = False) -> Effect:
-    aura = stage.declare(member.aura(ability), stacking=s.SEPARATE)
+def _timer(roster: Roster, member: Member, ability: str, after_s: float, repeats: bool = False) -> Effect:
+    aura = roster.declare(member.aura(ability), stacking=s.SEPARATE)
     duration_s = FOREVER_S if repeats else after_s
     return Effect(s.APPLY_AURA, aura, duration_s=duration_s, interval_s=after_s, ability=ability)
 
 
 def _open(hooks: Hooks, member: Member, length_s: float) -> None:
     """What a unit sets in motion before anything else."""
-    stage, abilities = hooks.stage, member.abilities
+    roster, abilities = hooks.roster, member.abilities
     pull = hooks.effects(Use(member, "~pull", _PULL, "cast")) if member.is_player else []
     pull = [effect for effect in pull if effect.action != s.REMOVE_AURA]
     regenerates = "health_per_s" in member.stats or any(
-        name.startswith(member.aura("")) and "health_per_s" in aura.adds for name, aura in stage.auras.items()
+        name.startswith(member.aura("")) and "health_per_s" in aura.adds for name, aura in roster.auras.items()
     )
     if regenerates:
         healing = Effect(s.HEAL, coefficients={"health_per_s": WATCH_S}, when=[holds(stat(s.SELF, "health_per_s"))])
         member.watches.append(healing)
     if member.watches:
         abilities["regeneration"] = quiet(member.watches)
-        pull += [*member.watches, _timer(stage, member, "regeneration", WATCH_S, repeats=True)]
+        pull += [*member.watches, _timer(roster, member, "regeneration", WATCH_S, repeats=True)]
     abilities["~pull"] = quiet(pull)
-    abilities["~open"] = quiet([_timer(stage, member, "~pull", GATES_S - 0.05), *_presence(stage, member, length_s)])
+    abilities["~open"] = quiet([_timer(roster, member, "~pull", GATES_S - 0.05), *_presence(roster, member, length_s)])
 
 
-def _presence(stage: Stage, member: Member, length_s: float) -> Iterator[Effect]:
+def _presence(roster: Roster, member: Member, length_s: float) -> Iterator[Effect]:
     """Summons and enemies are absent until they arrive, and leave when their time is up."""
     group, abilities = member.group, member.abilities
     if member.is_player or (group and not group.engaged):
         return
-    absent = stage.declare("absent", flags=["dormant", "immune"])
+    absent = roster.declare("absent", flags=["dormant", "immune"])
     leave = Effect(s.APPLY_AURA, absent, duration_s=FOREVER_S)
     abilities["~leave"] = quiet([leave, Effect(s.FORGET)])
     stay_s = (group.life_s or max(length_s - group.first_s, 1) + 0.1) if group else member.stays_s
@@ -108,27 +108,27 @@ def _presence(stage: Stage, member: Member, length_s: float) -> Iterator[Effect]
         stay_s = min(stay_s, group.every_s - 0.05)  # Gone before it comes again.
     arrival = [Effect(s.REMOVE_AURA, absent)]
     if stay_s:
-        arrival.append(_timer(stage, member, "~leave", stay_s))
-        stage.declare(member.aura("~leave"), flags=["ageing"] * bool(group), stacking=s.SHARED)
+        arrival.append(_timer(roster, member, "~leave", stay_s))
+        roster.declare(member.aura("~leave"), flags=["ageing"] * bool(group), stacking=s.SHARED)
     abilities["~arrive"] = quiet(arrival)
     yield leave
     if group:
-        again = [_timer(stage, member, "~arrive", group.every_s, repeats=True)] if group.every_s else []
+        again = [_timer(roster, member, "~arrive", group.every_s, repeats=True)] if group.every_s else []
         abilities["~first"] = quiet([*arrival, *again])
-        yield _timer(stage, member, "~first", GATES_S + group.first_s)
+        yield _timer(roster, member, "~first", GATES_S + group.first_s)
 
 
-def _stops_at_yd(stage: Stage, member: Member) -> float:
+def _stops_at_yd(roster: Roster, member: Member) -> float:
     """A healer stands near enough to reach those who shoot from the far side."""
-    character, afar_yd = member.character, stage.rules["ranged_distance_yd"]
+    character, afar_yd = member.character, roster.rules["ranged_distance_yd"]
     if character.fights == "melee":
-        return max(reach_yd(stage) - _SLACK_YD, 0.5)
-    return min(max(stage.rules["heal_range_yd"] - afar_yd, 1), afar_yd) if character.role == "healer" else afar_yd
+        return max(reach_yd(roster) - _SLACK_YD, 0.5)
+    return min(max(roster.rules["heal_range_yd"] - afar_yd, 1), afar_yd) if character.role == "healer" else afar_yd
 
 
-def _unit(stage: Stage, member: Member, swings: list[specs.Swing], watched: bool) -> specs.Unit:
-    character, tank = member.character, stage.tank
-    foes = [each for each in stage.team(ENEMIES) if each.group and each.group.engaged]
+def _unit(roster: Roster, member: Member, swings: list[specs.Swing], watched: bool) -> specs.Unit:
+    character, tank = member.character, roster.tank
+    foes = [each for each in roster.team(ENEMIES) if each.group and each.group.engaged]
     targeting = s.NEAREST if member.is_player else s.OWNERS
     if member.team == ENEMIES:
         targeting = s.BY_THREAT if swings or character.steps else s.NOBODY
@@ -137,37 +137,37 @@ def _unit(stage: Stage, member: Member, swings: list[specs.Swing], watched: bool
         member.team,
         member.stats,
         member.abilities,
-        [line for step in character.steps for line in _line(stage, member, step)],
+        [line for step in character.steps for line in _line(roster, member, step)],
         swings,
         pools=member.pools,
         flags=member.flags,
-        owner="" if member.owner is None else stage.members[member.owner].name,
+        owner="" if member.owner is None else roster.members[member.owner].name,
         x=member.x,
         z=member.z,
-        stops_at=_stops_at_yd(stage, member),
+        stops_at=_stops_at_yd(roster, member),
         targeting=targeting,
         assigned_target=foes[0].name if member.is_player and foes else "",
         opening="~open",
         threat_to=tank.name if tank and member.team == PARTY else "",
         watched=watched,
-        rests_above_pct=stage.parameters["light_pct"] if character.role == "healer" else math.inf,
+        rests_above_pct=roster.parameters["light_pct"] if character.role == "healer" else math.inf,
     )
 
 
-def _line(stage: Stage, member: Member, step: Step) -> Iterator[specs.Line]:
+def _line(roster: Roster, member: Member, step: Step) -> Iterator[specs.Line]:
     character, row = member.character, member.character.abilities[step.ability]
     text = both(step.when, row.requires, f"time_s >= {row.first_s:f}" if row.first_s else "")
     condition = character.condition(text, f"priority.{step.ability}", step.ability)
     if condition == NEVER:
         return
-    when = Lens(stage, member, s.TARGET if step.aim == "self" else s.SUBJECT).clauses(condition)
-    on = {"tank": (stage.tank or member).name, "ally": "allies", "enemy": "enemies", "random": "enemies"}
+    when = Lens(roster, member, s.TARGET if step.aim == "self" else s.SUBJECT).clauses(condition)
+    on = {"tank": (roster.tank or member).name, "ally": "allies", "enemy": "enemies", "random": "enemies"}
     prefer = {"ally": "lowest it.health_pct", "random": "highest it.lot"}.get(step.aim, "")
     when += [holds(measure(s.SUBJECT, s.HAS_FLAG, "flags", "pet"), "==", 0)] if prefer else []
     yield specs.Line(step.ability, on.get(step.aim, step.aim), when, prefer, step.bank)
 
 
-def _refuse_loops(stage: Stage) -> None:
+def _refuse_loops(roster: Roster) -> None:
     """Abilities that set each other off with no cooldown between would flood the fight."""
     graph = {
         member.ability(name): [
@@ -175,7 +175,7 @@ def _refuse_loops(stage: Stage) -> None:
             for effect in ability.effects
             if effect.action == s.TRIGGER
         ]
-        for member in stage.members
+        for member in roster.members
         for name, ability in member.abilities.items()
         if not ability.cooldown_s
     }

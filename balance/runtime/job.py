@@ -1,0 +1,80 @@
+"""The one form that every job has, and the one function that runs a job.
+
+A job's module holds a frozen `Request` and `plan(request, game)`. Planning checks all of the input, raises
+ScenarioError if any is bad, and simulates nothing. The command line and the Python API only build requests, pass the
+planned jobs to `execute`, and show or return the results.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from ..reports.common.base import Saved, save_as
+from ..reports.common.overwrite import Claim
+
+Result = TypeVar("Result")
+Result_co = TypeVar("Result_co", covariant=True)
+
+
+class Cancelled(BaseException):
+    """Unwinds a job that was asked to stop. Like KeyboardInterrupt, it passes through `except Exception`."""
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int | None  # None while the job cannot tell.
+    unit: str  # A plural noun, such as "timelines".
+
+
+def _ignore(_: object) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a running job has of its caller."""
+
+    out: Path | None = None  # Where the result will be saved. A job too large for memory spools its rows there.
+    overwrite: bool = False
+    on_progress: Callable[[Progress], None] = _ignore
+    cancel: threading.Event = field(default_factory=threading.Event)
+
+    def report(self, done: int, total: int | None, unit: str) -> None:
+        """Says how far the job has come, and raises Cancelled if it is to stop."""
+        self.on_progress(Progress(done, total, unit))
+        self.stop_if_cancelled()
+
+    def stop_if_cancelled(self) -> None:
+        if self.cancel.is_set():
+            raise Cancelled
+
+
+class Job(Protocol, Generic[Result_co]):
+    @property
+    def claim(self) -> Claim | None:
+        """The files that it would write, and all that decides them. None if its result cannot be saved."""
+
+    def run(self, context: Context) -> Result_co:
+        """Does the work, and calls `context.report` a few times a second."""
+
+
+def execute(job: Job[Result], context: Context | None = None, show: Callable[[Result], None] = _ignore) -> Result:
+    """Runs a job, and saves its result if the context has a folder.
+
+    A folder that holds anything but this job's own files is refused before the work starts. `show` gets the result
+    before it is saved, so that a full disk does not cost the answer.
+    """
+    context = context or Context()
+    claim = job.claim if context.out else None
+    if claim and context.out:
+        claim.check(context.out, context.overwrite)
+    context.stop_if_cancelled()
+    result = job.run(context)
+    show(result)
+    if claim and context.out and isinstance(result, Saved):
+        save_as(result, claim, context.out, context.overwrite)
+    return result

@@ -127,7 +127,7 @@ def test_a_changed_sweep_is_refused_until_overwritten(tmp_path, sweep_of, change
     document = sweep_of({"target.armor": [0, 1, 2]})
     first = run(document, tmp_path).cells
     (tmp_path / "mine.txt").write_text("mine")
-    with pytest.raises(StorageError, match="differs in its engine"):
+    with pytest.raises(StorageError, match=f"differs in its {named}"):
         run(document, tmp_path, **change)
     pd.testing.assert_frame_equal(petbalance.load(tmp_path).cells, first)
     replaced = run(document, tmp_path, overwrite=True, **change).cells

@@ -16,12 +16,12 @@ from petbalance.scenarios.game import class_catalog, pet_rows
 from petbalance.scenarios.game.class_rows.abilities import Ability
 from petbalance.scenarios.game.class_rows.effects import EFFECTS, Effect, Trigger
 from petbalance.scenarios.game.class_rows.profiles import Sheet
-from petbalance.scenarios.game.conditions import QUANTITIES
 from petbalance.scenarios.game.pet_effects import PLAIN_EFFECTS, SCOPED_EFFECTS
 from petbalance.scenarios.game.rules import Rules
 from petbalance.scenarios.inputs.overrides import overridden
 from petbalance.scenarios.pets import schema
 from petbalance.scenarios.pets.aura_set import STATES
+from petbalance.scenarios.rotations.vocabulary import QUANTITIES
 
 NUMBERS = [0, 0.0004, 0.001, 0.1, 0.5, 1, 1, 2, 3, 5, 10, 30, 100, 255, 1000, 14_400, 1e6, 1e7, -1, -100, -1e6]
 PET_EFFECTS = sorted({*PLAIN_EFFECTS, *SCOPED_EFFECTS} - pet_rows.Spell.model_fields.keys())
@@ -126,7 +126,7 @@ def condition(rng, names):
         name = rng.choice(
             [name for name in QUANTITIES if name not in ("weapon", "target_type", "hurt_by", "target_afflicted")]
         )
-        return name + {"": "", "names": f"({rng.choice(names)})", "number": "(60)"}[QUANTITIES[name]]
+        return name + QUANTITIES[name].value.replace("NAME", rng.choice(names))
 
     tests = [f"{quantity()} {rng.choice(['<', '>=', '!='])} {rng.choice([0, 1, 50, quantity()])}" for _ in range(2)]
     return rng.choice([quantity(), f"not {tests[0]}", " or ".join(tests), " and ".join(tests)])

@@ -8,11 +8,14 @@ from ...kernels.skirmish import vocabulary as s
 from ..inputs.fields import to_ms
 from ..inputs.names import title
 from ..skirmish import specs
+from ..skirmish.conditions import parse_condition
 from . import abilities
 from .config import FIRST_PET_SLOT, Arena, Member
 from .rows import Line, Rules, Tables, Unit
 
 ORB_AURA = "shadow_sight"
+# A pet is healed or shielded only if it is badly hurt and its team's players are not.
+_PLAYERS_BEFORE_PETS = "not it_is(pet) or (it_health_pct < below_pct and self_team_health_pct > team_above_pct)"
 
 
 class Combatant(NamedTuple):
@@ -98,15 +101,16 @@ def _place(rules: Rules, me: Combatant) -> tuple[float, float]:
 
 
 def _lines(tables: Tables, row: Unit, line: Line, member: Member, enemies: dict[int, str]) -> Iterator[specs.Line]:
-    when = [text.format_map({name: f"{value:f}" for name, value in row.thresholds.items()}) for text in line.when]
+    thresholds = tuple(row.thresholds.items())
+    when = [clause for text in line.when for clause in parse_condition(text, thresholds)]
     if line.use == "$curses":
         yield from (specs.Line(curse, enemies[at], when) for at, curse in enumerate(member.curses) if at in enemies)
         return
     name = member.opener if line.use == "$opener" else line.use
     ability, rules = tables.abilities[name], tables.rules
     if line.on == "allies" and {"heal_max", "absorb"} & ability.model_fields_set:
-        when.append(f"not it.is(pet) or it.health_pct < {rules.heal_pet_below_pct:f}")
-        when.append(f"not it.is(pet) or self.team_health_pct > {rules.heal_pet_team_above_pct:f}")
+        limits = ("below_pct", rules.heal_pet_below_pct), ("team_above_pct", rules.heal_pet_team_above_pct)
+        when += parse_condition(_PLAYERS_BEFORE_PETS, limits)
         name += abilities.HEALING_HALF if ability.target == "either" else ""
     yield specs.Line(name, line.on, when, line.prefer)
 

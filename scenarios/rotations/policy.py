@@ -9,6 +9,7 @@ from ..game.conditions import Parser, both
 from ..game.database import GameData
 from ..inputs.errors import ScenarioError, suggestion
 from .character import Step
+from .vocabulary import VOCABULARY
 
 REACTIVE = (
     *("heal_boost", "mitigation", "emergency", "taunt", "redirect", "shed", "escape"),
@@ -35,7 +36,7 @@ def parser(game: GameData, changes: Mapping[str, float]) -> Parser:
     parameters = {name: float(row["value"]) for name, row in table["parameters"].items()}
     for name in changes.keys() - parameters.keys():
         raise ScenarioError(f"policy.{name}", f"unknown parameter; {suggestion(name, parameters)}")
-    return Parser(parameters | dict(changes), table["conditions"])
+    return Parser(VOCABULARY, parameters | dict(changes), table["conditions"])
 
 
 def default_priority(abilities: Mapping[str, Ability]) -> tuple[Entry, ...]:

@@ -1,22 +1,23 @@
-"""Conditions as text: `[not] WHO.QUANTITY[(ARGUMENT)] [COMPARISON NUMBER]`, joined by `or`.
+"""Conditions in the skirmish kernel's terms, and a vocabulary that names them directly.
 
-WHO is `it` (whom the ability would be used on), `self`, `target`, `control_target`, `owner` or `pet`.
-With no comparison the quantity must be above 0. Examples:
+The language is that of `game/conditions.py`. A quantity is WHO_WHAT, where WHO is `it` (whom the ability would be used
+on), `self`, `target`, `control_target`, `owner` or `pet`. Examples:
 
-    not it.has(weakened_soul)
-    it.health_pct < 70 or it.health_pct >= 100
-    self.is(rooted|incapacitated)
+    not it_has(weakened_soul)
+    it_health_pct < 70 or it_health_pct >= 100
+    self_is(rooted, incapacitated)
 """
 
 import functools
 import math
-import re
 from typing import NamedTuple
 
 import numpy as np
 
 from ...kernels.skirmish import vocabulary as s
-from ..inputs.errors import ScenarioError, shown, suggestion
+from ..game import conditions as language
+from ..game.conditions import Parser, Quantity, Side, Takes, Vocabulary
+from ..inputs.errors import ScenarioError, shown
 
 WHO = {
     "it": s.SUBJECT,
@@ -28,7 +29,7 @@ WHO = {
 }
 
 # The kernel's quantity, and what its argument names.
-QUANTITIES = {
+_WHAT = {
     "exists": (s.EXISTS, ""),
     "is": (s.HAS_FLAG, "flags"),
     "health_pct": (s.HEALTH_PCT, ""),
@@ -52,19 +53,19 @@ QUANTITIES = {
     "lot": (s.LOT, ""),
 }
 
-_NUMBER = r"[-+]?(?:\d{1,12}(?:\.\d*)?|\.\d+)(?:e-\d+)?"
-_MEASURE = re.compile(r"(\w+)\.(\w+)(?:\(([^()]+)\))?")
-_TEST = re.compile(rf"(not )?([^<>= ]+)(?: ?(<=|>=|==|<|>) ?({_NUMBER}))?")
-
 
 class Measure(NamedTuple):
+    """A quantity of one unit."""
+
     who: int
     quantity: int
-    kind: str  # What `argument` names.
+    kind: str  # What `argument` names: "aura", "flags", "pool", "stat", "ability", "number" or "".
     argument: str
 
 
 class Test(NamedTuple):
+    """Holds if the measure is from `low` to `high`. A unit that is absent or dead has no measure."""
+
     measure: Measure
     low: float
     high: float
@@ -73,43 +74,83 @@ class Test(NamedTuple):
     less: Measure | None = None  # Taken off the measure first.
 
 
+class Preference(NamedTuple):
+    """How a line chooses among the units that fit it."""
+
+    direction: int  # 1 for the highest, and -1 for the lowest.
+    measure: Measure
+
+
+Clause = tuple[Test, ...]  # Holds if any of its tests does.
+Parameters = tuple[tuple[str, float], ...]  # Names that stand for numbers, as pairs so that a cache can key on them.
+
+_MEASURES = {
+    f"{who}_{what}": Measure(WHO[who], quantity, kind, argument="")
+    for who in WHO
+    for what, (quantity, kind) in _WHAT.items()
+}
+_TAKES = {"": Takes.NOTHING, "number": Takes.NUMBER}
+_VOCABULARY = Vocabulary(
+    {name: _TAKES.get(measure.kind, Takes.NAMES) for name, measure in _MEASURES.items()},
+    example="target_health_pct < 20",
+    may_have_no_value=True,
+)
+
+
+@functools.lru_cache(maxsize=4096)
+def compared(measure: Measure, sign: str, number: float) -> Test:
+    """The test that a measure stands in this relation to a number. The kernel compares in single precision."""
+    bound = np.float32(number)
+    exactly = float(bound)
+    just_below = float(np.nextafter(bound, np.float32(-math.inf)))
+    just_above = float(np.nextafter(bound, np.float32(math.inf)))
+    low, high = {
+        "<": (-math.inf, just_below),
+        "<=": (-math.inf, exactly),
+        "==": (exactly, exactly),
+        "!=": (exactly, exactly),
+        ">=": (exactly, math.inf),
+        ">": (just_above, math.inf),
+    }[sign]
+    return Test(measure, low, high, negated=sign == "!=", bound=exactly)
+
+
+def _measure(side: Side, text: str) -> Measure:
+    if not isinstance(side, Quantity):
+        raise ScenarioError("", f"{shown(text)} should start with a quantity, as in {_VOCABULARY.example}.")
+    measure = _MEASURES[side.name]
+    if measure.kind == "number":
+        return measure._replace(argument=str(side.number))
+    if len(side.names) > 1 and measure.kind != "flags":
+        raise ScenarioError("", f"{shown(text)} should give {side.name} one {measure.kind}.")
+    return measure._replace(argument="|".join(side.names))
+
+
+def _test(written: language.Test, text: str) -> Test:
+    measure = _measure(written.left, text)
+    if isinstance(written.right, Quantity):
+        test = compared(measure, written.sign, 0)._replace(less=_measure(written.right, text))
+    else:
+        test = compared(measure, written.sign, written.right)
+    return test._replace(negated=test.negated != written.negated)
+
+
+@functools.lru_cache(maxsize=4096)
+def parse_condition(text: str, parameters: Parameters = ()) -> tuple[Clause, ...]:
+    """The clauses of a condition, which must all hold."""
+    condition = Parser(_VOCABULARY, dict(parameters)).condition(text, key="")
+    return tuple(tuple(_test(test, text) for test in clause) for clause in condition)
+
+
 def parse_measure(text: str) -> Measure:
-    if not (found := _MEASURE.fullmatch(text)):
-        raise ScenarioError("", f"{shown(text)} should be WHO.QUANTITY, as in target.health_pct.")
-    who, name, argument = found.groups("")
-    for word, choices in ((who, WHO), (name, QUANTITIES)):
-        if word not in choices:
-            raise ScenarioError("", f"{shown(text)} has the unknown word {shown(word)}; {suggestion(word, choices)}")
-    quantity, kind = QUANTITIES[name]
-    if bool(kind) != bool(argument) or (kind == "number" and not re.fullmatch(_NUMBER, argument)):
-        raise ScenarioError("", f"{shown(text)} should be written {who}.{name}{f'({kind.upper()})' if kind else ''}.")
-    return Measure(WHO[who], quantity, kind, argument)
+    """A lone quantity, such as `self_resource(rage)`."""
+    return _measure(Parser(_VOCABULARY).quantity(text, key=""), text)
 
 
-def _test(text: str) -> Test:
-    if not (found := _TEST.fullmatch(text)):
-        raise ScenarioError("", f"{shown(text)} should be a condition, as in target.health_pct < 20.")
-    negated, measure, comparison, number = found.groups("")
-    return compared(parse_measure(measure), comparison, float(number or 0))._replace(negated=bool(negated))
-
-
-@functools.lru_cache(maxsize=4096)
-def compared(measure: Measure, comparison: str, number: float) -> Test:
-    bound = float(np.float32(number))
-    above, below = (float(np.nextafter(np.float32(bound), np.float32(side))) for side in (math.inf, -math.inf))
-    spans = {"<": (-math.inf, below), "<=": (-math.inf, bound), "==": (bound, bound), ">=": (bound, math.inf)}
-    low, high = spans.get(comparison.replace("!", "="), (above, math.inf))
-    return Test(measure, low, high, comparison == "!=", bound)
-
-
-@functools.lru_cache(maxsize=4096)
-def parse_condition(text: str) -> tuple[Test, ...]:
-    """The alternatives, of which one must hold."""
-    return tuple(map(_test, " ".join(text.lower().split()).split(" or ")))
-
-
-def parse_preference(text: str) -> tuple[int, Measure]:
-    direction, _, measure = text.partition(" ")
+@functools.lru_cache(maxsize=256)
+def parse_preference(text: str) -> Preference:
+    """A preference such as `lowest it_health_pct`."""
+    direction, _, quantity = text.partition(" ")
     if direction not in ("lowest", "highest"):
-        raise ScenarioError("", f"{shown(text)} should start with lowest or highest, as in lowest it.health_pct.")
-    return 1 if direction == "highest" else -1, parse_measure(measure.strip())
+        raise ScenarioError("", f"{shown(text)} should start with lowest or highest, as in lowest it_health_pct.")
+    return Preference(1 if direction == "highest" else -1, parse_measure(quantity))

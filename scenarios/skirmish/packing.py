@@ -62,8 +62,11 @@ def _period_ms(seconds: float) -> int:
     return min(max(to_ms(seconds), seconds > 0), v.NEVER_MS)
 
 
-def _parsed(condition: str | tuple[conditions.Test, ...]) -> tuple[conditions.Test, ...]:
-    return conditions.parse_condition(condition) if isinstance(condition, str) else condition
+def _clauses(when: specs.When) -> list[conditions.Clause]:
+    clauses: list[conditions.Clause] = []
+    for condition in when:
+        clauses += conditions.parse_condition(condition) if isinstance(condition, str) else [condition]
+    return clauses
 
 
 class _Packer:
@@ -285,7 +288,7 @@ class _Packer:
 
     def _conditions(self, when: specs.When) -> tuple[int, int]:
         rows = []
-        for tests in map(_parsed, when):
+        for tests in _clauses(when):
             for position, test in enumerate(tests, 1):
                 if test.measure.quantity == s.DISTANCE:
                     self.ranges.add(test.bound)
@@ -300,7 +303,7 @@ class _Packer:
         def about_subject(tests: tuple[conditions.Test, ...]) -> bool:
             return any(each.who == s.SUBJECT for test in tests for each in (test.measure, test.less) if each)
 
-        when = sorted(map(_parsed, line.when), key=about_subject)
+        when = sorted(_clauses(line.when), key=about_subject)
         first, end = self._conditions(when)
         rest = end - sum(map(len, filter(about_subject, when))), end
         on = (_SUBJECTS[line.on], v.NONE) if line.on in _SUBJECTS else (s.NAMED, look_up(self.units, line.on, "unit"))

@@ -146,7 +146,7 @@ class Line:
     ability: str
     on: str = "target"  # self, target, control_target, owner, pet, allies, enemies, or a unit's name.
     when: When = ()
-    prefer: str = ""  # As in "lowest it.health_pct" or "highest it.urgency(magic)".
+    prefer: str = ""  # As in "lowest it_health_pct" or "highest it_urgency(magic)".
     banks: bool = False
 
 

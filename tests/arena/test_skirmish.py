@@ -113,7 +113,7 @@ def test_a_pet_on_a_dummy_deals_the_same_through_both_kernels():
 
 def test_haste_rescales_a_swing_in_progress():
     hurry = Ability([Effect(s.APPLY_AURA, "haste", duration_s=100)], False, cooldown_s=100)
-    line = Line("hurry", "self", ["self.time_s >= 1"])
+    line = Line("hurry", "self", ["self_time_s >= 1"])
     me = fighter({"hit": HIT, "hurry": hurry}, swings=[Swing("hit", 2, "swing_time")], priority=[line])
     fight = Fight([me, DUMMY], {"haste": Aura(scales={"swing_time": -0.5})}, 3)
     assert fight.times_ms("hit") == [0, 1500, 2500]
@@ -143,9 +143,9 @@ def test_a_proc_keeps_its_chance_and_its_cooldown_and_carries_the_hit():
 
 def test_a_finisher_spends_the_points_that_builders_gave():
     build = Ability([Effect(s.GAIN, "combo", s.SELF, low=1)], gcd_s=1)
-    per_point = Boost(v.ADD, 100, parse_measure("self.resource(combo)"))
+    per_point = Boost(v.ADD, 100, parse_measure("self_resource(combo)"))
     effects = [Effect(s.DAMAGE, boosts=[per_point]), Effect(s.GAIN, "combo", s.SELF, ONCE, low=-5)]
-    lines = [Line("finish", when=["self.resource(combo) >= 4"]), Line("build")]
+    lines = [Line("finish", when=["self_resource(combo) >= 4"]), Line("build")]
     me = fighter({"build": build, "finish": Ability(effects, gcd_s=1)}, priority=lines, pools={"combo": Pool(5, 0, 0)})
     fight = Fight([me, DUMMY])
     assert (fight.times_ms("finish"), fight.tally("finish", "damage")) == ([4000, 9000], 800)
@@ -165,14 +165,14 @@ def test_an_area_reaches_only_so_many_of_the_near_and_awake():
     asleep = replace(DUMMY, name="asleep", flags=["dormant"])
     for most, hurt in ((2, [10, 10, 0, 0, 0]), (9, [10, 10, 10, 0, 0])):
         blast = replace(HIT, area=s.AROUND_SUBJECT, radius=8, most_targets=most, cooldown_s=99)
-        me = fighter({"blast": blast}, priority=[Line("blast", when=["it.enemies_within(8) == 3"])])
+        me = fighter({"blast": blast}, priority=[Line("blast", when=["it_enemies_within(8) == 3"])])
         fight = Fight([me, *pack_of, asleep])
         assert [fight.result(unit.name, "damage_taken") for unit in (*pack_of, asleep)] == hurt
 
 
 def test_a_boss_follows_threat_and_a_taunt_takes_it_back():
     boss = fighter({"hit": HIT}, "boss", 1, targeting=s.BY_THREAT, flags=["undying"])
-    taunt = Line("taunt", when=["not it.attacks_me", "self.time_s >= 3"])
+    taunt = Line("taunt", when=["not it_attacks_me", "self_time_s >= 3"])
     tank = fighter({"taunt": Ability([Effect(s.TAUNT)], cooldown_s=99)}, "tank", priority=[taunt])
     mage = fighter({"bolt": HIT}, "mage", swings=[Swing("bolt", 2)], x=20, stops_at=30)
     log = Fight([tank, mage, boss], seconds=5).batch.log
@@ -205,11 +205,11 @@ def test_a_full_queue_is_counted_and_the_match_still_ends():
     [
         (Line("hti"), "did you mean hit"),
         (Line("hit", "nobody"), "no unit called"),
-        (Line("hit", when=["it.helth_pct < 5"]), "did you mean health_pct"),
-        (Line("hit", when=["it.has"]), r"it.has\(AURA\)"),
-        (Line("hit", when=["it.has(nothing)"]), "no aura called"),
-        (Line("hit", when=["it.distance < near"]), "should be a condition"),
-        (Line("hit", "enemies", prefer="best it.distance"), "lowest or highest"),
+        (Line("hit", when=["it_helth_pct < 5"]), "did you mean it_health_pct"),
+        (Line("hit", when=["it_has"]), r"it_has\(NAME\)"),
+        (Line("hit", when=["it_has(nothing)"]), "no aura called"),
+        (Line("hit", when=["it_distance < near"]), "unknown name near"),
+        (Line("hit", "enemies", prefer="best it_distance"), "lowest or highest"),
     ],
 )
 def test_a_bad_line_names_its_unit_and_the_cure(line, cure):

@@ -68,7 +68,7 @@ class Lens(NamedTuple):
         return [tuple(map(self._test, clause)) or never for clause in condition]
 
     def _test(self, comparison: Comparison) -> Test:
-        left, sign, right = comparison
+        left, sign, right, _ = comparison
         if not isinstance(left, Quantity):
             left, sign, right = right, _MIRRORED[sign], left
         assert isinstance(left, Quantity)

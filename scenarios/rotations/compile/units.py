@@ -162,7 +162,7 @@ def _line(roster: Roster, member: Member, step: Step) -> Iterator[specs.Line]:
         return
     when = Lens(roster, member, s.TARGET if step.aim == "self" else s.SUBJECT).clauses(condition)
     on = {"tank": (roster.tank or member).name, "ally": "allies", "enemy": "enemies", "random": "enemies"}
-    prefer = {"ally": "lowest it.health_pct", "random": "highest it.lot"}.get(step.aim, "")
+    prefer = {"ally": "lowest it_health_pct", "random": "highest it_lot"}.get(step.aim, "")
     when += [holds(measure(s.SUBJECT, s.HAS_FLAG, "flags", "pet"), "==", 0)] if prefer else []
     yield specs.Line(step.ability, on.get(step.aim, step.aim), when, prefer, step.bank)
 

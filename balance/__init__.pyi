@@ -1,0 +1,20 @@
+# The public API. lazy_loader reads this file when the package is imported, and type checkers read it too.
+
+from .api.arenas import arena as arena
+from .api.comparisons import compare as compare
+from .api.pets import simulate as simulate
+from .api.rotations import gate as gate
+from .api.rotations import rotation as rotation
+from .api.sweeps import best_talents as best_talents
+from .api.sweeps import sensitivity as sensitivity
+from .api.sweeps import solve as solve
+from .api.sweeps import stat_weights as stat_weights
+from .api.sweeps import sweep as sweep
+from .jobs.explain import explain as explain
+from .jobs.stored import load as load
+from .jobs.trace import trace as trace
+from .reports.common.files import StorageError as StorageError
+from .reports.run.result import Result as Result
+from .scenarios.inputs.errors import ScenarioError as ScenarioError
+
+__version__: str

@@ -1,4 +1,8 @@
-"""Means and their intervals, from all the values at once or from a stream of them."""
+"""Means and their intervals, from all the values at once or from a stream of them.
+
+Runs, sweeps and rankings give a 95% interval by the normal approximation. Comparisons use Student's t, because their
+verdicts must hold for few timelines too.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+ALPHA = 0.05  # The chance that a 95% interval misses.
 Z_95 = NormalDist().inv_cdf(0.975)
 FEW_TIMELINES = 30  # Below this, the normal approximation gives intervals that are noticeably too narrow.
 
@@ -16,7 +21,7 @@ Values = NDArray[np.float64]
 
 
 class Moments(NamedTuple):
-    """Of one quantity over many timelines."""
+    """The count, mean, spread and extremes of one quantity over many timelines."""
 
     timelines: int
     mean: float
@@ -26,10 +31,17 @@ class Moments(NamedTuple):
 
     @classmethod
     def of(cls, values: Values) -> Moments:
+        """NumPy's own `mean` and `std` give the same bits, but would slow a sweep of small cells."""
+        count = len(values)
         low, high = float(values.min()), float(values.max())
         if low == high:  # Summing equal values would invent a spread of about 1e-13.
-            return cls(len(values), low, 0.0, low, high)
-        return cls(len(values), float(values.mean()), float(values.std(ddof=1)), low, high)
+            return cls(timelines=count, mean=low, stdev=0.0, min=low, max=high)
+        if math.isnan(high):
+            return cls(timelines=count, mean=math.nan, stdev=math.nan, min=low, max=high)
+        mean = float(values.sum()) / count
+        deviations = values - mean
+        squares = float(np.square(deviations, out=deviations).sum())
+        return cls(timelines=count, mean=mean, stdev=math.sqrt(squares / (count - 1)), min=low, max=high)
 
     @property
     def stderr(self) -> float:
@@ -49,13 +61,36 @@ class Moments(NamedTuple):
 
 
 def merged(one: Moments, other: Moments) -> Moments:
-    """Of both samples together, by the formula of Chan, Golub and LeVeque, which keeps its precision."""
-    count, gap = one.timelines + other.timelines, other.mean - one.mean
+    """The moments of both samples together, by the formula of Chan, Golub and LeVeque, which keeps its precision."""
+    count = one.timelines + other.timelines
+    gap = other.mean - one.mean
     squares = sum((part.timelines - 1) * part.stdev**2 for part in (one, other))
     squares += gap**2 * one.timelines * other.timelines / count
-    mean = one.mean + gap * other.timelines / count
-    return Moments(count, mean, math.sqrt(squares / (count - 1)), min(one.min, other.min), max(one.max, other.max))
+    return Moments(
+        timelines=count,
+        mean=one.mean + gap * other.timelines / count,
+        stdev=math.sqrt(squares / (count - 1)),
+        min=min(one.min, other.min),
+        max=max(one.max, other.max),
+    )
 
 
 def stderr(values: Values) -> float:
+    """The standard error of the mean of `values`."""
     return Moments.of(values).stderr
+
+
+def student_margin(standard_error: float, timelines: int, alpha: float = ALPHA) -> float:
+    """Half the interval of a mean that misses with chance `alpha`, by Student's t."""
+    from scipy.special import stdtrit  # scipy.stats takes a second to import.
+
+    return float(stdtrit(timelines - 1, 1 - alpha / 2)) * standard_error
+
+
+def student_p_value(mean: float, standard_error: float, timelines: int) -> float:
+    """The chance of a mean at least this far from 0, on either side, if the true mean is 0."""
+    from scipy.special import stdtr
+
+    if standard_error == 0:
+        return float(mean == 0)
+    return float(2 * stdtr(timelines - 1, -abs(mean) / standard_error))

@@ -1,10 +1,7 @@
 """`petbalance run`."""
 
-import functools
-
 from . import options as o
-from .output import Output
-from .waiting import compile_notice, progress_bar
+from .waiting import run_job
 
 
 def run(
@@ -19,15 +16,16 @@ def run(
     as_json: o.Json = False,
 ) -> None:
     """Simulate a pet, and show its DPS distribution."""
-    from ..jobs import run as running
-    from ..reports.run import storage
-    from ..runtime import engine, streaming
+    from ..jobs.run import Request, plan
+    from ..scenarios.game.database import bundled
 
-    setup = o.set_up(scenario, settings, timelines=timelines, target_error=target_error, seed=seed)
-    threads = engine.thread_count(threads)
-    output = Output(storage.claim(running.provenance(setup)), out, overwrite, as_json)
-    with compile_notice():
-        planned = running.planned_timelines(setup, threads)
-    with progress_bar(planned) as advance:
-        result = running.run(setup, threads, advance, functools.partial(streaming.tally_for, out))
-    output.deliver(result)
+    request = Request(
+        scenario=scenario,
+        timelines=timelines,
+        target_error=target_error,
+        seed=seed,
+        threads=threads,
+        overrides=o.overrides(settings),
+        stream=True,
+    )
+    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)

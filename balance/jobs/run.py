@@ -3,89 +3,116 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
+from ..reports.common.overwrite import Claim
+from ..reports.run import storage
 from ..reports.run.result import Result
-from ..runtime import engine, precision
-from ..runtime.engine import Progress
+from ..runtime import engine, precision, streaming
+from ..runtime.job import Context
 from ..runtime.pet_model import provenance
 from ..runtime.tally import BAND_TIMELINES, RunTally
-from ..scenarios.game.database import bundled
+from ..scenarios.game.database import GameData
 from ..scenarios.game.documents import ScenarioLike, read_scenario
 from ..scenarios.inputs.overrides import with_options
-from ..scenarios.pets.schema import Scenario
 from ..scenarios.pets.setup import Setup, resolve
 from ..scenarios.pets.unused_tuning import idle_tuning_notes
 from ..scenarios.sweeps.schema import MOST_CELL_TIMELINES
 
 
-def simulate(
-    scenario: ScenarioLike,
-    *,
-    timelines: int | None = None,
-    target_error: float | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
-    overrides: Mapping[str, Any] | None = None,
-) -> Result:
-    """Simulate a scenario: a TOML or JSON file, a preset's name, or a mapping with the same keys.
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """The arguments of `petbalance.simulate`."""
 
-    `timelines` and `seed` default to the scenario's, which are 10,000 and 1 unless it says otherwise.
-    With `target_error`, it runs until the 95% interval is within that percentage of the mean, and `timelines`,
-    if given, is the most that it may take.
-    `threads` defaults to every core, and never changes the result. `overrides` sets dotted keys, as in
-    `{"pet.family": "cat", "tuning.claw.ap_coefficient": 0.08}`. Bad input raises ScenarioError.
-    """
-    options = with_options(overrides, timelines=timelines, target_error=target_error, seed=seed)
-    return run(resolve(read_scenario(scenario, bundled()), options), engine.thread_count(threads))
+    scenario: ScenarioLike
+    timelines: int | None = None
+    target_error: float | None = None
+    seed: int | None = None
+    threads: int | None = None
+    overrides: Mapping[str, Any] | None = None
+    stream: bool = False
 
 
-def planned_timelines(setup: Setup, threads: int) -> int:
-    """With a target error this takes a short pilot run, and the run itself may, rarely, need more."""
-    scenario = setup.scenario
-    if scenario.target_error is None:
-        return scenario.timelines
-    pilot = keeping_all(setup, precision.PILOT_TIMELINES)
-    _fill(pilot, setup, precision.pilot_seed(scenario.seed), precision.PILOT_TIMELINES, threads)
-    return precision.planned_count(pilot.columns()["pet_dps"], scenario.target_error, _most_timelines(scenario))
+def plan(request: Request, game: GameData) -> RunJob:
+    overrides = with_options(
+        request.overrides, timelines=request.timelines, target_error=request.target_error, seed=request.seed
+    )
+    setup = resolve(read_scenario(request.scenario, game), overrides)
+    return RunJob(setup=setup, threads=engine.thread_count(request.threads), stream=request.stream)
 
 
-def _most_timelines(scenario: Scenario) -> int:
-    return scenario.timelines if "timelines" in scenario.model_fields_set else MOST_CELL_TIMELINES
+@dataclass(frozen=True)
+class RunJob:
+    setup: Setup
+    threads: int
+    stream: bool
 
+    @property
+    def claim(self) -> Claim:
+        return storage.claim(provenance(self.setup))
 
-def keeping_all(setup: Setup, timelines: int) -> RunTally:
-    return RunTally(setup.packed, setup.labels, setup.source, timelines, BAND_TIMELINES)
+    def run(self, context: Context) -> Result:
+        source = provenance(self.setup)
+        notes = [*idle_tuning_notes(self.setup), *source.notes]
+        count = self._planned_count(context)
+        tally = self._new_tally(count, context)  # Before any compiling, as it may refuse the count.
+        engine.warm_up()
+        started_s = time.perf_counter()
+        self._fill(tally, count, context)
+        while (higher_count := self._topped_up_count(tally)) > tally.count:
+            tally = self._new_tally(higher_count, context)
+            self._fill(tally, higher_count, context)  # From the start, to equal a plain run of that size.
+        simulate_s = time.perf_counter() - started_s
+        return tally.result(replace(source, notes=self._missed_target_notes(tally) + notes), simulate_s)
 
+    @property
+    def _most_timelines(self) -> int:
+        """The limit of a run that has a target error."""
+        scenario = self.setup.scenario
+        return scenario.timelines if "timelines" in scenario.model_fields_set else MOST_CELL_TIMELINES
 
-def run(
-    setup: Setup,
-    threads: int,
-    progress: Progress | None = None,
-    tally_for: Callable[[Setup, int], RunTally] = keeping_all,
-) -> Result:
-    scenario, source, target_pct = setup.scenario, provenance(setup), setup.scenario.target_error
-    source.notes[:0] = idle_tuning_notes(setup)
-    count, most = planned_timelines(setup, threads), _most_timelines(scenario)
-    tally = tally_for(setup, count)
-    engine.warm_up()
-    started = time.perf_counter()
-    _fill(tally, setup, scenario.seed, count, threads, progress)
-    while target_pct and count < (
-        more := precision.topped_up_count(tally.columns()["pet_dps"], count, target_pct, most)
-    ):
-        count, tally = more, tally_for(setup, more)
-        _fill(tally, setup, scenario.seed, count, threads)  # From the start, to equal a plain run of that size.
-    result = tally.result(source, simulate_s=time.perf_counter() - started)
-    if target_pct and count == most and (error_pct := precision.error_pct(result.mean, result.stderr)) > target_pct:
-        limit = f"Stopped at the limit of {count:,} timelines"
-        source.notes.insert(0, f"{limit}, with an error of {error_pct:.2g}% against a target of {target_pct:g}%.")
-    return result
+    def _planned_count(self, context: Context) -> int:
+        """How many timelines to run. With a target error, a short pilot run decides."""
+        setup, scenario = self.setup, self.setup.scenario
+        if scenario.target_error is None:
+            return scenario.timelines
+        pilot = RunTally(setup.packed, setup.labels, setup.source, precision.PILOT_TIMELINES)
+        seed = precision.pilot_seed(scenario.seed)
+        for batch in engine.batches(setup.packed, seed, precision.PILOT_TIMELINES, self.threads):
+            pilot.add(batch)
+            context.stop_if_cancelled()
+        return precision.planned_count(pilot.columns()["pet_dps"], scenario.target_error, self._most_timelines)
 
+    def _topped_up_count(self, tally: RunTally) -> int:
+        """The tally's own count, unless it falls short of a target error."""
+        target_pct = self.setup.scenario.target_error
+        if target_pct is None:
+            return tally.count
+        return precision.topped_up_count(tally.columns()["pet_dps"], tally.count, target_pct, self._most_timelines)
 
-def _fill(tally: RunTally, setup: Setup, seed: int, count: int, threads: int, progress: Progress | None = None) -> None:
-    for batch in engine.batches(setup.packed, seed, count, threads, banded=BAND_TIMELINES):
-        tally.add(batch)
-        if progress:
-            progress(tally.count)
+    def _missed_target_notes(self, tally: RunTally) -> list[str]:
+        target_pct = self.setup.scenario.target_error
+        if target_pct is None or tally.count < self._most_timelines:
+            return []
+        dps = tally.moments("pet_dps")
+        error_pct = precision.error_pct(dps.mean, dps.stderr)
+        if error_pct <= target_pct:
+            return []
+        return [
+            f"Stopped at the limit of {tally.count:,} timelines, "
+            f"with an error of {error_pct:.2g}% against a target of {target_pct:g}%."
+        ]
+
+    def _new_tally(self, count: int, context: Context) -> RunTally:
+        setup = self.setup
+        if self.stream and count > streaming.KEPT_TIMELINES:
+            return streaming.StreamingTally(setup, count, context.out)
+        return RunTally(setup.packed, setup.labels, setup.source, count, BAND_TIMELINES)
+
+    def _fill(self, tally: RunTally, count: int, context: Context) -> None:
+        seed = self.setup.scenario.seed
+        for batch in engine.batches(self.setup.packed, seed, count, self.threads, banded=BAND_TIMELINES):
+            tally.add(batch)
+            context.report(tally.count, count, "timelines")

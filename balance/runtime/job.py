@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from ..reports.common.base import Saved, save_as
+from ..reports.common.base import Saved
 from ..reports.common.overwrite import Claim
 
 Result = TypeVar("Result")
@@ -41,6 +41,7 @@ class Context:
     out: Path | None = None  # Where the result will be saved. A job too large for memory spools its rows there.
     overwrite: bool = False
     on_progress: Callable[[Progress], None] = _ignore
+    on_remark: Callable[[str], None] = _ignore  # Gets what is worth saying at once, such as that a cell failed.
     cancel: threading.Event = field(default_factory=threading.Event)
 
     def report(self, done: int, total: int | None, unit: str) -> None:
@@ -66,7 +67,8 @@ def execute(job: Job[Result], context: Context | None = None, show: Callable[[Re
     """Runs a job, and saves its result if the context has a folder.
 
     A folder that holds anything but this job's own files is refused before the work starts. `show` gets the result
-    before it is saved, so that a full disk does not cost the answer.
+    before it is saved, so that a full disk does not cost the answer. The result is saved by its own `save`, so the
+    command line and Python agree on what a folder holds.
     """
     context = context or Context()
     claim = job.claim if context.out else None
@@ -76,5 +78,5 @@ def execute(job: Job[Result], context: Context | None = None, show: Callable[[Re
     result = job.run(context)
     show(result)
     if claim and context.out and isinstance(result, Saved):
-        save_as(result, claim, context.out, context.overwrite)
+        result.save(context.out, overwrite=context.overwrite)
     return result

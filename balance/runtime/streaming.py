@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..jobs.run import keeping_all
 from ..reports.common.provenance import Provenance
 from ..reports.common.statistics import Moments, merged
 from ..reports.run.result import Result, StreamedResult
@@ -21,12 +20,9 @@ if TYPE_CHECKING:
 KEPT_TIMELINES = 1_000_000  # Timelines are independent, so the first are a fair sample of the rest.
 
 
-def tally_for(out: Path | None, setup: Setup, timelines: int) -> RunTally:
-    """`out` is the folder that the result will be saved to, if any."""
-    return keeping_all(setup, timelines) if timelines <= KEPT_TIMELINES else _StreamingTally(setup, timelines, out)
+class StreamingTally(RunTally):
+    """`out` is the folder that the result will be saved to, if any. Every row waits there until then."""
 
-
-class _StreamingTally(RunTally):
     def __init__(self, setup: Setup, timelines: int, out: Path | None) -> None:
         super().__init__(setup.packed, setup.labels, setup.source, KEPT_TIMELINES, BAND_TIMELINES)
         self._spool = Spool(out, self._columns, timelines) if out else None
@@ -47,6 +43,9 @@ class _StreamingTally(RunTally):
 
     def result(self, provenance: Provenance, simulate_s: float) -> Result:
         return StreamedResult(**vars(super().result(provenance, simulate_s)), whole=self._moments, spool=self._spool)
+
+    def moments(self, name: str) -> Moments:
+        return self._moments[name]
 
     def _mean(self, name: str) -> float:
         return self._moments[name].mean

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..kernels import vocabulary as v
 from ..reports.common.provenance import Provenance
+from ..reports.common.statistics import Moments
 from ..reports.run.result import Result
 from ..reports.run.spool import timeline_frame
 from ..scenarios.inputs.errors import ScenarioError
@@ -88,6 +89,9 @@ class RunTally:
 
     def _column(self, name: str) -> NDArray[np.float64]:
         return self._kept[self._columns.index(name), : self.count]
+
+    def moments(self, name: str) -> Moments:
+        return Moments.of(self._column(name))
 
     def _mean(self, name: str) -> float:
         return float(self._column(name).mean())

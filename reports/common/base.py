@@ -61,7 +61,7 @@ class Saved(Shown):
 
         Raises StorageError if that would replace anything but this same result, unless `overwrite` is true.
         """
-        save_as(self, self._claim(), Path(folder), overwrite)
+        self._claim().write(Path(folder), self._contents(), overwrite)
         return Path(folder)
 
     @abstractmethod
@@ -75,7 +75,11 @@ def print_on(console: Console, outcome: Shown) -> None:
     outcome._print(console)
 
 
+def main_file(outcome: Saved) -> str:
+    """The name of the saved file that a reader should open."""
+    return outcome._claim().names[0]
+
+
 def save_as(outcome: Saved, claim: Claim, folder: Path, overwrite: bool) -> None:
     """Under the claim that was checked before the job ran."""
-    claim.check(folder, overwrite)
     claim.write(folder, outcome._contents(), overwrite)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...kernels import vocabulary as v
+from ..game import aura_set
 from ..game.pet_rows import Family, Spell
 from ..game.stat_chain import ONE, ZERO, Effect, Stat, all_of, lacks, reaches
 from ..inputs.errors import ScenarioError, shown
@@ -12,8 +13,6 @@ from ..inputs.fields import to_ms
 from ..inputs.names import folded, title
 from ..inputs.notes import Kind
 from .world import World
-
-STRONGEST = "the strongest of its group"
 
 
 class Worn(NamedTuple):
@@ -94,64 +93,14 @@ class Bearer:
         return ZERO
 
     def effects(self, stat: str, tags: Iterable[str] = (), general: bool = True) -> list[Effect]:
-        """The effects on a stat, for an attack with these tags. Of a group, only the strongest counts."""
-        by_scope = self._index.get(stat)
-        if not by_scope:
-            return []
-        found: list[Effect] = []
-        groups: dict[tuple[str, bool], list[Effect]] = {}
-        for scope in ("", *tags) if general else tags:
-            for name, group, effect in by_scope.get(scope, ()):
-                self.felt.add(name)
-                (groups.setdefault((group, effect.amount > 0), []) if group else found).append(effect)
-        return found + [_strongest(members) for members in groups.values()]
+        effects = self._set.use(stat, tags, general)
+        self.felt |= self._set.used
+        return effects
 
     @cached_property
-    def _index(self) -> dict[str, dict[str, list[tuple[str, str | None, Effect]]]]:
-        index: dict[str, dict[str, list[tuple[str, str | None, Effect]]]] = {}
-        for row, stacks, _ in self.worn.values():
-            if not row.effects:
-                continue
-            sources, group, origin = [stacks], None, row.category
-            if isinstance(row, Spell):
-                sources, group = self._sources(row, stacks), row.group
-                origin = f"spell {row.spell_id}" if row.spell_id else origin
-            extra = self._added_to(row.name) if row.name in self._raisers else 0
-            for scope, stat, amount in row.split_effects:
-                entries = index.setdefault(stat, {}).setdefault(scope, [])
-                entries += [
-                    (row.name, group, Effect(each, amount + extra, title(row.name), origin)) for each in sources
-                ]
-        return index
-
-    def _sources(self, spell: Spell, stacks: Stat) -> list[Stat]:
-        """What each of a spell's amounts is multiplied by: once, or once for each stack that compounds."""
-        sources = [stacks if spell.per_stack else reaches(stacks, 1)]
-        if spell.compounds:
-            sources = [reaches(stacks, stack) for stack in range(1, spell.max_stacks + 1)]
-        if (spell.needs or spell.unless) and not (spell.is_used or spell.applied_by):
-            sources = [all_of(source, self.condition(spell)) for source in sources]
-        return [source for source in sources if source.varies or source.value]
-
-    def _added_to(self, name: str) -> float:
-        """What talents and glyphs add to each of another spell's amounts."""
-        raisers = self._raisers.get(name, [])
-        self.felt.update(raiser for raiser, _ in raisers)
-        return sum(amount for _, amount in raisers)
-
-    @cached_property
-    def _raisers(self) -> dict[str, list[tuple[str, float]]]:
-        raisers: dict[str, list[tuple[str, float]]] = {}
-        for row, stacks, _ in self.worn.values():
-            for scope, stat, amount in row.split_effects:
-                if stat == "amount_flat" and stacks.varies:
-                    self.world.notes.add(
-                        Kind.NOT_MODELLED,
-                        f"Not modelled: what {title(row.name)} adds to {title(scope)} while it is up.",
-                    )
-                elif stat == "amount_flat":
-                    raisers.setdefault(scope, []).append((row.name, amount))
-        return raisers
+    def _set(self) -> aura_set.AuraSet:
+        worn = [aura_set.Worn(row, stacks) for row, stacks, _ in self.worn.values()]
+        return aura_set.AuraSet(worn, self.condition, self.world.notes)
 
     def mattered(self, name: str) -> bool:
         """Whether something reads its effects, and it is ever up."""
@@ -160,12 +109,3 @@ class Bearer:
 
 
 STATES: tuple[str, ...] = ("below_35", "below_20", "low_health", "dead", "travelling", "in_charge_range")
-
-
-def _strongest(members: list[Effect]) -> Effect:
-    if len(members) == 1:
-        return members[0]
-    strongest = Stat(0, STRONGEST)
-    for source, amount, label, origin in members:
-        strongest.then(v.AT_LEAST if amount > 0 else v.AT_MOST, source, amount, label, origin)
-    return Effect(strongest, 1, STRONGEST)

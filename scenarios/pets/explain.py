@@ -6,11 +6,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...kernels import vocabulary as v
+from ..game.aura_set import STRONGEST
 from ..game.stat_chain import ONE, Line, Stat, apply, rounded_down
 from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
 from ..inputs.names import folded, title
 from .attacks import SWING, Attack, Formula
-from .aura_set import STRONGEST
 from .setup import Setup
 from .unit import Unit
 

@@ -1,11 +1,12 @@
 """Happiness during a fight, and its damage factor."""
 
 from ...kernels import vocabulary as v
+from ..game.pet_stats import happiness_factor, starting_happiness
 from ..game.schema import Pet
-from ..game.stat_chain import Stat, reaches
+from ..game.stat_chain import Stat
 from ..inputs.fields import to_ms
 from ..inputs.notes import Kind
-from .upkeep import mood, mood_lasts_s, starting_happiness
+from .upkeep import mood_lasts_s
 from .world import World
 
 
@@ -14,13 +15,7 @@ class Happiness:
 
     def __init__(self, world: World, pet: Pet, key: str) -> None:
         self.world, self.rules = world, world.rules
-        value = starting_happiness(pet, self.rules, key)
-        if self.rules.always_happy:
-            if value < self.rules.happy_from:
-                world.notes.add(
-                    Kind.UNUSED, f"Under these rules a pet is always happy, so {key}.happiness is not used."
-                )
-            value = self.rules.most_happiness
+        value = starting_happiness(pet, self.rules, world.notes, key)
         scenario = world.scenario
         lasts_s = min(mood_lasts_s(value, self.rules, in_combat) for in_combat in (True, False))
         changes = (
@@ -31,12 +26,7 @@ class Happiness:
         )
 
     def factor(self) -> Stat:
-        rules = self.rules
-        factor = Stat(rules.unhappy_factor, f"Happiness ({mood(self.value.value, rules)})", "pet.happiness")
-        factor.plus(reaches(self.value, rules.content_from), rules.content_factor - rules.unhappy_factor)
-        factor.plus(reaches(self.value, rules.happy_from), rules.happy_factor - rules.content_factor)
-        factor.is_atom = True
-        return factor
+        return happiness_factor(self.value, self.rules)
 
     def changing(self, amount: Stat) -> list[v.Proc]:
         if not self.value.varies:

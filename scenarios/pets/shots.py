@@ -4,12 +4,12 @@ from functools import cached_property
 
 from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
+from ..game.pet_stats import hasted
 from ..game.stat_chain import ONE, ZERO, Effect, Stat
 from ..inputs.errors import ScenarioError
 from ..timeline.builder import NO_RESIST
 from .attack_tables import average_resist, base_chances, partial_resist
 from .attacks import Attack, Formula, Odds, armor_constant
-from .stats import hasted
 from .unit import Unit
 
 NORMAL_SPEED_S = 2.8

@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING, Any
 
 from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
+from ..game.pet_stats import PetStats
 from ..game.schema import Pet
+from ..game.spell_stats import SpellStats, swing_of
+from ..game.spellbook import Spellbook
 from ..game.stat_chain import ONE, Stat, all_of, lacks
 from ..inputs.fields import to_ms
 from ..inputs.names import title
 from ..inputs.notes import Kind
 from ..timeline.builder import CARRIER, NO_DOT, NO_USAGE, Phase, stream
-from .attacks import Attack, Attacks, swing_of
+from .attacks import Attack, Attacks
 from .aura_set import Bearer
 from .happiness import Happiness
 from .presence import Life
 from .procs import Triggers
-from .spellbook import Spellbook
-from .stats import PetStats, hasted
 from .target import Target
 from .world import World
 
@@ -42,8 +43,27 @@ class Unit:
         self.bearer.others.append(target)
         self.bearer.wear_always(self.family)
         world.disclose(self.family)
-        self.stats = PetStats(world, pet, self.family, self.bearer, key)
-        self.spellbook = Spellbook(world, pet, self.family, key)
+        scenario = world.scenario
+        self.stats = PetStats(
+            world.catalog,
+            pet,
+            scenario.owner,
+            self.bearer.effects,
+            world.notes,
+            key=key,
+            as_last_read=self._as_last_read,
+        )
+        self.spellbook = Spellbook(
+            world.catalog,
+            pet,
+            scenario.owner,
+            world.owner_level,
+            world.notes,
+            key=key,
+            builds={str(tree): build for tree, build in scenario.builds.items()},
+            cooldowns=scenario.cooldowns,
+            left_out=world.left_out,
+        )
         self.happiness = Happiness(world, pet, key) if self.family.has_happiness else None
         self.life = Life(self)
         self.hunter: Hunter | None = None
@@ -53,6 +73,24 @@ class Unit:
     def all_attacks(self) -> dict[str, Attack]:
         """Its hunter's too."""
         return self.attacks | (self.hunter.attacks if self.hunter else {})
+
+    def _as_last_read(self, power: Stat) -> Stat:
+        draft = self.world.draft
+        held = draft.variable(power.value, power.label)
+        held.follows = power
+        reread = draft.proc(v.SET_STAT, draft.row(held), source=power)
+        draft.every(to_ms(self.world.rules.owner_reread_s), [reread], start_ms=0)
+        return held
+
+    def _pool(self) -> v.Pool:
+        family, cap, gain = self.family, self.stats.resource_cap, self.stats.resource_per_tick
+        if gain.varies:
+            self.world.notes.add(
+                Kind.NOT_MODELLED,
+                f"Not modelled: changes to the rate at which {family.resource} returns during the fight.",
+            )
+        pause_ms, present = to_ms(family.resource_pause_s), self.world.draft.row(self.life.present)
+        return v.Pool(cap, max(gain.value, 0), to_ms(family.resource_tick_s), pause_ms, present)
 
     def bearer_of(self, spell: Spell) -> Bearer:
         return self.target if spell.on == "target" else self.bearer
@@ -87,11 +125,10 @@ class Unit:
 
     def enter_fight(self) -> None:
         draft, rules, spells = self.world.draft, self.world.rules, list(self.spellbook.spells.values())
-        self._builder = Attacks(
-            self.stats, self.bearer, self.target, self.happiness.factor() if self.happiness else ONE
-        )
+        self._spells = SpellStats(self.stats, self.happiness.factor() if self.happiness else ONE)
+        self._builder = Attacks(self.stats, self._spells, self.target)
         self.pool = len(draft.pools)
-        draft.pools.append(self.stats.pool(self.life.present))
+        draft.pools.append(self._pool())
         self.triggers = Triggers(self)
         if self.hunter:
             self.hunter.open_mana()
@@ -147,36 +184,27 @@ class Unit:
         if spell.refund_pct:
             refund = {"amount": spell.refund_pct / 100, "on": v.MISS | v.DODGE | v.PARRY}
             procs.append(
-                self.world.draft.proc(v.GAIN_RESOURCE, self.pool, source=self._cost(spell), needs=ONE, **refund)
+                self.world.draft.proc(v.GAIN_RESOURCE, self.pool, source=self._spells.cost(spell), needs=ONE, **refund)
             )
         return procs
-
-    def _cost(self, spell: Spell) -> Stat:
-        cost = spell.cost + spell.cost_pct_base * self.stats.base.mana // 100
-        return Stat(cost).scaled_by(self.bearer.effects("cost_pct", spell.all_tags)).at_least(0) if cost else Stat(0)
 
     def _cast_ms(self, spell: Spell) -> Stat:
         if self.family.swings:
             self.world.notes.add(
                 Kind.NOT_MODELLED, f"Not modelled: the pet's swings pausing while it casts {title(spell.name)}."
             )
-        cast_ms = Stat(1000 * spell.cast_s).plus_each(self.bearer.effects("cast_s", spell.all_tags), 1000).at_least(1)
-        return hasted(cast_ms, self.bearer.effects("cast_speed_pct"))
+        return self._spells.cast_ms(spell)
 
     def _cooldown_ms(self, spell: Spell) -> int:
-        if not spell.cooldown_s:
-            return 0
-        flat, percentages = (self.bearer.effects(stat, spell.all_tags) for stat in ("cooldown_s", "cooldown_pct"))
-        if any(effect.source.varies for effect in flat + percentages):
+        cooldown_s = self._spells.cooldown_s(spell)
+        if cooldown_s.varies:
             self.world.notes.add(
                 Kind.NOT_MODELLED, f"Not modelled: changes to the cooldown of {title(spell.name)} during the fight."
             )
-        before, after = (flat, []) if self.world.rules.flat_cooldowns_first else ([], flat)
-        cooldown_s = Stat(spell.cooldown_s).plus_each(before).scaled_by(percentages).plus_each(after)
         return min(to_ms(max(cooldown_s.value, 0)), v.NEVER_MS)
 
     def _usage(self, spell: Spell) -> v.Usage:
-        draft, rules, life, cost = self.world.draft, self.world.rules, self.life, self._cost(spell)
+        draft, rules, life, cost = self.world.draft, self.world.rules, self.life, self._spells.cost(spell)
         if cost.value > draft.pools[self.pool].cap:
             self.world.notes.add(
                 Kind.ADVICE, f"{title(spell.name)} costs more {self.family.resource} than the pet can hold."
@@ -185,7 +213,7 @@ class Unit:
         needs = all_of(ready, self.bearer.condition(spell))
         if rules.waits_for_auras and spell.waits_for_aura and spell.has_aura:
             needs = all_of(needs, lacks(self.bearer_of(spell).worn[spell.name].stacks, spell.max_stacks))
-        gcd_ms = Stat(to_ms(spell.gcd_s + self.family.reaction_s) if spell.gcd_s else 0)
+        gcd_ms = Stat(to_ms(self._spells.gcd_s(spell)))
         if spell.cast_s:
             gcd_ms.then(v.AT_LEAST, self._cast_ms(spell))  # Nothing else is begun during a cast.
         return NO_USAGE._replace(

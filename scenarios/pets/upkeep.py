@@ -3,31 +3,14 @@
 import math
 
 from ..game.pet_rows import Family
+from ..game.pet_stats import mood as mood
 from ..game.rules import Rules
-from ..game.schema import Pet
 from ..inputs.errors import ScenarioError
 
 # WorldObject::CanDetectStealthOf. A pet's stealth is 150 at rank 1 and 300 at level 60; 5 a level is assumed.
 STEALTH_PER_LEVEL, LEAST_STEALTH = 5, 150
 BASE_DETECTION, YD_PER_POINT, MOST_YD = 30, 0.3, 30
 COMBAT_REACH_YD = 1.5
-
-
-def starting_happiness(pet: Pet, rules: Rules, key: str) -> float:
-    """`happy` is the maximum; the other words are the middle of their bands."""
-    named = {
-        "happy": rules.most_happiness,
-        "content": (rules.content_from + rules.happy_from) / 2,
-        "unhappy": rules.content_from / 2,
-    }
-    value = named[pet.happiness] if isinstance(pet.happiness, str) else pet.happiness
-    if value > rules.most_happiness:
-        raise ScenarioError(f"{key}.happiness", f"should be at most {rules.most_happiness:.0f}, not {value:.0f}.")
-    return value
-
-
-def mood(happiness: float, rules: Rules) -> str:
-    return "unhappy" if happiness < rules.content_from else "content" if happiness < rules.happy_from else "happy"
 
 
 def mood_lasts_s(happiness: float, rules: Rules, in_combat: bool) -> float:

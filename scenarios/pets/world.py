@@ -5,17 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..game import spellbook
 from ..game.catalog import Catalog
+from ..game.combat import BOSS_LEVEL, BOSS_LEVEL_GAP, Defender
 from ..game.database import GameData
 from ..game.pet_rows import Row, Spell
 from ..inputs.fields import to_ms
-from ..inputs.names import title
 from ..inputs.notes import Kind, Notes
 from ..timeline.builder import Draft
 from .schema import Scenario
-
-BOSS_LEVEL = 83
-BOSS_LEVEL_GAP = 3
 
 
 class Labels(NamedTuple):
@@ -39,30 +37,23 @@ class World:
         self.owner_level = scenario.owner.level or scenario.pet.level
         self.target_level = scenario.target.level or scenario.pet.level + BOSS_LEVEL_GAP
         self.target_is_boss = self.target_level == BOSS_LEVEL if scenario.target.boss is None else scenario.target.boss
+        self.defender = Defender(self.target_level, self.target_is_boss, scenario.target.humanoid)
         self.labels = Labels({}, {}, set(), set())
         self.left_out: dict[str, None] = {}  # Spells that these rules do not model.
         self.notes = Notes()
         self.target_armor = self._target_armor()
 
     def disclose(self, row: Row) -> None:
-        if row.assumption:
-            self.notes.add(Kind.ASSUMPTION, f"Assumption, {title(row.name)}: {row.assumption}")
-        if row.not_modelled:
-            self.notes.add(Kind.NOT_MODELLED, f"Not modelled, {title(row.name)}: {row.not_modelled}")
+        spellbook.disclose(row, self.notes)
 
     def brought_by(self, spell: Spell, names: Iterable[str] | None = None) -> list[Spell]:
-        """At the same rank, where they have as many."""
-        if not (names := spell.brings if names is None else names):
-            return []
-        names = [self.catalog.spell_name(name, f"{spell.name}.brings") for name in names]
-        return [self.catalog.spell(name, min(spell.rank, self.catalog.ranks(name))) for name in names]
+        return spellbook.brought_by(self.catalog, spell, names)
 
     def applied_with(self, spell: Spell) -> list[Spell]:
-        """An aura and those that are part of it. What an ability brings comes only with knowing it."""
-        return [spell, *([] if spell.is_used else self.brought_by(spell))]
+        return spellbook.applied_with(self.catalog, spell)
 
     def level_gap(self, attacker_level: int) -> int:
-        return BOSS_LEVEL_GAP if self.target_is_boss else self.target_level - attacker_level
+        return self.defender.level_gap(attacker_level)
 
     def _target_armor(self) -> float:
         if self.scenario.target.armor is not None:

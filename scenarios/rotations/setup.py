@@ -14,6 +14,7 @@ from ..game.class_rows.enemies import Creature, Encounter, Group
 from ..game.class_rows.profiles import Sheet
 from ..game.class_rows.words import SCHOOLS
 from ..game.class_tuning import names_row
+from ..game.combat import armor_constant
 from ..game.conditions import both
 from ..game.database import GameData
 from ..game.documents import Document, names_pet_row
@@ -23,7 +24,6 @@ from ..inputs.names import title
 from ..inputs.overrides import overridden
 from ..inputs.unused_tuning import idle_notes
 from ..pets.attack_tables import average_resist, base_chances
-from ..pets.attacks import armor_constant
 from ..pets.schema import Scenario
 from ..pets.world import World
 from ..skirmish.packing import PackedSkirmish, pack

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from ..game.class_rows.effects import Effect
 from ..game.class_rows.profiles import ClassRow, Sheet
+from ..game.combat import armor_constant
 from ..game.conditions import ALWAYS
-from ..pets.attacks import armor_constant
 from .character import Character, Held
 
 ATTRIBUTES = ("strength", "agility", "stamina", "intellect", "spirit")

@@ -127,7 +127,7 @@ def _translated(unit: Unit, trainer: Trainer, size: float) -> Summon:
         odds = _odds(unit, swing, factor)
         held += [Held(SWING, Effect(effect=kind, value=value, to=("auto_attack",))) for kind, value in odds.items()]
         held.append(Held(SWING, Effect(effect="haste_pct", value=haste_pct, to=("melee",))))
-    expertise = family.base_expertise + stats.from_owner_hit(family.expertise_per_owner_hit)
+    expertise = stats.expertise
     sheet = Sheet(
         attack_power=max(stats.attack_power.value, 0) * size,
         spell_power=stats.spell_power.value * size,

@@ -8,7 +8,7 @@ from typing import Any
 from ....kernels import vocabulary as v
 from ....kernels.skirmish import vocabulary as s
 from ...game.class_rows.abilities import Ability
-from ...pets.attacks import armor_constant
+from ...game.combat import armor_constant
 from ...skirmish import specs
 from ...skirmish.specs import FOREVER_S, ONCE, Boost, Cost, Effect
 from ..character import Held

@@ -1,8 +1,8 @@
 """Reading the files that users hand in, as editors and Windows really save them."""
 
-import codecs
 import io
 import json
+import math
 import os
 import re
 import stat
@@ -11,6 +11,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+import charset_normalizer
 
 from .errors import ScenarioError, blamed_on, shown
 from .names import snake
@@ -24,38 +26,25 @@ _LARGEST_WHOLE = 10**100
 _WITHOUT_WAITING = getattr(os, "O_NONBLOCK", 0)
 # tomllib takes time and memory that grow as the square of a key's parts.
 _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){50}""")
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# A TOML value that starts with a letter, and is not one of TOML's own words.
+_BARE_WORD = re.compile(r"""^[ \t]*+[\w."-]++[ \t]*+=[ \t\[]*+(?!(?:true|false|inf|nan)\b)[^\W\d]""", re.MULTILINE)
+# Left to choose among all encodings, the library takes short Western texts for Big5 or Central European ones.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_NOT_TEXT = "is not a text file; save it as plain text in UTF-8."
 
 
-def encoding_of(start: bytes) -> str:
-    """The encoding of a file that begins with these bytes, if it is one of Unicode's."""
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    if 0 in start[:2]:
-        return "utf-16-le" if start[0] else "utf-16-be"
-    return "utf-8-sig"
-
-
-def decoded(content: bytes) -> str:
-    """Text with plain newlines. What is not Unicode is taken as Western Windows text."""
-    try:
-        text = content.decode(encoding_of(content))
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
-    if "\0" in text:
-        raise ScenarioError("", "is not a text file; save it as plain text in UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").lstrip("\ufeff").rstrip("\x1a")
+def as_text(content: bytes) -> charset_normalizer.CharsetMatch:
+    """Bytes as text: `str()` of the answer is the text, and `.encoding` is what it was saved in."""
+    # The default threshold refuses what does not read like prose, such as a short table with a name in capitals.
+    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf).best()
+    if match is None:
+        raise ScenarioError("", _NOT_TEXT)
+    return match
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[io.BufferedReader]:
-    """A file, or a pipe that something is writing to. Anything else might never end."""
+    """Opens a file, or a pipe that something is writing to. Anything else might never end."""
     try:
         with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _WITHOUT_WAITING)) as file:
             if _WITHOUT_WAITING:
@@ -72,12 +61,17 @@ def opened(path: Path) -> Iterator[io.BufferedReader]:
 
 
 def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
+    """The text of a file of at most `largest` bytes, with plain newlines and plain spaces."""
     with blamed_on(str(path)):
         with opened(path) as file:
             content = file.read(largest + 1)
         if len(content) > largest:
             raise ScenarioError("", f"is larger than {largest // 1_000_000} MB, the limit for such a file.")
-        return decoded(content)
+        text = str(as_text(content))
+        if "\0" in text:
+            raise ScenarioError("", _NOT_TEXT)
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    return text.lstrip("\ufeff").rstrip("\x1a")  # Windows tools add a byte order mark, and some a final Ctrl-Z.
 
 
 def read_document(path: Path) -> dict[str, Any]:
@@ -87,7 +81,7 @@ def read_document(path: Path) -> dict[str, Any]:
 
 
 def parse_document(text: str, as_json: bool = False, deepest: int = DEEPEST) -> dict[str, Any]:
-    """TOML, or JSON if it says so or looks it."""
+    """Parses TOML, or JSON if `as_json` is true or the text starts with a brace."""
     as_json = as_json or text.lstrip().startswith("{")
     if not as_json and _ENDLESS_KEY.search(text):
         raise _too_deep(deepest)
@@ -98,9 +92,8 @@ def parse_document(text: str, as_json: bool = False, deepest: int = DEEPEST) -> 
     except ScenarioError:
         raise
     except ValueError as error:
-        raise ScenarioError(
-            "", f"is not valid {'JSON' if as_json else 'TOML'}: {error}. {_cure(text, error)}"
-        ) from None
+        language = "JSON" if as_json else "TOML"
+        raise ScenarioError("", f"is not valid {language}: {error}. {_syntax_cure(text, error)}") from None
     if not isinstance(document, dict):
         raise ScenarioError("", 'should hold one object, such as {"pet": {"family": "cat"}}.')
     check_size(document, deepest)
@@ -108,9 +101,9 @@ def parse_document(text: str, as_json: bool = False, deepest: int = DEEPEST) -> 
 
 
 def check_size(document: Mapping[Any, Any], deepest: int = DEEPEST) -> None:
-    """Bounds what later steps have to walk through, and to quote."""
+    """Refuses a document that is too large or too deep for later steps to walk through, and to quote."""
 
-    def values(node: Any, depth: int) -> int:
+    def count_values(node: Any, depth: int) -> int:
         if depth > deepest:
             raise _too_deep(deepest)
         if isinstance(node, int) and abs(node) > _LARGEST_WHOLE:
@@ -118,13 +111,13 @@ def check_size(document: Mapping[Any, Any], deepest: int = DEEPEST) -> None:
         if isinstance(node, Mapping):
             check_keys(node)
             node = list(node.values())
-        return 1 + sum(values(item, depth + 1) for item in node) if isinstance(node, list | tuple) else 1
+        return 1 + sum(count_values(item, depth + 1) for item in node) if isinstance(node, list | tuple) else 1
 
     if len(document) > MOST_VALUES:
         raise ScenarioError("", f"holds more than {MOST_VALUES:,} keys; remove some.")
     check_keys(document)
     for key, section in document.items():
-        if values(section, 1) > MOST_VALUES and snake(str(key)) != "sweep":
+        if count_values(section, 1) > MOST_VALUES and snake(str(key)) != "sweep":
             raise ScenarioError(str(key), f"holds more than {MOST_VALUES:,} values; remove some.")
 
 
@@ -138,14 +131,14 @@ def _too_deep(deepest: int) -> ScenarioError:
     return ScenarioError("", f"nests more than {deepest} levels deep, which no key needs.")
 
 
-def _cure(text: str, error: ValueError) -> str:
+def _syntax_cure(text: str, error: ValueError) -> str:
     if "“" in text or "”" in text:
         return 'Replace curly quotes with straight ones (").'
     if text.lstrip().startswith("```"):
         return "Remove the ``` lines around it."
     if isinstance(error, json.JSONDecodeError):
         return "JSON allows no comments and no comma before a closing bracket." if text.strip() else "It is empty."
-    if "Invalid value" in str(error):
+    if _BARE_WORD.search(text):
         return 'Put text in quotes, as in family = "cat", and write true and false in lower case.'
     return "Correct that line."
 

@@ -73,7 +73,19 @@ def test_the_real_ghoul():
     }
 
 
-@pytest.mark.parametrize(("encoding", "ending"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", " \r\n\r\n")])
+@pytest.mark.parametrize("zeros", [0, 101, 10_000])
+@pytest.mark.parametrize("cut", range(52, 56))
+def test_damage_at_the_start_spoils_no_other_line(tmp_path, zeros, cut):
+    line = SWING.replace("Rex, [b]", "Волк").encode() + b"\n"
+    (tmp_path / "log.txt").write_bytes(bytes(zeros) + line[:cut] + b"\n" + 3 * line)
+    log = read_log(tmp_path / "log.txt")
+    assert (log.pets[0].name, log.pets[0].damage, log.garbled) == ("Волк", 1200, 1)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "ending"),
+    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", " \r\n\r\n"), ("utf-16-le", "\n"), ("utf-16-be", "\r\n")],
+)
 def test_one_pet_across_summonings(logged, encoding, ending):
     report = audit(read_log(logged(SAMPLE, encoding, ending)))
     (pet,) = report["pets"]

@@ -69,6 +69,23 @@ def test_scenarios(tmp_path, source):
     assert plan(saved) == plan(tidy)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("name", ["Rex", "Löwe", "Bête féroce", "ÄÖÜ", "×2 ±5%"])
+def test_a_name_survives_every_encoding(tmp_path, name, encoding):
+    (tmp_path / "pet.toml").write_text(f'name = "{name}"\n[pet]\nfamily = "cat"\n', encoding, newline="\r\n")
+    assert read_document(tmp_path / "pet.toml").data == {"name": name, "pet": {"family": "cat"}}
+
+
+@pytest.mark.parametrize(
+    ("text", "cure"),
+    [("pet.family = cat", "in quotes"), ("[pet]\nbuffs = [kings]", "in quotes"), ("a = true\n[pet", "Correct that")],
+)
+def test_the_cure_for_bad_toml(tmp_path, text, cure):
+    (tmp_path / "pet.toml").write_text(text)
+    with pytest.raises(ScenarioError, match=cure):
+        read_document(tmp_path / "pet.toml")
+
+
 def test_a_match_config(tmp_path):
     tidy, saved = both_ways(tmp_path, extremes.match_config(1))
     assert plan(saved) == plan(tidy)

@@ -3,11 +3,12 @@
 import io
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from ...inputs.errors import ScenarioError
-from ...inputs.files import encoding_of, opened
+from ...inputs.files import as_text, opened
 
 LONGEST_LINE = 65_536  # Characters. The longest real lines, which list a player's gear, hold a few thousand.
 SWING = 0  # In place of a spell id.
@@ -22,17 +23,17 @@ _NOTICE = re.compile(
     rf"{_START}(COMBAT_LOG_VERSION|\w+_CHANGE|(ENCOUNTER|ARENA_MATCH|CHALLENGE_MODE)_\w+|COMBATANT_INFO|EMOTE|WORLD_\w+),",
     _FLAGS,
 )
-_BLOW = r"(\d{1,10}),%s-?\d+,\w+,(-?\d{1,10}),(\d{1,10}),(\d{1,10}),(1|nil),(1|nil),(?:1|nil)"
-_DAMAGE = re.compile(rf",{_BLOW % ''}$", _FLAGS)
+_DAMAGE_FIELDS = r"(\d{1,10}),%s-?\d+,\w+,(-?\d{1,10}),(\d{1,10}),(\d{1,10}),(1|nil),(1|nil),(?:1|nil)"
+_DAMAGE = re.compile(rf",{_DAMAGE_FIELDS % ''}$", _FLAGS)
 # Wrath Classic may put 16 fields about a unit first, and adds the amount before mitigation.
-_CLASSIC_DAMAGE = re.compile(rf"(?:(?:,[^,]*){{16}})?,{_BLOW % '-?[0-9]+,'}(?:,(?:1|nil|ST|AOE))?$", _FLAGS)
+_CLASSIC_DAMAGE = re.compile(rf"(?:(?:,[^,]*){{16}})?,{_DAMAGE_FIELDS % '-?[0-9]+,'}(?:,(?:1|nil|ST|AOE))?$", _FLAGS)
 _GAIN = re.compile(r",(\d{1,10}),-?\d+$")
 _CLASSIC_GAIN = re.compile(r"(?:(?:,[^,]*){16})?,(\d{1,10})(?:\.\d+)?,[\d.]+,-?\d+,\d+$")
 _MISS = re.compile(r",(MISS|DODGE|PARRY|BLOCK|ABSORB|RESIST|IMMUNE|EVADE|DEFLECT|REFLECT)\b", _FLAGS)
 _KINDS = {
-    "SWING_DAMAGE": "blow",  # SWING_DAMAGE_LANDED repeats it.
-    "SPELL_DAMAGE": "blow",
-    "RANGE_DAMAGE": "blow",
+    "SWING_DAMAGE": "damage",  # SWING_DAMAGE_LANDED repeats it.
+    "SPELL_DAMAGE": "damage",
+    "RANGE_DAMAGE": "damage",
     "SPELL_PERIODIC_DAMAGE": "tick",
     "SWING_MISSED": "miss",
     "SPELL_MISSED": "miss",
@@ -43,8 +44,13 @@ _KINDS = {
     "SPELL_AURA_REFRESH": "aura",
     "SPELL_SUMMON": "summon",
 }
-_PLAYER_CONTROLLED, _PET_OR_GUARDIAN = 0x100, 0x3000
-_ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!")
+# Bits of a unit's flags.
+_PLAYER_CONTROLLED = 0x100
+_PET_OR_GUARDIAN = 0x3000
+
+_SAMPLE_BYTES = 4096  # From the start of a log, to tell its encoding.
+_LINES_PER_REPORT = 20_000  # About a fifth of a second's reading.
+_ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!")  # How such files start.
 
 
 class Garbled(ValueError):
@@ -70,21 +76,38 @@ class Event(NamedTuple):
     absorbed: int = 0
 
 
-def lines(path: Path, progress: Callable[[int], None] | None = None) -> Iterator[str]:
-    """Of a line that is too long, only its start. `progress` is told the bytes read."""
+class _Details(NamedTuple):
+    """The fields of an event that follow its units and its spell."""
+
+    outcome: str = ""
+    amount: int = 0
+    blocked: int = 0
+    absorbed: int = 0
+
+
+def lines(path: Path, on_progress: Callable[[int], None] | None = None) -> Iterator[str]:
+    """The lines of a log, each cut to LONGEST_LINE. `on_progress` is told the bytes read now and then."""
     with opened(path) as file:
-        start = file.peek(4)[:4]
+        start = file.peek(_SAMPLE_BYTES)[:_SAMPLE_BYTES]
         if start.startswith(_ARCHIVES):
             raise ScenarioError("", "is an archive; unpack it, and name the text file within.")
-        # A crash can leave zeros at the start, which are no sign of UTF-16.
-        encoding = encoding_of(start) if any(start[:2]) else "utf-8"
-        text, continued, count = io.TextIOWrapper(file, encoding, errors="replace"), False, 0
-        while line := text.readline(LONGEST_LINE):
-            if not continued:
-                yield line.replace("\xa0", " ")
-            continued, count = not line.endswith("\n"), count + 1
-            if progress and count % 50_000 == 0 and file.seekable():
-                progress(file.tell())
+        text = io.TextIOWrapper(file, as_text(_undamaged(start)).encoding, errors="replace")
+        starts_a_line = True
+        for count, piece in enumerate(iter(partial(text.readline, LONGEST_LINE), ""), start=1):
+            if starts_a_line:
+                yield piece.removeprefix("\ufeff").replace("\xa0", " ")
+            starts_a_line = piece.endswith("\n")
+            if on_progress and count % _LINES_PER_REPORT == 0:
+                on_progress(file.tell() if file.seekable() else 0)
+
+
+def _undamaged(start: bytes) -> bytes:
+    """The start of a log, without what a crash leaves: runs of zeros, and names that are cut within a letter.
+
+    One such byte would rule out the log's true encoding. The times and event names that remain are enough to tell it.
+    """
+    sample = re.sub(rb"[\x80-\xff]", b"?", start).replace(b"\0\0", b"")
+    return sample[: len(sample) // 2 * 2]
 
 
 def _is_pet(guid: str, flags: str) -> bool:
@@ -93,7 +116,7 @@ def _is_pet(guid: str, flags: str) -> bool:
 
 
 def parse(line: str) -> Event | None:
-    """None for a line that says nothing about a pet. Raises Garbled."""
+    """The event on a line, or None if the line says nothing about a pet. Raises Garbled."""
     found = _EVENT.match(line)
     if found is None:
         if _NOTICE.match(line) or not line.strip(" \t\n\x1a\ufeff"):
@@ -102,33 +125,48 @@ def parse(line: str) -> Event | None:
     hours, minutes, seconds, event, guid, name, flags, classic, *rest = found.groups()
     other_guid, other_name, other_flags, _, spell_id, spell_name, tail = rest
     event = event.upper()
-    if (spell_id is None and event.startswith(("SPELL_", "RANGE_")) and event != "SPELL_ABSORBED") or tail.count(
-        '"'
-    ) % 2:
+    needs_spell = event.startswith(("SPELL_", "RANGE_")) and event != "SPELL_ABSORBED"
+    has_open_quote = tail.count('"') % 2 == 1
+    if (needs_spell and spell_id is None) or has_open_quote:
         raise Garbled
     if (kind := _KINDS.get(event)) is None:
         return None
-    details = _details(kind, tail.rstrip().replace(" ", ""), bool(classic))
-    by_pet, on_pet = _is_pet(guid, flags), _is_pet(other_guid, other_flags)
+    details = _details(kind, tail.rstrip().replace(" ", ""), is_classic=bool(classic))
+    by_pet = _is_pet(guid, flags)
+    on_pet = _is_pet(other_guid, other_flags)
     if not (by_pet or on_pet or kind == "summon"):
         return None
-    source, target = Unit(guid, name or "", by_pet), Unit(other_guid, other_name or "", on_pet)
-    time_s = 3600 * int(hours) + 60 * int(minutes) + float(seconds)
-    kind = "attack" if kind in ("blow", "miss") else kind
-    return Event(time_s, kind, source, target, int(spell_id or SWING), spell_name or "Melee", *details)
+    return Event(
+        time_s=3600 * int(hours) + 60 * int(minutes) + float(seconds),
+        kind="attack" if kind in ("damage", "miss") else kind,
+        source=Unit(guid, name or "", by_pet),
+        target=Unit(other_guid, other_name or "", on_pet),
+        spell_id=int(spell_id or SWING),
+        spell_name=spell_name or "Melee",
+        outcome=details.outcome,
+        amount=details.amount,
+        blocked=details.blocked,
+        absorbed=details.absorbed,
+    )
 
 
-def _details(kind: str, tail: str, classic: bool) -> tuple[str, int, int, int]:
-    """The outcome, the amount, and what was blocked and absorbed."""
-    if kind in ("blow", "tick"):
-        amount, _, blocked, absorbed, critical, glancing = _matched(_CLASSIC_DAMAGE if classic else _DAMAGE, tail)
-        outcome = "tick" if kind == "tick" else "crit" if critical == "1" else "glance" if glancing == "1" else "hit"
-        return outcome, int(amount), int(blocked), int(absorbed)
+def _details(kind: str, tail: str, is_classic: bool) -> _Details:
+    if kind in ("damage", "tick"):
+        amount, _, blocked, absorbed, critical, glancing = _matched(_CLASSIC_DAMAGE if is_classic else _DAMAGE, tail)
+        if kind == "tick":
+            outcome = "tick"
+        elif critical == "1":
+            outcome = "crit"
+        elif glancing == "1":
+            outcome = "glance"
+        else:
+            outcome = "hit"
+        return _Details(outcome=outcome, amount=int(amount), blocked=int(blocked), absorbed=int(absorbed))
     if kind == "miss":
-        return _matched(_MISS, tail)[0].lower(), 0, 0, 0
+        return _Details(outcome=_matched(_MISS, tail)[0].lower())
     if kind == "gain":
-        return "", int(_matched(_CLASSIC_GAIN if classic else _GAIN, tail)[0]), 0, 0
-    return "", 0, 0, 0
+        return _Details(amount=int(_matched(_CLASSIC_GAIN if is_classic else _GAIN, tail)[0]))
+    return _Details()
 
 
 def _matched(pattern: re.Pattern[str], tail: str) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from ...inputs.errors import ScenarioError, blamed_on
 from ...inputs.names import folded
@@ -20,9 +20,13 @@ _GARBLED_LISTED = 5
 _GARBLED_START = 10_000  # So many lines with none readable are no log.
 _DAY_S = 86_400
 
+Value = TypeVar("Value")
+
 
 @dataclass(slots=True)
 class Outcome:
+    """The totals of one spell's attacks that ended alike, such as its crits."""
+
     count: int = 0
     total: int = 0
     low: int = 0
@@ -31,15 +35,19 @@ class Outcome:
     prevented: int = 0  # Blocked and absorbed damage, which `total` leaves out.
 
     def add(self, event: Event) -> None:
-        self.low, self.high = min(self.low, event.amount) if self.count else event.amount, max(self.high, event.amount)
+        self.low = min(self.low, event.amount) if self.count else event.amount
+        self.high = max(self.high, event.amount)
         self.count += 1
         self.total += event.amount
-        self.blocks += bool(event.blocked or event.outcome == "block")
+        if event.blocked or event.outcome == "block":
+            self.blocks += 1
         self.prevented += event.blocked + event.absorbed
 
 
 @dataclass(slots=True)
 class Spell:
+    """The totals of one spell id, for one pet."""
+
     name: str
     outcomes: defaultdict[str, Outcome] = field(default_factory=lambda: defaultdict(Outcome))
     casts: int = 0
@@ -59,6 +67,8 @@ class Spell:
 
 @dataclass(slots=True)
 class Pet:
+    """The totals of one pet, over all its summonings."""
+
     name: str
     guid: str  # The first seen; it changes with each summoning.
     entry: int  # Its creature id, or 0 where the GUID does not hold it.
@@ -84,26 +94,29 @@ class Log:
     first_garbled: list[int] = field(default_factory=list)  # Line numbers.
 
 
-def read_log(path: Path, pet: str = "", target: str = "", progress: Callable[[int], None] | None = None) -> Log:
-    """`pet` (a name or a GUID) and `target` (a name) keep only the attacks of one and on the other."""
-    log, census = Log(str(path)), _Census(folded(pet), folded(target))
+def read_log(path: Path, pet: str = "", target: str = "", on_progress: Callable[[int], None] | None = None) -> Log:
+    """Reads a whole log into totals.
+
+    `pet`, a name or a GUID, keeps only that pet. `target`, a name, keeps only the attacks on such targets.
+    """
+    log = Log(source=str(path))
+    totals = _Totals(pet=folded(pet), target=folded(target))
     with blamed_on(log.source):
-        for line in lines(path, progress):
+        for line in lines(path, on_progress):
             log.lines += 1
             try:
                 if event := parse(line):
-                    census.add(event)
+                    totals.add(event)
             except Garbled:
                 log.garbled += 1
-                log.first_garbled += [log.lines] * (log.garbled <= _GARBLED_LISTED)
+                if log.garbled <= _GARBLED_LISTED:
+                    log.first_garbled.append(log.lines)
                 if log.garbled == log.lines == _GARBLED_START:
                     break
-        if not census.pets and 2 * log.garbled >= log.lines:
-            example = "4/14 11:52:30.761  SWING_DAMAGE,..."
-            raise ScenarioError(
-                "", f"is no combat log, whose lines read {example}; type /combatlog in the game to get one."
-            )
-    log.pets = sorted(filter(census.is_wanted, census.pets.values()), key=lambda each: -each.damage)
+        if not totals.pets and 2 * log.garbled >= log.lines:
+            problem = "is no combat log, whose lines read 4/14 11:52:30.761  SWING_DAMAGE,..."
+            raise ScenarioError("", f"{problem}; type /combatlog in the game to get one.")
+    log.pets = sorted(filter(totals.is_wanted, totals.pets.values()), key=lambda each: -each.damage)
     return log
 
 
@@ -113,14 +126,19 @@ def _identity(guid: str) -> tuple[str, int]:
         return guid[:12], 0
     parts = guid.split("-")
     if len(parts) == 7 and parts[5].isdecimal():
-        return parts[6][2:] if parts[0] == "PET" else "", int(parts[5])
+        pet_number = parts[6][2:] if parts[0] == "PET" else ""
+        return pet_number, int(parts[5])
     is_hex = len(guid) == 18 and not guid[6:12].strip("0123456789ABCDEF")
     return ("", int(guid[6:12], 16)) if is_hex else (guid, 0)
 
 
-class _Census:
+class _Totals:
+    """Adds each event to the totals of the pet that it concerns."""
+
     def __init__(self, pet: str, target: str) -> None:
-        self.pet, self.target, self.totals = pet, target, 0
+        self.pet = pet
+        self.target = target
+        self.entries = 0  # Pets, spells and targets that have a total.
         self.pets: dict[tuple[str, int, str], Pet] = {}
         # By whole GUID, since two Spirit Wolves are one pet here.
         self.owners: dict[str, str] = {}
@@ -136,9 +154,11 @@ class _Census:
         elif event.kind in ("gain", "aura"):
             if event.target.is_pet:
                 spell = self._spell(self._pet(event.target), event)
-                spell.auras += event.kind == "aura"
-                spell.gains += event.kind == "gain"
-                spell.gained += event.amount
+                if event.kind == "aura":
+                    spell.auras += 1
+                else:
+                    spell.gains += 1
+                    spell.gained += event.amount
         elif event.source.is_pet and event.kind == "cast":
             self._spell(self._pet(event.source), event).casts += 1
         elif event.source.is_pet and (not self.target or self.target == folded(event.target.name)):
@@ -149,21 +169,24 @@ class _Census:
         spell.outcomes[event.outcome].add(event)
         if event.kind == "tick":
             return
-        self._count(event.target.name not in pet.targets)
+        if event.target.name not in pet.targets:
+            self._count_entry()
         pet.targets[event.target.name] += 1
         if (gap_s := _gap_s(self.last_attack_s, event)) <= LONGEST_PAUSE_S:
-            pet.active_gaps, pet.active_s = pet.active_gaps + 1, pet.active_s + gap_s
+            pet.active_gaps += 1
+            pet.active_s += gap_s
             spell.active_uses += 1
         if event.spell_id == SWING and (gap_s := _gap_s(self.last_swing_s, event)) <= LONGEST_SWING_S:
-            pet.swing_gaps, pet.swing_gaps_s = pet.swing_gaps + 1, pet.swing_gaps_s + gap_s
+            pet.swing_gaps += 1
+            pet.swing_gaps_s += gap_s
 
     def _pet(self, unit: Unit) -> Pet:
         number, entry = _identity(unit.guid.upper())
         owner = self.owners.get(unit.guid, "")
-        key = number, entry, "" if number else owner
+        key = (number, entry, "" if number else owner)  # A guardian has no number, so its owner tells it apart.
         if key not in self.pets:
-            self._count(True)
-            self.pets[key] = Pet(unit.name, unit.guid, entry, owner)
+            self._count_entry()
+            self.pets[key] = Pet(name=unit.name, guid=unit.guid, entry=entry, owner=owner)
         pet = self.pets[key]
         pet.owner = pet.owner or owner
         if unit.name not in ("", "Unknown"):  # The client logs a unit before it has learnt its name.
@@ -172,17 +195,18 @@ class _Census:
 
     def _spell(self, pet: Pet, event: Event) -> Spell:
         if event.spell_id not in pet.spells:
-            self._count(True)
+            self._count_entry()
             pet.spells[event.spell_id] = Spell(event.spell_name)
         return pet.spells[event.spell_id]
 
-    def _count(self, is_new: bool) -> None:
-        self.totals += is_new
-        if self.totals > MOST_TOTALS:
+    def _count_entry(self) -> None:
+        self.entries += 1
+        if self.entries > MOST_TOTALS:
             raise ScenarioError("", f"holds more than {MOST_TOTALS:,} pets, spells and targets in all; split it.")
 
 
-def _remember(recent: dict[str, Any], guid: str, value: object) -> None:
+def _remember(recent: dict[str, Value], guid: str, value: Value) -> None:
+    """Stores a value by GUID, and forgets the older half of the GUIDs when they become too many."""
     if len(recent) >= _MOST_GUIDS:
         for old in list(recent)[: _MOST_GUIDS // 2]:
             del recent[old]
@@ -191,6 +215,7 @@ def _remember(recent: dict[str, Any], guid: str, value: object) -> None:
 
 
 def _gap_s(last_s: dict[str, float], event: Event) -> float:
+    """The time since this unit's last event in `last_s`, which it then replaces. A whole day for its first."""
     before = last_s.get(event.source.guid)
     _remember(last_s, event.source.guid, event.time_s)
     return _DAY_S if before is None else round(event.time_s - before, 4) % _DAY_S

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
@@ -30,9 +31,16 @@ _MOST_COEFFICIENT = 1000
 _MOST_JOINS = 4
 _NO_JOINS = "joins are not supported; name the rows in WHERE"
 _STEPS_PER_WRITE = 10
+_OLDER_COLUMN_COUNT = 10  # The pet_levelstats of older cores has no damage columns.
+
+# sqlglot logs a warning for syntax that it passes over, which our report says instead. Only our own are dropped.
+_PARSING = threading.local()
+logging.getLogger("sqlglot").addFilter(lambda _: not getattr(_PARSING, "active", False))
 
 
 class Change(NamedTuple):
+    """What one statement did to one table."""
+
     schema: Schema
     rows: dict[Key, tuple[Row | None, Row | None]]  # Before and after.
     columns: frozenset[str]  # Those that it assigns.
@@ -45,7 +53,7 @@ class Database:
         self.evaluator = Evaluator(column_name)
 
     def set_variables(self, text: str) -> None:
-        """One that cannot be worked out becomes unknown, which matters only if a statement then reads it."""
+        """Runs a SET. A variable that cannot be worked out becomes unknown, which matters only if it is then read."""
         variables = self.evaluator.variables
         unknown = {name.lower() for name in re.findall(r"@(\w+)\s*:?=", text)}
         with suppress(NotUnderstood, RecursionError):
@@ -64,7 +72,7 @@ class Database:
             self.evaluator.variables.pop(name.lower(), None)
 
     def execute(self, text: str) -> Change | None:
-        """None if the statement writes to another table."""
+        """Runs one statement, and gives its change, or None if it writes to a table that is not modelled."""
         try:
             return self._execute(text)
         except RecursionError:
@@ -72,8 +80,11 @@ class Database:
 
     def _execute(self, text: str) -> Change | None:
         replaces = bool(_REPLACE.match(text))  # sqlglot does not parse REPLACE, which is written like INSERT.
-        text = _TABLE_OPTIONS.sub(")", text) if text[:6].upper() == "CREATE" else text
-        tree = _parsed(_HINTS.sub(r"\1\2", "INSERT" + text[7:] if replaces else text))
+        if replaces:
+            text = "INSERT" + text[len("REPLACE") :]
+        elif text[: len("CREATE")].upper() == "CREATE":
+            text = _TABLE_OPTIONS.sub(")", text)
+        tree = _parsed(_HINTS.sub(r"\1\2", text))
         if not isinstance(tree, exp.Insert | exp.Update | exp.Delete | exp.TruncateTable | exp.Drop | exp.Create):
             raise NotUnderstood("only INSERT, REPLACE, UPDATE, DELETE and TRUNCATE are replayed")
         if isinstance(tree, exp.Drop | exp.Create) and tree.args.get("kind") != "TABLE":
@@ -84,41 +95,47 @@ class Database:
         if (schema := SCHEMAS.get(table.name.lower())) is None:
             return None
         _refuse_clauses(tree)
-        rows, columns, clashes = self.tables[schema.name], schema.columns, list[Key]()
+        rows = self.tables[schema.name]
+        columns = schema.columns
+        clashes: list[Key] = []
         writes: Writes
         if isinstance(tree, exp.Insert):
             writes, clashes = self._insert(schema, tree)
         elif isinstance(tree, exp.Create):
             defined = tuple(column_name(column.name) for column in tree.find_all(exp.ColumnDef))
-            if defined not in (columns, columns[:10]) or tree.expression:
+            if defined not in (columns, columns[:_OLDER_COLUMN_COUNT]) or tree.expression:
                 raise NotUnderstood("its columns are not AzerothCore's, so rows without a column list may be misread")
             writes = {}
         elif isinstance(tree, exp.Update):
-            writes, columns = self._update(schema, tree), tuple(_assignments(schema, tree.expressions))
+            writes = self._update(schema, tree)
+            columns = tuple(_assignments(schema, tree.expressions))
         else:
             writes = dict.fromkeys(self._matching(schema, tree))
         self.evaluator.spend(_STEPS_PER_WRITE * len(writes))
         changed = {key: (rows.get(key), row) for key, row in writes.items()}
         for key, row in writes.items():
             rows.pop(key, None)
-            rows.update({} if row is None else {key: row})
-        return Change(schema, changed, frozenset(columns), [] if replaces else clashes)
+            if row is not None:
+                rows[key] = row
+        return Change(schema=schema, rows=changed, columns=frozenset(columns), clashes=[] if replaces else clashes)
 
     def _matching(self, schema: Schema, tree: Any) -> list[Key]:
-        rows, where = self.tables[schema.name], tree.args.get("where")
+        """The keys of the rows that a statement's WHERE selects."""
+        rows = self.tables[schema.name]
+        where = tree.args.get("where")
         keys = list(rows)
         self.evaluator.spend(len(keys) // 20)
         if where is None:
             return keys
         for column in where.find_all(exp.Column):
             _column(schema, column.name)
-        for name, value in self._pinned(where.this):
+        for name, value in self._fixed_columns(where.this):
             if name in schema.key:
                 place = schema.key.index(name)
                 keys = [key for key in keys if key[place] == value]
         return [key for key in keys if self.evaluator.value(where.this, rows[key])]
 
-    def _pinned(self, condition: Any) -> Iterator[tuple[str, Decimal]]:
+    def _fixed_columns(self, condition: Any) -> Iterator[tuple[str, Decimal]]:
         """The columns that a condition fixes, which spares trying it on every row."""
         condition = condition.unnest()
         for part in condition.flatten() if isinstance(condition, exp.And) else [condition]:
@@ -127,7 +144,8 @@ class Database:
                     yield column_name(part.this.name), self.evaluator.value(part.expression, {})
 
     def _update(self, schema: Schema, tree: exp.Update) -> Writes:
-        rows, assignments = self.tables[schema.name], _assignments(schema, tree.expressions)
+        rows = self.tables[schema.name]
+        assignments = _assignments(schema, tree.expressions)
         matched = self._matching(schema, tree)
         writes: Writes = dict.fromkeys(matched)
         for key in matched:
@@ -139,7 +157,7 @@ class Database:
         return writes
 
     def _assigned(self, schema: Schema, row: Row, assignments: Mapping[str, Any], source: Row | None = None) -> Row:
-        """Without a `source` row to read, each assignment sees those before it, as in MySQL."""
+        """A row after assignments. Without a `source` row to read, each sees those before it, as in MySQL."""
         row = dict(row)
         for column, node in assignments.items():
             try:
@@ -153,19 +171,21 @@ class Database:
         return row
 
     def _insert(self, schema: Schema, tree: exp.Insert) -> tuple[Writes, list[Key]]:
-        rows, conflict = self.tables[schema.name], tree.args.get("conflict")
+        """The rows that an INSERT writes, and the keys that it found taken."""
+        rows = self.tables[schema.name]
+        conflict = tree.args.get("conflict")
         named = [_column(schema, name.name) for name in tree.this.expressions]
         writes: Writes = {}
         clashes = []
         for nodes, source in self._sources(tree.expression):
-            # Older cores have no damage columns.
-            columns = named or (schema.columns[:10] if len(nodes) == 10 else schema.columns)
+            is_older = len(nodes) == _OLDER_COLUMN_COUNT
+            columns = named or (schema.columns[:_OLDER_COLUMN_COUNT] if is_older else schema.columns)
             if len(nodes) != len(columns):
                 raise NotUnderstood(f"a row has {len(nodes)} values for {len(columns)} columns")
             blank = dict.fromkeys((c for c in schema.columns if c not in schema.key), Decimal(0))
-            kept = {} if named else {column for column in schema.columns if column not in columns}
+            unknown = set() if named else {column for column in schema.columns if column not in columns}
             row = self._assigned(schema, blank, dict(zip(columns, nodes, strict=True)), source)
-            row = {column: value for column, value in row.items() if column not in kept}
+            row = {column: value for column, value in row.items() if column not in unknown}
             key = _key(schema, row)
             present = writes.get(key, rows.get(key))
             if present is not None and conflict:
@@ -197,8 +217,7 @@ class Database:
 
 def _parsed(text: str) -> Any:
     _refuse_slow_shapes(without_strings(text))
-    logger = logging.getLogger("sqlglot")  # It warns of syntax that it passes over; the report says so instead.
-    was_disabled, logger.disabled = logger.disabled, True
+    _PARSING.active = True
     try:
         trees = sqlglot.parse(text, read="mysql")
     except RecursionError:
@@ -207,7 +226,7 @@ def _parsed(text: str) -> Any:
         near = next((each.get("highlight") for each in getattr(error, "errors", ())), "")
         raise NotUnderstood("it is not valid SQL" + (f" near {shown(near)}" if near else "")) from None
     finally:
-        logger.disabled = was_disabled
+        _PARSING.active = False
     if len(trees) != 1 or trees[0] is None:
         raise NotUnderstood("it is not one statement")
     if any(each is None for node in trees[0].walk() for each in node.expressions):
@@ -216,8 +235,9 @@ def _parsed(text: str) -> Any:
 
 
 def _refuse_slow_shapes(code: str) -> None:
-    """sqlglot backtracks on these, in time that doubles with each level."""
-    if max(accumulate(1 if bracket == "(" else -1 for bracket in re.findall(r"[()]", code)), default=0) > DEEPEST:
+    """Refuses deep brackets and many joins, on which sqlglot backtracks in time that doubles with each level."""
+    depths = accumulate(1 if bracket == "(" else -1 for bracket in re.findall(r"[()]", code))
+    if max(depths, default=0) > DEEPEST:
         raise NotUnderstood(f"its brackets nest too deeply; use at most {DEEPEST} levels")
     if re.search(r"[\[{]", code):
         raise NotUnderstood("it is not valid SQL for MySQL, which has no square or curly brackets")
@@ -250,9 +270,17 @@ def _assignments(schema: Schema, nodes: list[Any]) -> dict[str, Any]:
 
 
 def _stored(schema: Schema, column: str, value: Decimal) -> Decimal:
-    whole = schema.whole or column in schema.key
-    value = round_half_up(value) if whole else value
-    lowest, highest = (0, 2**32 if column in schema.key else LARGEST) if whole else (-LARGEST, _MOST_COEFFICIENT)
+    """A value as its column holds it."""
+    lowest: float
+    highest: float
+    if column in schema.key:
+        value = round_half_up(value)
+        lowest, highest = 0, 2**32
+    elif schema.whole:
+        value = round_half_up(value)
+        lowest, highest = 0, LARGEST
+    else:
+        lowest, highest = -LARGEST, _MOST_COEFFICIENT
     if not lowest <= value <= highest:
         raise NotUnderstood(f"{column} would be {float(value):g}, which is out of range")
     return value

@@ -58,7 +58,9 @@ _OPERANDS = ("this", "expression", "low", "high", "decimals")
 
 @dataclass
 class Evaluator:
-    column: Callable[[str], str]  # A column's usual name.
+    """Works out expressions on rows, and counts its steps so that no patch takes endless time."""
+
+    column: Callable[[str], str]  # Gives a column's usual name.
     variables: dict[str, Decimal] = field(default_factory=dict)
     incoming: Mapping[str, Decimal] = field(default_factory=dict)  # What VALUES(column) reads.
     steps: int = 0
@@ -108,7 +110,8 @@ class Evaluator:
     def _branch(self, case: exp.Case, row: Mapping[str, Decimal]) -> Any:
         for branch in case.args["ifs"]:
             test = self.value(branch.this, row)
-            if test == self.value(case.this, row) if case.this else test:
+            is_taken = (test == self.value(case.this, row)) if case.this else bool(test)
+            if is_taken:
                 return branch.args["true"]
         return case.args.get("default")
 

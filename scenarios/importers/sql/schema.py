@@ -12,10 +12,10 @@ class Schema(NamedTuple):
 
 
 BONUSES = Schema(
-    "spell_bonus_data",
-    ("entry",),
-    ("entry", "direct_bonus", "dot_bonus", "ap_bonus", "ap_dot_bonus", "comments"),
-    {
+    name="spell_bonus_data",
+    key=("entry",),
+    columns=("entry", "direct_bonus", "dot_bonus", "ap_bonus", "ap_dot_bonus", "comments"),
+    fields={
         "direct_bonus": "sp_coefficient",
         "dot_bonus": "tick_sp_coefficient",
         "ap_bonus": "ap_coefficient",
@@ -24,10 +24,13 @@ BONUSES = Schema(
     whole=False,
 )
 LEVELS = Schema(
-    "pet_levelstats",
-    ("creature_entry", "level"),
-    ("creature_entry", "level", "hp", "mana", "armor", "str", "agi", "sta", "inte", "spi", "min_dmg", "max_dmg"),
-    {
+    name="pet_levelstats",
+    key=("creature_entry", "level"),
+    columns=(
+        *("creature_entry", "level"),
+        *("hp", "mana", "armor", "str", "agi", "sta", "inte", "spi", "min_dmg", "max_dmg"),
+    ),
+    fields={
         "hp": "health",
         "mana": "mana",
         "armor": "armor",
@@ -49,4 +52,5 @@ Key = tuple[int, ...]
 
 
 def column_name(written: str) -> str:
+    """AzerothCore's name for a column, which other cores may spell differently."""
     return _OTHER_CORES.get(written.lower(), written.lower())

@@ -10,6 +10,8 @@ _BETWEEN = re.compile(r"[\s;]*")
 
 
 class Piece(NamedTuple):
+    """The text of one statement."""
+
     line: int
     text: str  # Without its comments.
     cut: bool  # A quote or a comment in it is never closed.
@@ -24,18 +26,23 @@ def _tokens(delimiter: str) -> re.Pattern[str]:
 
 
 def split(script: str) -> Iterator[Piece]:
-    tokens, parts = _tokens(";"), list[str]()
-    position = counted = 0
+    tokens = _tokens(";")
+    parts: list[str] = []  # Of the statement that is being read.
+    position = 0
+    counted_to = 0  # The position that `line` is of.
     line = 1
     while position < len(script):
         if not parts:
             position = _BETWEEN.match(script, position).end()  # type: ignore[union-attr]
-            line, counted = line + script.count("\n", counted, position), position
+            line += script.count("\n", counted_to, position)
+            counted_to = position
             if command := _DELIMITER.match(script, position):
-                tokens, position = _tokens(command[1]), command.end()
+                tokens = _tokens(command[1])
+                position = command.end()
                 continue
             if script.startswith("--", position):  # Between statements, the client needs no space after it.
-                position = script.find("\n", position) % (len(script) + 1)
+                line_end = script.find("\n", position)
+                position = len(script) if line_end < 0 else line_end
                 continue
         token = tokens.search(script, position)
         if token is None or token["cut"]:
@@ -55,4 +62,5 @@ def split(script: str) -> Iterator[Piece]:
 
 
 def without_strings(text: str) -> str:
+    """A statement with its strings emptied, so that a search finds only SQL. Quoted names stay."""
     return re.sub(_QUOTED, lambda quoted: quoted[0] if quoted[0][0] == "`" else "''", text, flags=re.DOTALL)

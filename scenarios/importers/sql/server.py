@@ -24,7 +24,7 @@ _WEAPON = ("min_dmg", "max_dmg")
 
 
 class Subject(NamedTuple):
-    """A rank of an ability, or a level of a kind of pet."""
+    """A row of the server's that is modelled: a rank of an ability, or a level of a kind of pet."""
 
     schema: Schema
     key: Key
@@ -32,7 +32,7 @@ class Subject(NamedTuple):
     number: int  # The rank or the level.
     values: dict[str, float]  # By column, for those that the server reads.
     fallback: Key  # The row that the server turns to when this one is missing.
-    in_dump: bool
+    in_dump: bool  # Whether AzerothCore's base dump has the row.
     is_magic: bool = False
     is_weapon_strike: bool = False
 
@@ -50,16 +50,20 @@ class Subject(NamedTuple):
     def moved(self, values: Mapping[str, float]) -> list[str]:
         """The columns that differ. A weapon's two bounds go together, as neither holds without the other."""
         columns = [column for column, value in values.items() if value != self.values[column]]
-        return list(dict.fromkeys([*columns, *(_WEAPON if set(columns) & set(_WEAPON) else ())]))
+        if set(columns) & set(_WEAPON):
+            columns += [column for column in _WEAPON if column not in columns]
+        return columns
 
     def row(self) -> dict[str, Decimal]:
-        numbers = (
-            dict.fromkeys(self.schema.fields, 0.0) | self.values | dict(zip(self.schema.key, self.key, strict=True))
-        )
+        """The row as the base dump has it."""
+        key = dict(zip(self.schema.key, self.key, strict=True))
+        numbers = dict.fromkeys(self.schema.fields, 0.0) | self.values | key
         return {column: Decimal(str(value)) for column, value in numbers.items()}
 
 
 class Reading(NamedTuple):
+    """The numbers that the server uses for one row, and what a reviewer should know about them."""
+
     values: dict[str, float]
     remark: str = ""
     sure: bool = True
@@ -84,12 +88,18 @@ def _subjects(catalog: Catalog) -> Iterator[Subject]:
                 stats = catalog.level_stats(family, level, "")
                 values = {column: getattr(stats, LEVELS.fields[column]) for column in columns}
                 yield Subject(
-                    LEVELS, (entry, level), name, level, values, (entry, level - 1), entry not in _NOT_IN_THE_DUMP
+                    schema=LEVELS,
+                    key=(entry, level),
+                    name=name,
+                    number=level,
+                    values=values,
+                    fallback=(entry, level - 1),
+                    in_dump=entry not in _NOT_IN_THE_DUMP,
                 )
 
 
 def creature_entries(catalog: Catalog) -> dict[str, int]:
-    """By the family that the others of its entry are like."""
+    """Each creature entry, by the name of the family that the entry's other families are like."""
     rows = catalog.families.rows
     return {name: row["creature_entry"] for name, row in rows.items() if row.get("creature_entry")}
 
@@ -99,9 +109,16 @@ def _rank(spell: Spell, first: Spell) -> Subject:
         column: field for column, field in BONUSES.fields.items() if (spell.ticks if "dot" in column else spell.has_hit)
     }
     values = {column: getattr(spell, field) for column, field in used.items()}
-    kinds = {"is_magic": spell.school != "physical", "is_weapon_strike": bool(spell.weapon_pct)}
     return Subject(
-        BONUSES, (spell.spell_id,), spell.name, spell.rank, values, (first.spell_id,), any(values.values()), **kinds
+        schema=BONUSES,
+        key=(spell.spell_id,),
+        name=spell.name,
+        number=spell.rank,
+        values=values,
+        fallback=(first.spell_id,),
+        in_dump=any(values.values()),
+        is_magic=spell.school != "physical",
+        is_weapon_strike=bool(spell.weapon_pct),
     )
 
 
@@ -139,6 +156,6 @@ def _stats(subject: Subject, rows: Rows) -> Reading:
     values = {column: float(row.get(column, value)) for column, value in subject.values.items()}
     if "min_dmg" in values:  # Unit::CalculateDamage swaps bounds that are the wrong way round.
         values |= zip(_WEAPON, sorted(values[column] for column in _WEAPON), strict=True)
-    return Reading(
-        values, "" if found == level else "is left with no row or no health, so the server reads the level below"
-    )
+    if found < level:
+        return Reading(values, "is left with no row or no health, so the server reads the level below")
+    return Reading(values)

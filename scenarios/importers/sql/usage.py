@@ -10,11 +10,13 @@ from ...game.pet_rows import Family, Spell
 from ...game.tuning import locate_tuning
 from ...inputs.errors import ScenarioError
 from ...pets.setup import resolve
-from ...rotations import setup as encounter
 from ...rotations.character import Character
+from ...rotations.setup import resolve as resolve_rotation
 from .coverage import concerns
 from .schema import BONUSES, LEVELS
 from .server import Subject, subjects
+
+TUNING = "tuning."  # How a key under [tuning] starts, in any letter case.
 
 Place = tuple[str, str, str]  # What a tuning key names: a row, a part of it and a field.
 
@@ -48,20 +50,25 @@ class _Pet(NamedTuple):
 
 
 def uses(document: Document, overrides: Mapping[str, Any], server_keys: Container[str]) -> list[Use]:
-    """Those of these numbers that its pets use. An arena's pets have tables of their own, and use none."""
-    reader = {"run": _of_pets, "rotation": _of_summons}.get(document.command)
-    return list({use.key: use for use in reader(document, overrides, server_keys)}.values()) if reader else []
+    """The numbers among `server_keys` that a scenario's pets use."""
+    if document.command == "run":
+        found = _of_pets(document, overrides, server_keys)
+    elif document.command == "rotation":
+        found = _of_summons(document, overrides, server_keys)
+    else:
+        return []  # An arena's pets have tables of their own.
+    return list({use.key: use for use in found}.values())
 
 
 def _of_pets(document: Document, overrides: Mapping[str, Any], server_keys: Container[str]) -> Iterator[Use]:
     setup = resolve(document, overrides)
     for unit in setup.units:
-        pet = _Pet(unit.family, unit.pet.level, [attack.spell for attack in unit.attacks.values()])
+        pet = _Pet(family=unit.family, level=unit.pet.level, spells=[attack.spell for attack in unit.attacks.values()])
         yield from _used_by(pet, setup.catalog, setup.scenario.tuning, overrides, server_keys)
 
 
 def _of_summons(document: Document, overrides: Mapping[str, Any], server_keys: Container[str]) -> Iterator[Use]:
-    setup = encounter.resolve(document, overrides)
+    setup = resolve_rotation(document, overrides)
     catalog = setup.catalog
     tuning = setup.scenario.tuning
     summons = (member.character for member in setup.roster.members if member.owner is not None)
@@ -73,14 +80,15 @@ def _as_pet(summon: Character, catalog: Catalog) -> _Pet:
     family = catalog.any_family(summon.name)
     names = [name for name in catalog.spells.rows if name.rpartition(".")[2] in summon.abilities]
     spells = (catalog.spell_at(name, summon.level) for name in names if concerns(catalog, family, name))
-    return _Pet(family, summon.level, [spell for spell in spells if spell])
+    return _Pet(family=family, level=summon.level, spells=[spell for spell in spells if spell])
 
 
 def _used_by(
     pet: _Pet, catalog: Catalog, tuning: Iterable[str], overrides: Iterable[str], server_keys: Container[str]
 ) -> Iterator[Use]:
     tuned = _places(catalog, tuning)
-    overridden = _places(catalog, (key[7:] for key in map(str, overrides) if key.lower().startswith("tuning.")))
+    tuning_overrides = (key for key in map(str, overrides) if key.lower().startswith(TUNING))
+    overridden = _places(catalog, (key[len(TUNING) :] for key in tuning_overrides))
     for subject, row, lineage in _rows_read(pet, catalog):
         for column in (column for column in subject.values if subject.tuning_key(column) in server_keys):
             field = subject.schema.fields[column]
@@ -88,7 +96,8 @@ def _used_by(
             names = [name for name in lineage if name == subject.name or (name, subject.part, field) in tuned]
             key = f"tuning.{(names or lineage)[-1]}.{subject.part}.{field}"
             places = {(name, part, field) for name in lineage for part in ("", subject.part)}
-            yield Use(subject, column, getattr(row, field), key, not places.isdisjoint(overridden))
+            is_overridden = not places.isdisjoint(overridden)
+            yield Use(subject=subject, column=column, value=getattr(row, field), key=key, is_overridden=is_overridden)
 
 
 def _rows_read(pet: _Pet, catalog: Catalog) -> Iterator[tuple[Subject, Any, list[str]]]:
@@ -103,6 +112,6 @@ def _rows_read(pet: _Pet, catalog: Catalog) -> Iterator[tuple[Subject, Any, list
 def _places(catalog: Catalog, keys: Iterable[str]) -> set[Place]:
     places = set()
     for key in keys:
-        with suppress(ScenarioError):  # One of a class's.
+        with suppress(ScenarioError):  # The key is of a class's row, and not of a pet's.
             places.add(locate_tuning(catalog.spells, catalog.families, key))
     return places

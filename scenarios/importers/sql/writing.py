@@ -12,19 +12,21 @@ from ...inputs.names import title
 from ...pets.schema import check
 from .schema import BONUSES, LEVELS
 from .server import Subject, creature_entries, subjects
-from .usage import uses
+from .usage import TUNING, Place, uses
 
 
 def as_sql(tuning: Mapping[str, float], document: Mapping[str, Any], game: GameData) -> str:
+    """The SQL for these keys, with or without `tuning.` in front. Raises ScenarioError for one that it cannot hold."""
     catalog = Catalog(game)
     keyed = {_prefixed(catalog, key): value for key, value in tuning.items()}
-    scenario = check(Document(dict(document), "", "", game), keyed)
+    scenario = check(Document(data=dict(document), source="", name="", game=game), keyed)
     Catalog(game, scenario.customisation())  # Refuses a value that the scenario could not hold.
     assigned: dict[tuple[str, tuple[int, ...]], tuple[Subject, dict[str, float]]] = {}
     # A key for one rank wins over one for all of them, as in a scenario.
     for key in sorted(keyed, key=lambda key: key.count(".")):
         for subject, column in _targets(catalog, key):
-            assigned.setdefault((subject.schema.name, subject.key), (subject, {}))[1][column] = float(keyed[key])
+            _, values = assigned.setdefault((subject.schema.name, subject.key), (subject, {}))
+            values[column] = float(keyed[key])
     ranks = [(subject, values) for subject, values in assigned.values() if subject.schema is BONUSES]
     levels = [_update(subject, values) for subject, values in assigned.values() if subject.schema is LEVELS]
     return "\n".join(["-- Written by petbalance, for AzerothCore's world database.", *_replace(ranks), *levels, ""])
@@ -42,7 +44,10 @@ def check_start(keys: Iterable[str], document: Document, overrides: Mapping[str,
 
 
 def _prefixed(catalog: Catalog, key: str) -> str:
-    return key if key.lower().startswith("tuning.") else _as_tuning(catalog, key)
+    if key.lower().startswith(TUNING):
+        return key
+    _located(catalog, key)  # Refuses a key that is not one of tuning, such as pet.level.
+    return TUNING + key
 
 
 def _inexpressible(key: str) -> ScenarioError:
@@ -52,16 +57,16 @@ def _inexpressible(key: str) -> ScenarioError:
     return ScenarioError(key, f"cannot be written as SQL, since the server does not read it from these tables; {cure}")
 
 
-def _as_tuning(catalog: Catalog, key: str) -> str:
+def _located(catalog: Catalog, key: str) -> Place:
     try:
-        locate_tuning(catalog.spells, catalog.families, key)
+        return locate_tuning(catalog.spells, catalog.families, key)
     except ScenarioError:
         raise _inexpressible(key) from None
-    return f"tuning.{key}"
 
 
 def _targets(catalog: Catalog, key: str) -> list[tuple[Subject, str]]:
-    name, part, field = locate_tuning(catalog.spells, catalog.families, _as_tuning(catalog, key[7:])[7:])
+    """The server's rows that a key under `tuning.` sets, each with its column."""
+    name, part, field = _located(catalog, key[len(TUNING) :])
     entries = creature_entries(catalog)
     if part.startswith("level") and name not in entries:
         for shared in entries.keys() & catalog.families.lineage(name):
@@ -80,7 +85,7 @@ def _targets(catalog: Catalog, key: str) -> list[tuple[Subject, str]]:
 
 
 def _replace(ranks: list[tuple[Subject, dict[str, float]]]) -> list[str]:
-    """DELETE and INSERT, which is the custom, and works whether or not the rank has a row."""
+    """A DELETE and an INSERT for these ranks. That is the custom, and works whether or not a rank has a row."""
     if not ranks:
         return []
     rows = []

@@ -15,22 +15,34 @@ from ...pets.schema import Scenario
 from .export import Export, Options, Player, cooldown_delay_s, spaced
 
 # Places in a target's `stats`.
-_ARMOR, _BLOCK_VALUE, _RESISTANCES = 20, 24, slice(29, 34)
+_ARMOR = 20
+_BLOCK_VALUE = 24
+_RESISTANCES = slice(29, 34)
+
 _BOSS_LEVEL = 83
 _BLOODLUST_EVERY_S = 600
+_SHATTERING_THROW_LASTS_S = 10
+_SHATTERING_THROW_EVERY_S = 300
+_MOST_SHATTERING_THROWS = 30
+# The specs whose pet is not a choice.
 _ONE_PET = {"deathknight": "ghoul", "enhancement_shaman": "spirit_wolves", "shadow_priest": "shadowfiend"}
 # The same talent, for pets that walk and pets that fly. wowsims has only the second and the third.
 _TWINS = {"dive": "dash", "charge": "swoop"}
 
 
 class Conversion:
+    """One export as a scenario, `document`, and in `left_out` a sentence on each thing that is not carried over."""
+
     def __init__(self, export: Export, game: GameData) -> None:
         self.game = game
-        self.export, self.player, self.names = export, export.player, self.game.table("wowsims")
+        self.export = export
+        self.player = export.player
+        self.names = game.table("wowsims")  # Our names for wowsims' buffs, glyphs and talents.
         self.family, self.options = _pet_of(export.player, game)
         self.left_out = ["Gear, enchants, gems and the owner's consumables, with their procs and set bonuses."]
         self.build = self._owner_build()
-        fight, delay_s = self._fight(), self._delay_s()
+        fight = self._fight()
+        delay_s = self._cooldown_delay_s()
         self.document: dict[str, Any] = {
             "format": FORMAT,
             "description": f"A {title(self.family.name)}, imported from wowsims",
@@ -45,19 +57,27 @@ class Conversion:
 
     def totals(self) -> list[str]:
         """The owner's keys that this pet's damage rests on, which an export does not hold."""
-        family, keys = self.family, [self.family.owner_power, "hit_pct"]
-        keys += ["stamina"] * (family.owner_class == "hunter") + ["haste_pct"] * family.inherits_haste
-        keys += ["intellect"] * bool(family.inherited_intellect_pct) + ["stamina"] * ("demonic_knowledge" in self.build)
-        keys += ["crit_pct"] * ("improved_demonic_tactics" in self.build)
+        family = self.family
+        keys = [family.owner_power, "hit_pct"]
+        if family.owner_class == "hunter":
+            keys.append("stamina")
+        if family.inherits_haste:
+            keys.append("haste_pct")
+        if family.inherited_intellect_pct:
+            keys.append("intellect")
+        if "demonic_knowledge" in self.build:
+            keys.append("stamina")
+        if "improved_demonic_tactics" in self.build:
+            keys.append("crit_pct")
         return [f"owner.{key}" for key in keys]
 
     def _owner_build(self) -> talents.Build:
-        digits, owner_class = self.player.talents_string, self.family.owner_class
+        digits = self.player.talents_string
+        owner_class = self.family.owner_class
         if digits.strip("0123456789-"):
             raise ScenarioError("player.talentsString", "should hold only digits and dashes; export it again.")
-        return talents.read_build(
-            self.game, digits, owner_class, tuple(talents.class_talents(self.game, owner_class)), "player.talentsString"
-        )
+        known = tuple(talents.class_talents(self.game, owner_class))
+        return talents.read_build(self.game, digits, owner_class, known, "player.talentsString")
 
     def _owner(self) -> dict[str, Any]:
         ids = [str(item) for item in self.player.glyphs.values() if item]
@@ -66,18 +86,21 @@ class Conversion:
             self.left_out.append(f"Glyphs that do not act on the pet's damage: items {', '.join(others)}.")
         race = folded(self.player.race).removeprefix("race")
         race = next((name for name in self.game.table("owners")["races"] if folded(name) == race), race)
-        return ({"race": race} if race not in ("", "unknown") else {}) | {"glyphs": glyphs, "talents": self.build}
+        owner: dict[str, Any] = {} if race in ("", "unknown") else {"race": race}
+        return owner | {"glyphs": glyphs, "talents": self.build}
 
     def _pet(self) -> dict[str, Any]:
-        export, consumes = self.export, self.player.consumes
-        is_late = self.family.lasts_s is not None
+        export = self.export
+        consumes = self.player.consumes
+        is_summoned_late = self.family.lasts_s is not None
         settings = {**export.raid_buffs, **export.party_buffs, **self.player.buffs}
-        timed = {"bloodlust", "shatteringthrows"}
-        lacking = set(map(folded, self.names["late_summons"]["lack"])) if is_late else set()
+        timed = {"bloodlust", "shatteringthrows"}  # These become events.
+        lacking = set(map(folded, self.names["late_summons"]["lack"])) if is_summoned_late else set()
         buffs = self._auras({key: on for key, on in settings.items() if folded(key) not in timed | lacking}, "buffs")
         if lacking & {folded(key) for key, on in settings.items() if on}:
             self.left_out.append("Buffs cast before the pull, which a later summon misses in wowsims too.")
-        buffs += self._auras({consumes.pet_food: folded(consumes.pet_food) not in ("", "petfoodunknown")}, "food")
+        if folded(consumes.pet_food) not in ("", "petfoodunknown"):
+            buffs += self._auras({consumes.pet_food: 1}, "food")
         if consumes.pet_scroll_of_agility or consumes.pet_scroll_of_strength:
             self.left_out.append("The pet's own scrolls.")
         if self.family.name == "ghoul" and "master_of_ghouls" not in self.build:
@@ -92,17 +115,24 @@ class Conversion:
         build = {}
         for written, rank in self.options.pet_talents.items():
             if rank and (name := known.get(folded(written))):
-                build[_TWINS[name] if name not in own and _TWINS.get(name) in own else name] = rank
+                if name not in own and _TWINS.get(name) in own:
+                    name = _TWINS[name]
+                build[name] = rank
             elif rank:
                 self.left_out.append(f"The unknown pet talent {written}.")
         return build
 
     def _auras(self, settings: Mapping[str, int], table: str) -> list[str]:
+        """Our auras for the settings that are on. Each has a form for each strength, such as plain and talented."""
         forms = {folded(key): [value] if isinstance(value, str) else value for key, value in self.names[table].items()}
         chosen = {key: strength for key, strength in settings.items() if strength}
         if others := [title(spaced(key)) for key in chosen if folded(key) not in forms]:
             self.left_out.append(f"{table.capitalize()} with no counterpart for a pet: {', '.join(others)}.")
-        return [forms[folded(key)][:strength][-1] for key, strength in chosen.items() if folded(key) in forms]
+        auras = []
+        for key, strength in chosen.items():
+            if by_strength := forms.get(folded(key)):
+                auras.append(by_strength[min(strength, len(by_strength)) - 1])
+        return auras
 
     def _fight(self) -> dict[str, Any]:
         encounter = self.export.encounter
@@ -127,7 +157,7 @@ class Conversion:
             self.left_out.append("The target, which the export lacks: the default boss stands in.")
             return {"debuffs": debuffs}
         first = targets[0]
-        stats = [*first.stats, *[0.0] * _RESISTANCES.stop]
+        stats = [*first.stats, *[0.0] * _RESISTANCES.stop]  # An export may leave out the zeros at the end.
         unmatched = {
             "The differences between targets: all are like the first.": any(each != first for each in targets),
             f"Targets beyond the first {MAX_TARGETS}.": len(targets) > MAX_TARGETS,
@@ -146,7 +176,7 @@ class Conversion:
             "debuffs": debuffs,
         }
 
-    def _delay_s(self) -> float:
+    def _cooldown_delay_s(self) -> float:
         delay_s = cooldown_delay_s(self.player.rotation)
         timing = "cooldowns start at the pull" if not delay_s else f"cooldowns start at {delay_s:g} s, as in it"
         self.left_out.append(f"The owner's rotation; {timing}.")
@@ -162,8 +192,9 @@ class Conversion:
         if settings.get("bloodlust"):
             again = {"every_s": _BLOODLUST_EVERY_S} if length_s > _BLOODLUST_EVERY_S else {}
             yield {"at_s": delay_s, "apply": "bloodlust"} | again
-        for throw in range(min(settings.get("shatteringthrows", 0), 30)):  # One after another, each for 10 s.
-            yield {"at_s": delay_s + 10 * throw, "apply": "shattering_throw", "every_s": 300}
+        for throw in range(min(settings.get("shatteringthrows", 0), _MOST_SHATTERING_THROWS)):
+            at_s = delay_s + throw * _SHATTERING_THROW_LASTS_S  # One after another.
+            yield {"at_s": at_s, "apply": "shattering_throw", "every_s": _SHATTERING_THROW_EVERY_S}
         if (uptime := self.options.pet_uptime) and uptime < 1:
             yield {"at_s": round(uptime * length_s, 3), "dismiss": True}
 

@@ -18,12 +18,10 @@ _STRENGTHS = {"false": 0, "true": 1, "missing": 0, "regular": 1, "improved": 2}
 
 
 def _strength(value: Any) -> Any:
-    """0 is off, 1 on and 2 talented. For some settings it is a count."""
-    return (
-        _STRENGTHS.get(folded(str(value)).removeprefix("tristateeffect"), value)
-        if isinstance(value, str | bool)
-        else value
-    )
+    """A setting as a number: 0 is off, 1 on and 2 talented. For some settings it is a count."""
+    if not isinstance(value, str | bool):
+        return value
+    return _STRENGTHS.get(folded(str(value)).removeprefix("tristateeffect"), value)
 
 
 def spaced(name: str) -> str:
@@ -35,6 +33,8 @@ Settings = dict[Text, Annotated[Whole, BeforeValidator(_strength), Field(ge=0)]]
 
 
 class _Message(Table):
+    """A protobuf message. Its keys may be in any spelling, and those that are not read are ignored."""
+
     model_config = ConfigDict(extra="ignore")
 
     @model_validator(mode="before")
@@ -118,7 +118,7 @@ def read_export(path: Path) -> Export:
 
 
 def cooldown_delay_s(rotation: Any) -> float | None:
-    """When its step that autocasts cooldowns first may run, if that rests on the time alone."""
+    """When a rotation first lets cooldowns be autocast. None unless that rests on the time alone."""
     text = re.sub(r"\s", "", json.dumps(rotation, sort_keys=True)).lower()
     step = '{"autocastothercooldowns":{}'
     seconds = r'{"const":{"val":"([0-9]{1,4}(?:\.[0-9]{1,3})?)s?"}}'

@@ -16,9 +16,10 @@ from ..runtime.pet_model import provenance
 from ..runtime.tally import BAND_TIMELINES, RunTally
 from ..scenarios.game.database import GameData
 from ..scenarios.game.documents import ScenarioLike, read_scenario
+from ..scenarios.inputs.notes import texts
 from ..scenarios.inputs.overrides import with_options
+from ..scenarios.inputs.unused_tuning import unused_tuning_notes
 from ..scenarios.pets.setup import Setup, resolve
-from ..scenarios.pets.unused_tuning import idle_tuning_notes
 from ..scenarios.sweeps.schema import MOST_CELL_TIMELINES
 
 
@@ -55,7 +56,7 @@ class RunJob:
 
     def run(self, context: Context) -> Result:
         source = provenance(self.setup)
-        notes = [*idle_tuning_notes(self.setup), *source.notes]
+        notes = [*texts(unused_tuning_notes(self.setup)), *source.notes]
         count = self._planned_count(context)
         tally = self._new_tally(count, context)  # Before any compiling, as it may refuse the count.
         engine.warm_up()

@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 from ..kernels.skirmish import vocabulary as s
 from ..reports.common.provenance import Provenance
 from ..scenarios.arena import config, lineup
-from ..scenarios.arena.unused_tuning import idle_tuning_notes
+from ..scenarios.arena.tuned_match import TunedMatch
 from ..scenarios.game.documents import Document
 from ..scenarios.inputs.names import snake
+from ..scenarios.inputs.notes import Note, texts
+from ..scenarios.inputs.unused_tuning import unused_tuning_notes
 from ..scenarios.skirmish.packing import PackedSkirmish, pack
 from .models import Sample
 from .provenance import versions
@@ -58,19 +60,16 @@ class ArenaModel:
     @property
     def provenance(self) -> Provenance:
         arena, asked = self.arena, self.arena.config
-        facts = {
-            f"Team {number}": ", ".join(me.name.split(" ", 2)[2] for me in self.roster if me.team == number)
-            for number in (1, 2)
-        }
+        facts = {f"Team {number}": ", ".join(me.label for me in self.roster if me.team == number) for number in (1, 2)}
         facts["Time limit"] = f"{asked.max_duration_secs:g} s"
         if asked.tuning:
             facts["Tuning"] = ", ".join(f"{key} = {value:g}" for key, value in asked.tuning.items())
-        notes = [*self._idle_notes, *arena.notes]
+        notes = texts([*self._unused_tuning, *arena.notes])
         return Provenance(arena.name, arena.document(), asked.random_seed, versions(arena.game), facts, notes, "")
 
     @functools.cached_property
-    def _idle_notes(self) -> list[str]:
-        return idle_tuning_notes([self.arena])
+    def _unused_tuning(self) -> list[Note]:
+        return unused_tuning_notes(TunedMatch(self.arena))
 
     @property
     def notes(self) -> list[str]:

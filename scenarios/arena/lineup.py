@@ -19,43 +19,61 @@ _PLAYERS_BEFORE_PETS = "not it_is(pet) or (it_health_pct < below_pct and self_te
 
 
 class Combatant(NamedTuple):
-    name: str
+    """A player or a pet in a match."""
+
+    label: str  # Within its team, such as "Mage (2)".
     team: int  # 1 or 2.
     slot: int
     kind: str
 
     @property
+    def name(self) -> str:
+        return f"Team {self.team} {self.label}"
+
+    @property
     def is_pet(self) -> bool:
         return self.slot >= FIRST_PET_SLOT
 
+    @property
+    def player_slot(self) -> int:
+        """Its own slot, or a pet's owner's."""
+        return self.slot % FIRST_PET_SLOT
+
 
 def roster(arena: Arena) -> list[Combatant]:
-    """In the order of the skirmish's units: by team, with pets after players."""
-    found = []
+    """Everyone in a match, in the order of the skirmish's units: by team, with pets after players."""
+    everyone = []
     for number, team in enumerate(arena.teams, 1):
         seen = Counter[str]()
         for slot in team.slots:
             member = team.members[slot % FIRST_PET_SLOT]
             kind = member.pet if slot >= FIRST_PET_SLOT else member.kind
             seen[kind] += 1
-            suffix = f" ({seen[kind]})" if seen[kind] > 1 else ""
-            found.append(Combatant(f"Team {number} {title(kind)}{suffix}", number, slot, kind))
-    return found
+            label = f"{title(kind)} ({seen[kind]})" if seen[kind] > 1 else title(kind)
+            everyone.append(Combatant(label=label, team=number, slot=slot, kind=kind))
+    return everyone
 
 
 def skirmish(arena: Arena, skips: bool = True) -> specs.Skirmish:
-    tables, everyone = arena.tables, roster(arena)
-    rules, orb_s = tables.rules, tables.abilities[ORB_AURA].duration_s
-    orbs = [
-        specs.Pickup(ORB_AURA, orb_s, 0, side * rules.orbs_z_yd, rules.orb_radius_yd, rules.orbs_at_s)
-        for side in (1, -1)
-    ]
+    """Describes a match for the packer. Without `skips`, the kernel takes every step, even where nothing happens."""
+    everyone = roster(arena)
     return specs.Skirmish(
-        [_unit(arena, combatant, everyone) for combatant in everyone],
-        abilities.auras(tables),
-        _rules(rules, arena.config.max_duration_secs, skips),
-        orbs,
+        units=[_unit(arena, combatant, everyone) for combatant in everyone],
+        auras=abilities.auras(arena.tables),
+        rules=_rules(arena.tables.rules, arena.config.max_duration_secs, skips),
+        pickups=[_orb(arena.tables, side) for side in (1, -1)],
         key_flags=("priest",),
+    )
+
+
+def _orb(tables: Tables, side: int) -> specs.Pickup:
+    return specs.Pickup(
+        aura=ORB_AURA,
+        duration_s=tables.abilities[ORB_AURA].duration_s,
+        x=0,
+        z=side * tables.rules.orbs_z_yd,
+        radius=tables.rules.orb_radius_yd,
+        at_s=tables.rules.orbs_at_s,
     )
 
 
@@ -84,7 +102,7 @@ def _rules(rules: Rules, limit_s: float, skips: bool) -> s.Rules:
 
 
 def _stats(row: Unit, owner: Unit) -> dict[str, float]:
-    """A pet's are fixed by its owner's before any buff."""
+    """A unit's stats. A pet's are fixed by those that its owner has before any buff."""
     return {
         "max_health": row.health or (owner.health or 0) * (row.health_pct_of_owner or 0) / 100,
         "speed": row.speed,
@@ -94,53 +112,70 @@ def _stats(row: Unit, owner: Unit) -> dict[str, float]:
     }
 
 
-def _place(rules: Rules, me: Combatant) -> tuple[float, float]:
-    x = rules.start_x_yd + rules.pet_behind_yd * me.is_pet
-    z = rules.slot_spacing_yd * (me.slot % FIRST_PET_SLOT - 1) + rules.pet_aside_yd * me.is_pet
-    return -x if me.team == 1 else x, z
+def _starting_place(rules: Rules, me: Combatant) -> tuple[float, float]:
+    x = rules.start_x_yd
+    z = rules.slot_spacing_yd * (me.player_slot - 1)
+    if me.is_pet:
+        x += rules.pet_behind_yd
+        z += rules.pet_aside_yd
+    return (-x if me.team == 1 else x), z
 
 
 def _lines(tables: Tables, row: Unit, line: Line, member: Member, enemies: dict[int, str]) -> Iterator[specs.Line]:
+    """The lines that one entry of a priority list stands for: for curses, one for each enemy."""
     thresholds = tuple(row.thresholds.items())
     when = [clause for text in line.when for clause in parse_condition(text, thresholds)]
     if line.use == "$curses":
-        yield from (specs.Line(curse, enemies[at], when) for at, curse in enumerate(member.curses) if at in enemies)
+        for slot, curse in enumerate(member.curses):
+            if slot in enemies:
+                yield specs.Line(curse, on=enemies[slot], when=when)
         return
     name = member.opener if line.use == "$opener" else line.use
-    ability, rules = tables.abilities[name], tables.rules
+    ability = tables.abilities[name]
     if line.on == "allies" and {"heal_max", "absorb"} & ability.model_fields_set:
-        limits = ("below_pct", rules.heal_pet_below_pct), ("team_above_pct", rules.heal_pet_team_above_pct)
-        when += parse_condition(_PLAYERS_BEFORE_PETS, limits)
-        name += abilities.HEALING_HALF if ability.target == "either" else ""
-    yield specs.Line(name, line.on, when, line.prefer)
+        rules = tables.rules
+        limits = {"below_pct": rules.heal_pet_below_pct, "team_above_pct": rules.heal_pet_team_above_pct}
+        when += parse_condition(_PLAYERS_BEFORE_PETS, tuple(limits.items()))
+        if ability.target == "either":
+            name = abilities.healing_half(name)
+    yield specs.Line(name, on=line.on, when=when, prefer=line.prefer)
+
+
+def _known_abilities(tables: Tables, row: Unit, priority: list[specs.Line]) -> dict[str, specs.Ability]:
+    """A unit's swing, and every part of the abilities that it uses."""
+    names = [abilities.row_name(line.ability) for line in priority]
+    if row.starts_with:
+        names.append(row.starts_with)
+    known = {abilities.SWING: abilities.swing(tables, row)}
+    for name in dict.fromkeys(names):
+        known |= abilities.parts(tables, row, name)
+    return known
 
 
 def _unit(arena: Arena, me: Combatant, everyone: list[Combatant]) -> specs.Unit:
-    tables, team, owner_slot = arena.tables, arena.teams[me.team - 1], me.slot % FIRST_PET_SLOT
-    row, member = tables.units[me.kind], team.members[owner_slot]
+    tables = arena.tables
+    team = arena.teams[me.team - 1]
+    member = team.members[me.player_slot]
+    row = tables.units[me.kind]
     friends = {other.slot: other.name for other in everyone if other.team == me.team}
     enemies = {other.slot: other.name for other in everyone if other.team != me.team}
     priority = [made for line in row.priority for made in _lines(tables, row, line, member, enemies)]
-    known = {abilities.SWING: abilities.swing(tables, row)}
-    for name in dict.fromkeys([*(line.ability.partition(".")[0] for line in priority), row.starts_with]):
-        known |= abilities.parts(tables, row, name) if name else {}
-    x, z = _place(tables.rules, me)
+    pool = specs.Pool(row.resource_max, per_s=row.resource_per_s, per_health_lost=row.resource_pct_of_health_lost / 100)
+    x, z = _starting_place(tables.rules, me)
 
     def assigned(slot: int | None) -> str:
         return "" if slot is None or me.is_pet else enemies.get(slot, "")
 
     return specs.Unit(
-        me.name,
-        me.team - 1,
-        _stats(row, tables.units[member.kind]),
-        known,
-        priority,
-        swings=[specs.Swing(abilities.SWING, 1 / row.swings_per_s)],
-        pools={
-            row.resource: specs.Pool(row.resource_max, row.resource_per_s, 1, row.resource_pct_of_health_lost / 100)
-        },
+        name=me.name,
+        team=me.team - 1,
+        stats=_stats(row, owner=tables.units[member.kind]),
+        abilities=_known_abilities(tables, row, priority),
+        priority=priority,
+        swings=[specs.Swing(abilities.SWING, interval_s=1 / row.swings_per_s)],
+        pools={row.resource: pool},
         flags=row.flags,
-        owner=friends[owner_slot] if me.is_pet else "",
+        owner=friends[me.player_slot] if me.is_pet else "",
         x=x,
         z=z,
         stops_at=row.stops_at_yd,

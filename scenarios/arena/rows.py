@@ -21,6 +21,8 @@ Score = Number
 
 
 class Rules(Table):
+    """The numbers that belong to no unit: the field, the clock, and how targets are chosen."""
+
     steps_per_s: Annotated[Whole, Field(ge=1, le=240)]
     countdown_s: Annotated[Seconds, Field(le=600)]
     half_length_yd: Yards
@@ -117,6 +119,8 @@ class Ability(Table):
 
 
 class Line(Table):
+    """An entry in a priority list. `scenarios/skirmish/conditions.py` explains `when` and `prefer`."""
+
     use: str  # An ability, or $opener or $curses for those that the match config chooses.
     on: str = "target"
     when: tuple[str, ...] = ()
@@ -150,6 +154,7 @@ class Unit(Table):
     priority: tuple[Line, ...]
 
     def uses(self, word: str) -> bool:
+        """Whether its priority list has this ability, or this placeholder for one."""
         return any(line.use == word for line in self.priority)
 
 
@@ -159,17 +164,22 @@ class Tables(NamedTuple):
     abilities: dict[str, Ability]
 
     def kinds(self, pets: bool) -> list[str]:
+        """The names of the pets, or else of the classes."""
         return [name for name, unit in self.units.items() if ("pet" in unit.flags) == pets]
 
 
 @functools.cache
 def bundled() -> Tables:
-    rules, units, abilities = (tomllib.loads((DATA / f"{name}.toml").read_text("utf-8")) for name in Tables._fields)
+    """The arena's own tables, untuned."""
     return Tables(
-        validated(Rules, rules),
-        {name: validated(Unit, row, name) for name, row in units.items()},
-        {name: validated(Ability, row, name) for name, row in abilities.items()},
+        rules=validated(Rules, _read("rules")),
+        units={name: validated(Unit, row, name) for name, row in _read("units").items()},
+        abilities={name: validated(Ability, row, name) for name, row in _read("abilities").items()},
     )
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads((DATA / f"{name}.toml").read_text("utf-8"))
 
 
 def numbers(row: Rules | Unit | Ability) -> dict[str, float]:
@@ -186,10 +196,12 @@ def all_rows(tables: Tables) -> dict[str, Rules | Unit | Ability]:
 
 
 def names_row(word: str) -> bool:
+    """Whether a word is the name of something that can be tuned."""
     return folded(word) in map(folded, all_rows(bundled()))
 
 
 def _locate(rows: Mapping[str, Any], key: str) -> tuple[str, str]:
+    """The row and the field that a tuning key names, as the tables spell them."""
     written, _, field = key.rpartition(".")
     if not written:
         raise ScenarioError(f"tuning.{key}", "should name a row and a field, as in spell_lock.lockout_s.")
@@ -212,10 +224,21 @@ def tuned(tuning: Mapping[str, Any]) -> tuple[Tables, dict[str, float]]:
         if value is not None:
             changes.setdefault(name, {})[field] = value
     for name, fields in changes.items():
-        data = rows[name].model_dump(exclude_unset=True)
-        for field, value in fields.items():
-            (data["thresholds"] if field in data.get("thresholds", ()) else data)[field] = value
-        rows[name] = validated(type(rows[name]), data, f"tuning.{name}")
-    applied = {f"{name}.{field}": numbers(rows[name])[field] for name in changes for field in changes[name]}
-    units, abilities = ({name: rows[name] for name in table} for table in (base.units, base.abilities))
-    return Tables(rows["rules"], units, abilities), applied
+        rows[name] = _changed(name, rows[name], fields)
+    tables = Tables(
+        rules=rows["rules"],
+        units={name: rows[name] for name in base.units},
+        abilities={name: rows[name] for name in base.abilities},
+    )
+    return tables, {f"{name}.{field}": numbers(rows[name])[field] for name in changes for field in changes[name]}
+
+
+def _changed(name: str, row: Table, fields: Mapping[str, Any]) -> Table:
+    data = row.model_dump(exclude_unset=True)
+    thresholds = data.get("thresholds", {})
+    for field, value in fields.items():
+        if field in thresholds:
+            thresholds[field] = value
+        else:
+            data[field] = value
+    return validated(type(row), data, f"tuning.{name}")

@@ -161,7 +161,7 @@ class ClassCatalog:
                 return str(name)
         return None
 
-    def find_spec(self, written: str, key: str) -> Spec:
+    def find_spec(self, written: str, key: str, lead: str = "choose from") -> Spec:
         """Takes `hunter/marksmanship`, or any other spelling that fits one spec alone."""
         klass, _, name = written.replace("\\", "/").partition("/")
         classes = list(dict.fromkeys((*self.own, *CLASSES)))
@@ -173,7 +173,8 @@ class ClassCatalog:
                 return fitting[0]
             if fitting:
                 raise ScenarioError(key, f"{shown(written)} could be {' or '.join(map(str, fitting))}; name one.")
-        raise ScenarioError(key, f"{shown(written)} is not a specialization; {suggestion(written, map(str, specs))}")
+        cure = suggestion(written, map(str, specs), lead=lead)
+        raise ScenarioError(key, f"{shown(written)} is not a specialization; {cure}")
 
     @contextmanager
     def suggesting_rows(self) -> Iterator[None]:

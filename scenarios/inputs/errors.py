@@ -9,11 +9,23 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udf
 
 
 class ScenarioError(ValueError):
-    """Bad input. The message names the file, the key and the cure."""
+    """Bad input. The message names the file, the key and the cure.
+
+    Attributes
+    ----------
+    key : str
+        The dotted key or the option that is at fault, or "" if it is the whole file.
+    problem : str
+        What is wrong with it, and the cure.
+    source : str
+        The file or preset, or "" if there is none.
+    """
 
     def __init__(self, key: str, problem: str, source: str = "") -> None:
         super().__init__(key, problem, source)
-        self.key, self.problem, self.source = key, problem, source
+        self.key = key
+        self.problem = problem
+        self.source = source
 
     def __str__(self) -> str:
         return _CONTROLS.sub("\ufffd", ": ".join(filter(None, (self.source, self.key, self.problem))))
@@ -21,11 +33,11 @@ class ScenarioError(ValueError):
 
 @contextmanager
 def blamed_on(source: str) -> Iterator[None]:
-    """Names the file in any error from within that does not name one yet."""
+    """Names the file in any error from within that does not name one yet. The error keeps its type."""
     try:
         yield
     except ScenarioError as error:
-        raise ScenarioError(error.key, error.problem, error.source or source) from None
+        raise type(error)(error.key, error.problem, error.source or source) from None
 
 
 def shown(value: object) -> str:
@@ -34,17 +46,27 @@ def shown(value: object) -> str:
     return text if len(text) <= 60 else text[:59] + "…"
 
 
-def suggestion(word: str, choices: Iterable[str], listing: str = "", otherwise: str = "") -> str:
-    """A cure for an unknown word: the nearest choice, else all of them.
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that a misspelt word most likely means, if any is close to it."""
+    spellings = {choice.lower(): choice for choice in sorted(choices)}
+    close = difflib.get_close_matches(word[:80].lower(), spellings, n=1, cutoff=0.6)
+    return spellings[close[0]] if close else None
+
+
+def suggestion(
+    word: str, choices: Iterable[str], listing: str = "", otherwise: str = "", lead: str = "choose from"
+) -> str:
+    """A cure for an unknown word: the nearest choice, or else `lead` and then all of them.
 
     Where they are many, it is the topic of `petbalance list` that `listing` names, or else `otherwise`.
     """
     known = sorted(set(choices))
-    spellings = {choice.lower(): choice for choice in known}
-    if close := difflib.get_close_matches(word[:80].lower(), spellings, n=1, cutoff=0.6):
-        return f"did you mean {spellings[close[0]]}?"
+    if (close := nearest(word, known)) is not None:
+        return f"did you mean {close}?"
     if not known:
         return "there is none to choose from."
     if listing and len(known) > 12:
         return f"see `petbalance list {listing}`."
-    return otherwise if otherwise and len(known) > 20 else f"choose from {', '.join(known)}."
+    if otherwise and len(known) > 20:
+        return otherwise
+    return f"{lead} {', '.join(known)}."

@@ -42,6 +42,14 @@ class Setup:
         return self.world.scenario
 
     @property
+    def tuning(self) -> dict[str, Any]:
+        return self.scenario.tuning
+
+    def packed_with(self, tuning: dict[str, Any]) -> Packed:
+        """The plan with this tuning in place of the scenario's."""
+        return set_up(self.document, self.scenario.model_copy(update={"tuning": tuning})).packed
+
+    @property
     def catalog(self) -> Catalog:
         return self.world.catalog
 

@@ -13,9 +13,10 @@ from ..game.class_rows.profiles import ClassRow, Sheet
 from ..game.class_rows.words import SCHOOLS, CreatureType, Dispelled, WeaponKind
 from ..game.conditions import Condition, Parser, Quantity, Side, folded_in, settled
 from ..inputs.errors import ScenarioError, suggestion
+from ..skirmish.names import PROC
+from .shared_rules import Rule
 
 SPEND = "spend"  # An action that no table has: it takes a charge from the aura `spell`.
-PROC = ":proc"  # Ends the name of an aura that a trigger applies, which may otherwise be an ability's too.
 
 _ON_SELF = ("has", "stacks", "remaining_s")
 _ON_TARGET = ("target_has", "target_stacks", "target_remaining_s")
@@ -61,7 +62,7 @@ class Step(NamedTuple):
     ability: str
     aim: str  # target, self, tank, ally (the most hurt), enemy (any engaged) or random.
     when: str
-    rule: str = "R1"
+    rule: Rule = Rule.LIST_ORDER
     bank: bool = False
 
 

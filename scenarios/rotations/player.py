@@ -171,7 +171,7 @@ class Trainer:
         )
 
     def _candidates(self, klass: str, level: int, secondary: str | None) -> dict[str, Ability]:
-        """R14: the class's own abilities, the general ones of its secondary class, and the elite ones of the pair."""
+        """The class's own abilities, the general ones of its secondary class, and the elite ones of the pair."""
         if secondary and secondary not in self.book.own:
             raise ScenarioError("secondary", f"should be one of [classes]; {suggestion(secondary, self.book.own)}")
         rows = {}

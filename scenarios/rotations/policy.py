@@ -1,4 +1,4 @@
-"""The one policy: rules R1 to R14 turn a profile into a priority list, whose first usable line is taken."""
+"""The one policy: the shared rules turn a profile into a priority list, whose first usable line is taken."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from ..game.conditions import Parser, both
 from ..game.database import GameData
 from ..inputs.errors import ScenarioError, suggestion
 from .character import Step
+from .shared_rules import Rule
 from .vocabulary import VOCABULARY
 
 REACTIVE = (
@@ -17,7 +18,7 @@ REACTIVE = (
 )
 NOT_PRESSED = ("triggered", "unsupported")
 
-_RULES = {"interrupt": "R7", "control": "R7", "heal_boost": "R5"}
+_RULES = {"interrupt": Rule.INTERRUPTS_AND_CONTROL, "control": Rule.INTERRUPTS_AND_CONTROL, "heal_boost": Rule.HEALING}
 _ANY_ENEMY = ("interrupt", "taunt", "control")
 _ORDER = ("upkeep", "generator", "cooldown", "execute", "finisher")  # Of a list that nobody wrote.
 
@@ -40,7 +41,7 @@ def parser(game: GameData, changes: Mapping[str, float]) -> Parser:
 
 
 def default_priority(abilities: Mapping[str, Ability]) -> tuple[Entry, ...]:
-    """R14: upkeep, cooldowns, what is kept up, strikes by their cooldowns, and fillers last, else as defined."""
+    """Rule.DEFAULT_LIST: upkeep, cooldowns, what is kept up, strikes by cooldown, then fillers; else as defined."""
 
     def place(name: str) -> tuple[int, bool, float]:
         row = abilities[name]
@@ -73,13 +74,17 @@ class Policy:
             *self._reactions(*others),
             *self._mitigation(),
             *self._triage(),
-            *(self._step(choice, "R2") for choice in self._used_as("upkeep")),
-            *(self._step(c, "R9", "resource_pct < low_resource_pct") for c in self._used_as("generator")),
+            *(self._step(choice, Rule.UPKEEP) for choice in self._used_as("upkeep")),
+            *(self._step(c, Rule.RESOURCES, "resource_pct < low_resource_pct") for c in self._used_as("generator")),
             *self._heals("light_pct", [c for c in self._single_heals() if not self._is_slow(c)], kept_first=True),
-            *(self._step(c, "R3", "target_health_pct < execute_pct") for c in self._used_as("execute")),
-            *(self._step(c, "R4", "engaged_targets >= area_targets") for c in self._offence() if c.row.max_targets > 2),
+            *(self._step(c, Rule.EXECUTE, "target_health_pct < execute_pct") for c in self._used_as("execute")),
+            *(
+                self._step(c, Rule.SEVERAL_TARGETS, "engaged_targets >= area_targets")
+                for c in self._offence()
+                if c.row.max_targets > 2
+            ),
             *self._list(),
-            *(self._step(c, "R5", "fallen_allies > 0") for c in self._used_as("resurrect")),
+            *(self._step(c, Rule.HEALING, "fallen_allies > 0") for c in self._used_as("resurrect")),
         ]
         return list(dict.fromkeys(steps))
 
@@ -89,7 +94,7 @@ class Policy:
     def _offence(self) -> list[Choice]:
         return self._used_as("strike", "builder", "finisher", "execute", "cooldown", "generator")
 
-    def _step(self, choice: Choice, rule: str, *conditions: str, trigger: str = "") -> Step:
+    def _step(self, choice: Choice, rule: Rule, *conditions: str, trigger: str = "") -> Step:
         """An entry's own condition stands in for the `trigger`, and adds to everything else."""
         entry, row = choice
         when = both(*conditions, entry.when or trigger, row.when, *self._demands(choice))
@@ -110,20 +115,22 @@ class Policy:
 
     def _reactions(self, *uses: str) -> list[Step]:
         ordered = sorted(self._used_as(*uses), key=lambda choice: choice.row.use != "interrupt")
-        return [self._step(c, _RULES.get(c.row.use, "R6"), trigger=self.triggers[c.row.use]) for c in ordered]
+        return [self._step(c, _RULES.get(c.row.use, Rule.THREAT), trigger=self.triggers[c.row.use]) for c in ordered]
 
     def _emergencies(self) -> Iterator[Step]:
         for choice in self._used_as("mitigation", "emergency"):
             health = "target_health_pct" if choice.row.aim else "health_pct"
             if not choice.entry.when or choice.row.use == "emergency":
-                yield self._step(choice, "R8", trigger=f"{health} < emergency_pct")
+                yield self._step(choice, Rule.DEFENSIVES, trigger=f"{health} < emergency_pct")
 
     def _mitigation(self) -> Iterator[Step]:
         choices = self._used_as("mitigation")
         own = [choice.name for choice in choices if not choice.row.aim and choice.row.has_aura]
         alone = both("health_pct < mitigation_pct", f"not has({', '.join(own)})" if own else "")
         for choice in choices:
-            yield self._step(choice, "R8", trigger="ally_at_defensive_threshold" if choice.row.aim else alone)
+            yield self._step(
+                choice, Rule.DEFENSIVES, trigger="ally_at_defensive_threshold" if choice.row.aim else alone
+            )
 
     def _single_heals(self) -> list[Choice]:
         return [choice for choice in self._used_as("heal") if choice.row.max_targets == 1]
@@ -136,7 +143,7 @@ class Policy:
 
     def _heals(self, band: str, choices: list[Choice], kept_first: bool = False) -> Iterator[Step]:
         for choice in sorted(choices, key=lambda choice: kept_first and not choice.row.maintained):
-            yield self._step(choice, "R5", "" if choice.row.aim == "tank" else f"target_health_pct < {band}")
+            yield self._step(choice, Rule.HEALING, "" if choice.row.aim == "tank" else f"target_health_pct < {band}")
 
     def _triage(self) -> Iterator[Step]:
         """Fast heals for the critical, then dispels and area heals, then large heals for the badly hurt."""
@@ -146,11 +153,11 @@ class Policy:
         yield from self._heals("critical_pct", sorted(direct, key=self._is_slow))
         for choice in self._used_as("dispel"):
             kinds = [kind for effect in choice.row.own.values() for kind in effect.kinds] or ["magic"]
-            yield self._step(choice, "R5", f"target_afflicted({', '.join(kinds)})")
+            yield self._step(choice, Rule.HEALING, f"target_afflicted({', '.join(kinds)})")
         for choice in self._used_as("heal"):
             band = "medium_pct" if choice.row.cooldown_s >= self.parameters["long_cooldown_s"] else "hurt_pct"
             if choice.row.max_targets > 1:
-                yield self._step(choice, "R5", f"allies_below({band}) >= hurt_allies")
+                yield self._step(choice, Rule.HEALING, f"allies_below({band}) >= hurt_allies")
         yield from self._heals("medium_pct", sorted(direct, key=lambda c: c.row.is_filler and not self._is_slow(c)))
 
     def _list(self) -> list[Step]:
@@ -159,12 +166,12 @@ class Policy:
         placed = [(float(place), self._in_place(choices, place)) for place in range(len(choices))]
         for place, choice in enumerate(choices):
             if 2 <= choice.row.max_targets <= 4 and place:
-                step = self._step(choice, "R4", "engaged_targets >= cleave_targets")
+                step = self._step(choice, Rule.SEVERAL_TARGETS, "engaged_targets >= cleave_targets")
                 placed.append((place - self.parameters["cleave_places"] - 0.5, step))
         return [step for _, step in sorted(placed, key=lambda pair: pair[0])]
 
     def _in_place(self, choices: list[Choice], place: int) -> Step:
-        """R9: while an earlier entry that is saved for is about to be ready, this one leaves enough for it."""
+        """Rule.RESOURCES: while an earlier entry that banks is about to be ready, this one leaves enough for it."""
         choice = choices[place]
         savings = [
             f"resource >= {choice.row.cost + row.cost:g} or cooldown_s({entry.ability}) > bank_ahead_s"
@@ -172,7 +179,7 @@ class Policy:
             if entry.bank and row.cooldown_s and row.cost and choice.row.cost
         ]
         wanted = "resource_pct < generator_pct" if choice.row.use == "generator" else ""
-        return self._step(choice, "R9" if savings else "R1", *savings, trigger=wanted)
+        return self._step(choice, Rule.RESOURCES if savings else Rule.LIST_ORDER, *savings, trigger=wanted)
 
 
 def aim_of(row: Ability) -> str:
@@ -184,7 +191,7 @@ def aim_of(row: Ability) -> str:
 
 
 def _lapsed(choice: Choice) -> str:
-    """R2: its aura has ended. One that stacks is first built up."""
+    """Rule.UPKEEP: its aura has ended. One that stacks is first built up."""
     row = choice.row
     if row.use == "upkeep" or (row.has_aura and row.bearer == "self"):
         return f"stacks({choice.name}) == 0"

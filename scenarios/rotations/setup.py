@@ -22,10 +22,10 @@ from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
 from ..inputs.fields import check_tuning_prefix, validated
 from ..inputs.names import title
 from ..inputs.overrides import overridden
-from ..inputs.unused_tuning import idle_notes
 from ..pets.attack_tables import average_resist, base_chances
 from ..pets.schema import Scenario
 from ..pets.world import World
+from ..skirmish.names import raid_buff
 from ..skirmish.packing import PackedSkirmish, pack
 from . import policy
 from .character import Character, Held, Step, Surroundings
@@ -55,6 +55,14 @@ class Setup:
     length_s: float
     roster: Roster
     packed: PackedSkirmish
+
+    @property
+    def tuning(self) -> dict[str, Any]:
+        return self.scenario.tuning
+
+    def packed_with(self, tuning: dict[str, Any]) -> PackedSkirmish:
+        """The plan with this tuning in place of the scenario's."""
+        return _Resolver(self.game, self.scenario.model_copy(update={"tuning": tuning})).setup().packed
 
     @property
     def own_units(self) -> list[int]:
@@ -97,15 +105,6 @@ class Setup:
         if self.scenario.level < 80:
             notes.append("Assumption: below level 80, stats and enemies are level 80's, shrunk. Set [stats].")
         return notes
-
-
-def idle_tuning_notes(setup: Setup) -> list[str]:
-    def packs_alike(tuning: dict[str, Any]) -> bool:
-        return (
-            _Resolver(setup.game, setup.scenario.model_copy(update={"tuning": tuning})).setup().packed == setup.packed
-        )
-
-    return idle_notes(setup.scenario.tuning, packs_alike)
 
 
 def check(document: Document, overrides: Mapping[str, Any] | None = None) -> RotationScenario:
@@ -193,7 +192,7 @@ class _Resolver:
                 if (effect.scope == "enemy" and effect.effect in TRAITS) == for_enemies:
                     size = self.scale if (effect.stat or "").endswith("_power") else 1
                     changes = {"value": effect.value * size, "scope": None if for_enemies else effect.scope}
-                    yield Held(f"raid_{name}", effect.model_copy(update=changes), personal=True)
+                    yield Held(raid_buff(name), effect.model_copy(update=changes), personal=True)
 
     def _others(self, hero: Player, encounter: Encounter) -> Iterator[Player]:
         """By default the standard party, whose member of the character's role, or else spec, makes way."""

@@ -1,4 +1,8 @@
-"""From a described skirmish to the kernel's rows."""
+"""From a described skirmish to the kernel's rows.
+
+Flags, stats, auras and pools are numbered as they are first met, so the order in which fields are worked out is part
+of the plan.
+"""
 
 import math
 from collections.abc import Iterable
@@ -10,7 +14,8 @@ from ..inputs.errors import ScenarioError
 from ..inputs.fields import to_ms
 from ..timeline.builder import stream
 from . import conditions, specs
-from .registry import Flags, Numbering, Stats, look_up, too_many
+from .names import AbilityName
+from .registry import Flags, Numbering, Stats, look_up, too_many, unknown
 
 _CAPACITIES = {
     "units": s.MAX_UNITS,
@@ -25,10 +30,13 @@ _CAPACITIES = {
     "pickups": s.MAX_PICKUPS,
     "ranges": s.MAX_RANGES,
 }
-_SUBJECTS = {name: who for name, who in conditions.WHO.items() if name != "it"} | {
+# Whom a line may be used on, besides a unit that it names.
+_LINE_SUBJECTS = {
+    **{name: who for name, who in conditions.WHO.items() if who != s.SUBJECT},
     "allies": s.ALLIES,
     "enemies": s.ENEMIES,
 }
+# What an effect's `subject` names, by its action.
 _SUBJECT_KINDS = {
     s.GAIN: "pool",
     s.RESET_COOLDOWN: "ability",
@@ -37,8 +45,13 @@ _SUBJECT_KINDS = {
     s.DISPEL_ANY: "flags",
     s.DISPEL_MOST_URGENT: "flags",
 }
-_TIMED = (s.OWN_REMAINING_S, s.COOLDOWN_S, s.TIME_S, s.STAYING_S)
-_NO_MEASURE = s.Measure(v.NONE, s.EXISTS, 0, 0)
+_CHANGING_WITH_TIME = (s.OWN_REMAINING_S, s.COOLDOWN_S, s.TIME_S, s.STAYING_S)
+_MOST_COEFFICIENTS = 2
+_NO_MEASURE = s.Measure(who=v.NONE, quantity=s.EXISTS, subject=0, argument=0)
+# The first row of the boosts, which nothing reads, so that 0 can mean no boosts.
+_UNUSED_BOOST = s.Boost(
+    operation=v.ADD, amount=0, times=_NO_MEASURE, most=0, first_condition=0, end_condition=0, is_last=True
+)
 
 
 class PackedSkirmish(NamedTuple):
@@ -46,20 +59,28 @@ class PackedSkirmish(NamedTuple):
 
     settings: s.Settings
     tables: dict[str, list[Any]]
-    outfits: list[dict[str, list[Any]]]
+    outfits: list[dict[str, list[Any]]]  # Each unit's own stats, swings and pools.
     units: list[str]
     abilities: list[str]  # Whose each is, and under which it is counted, are in its row.
     auras: list[str]
 
 
+class _Rows(NamedTuple):
+    """A run of rows in one table."""
+
+    first: int
+    end: int
+
+
 def pack(skirmish: specs.Skirmish) -> PackedSkirmish:
-    """Raises ScenarioError for a name that means nothing, or a table that is too large."""
+    """Packs a skirmish. Raises ScenarioError for a name that means nothing, or a table that is too large."""
     return _Packer(skirmish).packed()
 
 
 def _period_ms(seconds: float) -> int:
-    """A span above 0 never rounds to 0."""
-    return min(max(to_ms(seconds), seconds > 0), v.NEVER_MS)
+    """A span in whole milliseconds. One that is above 0 never rounds to 0."""
+    least_ms = 1 if seconds > 0 else 0
+    return min(max(to_ms(seconds), least_ms), v.NEVER_MS)
 
 
 def _clauses(when: specs.When) -> list[conditions.Clause]:
@@ -69,21 +90,30 @@ def _clauses(when: specs.When) -> list[conditions.Clause]:
     return clauses
 
 
+def _is_about_subject(clause: conditions.Clause) -> bool:
+    return any(measure.who == s.SUBJECT for test in clause for measure in (test.measure, test.less) if measure)
+
+
 class _Packer:
     def __init__(self, skirmish: specs.Skirmish) -> None:
         self.skirmish = skirmish
         self.tables: dict[str, list[Any]] = {name: [] for name in _CAPACITIES}
-        self.flags, self.stats = Flags(), Stats()
-        self.auras, self.schools = Numbering("auras", s.MAX_AURAS), Numbering("schools", s.MAX_SCHOOLS)
+        self.tables["boosts"].append(_UNUSED_BOOST)
+        self.flags = Flags()
+        self.stats = Stats()
+        self.auras = Numbering("auras", s.MAX_AURAS)
+        self.schools = Numbering("schools", s.MAX_SCHOOLS)
         self.units = {unit.name: index for index, unit in enumerate(skirmish.units)}
         self.ranges = {skirmish.rules.charge_stops_at}
-        self.abilities: dict[str, int] = {}  # Of the unit being packed.
-        names = (f"{me}@{name}" for me, unit in enumerate(skirmish.units) for name in unit.abilities)
-        self.all_abilities = {name: index for index, name in enumerate(names)}
-        self.runs: dict[object, Any] = {}  # Of conditions and boosts, which are packed once however often they recur.
-        self.tables["boosts"].append(s.Boost(v.ADD, 0, _NO_MEASURE, 0, 0, 0, True))  # No chain starts at 0.
+        names = (AbilityName(name, unit=me) for me, unit in enumerate(skirmish.units) for name in unit.abilities)
+        self.all_abilities = {str(name): index for index, name in enumerate(names)}
         self.swings: list[list[s.Swing]] = []
-        self.polls = False
+        # Conditions and boosts are packed once, however often they recur.
+        self.packed_conditions: dict[tuple[s.Condition, ...], _Rows] = {}
+        self.packed_boosts: dict[tuple[s.Boost, ...], _Rows] = {}
+        # These two are about the unit that is being packed.
+        self.own_abilities: dict[str, int] = {}
+        self.needs_polling = False
 
     def packed(self) -> PackedSkirmish:
         skirmish, tables = self.skirmish, self.tables
@@ -95,182 +125,268 @@ class _Packer:
             except ScenarioError as error:
                 raise ScenarioError(error.key or unit.name, error.problem) from None
         tables["pickups"] = list(map(self._pickup, skirmish.pickups))
-        touched = self.stats.touched()
-        tables["auras"] = [self._aura(skirmish.auras[name], touched) for name in self.auras]
+        modified_slots = self.stats.modified_slots()
+        tables["auras"] = [self._aura(skirmish.auras[name], modified_slots) for name in self.auras]
         tables["ranges"] = sorted(self.ranges - {0, math.inf})
         for name, most in _CAPACITIES.items():
             if len(tables[name]) > most:
                 raise too_many(name, most)
-        settings = s.Settings(
-            skirmish.rules,
-            self.flags.mask(skirmish.key_flags),
-            any(unit.targeting in (s.BY_THREAT, s.NOBODY) for unit in skirmish.units),
-            len(self.stats),
-            len(self.stats.pools),
-            *(len(tables[name]) for name in ("units", "abilities", "auras", "pickups", "ranges")),
+        return PackedSkirmish(
+            settings=self._settings(),
+            tables=tables,
+            outfits=self._outfits(),
+            units=list(self.units),
+            abilities=[name for unit in skirmish.units for name in unit.abilities],
+            auras=list(self.auras),
         )
-        abilities = [name for unit in skirmish.units for name in unit.abilities]
-        return PackedSkirmish(settings, tables, self._outfits(), list(self.units), abilities, list(self.auras))
 
-    def _run(self, table: str, rows: Iterable[Any]) -> tuple[int, int]:
+    def _settings(self) -> s.Settings:
+        skirmish, tables = self.skirmish, self.tables
+        return s.Settings(
+            rules=skirmish.rules,
+            key_flags=self.flags.mask(skirmish.key_flags),
+            has_threat=any(unit.targeting in (s.BY_THREAT, s.NOBODY) for unit in skirmish.units),
+            stats=len(self.stats),
+            pools=len(self.stats.pools),
+            units=len(tables["units"]),
+            abilities=len(tables["abilities"]),
+            auras=len(tables["auras"]),
+            pickups=len(tables["pickups"]),
+            ranges=len(tables["ranges"]),
+        )
+
+    def _append(self, table: str, rows: Iterable[Any]) -> _Rows:
         first = len(self.tables[table])
         self.tables[table].extend(rows)
-        return first, len(self.tables[table])
+        return _Rows(first, len(self.tables[table]))
 
-    def _named_unit(self, name: str) -> int:
+    def _unit_index(self, name: str) -> int:
         return look_up(self.units, name, "unit") if name else v.NONE
 
+    def _ability_index(self, name: str) -> int:
+        if not name:
+            return v.NONE
+        return look_up(self.all_abilities if name in self.all_abilities else self.own_abilities, name, "ability")
+
+    def _school_index(self, name: str) -> int:
+        return self.schools[name] if name else v.NONE
+
     def _index(self, kind: str, name: str) -> int:
-        if kind == "aura":
-            if name not in self.skirmish.auras:
-                look_up(dict.fromkeys(self.skirmish.auras, 0), name, kind)
-            return self.auras[name]
-        if kind == "ability":
-            return self._ability_index(name) if name else v.NONE
-        if kind == "flags":
-            return self.flags.mask(name.split("|"))
-        if kind == "stat":
-            return self.stats.sum(name)
-        return self.stats.pools[name] if kind == "pool" else 0
+        """The number that stands for the subject of an effect or of a measure."""
+        match kind:
+            case "aura":
+                if name not in self.skirmish.auras:
+                    raise unknown(name, "aura", self.skirmish.auras)
+                return self.auras[name]
+            case "ability":
+                return self._ability_index(name)
+            case "flags":
+                return self.flags.mask(name.split("|"))
+            case "stat":
+                return self.stats.sum(name)
+            case "pool":
+                return self.stats.pools[name]
+        return 0
 
     def _unit(self, unit: specs.Unit) -> s.Unit:
-        me, owner = self.units[unit.name], self._named_unit(unit.owner)
-        if owner >= me or (unit.targeting == s.OWNERS and owner == v.NONE):
+        owner = self._unit_index(unit.owner)
+        if owner >= self.units[unit.name] or (unit.targeting == s.OWNERS and owner == v.NONE):
             raise ScenarioError("", "should come after its owner.")
         if len(unit.swings) > s.MAX_SWINGS:
             raise too_many("weapons on a unit", s.MAX_SWINGS)
-        self.abilities = {name: index for index, name in enumerate(unit.abilities, len(self.tables["abilities"]))}
+        self.own_abilities = {name: index for index, name in enumerate(unit.abilities, len(self.tables["abilities"]))}
         for pool in unit.pools:
             self._index("pool", pool)
-        self._run("abilities", [self._ability(unit, *item) for item in unit.abilities.items()])
-        self.swings.append(
-            [
-                s.Swing(self._ability_index(swing.ability), 1000 * swing.interval_s, self.stats.factor(swing.factor))
-                for swing in unit.swings
-            ]
-        )
-        self.polls = False
-        lines = self._run("lines", [self._line(line) for line in unit.priority])
+        self._append("abilities", [self._ability(unit, name, ability) for name, ability in unit.abilities.items()])
+        self.swings.append(list(map(self._swing, unit.swings)))
+        self.needs_polling = False  # Only the conditions of its lines count.
+        lines = self._append("lines", [self._line(line) for line in unit.priority])
+        pets = (self.units[other.name] for other in self.skirmish.units if other.owner == unit.name)
         return s.Unit(
-            unit.team,
-            self.flags.mask(unit.flags),
-            owner,
-            next((self.units[pet.name] for pet in self.skirmish.units if pet.owner == unit.name), v.NONE),
-            unit.x,
-            unit.z,
-            unit.stops_at,
-            unit.targeting,
-            self._named_unit(unit.assigned_target),
-            self._named_unit(unit.assigned_control),
-            self._index("ability", unit.opening),
-            _period_ms(self.skirmish.poll_s) if self.polls else 0,
-            any(unit.abilities[line.ability].gcd_s == 0 for line in unit.priority),
-            len(unit.swings),
-            self._named_unit(unit.threat_to),
-            unit.watched,
-            unit.rests_above_pct,
-            *lines,
+            team=unit.team,
+            flags=self.flags.mask(unit.flags),
+            owner=owner,
+            pet=next(pets, v.NONE),
+            x=unit.x,
+            z=unit.z,
+            stops_at=unit.stops_at,
+            targeting=unit.targeting,
+            assigned_target=self._unit_index(unit.assigned_target),
+            assigned_control=self._unit_index(unit.assigned_control),
+            opening=self._ability_index(unit.opening),
+            poll_ms=_period_ms(self.skirmish.poll_s) if self.needs_polling else 0,
+            acts_off_gcd=any(unit.abilities[line.ability].gcd_s == 0 for line in unit.priority),
+            swings=len(unit.swings),
+            threat_to=self._unit_index(unit.threat_to),
+            watched=unit.watched,
+            rests_above_pct=unit.rests_above_pct,
+            first_line=lines.first,
+            end_line=lines.end,
         )
 
-    def _ability_index(self, name: str) -> int:
-        return look_up(self.all_abilities if name in self.all_abilities else self.abilities, name, "ability")
+    def _swing(self, swing: specs.Swing) -> s.Swing:
+        return s.Swing(
+            ability=self._ability_index(swing.ability),
+            interval_ms=1000 * swing.interval_s,
+            factor=self.stats.factor(swing.factor),
+        )
 
     def _outfits(self) -> list[dict[str, list[Any]]]:
-        units, absent = self.skirmish.units, specs.Pool(0)
+        units = self.skirmish.units
         stats = self.stats.rows(
             {f"max_{name}": pool.most for name, pool in unit.pools.items()}
             | {f"{name}_per_s": pool.per_s for name, pool in unit.pools.items()}
             | dict(unit.stats)
             for unit in units
         )
-        outfits: list[dict[str, list[Any]]] = []
-        for unit, row, swings in zip(units, stats, self.swings, strict=True):
-            pools = [unit.pools.get(name, absent) for name in self.stats.pools]
-            packed = [s.Pool(pool.start_share, pool.per_health_lost, pool.lost_with_target) for pool in pools]
-            outfits.append({"stats": row, "swings": swings, "pools": packed})
-        return outfits
+        return [
+            {"stats": row, "swings": swings, "pools": self._pools(unit)}
+            for unit, row, swings in zip(units, stats, self.swings, strict=True)
+        ]
+
+    def _pools(self, unit: specs.Unit) -> list[s.Pool]:
+        """A row for every pool in the skirmish. One that this unit lacks holds nothing."""
+        pools = (unit.pools.get(name) or specs.Pool(most=0) for name in self.stats.pools)
+        return [
+            s.Pool(
+                start_share=pool.start_share,
+                per_health_lost=pool.per_health_lost,
+                lost_with_target=pool.lost_with_target,
+            )
+            for pool in pools
+        ]
 
     def _ability(self, unit: specs.Unit, name: str, ability: specs.Ability) -> s.Ability:
-        table, total, factor = ability.table, self.stats.sum, self.stats.factor
         self.ranges.update((ability.least_range, ability.range))
-        costs = (s.Cost(self.stats.pools[cost.pool], cost.amount, self._boosts(cost.boosts)) for cost in ability.costs)
-        chances = map(total, (table.miss, table.dodge, table.parry, table.block, table.glance, table.crit))
-        outcomes = table.crit_factor, table.glance_factor, table.block_value, table.block_rolls_apart
-        fields: list[Any] = [
-            self.units[unit.name],
-            stream(f"{unit.name}/{name}"),
-            self._ability_index(ability.part_of or name),
-            ability.is_tick,
-            ability.is_counted,
-            any(effect.on == specs.ONCE for effect in ability.effects),
-            ability.hostile,
-            self.schools[ability.school] if ability.school else v.NONE,
-            self.flags.mask(ability.barred_by),
-            ability.least_range,
-            ability.range,
-            *self._run("costs", costs),
-            self._ability_index(ability.shares_cooldown or name),
-            _period_ms(ability.cooldown_s),
-            ability.cools_from_start,
-            _period_ms(ability.gcd_s),
-            factor(ability.gcd_factor),
-            _period_ms(ability.cast_s),
-            factor(ability.cast_factor),
-            ability.channel_ticks,
-            ability.yards_per_s,
-            ability.area,
-            ability.radius,
-            ability.most_targets,
-            (table.kind, *chances, *outcomes),
-            *map(total, (table.hit, table.expertise, ability.armor_ignored, table.crit_taken)),
-            ability.armor_constant,
-            ability.threat_factor,
-            self._index("ability", ability.opener),
-            self.flags.mask(ability.casting_flags),
-            tuple(self._boosts(ability.boosts.get(kind, ())) for kind in s.AbilityBoosts._fields),
-            *self._run("effects", map(self._effect, ability.effects)),
-        ]
-        return s.Ability(*fields)
-
-    def _amount(self, effect: specs.Effect) -> s.Amount:
-        if len(effect.coefficients) > 2:
-            raise too_many("coefficients in an effect", 2)
-        terms = [(self.stats.sum(stat), value) for stat, value in effect.coefficients.items()] + [(v.ZERO, 0.0)] * 2
-        high = effect.low if effect.high is None else effect.high
-        shares = effect.of_carried, effect.of_dealt
-        done, boosts = self.stats.factor(effect.done), self._boosts(effect.boosts)
-        return s.Amount(effect.low, high, *terms[0], *terms[1], *shares, done, boosts)
-
-    def _boosts(self, boosts: specs.Boosts) -> int:
-        if not boosts:
-            return 0
-        rows = tuple(
-            s.Boost(operation, amount, self._measure(times), most, *self._conditions(when), position == len(boosts))
-            for position, (operation, amount, times, most, when) in enumerate(boosts, 1)
+        return s.Ability(
+            unit=self.units[unit.name],
+            stream=stream(f"{unit.name}/{name}"),
+            tally=self._ability_index(ability.part_of or name),
+            is_tick=ability.is_tick,
+            is_counted=ability.is_counted,
+            has_once=any(effect.on == specs.ONCE for effect in ability.effects),
+            hostile=ability.hostile,
+            school=self._school_index(ability.school),
+            barred_by=self.flags.mask(ability.barred_by),
+            least_range=ability.least_range,
+            range=ability.range,
+            first_cost=(costs := self._append("costs", map(self._cost, ability.costs))).first,
+            end_cost=costs.end,
+            cooldown=self._ability_index(ability.shares_cooldown or name),
+            cooldown_ms=_period_ms(ability.cooldown_s),
+            cools_from_start=ability.cools_from_start,
+            gcd_ms=_period_ms(ability.gcd_s),
+            gcd_factor=self.stats.factor(ability.gcd_factor),
+            cast_ms=_period_ms(ability.cast_s),
+            cast_factor=self.stats.factor(ability.cast_factor),
+            channel_ticks=ability.channel_ticks,
+            yards_per_s=ability.yards_per_s,
+            area=ability.area,
+            radius=ability.radius,
+            most_targets=ability.most_targets,
+            table=self._attack_table(ability.table),
+            hit=self.stats.sum(ability.table.hit),
+            expertise=self.stats.sum(ability.table.expertise),
+            armor_ignored=self.stats.sum(ability.armor_ignored),
+            crit_taken=self.stats.sum(ability.table.crit_taken),
+            armor_constant=ability.armor_constant,
+            threat_factor=ability.threat_factor,
+            opener=self._ability_index(ability.opener),
+            casting_flags=self.flags.mask(ability.casting_flags),
+            boosts=self._ability_boosts(ability),
+            first_effect=(effects := self._append("effects", map(self._effect, ability.effects))).first,
+            end_effect=effects.end,
         )
-        if rows not in self.runs:
-            self.runs[rows], _ = self._run("boosts", rows)
-        return int(self.runs[rows])
+
+    def _cost(self, cost: specs.Cost) -> s.Cost:
+        return s.Cost(pool=self.stats.pools[cost.pool], amount=cost.amount, boosts=self._boosts(cost.boosts))
+
+    def _attack_table(self, table: specs.Table) -> v.Table:
+        return v.Table(
+            kind=table.kind,
+            miss=self.stats.sum(table.miss),
+            dodge=self.stats.sum(table.dodge),
+            parry=self.stats.sum(table.parry),
+            block=self.stats.sum(table.block),
+            glance=self.stats.sum(table.glance),
+            crit=self.stats.sum(table.crit),
+            crit_factor=table.crit_factor,
+            glance_factor=table.glance_factor,
+            block_value=table.block_value,
+            block_rolls_apart=table.block_rolls_apart,
+        )
+
+    def _ability_boosts(self, ability: specs.Ability) -> s.AbilityBoosts:
+        return s.AbilityBoosts._make(self._boosts(ability.boosts.get(field, ())) for field in s.AbilityBoosts._fields)
 
     def _effect(self, effect: specs.Effect) -> s.Effect:
         subject = self._index(_SUBJECT_KINDS.get(effect.action, ""), effect.subject)
-        swings = effect.action == s.APPLY_AURA and "next_swing" in self.skirmish.auras[effect.subject].flags
-        needs_ability = effect.interval_s or effect.action == s.TRIGGER or swings
+        applies_aura = effect.action == s.APPLY_AURA
+        replaces_swing = applies_aura and "next_swing" in self.skirmish.auras[effect.subject].flags
+        if not effect.ability and (effect.interval_s or effect.action == s.TRIGGER or replaces_swing):
+            raise unknown(effect.ability, "ability", self.own_abilities)
+        when = self._conditions(effect.when)
+        default_stacks = 1 if applies_aura else 0
         return s.Effect(
-            effect.action,
-            effect.to,
-            effect.on,
-            effect.chance,
-            *self._conditions(effect.when),
-            subject,
-            self._amount(effect),
-            self.stats.factor(effect.taken),
-            self.stats.sum(effect.armor) if effect.armor else v.NONE,
-            _period_ms(effect.duration_s),
-            int(effect.action == s.APPLY_AURA) if effect.stacks is None else effect.stacks,
-            self._ability_index(effect.ability) if needs_ability or effect.ability else v.NONE,
-            _period_ms(effect.interval_s),
-            *map(self._boosts, (effect.chance_boosts, effect.duration_boosts, effect.pace_boosts)),
+            action=effect.action,
+            to=effect.to,
+            on=effect.on,
+            chance=effect.chance,
+            first_condition=when.first,
+            end_condition=when.end,
+            subject=subject,
+            amount=self._amount(effect),
+            taken=self.stats.factor(effect.taken),
+            armor=self.stats.sum(effect.armor) if effect.armor else v.NONE,
+            duration_ms=_period_ms(effect.duration_s),
+            stacks=default_stacks if effect.stacks is None else effect.stacks,
+            ability=self._ability_index(effect.ability),
+            interval_ms=_period_ms(effect.interval_s),
+            chance_boosts=self._boosts(effect.chance_boosts),
+            duration_boosts=self._boosts(effect.duration_boosts),
+            pace_boosts=self._boosts(effect.pace_boosts),
+        )
+
+    def _amount(self, effect: specs.Effect) -> s.Amount:
+        if len(effect.coefficients) > _MOST_COEFFICIENTS:
+            raise too_many("coefficients in an effect", _MOST_COEFFICIENTS)
+        terms = ((self.stats.sum(stat), coefficient) for stat, coefficient in effect.coefficients.items())
+        no_term = (v.ZERO, 0.0)
+        stat, coefficient = next(terms, no_term)
+        second_stat, second_coefficient = next(terms, no_term)
+        return s.Amount(
+            low=effect.low,
+            high=effect.low if effect.high is None else effect.high,
+            stat=stat,
+            coefficient=coefficient,
+            second_stat=second_stat,
+            second_coefficient=second_coefficient,
+            of_carried=effect.of_carried,
+            of_dealt=effect.of_dealt,
+            done=self.stats.factor(effect.done),
+            boosts=self._boosts(effect.boosts),
+        )
+
+    def _boosts(self, boosts: specs.Boosts) -> int:
+        """The first row of a chain of boosts, or 0 if there are none."""
+        if not boosts:
+            return 0
+        rows = tuple(self._boost(boost, is_last=place == len(boosts)) for place, boost in enumerate(boosts, 1))
+        if rows not in self.packed_boosts:
+            self.packed_boosts[rows] = self._append("boosts", rows)
+        return self.packed_boosts[rows].first
+
+    def _boost(self, boost: specs.Boost, is_last: bool) -> s.Boost:
+        times = self._measure(boost.times)
+        when = self._conditions(boost.when)
+        return s.Boost(
+            operation=boost.operation,
+            amount=boost.amount,
+            times=times,
+            most=boost.most,
+            first_condition=when.first,
+            end_condition=when.end,
+            is_last=is_last,
         )
 
     def _measure(self, measure: conditions.Measure | None) -> s.Measure:
@@ -279,54 +395,85 @@ class _Packer:
         number = float(measure.argument) if measure.kind == "number" else 0
         if measure.quantity in (s.ENEMIES_WITHIN, s.ATTACKERS_WITHIN):
             self.ranges.add(number)
-        self.polls |= measure.quantity in _TIMED or (measure.kind == "pool" and self._regenerates(measure.argument))
-        return s.Measure(measure.who, measure.quantity, self._index(measure.kind, measure.argument), number)
+        if measure.quantity in _CHANGING_WITH_TIME or (measure.kind == "pool" and self._regenerates(measure.argument)):
+            self.needs_polling = True
+        subject = self._index(measure.kind, measure.argument)
+        return s.Measure(who=measure.who, quantity=measure.quantity, subject=subject, argument=number)
 
     def _regenerates(self, pool: str) -> bool:
         by_aura = any(f"{pool}_per_s" in aura.adds for aura in self.skirmish.auras.values())
         return by_aura or any(pool in unit.pools and unit.pools[pool].per_s for unit in self.skirmish.units)
 
-    def _conditions(self, when: specs.When) -> tuple[int, int]:
-        rows = []
-        for tests in _clauses(when):
-            for position, test in enumerate(tests, 1):
-                if test.measure.quantity == s.DISTANCE:
-                    self.ranges.add(test.bound)
-                measure, less = self._measure(test.measure), self._measure(test.less)
-                rows.append(s.Condition(measure, test.low, test.high, test.negated, position < len(tests), less))
-        if (key := tuple(rows)) not in self.runs:
-            self.runs[key] = self._run("conditions", rows)
-        first, end = self.runs[key]
-        return first, end
+    def _conditions(self, when: specs.When) -> _Rows:
+        rows = tuple(
+            self._condition(test, or_next=place < len(clause))
+            for clause in _clauses(when)
+            for place, test in enumerate(clause, 1)
+        )
+        if rows not in self.packed_conditions:
+            self.packed_conditions[rows] = self._append("conditions", rows)
+        return self.packed_conditions[rows]
+
+    def _condition(self, test: conditions.Test, or_next: bool) -> s.Condition:
+        if test.measure.quantity == s.DISTANCE:
+            self.ranges.add(test.bound)
+        return s.Condition(
+            measure=self._measure(test.measure),
+            low=test.low,
+            high=test.high,
+            negated=test.negated,
+            or_next=or_next,
+            less=self._measure(test.less),
+        )
 
     def _line(self, line: specs.Line) -> s.Line:
-        def about_subject(tests: tuple[conditions.Test, ...]) -> bool:
-            return any(each.who == s.SUBJECT for test in tests for each in (test.measure, test.less) if each)
+        # The clauses about the subject go last, as only they are tested again for each unit that is considered.
+        clauses = sorted(_clauses(line.when), key=_is_about_subject)
+        subject_tests = sum(len(clause) for clause in clauses if _is_about_subject(clause))
+        when = self._conditions(clauses)
+        on = _LINE_SUBJECTS.get(line.on, s.NAMED)
+        preference = conditions.parse_preference(line.prefer) if line.prefer else None
+        return s.Line(
+            ability=look_up(self.own_abilities, line.ability, "ability"),
+            on=on,
+            named=look_up(self.units, line.on, "unit") if on == s.NAMED else v.NONE,
+            first_condition=when.first,
+            first_subject_condition=when.end - subject_tests,
+            end_condition=when.end,
+            preference=preference.direction if preference else 0,
+            order=self._measure(preference.measure) if preference else _NO_MEASURE,
+            banks=line.banks,
+        )
 
-        when = sorted(_clauses(line.when), key=about_subject)
-        first, end = self._conditions(when)
-        rest = end - sum(map(len, filter(about_subject, when))), end
-        on = (_SUBJECTS[line.on], v.NONE) if line.on in _SUBJECTS else (s.NAMED, look_up(self.units, line.on, "unit"))
-        preference, order = 0, _NO_MEASURE
-        if line.prefer:
-            preference, measure = conditions.parse_preference(line.prefer)
-            order = self._measure(measure)
-        return s.Line(self._ability_index(line.ability), *on, first, *rest, preference, order, line.banks)
-
-    def _aura(self, aura: specs.Aura, touched: dict[tuple[str, bool], list[int]]) -> s.Aura:
-        modifiers = (
-            s.Modifier(slot, scales, amount)
+    def _aura(self, aura: specs.Aura, modified_slots: dict[tuple[str, bool], list[int]]) -> s.Aura:
+        rows = (
+            s.Modifier(stat=slot, scales=scales, amount=amount)
             for scales, amounts in ((False, aura.adds), (True, aura.scales))
             for stat, amount in amounts.items()
-            for slot in touched.get((stat, scales), ())
+            for slot in modified_slots.get((stat, scales), ())
         )
-        turns = _period_ms(min(aura.turn_s)), _period_ms(max(aura.turn_s))
-        head = self.flags.mask(aura.flags), aura.stacking, aura.max_stacks, aura.urgency, aura.breaks_above, aura.pace
-        school = self.schools[aura.school] if aura.school else v.NONE
-        return s.Aura(*head, *turns, *self._run("modifiers", modifiers), school, aura.most_amount)
+        modifiers = self._append("modifiers", rows)
+        return s.Aura(
+            flags=self.flags.mask(aura.flags),
+            stacking=aura.stacking,
+            max_stacks=aura.max_stacks,
+            urgency=aura.urgency,
+            breaks_above=aura.breaks_above,
+            pace=aura.pace,
+            least_turn_ms=_period_ms(min(aura.turn_s)),
+            most_turn_ms=_period_ms(max(aura.turn_s)),
+            first_modifier=modifiers.first,
+            end_modifier=modifiers.end,
+            school=self._school_index(aura.school),
+            most_amount=aura.most_amount,
+        )
 
     def _pickup(self, pickup: specs.Pickup) -> s.Pickup:
         gift = specs.Effect(s.APPLY_AURA, pickup.aura, duration_s=pickup.duration_s)
-        effect, _ = self._run("effects", [self._effect(gift)])
-        at_ms = max(self.skirmish.rules.gates_ms + to_ms(pickup.at_s), 1)
-        return s.Pickup(pickup.x, pickup.z, pickup.radius, at_ms, effect)
+        return s.Pickup(
+            x=pickup.x,
+            z=pickup.z,
+            radius=pickup.radius,
+            at_ms=max(self.skirmish.rules.gates_ms + to_ms(pickup.at_s), 1),
+            effect=self._append("effects", [self._effect(gift)]).first,
+        )

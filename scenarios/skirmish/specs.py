@@ -5,7 +5,7 @@
 A field typed `Factor` names stats to multiply, each 1 unless a unit gives it: "damage_done*fire_damage_done".
 A `Sum` names stats and constants to add, each stat 0 unless given: "crit+fire_crit+0.05". "" is neither.
 The kernel itself reads the stats `max_health`, `speed`, `threat`, `threat_given` and `block_value`, and `max_POOL` and
-`POOL_per_s`. An ability of another unit's is written NUMBER@NAME.
+`POOL_per_s`. `names.py` says how to name another unit's ability.
 A flag is one of the kernel's, in lower case, or any other word. Conditions are explained in `conditions.py`.
 """
 
@@ -16,12 +16,12 @@ from typing import NamedTuple
 
 from ...kernels import vocabulary as v
 from ...kernels.skirmish import vocabulary as s
-from .conditions import Measure, Test
+from .conditions import Clause, Measure
 
 Factor = str
 Sum = str
 Words = Sequence[str]
-When = Sequence[str | tuple[Test, ...]]  # Conditions that must all hold, as text or already parsed.
+When = Sequence[str | Clause]  # Conditions that must all hold, as text or already parsed.
 
 FOREVER_S = v.NEVER_MS / 1000
 ONCE = 0  # In place of outcome flags.
@@ -40,7 +40,7 @@ Boosts = Sequence[Boost]
 
 @dataclass(frozen=True)
 class Aura:
-    """What is the same whoever applies it. Its length, size and ticks belong to the effect that does."""
+    """The lasting part of a buff or debuff. Its length, size and ticks belong to the effect that applies it."""
 
     flags: Words = ()
     stacking: int = s.SHARED
@@ -77,13 +77,13 @@ class Effect:
     interval_s: float = 0
     boosts: Boosts = ()
     chance_boosts: Boosts = ()
-    duration_boosts: Boosts = ()  # Of milliseconds.
+    duration_boosts: Boosts = ()  # These act on milliseconds.
     pace_boosts: Boosts = ()
 
 
 @dataclass(frozen=True)
 class Table:
-    """Chances are from 0 to 1."""
+    """An attack table. Chances are from 0 to 1."""
 
     kind: int = v.NO_ATTACK
     crit: Sum = ""  # The user's stats.

@@ -24,6 +24,7 @@ from ...scenarios.arena import config, matrix
 from ...scenarios.game.database import bundled
 from ...scenarios.game.documents import Document, ScenarioLike, read_scenario
 from ...scenarios.inputs.errors import ScenarioError
+from ...scenarios.inputs.notes import Kind, Note, texts
 from .logs import replay
 
 if TYPE_CHECKING:
@@ -149,7 +150,7 @@ class MatrixJob:
         facts = {"Teams": f"all {len(self.teams)} of {size}v{size}, in both side orders"}
         facts |= {label: line for label, line in own.facts.items() if not label.startswith("Team")}
         scenario = {key: value for key, value in own.scenario.items() if not key.startswith("team")}
-        return replace(own, name=f"{size}v{size} matrix", scenario=scenario, facts=facts, notes=self.base.notes)
+        return replace(own, name=f"{size}v{size} matrix", scenario=scenario, facts=facts, notes=texts(self.base.notes))
 
     def _sides(self, teams: tuple[config.Team, config.Team]) -> list[int]:
         """Whose pets are priced. Like its win rate, a team's figure leaves out its mirror match."""
@@ -196,7 +197,9 @@ def plan(
         raise ScenarioError("config", f"is missing; {cure}")
     job = MatchupJob(prepare(document, overrides), pet_worth)
     if "sweep" in document.data:
-        job.model.arena.notes.append("The sweep table is not used here: run it with `petbalance sweep`.")
+        job.model.arena.notes.append(
+            Note(Kind.UNUSED, "The sweep table is not used here: run it with `petbalance sweep`.")
+        )
     if pet_worth and not job.sides:
         raise ScenarioError("pet_worth", "needs a pet to leave out; put a Warlock on a team.", document.source)
     return job

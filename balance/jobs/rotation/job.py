@@ -18,8 +18,10 @@ from ...scenarios.game.class_catalog import Spec
 from ...scenarios.game.database import bundled
 from ...scenarios.game.documents import Document, ScenarioLike
 from ...scenarios.inputs.errors import ScenarioError, shown
+from ...scenarios.inputs.notes import texts
+from ...scenarios.inputs.unused_tuning import unused_tuning_notes
 from ...scenarios.rotations.reading import read_rotation
-from ...scenarios.rotations.setup import Setup, check, idle_tuning_notes
+from ...scenarios.rotations.setup import Setup, check
 from . import audit, gate, spec_selection
 from .logs import replay
 
@@ -48,7 +50,7 @@ class RotationJob:
     def provenance(self) -> Provenance:
         own = self.model.provenance
         unused = ["The sweep table is not used here: run it with `petbalance sweep`."] * ("sweep" in self.document.data)
-        return replace(own, notes=idle_tuning_notes(self.model.setup) + own.notes + unused)
+        return replace(own, notes=texts(unused_tuning_notes(self.model.setup)) + own.notes + unused)
 
     @property
     def total(self) -> int:
@@ -72,7 +74,7 @@ class RotationJob:
             self.asked | _about(setup),
             frames.timelines(sample.columns),
             frames.abilities(sample.abilities(), setup.length_s),
-            frames.table("priority", ((step.ability, step.rule, step.aim, step.when) for step in steps)),
+            frames.table("priority", ((step.ability, step.rule.value, step.aim, step.when) for step in steps)),
             frames.table("talents", ((name, rank, gaps.get(name, "")) for name, rank in setup.player.build.items())),
             frames.table("audit", found.findings() if found else ()),
             frames.table("idle", found.idling() if found else ()),

@@ -11,10 +11,10 @@ from ...kernels.skirmish import vocabulary as s
 from ...reports.rotation.log import Event, FightLog
 from ...runtime.rotation_model import RotationModel
 from ...runtime.skirmish_model import AURA_EVENTS, EVENT_NAMES
-from ...scenarios.rotations.character import PROC
 from ...scenarios.rotations.compile.roster import GATES_S
-from ...scenarios.rotations.compile.traits import SPENT_MANA, WHILE
+from ...scenarios.rotations.compile.traits import SPENT_MANA
 from ...scenarios.rotations.setup import Setup
+from ...scenarios.skirmish.names import PROC, is_conditional
 from .evidence import idle_reason
 
 _EVENTS = EVENT_NAMES | {s.LOG_AVOIDED: "avoid", s.LOG_BROKEN: "fade", s.LOG_IDLE: "idle"}
@@ -50,7 +50,7 @@ def _without_machinery(setup: Setup, log: list[list[float]]) -> Iterator[list[fl
     packed, holding = setup.packed, set[tuple[int, int]]()
     for row in log:
         _, kind, _, on, ability, code = map(int, row[:-2])
-        if kind in AURA_EVENTS and WHILE in packed.auras[code]:
+        if kind in AURA_EVENTS and is_conditional(packed.auras[code]):
             if kind == s.LOG_GAINED and (on, code) in holding:
                 continue
             (holding.add if kind == s.LOG_GAINED else holding.discard)((on, code))

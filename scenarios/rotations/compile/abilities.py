@@ -10,6 +10,7 @@ from ....kernels.skirmish import vocabulary as s
 from ...game.class_rows.abilities import Ability
 from ...game.combat import armor_constant
 from ...skirmish import specs
+from ...skirmish.names import AbilityName
 from ...skirmish.specs import FOREVER_S, ONCE, Boost, Cost, Effect
 from ..character import Held
 from ..selectors import SWINGS
@@ -44,7 +45,7 @@ class Writer:
         once = [*self._hooked("cast"), *self._spent()]
         opening = self._hooked("begin")
         if row.next_swing:
-            swing = self._part("~swing", self._strike(lasting=False))
+            swing = self._part("swing", self._strike(lasting=False))
             aura = self.roster.declare(self.member.aura(name), flags=["next_swing"])
             ability = specs.Ability([Effect(s.APPLY_AURA, aura, s.SELF, duration_s=FOREVER_S, ability=swing)])
             ability = replace(ability, is_counted=False)
@@ -55,7 +56,7 @@ class Writer:
         else:
             ability = self._strike()
         if opening and row.cast_s + row.channeled:
-            ability = replace(ability, opener=self._part("~begin", quiet(opening)))
+            ability = replace(ability, opener=self._part("begin", quiet(opening)))
         else:
             once += opening
         usage = self._usage() if row.use != "triggered" or self.member.owner is not None else {}
@@ -80,9 +81,10 @@ class Writer:
         use = Use(self.member, self.name, self.row, moment, hand or self.hand, self.base_cost, repeats)
         return self.hooks.effects(use)
 
-    def _part(self, suffix: str, ability: specs.Ability) -> str:
-        self.member.abilities[self.name + suffix] = replace(ability, part_of=self.tally)
-        return self.name + suffix
+    def _part(self, part: str, ability: specs.Ability) -> str:
+        name = str(AbilityName(self.name, part))
+        self.member.abilities[name] = replace(ability, part_of=self.tally)
+        return name
 
     def _blow(self, amounts: Amounts, effects: list[Effect], avoidable: bool = True) -> specs.Ability:
         row, level = self.row, self.member.character.level
@@ -145,14 +147,17 @@ class Writer:
         if row.weapon == "both" and self.amounts.sheet.off_hand:
             amounts = self._amounts("off_hand")
             blow = self._blow(amounts, [amounts.hit(), *self._hooked("strike", "off_hand", True)], avoidable=False)
-            effects.append(Effect(s.TRIGGER, ability=self._part("~off_hand", blow)))
+            effects.append(Effect(s.TRIGGER, ability=self._part("off_hand", blow)))
         if row.strikes > 1:
             blow = self._blow(self.amounts, [*self._dealt(self.amounts), *self._hooked("strike", repeats=True)])
-            effects += [Effect(s.TRIGGER, on=v.USED, ability=self._part("~again", blow))] * (row.strikes - 1)
+            effects += [Effect(s.TRIGGER, on=v.USED, ability=self._part("again", blow))] * (row.strikes - 1)
         return effects
 
     def _settled(self) -> Iterator[Effect]:
-        """R12: what it gives and takes of its user's resources. It comes last, as the rest reads the combo points."""
+        """Rule.RESOURCE_GAINS: what it gives and takes of its user's resources.
+
+        It comes last, as the rest reads the combo points.
+        """
         row = self.row
         if row.doses:
             aura, chance = self.roster.declare(self.member.aura(row.doses)), 1 - row.keep_doses_pct / 100
@@ -174,16 +179,16 @@ class Writer:
             yield Effect(s.APPLY_AURA, member.aura(SPENT_MANA), s.SELF, ONCE, duration_s=rules["regen_pause_s"])
         for rune in (each for each in RUNES for _ in range(getattr(row, each))):
             returning = quiet([Effect(s.GAIN, rune, low=1)])
-            timer = self._timer(f"~{rune}", returning, s.SELF, ONCE, max(rules["rune_s"], 0.1))
+            timer = self._timer(rune, returning, s.SELF, ONCE, max(rules["rune_s"], 0.1))
             yield replace(timer, chance_boosts=self.modifiers.factor("cost_pct").boosts)  # Not after a free cast.
         for name, other in member.character.abilities.items() if row.group and row.bearer == "self" else ():
             if other.group == row.group and name != self.name:
                 yield Effect(s.REMOVE_AURA, self.roster.declare(member.aura(name)), s.SELF, ONCE)
 
-    def _timer(self, suffix: str, ability: specs.Ability, to: int, on: int, every_s: float, times: int = 1) -> Effect:
+    def _timer(self, part: str, ability: specs.Ability, to: int, on: int, every_s: float, times: int = 1) -> Effect:
         flags = ["harmful"] * (to == s.SUBJECT and self.row.hostile)  # So it ends when its enemy leaves.
-        aura = self.roster.declare(self.member.aura(self.name + suffix), stacking=s.SEPARATE, flags=flags)
-        ticking = {"duration_s": every_s * times, "interval_s": every_s, "ability": self._part(suffix, ability)}
+        aura = self.roster.declare(self.member.aura(self.name + part), stacking=s.SEPARATE, flags=flags)
+        ticking = {"duration_s": every_s * times, "interval_s": every_s, "ability": self._part(part, ability)}
         return Effect(s.APPLY_AURA, aura, to, on, **ticking)  # type: ignore[arg-type]
 
     def _lasting(self, on: int) -> list[Effect]:
@@ -192,9 +197,9 @@ class Writer:
         effects = list(self._aura(ONCE if several and row.bearer != "target" else on)) if row.has_aura else []
         if row.pulses and not row.channeled:
             to, when = (s.SELF, ONCE) if several else (s.SUBJECT, on)
-            effects.append(self._timer("~pulse", self._strike(repeats=True), to, when, row.tick_interval_s, row.pulses))
+            effects.append(self._timer("pulse", self._strike(repeats=True), to, when, row.tick_interval_s, row.pulses))
         if (ending := self._hooked("expire")) and self._duration_s():
-            timer = self._timer("~end", quiet(ending), s.SUBJECT, on, self._duration_s())
+            timer = self._timer("end", quiet(ending), s.SUBJECT, on, self._duration_s())
             effects.append(replace(timer, pace_boosts=self._channel_pace() if row.channeled else []))
         return effects
 
@@ -213,9 +218,9 @@ class Writer:
             blow = self._blow(self.amounts, [self.amounts.tick(), *self._hooked("tick")])
             crits = row.tick_can_crit or bool(self.modifiers.of("periodic_can_crit"))
             tick = replace(blow, is_tick=True, is_counted=True, **self.amounts.table(avoidable=False, crits=crits))
-            fields |= {"ability": self._part("~tick", tick), "interval_s": row.tick_interval_s}
+            fields |= {"ability": self._part("tick", tick), "interval_s": row.tick_interval_s}
         elif shields and (consumed := self._hooked("consumed")):
-            fields["ability"] = self._part("~consumed", quiet(consumed))
+            fields["ability"] = self._part("consumed", quiet(consumed))
         if row.hasted_ticks:
             fields["pace_boosts"] = [Boost(v.MULTIPLY, 1, stat(self.member.who, "spell_time"))]
         if row.per_combo_duration_s:

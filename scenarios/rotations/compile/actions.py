@@ -8,15 +8,16 @@ from ....kernels import vocabulary as v
 from ....kernels.skirmish import vocabulary as s
 from ...game.class_rows.abilities import Ability
 from ...inputs.errors import ScenarioError, suggestion
+from ...skirmish.names import PROC, AbilityName
 from ...skirmish.specs import FOREVER_S, Boost, Effect
-from ..character import PROC, SPEND, Held
+from ..character import SPEND, Held
 from ..selectors import words_for
 from .measures import Lens, holds, stacks
 from .modifiers import party_aura
 from .roster import Member, Roster
 from .traits import base_mana
 
-RENEWAL = "~renewal"  # Ends the name of the ability that applies another's aura and does nothing else.
+RENEWAL = "renewal"  # The part of an ability that applies its aura and does nothing else.
 
 _POOLS = ("mana", "rage", "energy", "runic_power", "focus", "combo_points", "health")
 _SHARES = ("", "max", "base", "cost", "amount")
@@ -112,7 +113,7 @@ class Actions:
     def _renewal(self, held: Held, name: str) -> str:
         if not self.character.abilities[name].has_aura:
             raise ScenarioError(f"{held.source}.{held.effect.effect}", f"{name} has no aura; give it a duration_s.")
-        return self.owner.ability(name + RENEWAL)
+        return self.owner.ability(str(AbilityName(name, RENEWAL)))
 
     def _add_stack(self, held: Held, cause: Cause) -> Iterator[Effect]:
         for name in self._named(held):

@@ -10,6 +10,7 @@ from ...game.class_rows.abilities import Ability
 from ...game.class_rows.profiles import Weapon
 from ...game.conditions import NEVER
 from ...skirmish import specs
+from ...skirmish.names import AbilityName
 from ...skirmish.specs import ONCE, Boost, Effect
 from ..character import SPEND, Held
 from ..lowering import SILENT
@@ -155,7 +156,7 @@ class Hooks:
         held, owner = hook.helds[0], hook.owner
         known = self.reactions.setdefault((owner.index, repr(held)), {})
         if (identity := repr(effects)) not in known:
-            name = known[identity] = f"{held.source}~{len(owner.abilities)}"
+            name = known[identity] = str(AbilityName(held.source, str(len(owner.abilities))))
             owner.abilities[name] = specs.Ability(
                 [replace(each, of_dealt=0, of_carried=each.of_dealt) for each in effects],
                 hostile=False,

@@ -129,5 +129,5 @@ class Lens(NamedTuple):
 
 
 def reach_yd(roster: Roster) -> float:
-    """R13: the same for swings and for melee abilities."""
+    """Rule.MELEE_REACH: the same for swings and for melee abilities."""
     return roster.parameters["reach_yd"] + roster.parameters["formation_yd"]

@@ -7,7 +7,8 @@ from typing import Any
 from ....kernels.skirmish import vocabulary as s
 from ...game.class_rows.enemies import Group
 from ...skirmish import specs
-from ..character import PROC, Character, Held
+from ...skirmish.names import PROC, AbilityName, unit_aura
+from ..character import Character, Held
 
 PARTY, ENEMIES = range(2)
 GATES_S = 30  # Before the pull, for stances, buffs and pets.
@@ -41,11 +42,11 @@ class Member:
         return self.team == PARTY and self.owner is None
 
     def aura(self, name: str) -> str:
-        return f"u{self.index}/{name}"
+        return unit_aura(self.index, name)
 
     def ability(self, name: str) -> str:
         """As any unit may name it."""
-        return f"{self.index}@{name}"
+        return str(AbilityName(name, unit=self.index))
 
     def bearer(self, aura: str) -> str:
         """Who has one of its auras, seen from the ability that it uses: self, target, pet, owner or party."""

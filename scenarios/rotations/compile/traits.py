@@ -8,6 +8,7 @@ from ...game.class_rows.effects import TRAITS, Effect
 from ...game.class_rows.words import SCHOOLS
 from ...game.conditions import ALWAYS, NEVER
 from ...skirmish import specs
+from ...skirmish.names import conditional_aura
 from ..character import Held
 from ..stats import changes_of, conversions
 from .measures import Lens, holds, stacks
@@ -18,7 +19,6 @@ WATCH_S = 1.0
 RUNES = ("blood_runes", "frost_runes", "unholy_runes")
 MOST_COMBO_POINTS = 5
 SPENT_MANA = "spent_mana"
-WHILE = "/while"  # In the name of an aura that is renewed for as long as a condition holds.
 
 Change = tuple[str, bool, float]  # A stat, whether it is scaled, and by how much.
 
@@ -148,7 +148,7 @@ def _add_trait(roster: Roster, provider: Member, held: Held) -> None:
                 old = member.stats.get(name, float(scales and (name in _FACTORS or name.endswith("_taken"))))
                 member.stats[name] = old * max(1 + amount, 0) if scales else old + amount
             continue
-        aura = provider.aura(f"{held.source}{WHILE}{len(provider.watches)}")
+        aura = provider.aura(conditional_aura(held.source, len(provider.watches)))
         when = Lens(roster, provider, s.TARGET).clauses(condition)
         when += [holds(stacks(provider.who, roster.declare(provider.aura(gate))))] if gate else []
         _wear(roster, aura, member, held)

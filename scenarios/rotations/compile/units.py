@@ -10,6 +10,7 @@ from ...game.class_rows.abilities import Ability
 from ...game.conditions import NEVER, both
 from ...inputs.errors import ScenarioError
 from ...skirmish import specs
+from ...skirmish.names import AbilityName
 from ...skirmish.specs import FOREVER_S, Effect
 from ..character import Step
 from ..lowering import lowered
@@ -64,7 +65,7 @@ def _swings(hooks: Hooks, member: Member) -> Iterator[specs.Swing]:
         first = member.abilities.get(name)
         writer = Writer(hooks, member, name, row)
         writer.write()
-        written = name + "~off_hand" * (first is not None)
+        written = name if first is None else str(AbilityName(name, "off_hand"))
         barred_by = ["wandering"] * (kind == "ranged")
         member.abilities[written] = replace(member.abilities[name], range=writer.range_yd(), barred_by=barred_by)
         member.abilities[name] = first or member.abilities[name]
@@ -171,7 +172,7 @@ def _refuse_loops(roster: Roster) -> None:
     """Abilities that set each other off with no cooldown between would flood the fight."""
     graph = {
         member.ability(name): [
-            effect.ability if "@" in effect.ability else member.ability(effect.ability)
+            member.ability(effect.ability) if AbilityName.parse(effect.ability).unit is None else effect.ability
             for effect in ability.effects
             if effect.action == s.TRIGGER
         ]
@@ -182,5 +183,5 @@ def _refuse_loops(roster: Roster) -> None:
     try:
         TopologicalSorter(graph).prepare()
     except CycleError as error:
-        names = dict.fromkeys(name.partition("@")[2].partition("~")[0] for name in error.args[1])
+        names = dict.fromkeys(AbilityName.parse(name).ability for name in error.args[1])
         raise ScenarioError("abilities", f"{' and '.join(names)} would be set off without end; add an icd_s.") from None

@@ -29,7 +29,7 @@ def best_builds(trials: Trials) -> Analysis:
         raise trials.error("pet.family", "has no talent tree; choose a hunter's pet.")
     training = setup.pet.spellbook
     tree = tuple({talent.name: talent for talent in reversed(training.pet_tree)}.values())[::-1]
-    if not (points := talents.talent_points(training.pet.level, training.owner_build)):
+    if not (points := talents.talent_points(setup.scenario.pet.level, training.owner_build)):
         raise trials.error("pet.level", "is too low for talents, which begin at 20.")
     relevant, helpful = _screen(trials, tree)
     field = candidates(tree, points, relevant, helpful)

@@ -18,10 +18,9 @@ from petbalance.scenarios.arena import rows
 from petbalance.scenarios.inputs.names import folded
 
 NO_PET = {"team1_warlock_pets": ["none"]}
-GAME_TABLE = Path(__file__).parents[3] / "shared" / "facts" / "arena_abilities.csv"
+GAME_TABLE = Path(__file__).with_name("game_numbers.csv")  # Figures of arenasim-prototype at commit 61d0b50.
 
 
-@pytest.mark.skipif(not GAME_TABLE.exists(), reason="the game's own table is not beside the checkout")
 def test_every_ability_has_the_games_numbers():
     ours = {folded(name): row for name, row in rows.bundled().abilities.items()}
     same = ("cost", "cast_s", "cooldown_s", "gcd_s", "heal_min", "heal_max", "channel_s", "self_heal")

@@ -149,6 +149,7 @@ def browser(tmp_path_factory):
         browser.close()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", PAGES)
 def test_a_report_is_whole_and_fits_wide_and_narrow(browser, cli, kind, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -164,6 +165,7 @@ def test_a_report_is_whole_and_fits_wide_and_narrow(browser, cli, kind, tmp_path
         assert found["problems"] == [] and found["width"] == width and found["figures"], size
 
 
+@pytest.mark.slow
 def test_the_inspection_sees_a_bad_page(browser, tmp_path):
     page = tmp_path / "bad.html"
     page.write_text(f'<meta name=viewport content="width=device-width"><p>{NAME}</p><img src="absent.png">')

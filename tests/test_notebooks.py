@@ -13,6 +13,7 @@ def test_the_notebooks_are_stored_without_outputs():
     assert len(NOTEBOOKS) >= 4 and not any(cell.get("outputs") for cell in cells)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_a_notebook_runs_and_shows_tables_and_charts(path, tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)

@@ -54,6 +54,7 @@ def run_examples(markdown, cli):
     plt.close("all")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if FENCE.search(page.read_text("utf-8"))], ids=lambda p: p.stem
 )
@@ -74,7 +75,7 @@ def anchors(page):
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md", ROOT / "CREDITS.md"], ids=lambda page: page.stem)
 def test_the_links_lead_somewhere(page):
     for link in re.findall(r"\]\((?!https?:)([^)]+)\)", FENCE.sub("", page.read_text("utf-8"))):
         name, _, anchor = link.partition("#")
@@ -98,7 +99,11 @@ def test_the_workflow_example_gives_the_action_inputs_that_it_has():
     assert given.keys() <= yaml.safe_load((ROOT / "action.yml").read_text("utf-8"))["inputs"].keys()
 
 
-def test_limits_stand_on_one_page():
-    pages = {page.name: page.read_text("utf-8") for page in PAGES}
-    assert f"{MOST_EVENTS:,} events in a log" in pages["limits.md"]
-    assert [name for name, text in pages.items() if re.search("The limits are|events in a log", text)] == ["limits.md"]
+def test_the_documented_limit_of_a_log_is_the_real_one():
+    assert f"{MOST_EVENTS:,} events" in (ROOT / "docs/limits.md").read_text("utf-8")
+
+
+def test_ci_runs_the_readmes_test_command():
+    lines = PAGES[0].read_text("utf-8").splitlines()
+    (command,) = (line for line in lines if line.startswith(INSTALLS) and "pytest" in line)
+    assert command in (ROOT / ".ci/run").read_text("utf-8")

@@ -31,8 +31,9 @@ class Picture(NamedTuple):
 
     def plot(self, ax: Axes | None) -> Axes:
         """Draw on `ax`, or on a new pyplot figure."""
-        ax = ax or style.notebook_figure(*self.size).add_subplot()
-        self.draw(ax)
+        with style.users_settings():
+            ax = ax or style.notebook_figure(*self.size).add_subplot()
+            self.draw(ax)
         return ax
 
     def png(self) -> bytes:
@@ -44,13 +45,14 @@ class Picture(NamedTuple):
 
 
 def size_for_rows(labels: Sequence[str], least_in: float = 2.4, **margins: float) -> Size:
-    """Of a chart that grows to fit its rows."""
+    """The size of a chart that grows to fit its rows."""
     room = style.Margins(left=style.label_margin_in(labels), **margins)
-    return Size(style.WIDTH_IN, max(room.top + room.bottom + _ROW_IN * len(labels), least_in), room)
+    height_in = room.top + room.bottom + _ROW_IN * len(labels)
+    return Size(height_in=max(height_in, least_in), margins=room)
 
 
 def chosen(pictures: Sequence[Picture], name: str | None) -> Picture:
-    """By default, the first."""
+    """The picture that has this name, or the first if `name` is None."""
     for picture in pictures:
         if name in (None, picture.name):
             return picture

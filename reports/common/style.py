@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -33,6 +34,9 @@ WIDTH_IN = 5.4  # narrow, so that the text is still legible when a phone shrinks
 HEIGHT_IN = 3.3
 LABEL_CHARS = 26
 
+_DRAWING_LOCK = threading.RLock()  # Held while matplotlib's settings or the warning filters are not the user's.
+_NOT_STYLE = ("backend", "interactive")  # Even reading the backend would import pyplot.
+
 
 class Margins(NamedTuple):
     """Room around the axes, in inches. Fixed, because a layout engine draws every figure twice."""
@@ -45,11 +49,27 @@ class Margins(NamedTuple):
 
 @contextmanager
 def defaults() -> Iterator[None]:
-    """Set a user's matplotlibrc aside, so that files look the same on every machine."""
-    import matplotlib
+    """Set a user's matplotlib settings aside, so that files look the same on every machine.
 
-    with matplotlib.rc_context():
-        matplotlib.rcdefaults()
+    The settings belong to the whole process, so only those that differ from matplotlib's own are touched. Unlike
+    `rc_context`, this keeps whatever another thread sets in the meantime.
+    """
+    from matplotlib import rcParams, rcParamsDefault
+
+    with _DRAWING_LOCK:
+        keys = [key for key in rcParamsDefault if key not in _NOT_STYLE]
+        set_aside = {key: rcParams[key] for key in keys if rcParams[key] != rcParamsDefault[key]}
+        try:
+            rcParams.update({key: rcParamsDefault[key] for key in set_aside})
+            yield
+        finally:
+            rcParams.update({key: value for key, value in set_aside.items() if rcParams[key] == rcParamsDefault[key]})
+
+
+@contextmanager
+def users_settings() -> Iterator[None]:
+    """Draw under the user's own settings, by waiting for any thread that has set them aside."""
+    with _DRAWING_LOCK:
         yield
 
 
@@ -76,7 +96,7 @@ def notebook_figure(width_in: float, height_in: float, margins: Margins) -> Figu
 def png(figure: Figure) -> bytes:
     """Render a figure once."""
     buffer = io.BytesIO()
-    with warnings.catch_warnings():
+    with _DRAWING_LOCK, warnings.catch_warnings():
         # A name in a script that the font lacks is drawn as boxes; the log and the page still spell it.
         warnings.filterwarnings("ignore", message="Glyph .* missing from")
         figure.savefig(buffer, format="png", dpi=DPI, pil_kwargs={"compress_level": 2})

@@ -2,6 +2,9 @@
 
 import subprocess
 import sys
+import threading
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import matplotlib
@@ -9,7 +12,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from petbalance.reports.common.pictures import chosen
+from petbalance.reports.common.pictures import Picture, chosen
 from petbalance.reports.run import charts
 from reports import synthetic
 
@@ -83,6 +86,45 @@ def test_files_ignore_and_keep_the_users_settings():
         assert matplotlib.rcParams["font.family"] == ["serif"]
 
 
+@pytest.mark.slow
+def test_two_threads_that_draw_at_once_leave_the_users_settings():
+    first_began, second_began, first_ended = threading.Event(), threading.Event(), threading.Event()
+    fonts = []
+
+    def draw_first(ax):
+        first_began.set()
+        second_began.wait(0.3)  # In vain, if the second has to wait its turn.
+
+    def draw_second(ax):
+        second_began.set()
+        assert first_ended.wait(60)
+        fonts.append(matplotlib.rcParams["font.family"])
+
+    with matplotlib.rc_context({"font.family": "serif"}), ThreadPoolExecutor(2) as pool:
+        filters = list(warnings.filters)
+        first = pool.submit(Picture("first", "", draw_first).png)
+        assert first_began.wait(60)
+        second = pool.submit(Picture("second", "", draw_second).png)
+        first.result()
+        first_ended.set()
+        second.result()
+        assert matplotlib.rcParams["font.family"] == ["serif"] and warnings.filters == filters
+    assert fonts == [matplotlib.rcParamsDefault["font.family"]]
+
+
+def test_a_setting_made_while_a_file_is_drawn_is_kept():
+    def as_another_thread_might(ax):
+        matplotlib.rcParams.update({"lines.linewidth": 7, "font.size": 20})
+
+    with matplotlib.rc_context({"font.family": "serif", "font.size": 15}):
+        Picture("chart", "", as_another_thread_might).png()
+        assert [matplotlib.rcParams[key] for key in ("lines.linewidth", "font.size", "font.family")] == [
+            7,
+            20,
+            ["serif"],
+        ]
+
+
 def test_without_axes_pyplot_gets_the_figure():
     from matplotlib import pyplot
 
@@ -92,6 +134,7 @@ def test_without_axes_pyplot_gets_the_figure():
     pyplot.close(figure)
 
 
+@pytest.mark.slow
 def test_heavy_libraries_load_only_when_needed(tmp_path, pytestconfig):
     script = """
 import sys

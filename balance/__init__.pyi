@@ -2,7 +2,14 @@
 
 from .api.arenas import arena as arena
 from .api.comparisons import compare as compare
+from .api.pets import explain as explain
+from .api.pets import families as families
+from .api.pets import listing as listing
+from .api.pets import load as load
+from .api.pets import pet as pet
+from .api.pets import rules as rules
 from .api.pets import simulate as simulate
+from .api.pets import trace as trace
 from .api.rotations import gate as gate
 from .api.rotations import rotation as rotation
 from .api.sweeps import best_talents as best_talents
@@ -10,9 +17,6 @@ from .api.sweeps import sensitivity as sensitivity
 from .api.sweeps import solve as solve
 from .api.sweeps import stat_weights as stat_weights
 from .api.sweeps import sweep as sweep
-from .jobs.explain import explain as explain
-from .jobs.stored import load as load
-from .jobs.trace import trace as trace
 from .reports.common.files import StorageError as StorageError
 from .reports.run.result import Result as Result
 from .scenarios.inputs.errors import ScenarioError as ScenarioError

@@ -3,11 +3,9 @@
 from itertools import pairwise
 
 import petbalance
-from petbalance.jobs.listing import listing
 from petbalance.scenarios.game.database import bundled
 from petbalance.scenarios.game.documents import read_scenario
 from petbalance.scenarios.inputs.notes import texts
-from petbalance.scenarios.pets.schema import Scenario
 from petbalance.scenarios.pets.setup import resolve
 
 GAME = bundled()
@@ -40,7 +38,8 @@ def notes(scenario, overrides=None):
 
 
 def preset_names(command):
-    return [row["name"] for row in listing("presets", "", Scenario())["presets"] if row["command"] == command]
+    presets = petbalance.listing("presets")["presets"]
+    return presets.loc[presets["command"] == command, "name"].tolist()
 
 
 def merged(changes):

@@ -1,17 +1,25 @@
-"""The functions for one pet scenario, and for stored results."""
+"""The functions for one pet scenario, and for stored results.
+
+Each imports its job when it is called, so that none waits for the modules of the others.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..jobs import run
-from ..reports.run.result import Result
 from ..runtime.job import Context, execute
 from ..scenarios.game.database import bundled
 from ..scenarios.game.documents import ScenarioLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..reports.ranking.result import Ranking
+    from ..reports.run.result import Result
+    from ..reports.trace.result import Trace
 
 
 def simulate(
@@ -62,7 +70,9 @@ def simulate(
     StorageError
         If `out` cannot be written, or holds another result.
     """
-    request = run.Request(
+    from ..jobs.run import Request, plan
+
+    request = Request(
         scenario=scenario,
         timelines=timelines,
         target_error=target_error,
@@ -72,4 +82,242 @@ def simulate(
         stream=stream,
     )
     context = Context(out=None if out is None else Path(out), overwrite=overwrite)
-    return execute(run.plan(request, bundled()), context)
+    return execute(plan(request, bundled()), context)
+
+
+def trace(
+    scenario: ScenarioLike,
+    timeline: int | str = 0,
+    *,
+    timelines: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Trace:
+    """Replay one timeline, event by event, as `petbalance trace` does.
+
+    Parameters
+    ----------
+    scenario : str, path or mapping
+        A TOML or JSON file, a preset's name, or a mapping with the same keys.
+    timeline : int or {"best", "worst", "median"}, default 0
+        The timeline's number, or its place by pet DPS.
+    timelines : int, optional
+        How many fights to choose the best, worst or median from. The default is the scenario's, or 10,000.
+    seed : int, optional
+        The default is the scenario's, or 1.
+    threads : int, optional
+        The default is every core. It never changes the result.
+    overrides : mapping, optional
+        Dotted keys to set, as in `{"pet.level": 70}`.
+
+    Returns
+    -------
+    Trace
+        With the frame `events`, and `log()`, `plot()` and `save(folder)`.
+    """
+    from ..jobs.trace import Request, plan
+
+    request = Request(
+        scenario=scenario, timeline=timeline, timelines=timelines, seed=seed, threads=threads, overrides=overrides
+    )
+    return execute(plan(request, bundled()))
+
+
+def explain(
+    scenario: ScenarioLike,
+    subject: str | None = None,
+    *,
+    auras: Iterable[str] | Mapping[str, int] = (),
+    overrides: Mapping[str, Any] | None = None,
+) -> pd.DataFrame:
+    """Set out how one hit or one stat comes about, as `petbalance explain` does.
+
+    Parameters
+    ----------
+    scenario : str, path or mapping
+        A TOML or JSON file, a preset's name, or a mapping with the same keys.
+    subject : str, optional
+        An ability, "melee", "attack_power", "spell_power" or "swing_interval". The default is all of them.
+    auras : iterable of str, or mapping
+        The timed auras to count as up, or a mapping to their stacks, as in `{"kill_command": 2}`.
+    overrides : mapping, optional
+        Dotted keys to set, as in `{"pet.level": 70}`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each step: `subject`, `depth`, `step`, `operation`, the running range in `low` and `high`, and
+        `origin`.
+    """
+    import pandas as pd
+
+    from ..jobs.explain import COLUMNS, Request, plan
+
+    stacks: Mapping[str, int | None]
+    if isinstance(auras, Mapping):
+        stacks = auras
+    elif isinstance(auras, str):
+        stacks = {auras: None}
+    else:
+        stacks = dict.fromkeys(auras)
+    request = Request(scenario=scenario, subject=subject, auras=stacks, overrides=overrides)
+    return pd.DataFrame(execute(plan(request, bundled())).entries, columns=list(COLUMNS))
+
+
+def families(
+    scenario: ScenarioLike,
+    *,
+    timelines: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Ranking:
+    """Rank every hunter pet family in a scenario, on the same rolls, as `petbalance families` does.
+
+    Parameters
+    ----------
+    scenario : str, path or mapping
+        A hunter's scenario: a TOML or JSON file, a preset's name, or a mapping with the same keys.
+    timelines : int, optional
+        How many fights to simulate for each family. The default is the scenario's, or 10,000.
+    seed : int, optional
+        The default is the scenario's, or 1.
+    threads : int, optional
+        The default is every core. It never changes the result.
+    overrides : mapping, optional
+        Dotted keys to set, as in `{"pet.level": 70}`.
+
+    Returns
+    -------
+    Ranking
+        Its frame `results` has a row for each family, the best first: `name`, `detail`, the DPS in `value`, its
+        `stderr`, and its `percent` of the best.
+    """
+    from ..jobs.rankings import Request, plan
+
+    request = Request(
+        of="families", scenario=scenario, timelines=timelines, seed=seed, threads=threads, overrides=overrides
+    )
+    return execute(plan(request, bundled()))
+
+
+def rules(
+    scenario: ScenarioLike,
+    *,
+    timelines: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Ranking:
+    """Measure what each difference between rule sets is worth, as `petbalance rules` does.
+
+    Parameters
+    ----------
+    scenario : str, path or mapping
+        A TOML or JSON file, a preset's name, or a mapping with the same keys.
+    timelines : int, optional
+        How many fights to simulate for each variant. The default is the scenario's, or 10,000.
+    seed : int, optional
+        The default is the scenario's, or 1.
+    threads : int, optional
+        The default is every core. It never changes the result.
+    overrides : mapping, optional
+        Dotted keys to set, as in `{"pet.level": 70}`.
+
+    Returns
+    -------
+    Ranking
+        Its frame `results` has a row for each switch that matters, then for each whole rule set: `name`, `detail`, the
+        paired change of DPS in `value`, its `stderr`, and its `percent` of the scenario's DPS.
+    """
+    from ..jobs.rankings import Request, plan
+
+    request = Request(
+        of="rules", scenario=scenario, timelines=timelines, seed=seed, threads=threads, overrides=overrides
+    )
+    return execute(plan(request, bundled()))
+
+
+def pet(
+    scenario: ScenarioLike,
+    *,
+    observer_level: int | None = None,
+    detection: int = 0,
+    overrides: Mapping[str, Any] | None = None,
+) -> list[dict[str, Any]]:
+    """Look up each pet's ranks, talents, diet, happiness and stealth, as `petbalance pet` does.
+
+    Parameters
+    ----------
+    scenario : str, path or mapping
+        A TOML or JSON file, a preset's name, or a mapping with the same keys.
+    observer_level : int, optional
+        The level of whoever might see the pet prowl. The default is the target's.
+    detection : int, default 0
+        The observer's bonus to detection.
+    overrides : mapping, optional
+        Dotted keys to set, as in `{"pet.level": 70}`.
+
+    Returns
+    -------
+    list of dict
+        What `--json` prints under `pets`: the pet that is out, then each one in the stable.
+    """
+    from ..jobs.pet import Request, plan
+
+    request = Request(scenario=scenario, observer_level=observer_level, detection=detection, overrides=overrides)
+    return execute(plan(request, bundled())).pets
+
+
+def listing(
+    topic: str | None = None, containing: str = "", *, overrides: Mapping[str, Any] | None = None
+) -> dict[str, pd.DataFrame]:
+    """List the presets, and the names that a scenario can use, as `petbalance list` does.
+
+    Parameters
+    ----------
+    topic : str, optional
+        One of "presets", "families", "abilities", "auras", "talents", "effects", "switches", "specs", "policy" and
+        "tuning". The default is all of these. "tuning" also brings "arena_tuning" and "rotation_tuning", either of
+        which may be asked for alone.
+    containing : str, optional
+        Keep only the names that contain this, whatever their case or punctuation.
+    overrides : mapping, optional
+        Dotted keys of a pet scenario that change the tables, as in `{"rules": "classic"}`.
+
+    Returns
+    -------
+    dict of pandas.DataFrame
+        A frame for each topic, with a row for each `name`.
+    """
+    import pandas as pd
+
+    from ..jobs.listing import Request, plan
+
+    request = Request(topic=topic, containing=containing, overrides=overrides)
+    topics = execute(plan(request, bundled())).topics
+    return {name: pd.DataFrame(rows) if rows else pd.DataFrame(columns=["name"]) for name, rows in topics.items()}
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Open what a command's `--out` or a result's `save` wrote.
+
+    Parameters
+    ----------
+    path : str or path
+        The folder, or the Parquet file in it.
+
+    Returns
+    -------
+    object
+        What was stored: a run's Result, a sweep, a comparison, or an arena's or a rotation's result.
+
+    Raises
+    ------
+    StorageError
+        If it is anything else, or is missing, damaged or in a newer format.
+    """
+    from ..jobs.stored import Request, plan
+
+    return execute(plan(Request(path=path), bundled()))

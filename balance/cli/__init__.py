@@ -9,7 +9,7 @@ from . import interrupts
 
 def main() -> None:
     """Exits 0 when done, 1 when a requested check fails, 2 on bad input and 130 on Ctrl-C."""
-    with interrupts.heeded():
+    with interrupts.handled():
         from ..reports.common.files import StorageError
         from ..scenarios.inputs.errors import ScenarioError
         from .commands import app

@@ -6,14 +6,20 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from . import analyses, arenas, comparing, importing, inspect, rotations, run, survey, sweeps
+from . import analyses, arenas, comparing, importing, inspect, rankings, rotations, run, sweeps
 
 _GROUPS: dict[str, list[Callable[..., None]]] = {
     "Simulate": [run.run, rotations.rotation, arenas.arena],
-    "Look closer": [inspect.explain, inspect.trace, survey.pet, inspect.list_],
+    "Look closer": [inspect.explain, inspect.trace, inspect.pet, inspect.list_],
     "Balance": [
-        *(survey.families, survey.rules, sweeps.sweep, sweeps.report),
-        *(analyses.weights, analyses.sensitivity, analyses.solve, analyses.talents),
+        rankings.families,
+        rankings.rules,
+        sweeps.sweep,
+        sweeps.report,
+        analyses.weights,
+        analyses.sensitivity,
+        analyses.solve,
+        analyses.talents,
     ],
     "Review a change": [comparing.compare, comparing.baseline, comparing.comment, rotations.gate],
     "Use your own files": [importing.import_wowsims, importing.audit_log],
@@ -24,16 +30,18 @@ def _name(command: Callable[..., None]) -> str:
     return command.__name__.strip("_").replace("_", "-")
 
 
+def _summary(command: Callable[..., None]) -> str:
+    return (command.__doc__ or "").partition("\n")[0]
+
+
 class _Grouped(TyperGroup):
-    """Typer's own panels need rich, whose import would slow the help."""
+    """Lists the commands under their headings. Typer's own panels need rich, whose import would slow the help."""
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.commands))
         for heading, commands in _GROUPS.items():
             with formatter.section(heading):
-                formatter.write_dl(
-                    [(_name(each).ljust(width), (each.__doc__ or "").split("\n")[0]) for each in commands]
-                )
+                formatter.write_dl([(_name(command).ljust(width), _summary(command)) for command in commands])
 
 
 app = typer.Typer(

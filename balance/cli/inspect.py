@@ -1,12 +1,13 @@
-"""`petbalance explain`, `trace` and `list`."""
+"""`petbalance explain`, `trace`, `pet` and `list`."""
 
 from typing import Annotated
 
 import typer
 
 from . import options as o
-from .output import Output, show
-from .waiting import progress_bar
+from .waiting import look_up, run_job
+
+_MOST_STACK_DIGITS = 8
 
 
 def explain(
@@ -22,20 +23,24 @@ def explain(
     as_json: o.Json = False,
 ) -> None:
     """Show how one hit or one stat comes about, step by step."""
-    from ..reports.common.tables import print_ledger
-    from ..scenarios.inputs.errors import ScenarioError, shown
-    from ..scenarios.pets.explain import ledger
+    from ..jobs.explain import Request, plan
+    from ..scenarios.game.database import bundled
 
-    stacks: dict[str, int | None] = {}
-    for name, _, count in (aura.partition("=") for aura in auras or ()):
-        if count and not (count.strip().isdecimal() and len(count) < 9):
-            raise ScenarioError("--with", f"{shown(count)} should be a number of stacks, as in kill_command=2.")
-        stacks[name] = int(count) if count else None
-    setup = o.set_up(scenario, settings)
-    entries = [entry._asdict() for entry in ledger(setup, subject, stacks)]
-    notes = [note.text for note in setup.notes]
-    document = {"ledger": entries, "notes": notes}
-    show(document if as_json else None, lambda screen: print_ledger(entries, setup.facts, notes, screen))
+    stacks = dict(map(_parse_aura, auras or ()))
+    request = Request(scenario=scenario, subject=subject, auras=stacks, overrides=o.overrides(settings))
+    look_up(plan(request, bundled()), as_json=as_json)
+
+
+def _parse_aura(written: str) -> tuple[str, int | None]:
+    """Splits the AURA[=STACKS] of `--with`."""
+    from ..scenarios.inputs.errors import ScenarioError, shown
+
+    name, _, stacks = written.partition("=")
+    if not stacks:
+        return name, None
+    if not stacks.strip().isdecimal() or len(stacks) > _MOST_STACK_DIGITS:
+        raise ScenarioError("--with", f"{shown(stacks)} should be a number of stacks, as in kill_command=2.")
+    return name, int(stacks)
 
 
 def trace(
@@ -50,20 +55,39 @@ def trace(
     as_json: o.Json = False,
 ) -> None:
     """Show one timeline's combat log; with --out, draw it too."""
-    from ..jobs import run
-    from ..jobs import trace as tracing
-    from ..reports.trace.result import claim, claim_on_any
-    from ..runtime import engine
+    from ..jobs.trace import Request, plan
+    from ..scenarios.game.database import bundled
 
-    setup = o.set_up(scenario, settings, timelines=timelines, seed=seed)
-    source, threads = run.provenance(setup), engine.thread_count(threads)
-    if out and not timeline.strip().isdecimal():
-        claim_on_any(source, out).check(out, overwrite)
-    with progress_bar(setup.scenario.timelines) as advance:
-        number = tracing.pick(setup, timeline, threads, advance)
-        output = Output(claim(source, number), out, overwrite, as_json)
-        replay = tracing.replay(setup, number)
-    output.deliver(replay)
+    request = Request(
+        scenario=scenario,
+        timeline=timeline,
+        timelines=timelines,
+        seed=seed,
+        threads=threads,
+        overrides=o.overrides(settings),
+    )
+    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
+
+
+def pet(
+    scenario: o.Scenario,
+    observer_level: Annotated[
+        int | None, typer.Option(min=1, max=255, metavar="N", help="Who might see it prowl. [default: the target]")
+    ] = None,
+    detection: Annotated[
+        int, typer.Option(min=-9999, max=9999, metavar="N", help="The observer's bonus to detection.")
+    ] = 0,
+    settings: o.Settings = None,
+    as_json: o.Json = False,
+) -> None:
+    """Show a pet's ranks, talents, diet, happiness and stealth."""
+    from ..jobs.pet import Request, plan
+    from ..scenarios.game.database import bundled
+
+    request = Request(
+        scenario=scenario, observer_level=observer_level, detection=detection, overrides=o.overrides(settings)
+    )
+    look_up(plan(request, bundled()), as_json=as_json)
 
 
 def list_(
@@ -80,11 +104,8 @@ def list_(
     as_json: o.Json = False,
 ) -> None:
     """Show presets, and the names that a scenario can use."""
-    from ..jobs.listing import listing
-    from ..reports.common.tables import print_listing
+    from ..jobs.listing import Request, plan
     from ..scenarios.game.database import bundled
-    from ..scenarios.game.documents import Document
-    from ..scenarios.pets.schema import check
 
-    topics = listing(topic, containing, check(Document({}, "--set", "", bundled()), o.overrides(settings)))
-    show(topics if as_json else None, lambda screen: print_listing(topics, screen))
+    request = Request(topic=topic, containing=containing, overrides=o.overrides(settings))
+    look_up(plan(request, bundled()), as_json=as_json)

@@ -21,49 +21,51 @@ _SHOW_CURSOR = b"\x1b[?25h\n"  # A progress bar hides it.
 
 
 @contextmanager
-def heeded() -> Iterator[None]:
+def handled() -> Iterator[None]:
+    """Within this, Ctrl-C ends the process with STATUS, and leaves no traceback and no half-written file."""
     on_main_thread = threading.current_thread() is threading.main_thread()
     if not on_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
         yield  # As in a background job, which ignores it.
         return
-    heard = threading.Event()
+    interrupted = threading.Event()
 
     def unwind(*_: object) -> None:
-        if not heard.is_set():
-            heard.set()
+        if not interrupted.is_set():
+            interrupted.set()
             sys.excepthook = sys.unraisablehook = threading.excepthook = _ignore
             raise KeyboardInterrupt
 
-    bell, ear = socket.socketpair()
-    bell.setblocking(False)
-    threading.Thread(target=_watch, args=(ear,), daemon=True).start()
-    earlier = signal.set_wakeup_fd(bell.fileno())
+    # Python writes each signal's number to `sender` at once, even while the main thread is inside a C call.
+    sender, receiver = socket.socketpair()
+    sender.setblocking(False)
+    threading.Thread(target=_watch, args=(receiver,), daemon=True).start()
+    earlier_wakeup_fd = signal.set_wakeup_fd(sender.fileno())
     try:
         signal.signal(signal.SIGINT, unwind)
         yield
     finally:
-        if heard.is_set():
-            _leave()
+        if interrupted.is_set():
+            _exit_now()
         atexit.register(signal.signal, signal.SIGINT, signal.SIG_DFL)
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        signal.set_wakeup_fd(earlier)
-        bell.close()
+        signal.set_wakeup_fd(earlier_wakeup_fd)
+        sender.close()
 
 
 def _ignore(*_: object) -> None:
     pass
 
 
-def _watch(ear: socket.socket) -> None:
-    with ear:
-        while numbers := ear.recv(64):
+def _watch(receiver: socket.socket) -> None:
+    with receiver:
+        while numbers := receiver.recv(64):
             if signal.SIGINT in numbers:
                 time.sleep(_GRACE_S)
-                _leave()
+                _exit_now()
 
 
-def _leave() -> NoReturn:
-    """Without waiting for the other threads, one of which may be compiling."""
+def _exit_now() -> NoReturn:
+    """Ends the process without waiting for the other threads, one of which may be compiling."""
     try:
         if files := sys.modules.get("petbalance.reports.common.files"):  # An import could wait for the main thread.
             files.discard_drafts()

@@ -29,13 +29,16 @@ TargetError = Annotated[
 
 
 def timelines(of: str, default: str) -> Any:
-    return typer.Option(metavar="N", help=f"Timelines to simulate{of and ' '}{of}. [default: {default}]")
+    """The `--timelines` option. `of` ends its help, as in "in each cell"."""
+    summary = f"Timelines to simulate {of}".rstrip()
+    return typer.Option(metavar="N", help=f"{summary}. [default: {default}]")
 
 
 Timelines = Annotated[int | None, timelines("", "10000")]
 
 
 def overrides(settings: list[str] | None, **options: Any) -> dict[str, Any]:
+    """The dotted keys of `--set`, and over them those of `options` that were given."""
     from ..scenarios.inputs.overrides import parse_setting, with_options
 
     return with_options(dict(map(parse_setting, settings or ())), **options)

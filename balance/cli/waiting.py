@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from .output import console, say, show_outcome, wrote
 
 if TYPE_CHECKING:
+    from ..reports.common.base import Shown
     from ..reports.common.overwrite import Claim
     from ..runtime.job import Context, Job, Progress
 
@@ -45,6 +46,13 @@ def run_job(
     if out and job.claim and isinstance(result, Saved):
         wrote(out / main_file(result))
     return result
+
+
+def look_up(job: Job[Shown], *, as_json: bool = False) -> None:
+    """Executes a job that loads no kernel and saves nothing, and prints its result."""
+    from ..runtime.job import execute
+
+    show_outcome(execute(job), as_json)
 
 
 class _WithProgress(Generic[Result]):

@@ -1,35 +1,32 @@
-"""The explain job: is this hit right?"""
+"""The explain job: how one hit or one stat comes about."""
 
-from __future__ import annotations
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
-
-from ..scenarios.game.database import bundled
+from ..reports.lookup.result import Ledger
+from ..runtime.job import Job, Ready
+from ..scenarios.game.database import GameData
 from ..scenarios.game.documents import ScenarioLike, read_scenario
+from ..scenarios.inputs.notes import texts
 from ..scenarios.pets.explain import Entry, ledger
 from ..scenarios.pets.setup import resolve
 
-if TYPE_CHECKING:
-    import pandas as pd
+COLUMNS = Entry._fields
 
 
-def explain(
-    scenario: ScenarioLike,
-    subject: str | None = None,
-    *,
-    auras: Iterable[str] | Mapping[str, int] = (),
-    overrides: Mapping[str, Any] | None = None,
-) -> pd.DataFrame:
-    """A ledger of one hit, with a row for each step and the running range in `low` and `high`.
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """The arguments of `petbalance.explain`."""
 
-    `subject` is an ability, "melee", "attack_power", "spell_power" or "swing_interval"; None gives them all.
-    `auras` names timed auras to count as up, or maps them to their stacks: `{"kill_command": 2}`.
-    """
-    import pandas as pd
+    scenario: ScenarioLike
+    subject: str | None = None
+    # The timed auras to count as up, with their stacks, or with None for those of a fresh application.
+    auras: Mapping[str, int | None] = field(default_factory=dict)
+    overrides: Mapping[str, Any] | None = None
 
-    names = [auras] if isinstance(auras, str) else auras
-    stacks = dict(auras) if isinstance(auras, Mapping) else dict.fromkeys(names)
-    return pd.DataFrame(
-        ledger(resolve(read_scenario(scenario, bundled()), overrides), subject, stacks), columns=Entry._fields
-    )
+
+def plan(request: Request, game: GameData) -> Job[Ledger]:
+    setup = resolve(read_scenario(request.scenario, game), request.overrides)
+    entries = [entry._asdict() for entry in ledger(setup, request.subject, request.auras)]
+    return Ready(Ledger(entries=entries, facts=setup.facts, notes=texts(setup.notes)))

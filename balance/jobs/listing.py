@@ -1,23 +1,46 @@
-"""What `petbalance list` shows: the names that a scenario can use."""
+"""The listing job: the names that a scenario can use."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
+from ..reports.lookup.result import Listing
+from ..runtime.job import Job, Ready
 from ..scenarios.arena import rows as arena
 from ..scenarios.game.catalog import Catalog
 from ..scenarios.game.class_catalog import stock_specs
 from ..scenarios.game.class_tuning import tuning_values
-from ..scenarios.game.database import bundled
-from ..scenarios.game.documents import presets, read_scenario
+from ..scenarios.game.database import GameData
+from ..scenarios.game.documents import Document, presets, read_scenario
 from ..scenarios.game.pet_effects import PLAIN_EFFECTS, SCOPED_EFFECTS
-from ..scenarios.game.pet_rows import Row, Spell
+from ..scenarios.game.pet_rows import Family, Row, Spell
 from ..scenarios.game.talents import class_talents
 from ..scenarios.game.tuning import family_fields, spell_fields
 from ..scenarios.inputs.errors import ScenarioError, shown, suggestion
 from ..scenarios.inputs.names import folded, snake
-from ..scenarios.pets.schema import Scenario
+from ..scenarios.pets.schema import check
 
 Rows = Iterator[dict[str, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """The arguments of `petbalance.listing`."""
+
+    topic: str | None = None
+    containing: str = ""
+    overrides: Mapping[str, Any] | None = None
+
+
+def plan(request: Request, game: GameData) -> Job[Listing]:
+    scenario = check(Document(data={}, source="--set", name="", game=game), request.overrides)
+    catalog = Catalog(game, scenario.customisation())
+    wanted = folded(request.containing)
+    topics = {
+        topic: [row for row in TOPICS[topic](catalog) if wanted in folded(row["name"])]
+        for topic in _topics(request.topic)
+    }
+    return Ready(Listing(topics))
 
 
 def _presets(catalog: Catalog) -> Rows:
@@ -31,26 +54,34 @@ def _families(catalog: Catalog) -> Rows:
     untameable = catalog.game.table("creatures")["families"]["not_tameable"]
     families = sorted((catalog.family(name, "") for name in catalog.family_names()), key=lambda row: not row.tree)
     for family in families:
-        kind = [family.tree, *["exotic"] * family.exotic] if family.tree else [family.owner_class, "not tameable"]
-        about = {"kind": ", ".join(filter(None, kind)), "abilities": ", ".join(family.abilities)}
-        yield {"name": family.name, **about, "diet": ", ".join(family.diet)}
+        yield {
+            "name": family.name,
+            "kind": _family_kind(family),
+            "abilities": ", ".join(family.abilities),
+            "diet": ", ".join(family.diet),
+        }
     for name in untameable:
         if name not in catalog.families.rows:
             yield {"name": name, "kind": "not tameable", "abilities": "(not simulated)", "diet": ""}
 
 
+def _family_kind(family: Family) -> str:
+    if family.tree:
+        return f"{family.tree}, exotic" if family.exotic else family.tree
+    return f"{family.owner_class}, not tameable" if family.owner_class else "not tameable"
+
+
 def _talents(catalog: Catalog) -> Rows:
-    """A pet's and a hunter's; of other classes, those that reach a pet. Glyphs follow."""
+    """Every talent of pets and hunters, those of other classes that reach a pet, and then the glyphs."""
     for owner in ("pet", "hunter", "warlock", "death_knight"):
         for talent in class_talents(catalog.game, owner):
-            if (known := talent.name in catalog.spells.rows) or owner in ("pet", "hunter"):
-                effects = _effects_of(catalog.spell(talent.name, catalog.ranks(talent.name))) if known else "(none)"
-                yield {
-                    "name": talent.name,
-                    "tree": f"{owner} {talent.tree}",
-                    "ranks": talent.max_rank,
-                    "effects": effects,
-                }
+            if talent.name in catalog.spells.rows:
+                effects = _effects_of(catalog.spell(talent.name, catalog.ranks(talent.name)))
+            elif owner in ("pet", "hunter"):
+                effects = "(none)"
+            else:
+                continue
+            yield {"name": talent.name, "tree": f"{owner} {talent.tree}", "ranks": talent.max_rank, "effects": effects}
     for spell in _top_ranks(catalog):
         if spell.category == "glyph":
             yield {"name": spell.name, "tree": "", "ranks": 1, "effects": _effects_of(spell)}
@@ -69,16 +100,27 @@ def _abilities(catalog: Catalog) -> Rows:
         if spell.is_used or spell.kind == "opener":
             hit = f"{spell.min:g}–{spell.max:g} {spell.school}" if spell.max else ""
             ticks = f"{spell.ticks} ticks of {spell.tick_min:g}–{spell.tick_max:g}" if spell.ticks else ""
-            does = ", ".join(filter(None, (hit, ticks, _effects_of(spell))))
-            price = {"cost": spell.cost, "cooldown_s": spell.cooldown_s}
-            yield {"name": spell.name, "spell_id": spell.spell_id, "ranks": spell.rank, **price, "top_rank": does}
+            yield {
+                "name": spell.name,
+                "spell_id": spell.spell_id,
+                "ranks": spell.rank,
+                "cost": spell.cost,
+                "cooldown_s": spell.cooldown_s,
+                "top_rank": ", ".join(filter(None, (hit, ticks, _effects_of(spell)))),
+            }
 
 
 def _auras(catalog: Catalog) -> Rows:
     for spell in _top_ranks(catalog):
         if spell.has_aura and not spell.category.endswith(("talent", "glyph")):
-            lasts = {"on": spell.on, "duration_s": spell.duration_s, "group": spell.group}
-            yield {"name": spell.name, "spell_id": spell.spell_id, **lasts, "effects": _effects_of(spell)}
+            yield {
+                "name": spell.name,
+                "spell_id": spell.spell_id,
+                "on": spell.on,
+                "duration_s": spell.duration_s,
+                "group": spell.group,
+                "effects": _effects_of(spell),
+            }
 
 
 def _effects(catalog: Catalog) -> Rows:
@@ -147,14 +189,6 @@ TOPICS: dict[str, Callable[[Catalog], Rows]] = {
     "rotation_tuning": _rotation_tuning,
 }
 _MORE_TUNING = ("arena_tuning", "rotation_tuning")  # Thousands of rows, which come only when tuning is asked for.
-
-
-def listing(topic: str | None, containing: str, scenario: Scenario) -> dict[str, list[dict[str, Any]]]:
-    catalog = Catalog(bundled(), scenario.customisation())
-    return {
-        name: [row for row in TOPICS[name](catalog) if folded(containing) in folded(row["name"])]
-        for name in _topics(topic)
-    }
 
 
 def _topics(asked: str | None) -> list[str]:

@@ -1,57 +1,113 @@
-"""What `petbalance pet` shows: each pet's training, upkeep and stealth."""
+"""The pet job: each pet's ranks, talents, diet, happiness and stealth."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
+from ..reports.lookup.result import PetSheets
+from ..runtime.job import Job, Ready
 from ..scenarios.game import talents
+from ..scenarios.game.database import GameData
+from ..scenarios.game.documents import ScenarioLike, read_scenario
+from ..scenarios.inputs.errors import ScenarioError, shown
 from ..scenarios.pets import upkeep
-from ..scenarios.pets.setup import Setup
+from ..scenarios.pets.setup import resolve
 from ..scenarios.pets.target import Target
 from ..scenarios.pets.unit import Unit
 from ..scenarios.pets.world import World
 
+Sheet = dict[str, Any]  # As `--json` prints it.
 
-def sheets(setup: Setup, observer_level: int | None, detection_bonus: float) -> list[dict[str, Any]]:
-    """One for the pet that is out, and one for each in the stable."""
-    world = World(setup.document.game, setup.scenario)
-    pets = {"pet": setup.scenario.pet, **{f"stable.{name}": pet for name, pet in setup.scenario.stable.items()}}
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """The arguments of `petbalance.pet`."""
+
+    scenario: ScenarioLike
+    observer_level: int | None = None
+    detection: int = 0
+    overrides: Mapping[str, Any] | None = None
+
+
+def plan(request: Request, game: GameData) -> Job[PetSheets]:
+    if request.observer_level is not None:
+        _check_whole("observer_level", request.observer_level, least=1, most=255)
+    _check_whole("detection", request.detection, least=-9999, most=9999)
+    scenario = resolve(read_scenario(request.scenario, game), request.overrides).scenario
+    world = World(game, scenario)
+    pets = {"pet": scenario.pet} | {f"stable.{name}": pet for name, pet in scenario.stable.items()}
     units = [Unit(world, Target(world), pet, key) for key, pet in pets.items()]
-    return [_sheet(unit, observer_level or world.target_level, detection_bonus) for unit in units]
+    observer_level = int(request.observer_level or world.target_level)
+    return Ready(PetSheets([_sheet(unit, observer_level, int(request.detection)) for unit in units]))
 
 
-def _sheet(unit: Unit, observer_level: int, detection_bonus: float) -> dict[str, Any]:
-    pet, family, rules, training = unit.pet, unit.family, unit.world.rules, unit.spellbook
-    sheet: dict[str, Any] = {
-        "name": pet.name or unit.key.removeprefix("stable."),
-        "family": family.name,
-        "level": pet.level,
+def _check_whole(name: str, value: object, least: int, most: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise ScenarioError(name, f"should be a whole number from {least} to {most}, not {shown(value)}.")
+
+
+def _sheet(unit: Unit, observer_level: int, detection_bonus: int) -> Sheet:
+    return {
+        "name": unit.pet.name or unit.key.removeprefix("stable."),
+        "family": unit.family.name,
+        "level": unit.pet.level,
+        **_ranks(unit),
+        **_talents_and_food(unit),
+        **_happiness(unit),
+        **_stealth(unit, observer_level, detection_bonus),
     }
-    sheet["ranks"] = {
-        name: spell.rank for name, spell in training.spells.items() if spell.is_used or spell.kind == "opener"
+
+
+def _ranks(unit: Unit) -> Sheet:
+    catalog = unit.world.catalog
+    spells = unit.spellbook.spells
+    ranks = {name: spell.rank for name, spell in spells.items() if spell.is_used or spell.kind == "opener"}
+    next_levels = {
+        name: catalog.spell(name, rank + 1).level for name, rank in ranks.items() if rank < catalog.ranks(name)
     }
-    sheet["next_ranks_at_level"] = {
-        name: unit.world.catalog.spell(name, rank + 1).level
-        for name, rank in sheet["ranks"].items()
-        if rank < unit.world.catalog.ranks(name)
+    return {"ranks": ranks, "next_ranks_at_level": next_levels}
+
+
+def _talents_and_food(unit: Unit) -> Sheet:
+    """Only a hunter's pet has these."""
+    if not unit.family.tree:
+        return {}
+    level = unit.pet.level
+    rules = unit.world.rules
+    food = list(zip(rules.food_level_gaps, rules.food_per_tick, strict=True))
+    return {
+        "tree": unit.family.tree,
+        "talent_points": talents.talent_points(level, unit.spellbook.owner_build),
+        "talents": unit.spellbook.pet_build,
+        "diet": list(unit.family.diet),
+        "food_per_tick": {f"from level {max(level - gap, 1):g}": amount for gap, amount in reversed(food)},
     }
-    if family.tree:
-        sheet |= {"tree": family.tree, "talent_points": talents.talent_points(pet.level, training.owner_build)}
-        sheet |= {"talents": training.pet_build, "diet": list(family.diet)}
-        sheet["food_per_tick"] = {
-            f"from level {max(pet.level - gap, 1):g}": amount
-            for gap, amount in reversed(list(zip(rules.food_level_gaps, rules.food_per_tick, strict=True)))
-        }
-    if unit.happiness:
-        happiness = unit.happiness.value.value
-        sheet |= {"happiness": happiness, "mood": upkeep.mood(happiness, rules)}
-        for key, in_combat in (("mood_lasts_in_combat_s", True), ("mood_lasts_at_rest_s", False)):
-            lasts_s = upkeep.mood_lasts_s(happiness, rules, in_combat)
-            sheet[key] = lasts_s if math.isfinite(lasts_s) else None
-        if rules.happiness_changes:
-            sheet["mood_after_a_death"] = upkeep.mood(happiness - rules.death_penalty, rules)
-    if any(spell.kind == "opener" for spell in training.spells.values()):
-        stealth = upkeep.stealth_value(pet.level)
-        sheet |= {"stealth_assumed": stealth, "observer_level": observer_level}
-        sheet["seen_from_the_front_within_yd"] = round(upkeep.detection_yd(stealth, observer_level, detection_bonus), 6)
-        sheet["seen_from_behind_within_yd"] = upkeep.COMBAT_REACH_YD
+
+
+def _happiness(unit: Unit) -> Sheet:
+    if not unit.happiness:
+        return {}
+    happiness = unit.happiness.value.value
+    rules = unit.world.rules
+    sheet: Sheet = {"happiness": happiness, "mood": upkeep.mood(happiness, rules)}
+    for key, in_combat in (("mood_lasts_in_combat_s", True), ("mood_lasts_at_rest_s", False)):
+        lasts_s = upkeep.mood_lasts_s(happiness, rules, in_combat)
+        sheet[key] = lasts_s if math.isfinite(lasts_s) else None
+    if rules.happiness_changes:
+        sheet["mood_after_a_death"] = upkeep.mood(happiness - rules.death_penalty, rules)
     return sheet
+
+
+def _stealth(unit: Unit, observer_level: int, detection_bonus: int) -> Sheet:
+    """Only a pet that can prowl has this."""
+    if not any(spell.kind == "opener" for spell in unit.spellbook.spells.values()):
+        return {}
+    stealth = upkeep.stealth_value(unit.pet.level)
+    return {
+        "stealth_assumed": stealth,
+        "observer_level": observer_level,
+        "seen_from_the_front_within_yd": round(upkeep.detection_yd(stealth, observer_level, detection_bonus), 6),
+        "seen_from_behind_within_yd": upkeep.COMBAT_REACH_YD,
+    }

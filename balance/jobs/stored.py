@@ -3,6 +3,7 @@
 import json
 import os
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,12 +17,15 @@ from ..reports.comparison import storage as comparisons
 from ..reports.comparison.result import Comparison
 from ..reports.rotation import storage as rotations
 from ..reports.rotation.result import GateResult, SpecsResult
+from ..reports.run import result as run_result
 from ..reports.run import storage as results
 from ..reports.sweep.result import Sweep, load_sweep
 from ..reports.sweep.storage import MANIFEST_FILE, is_sweep
 from ..reports.trace.result import Trace
+from ..runtime.job import Job, Ready
+from ..scenarios.game.database import GameData
 
-_KINDS = (results, comparisons, arenas, rotations)
+_KINDS = (comparisons, arenas, rotations)
 _ROTATION_FILES = {kind: name for name, kind in rotations.DATA_FILES.items()}
 
 COMPARABLE = (results.TIMELINES_FILE, arenas.MATCHES_FILE, _ROTATION_FILES["RotationResult"])
@@ -58,6 +62,18 @@ _HOLDINGS = (
 )
 
 
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """The argument of `petbalance.load`."""
+
+    path: str | os.PathLike[str]
+
+
+def plan(request: Request, game: GameData) -> Job[Any]:
+    """A stored result is whole, so the game plays no part in it."""
+    return Ready(load(request.path))
+
+
 def load(path: str | os.PathLike[str]) -> Any:
     """Open what a command's `--out` or a `save` wrote: its folder, or the Parquet file in it.
 
@@ -72,6 +88,8 @@ def load(path: str | os.PathLike[str]) -> Any:
     elif (holding := holding_of(place)) and holding.reading:
         raise _not_loaded(place, holding)
     kind = kind_of(place)
+    if kind == results.FORMAT.kind:
+        return run_result.load(place)
     for storage in _KINDS:
         if kind == storage.KIND:
             return storage.load(place)
@@ -109,7 +127,7 @@ def _not_loaded(place: Path, holding: Holding) -> StorageError:
 
 
 def _data_file(folder: Path) -> Path:
-    names = dict.fromkeys(name for storage in _KINDS for name in storage.DATA_FILES)
+    names = [results.TIMELINES_FILE, *(name for storage in _KINDS for name in storage.DATA_FILES)]
     found = [name for name in names if os.path.exists(folder / name)]
     if len(found) > 1:
         raise StorageError(f"{folder} holds {' and '.join(found)}. Name the one to load.")

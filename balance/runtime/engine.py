@@ -19,13 +19,14 @@ MOST_THREADS = 1024
 _EVENTS_PER_BATCH = 5_000_000  # A few hundredths of a second, so that Ctrl-C is soon heard.
 _WIDEST_LANES = 64  # A batch of any other multiple would leave lanes empty on some CPU.
 
-Progress = Callable[[int], None]  # Told how much is done so far.
+OnBatch = Callable[[int], None]  # Told how much is done so far. It stops the work by raising.
+Progress = OnBatch
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 
 def thread_count(threads: int | None) -> int:
-    """None means every core that this process may use."""
+    """Checks a number of threads. None means every core that this process may use."""
     if threads is None:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if isinstance(threads, bool) or not hasattr(threads, "__index__") or not 1 <= threads <= MOST_THREADS:
@@ -39,11 +40,15 @@ def spans(first: int, count: int, size: int) -> Iterator[range]:
 
 
 def in_order(work: Callable[[Task], Outcome], tasks: Iterable[Task], threads: int) -> Iterator[Outcome]:
-    """Like `map`, on threads, with only a few results waiting at a time."""
+    """Like `map`, on threads, with only a few results waiting at a time.
+
+    If the caller stops early, as a cancelled job does, the tasks that have not begun are dropped.
+    """
     if threads == 1:
         yield from map(work, tasks)
         return
-    pool, waiting = ThreadPoolExecutor(threads), deque[Future[Outcome]]()
+    pool = ThreadPoolExecutor(threads)
+    waiting: deque[Future[Outcome]] = deque()
     try:
         for task in tasks:
             waiting.append(pool.submit(work, task))
@@ -56,13 +61,15 @@ def in_order(work: Callable[[Task], Outcome], tasks: Iterable[Task], threads: in
 
 
 def batch_size(packed: Packed) -> int:
-    """Depends on the scenario alone, so that sums are taken in one order whatever the threads."""
+    """Timelines in a batch. It depends on the scenario alone, so sums are taken in one order whatever the threads."""
     from ..kernels.timeline import MAX_BATCH
 
-    return min(max(_EVENTS_PER_BATCH // packed.events // _WIDEST_LANES, 1) * _WIDEST_LANES, MAX_BATCH)
+    full_lanes = max(_EVENTS_PER_BATCH // packed.events // _WIDEST_LANES, 1)
+    return min(full_lanes * _WIDEST_LANES, MAX_BATCH)
 
 
 def plan_of(packed: Packed) -> Any:
+    """The packed scenario as the arrays that the kernel takes."""
     from ..kernels.timeline import make_plan
 
     return make_plan(packed.settings, packed.tables)
@@ -71,10 +78,12 @@ def plan_of(packed: Packed) -> Any:
 def batches(
     packed: Packed, seed: int, timelines: int, threads: int, first: int = 0, banded: int = 0
 ) -> Iterator[Batch]:
-    """Timelines numbered below `banded` also keep their damage by window."""
+    """Runs timelines `first` onwards, in order. Those numbered below `banded` also keep their damage by window."""
     from ..kernels.timeline import run_batch
 
-    plan, size, end = plan_of(packed), batch_size(packed), first + timelines
+    plan = plan_of(packed)
+    size = batch_size(packed)
+    end = first + timelines
     starts = range(first, end, size)
 
     def work(start: int) -> Batch:
@@ -87,4 +96,20 @@ def warm_up() -> None:
     """Loads the kernel, or compiles it if this is its first use."""
     from ..kernels.timeline import make_plan, run_batch
 
-    run_batch(make_plan(v.Settings(1, 1, 1, True, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0), {}), 0, 0, 1)
+    empty_fight = v.Settings(
+        shortest_ms=1,
+        longest_ms=1,
+        sample_ms=1,
+        whole_numbers=True,
+        least_armor_factor=0,
+        opening_procs=0,
+        stats=0,
+        auras=0,
+        abilities=0,
+        timers=0,
+        rotations=0,
+        pools=0,
+        clocks=1,
+        schedule=0,
+    )
+    run_batch(make_plan(empty_fight, {}), 0, 0, 1)

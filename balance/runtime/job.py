@@ -25,6 +25,8 @@ class Cancelled(BaseException):
 
 
 class Progress(NamedTuple):
+    """How far a job has come."""
+
     done: int
     total: int | None  # None while the job cannot tell.
     unit: str  # A plural noun, such as "timelines".
@@ -61,6 +63,17 @@ class Job(Protocol, Generic[Result_co]):
 
     def run(self, context: Context) -> Result_co:
         """Does the work, and calls `context.report` a few times a second."""
+
+
+@dataclass(frozen=True)
+class Ready(Generic[Result_co]):
+    """A job that simulates nothing, so that checking its input gave its result as well."""
+
+    result: Result_co
+    claim: Claim | None = None
+
+    def run(self, context: Context) -> Result_co:
+        return self.result
 
 
 def execute(job: Job[Result], context: Context | None = None, show: Callable[[Result], None] = _ignore) -> Result:

@@ -23,15 +23,23 @@ _BLOCK = 1 << 18
 
 @dataclass(frozen=True)
 class PetModel:
+    """The `Model` of a pet scenario."""
+
     packed: Packed
     labels: Labels
     source: str
     notes: list[str]
-    resolved: Callable[[], Setup]
+    resolved: Callable[[], Setup]  # Gives the whole Setup, by resolving the scenario again if need be.
 
     @classmethod
     def of(cls, setup: Setup) -> Self:
-        return cls(setup.packed, setup.labels, setup.source, texts(setup.notes), lambda: setup)
+        return cls(
+            packed=setup.packed,
+            labels=setup.labels,
+            source=setup.source,
+            notes=texts(setup.notes),
+            resolved=lambda: setup,
+        )
 
     @cached_property
     def provenance(self) -> Provenance:
@@ -44,10 +52,15 @@ class PetModel:
     def warm_up(self) -> None:
         engine.warm_up()
 
-    def sample(self, seed: int, first: int, count: int, threads: int = 1) -> Sample:
+    def sample(
+        self, seed: int, first: int, count: int, threads: int = 1, on_batch: engine.OnBatch | None = None
+    ) -> Sample:
+        """As `Model.sample`. `on_batch` is told the number of the next timeline, and may raise to stop the work."""
         tally = RunTally(self.packed, self.labels, self.source, count)
         for batch in engine.batches(self.packed.unsampled(), seed, count, threads, first):
             tally.add(batch)
+            if on_batch:
+                on_batch(first + tally.count)
         return Sample(tally.columns(), tally.ability_means)
 
 
@@ -63,23 +76,30 @@ def provenance(setup: Setup) -> Provenance:
     )
 
 
-def metric_in_blocks(setup: Setup, metric: str, threads: int) -> Iterator[Values]:
-    """Of each of the scenario's timelines, a bounded number at a time."""
-    model, scenario = PetModel.of(setup), setup.scenario
+def metric_in_blocks(setup: Setup, metric: str, threads: int, on_batch: engine.OnBatch) -> Iterator[Values]:
+    """The metric's value in each of the scenario's timelines, a bounded number at a time."""
+    model = PetModel.of(setup)
+    scenario = setup.scenario
     for span in engine.spans(0, scenario.timelines, _BLOCK):
-        yield model.sample(scenario.seed, span.start, len(span), threads).columns[metric].copy()
+        # The copy lets the other columns go while the caller holds this one.
+        yield model.sample(scenario.seed, span.start, len(span), threads, on_batch).columns[metric].copy()
 
 
 def prepare(document: Document, overrides: Mapping[str, Any] | None = None) -> PetModel:
     """The model keeps no Setup, whose thousands of objects a sweep would have to carry from cell to cell."""
-    return replace(
-        PetModel.of(resolve(document, overrides)), resolved=partial(resolve, document, dict(overrides or {}))
-    )
+    resolved = partial(resolve, document, dict(overrides or {}))
+    return replace(PetModel.of(resolved()), resolved=resolved)
 
 
 def prepare_together(document: Document, variants: Sequence[Mapping[str, Any]]) -> dict[int, PetModel]:
-    """By position, those variants that can be packed in one pass."""
+    """The models of those variants that can be packed in one pass, by their position."""
     return {
-        at: PetModel(packed, setup.labels, setup.source, texts(setup.notes), partial(resolve, document, variants[at]))
+        at: PetModel(
+            packed=packed,
+            labels=setup.labels,
+            source=setup.source,
+            notes=texts(setup.notes),
+            resolved=partial(resolve, document, variants[at]),
+        )
         for at, packed, setup in pack_together(document, variants)
     }

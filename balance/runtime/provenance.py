@@ -20,27 +20,30 @@ def digest_of(files: Iterable[Path]) -> str:
 
 @functools.cache
 def engine_digest() -> str:
-    """The kernels, and the code that packs a scenario for them."""
+    """A digest of the kernels, and of the code that packs a scenario for them."""
     folders = (Path(package.__file__ or "").parent for package in (kernels, scenarios))
     return digest_of(file for folder in folders for file in sorted(folder.rglob("*.py")))
 
 
 def versions(game: GameData) -> dict[str, str]:
-    """`engine` and `data` are digests, which change with any edit that could change a result."""
-    own, libraries = _installed_versions()
+    """The versions that a result records. `engine` and `data` are digests of all that could change it."""
     return {
-        "petbalance": own,
+        "petbalance": _own_version(),
         "engine": engine_digest(),
         "data": game.digest,
         "python": platform.python_version(),
-        **libraries,
+        **_library_versions(),
     }
 
 
 @functools.cache
-def _installed_versions() -> tuple[str, dict[str, str]]:
+def _own_version() -> str:
     try:
-        own = metadata.version("petbalance")
+        return metadata.version("petbalance")
     except metadata.PackageNotFoundError:
-        own = "unknown"
-    return own, {name: metadata.version(name) for name in ("numba", "numpy", "pandas", "pyarrow")}
+        return "unknown"
+
+
+@functools.cache
+def _library_versions() -> dict[str, str]:
+    return {name: metadata.version(name) for name in ("numba", "numpy", "pandas", "pyarrow")}

@@ -10,7 +10,7 @@ import numpy as np
 from ..reports.common.provenance import Provenance
 from ..reports.common.statistics import Moments, merged
 from ..reports.run.result import Result, StreamedResult
-from ..reports.run.spool import Spool
+from ..reports.run.storage import Spool
 from ..scenarios.pets.setup import Setup
 from .tally import BAND_TIMELINES, RunTally
 
@@ -21,7 +21,7 @@ KEPT_TIMELINES = 1_000_000  # Timelines are independent, so the first are a fair
 
 
 class StreamingTally(RunTally):
-    """`out` is the folder that the result will be saved to, if any. Every row waits there until then."""
+    """A tally that keeps only its first rows. If the result is to be saved in `out`, every row waits on that disk."""
 
     def __init__(self, setup: Setup, timelines: int, out: Path | None) -> None:
         super().__init__(setup.packed, setup.labels, setup.source, KEPT_TIMELINES, BAND_TIMELINES)
@@ -30,16 +30,19 @@ class StreamingTally(RunTally):
         self._sums_per_s = np.zeros(len(self._columns))
 
     def add(self, batch: Batch) -> None:
-        start, self.count = self.count, self.count + len(batch.length_ms)
-        rows = np.empty((len(self._columns), self.count - start))
-        self._add(batch, start, rows)
+        start = self.count
+        self.count += len(batch.length_ms)
+        values = np.empty((len(self._columns), self.count - start))
+        self._fill_rows(batch, values)
+        self._add_to_totals(batch, start)
         kept = self._kept[:, start : self.count]
-        kept[:] = rows[:, : kept.shape[1]]
-        for name, values in zip(self._columns, rows, strict=True):
-            self._moments[name] = merged(self._moments[name], Moments.of(values)) if start else Moments.of(values)
-        self._sums_per_s += (rows / rows[self._columns.index("length_s")]).sum(axis=1)
+        kept[:] = values[:, : kept.shape[1]]
+        for name, column in zip(self._columns, values, strict=True):
+            moments = Moments.of(column)
+            self._moments[name] = merged(self._moments[name], moments) if start else moments
+        self._sums_per_s += (values / values[self._length_column]).sum(axis=1)
         if self._spool:
-            self._spool.add(rows)
+            self._spool.add(values)
 
     def result(self, provenance: Provenance, simulate_s: float) -> Result:
         return StreamedResult(**vars(super().result(provenance, simulate_s)), whole=self._moments, spool=self._spool)

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class Shown(ABC):
+    """A result that can be printed, as text or as JSON."""
+
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `--json` prints."""
@@ -28,7 +30,7 @@ class Shown(ABC):
 
 
 class Described(Shown):
-    """Shown as its findings."""
+    """A result that is shown as its findings, on a terminal and in a notebook."""
 
     @abstractmethod
     def _findings(self) -> Findings: ...
@@ -47,8 +49,23 @@ class Described(Shown):
 
 
 class Charted(ABC):
+    """A result that has charts."""
+
     def plot(self, chart: str | None = None, ax: Axes | None = None) -> Axes:
-        """Draw a chart by its name, on `ax` or on a new figure. The default is the main one."""
+        """Draw one of the result's charts.
+
+        Parameters
+        ----------
+        chart : str, optional
+            The chart's name. The default is the main one, and a wrong name lists the right ones.
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. The default is a new pyplot figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+        """
         return pictures.chosen(self._pictures(), chart).plot(ax)
 
     @abstractmethod
@@ -56,10 +73,27 @@ class Charted(ABC):
 
 
 class Saved(Shown):
-    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
-        """Write what `--out` writes, and return the folder.
+    """A result that can be written to a folder."""
 
-        Raises StorageError if that would replace anything but this same result, unless `overwrite` is true.
+    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
+        """Write what `--out` writes.
+
+        Parameters
+        ----------
+        folder : str or path
+            Where to write. It is created if need be.
+        overwrite : bool, default False
+            Replace files that hold anything but this same result.
+
+        Returns
+        -------
+        pathlib.Path
+            The folder.
+
+        Raises
+        ------
+        StorageError
+            If the folder cannot be written, or if something in it would be lost.
         """
         self._claim().write(Path(folder), self._contents(), overwrite)
         return Path(folder)

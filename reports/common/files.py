@@ -81,7 +81,7 @@ def sync(file: BinaryIO) -> None:
 
 
 def discard_drafts() -> None:
-    """For a process that has to leave without unwinding."""
+    """Remove the files that are half written, for a process that has to leave without unwinding."""
     for draft in _drafts.copy():
         with suppress(OSError):
             draft.unlink()
@@ -102,7 +102,8 @@ def check_file(path: Path, overwrite: bool) -> None:
 
 def write_file(path: Path, content: Content, overwrite: bool) -> Path:
     """Write one file atomically. Other content is replaced only with `overwrite`."""
-    check_file(path, overwrite or (isinstance(content, bytes) and holds(path, content)))
+    is_unchanged = isinstance(content, bytes) and holds(path, content)
+    check_file(path, overwrite or is_unchanged)
     with atomic(path) as file:
         fill(file, content)
     return path

@@ -9,16 +9,17 @@ if TYPE_CHECKING:
 
 
 def without_nan(frame: pd.DataFrame) -> pd.DataFrame:
-    """With None in its place, as JSON has no NaN."""
+    """The frame with None for each NaN, which JSON lacks."""
     return frame.astype(object).where(frame.notna(), None)
 
 
 def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
-    """Rows for JSON."""
+    """The frame's rows as dicts, ready for JSON."""
     return without_nan(frame).to_dict("records")
 
 
 def named_rows(frame: pd.DataFrame) -> list[Any]:
+    """The frame's rows as named tuples."""
     return list(frame.itertuples())
 
 

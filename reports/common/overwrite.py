@@ -21,7 +21,16 @@ RECEIPT_FILE = ".petbalance-receipt"
 REPORT_FILE = "report.html"
 _FORMAT = 1
 _MARKED_BYTES = 1 << 22  # From a file's end, where Parquet sums up every row group.
-_COUNT_KEYS, _SEED_KEYS = ("timelines", "matches"), ("seed", "random_seed")
+_COUNT_KEYS = ("timelines", "matches")
+_SEED_KEYS = ("seed", "random_seed")
+
+
+class _Entry(NamedTuple):
+    """What the receipt says of one file."""
+
+    command: str
+    identity: dict[str, str]  # A digest of each part of the claim's identity.
+    mark: str  # A fingerprint of what the file held.
 
 
 class Claim(NamedTuple):
@@ -30,38 +39,45 @@ class Claim(NamedTuple):
     command: str
     names: Sequence[str]  # Every file that it may write. The one to open comes first.
     identity: Mapping[str, Any]  # All that decides the result, by the words that a refusal uses for it.
+    patterns: Sequence[str] = ()  # Globs for files whose names are not known until it has run.
 
     def check(self, folder: Path, overwrite: bool) -> None:
         """Raise StorageError if writing to `folder` would fail, or would replace anything but this job's own files."""
-        taken = files.occupied(folder, self.names)
+        matching = [path.name for pattern in self.patterns for path in sorted(folder.glob(pattern))]
+        taken = files.occupied(folder, [*self.names, *matching])
         if overwrite:
             return
-        receipt, digests = _read_receipt(folder), self._digests()
+        receipt = _read_receipt(folder)
+        digests = self._digests()
         for name in taken:
-            if name not in receipt:
-                raise files.refusal(folder / name, "already exists, and may be someone's own")
-            entry = receipt[name]
-            if entry["command"] != self.command:
-                raise files.refusal(folder / name, f"holds a result of `petbalance {entry['command']}`")
-            if changed := [part for part in digests if entry["identity"].get(part) != digests[part]]:
-                raise files.refusal(folder / name, f"holds a result with another {' and '.join(changed)}")
-            if entry["mark"] != _mark(folder / name):
-                raise files.refusal(folder / name, "has been changed since petbalance wrote it")
+            path = folder / name
+            entry = receipt.get(name)
+            if entry is None:
+                raise files.refusal(path, "already exists, and may be someone's own")
+            if entry.command != self.command:
+                raise files.refusal(path, f"holds a result of `petbalance {entry.command}`")
+            if changed := [part for part in digests if entry.identity.get(part) != digests[part]]:
+                raise files.refusal(path, f"holds a result with another {' and '.join(changed)}")
+            if entry.mark != _mark(path):
+                raise files.refusal(path, "has been changed since petbalance wrote it")
 
     def write(self, folder: Path, contents: Mapping[str, files.Content], overwrite: bool) -> None:
-        """No file takes its place until all are complete. What is left of the command's last result is removed."""
-        self.check(folder, overwrite)
-        job, written = {"command": self.command, "identity": self._digests()}, {}
+        """Write the files and their receipt, and remove what is left of the command's last result.
+
+        No file takes its place until all are complete.
+        """
+        self.check(folder, overwrite)  # The folder may have changed while the job ran.
+        digests = self._digests()
+        written = {}
         with ExitStack() as drafts:
             for name, content in contents.items():
                 file = drafts.enter_context(files.atomic(folder / name))
                 files.fill(file, content)
                 files.sync(file)
-                written[name] = job | {"mark": _mark(Path(file.name))}
+                written[name] = _Entry(command=self.command, identity=digests, mark=_mark(Path(file.name)))
             receipt = _read_receipt(folder)
             stale = [name for name in self.names if name not in contents and self._wrote(folder / name, receipt)]
-            entries = {name: entry for name, entry in receipt.items() if name not in stale} | written
-            files.write_file(folder / RECEIPT_FILE, json.dumps({"format": _FORMAT, "files": entries}).encode(), True)
+            _write_receipt(folder, {name: entry for name, entry in receipt.items() if name not in stale} | written)
         for name in stale:
             with suppress(OSError):
                 (folder / name).unlink()
@@ -70,13 +86,14 @@ class Claim(NamedTuple):
         texts = {part: json.dumps(value, sort_keys=True, default=str) for part, value in self.identity.items()}
         return {part: _digest(text.encode()) for part, text in texts.items()}
 
-    def _wrote(self, path: Path, receipt: Mapping[str, Any]) -> bool:
+    def _wrote(self, path: Path, receipt: Mapping[str, _Entry]) -> bool:
+        """Whether this command wrote the file, and nobody has changed it since."""
         entry = receipt.get(path.name)
-        return entry is not None and entry["command"] == self.command and entry["mark"] == _mark(path)
+        return entry is not None and entry.command == self.command and entry.mark == _mark(path)
 
 
 def identity_of(source: Provenance) -> dict[str, Any]:
-    """The engine is part of it: what an older one gave cannot be had again."""
+    """All that decides a simulation's result. The engine counts, as what an older one gave cannot be had again."""
     return {
         "scenario": {key: value for key, value in source.scenario.items() if key not in _COUNT_KEYS + _SEED_KEYS},
         "seed": int(source.seed),
@@ -90,7 +107,7 @@ def _digest(content: bytes) -> str:
 
 
 def _mark(path: Path) -> str:
-    """Empty if the file cannot be read."""
+    """A fingerprint of a file: its size, and a digest of its end. Empty if the file cannot be read."""
     with suppress(OSError), path.open("rb") as file:
         size = file.seek(0, os.SEEK_END)
         file.seek(max(size - _MARKED_BYTES, 0))
@@ -98,12 +115,17 @@ def _mark(path: Path) -> str:
     return ""
 
 
-def _read_receipt(folder: Path) -> dict[str, dict[str, Any]]:
-    """One that is missing or damaged vouches for nothing."""
+def _read_receipt(folder: Path) -> dict[str, _Entry]:
+    """The receipt's entries, by file name. A receipt that is missing or damaged has none."""
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         entries = json.loads((folder / RECEIPT_FILE).read_bytes())["files"]
         return {
-            name: {"command": entry["command"], "identity": dict(entry["identity"]), "mark": entry["mark"]}
+            name: _Entry(command=entry["command"], identity=dict(entry["identity"]), mark=entry["mark"])
             for name, entry in entries.items()
         }
     return {}
+
+
+def _write_receipt(folder: Path, entries: Mapping[str, _Entry]) -> None:
+    receipt = {"format": _FORMAT, "files": {name: entry._asdict() for name, entry in entries.items()}}
+    files.write_file(folder / RECEIPT_FILE, json.dumps(receipt).encode(), overwrite=True)

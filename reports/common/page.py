@@ -1,4 +1,4 @@
-"""Self-contained HTML, from the templates beside this file."""
+"""Self-contained HTML, from the templates in reports/templates."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def report(
 ) -> dict[str, bytes]:
     """The charts and the page, by file name. `versions` may also hold the sample size."""
     images = {picture.file: picture.png() for picture in pictures}
-    figures = [(images[each.file], each.caption, each.size.width_in) for each in pictures]
+    figures = [(images[picture.file], picture.caption, picture.size.width_in) for picture in pictures]
     html = render("findings.html", findings=findings, figures=figures, scenario=scenario, versions=versions)
     return {**images, REPORT_FILE: html.encode()}
 

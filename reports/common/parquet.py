@@ -27,8 +27,7 @@ def encoded(frames: Iterable[pd.DataFrame], kind: str, version: int, header: dic
         import pyarrow as pa
         import pyarrow.parquet as pq
 
-        groups = (frame.iloc[at : at + GROUP_ROWS] for frame in frames for at in range(0, len(frame) or 1, GROUP_ROWS))
-        tables = (pa.Table.from_pandas(group, preserve_index=False, nthreads=1) for group in groups)
+        tables = (pa.Table.from_pandas(group, preserve_index=False, nthreads=1) for group in _row_groups(frames))
         first = next(tables)
         schema = first.schema.with_metadata({KEY: to_json({"kind": kind, "format": version, **header})})
         with pq.ParquetWriter(file, schema, use_dictionary=False) as writer:  # Random floats gain nothing from one.
@@ -37,6 +36,13 @@ def encoded(frames: Iterable[pd.DataFrame], kind: str, version: int, header: dic
                 sync(file)  # Ctrl-C could not cut short one long wait at the end.
 
     return write
+
+
+def _row_groups(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """An empty frame gives one empty group, which carries its columns."""
+    for frame in frames:
+        for start in range(0, max(len(frame), 1), GROUP_ROWS):
+            yield frame.iloc[start : start + GROUP_ROWS]
 
 
 def _header(path: Path) -> dict[str, Any]:

@@ -19,6 +19,10 @@ class Provenance:
 
 def attributed(figures: dict[str, Any], source: Provenance, notes: list[str] | None = None) -> dict[str, Any]:
     """The figures for `--json`, between the fields that every simulation's have."""
-    notes = source.notes if notes is None else notes
-    head = {"name": source.name, "seed": int(source.seed)}
-    return {**head, **figures, "notes": list(notes), "versions": dict(source.versions)}
+    return {
+        "name": source.name,
+        "seed": int(source.seed),
+        **figures,
+        "notes": list(source.notes if notes is None else notes),
+        "versions": dict(source.versions),
+    }

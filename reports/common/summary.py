@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from .text import abridged
 
+# The facts that are lists, by their keys in `Provenance.facts`. Stored results have only these keys to go by.
+LIST_FACTS = frozenset({"Pet talents", "Owner's talents", "Buffs", "Debuffs", "Raid buffs"})
 _MOST_LISTED = 4
 
 
@@ -16,6 +18,8 @@ class Table(NamedTuple):
 
 
 class Section(NamedTuple):
+    """A table under a heading."""
+
     heading: str
     table: Table
     is_prose: bool = False  # Its cells are words, which may wrap.
@@ -23,6 +27,8 @@ class Section(NamedTuple):
 
 
 class Findings(NamedTuple):
+    """All that a result says, in the order that it is shown."""
+
     name: str
     headline: str
     lines: Sequence[str]
@@ -35,5 +41,6 @@ class Findings(NamedTuple):
 
 def briefly(label: str, fact: str) -> str:
     """Shortens a raid's buffs or a build's talents, which only the page has in full."""
-    is_list = label.lower().endswith(("talents", "buffs"))
-    return ", ".join(abridged(fact.split(", "), _MOST_LISTED)) if is_list else fact
+    if label not in LIST_FACTS:
+        return fact
+    return ", ".join(abridged(fact.split(", "), _MOST_LISTED))

@@ -1,12 +1,11 @@
-"""Results and traces on a terminal.
+"""Findings, tables and notes on a terminal.
 
 Everything is printed as `Text`, never as a string, which rich would read as markup.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
 from rich.columns import Columns
@@ -14,55 +13,47 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..trace import views
-from .summary import Findings, briefly
-from .summary import Table as Cells
+from . import summary
 from .text import plain
 
-if TYPE_CHECKING:
-    from ..trace.result import Trace
 
-_OUTCOME_STYLES = {"crit": "bold", "blocked crit": "bold", "miss": "yellow", "dodge": "yellow", "parry": "yellow"}
-
-
-def print_findings(findings: Findings, console: Console) -> None:
+def print_findings(findings: summary.Findings, console: Console) -> None:
     console.print(printable(findings.name, console, "bold"))
     if findings.facts:
-        _print_pairs(((label, briefly(label, fact)) for label, fact in findings.facts.items()), console)
+        _print_pairs(((label, summary.briefly(label, fact)) for label, fact in findings.facts.items()), console)
         console.print()
     console.print(printable(findings.headline, console, "bold cyan"))
     for line in findings.lines:
         console.print(printable(line, console))
-    if findings.tiles:  # Columns flow onto further lines where a table would cut its numbers short.
-        tiles = [Text.assemble((label, "dim"), f"\n{text}", justify="right") for label, text in findings.tiles.items()]
-        console.print()
-        console.print(Columns(tiles, padding=(0, 2)))
+    if findings.tiles:
+        _print_tiles(findings.tiles, console)
     for section in findings.sections:
         if section.table.rows and not section.is_detail:
-            console.print()
-            console.print(printable(section.heading, console, "bold"), end="\n" * section.is_prose)
-            if section.is_prose:
-                _print_pairs(section.table.rows, console, "")
-            else:
-                print_table(section.table, console)
+            _print_section(section, console)
     print_notes(findings.notes, console)
     if findings.code:
         console.print(Text(f"\n{findings.code}"), end="", soft_wrap=True)
 
 
-def print_trace(trace: Trace, console: Console) -> None:
-    """Print the combat log, a line an event however narrow the terminal, then its total and the notes."""
-    log = Text("\n").join(
-        printable(line.text, console, "cyan" if line.event == "aura" else _OUTCOME_STYLES.get(line.outcome, ""))
-        for line in views.lines(trace)
-    )
-    console.print(log, soft_wrap=True)
+def _print_tiles(tiles: Mapping[str, str], console: Console) -> None:
+    """Prints figures under their labels. Columns flow onto further lines where a table would cut its numbers short."""
+    cells = [Text.assemble((label, "dim"), f"\n{text}", justify="right") for label, text in tiles.items()]
     console.print()
-    console.print(printable(views.heading(trace), console, "bold"))
-    print_notes(trace.provenance.notes, console)
+    console.print(Columns(cells, padding=(0, 2)))
 
 
-def print_table(content: Cells, console: Console) -> None:
+def _print_section(section: summary.Section, console: Console) -> None:
+    heading = printable(section.heading, console, "bold")
+    console.print()
+    if section.is_prose:
+        console.print(heading)
+        _print_pairs(section.table.rows, console, label_style="")
+    else:
+        console.print(heading, end="")  # The table's own blank line ends it.
+        print_table(section.table, console)
+
+
+def print_table(content: summary.Table, console: Console) -> None:
     """Print a table after a blank line. Where it is too wide, names wrap and numbers stay whole."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     table.add_column(printable(content.header[0], console), overflow="fold")
@@ -82,8 +73,9 @@ def print_notes(notes: Sequence[str], console: Console) -> None:
 
 
 def _print_pairs(rows: Iterable[Sequence[str]], console: Console, label_style: str = "dim") -> None:
-    """Labels, each with one or more cells that may wrap."""
-    listed, grid = list(rows), Table.grid(padding=(0, 2))
+    """Prints labels, each with one or more cells that may wrap."""
+    listed = list(rows)
+    grid = Table.grid(padding=(0, 2))
     for position in range(len(listed[0])):
         grid.add_column(style="" if position else label_style, overflow="fold")
     for row in listed:

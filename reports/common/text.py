@@ -18,7 +18,7 @@ def plain(text: object) -> str:
 
 
 def encodable(name: str) -> str:
-    """A frame cannot hold the lone surrogates of a file name that is not UTF-8."""
+    """Replace the lone surrogates of a file name that is not UTF-8, which a frame cannot hold."""
     return re.sub("[\ud800-\udfff]", "\ufffd", name)
 
 
@@ -42,7 +42,11 @@ def shortened(text: str, width: int) -> str:
 
 
 def abridged(items: list[str], most: int) -> list[str]:
-    return items if len(items) <= most else [*items[: most - 1], f"and {len(items) - most + 1:,} more"]
+    """At most `most` items, the last of which counts those that are left out."""
+    if len(items) <= most:
+        return items
+    kept = items[: most - 1]
+    return [*kept, f"and {len(items) - len(kept):,} more"]
 
 
 def is_rate(metric: str) -> bool:
@@ -51,6 +55,7 @@ def is_rate(metric: str) -> bool:
 
 
 def metric_name(metric: str) -> str:
+    """Spell a column for a reader: `pet_dps` is Pet DPS, and `team1_win` is Team 1 win rate."""
     if is_rate(metric):
         return f"{metric.removesuffix('_win').replace('team', 'Team ').capitalize()} win rate"
     return " ".join(word.upper() if word.endswith("ps") else word for word in metric.capitalize().split("_"))
@@ -59,12 +64,16 @@ def metric_name(metric: str) -> str:
 def value_text(value: Any) -> str:
     """A swept value, for a label."""
     if isinstance(value, float):
-        return "" if math.isnan(value) else f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:,.5g}"
-    return f"{value:,}" if isinstance(value, Integral) and not isinstance(value, bool) else shortened(plain(value), 60)
+        if math.isnan(value):
+            return ""
+        return f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:,.5g}"
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        return f"{value:,}"
+    return shortened(plain(value), 60)
 
 
 def with_margin(mean: float, margin: float, sign: str = "") -> str:
-    """To the decimals that show two digits of the margin."""
+    """Write "mean ± margin", to the decimals that show two digits of the margin."""
     if not margin > 0:
         return f"{mean:{sign},.6g}"
     decimals = min(max(1 - math.floor(math.log10(margin)), 0), 6)

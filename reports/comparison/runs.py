@@ -15,8 +15,8 @@ from ..common.provenance import Provenance
 from ..common.statistics import Values
 from ..rotation import data as rotations
 from ..rotation.result import RotationResult
+from ..run.data import main_metric
 from ..run.result import Result
-from ..run.views import main_metric
 
 if TYPE_CHECKING:
     import pandas as pd

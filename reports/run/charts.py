@@ -1,4 +1,4 @@
-"""The five charts of a result."""
+"""The five charts of a run."""
 
 from __future__ import annotations
 
@@ -10,42 +10,54 @@ import numpy as np
 from ..common import style
 from ..common.pictures import Picture, Size, size_for_rows
 from ..common.text import metric_name, title
-from . import views
+from .data import RunData, main_metric
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-    from .result import Result
-
-NAMES = ("distribution", "abilities", "over_time", "auras", "resource")
 _MOST_BINS = 50
 
 
-def of(result: Result) -> list[Picture]:
-    def fitting(frame: pd.DataFrame) -> Size:
-        return size_for_rows([title(name) for name in frame.index], style.HEIGHT_IN)
-
-    metric, abilities, auras = views.main_metric(result), _damaging(result), _by_uptime(result)
+def of(run: RunData) -> list[Picture]:
+    """The charts of a run, in the order of `data.CHART_NAMES`."""
+    metric = main_metric(run)
+    abilities = _damaging_abilities(run)
+    auras = run.auras.sort_values("uptime_pct", ascending=False, kind="stable")
     return [
-        distribution(result.timelines[metric].to_numpy(), result.moments(metric).mean, metric_name(metric)),
+        distribution(run.timelines[metric].to_numpy(), run.moments(metric).mean, metric_name(metric)),
         Picture(
-            "abilities",
-            "Each ability's mean DPS and share of the total.",
-            partial(_draw_abilities, abilities),
-            fitting(abilities),
-        ),
-        Picture("over_time", "DPS in each window; the band holds 9 timelines in 10.", partial(_draw_over_time, result)),
-        Picture(
-            "auras", "How much of the fight each aura was up, on average.", partial(_draw_auras, auras), fitting(auras)
+            name="abilities",
+            caption="Each ability's mean DPS and share of the total.",
+            draw=partial(_draw_abilities, abilities),
+            size=_size_for(abilities),
         ),
         Picture(
-            "resource", "Gains lost to a full bar, and time spent waiting to pay.", partial(_draw_resource, result)
+            name="over_time",
+            caption="DPS in each window; the band holds 9 timelines in 10.",
+            draw=partial(_draw_over_time, run),
+        ),
+        Picture(
+            name="auras",
+            caption="How much of the fight each aura was up, on average.",
+            draw=partial(_draw_auras, auras),
+            size=_size_for(auras),
+        ),
+        Picture(
+            name="resource",
+            caption="Gains lost to a full bar, and time spent waiting to pay.",
+            draw=partial(_draw_resource, run),
         ),
     ]
 
 
+def _size_for(frame: pd.DataFrame) -> Size:
+    return size_for_rows([title(name) for name in frame.index], style.HEIGHT_IN)
+
+
 def distribution(values: np.ndarray, mean: float, unit: str) -> Picture:
+    """A histogram of one value for each timeline."""
+
     def draw(ax: Axes) -> None:
         style.dress(ax, "Distribution", unit, "Share of timelines")
         _histogram(ax, values, style.BLUE)
@@ -55,7 +67,7 @@ def distribution(values: np.ndarray, mean: float, unit: str) -> Picture:
         ax.axvline(mean, color=style.ORANGE, linewidth=2, label=f"Mean {mean:,.1f}")
         style.legend(ax)
 
-    return Picture("distribution", "How much one fight differs from the next.", draw)
+    return Picture(name="distribution", caption="How much one fight differs from the next.", draw=draw)
 
 
 def _draw_abilities(frame: pd.DataFrame, ax: Axes) -> None:
@@ -75,8 +87,8 @@ def _draw_abilities(frame: pd.DataFrame, ax: Axes) -> None:
     ax.set_xlim(0, dps.max() * 1.5)  # room for the longest bar's label
 
 
-def _draw_over_time(result: Result, ax: Axes) -> None:
-    frame = result.over_time
+def _draw_over_time(run: RunData, ax: Axes) -> None:
+    frame = run.over_time
     style.dress(ax, "DPS over time", "Time (s)", "Pet DPS")
     if frame.empty:
         style.nothing(ax, "The fight has no length")
@@ -104,17 +116,18 @@ def _draw_auras(frame: pd.DataFrame, ax: Axes) -> None:
     ax.set_xlim(0, 119)  # room for the label of a full bar, short of a tick at 120%
 
 
-def _draw_resource(result: Result, ax: Axes) -> None:
-    name = title(result.provenance.resource)
+def _draw_resource(run: RunData, ax: Axes) -> None:
+    name = title(run.provenance.resource)
     style.dress(ax, f"{name} wasted and time starved")
     ax.set_axis_off()
     # The two have different units, so each gets its own panel.
-    wasted, starved = ax.inset_axes((0, 0, 0.43, 0.9)), ax.inset_axes((0.57, 0, 0.43, 0.9))
+    wasted = ax.inset_axes((0, 0, 0.43, 0.9))
+    starved = ax.inset_axes((0.57, 0, 0.43, 0.9))
     style.dress(wasted, x=f"{name} wasted", y="Share of timelines")
     style.dress(starved, x="Time starved (s)")
     for panel, column, colour in (wasted, "resource_wasted", style.SKY), (starved, "starved_s", style.PURPLE):
-        mean = result.moments(column).mean
-        _histogram(panel, result.timelines[column].to_numpy(), colour, bins=24, ticks=3)
+        mean = run.moments(column).mean
+        _histogram(panel, run.timelines[column].to_numpy(), colour, bins=24, ticks=3)
         panel.axvline(mean, color=style.INK, linewidth=1.5, label=f"Mean {mean:,.1f}")
         style.legend(panel)
 
@@ -144,14 +157,11 @@ def _label_bars(ax: Axes, frame: pd.DataFrame, ends: np.ndarray, labels: list[st
         style.label_row(ax, end, place, label)
 
 
-def _damaging(result: Result) -> pd.DataFrame:
+def _damaging_abilities(run: RunData) -> pd.DataFrame:
+    """The pet's and the hunter's abilities that dealt damage, by DPS."""
     import pandas as pd
 
-    frame = result.abilities
-    if result.owner_abilities is not None:
-        frame = pd.concat([result.owner_abilities, frame.rename(index=lambda name: f"pet:_{name}")])
+    frame = run.abilities
+    if run.owner_abilities is not None:
+        frame = pd.concat([run.owner_abilities, frame.rename(index=lambda name: f"pet:_{name}")])
     return frame[frame["damage"] > 0].sort_values("dps", ascending=False, kind="stable")
-
-
-def _by_uptime(result: Result) -> pd.DataFrame:
-    return result.auras.sort_values("uptime_pct", ascending=False, kind="stable")

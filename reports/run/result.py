@@ -2,44 +2,45 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from ..common import page
 from ..common.base import Charted, Described, Saved
-from ..common.files import Content
+from ..common.files import Content, StorageError
 from ..common.overwrite import Claim
 from ..common.pictures import Picture
-from ..common.provenance import Provenance, attributed
 from ..common.statistics import Moments
 from ..common.summary import Findings
-from . import charts, storage, views
-from .spool import Spool
+from . import charts, data, storage, views
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_METRICS = ("pet_dps", "owner_dps", "total_dps")
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result(Described, Charted, Saved):
-    """Frames, statistics and charts of one run. docs/results.md describes every column."""
+class Result(data.RunData, Described, Charted, Saved):
+    """Frames, statistics and charts of one run. docs/results.md describes every column.
 
-    timelines: pd.DataFrame  # a row per timeline
-    abilities: pd.DataFrame  # means per timeline, by ability
-    auras: pd.DataFrame  # mean uptime, by aura
-    over_time: pd.DataFrame  # DPS in each window of the fight
-    provenance: Provenance
-    simulate_s: float
-    owner_abilities: pd.DataFrame | None = None  # as `abilities`, if the hunter was simulated
-
-    def moments(self, column: str = "pet_dps") -> Moments:
-        """The `mean`, `stdev`, `stderr`, `interval`, `min` and `max` of a column of `timelines`."""
-        return Moments.of(self.timelines[column].to_numpy(dtype=np.float64))
+    Attributes
+    ----------
+    timelines : pandas.DataFrame
+        A row for each timeline.
+    abilities : pandas.DataFrame
+        The pet's means per timeline, by ability.
+    auras : pandas.DataFrame
+        Mean uptime, by aura.
+    over_time : pandas.DataFrame
+        DPS in each window of the fight.
+    provenance : Provenance
+        The `scenario`, `seed`, `versions` and `notes`.
+    simulate_s : float
+        How long the timelines took to simulate.
+    owner_abilities : pandas.DataFrame or None
+        As `abilities`, for the hunter if that was simulated.
+    """
 
     @property
     def mean(self) -> float:
@@ -66,29 +67,11 @@ class Result(Described, Charted, Saved):
         """Pet DPS at `min`, `p1`, `p5`, `p25`, `p50`, `p75`, `p95`, `p99` and `max`."""
         import pandas as pd
 
-        return pd.Series(views.percentiles(self, "pet_dps"), name="pet_dps", dtype=float)
+        return pd.Series(data.percentiles(self, "pet_dps"), name="pet_dps", dtype=float)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `petbalance run --json` prints."""
-        figures = {
-            "timelines": self.moments().timelines,
-            "percentile_timelines": len(self.timelines),
-            "simulate_s": float(self.simulate_s),
-            **{
-                metric: self.moments(metric).to_dict() | {"percentiles": views.percentiles(self, metric)}
-                for metric in _METRICS
-                if metric in self.timelines
-            },
-            "abilities": self.abilities.to_dict("index"),
-            **({} if self.owner_abilities is None else {"owner_abilities": self.owner_abilities.to_dict("index")}),
-            "auras": self.auras.to_dict("index"),
-            "resource": {
-                "name": self.provenance.resource,
-                "wasted": self.moments("resource_wasted").mean,
-                "starved_s": self.moments("starved_s").mean,
-            },
-        }
-        return attributed(figures, self.provenance, views.notes(self))
+        return views.json_object(self)
 
     def _findings(self) -> Findings:
         return views.findings(self)
@@ -100,8 +83,9 @@ class Result(Described, Charted, Saved):
         return storage.claim(self.provenance)
 
     def _contents(self) -> Mapping[str, Content]:
+        tables = storage.tables(self, self._rows())
         report = page.report(self._findings(), self._pictures(), self.provenance.scenario, self.provenance.versions)
-        return {**storage.tables(self, self._rows()), **report}
+        return {**tables, **report}
 
     def _rows(self) -> Iterable[pd.DataFrame]:
         return [self.timelines]
@@ -109,14 +93,23 @@ class Result(Described, Charted, Saved):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class StreamedResult(Result):
-    """Of a run too long to keep, which only the command makes. `timelines` holds just its first rows."""
+    """The result of a run too long to keep in memory. `timelines` holds just its first rows."""
 
-    whole: Mapping[str, Moments] = field(default_factory=dict)  # by column, over every timeline
-    spool: Spool | None = None  # every row, if they are to be saved
+    whole: Mapping[str, Moments] = field(default_factory=dict)  # By column, over every timeline.
+    spool: storage.Spool | None = None  # Every row, if they are to be saved.
 
     def moments(self, column: str = "pet_dps") -> Moments:
         return self.whole[column]
 
     def _rows(self) -> Iterable[pd.DataFrame]:
-        assert self.spool
+        if self.spool is None or self.spool.is_spent:
+            raise StorageError(
+                f"This run was streamed, and holds only its first {len(self.timelines):,} timelines. "
+                "To store them all, give simulate the folder as `out`."
+            )
         return self.spool.frames()
+
+
+def load(folder_or_file: str | os.PathLike[str]) -> Result:
+    """Restores a whole result from its `timelines.parquet`, or from the folder that holds it."""
+    return Result(**vars(storage.read(folder_or_file)))

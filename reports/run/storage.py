@@ -1,68 +1,67 @@
-"""A run's files: writing them and loading them back."""
+"""A run's files: writing them, reading them back, and holding the rows of a long run on disk meanwhile."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..common import parquet
-from ..common.files import Content
+import numpy as np
+
+from ..common import files, parquet
 from ..common.overwrite import REPORT_FILE, Claim, identity_of
 from ..common.provenance import Provenance
-from . import charts
+from ..common.statistics import Values
+from ..common.stored import Format
+from .data import CHART_NAMES, RunData, timeline_frame
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from .result import Result
-
-FORMAT = 1
 TIMELINES_FILE = "timelines.parquet"
-FILES = (REPORT_FILE, TIMELINES_FILE, *(f"{name}.png" for name in charts.NAMES))
+FILES = (REPORT_FILE, TIMELINES_FILE, *(f"{name}.png" for name in CHART_NAMES))
+FORMAT = Format(kind="result", version=1, data_files=(TIMELINES_FILE,))
 
-KIND, DATA_FILES = "result", (TIMELINES_FILE,)
-
-_SMALL_FRAMES = ("abilities", "auras", "over_time")
-_OWNER_FRAME = "owner_abilities"  # Only where the hunter was simulated.
-_COLUMNS = frozenset({"timeline", "pet_dps", "length_s", "resource_wasted", "starved_s"})
+_REQUIRED_COLUMNS = frozenset({"timeline", "pet_dps", "length_s", "resource_wasted", "starved_s"})
+_BYTES_PER_VALUE = 8
 
 
 def claim(provenance: Provenance) -> Claim:
-    return Claim("run", FILES, identity_of(provenance))
+    return Claim(command="run", names=FILES, identity=identity_of(provenance))
 
 
-def tables(result: Result, rows: Iterable[pd.DataFrame]) -> dict[str, Content]:
+def tables(run: RunData, rows: Iterable[pd.DataFrame]) -> dict[str, files.Content]:
+    """The Parquet file by its name: `rows` in turn, with the rest of the run in its header."""
     header = {
-        "provenance": asdict(result.provenance),
-        "timelines": result.moments().timelines,
-        "simulate_s": result.simulate_s,
-        **{name: parquet.pack_frame(getattr(result, name)) for name in _SMALL_FRAMES},
-        **({} if result.owner_abilities is None else {_OWNER_FRAME: parquet.pack_frame(result.owner_abilities)}),
+        "provenance": asdict(run.provenance),
+        "timelines": run.moments().timelines,
+        "simulate_s": run.simulate_s,
+        "abilities": parquet.pack_frame(run.abilities),
+        "auras": parquet.pack_frame(run.auras),
+        "over_time": parquet.pack_frame(run.over_time),
     }
-    return {TIMELINES_FILE: parquet.encoded(rows, KIND, FORMAT, header)}
+    if run.owner_abilities is not None:
+        header["owner_abilities"] = parquet.pack_frame(run.owner_abilities)
+    return {TIMELINES_FILE: FORMAT.encoded(rows, header)}
 
 
-def load(folder_or_file: str | os.PathLike[str]) -> Result:
-    """Restore a whole result from its `timelines.parquet`, or from the folder that holds it."""
-    from .result import Result
-
-    path = Path(folder_or_file)
-    if os.path.isdir(path):
-        path /= TIMELINES_FILE
-    header = parquet.read_header(path, KIND, FORMAT)
-    timelines = parquet.read_rows(path)
-    with parquet.reading(path):
-        if len(timelines) != header["timelines"] or not _COLUMNS.issubset(timelines.columns):
-            raise parquet.edited(path)
-        return Result(
-            timelines=timelines,
-            provenance=Provenance(**header["provenance"]),
-            simulate_s=float(header["simulate_s"]),
-            **{name: parquet.unpack_frame(header[name]) for name in _SMALL_FRAMES},
-            owner_abilities=parquet.unpack_frame(header[_OWNER_FRAME]) if _OWNER_FRAME in header else None,
+def read(folder_or_file: str | os.PathLike[str]) -> RunData:
+    """Reads a whole run from its `timelines.parquet`, or from the folder that holds it."""
+    with FORMAT.opened(folder_or_file) as stored:
+        stored.require(len(stored.rows) == stored.header["timelines"])
+        stored.require(_REQUIRED_COLUMNS.issubset(stored.rows.columns))
+        return RunData(
+            timelines=stored.rows,
+            abilities=stored.frame("abilities"),
+            auras=stored.frame("auras"),
+            over_time=stored.frame("over_time"),
+            provenance=stored.provenance,
+            simulate_s=float(stored.header["simulate_s"]),
+            owner_abilities=stored.frame("owner_abilities") if "owner_abilities" in stored.header else None,
         )
 
 
@@ -72,3 +71,45 @@ def stored_rows(path: Path) -> int:
 
     with parquet.reading(path), path.open("rb") as file:
         return int(pq.read_metadata(file).num_rows)
+
+
+class Spool:
+    """Rows that wait on disk for the end of a run, when their Parquet file's header is known.
+
+    The spool's file has no name, so it goes with the process, however that ends.
+    """
+
+    def __init__(self, folder: Path, columns: Sequence[str], timelines: int) -> None:
+        self._folder = folder
+        self._columns = list(columns)
+        self._row_bytes = _BYTES_PER_VALUE * len(columns)
+        with files.explained(folder):
+            place = files.existing_part(folder)  # The temporary folder may be in memory.
+            needed_bytes = 2 * self._row_bytes * timelines  # For the spool, and for the Parquet file.
+            free_bytes = shutil.disk_usage(place).free
+            if needed_bytes > free_bytes:
+                raise files.StorageError(
+                    f"{folder} has {free_bytes / 1e9:,.1f} GB free, and writing {timelines:,} timelines takes up to "
+                    f"{needed_bytes / 1e9:,.1f} GB. Ask for fewer, leave out --out, or choose another folder."
+                )
+            self._file = tempfile.TemporaryFile(dir=place)  # noqa: SIM115
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether its rows have been read, which frees their space."""
+        return self._file.closed
+
+    def add(self, values: Values) -> None:
+        """Appends `values`, which are by column and timeline."""
+        with files.explained(self._folder):
+            self._file.write(values.T.tobytes())
+
+    def frames(self) -> Iterator[pd.DataFrame]:
+        """Gives all the rows, a few at a time, and only once."""
+        with self._file as file:
+            file.seek(0)
+            first = 0
+            while content := file.read(self._row_bytes * parquet.GROUP_ROWS):
+                rows = np.frombuffer(content).reshape(-1, len(self._columns))
+                yield timeline_frame(rows.T, self._columns, first)
+                first += len(rows)

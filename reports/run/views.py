@@ -1,68 +1,102 @@
-"""A run's result in words and formatted tables."""
+"""A run in words, in formatted tables and as JSON."""
 
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from ..common.frames import with_outcome_sums
+from ..common.provenance import attributed
 from ..common.statistics import FEW_TIMELINES, Moments
 from ..common.summary import Findings, Section, Table
 from ..common.text import counted, title
+from .data import COUNTS, RunData, main_metric, percentiles
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from .result import Result
-
-_RANKS = (1, 5, 25, 50, 75, 95, 99)
-_BRIEF = ("casts", "landed", "crits", "avoided", "ticks")  # They fit 80 columns.
-_COUNTS = ("casts", "hits", "crits", "glances", "blocks", "misses", "dodges", "parries", "ticks")
+_METRICS = ("pet_dps", "owner_dps", "total_dps")
+_BRIEF_COUNTS = ("casts", "landed", "crits", "avoided", "ticks")  # They fit 80 columns.
 _AMOUNTS = ("damage", "absorbed")
 
 
-def main_metric(result: Result) -> str:
-    return "pet_dps" if result.owner_abilities is None else "total_dps"
+def json_object(run: RunData) -> dict[str, Any]:
+    figures: dict[str, Any] = {
+        "timelines": run.moments().timelines,
+        "percentile_timelines": len(run.timelines),
+        "simulate_s": float(run.simulate_s),
+    }
+    for metric in _METRICS:
+        if metric in run.timelines:
+            figures[metric] = run.moments(metric).to_dict() | {"percentiles": percentiles(run, metric)}
+    figures["abilities"] = run.abilities.to_dict("index")
+    if run.owner_abilities is not None:
+        figures["owner_abilities"] = run.owner_abilities.to_dict("index")
+    figures["auras"] = run.auras.to_dict("index")
+    figures["resource"] = {
+        "name": run.provenance.resource,
+        "wasted": run.moments("resource_wasted").mean,
+        "starved_s": run.moments("starved_s").mean,
+    }
+    return attributed(figures, run.provenance, _notes(run))
 
 
-def percentiles(result: Result, column: str) -> dict[str, float]:
-    whole, values = result.moments(column), np.percentile(result.timelines[column].to_numpy(), _RANKS).tolist()
-    return {"min": whole.min, **dict(zip((f"p{rank}" for rank in _RANKS), values, strict=True)), "max": whole.max}
+def findings(run: RunData) -> Findings:
+    source = run.provenance
+    metric = main_metric(run)
+    dps = run.moments(metric)
+    headline = _estimate(dps)
+    lines = [
+        f"{_uncertainty(dps)}.",
+        f"{counted(dps.timelines, 'timeline')}, seed {source.seed}, simulated in {run.simulate_s:.2f} s.",
+    ]
+    if run.owner_abilities is not None:
+        headline += ", hunter and pet"
+        owner_dps = _estimate(run.moments("owner_dps"))
+        pet_dps = _estimate(run.moments("pet_dps"))
+        lines.insert(0, f"The hunter deals {owner_dps}, and the pet {pet_dps}.")
+    return Findings(
+        name=source.name,
+        headline=headline,
+        lines=lines,
+        sections=_sections(run),
+        notes=_notes(run),
+        facts=source.facts,
+        tiles={label: f"{value:,.1f}" for label, value in percentiles(run, metric).items()},
+    )
 
 
-def notes(result: Result) -> list[str]:
+def _sections(run: RunData) -> list[Section]:
+    if run.owner_abilities is None:
+        frames = {"Abilities": run.abilities}
+    else:
+        frames = {"The hunter's abilities": run.owner_abilities, "The pet's abilities": run.abilities}
+    brief = [
+        Section(f"{whose}, per fight", _ability_table(with_outcome_sums(frame), _BRIEF_COUNTS))
+        for whose, frame in frames.items()
+    ]
+    detailed = [
+        Section(f"{whose}, by outcome", _ability_table(frame, COUNTS + _AMOUNTS), is_detail=True)
+        for whose, frame in frames.items()
+    ]
+    return [*brief, Section("Uptime and resource", _uptime_table(run), is_prose=True), *detailed]
+
+
+def _notes(run: RunData) -> list[str]:
+    if len(run.timelines) == run.moments().timelines:
+        return run.provenance.notes
     sampled = (
-        f"Percentiles and histograms are approximate: they come from the first {len(result.timelines):,} timelines. "
+        f"Percentiles and histograms are approximate: they come from the first {len(run.timelines):,} timelines. "
         "Means, intervals, min and max come from all."
     )
-    return [sampled] * (len(result.timelines) < result.moments().timelines) + result.provenance.notes
-
-
-def findings(result: Result) -> Findings:
-    source, metric = result.provenance, main_metric(result)
-    dps = result.moments(metric)
-    headline, sample = _estimate(dps), f"{counted(dps.timelines, 'timeline')}, seed {source.seed}"
-    lines = [f"{_uncertainty(dps)}.", f"{sample}, simulated in {result.simulate_s:.2f} s."]
-    actors = {"Abilities": result.abilities}
-    if result.owner_abilities is not None:
-        headline += ", hunter and pet"
-        owner, pet = (_estimate(result.moments(column)) for column in ("owner_dps", "pet_dps"))
-        lines.insert(0, f"The hunter deals {owner}, and the pet {pet}.")
-        actors = {"The hunter's abilities": result.owner_abilities, "The pet's abilities": result.abilities}
-    sections = [Section(f"{who}, per fight", _table(with_outcome_sums(rows), _BRIEF)) for who, rows in actors.items()]
-    sections += [Section("Uptime and resource", _upkeep(result), is_prose=True)]
-    sections += [
-        Section(f"{who}, by outcome", _table(rows, _COUNTS + _AMOUNTS), is_detail=True) for who, rows in actors.items()
-    ]
-    tiles = {label: f"{value:,.1f}" for label, value in percentiles(result, metric).items()}
-    return Findings(source.name, headline, lines, sections, notes(result), source.facts, tiles=tiles)
+    return [sampled, *run.provenance.notes]
 
 
 def _estimate(dps: Moments) -> str:
-    """For example "412.35 ± 0.21 DPS"."""
-    return " ± ".join(f"{part:,.{_decimals(dps)}f}" for part in (dps.mean, *[dps.margin] * (dps.stdev > 0))) + " DPS"
+    """The mean with its margin, as in "412.35 ± 0.21 DPS"."""
+    decimals = _decimals(dps)
+    margin = f" ± {dps.margin:,.{decimals}f}" if dps.stdev > 0 else ""
+    return f"{dps.mean:,.{decimals}f}{margin} DPS"
 
 
 def _uncertainty(dps: Moments) -> str:
@@ -77,27 +111,33 @@ def _uncertainty(dps: Moments) -> str:
 
 
 def _decimals(dps: Moments) -> int:
-    """Enough to show two digits of the interval's half-width."""
-    return min(max(1 - math.floor(math.log10(dps.margin)), 1), 4) if dps.margin > 0 else 1
+    """How many decimals show two digits of the interval's half-width, from 1 to 4."""
+    if not dps.margin > 0:
+        return 1
+    return min(max(1 - math.floor(math.log10(dps.margin)), 1), 4)
 
 
-def _upkeep(result: Result) -> Table:
-    ranked = result.auras["uptime_pct"].sort_values(ascending=False, kind="stable")
-    uptimes = ", ".join(f"{title(name)} {pct:.1f}%" for name, pct in ranked.items())
-    wasted, starved_s = (result.moments(column).mean for column in ("resource_wasted", "starved_s"))
-    resource = f"{title(result.provenance.resource)} wasted {wasted:,.1f}, time starved {starved_s:,.1f} s"
-    return Table(["Measure", "In the mean fight"], [["Auras", uptimes]] * bool(uptimes) + [["Resource", resource]])
+def _uptime_table(run: RunData) -> Table:
+    rows = []
+    if len(run.auras):
+        ranked = run.auras["uptime_pct"].sort_values(ascending=False, kind="stable")
+        rows.append(["Auras", ", ".join(f"{title(name)} {pct:.1f}%" for name, pct in ranked.items())])
+    wasted = run.moments("resource_wasted").mean
+    starved_s = run.moments("starved_s").mean
+    rows.append(["Resource", f"{title(run.provenance.resource)} wasted {wasted:,.1f}, time starved {starved_s:,.1f} s"])
+    return Table(header=["Measure", "In the mean fight"], rows=rows)
 
 
-def _table(abilities: pd.DataFrame, tallies: tuple[str, ...]) -> Table:
-    shown = [tally for tally in tallies if abilities[tally].any()]
+def _ability_table(abilities: pd.DataFrame, columns: tuple[str, ...]) -> Table:
+    """Abilities by DPS, with those of `columns` that are not all zero."""
+    shown = [column for column in columns if abilities[column].any()]
     total_dps = abilities["dps"].sum()
     rows = []
     for name, row in abilities.sort_values("dps", ascending=False, kind="stable").iterrows():
         share = f"{row['dps'] / total_dps:.1%}" if row["dps"] else "-"
-        counts = [_cell(row[tally], 0 if tally in _AMOUNTS else 1) for tally in shown]
-        rows.append([title(name), _cell(row["dps"], 1), share, *counts])
-    return Table(["Ability", "DPS", "Share", *map(title, shown)], rows)
+        counts = [_cell(row[column], decimals=0 if column in _AMOUNTS else 1) for column in shown]
+        rows.append([title(name), _cell(row["dps"], decimals=1), share, *counts])
+    return Table(header=["Ability", "DPS", "Share", *map(title, shown)], rows=rows)
 
 
 def _cell(value: float, decimals: int) -> str:

@@ -7,14 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..common import style
 from ..common.text import shortened, title
-from . import views
+from .data import PET, TraceData, description
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-    from .result import Trace
 
 _WIDTH_IN = 11
 _GAP_IN = 0.55
@@ -50,24 +48,26 @@ _MARKS = {
 }
 
 
-def draw(trace: Trace, new_figure: Callable[[float, float, style.Margins], Figure]) -> Figure:
+def draw(trace: TraceData, new_figure: Callable[[float, float, style.Margins], Figure]) -> Figure:
     """Draw the trace on a figure from `new_figure`, sized to its rows."""
     is_aura = trace.events["event"] == "aura"
-    attacks, auras = _by_row(trace.events[~is_aura]), _by_row(trace.events[is_aura])
+    attacks = _by_row(trace.events[~is_aura])
+    auras = _by_row(trace.events[is_aura])
     heights_in = [0.6 + 0.5 * max(len(attacks), 1), 0.2 + 0.27 * max(len(auras), 1), 1.1]
     margins = style.Margins(left=style.label_margin_in([*attacks, *auras]), right=0.3, top=0.85)
     height_in = sum(heights_in) + 2 * _GAP_IN + margins.top + margins.bottom
     figure = new_figure(_WIDTH_IN, height_in, margins)
     grid = figure.add_gridspec(3, height_ratios=heights_in, hspace=3 * _GAP_IN / sum(heights_in))
     top = figure.add_subplot(grid[0])
-    middle, bottom = (figure.add_subplot(grid[place], sharex=top) for place in (1, 2))
+    middle = figure.add_subplot(grid[1], sharex=top)
+    bottom = figure.add_subplot(grid[2], sharex=top)
     _draw_attacks(top, attacks)
     _draw_auras(middle, auras, trace.length_s)
     _draw_resource(bottom, trace)
     for ax in figure.axes:
         style.numbers(ax.xaxis, grid=True, ticks=12)
     top.set_xlim(-0.01 * trace.length_s, 1.01 * trace.length_s or 1)
-    heading = style.literal(f"{shortened(trace.provenance.name, 40)}, {views.verdict(trace)}", 120)
+    heading = style.literal(f"{shortened(trace.provenance.name, 40)}, {description(trace)}", 120)
     left = margins.left / _WIDTH_IN
     figure.suptitle(heading, x=left, y=1 - 0.15 / height_in, ha="left", size=12, color=style.INK)
     return figure
@@ -76,15 +76,19 @@ def draw(trace: Trace, new_figure: Callable[[float, float, style.Margins], Figur
 def spans(events: pd.DataFrame, length_s: float) -> list[Span]:
     """Turn one aura's events into the stretches when it was up."""
     found = []
+    start_s = 0.0
     # An aura whose first event is not its gain was already up at the pull.
-    start_s, stacks = 0.0, int(events["outcome"].iloc[0] != "gained")
+    stacks = 0 if events["outcome"].iloc[0] == "gained" else 1
     for time_s, outcome, after in zip(events["time_s"], events["outcome"], events["stacks"], strict=True):
         after = 0 if outcome == "faded" else max(int(after), 1)
         if after != stacks:
             if stacks:
                 found.append(Span(start_s, time_s, stacks))
-            start_s, stacks = time_s, after
-    return [*found, Span(start_s, length_s, stacks)] if stacks else found
+            start_s = time_s
+            stacks = after
+    if stacks:
+        found.append(Span(start_s, length_s, stacks))
+    return found
 
 
 def _by_row(events: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -96,7 +100,7 @@ def _row_label(events: pd.DataFrame) -> str:
     first = events.iloc[0]
     if first["target"] > 0:
         return f"{title(first['name'])} (target {first['target']})"
-    on_pet = first["target"] == views.PET and first["event"] != "aura" and any(events["outcome"] != "")
+    on_pet = first["target"] == PET and first["event"] != "aura" and any(events["outcome"] != "")
     return title(first["name"]) + (" (taken)" if on_pet else "")
 
 
@@ -139,7 +143,7 @@ def _draw_auras(ax: Axes, rows: dict[str, pd.DataFrame], length_s: float) -> Non
     style.rows(ax, list(rows))
 
 
-def _draw_resource(ax: Axes, trace: Trace) -> None:
+def _draw_resource(ax: Axes, trace: TraceData) -> None:
     style.dress(ax, f"{title(trace.provenance.resource)} after each cast", "Time (s)")
     paid = trace.events.dropna(subset="resource")
     if paid.empty:

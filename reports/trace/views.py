@@ -1,16 +1,15 @@
-"""A trace's events in words."""
+"""A trace's events in words: as a log, as a file, and on a terminal."""
 
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 from ..common.text import plain, title
+from .data import PET, Event, TraceData, description
 
 if TYPE_CHECKING:
-    from .result import Trace
-
-PET = -1  # in the `target` column
+    from rich.console import Console
 
 _VERBS = {
     "hit": "hits",
@@ -21,45 +20,20 @@ _VERBS = {
     "tick": "ticks",
 }
 _AVOIDED = {"miss": "misses", "dodge": "is dodged", "parry": "is parried"}
+_AURA_STYLE = "cyan"
+_OUTCOME_STYLES = {"crit": "bold", "blocked crit": "bold", "miss": "yellow", "dodge": "yellow", "parry": "yellow"}
 
 
-class Line(NamedTuple):
-    """An event in words, with the columns that a display may colour it by."""
-
-    text: str
-    event: str
-    outcome: str
+def heading(trace: TraceData) -> str:
+    return f"{plain(trace.provenance.name)}, {description(trace)}"
 
 
-def heading(trace: Trace) -> str:
-    """Say which timeline this is, and how it went."""
-    return f"{plain(trace.provenance.name)}, {verdict(trace)}"
+def log(trace: TraceData) -> str:
+    return "\n".join(_line(event, trace) for event in _events(trace))
 
 
-def verdict(trace: Trace) -> str:
-    """The heading without the scenario's name."""
-    return (
-        f"timeline {trace.timeline} of seed {trace.provenance.seed}: "
-        f"{trace.pet_dps:,.1f} pet DPS over {trace.length_s:,g} s"
-    )
-
-
-def lines(trace: Trace) -> list[Line]:
-    """Return a line an event: its time in seconds, its kind and what happened."""
-    resource = plain(trace.provenance.resource)
-    width = len(f"{trace.length_s:.3f}")
-    return [
-        Line(
-            f"{row['time_s']:{width}.3f}  {plain(row['event']):5}  {_sentence(row, resource)}",
-            row["event"],
-            row["outcome"],
-        )
-        for row in trace.events.to_dict("records")
-    ]
-
-
-def document(trace: Trace) -> str:
-    """Return the log as a file: comment lines on its origin, then the events."""
+def log_file(trace: TraceData) -> str:
+    """The log, after comment lines on where it came from."""
     source = trace.provenance
     comments = [
         heading(trace),
@@ -67,30 +41,59 @@ def document(trace: Trace) -> str:
         *(f"Note: {note}" for note in source.notes),
         "Versions: " + ", ".join(f"{name} {version}" for name, version in source.versions.items()),
     ]
-    return "".join(f"# {plain(comment)}\n" for comment in comments) + trace.log() + "\n"
+    return "".join(f"# {plain(comment)}\n" for comment in comments) + log(trace) + "\n"
 
 
-def _sentence(row: dict[Any, Any], resource: str) -> str:
-    action = _aura_change(row) if row["event"] == "aura" else _attack(row)
-    left = "" if math.isnan(row["resource"]) else f" ({row['resource']:,.0f} {resource} left)"
-    return f"{title(row['name'])} {action}{left}"
+def print_trace(trace: TraceData, console: Console) -> None:
+    """Prints the log, a line an event however narrow the terminal, then its total and the notes."""
+    from rich.text import Text
+
+    from ..common.terminal import print_notes, printable
+
+    lines = [printable(_line(event, trace), console, _style(event)) for event in _events(trace)]
+    console.print(Text("\n").join(lines), soft_wrap=True)
+    console.print()
+    console.print(printable(heading(trace), console, "bold"))
+    print_notes(trace.provenance.notes, console)
 
 
-def _attack(row: dict[Any, Any]) -> str:
-    outcome, target = row["outcome"], row["target"]
-    if not outcome:
-        return "is cast" + (f" on target {target}" if target > 0 else "")
-    victim = "the pet" if target == PET else f"target {target}"
-    where = f" on {victim}" if target else ""
-    if outcome in _AVOIDED:
-        return _AVOIDED[outcome] + where
-    absorbed = f", {row['absorbed']:,.0f} absorbed" if row["absorbed"] else ""
-    return f"{_VERBS.get(outcome, plain(outcome))} for {row['damage']:,.0f}{where}{absorbed}"
+def _events(trace: TraceData) -> list[Event]:
+    return [Event._make(row) for row in trace.events[list(Event._fields)].itertuples(index=False)]
 
 
-def _aura_change(row: dict[Any, Any]) -> str:
-    outcome, stacks = row["outcome"], int(row["stacks"])
-    where = f" on target {row['target']}" if row["target"] > 0 else ""
-    if outcome == "stacks":
+def _style(event: Event) -> str:
+    return _AURA_STYLE if event.event == "aura" else _OUTCOME_STYLES.get(event.outcome, "")
+
+
+def _line(event: Event, trace: TraceData) -> str:
+    """An event's time in seconds, its kind, and what happened."""
+    time_width = len(f"{trace.length_s:.3f}")
+    action = _aura_change(event) if event.event == "aura" else _attack(event)
+    line = f"{event.time_s:{time_width}.3f}  {plain(event.event):5}  {title(event.name)} {action}"
+    if math.isnan(event.resource):
+        return line
+    return f"{line} ({event.resource:,.0f} {plain(trace.provenance.resource)} left)"
+
+
+def _attack(event: Event) -> str:
+    if not event.outcome:
+        return f"is cast{_on_other_target(event)}"
+    where = " on the pet" if event.target == PET else _on_other_target(event)
+    if event.outcome in _AVOIDED:
+        return _AVOIDED[event.outcome] + where
+    verb = _VERBS.get(event.outcome, plain(event.outcome))
+    absorbed = f", {event.absorbed:,.0f} absorbed" if event.absorbed else ""
+    return f"{verb} for {event.damage:,.0f}{where}{absorbed}"
+
+
+def _aura_change(event: Event) -> str:
+    stacks = int(event.stacks)
+    where = _on_other_target(event)
+    if event.outcome == "stacks":
         return f"now has {stacks} stack{'' if stacks == 1 else 's'}{where}"
-    return plain(outcome) + where + (f", {stacks} stacks" if stacks > 1 else "")
+    return plain(event.outcome) + where + (f", {stacks} stacks" if stacks > 1 else "")
+
+
+def _on_other_target(event: Event) -> str:
+    """Names the target, unless it is the main one."""
+    return f" on target {event.target}" if event.target > 0 else ""

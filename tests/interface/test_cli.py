@@ -145,7 +145,8 @@ def test_a_long_run_shows_progress_on_standard_error(cli, monkeypatch):
 
 def test_help_and_bad_input_load_no_heavy_library():
     script = (
-        "import sys, petbalance.cli, petbalance.jobs.run, petbalance.cli.options as o; o.set_up('cat', None);"
+        "import sys, petbalance.cli, petbalance.jobs.run as run, petbalance.scenarios.game.database as game;"
+        "run.plan(run.Request(scenario='cat'), game.bundled()).claim;"
         "print([name for name in ('numba', 'pandas', 'matplotlib') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

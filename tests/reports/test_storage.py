@@ -18,8 +18,8 @@ from petbalance.reports.common import files, parquet
 from petbalance.reports.common.files import StorageError
 from petbalance.reports.common.overwrite import RECEIPT_FILE
 from petbalance.reports.common.pictures import Picture
-from petbalance.reports.run import charts, storage, views
-from petbalance.reports.run.storage import load
+from petbalance.reports.run import data, storage, views
+from petbalance.reports.run.result import load
 from reports import synthetic
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "result-format-1.parquet"
@@ -81,7 +81,7 @@ def test_page_is_self_contained_and_complete(saved):
     page = (saved / "report.html").read_text(encoding="utf-8")
     links = re.findall(r'(?:src|href)="([^"]*)"', page)
     images = [base64.b64decode(link.removeprefix("data:image/png;base64,")) for link in links]
-    assert images == [(saved / f"{name}.png").read_bytes() for name in charts.NAMES]
+    assert images == [(saved / f"{name}.png").read_bytes() for name in data.CHART_NAMES]
     source = RESULT.provenance
     expected = [f"{RESULT.mean:.2f}", f"{RESULT.interval[0]:.2f}", f"{RESULT.percentiles['p95']:.1f}", "seed 7"]
     for text in (*expected, "Kill Command", *source.facts.values(), *source.notes, *source.versions.values()):

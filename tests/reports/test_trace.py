@@ -52,6 +52,7 @@ def test_chart_shows_every_attack_aura_and_payment():
     assert list(resource.lines[0].get_ydata()) == [100, 80]
 
 
+@pytest.mark.slow
 def test_save_repeats_itself_but_replaces_another_trace_only_when_told(tmp_path, monkeypatch):
     trace = synthetic.trace()
     log = trace.save(tmp_path) / "timeline-3.log"

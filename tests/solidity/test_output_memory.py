@@ -41,6 +41,17 @@ def test_a_streamed_run_equals_a_kept_one(cli, tmp_path):
     assert stored.to_dict()["notes"] == kept.provenance.notes
 
 
+def test_python_streams_too_and_stores_every_row_only_through_out(tmp_path):
+    arguments = {"timelines": 10_100, "overrides": {"fight.length_s": 2}}
+    stored = petbalance.simulate("cat", stream=True, out=tmp_path / "out", **arguments)
+    assert (len(stored.timelines), stored.moments().timelines) == (10_000, 10_100)
+    assert petbalance.load(tmp_path / "out").timelines.equals(petbalance.simulate("cat", **arguments).timelines)
+    for streamed in (stored, petbalance.simulate("cat", stream=True, **arguments)):
+        with pytest.raises(petbalance.StorageError, match="as `out`"):
+            streamed.save(tmp_path / "again")
+    assert not (tmp_path / "again").exists()
+
+
 def test_memory_does_not_grow_with_the_count(cli, tmp_path):
     def peak(count):
         tracemalloc.start()
@@ -64,7 +75,9 @@ def test_a_disk_that_is_too_small_is_refused(cli, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("command", "field"), [("families", "results"), ("rules", "results"), ("trace", "timeline")])
 def test_blocks_change_no_ranking(cli, monkeypatch, command, field):
-    arguments = command, "wolf", *SHORT, "--timelines", 100, "--json", *["--timeline", "median"] * (command == "trace")
+    arguments = command, "wolf", *SHORT, "--timelines", 100, "--json"
+    if command == "trace":
+        arguments += ("--timeline", "median")
     whole = json.loads(cli(*arguments)[1])[field]
     monkeypatch.setattr(pet_model, "_BLOCK", 40)
     parts = json.loads(cli(*arguments)[1])[field]

@@ -1,0 +1,46 @@
+"""`petbalance families` and `rules`."""
+
+from . import options as o
+from .waiting import run_job
+
+
+def families(
+    scenario: o.Scenario,
+    timelines: o.Timelines = None,
+    seed: o.Seed = None,
+    threads: o.Threads = None,
+    settings: o.Settings = None,
+    out: o.Out = None,
+    overwrite: o.Overwrite = False,
+    as_json: o.Json = False,
+) -> None:
+    """Rank all 32 hunter pet families in a scenario."""
+    from ..jobs.rankings import Request, plan
+    from ..scenarios.game.database import bundled
+
+    overrides = o.overrides(settings)
+    request = Request(
+        of="families", scenario=scenario, timelines=timelines, seed=seed, threads=threads, overrides=overrides
+    )
+    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
+
+
+def rules(
+    scenario: o.Scenario,
+    timelines: o.Timelines = None,
+    seed: o.Seed = None,
+    threads: o.Threads = None,
+    settings: o.Settings = None,
+    out: o.Out = None,
+    overwrite: o.Overwrite = False,
+    as_json: o.Json = False,
+) -> None:
+    """Show what each difference between rule sets is worth."""
+    from ..jobs.rankings import Request, plan
+    from ..scenarios.game.database import bundled
+
+    overrides = o.overrides(settings)
+    request = Request(
+        of="rules", scenario=scenario, timelines=timelines, seed=seed, threads=threads, overrides=overrides
+    )
+    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)

@@ -1,0 +1,1 @@
+"""What is looked up without simulating: the ledger of a hit, the sheets of pets, and listings of names."""

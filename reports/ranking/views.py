@@ -1,0 +1,43 @@
+"""Rankings in words and formatted tables."""
+
+from ..common.summary import Findings, Section, Table
+from ..common.text import counted, metric_name, title
+from .data import FAMILIES_HEADING, RULES_HEADING, RankingData
+
+
+def family_findings(ranking: RankingData) -> Findings:
+    table = Table(
+        header=["Family", metric_name(ranking.metric), "± 95%", "% of best", "Tree"],
+        rows=[
+            [title(row.name), f"{row.value:,.2f}", f"{row.margin:.2f}", f"{row.percent:.2f}", row.detail]
+            for row in ranking.standings
+        ],
+    )
+    return _findings(ranking, FAMILIES_HEADING, [Section("The best first", table)])
+
+
+def rule_findings(ranking: RankingData) -> Findings:
+    changes = Table(
+        header=["Switch", metric_name(ranking.metric), "± 95%", "%"],
+        rows=[
+            [row.name, f"{row.value:+,.2f}", f"{row.margin:.2f}", f"{row.percent:+.2f}"] for row in ranking.standings
+        ],
+    )
+    about = Table(header=["Switch", "About"], rows=[[row.name, row.detail] for row in ranking.standings])
+    sections = [
+        Section("The largest change first", changes),
+        Section("The disagreements", about, is_prose=True, is_detail=True),
+    ]
+    return _findings(ranking, RULES_HEADING, sections)
+
+
+def _findings(ranking: RankingData, headline: str, sections: list[Section]) -> Findings:
+    source = ranking.provenance
+    return Findings(
+        name=source.name,
+        headline=headline,
+        lines=[f"{counted(ranking.timelines, 'timeline')} each, on the same rolls, seed {source.seed}."],
+        sections=sections,
+        notes=ranking.notes,
+        facts=source.facts,
+    )

@@ -1,0 +1,68 @@
+"""The plain data of a run, which its views, charts and storage take."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..common.provenance import Provenance
+from ..common.statistics import Moments, Values
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+CHART_NAMES = ("distribution", "abilities", "over_time", "auras", "resource")
+# The columns of `abilities` that count uses and outcomes.
+COUNTS = ("casts", "hits", "crits", "glances", "blocks", "misses", "dodges", "parries", "ticks")
+_PERCENTILES = (1, 5, 25, 50, 75, 95, 99)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RunData:
+    timelines: pd.DataFrame  # A row for each timeline.
+    abilities: pd.DataFrame  # Means per timeline, by ability.
+    auras: pd.DataFrame  # Mean uptime, by aura.
+    over_time: pd.DataFrame  # DPS in each window of the fight.
+    provenance: Provenance
+    simulate_s: float
+    owner_abilities: pd.DataFrame | None = None  # As `abilities`, if the hunter was simulated.
+
+    def moments(self, column: str = "pet_dps") -> Moments:
+        """Summarise a column of `timelines`.
+
+        Parameters
+        ----------
+        column : str, default "pet_dps"
+            The name of the column.
+
+        Returns
+        -------
+        Moments
+            Its `mean`, `stdev`, `stderr`, `interval`, `min` and `max`.
+        """
+        return Moments.of(self.timelines[column].to_numpy(dtype=np.float64))
+
+
+def main_metric(run: RunData) -> str:
+    """The column that leads a report: the total, where the hunter was simulated too."""
+    return "pet_dps" if run.owner_abilities is None else "total_dps"
+
+
+def percentiles(run: RunData, column: str) -> dict[str, float]:
+    """A column's `min`, `p1` to `p99`, and `max`."""
+    whole = run.moments(column)
+    values = np.percentile(run.timelines[column].to_numpy(), _PERCENTILES).tolist()
+    between = {f"p{rank}": value for rank, value in zip(_PERCENTILES, values, strict=True)}
+    return {"min": whole.min, **between, "max": whole.max}
+
+
+def timeline_frame(values: Values, columns: Sequence[str], first: int = 0) -> pd.DataFrame:
+    """The `timelines` frame of `values`, which are by column and timeline and are not copied."""
+    import pandas as pd
+
+    frame = pd.DataFrame(values.T, columns=list(columns), copy=False)
+    frame.insert(0, "timeline", np.arange(first, first + len(frame)))
+    return frame

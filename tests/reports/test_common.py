@@ -1,0 +1,27 @@
+"""The statistics and the wording that every kind of report shares."""
+
+import numpy as np
+import pytest
+from helpers import read_document
+
+from petbalance.reports.common import statistics, summary
+from petbalance.runtime.models import prepare
+
+
+@pytest.mark.parametrize("count", [2, 9, 1000, 70_001])
+def test_moments_equal_numpys_to_the_bit(count):
+    values = np.random.default_rng(count).normal(400, 12, count)
+    assert statistics.Moments.of(values) == (count, values.mean(), values.std(ddof=1), values.min(), values.max())
+
+
+def test_students_margin_and_p_value_match_the_printed_tables():
+    assert statistics.student_margin(1.0, timelines=5) == pytest.approx(2.776, abs=1e-3)
+    assert statistics.student_p_value(-2.776, 1.0, timelines=5) == pytest.approx(0.05, abs=1e-4)
+
+
+def test_every_fact_that_is_shortened_is_one_that_a_scenario_gives():
+    pet = prepare(read_document("bm-raid")).provenance.facts
+    rotation = prepare(read_document({"spec": "mage/fire"})).provenance.facts
+    assert pet.keys() | rotation.keys() >= summary.LIST_FACTS
+    assert summary.briefly("Buffs", pet["Buffs"]).endswith(" more")
+    assert summary.briefly("Tuning", pet["Buffs"]) == pet["Buffs"]

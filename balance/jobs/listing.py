@@ -134,7 +134,9 @@ def _switches(catalog: Catalog) -> Rows:
 
 def _tuning(catalog: Catalog) -> Rows:
     """The keys that the tables give a number. A row's other fields can be tuned too."""
-    yield from ({"name": f"rules.{key}", "value": value} for key, value in catalog.rules.model_dump().items())
+    yield from (
+        {"name": f"rules.{key}", "value": value} for key, value in catalog.rules.model_dump(exclude_none=True).items()
+    )
     for spell in _top_ranks(catalog):
         yield from _numbers(spell, spell_fields(catalog.spells, spell.name))
     for name in catalog.families.rows:

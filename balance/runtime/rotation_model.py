@@ -14,6 +14,7 @@ from ..kernels.skirmish import vocabulary as s
 from ..reports.common.provenance import Provenance
 from ..reports.rotation.data import METRICS, main_metric
 from ..scenarios.game.documents import Document
+from ..scenarios.inputs.notes import texts
 from ..scenarios.rotations.setup import HERO, Setup, resolve
 from .engine import Progress
 from .models import Sample
@@ -41,7 +42,13 @@ class RotationModel:
         resource = setup.player.character.resource or ""
         scenario = setup.scenario
         return Provenance(
-            setup.name, scenario.document(), scenario.seed, versions(setup.game), setup.facts, setup.notes, resource
+            setup.name,
+            scenario.document(),
+            scenario.seed,
+            versions(setup.game),
+            setup.facts,
+            texts(setup.notes),
+            resource,
         )
 
     @functools.cached_property

@@ -16,7 +16,7 @@ from .database import GameData
 from .pet_rows import Family, LevelStats, Row, Spell
 from .row_index import MOST_RANKS, RawRow, RowIndex, at_rank, rank_count, settled_list
 from .rules import Rules
-from .tuning import locate_tuning
+from .tuning import tuned_places
 
 RowType = TypeVar("RowType", bound=Row)
 
@@ -51,9 +51,9 @@ class Catalog:
         # By row, then by part ("" for the whole row, or as in rank_3), then by field.
         self._tuning: dict[str, dict[str, dict[str, Any]]] = {}
         for key, value in custom.tuning.items():
-            name, part, field = locate_tuning(self.spells, self.families, key)
-            if value is not None:
-                self._tuning.setdefault(name, {}).setdefault(part, {})[field] = settled_list(field, value)
+            for name, part, field in tuned_places(self.spells, self.families, key):
+                if value is not None:
+                    self._tuning.setdefault(name, {}).setdefault(part, {})[field] = settled_list(field, value)
         self._touched = {*self._sections, *self._tuning}
         self._built: dict[tuple[str, int], Any] = {}
         self._untouched = _untouched_rows(game, tuple(self.switches.values()))
@@ -70,6 +70,10 @@ class Catalog:
 
     def spell(self, name: str, rank: int) -> Spell:
         return self._row(Spell, self.spells, name, rank)
+
+    def every_rank(self, name: str) -> list[Spell]:
+        """A spell's ranks, from the first."""
+        return [self.spell(name, rank) for rank in range(1, self.ranks(name) + 1)]
 
     def spell_at(self, name: str, level: int) -> Spell | None:
         """The highest rank that a level allows."""
@@ -244,7 +248,7 @@ def _rule_set(game: GameData, name: str, key: str) -> str:
 
 @functools.lru_cache(maxsize=256)
 def _rules_under(game: GameData, switches: tuple[tuple[str, str], ...]) -> Rules:
-    fields: dict[str, Any] = {}
+    fields = dict(game.table("constants"))
     for switch, chosen in switches:
         for rule_set in game.rule_set_lineage(chosen):
             fields |= game.table("rules")[switch].get(rule_set, {})

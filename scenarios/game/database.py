@@ -33,7 +33,7 @@ _TOML_TABLES = {
     "rules": ("rules",),
     "rule_sets": ("rule_sets",),
     "wowsims": ("wowsims",),
-    "class_rules": ("classes/class_rules",),
+    "constants": ("constants",),
     "encounters": ("classes/encounters",),
     "policy": ("classes/policy",),
     "raid": ("classes/raid",),

@@ -1,4 +1,4 @@
-"""What a rule set decides."""
+"""The numbers and flags that belong to no spell: the constants, and what a rule set decides."""
 
 from typing import Annotated, Literal
 
@@ -9,8 +9,52 @@ from ..inputs.fields import Amount, Coefficient, Flag, Number, Percent, Period, 
 ByGap = Annotated[Several[Percent], Field(min_length=4, max_length=4)]
 
 
-class Rules(Table):
-    """Numbers and flags that hold for every pet. data/rules.toml explains them."""
+class Constants(Table):
+    """Numbers that hold for every class. data/constants.toml explains them."""
+
+    crit_rating_per_pct: Amount
+    haste_rating_per_pct: Amount
+    melee_hit_rating_per_pct: Amount
+    spell_hit_rating_per_pct: Amount
+    expertise_rating_per_point: Amount
+    armor_penetration_rating_per_pct: Amount
+    agility_per_crit_pct: Amount
+    intellect_per_crit_pct: Amount
+    health_per_stamina: Amount
+    mana_per_intellect: Amount
+    spirit_regen: Amount
+    regen_pause_s: Amount
+    energy_per_s: Amount
+    rune_s: Amount
+    rage_conversion: Amount
+    dual_wield_miss_pct: Amount
+    off_hand_pct: Amount
+    attack_power_per_dps: Amount
+    normalized_dagger_s: Amount
+    normalized_one_hand_s: Amount
+    normalized_two_hand_s: Amount
+    normalized_ranged_s: Amount
+    least_gcd_s: Amount
+    heal_threat_pct: Amount
+    melee_pull_pct: Amount
+    ranged_pull_pct: Amount
+    run_yd_per_s: Amount
+    spell_range_yd: Amount
+    ranged_range_yd: Amount
+    heal_range_yd: Amount
+    level_exponent: Amount
+    enemy_swing_exponent: Amount
+    tank_dodge_pct: Amount
+    tank_parry_pct: Amount
+    tank_block_pct: Amount
+    player_dodge_pct: Amount
+    enemy_crit_pct: Amount
+    ranged_distance_yd: Amount
+    enemy_miss_pct: Amount
+
+
+class Rules(Constants):
+    """The constants, with the numbers and flags of the switches. data/rules.toml explains those."""
 
     midpoint_damage: Flag
     whole_numbers: Flag
@@ -76,4 +120,9 @@ class Rules(Table):
     spell_crit_loss_by_gap: ByGap
     melee_crit_factor: Coefficient
     spell_crit_factor: Coefficient
+    player_spell_crit_factor: Amount | None = None  # Only where it differs from a pet's.
     boss_armor: Amount
+
+    @property
+    def crit_factor_of_player_spells(self) -> float:
+        return self.spell_crit_factor if self.player_spell_crit_factor is None else self.player_spell_crit_factor

@@ -1,6 +1,5 @@
 """The keys that several kinds of scenario share: the format, the seed, the rule set, and a pet with its owner."""
 
-import re
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PlainSerializer, ValidatorFunctionWrapHandler, WrapValidator
@@ -21,6 +20,7 @@ from ..inputs.fields import (
     Word,
     word,
 )
+from .talents import digits_of
 
 FORMAT = 1
 MOST_TIMELINES = 2**31 - 2**16
@@ -51,10 +51,9 @@ Ranks = dict[Name, Annotated[Whole, Field(ge=0, le=30)]]
 
 def _talents(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
     """A calculator's digits stay as they are; anything else must be a table."""
-    digits = str(value).strip().rpartition("/")[2] if type(value) in (str, int) else None
-    if digits is None:
+    if type(value) not in (str, int):
         return handler(value)
-    if not re.fullmatch(r"[0-9-]{0,120}", digits):
+    if (digits := digits_of(str(value))) is None:
         raise ValueError('should be a table such as { frenzy = 4 }, or a talent calculator\'s digits such as "5120-03"')
     return digits
 

@@ -1,6 +1,7 @@
 """Talent trees: reading a build from names or a calculator's digits, and judging whether it is legal."""
 
 import functools
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -11,10 +12,14 @@ from .pet_rows import Family
 
 Build = dict[str, int]  # Rank by name.
 
-BEAST_MASTERY, BEAST_MASTERY_POINTS = "beast_mastery", 4
+POINTS_PER_TIER = 5  # Of a class's tree.
+BEAST_MASTERY = "beast_mastery"
+BEAST_MASTERY_POINTS = 4
 
 
 class Talent(NamedTuple):
+    """A talent's place in its tree."""
+
     name: str
     tree: str
     part: int  # Of a calculator's string, between dashes.
@@ -56,11 +61,12 @@ def pet_tree(game: GameData, tree: str | None, family: str | None = None) -> tup
 
 
 def talent_points(level: int, owner_talents: Mapping[str, int]) -> int:
-    """A pet's."""
+    """The talent points of a pet at this level."""
     return (level - 16) // 4 + BEAST_MASTERY_POINTS * bool(owner_talents.get(BEAST_MASTERY)) if level >= 20 else 0
 
 
 def owner_points(level: int) -> int:
+    """The talent points of a character at this level."""
     return max(level - 9, 0)
 
 
@@ -74,9 +80,9 @@ def _by_name(game: GameData, owner_class: str | None) -> dict[str, Talent]:
 def read_build(
     game: GameData, written: Mapping[str, int] | str, owner_class: str | None, tree: tuple[Talent, ...], key: str
 ) -> Build:
-    """Digits are read against `tree`; names may be any of the class's."""
+    """A build from a table or from digits. Digits are read against `tree`; names may be any of the class's."""
     if isinstance(written, str):
-        ranks = _from_digits(written, tree, key)
+        ranks = from_digits(written, tree, key)
     else:
         ranks = [(_named(game, name, owner_class, f"{key}.{name}"), rank) for name, rank in written.items()]
     for talent, rank in ranks:
@@ -95,7 +101,14 @@ def _named(game: GameData, name: str, owner_class: str | None, key: str) -> Tale
     raise ScenarioError(key, f"unknown talent; {suggestion(name, [each.name for each in known.values()], 'talents')}")
 
 
-def _from_digits(digits: str, tree: tuple[Talent, ...], key: str) -> list[tuple[Talent, int]]:
+def digits_of(text: str) -> str | None:
+    """A calculator's digits, from themselves or from the calculator's address. None for any other text."""
+    digits = text.strip().rpartition("/")[2]
+    return digits if re.fullmatch(r"[0-9-]{0,120}", digits) else None
+
+
+def from_digits(digits: str, tree: tuple[Talent, ...], key: str) -> list[tuple[Talent, int]]:
+    """Each talent that a calculator's digits put points in, with its rank."""
     places = {(talent.part, talent.position): talent for talent in reversed(tree)}
     ranks = {(part, at): int(digit) for part, text in enumerate(digits.split("-")) for at, digit in enumerate(text)}
     if any(rank and place not in places for place, rank in ranks.items()):
@@ -113,7 +126,8 @@ def fitted(game: GameData, build: Mapping[str, int], tree: tuple[Talent, ...]) -
 
 def problems(build: Mapping[str, int], tree: tuple[Talent, ...], points: int) -> list[str]:
     """Why a build could not be learned; nothing if it could."""
-    talents, found = {talent.name: talent for talent in reversed(tree)}, []
+    talents = {talent.name: talent for talent in reversed(tree)}
+    found = []
     if (spent := sum(build.values())) > points:
         found.append(f"it spends {spent} points of {points}")
     taken = sorted((talents[name] for name in build if name in talents), key=lambda talent: talent.points_required)
@@ -130,5 +144,6 @@ def problems(build: Mapping[str, int], tree: tuple[Talent, ...], points: int) ->
 
 
 def family_problems(family: Family, owner_talents: Mapping[str, int]) -> list[str]:
+    """Why an owner with these talents could not tame this family."""
     needs_mastery = family.exotic and not owner_talents.get(BEAST_MASTERY)
     return [f"a {title(family.name)} is exotic, and needs Beast Mastery"] if needs_mastery else []

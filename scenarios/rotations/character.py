@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, get_args
 
@@ -14,6 +14,7 @@ from ..game.class_rows.words import SCHOOLS, CreatureType, Dispelled, WeaponKind
 from ..game.conditions import Condition, Parser, Quantity, Side, folded_in, settled
 from ..inputs.errors import ScenarioError, suggestion
 from ..skirmish.names import PROC
+from ..skirmish.specs import Pool
 from .shared_rules import Rule
 
 SPEND = "spend"  # An action that no table has: it takes a charge from the aura `spell`.
@@ -31,7 +32,7 @@ _CHOICES = {
 }
 
 
-class Held(NamedTuple):
+class SourcedEffect(NamedTuple):
     """An effect, and where it comes from."""
 
     source: str
@@ -73,8 +74,17 @@ class Surroundings(NamedTuple):
     target_type: str
 
 
+def effects_of(abilities: Mapping[str, Ability]) -> Iterator[SourcedEffect]:
+    """The effects of these abilities' auras, and those that are about the abilities themselves."""
+    for name, row in abilities.items():
+        yield from (SourcedEffect(name, effect, gate=name) for effect in row.aura.values())
+        yield from (SourcedEffect(name, effect, about=name) for effect in row.own.values())
+
+
 @dataclass
 class Character:
+    """A player, a summon or an enemy, as rows of the class tables."""
+
     name: str
     level: int
     role: str  # dps, tank, healer, pet or enemy.
@@ -85,11 +95,12 @@ class Character:
     row: ClassRow = field(default_factory=ClassRow)
     scale: float = 1  # Of level 80's amounts.
     abilities: dict[str, Ability] = field(default_factory=dict)  # Parts included.
-    held: list[Held] = field(default_factory=list)
+    effects: list[SourcedEffect] = field(default_factory=list)
     constant: frozenset[str] = frozenset()  # Auras that are up all fight.
     known: frozenset[str] = frozenset()  # Every name of its class, learned or not.
     swing_school: str = "physical"
     glances: bool = True
+    pools: dict[str, Pool] = field(default_factory=dict)  # Of a summon. A player's follow from its sheet.
     steps: list[Step] = field(default_factory=list)
 
     def condition(self, text: str, key: str, about: str = "") -> Condition:
@@ -105,7 +116,7 @@ class Character:
             bleeds = name == "bleed" and row.bleed
             if row.has_aura and (name in (each, row.part_of, row.group) or bleeds):
                 yield each
-        for held in self.held:
+        for held in self.effects:
             if held.aura == name + PROC:
                 yield held.aura
 
@@ -121,7 +132,7 @@ class Character:
         if name == "cooldown_s":
             return quantity if names[0] in self.abilities else 0.0
         if name == "enabled":
-            opens = [held for held in self.held if held.effect.effect == "enable"]
+            opens = [held for held in self.effects if held.effect.effect == "enable"]
             found = [held.aura for held in opens if about in (held.effect.to or [held.about]) and held.aura]
             return Quantity("has", tuple(found)) if found else 0.0
         if name in ("pet_active", "summoned"):

@@ -8,11 +8,11 @@ from ..game.class_rows.effects import EDITS, Effect
 from ..game.class_rows.words import key
 from ..inputs.errors import ScenarioError, shown
 from ..inputs.fields import validated
-from .character import Held
+from .character import SourcedEffect
 from .selectors import words_for
 
 
-def edited(abilities: Mapping[str, Ability], effects: Iterable[Held]) -> dict[str, Ability]:
+def edited(abilities: Mapping[str, Ability], effects: Iterable[SourcedEffect]) -> dict[str, Ability]:
     rows = dict(abilities)
     for held in effects:
         for name, row in rows.items() if held.effect.effect in EDITS else ():
@@ -25,7 +25,7 @@ def _lasting_as_its_summon(row: Ability) -> Ability:
     return row.model_copy(update={"duration_s": row.summon.duration_s}) if row.summon else row
 
 
-def _edited(row: Ability, held: Held) -> Ability:
+def _edited(row: Ability, held: SourcedEffect) -> Ability:
     kind, value, factor = held.effect.effect, held.effect.value, max(1 + held.effect.value / 100, 0)
     changes: dict[str, Any]
     if kind == "adjust":
@@ -50,7 +50,7 @@ def _scaled(effect: Effect, factor: float) -> Effect:
     return effect.model_copy(update={"value": effect.value * factor})
 
 
-def _adjusted(row: Ability, held: Held) -> Ability:
+def _adjusted(row: Ability, held: SourcedEffect) -> Ability:
     data: Any = row.model_dump()
     *path, field = map(key, held.effect.field.split("."))
     try:

@@ -8,7 +8,7 @@ from ..game.class_rows.abilities import Ability
 from ..game.class_rows.effects import MODIFIERS, Effect
 from ..game.class_rows.words import SCHOOLS
 from ..inputs.errors import ScenarioError
-from .character import SPEND, Character, Held
+from .character import SPEND, Character, SourcedEffect
 
 SILENT = "silent"  # Tags a row whose hits set nothing off.
 ABSORB_PER_LEVEL = 125  # The most that shields made from heals add up to.
@@ -16,7 +16,7 @@ ABSORB_PER_LEVEL = 125  # The most that shields made from heals add up to.
 
 def lowered(character: Character) -> Character:
     abilities, held = dict(character.abilities), list(_spending(character))
-    for each in character.held:
+    for each in character.effects:
         fields = _row_for(each.effect, character)
         if fields is None:
             held.append(each)
@@ -26,7 +26,7 @@ def lowered(character: Character) -> Character:
         abilities[name] = Ability(**{"use": "triggered", "part_of": part_of, "tags": (SILENT,), **fields})
         trigger = {"effect": "cast", "spell": name, "to": (), "duration_s": 0, "period_s": None}
         held.append(each._replace(effect=each.effect.model_copy(update=trigger)))
-    return replace(character, abilities=abilities, held=held)
+    return replace(character, abilities=abilities, effects=held)
 
 
 def _row_for(effect: Effect, character: Character) -> dict[str, Any] | None:
@@ -55,21 +55,23 @@ def _row_for(effect: Effect, character: Character) -> dict[str, Any] | None:
     return {**certain, **dot, **amount}
 
 
-def _spending(character: Character) -> Iterator[Held]:
+def _spending(character: Character) -> Iterator[SourcedEffect]:
     """An aura with charges loses one to whatever it names, or else to the abilities that it changes."""
     charged: dict[str, Any] = {name: row for name, row in character.abilities.items() if row.spends_stacks}
     charged |= {name: row for name, row in character.abilities.items() if row.charges}
-    charged |= {held.aura: held.effect for held in character.held if held.effect.charges and not held.is_action}
-    for held in character.held:
+    charged |= {held.aura: held.effect for held in character.effects if held.effect.charges and not held.is_action}
+    for held in character.effects:
         if held.effect.charges and not (held.aura or held.is_action):
             raise ScenarioError(f"{held.source}.{held.effect.effect}.charges", "need an aura; add `on` or duration_s.")
     for aura, row in charged.items():
-        lasting = [held for held in character.held if held.aura == aura and not held.is_action]
+        lasting = [held for held in character.effects if held.aura == aura and not held.is_action]
         changed = [word for held in lasting if held.effect.effect in MODIFIERS for word in _targets(held)]
         on_pet = any(held.effect.scope == "pet" for held in lasting)
         fields = {"effect": SPEND, "spell": aura, "on": row.spent_on, "scope": "pet" if on_pet else None}
-        yield Held(aura, Effect(effect="mark").model_copy(update={**fields, "of": row.spent_by or tuple(changed)}))
+        yield SourcedEffect(
+            aura, Effect(effect="mark").model_copy(update={**fields, "of": row.spent_by or tuple(changed)})
+        )
 
 
-def _targets(held: Held) -> tuple[str, ...]:
+def _targets(held: SourcedEffect) -> tuple[str, ...]:
     return held.effect.to or ((held.about,) if held.about else ("special", "heal"))

@@ -40,6 +40,7 @@ class RotationScenario(Table):
     seed: Seed = 1
     timelines: Annotated[Whole, Field(ge=1, le=MOST_TIMELINES)] = 500
     rules: RuleSet = "azerothcore"
+    switches: dict[Name, RuleSet] = {}
     spec: Name
     secondary: Key | None = None
     level: Level = 80
@@ -58,7 +59,15 @@ class RotationScenario(Table):
     tuning: Annotated[dict[str, Any], Dotted] = {}
 
     def class_changes(self) -> ClassChanges:
-        return ClassChanges(spec=self.spec, classes=self.classes, abilities=self.abilities, tuning=self.tuning)
+        """What this scenario chooses and changes in the game's tables."""
+        return ClassChanges(
+            spec=self.spec,
+            rules=self.rules,
+            switches=self.switches,
+            classes=self.classes,
+            abilities=self.abilities,
+            tuning=self.tuning,
+        )
 
     def document(self) -> dict[str, Any]:
         """Plain data that gives this scenario again."""

@@ -12,8 +12,10 @@ from ..game.class_rows.effects import Effect
 from ..game.class_rows.profiles import ClassRow, Sheet
 from ..game.combat import armor_constant
 from ..game.conditions import ALWAYS
-from .character import Character, Held
+from ..game.rules import Rules
+from .character import Character, SourcedEffect
 
+TOP_LEVEL = 80  # The level that the class tables' stats are for.
 ATTRIBUTES = ("strength", "agility", "stamina", "intellect", "spirit")
 WEAPONS = ("main_hand", "off_hand", "ranged")
 
@@ -28,9 +30,8 @@ _RATING_OF = {
     "expertise": ("expertise_rating", "expertise_rating_per_point"),
     "armor_penetration_pct": ("armor_penetration_rating", "armor_penetration_rating_per_pct"),
 }
+_MOST_LEVEL_EXPONENT = 5
 _KINDS = {"melee": "melee", "ranged": "melee", "spell": "spell", "heal": "spell"}
-
-Rules = Mapping[str, float]
 
 
 class Change(NamedTuple):
@@ -40,23 +41,33 @@ class Change(NamedTuple):
     source: str | None = None
 
 
+def level_scale(level: int, rules: Rules) -> float:
+    """The share of the top level's stats, weapons and enemies that a level is taken to have."""
+    return float((level / TOP_LEVEL) ** min(rules.level_exponent, _MOST_LEVEL_EXPONENT))
+
+
+def hit_rating_per_pct(table: str, rules: Rules) -> float:
+    """The rating that gives 1% to hit on the "melee" or "spell" table."""
+    return rules.melee_hit_rating_per_pct if table == "melee" else rules.spell_hit_rating_per_pct
+
+
 def changes_of(effect: Effect, rules: Rules) -> list[Change]:
     """What an effect does to the sheet: nothing, if it is about something else, or about shots alone."""
     kind, stat, value = effect.effect, effect.stat or "", effect.value
     if kind in ("crit_pct", "hit_pct") and set(effect.to) <= set(_KINDS) and effect.to != ("ranged",):
         kinds = dict.fromkeys(_KINDS[each] for each in effect.to or _KINDS)
         if kind == "crit_pct":
-            return [Change(f"{each}_crit_rating", False, value * rules["crit_rating_per_pct"]) for each in kinds]
-        return [Change(f"{each}_hit_rating", False, value * rules[f"{each}_hit_rating_per_pct"]) for each in kinds]
+            return [Change(f"{each}_crit_rating", False, value * rules.crit_rating_per_pct) for each in kinds]
+        return [Change(f"{each}_hit_rating", False, value * hit_rating_per_pct(each, rules)) for each in kinds]
     if kind == "stat_flat" and stat in _RATING_OF:
-        return [Change(_RATING_OF[stat][0], False, value * rules[_RATING_OF[stat][1]])]
+        return [Change(_RATING_OF[stat][0], False, value * getattr(rules, _RATING_OF[stat][1]))]
     stats = ATTRIBUTES if stat == "all_attributes" else [stat] if stat in (*_AMOUNTS, *_RATINGS) else []
     if kind == "stat_from_stat":
         return [Change(each, False, value / 100, effect.from_stat) for each in stats]
     return [Change(each, kind == "stat_pct", value) for each in stats if kind in ("stat_flat", "stat_pct")]
 
 
-def is_in_sheet(held: Held, character: Character, rules: Rules) -> bool:
+def is_in_sheet(held: SourcedEffect, character: Character, rules: Rules) -> bool:
     effect = held.effect
     if effect.scope not in (None, "self", "party") or held.about or effect.times or not changes_of(effect, rules):
         return False
@@ -67,21 +78,21 @@ def is_in_sheet(held: Held, character: Character, rules: Rules) -> bool:
 def sheet_changes(character: Character, rules: Rules) -> Iterator[Change]:
     """The sheets are a raid's, so what a character would give its party is in them either way."""
     yield from conversions(character.row, rules)
-    for held in character.held:
+    for held in character.effects:
         if held.effect.scope != "party" and is_in_sheet(held, character, rules):
             yield from changes_of(held.effect, rules)
 
 
 def conversions(row: ClassRow, rules: Rules) -> list[Change]:
-    crit = rules["crit_rating_per_pct"]
+    crit = rules.crit_rating_per_pct
     return [
         Change("attack_power", False, row.ap_per_strength, "strength"),
         Change("attack_power", False, row.ap_per_agility, "agility"),
         Change("ranged_attack_power", False, row.ap_per_agility, "agility"),
-        Change("max_health", False, rules["health_per_stamina"], "stamina"),
-        Change("max_mana", False, rules["mana_per_intellect"], "intellect"),
-        Change("melee_crit_rating", False, crit / max(rules["agility_per_crit_pct"], 1), "agility"),
-        Change("spell_crit_rating", False, crit / max(rules["intellect_per_crit_pct"], 1), "intellect"),
+        Change("max_health", False, rules.health_per_stamina, "stamina"),
+        Change("max_mana", False, rules.mana_per_intellect, "intellect"),
+        Change("melee_crit_rating", False, crit / max(rules.agility_per_crit_pct, 1), "agility"),
+        Change("spell_crit_rating", False, crit / max(rules.intellect_per_crit_pct, 1), "intellect"),
     ]
 
 

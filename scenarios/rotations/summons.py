@@ -1,10 +1,13 @@
 """Summons as characters. Their numbers at the pull are those that a pet scenario resolves to."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..game import talents as pet_talents
+from ..game.class_catalog import ClassCatalog
 from ..game.class_rows.abilities import Ability
 from ..game.class_rows.effects import Effect
 from ..game.class_rows.profiles import Guardian, Sheet, Weapon
@@ -13,16 +16,18 @@ from ..game.documents import Document
 from ..game.pet_rows import Spell
 from ..inputs.errors import ScenarioError
 from ..inputs.names import title
-from ..inputs.notes import Kind
+from ..inputs.notes import Kind, Note
 from ..pets.attack_tables import base_chances
 from ..pets.attacks import SWING, Attack
 from ..pets.setup import resolve
 from ..pets.unit import Unit
 from ..skirmish.specs import Pool
 from . import policy
-from .character import Character, Held, Step
-from .player import Player, Trainer, held_by
-from .schema import RotationScenario
+from .character import Character, SourcedEffect, Step, Surroundings, effects_of
+from .player import Player
+from .raid import Raid
+from .schema import Pet
+from .stats import hit_rating_per_pct, level_scale
 
 HUNTERS_PET = "pet"  # What Call Pet summons: the scenario's `pet.family`.
 
@@ -38,29 +43,35 @@ _CAUSES = {"melee": "melee", "swing": "auto_attack", "special": "special"}
 
 class Summon(NamedTuple):
     character: Character
-    pools: dict[str, Pool]
-    notes: list[str]
+    notes: list[Note]
 
 
-class Stable:
-    def __init__(self, trainer: Trainer, scenario: RotationScenario, buffs: Sequence[str]) -> None:
-        self.trainer, self.scenario, self.buffs, self.rules = trainer, scenario, buffs, trainer.rules
+class Summoner:
+    def __init__(self, classes: ClassCatalog, surroundings: Surroundings, pet: Pet, raid: Raid) -> None:
+        self.book, self.surroundings, self.pet, self.raid = classes, surroundings, pet, raid
+        self.buffs, self.rules = raid.pet_buffs, classes.catalog.rules
 
     def summon(self, owner: Player, effect: Effect) -> Summon:
+        character, notes = self._summon(owner, effect)
+        character.effects += [each for each in self.raid.for_party() if each.effect.stat != "ranged_attack_power"]
+        character.row, character.scale = owner.character.row, owner.character.scale
+        return Summon(character, notes)
+
+    def _summon(self, owner: Player, effect: Effect) -> Summon:
         name = effect.spell or HUNTERS_PET
         if guardian := owner.character.row.guardians.get(name):
             return self._guardian(owner, name, guardian)
         level = owner.character.level
         try:
-            return _translated(self._resolved(owner, name, effect, level), self.trainer, 1)
+            return _translated(self._resolved(owner, name, effect, level), self, 1)
         except ScenarioError as error:
             if error.key != "pet.level":
                 raise ScenarioError(error.key, error.problem) from None
         # The pet tables have this one at level 80 alone.
-        return _translated(self._resolved(owner, name, effect, 80), self.trainer, owner.character.scale)
+        return _translated(self._resolved(owner, name, effect, 80), self, owner.character.scale)
 
     def _guardian(self, owner: Player, name: str, row: Guardian) -> Summon:
-        master, book = owner.character, self.trainer.book
+        master, book = owner.character, self.book
         for each in set(row.abilities) - set(book.names(owner.spec.klass, "abilities")):
             raise ScenarioError(f"guardians.{name}.abilities", f"{each} is not an ability of the class; add it.")
         sheet = Sheet(
@@ -71,48 +82,48 @@ class Stable:
             main_hand=row.main_hand,
         )
         abilities = {each: book.ability(owner.spec.klass, each, master.level) for each in row.abilities}
-        return Summon(_character(name, master.level, None, sheet, abilities, self.trainer), {}, [])
+        return Summon(_character(name, master.level, None, sheet, abilities, self), [])
 
     def _resolved(self, owner: Player, name: str, effect: Effect, level: int) -> Unit:
-        scenario, character, rules = self.scenario, owner.character, self.rules
-        sheet, size = character.sheet, self.trainer.scale(level) / character.scale
+        character, rules = owner.character, self.rules
+        sheet, size = character.sheet, level_scale(level, self.rules) / character.scale
         stats = ("ranged_attack_power", "attack_power", "spell_power", "strength", "stamina", "intellect", "armor")
         kind = "spell" if character.fights == "caster" else "melee"
-        known = {talent.name for talent in pet_talents.class_talents(self.trainer.book.game, owner.spec.klass)}
+        known = {talent.name for talent in pet_talents.class_talents(self.book.game, owner.spec.klass)}
         shared = {
             name for name, each in owner.talents.items() if any(e.scope == "party" for e in each.effects.values())
         }
-        chosen = scenario.pet.model_dump(exclude_none=True) if name == HUNTERS_PET else {"family": name}
+        chosen = self.pet.model_dump(exclude_none=True) if name == HUNTERS_PET else {"family": name}
         data = {
-            "rules": scenario.rules,
+            "switches": self.book.catalog.switches,
             "owner": {
                 **{stat: getattr(sheet, stat) * size for stat in stats},
-                "hit_pct": min(getattr(sheet, f"{kind}_hit_rating") / max(rules[f"{kind}_hit_rating_per_pct"], 1), 100),
-                "crit_pct": min(getattr(sheet, f"{kind}_crit_rating") / max(rules["crit_rating_per_pct"], 1), 100),
-                "haste_pct": min(sheet.melee_haste_rating / max(rules["haste_rating_per_pct"], 1), 1000),
+                "hit_pct": min(getattr(sheet, f"{kind}_hit_rating") / max(hit_rating_per_pct(kind, rules), 1), 100),
+                "crit_pct": min(getattr(sheet, f"{kind}_crit_rating") / max(rules.crit_rating_per_pct, 1), 100),
+                "haste_pct": min(sheet.melee_haste_rating / max(rules.haste_rating_per_pct, 1), 1000),
                 "talents": {name: rank for name, rank in owner.build.items() if name in known - shared},
                 "dots": min(sum(bool(row.ticks and row.maintained) for row in character.abilities.values()), 20),
             },
             "pet": {**chosen, "level": level, "buffs": list(self.buffs) * (level == 80 and not effect.duration_s)},
             "cooldowns": dict.fromkeys(("kill_command", "bestial_wrath"), "never"),  # The class's own rows.
-            "tuning": self.trainer.book.pet_tuning,
+            "tuning": self.book.spell_tuning,
         }
-        return resolve(Document(data, "", name, self.trainer.book.game)).units[0]
+        return resolve(Document(data, "", name, self.book.game)).units[0]
 
 
 def _character(
-    name: str, level: int, resource: str | None, sheet: Sheet, abilities: Mapping[str, Ability], trainer: Trainer
+    name: str, level: int, resource: str | None, sheet: Sheet, abilities: Mapping[str, Ability], trainer: Summoner
 ) -> Character:
     fights = "melee" if sheet.main_hand else "caster"
     character = Character(name, level, "pet", fights, resource, sheet, trainer.surroundings, abilities=dict(abilities))
-    character.held, character.known = list(held_by(abilities)), frozenset(abilities)
+    character.effects, character.known = list(effects_of(abilities)), frozenset(abilities)
     for each, row in abilities.items():
         lapsed = "in_combat" if not row.hostile else f"target_stacks({each}) == 0" if row.ticks else ""
         character.steps.append(Step(each, policy.aim_of(row), both(lapsed, row.when)))
     return character
 
 
-def _translated(unit: Unit, trainer: Trainer, size: float) -> Summon:
+def _translated(unit: Unit, trainer: Summoner, size: float) -> Summon:
     stats, family, world, rules = unit.stats, unit.family, unit.world, trainer.rules
     spells = list(unit.spellbook.spells.values())
     used = [each for each in spells if each.is_used and (each.name in unit.attacks or _passing(each))]
@@ -120,22 +131,26 @@ def _translated(unit: Unit, trainer: Trainer, size: float) -> Summon:
     held, weapon, swing = [h for each in spells for h in _procs(each)], None, unit.attacks.get(SWING)
     if swing and swing.hit:
         factor, speed_s = _swing_factor(unit), stats.base_swing_s
-        from_power = stats.attack_power.value * speed_s / rules["attack_power_per_dps"]
+        from_power = stats.attack_power.value * speed_s / rules.attack_power_per_dps
         low, high = (max(end.value / factor - from_power, 0) * size for end in (swing.hit.low, swing.hit.high))
         weapon = Weapon(min=low, max=high, speed_s=speed_s, grip="paw")
         haste_pct = 100 * (1000 * speed_s / stats.swing_interval_ms.value - 1)
         odds = _odds(unit, swing, factor)
-        held += [Held(SWING, Effect(effect=kind, value=value, to=("auto_attack",))) for kind, value in odds.items()]
-        held.append(Held(SWING, Effect(effect="haste_pct", value=haste_pct, to=("melee",))))
+        held += [
+            SourcedEffect(SWING, Effect(effect=kind, value=value, to=("auto_attack",))) for kind, value in odds.items()
+        ]
+        held.append(SourcedEffect(SWING, Effect(effect="haste_pct", value=haste_pct, to=("melee",))))
     expertise = stats.expertise
     sheet = Sheet(
         attack_power=max(stats.attack_power.value, 0) * size,
         spell_power=stats.spell_power.value * size,
-        expertise_rating=expertise * rules["expertise_rating_per_point"],
+        expertise_rating=expertise * rules.expertise_rating_per_point,
         main_hand=weapon,
     )
     character = _character(family.name, unit.pet.level, family.resource, sheet, abilities, trainer)
-    character = replace(character, held=character.held + held, swing_school=family.swing_school, glances=family.glances)
+    character = replace(
+        character, effects=character.effects + held, swing_school=family.swing_school, glances=family.glances
+    )
     pool = world.draft.pools[unit.pool]
     pools: dict[str, Pool] = {family.resource: Pool(pool.cap, 1000 * pool.gain / pool.interval_ms)}
     notes = [
@@ -144,7 +159,8 @@ def _translated(unit: Unit, trainer: Trainer, size: float) -> Summon:
     ]
     if world.rules.choice_at_random and sum(row.hostile for row in abilities.values()) > 1:
         notes.append(f"Assumption: the {title(family.name)} takes its abilities in order, not at random as in `run`.")
-    return Summon(character, pools, notes)
+    character.pools = pools
+    return Summon(character, [Note(Kind.ADVICE, text) for text in notes])
 
 
 def _swing_factor(unit: Unit) -> float:
@@ -169,11 +185,11 @@ def _passing(spell: Spell) -> dict[str, dict[str, Any]]:
     return {key: {**_EFFECTS[key], "value": amount} for key, amount in effects if key in _EFFECTS}
 
 
-def _procs(spell: Spell) -> Iterator[Held]:
+def _procs(spell: Spell) -> Iterator[SourcedEffect]:
     causes = tuple(_CAUSES[each] for each in spell.applied_by if each in _CAUSES)
     for effect in _passing(spell).values() if causes and not spell.needs else ():
         effect |= {"chance_pct": spell.chance_pct, "duration_s": spell.duration_s, "max_stacks": spell.max_stacks}
-        yield Held(spell.name, Effect(**effect, on="crit" if spell.applied_on == "crit" else "hit", of=causes))
+        yield SourcedEffect(spell.name, Effect(**effect, on="crit" if spell.applied_on == "crit" else "hit", of=causes))
 
 
 def _row(unit: Unit, spell: Spell, size: float) -> Ability:

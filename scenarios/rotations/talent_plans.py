@@ -1,21 +1,21 @@
-"""Talent builds: strings, legality, and a plan for any level."""
+"""A class's talent builds: as text, their legality, and a plan for any level."""
 
 from collections.abc import Iterable, Mapping
 
 from ..game import talents as trees
 from ..game.class_rows.abilities import Talent
 from ..game.class_rows.profiles import Profile
+from ..game.talents import POINTS_PER_TIER, Build
 from ..inputs.errors import ScenarioError, shown, suggestion
 from ..inputs.names import title
 
-POINTS_PER_TIER = 5
 OWN_TREE_POINTS = 51
 
-Build = dict[str, int]
-Talents = Mapping[str, Talent]
+Talents = Mapping[str, Talent]  # A class's, in the order of a talent string. A scenario may have added or moved some.
 
 
 def by_tree(talents: Talents) -> dict[str, list[str]]:
+    """The names of the talents in each tree."""
     names: dict[str, list[str]] = {}
     for name, talent in talents.items():
         names.setdefault(talent.tree, []).append(name)
@@ -23,21 +23,16 @@ def by_tree(talents: Talents) -> dict[str, list[str]]:
 
 
 def from_string(text: str, talents: Talents) -> Build:
-    grouped, parts = by_tree(talents), text.split("-")
-    if not all(part.isascii() and part.isdigit() for part in parts if part) or len(parts) > max(len(grouped), 1):
-        raise ScenarioError(
-            "talents",
-            f"should be plan, premade, a table, or up to three runs of digits with dashes, not {shown(text)}.",
-        )
-    build = {}
-    for (tree, names), part in zip(grouped.items(), parts, strict=False):
-        if len(part.rstrip("0")) > len(names):
-            raise ScenarioError("talents", f"has {len(part)} digits for {tree}, which has {len(names)} talents.")
-        build.update({name: int(digit) for name, digit in zip(names, part, strict=False) if digit != "0"})
-    return build
+    """The build of a talent calculator's digits or address."""
+    digits = trees.digits_of(text)
+    if digits is None:
+        forms = "plan, premade, a table, or up to three runs of digits with dashes"
+        raise ScenarioError("talents", f"should be {forms}, not {shown(text)}.")
+    return {talent.name: rank for talent, rank in trees.from_digits(digits, _as_tree(talents), "talents")}
 
 
 def to_string(build: Build, talents: Talents) -> str:
+    """A build as a talent calculator's digits."""
     parts = ("".join(str(build.get(name, 0)) for name in names).rstrip("0") for names in by_tree(talents).values())
     return "-".join(parts).rstrip("-")
 
@@ -47,16 +42,30 @@ def problems(build: Build, talents: Talents, level: int) -> list[str]:
     if unknown := [name for name in build if name not in talents]:
         return [f"{unknown[0]} is not a talent of this class; {suggestion(unknown[0], talents).rstrip('.')}"]
     too_high = [name for name, rank in build.items() if rank > talents[name].ranks]
-    nodes = tuple(_node(name, talents) for name in talents)
     found = [f"{title(name)} has ranks up to {talents[name].ranks}" for name in too_high]
-    return found + trees.problems(build, nodes, trees.owner_points(level))
+    return found + trees.problems(build, _as_tree(talents), trees.owner_points(level))
 
 
-def _node(name: str, talents: Talents) -> trees.Talent:
-    """A link to a talent that does not exist is stale, and is dropped."""
-    talent = talents[name]
-    link = (talent.needs, talents[talent.needs].ranks) if talent.needs and talent.needs in talents else ("", 0)
-    return trees.Talent(name, talent.tree, 0, 0, POINTS_PER_TIER * (talent.tier - 1), talent.ranks, *link, ())
+def _as_tree(talents: Talents) -> tuple[trees.Talent, ...]:
+    """The talents' places. A link to a talent that does not exist is dropped."""
+    places = []
+    for part, names in enumerate(by_tree(talents).values()):
+        for position, name in enumerate(names):
+            talent = talents[name]
+            needed = talent.needs if talent.needs and talent.needs in talents else ""
+            place = trees.Talent(
+                name=name,
+                tree=talent.tree,
+                part=part,
+                position=position,
+                points_required=POINTS_PER_TIER * (talent.tier - 1),
+                max_rank=talent.ranks,
+                prerequisite=needed,
+                prerequisite_rank=talents[needed].ranks if needed else 0,
+                families=(),
+            )
+            places.append(place)
+    return tuple(places)
 
 
 def plan(profile: Profile, talents: Talents, level: int, abilities: Iterable[str]) -> Build:
@@ -64,18 +73,23 @@ def plan(profile: Profile, talents: Talents, level: int, abilities: Iterable[str
 
     It favours the talents that grant `abilities`, with their prerequisites; then the premade's; then any with effects.
     """
-    premade, wanted = from_string(profile.premade, talents), _with_prerequisites(set(abilities), talents)
-    grouped, build, left = by_tree(talents), Build(), trees.owner_points(level)
+    premade = from_string(profile.premade, talents)
+    wanted = _with_prerequisites(set(abilities), talents)
+    grouped = by_tree(talents)
+    build: Build = {}
+    left = trees.owner_points(level)
 
     def appeal(name: str) -> tuple[bool, bool, bool, bool, int]:
-        talent, in_premade = talents[name], build.get(name, 0) < premade.get(name, 0)
+        talent = talents[name]
+        in_premade = build.get(name, 0) < premade.get(name, 0)
         return name in wanted, in_premade, bool(talent.effects or talent.for_pet), name in build, talent.tier
 
     for tree, most in zip(profile.trees or grouped, (OWN_TREE_POINTS, left), strict=False):
         for points in range(min(most, left)):
             if choices := [name for name in grouped.get(tree, ()) if _is_open(name, build, talents, points)]:
                 best = max(choices, key=appeal)
-                build[best], left = build.get(best, 0) + 1, left - 1
+                build[best] = build.get(best, 0) + 1
+                left -= 1
     return build
 
 

@@ -9,7 +9,8 @@ from helpers import GAME, preset_names
 import petbalance
 from petbalance.cli import waiting
 from petbalance.scenarios.arena.rows import tuned
-from petbalance.scenarios.game.class_catalog import ClassCatalog, stock_table
+from petbalance.scenarios.game.class_catalog import ClassCatalog
+from petbalance.scenarios.game.class_tables import stock_table
 from petbalance.scenarios.game.row_index import at_rank
 from petbalance.scenarios.rotations.schema import RotationScenario
 
@@ -112,7 +113,7 @@ def test_each_listed_arena_and_rotation_key_tunes_the_number_shown(cli):
     assert tuned(arena)[1] == arena
     assert len(rotation) == len(listed["rotation_tuning"])
     book = ClassCatalog(GAME, RotationScenario(spec="mage/fire", tuning=rotation).class_changes())
-    assert not book.pet_tuning
+    assert all(key.startswith("class_rules.") for key in book.spell_tuning)
     for table, raw in book.own.items():
         assert _bare(at_rank(raw, 99)) == _bare(at_rank(stock_table(GAME, table), 99))
 

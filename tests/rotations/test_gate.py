@@ -7,7 +7,8 @@ from helpers import GAME
 from rotations.playing import BOLT, adept
 
 from petbalance.api.rotations import gate, rotation
-from petbalance.scenarios.game.class_catalog import stock_specs, stock_table
+from petbalance.scenarios.game.class_catalog import stock_specs
+from petbalance.scenarios.game.class_tables import stock_table
 
 READY = ["warrior/protection", "priest/discipline", "hunter/marksmanship", "mage/fire", "rogue/assassination"]
 FIRE = stock_table(GAME, "mage")["specs"]["fire"]["priority"]

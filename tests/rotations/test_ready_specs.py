@@ -6,7 +6,7 @@ from helpers import GAME, assert_share
 from rotations.playing import DUEL, during, health_pct, log, order, spans, times, where
 
 from petbalance.api.rotations import rotation
-from petbalance.scenarios.game.class_catalog import stock_table
+from petbalance.scenarios.game.class_tables import stock_table
 
 WARRIOR, PRIEST, HUNTER = "warrior/protection", "priest/discipline", "hunter/marksmanship"
 MAGE, ROGUE = "mage/fire", "rogue/assassination"

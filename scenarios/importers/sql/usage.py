@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ...game.catalog import Catalog
 from ...game.documents import Document
 from ...game.pet_rows import Family, Spell
-from ...game.tuning import locate_tuning
+from ...game.tuning import Place, locate_tuning
 from ...inputs.errors import ScenarioError
 from ...pets.setup import resolve
 from ...rotations.character import Character
@@ -17,8 +17,6 @@ from .schema import BONUSES, LEVELS
 from .server import Subject, subjects
 
 TUNING = "tuning."  # How a key under [tuning] starts, in any letter case.
-
-Place = tuple[str, str, str]  # What a tuning key names: a row, a part of it and a field.
 
 
 class Use(NamedTuple):

@@ -6,13 +6,13 @@ from typing import Any
 from ...game.catalog import Catalog
 from ...game.database import GameData
 from ...game.documents import Document
-from ...game.tuning import locate_tuning
+from ...game.tuning import Place, locate_tuning
 from ...inputs.errors import ScenarioError
 from ...inputs.names import title
 from ...pets.schema import check
 from .schema import BONUSES, LEVELS
 from .server import Subject, creature_entries, subjects
-from .usage import TUNING, Place, uses
+from .usage import TUNING, uses
 
 
 def as_sql(tuning: Mapping[str, float], document: Mapping[str, Any], game: GameData) -> str:

@@ -9,10 +9,11 @@ from ....kernels import vocabulary as v
 from ....kernels.skirmish import vocabulary as s
 from ...game.class_rows.abilities import Ability
 from ...game.combat import armor_constant
+from ...inputs.notes import Kind
 from ...skirmish import specs
 from ...skirmish.names import AbilityName
 from ...skirmish.specs import FOREVER_S, ONCE, Boost, Cost, Effect
-from ..character import Held
+from ..character import SourcedEffect
 from ..selectors import SWINGS
 from .actions import RENEWAL, Actions, cooldown_of, with_charges
 from .amounts import Amounts
@@ -26,7 +27,7 @@ _RAGE_PER_WEAPON_S = {"main_hand": 1.75, "off_hand": 0.875}
 _RAGE_PER_DAMAGE = 3.75
 
 
-class Writer:
+class AbilityWriter:
     def __init__(self, hooks: Hooks, member: Member, name: str, row: Ability) -> None:
         self.hooks, self.roster, self.member, self.name = hooks, hooks.roster, member, name
         self.channels_ticks = row.channeled and row.ticks > 0
@@ -67,12 +68,12 @@ class Writer:
             self._part(RENEWAL, quiet(list(self._aura(v.LANDED))))
 
     def _is_renewed(self) -> bool:
-        def renews(held: Held) -> bool:
+        def renews(held: SourcedEffect) -> bool:
             if held.effect.effect == "refresh":
                 return bool(self.amounts.words.intersection(held.subjects))
             return held.effect.effect == "apply" and held.effect.spell == self.name
 
-        return any(map(renews, self.member.character.held))
+        return any(map(renews, self.member.character.effects))
 
     def _amounts(self, hand: str | None) -> Amounts:
         return Amounts(self.roster, self.member, self.hooks.modifiers[self.member.index], self.name, self.row, hand)
@@ -91,7 +92,8 @@ class Writer:
         threat = amounts.modifiers.of("threat_pct")
         threat = [each for each in threat if each.held.effect.to or each.held.about]  # The rest is in a stat.
         for each in (each for each in threat if not each.is_constant):
-            self.roster.notes[f"Not modelled: the passing change that {each.held.source} makes to threat."] = None
+            text = f"Not modelled: the passing change that {each.held.source} makes to threat."
+            self.roster.notes.add(Kind.NOT_MODELLED, text)
         return specs.Ability(
             effects,
             hostile=row.hostile,
@@ -117,7 +119,7 @@ class Writer:
             return replace(ability, area=s.AROUND_SELF, radius=1000)
         if row.max_targets == 1:
             return ability
-        radius = self.roster.parameters["pack_radius_yd"] if row.hostile else self.roster.rules["heal_range_yd"]
+        radius = self.roster.parameters["pack_radius_yd"] if row.hostile else self.roster.rules.heal_range_yd
         area = s.NEEDIEST if row.heals else s.AROUND_SELF if row.around == "self" else s.AROUND_SUBJECT
         if repeats and area == s.AROUND_SUBJECT:  # Its pulses are timed on its user, and follow the user's target.
             area = s.AROUND_TARGET
@@ -176,10 +178,10 @@ class Writer:
         if row.runic_power_gain:
             yield Effect(s.GAIN, "runic_power", s.SELF, ONCE, low=row.runic_power_gain)
         if row.resource == "mana" and self.base_cost and member.is_player:
-            yield Effect(s.APPLY_AURA, member.aura(SPENT_MANA), s.SELF, ONCE, duration_s=rules["regen_pause_s"])
+            yield Effect(s.APPLY_AURA, member.aura(SPENT_MANA), s.SELF, ONCE, duration_s=rules.regen_pause_s)
         for rune in (each for each in RUNES for _ in range(getattr(row, each))):
             returning = quiet([Effect(s.GAIN, rune, low=1)])
-            timer = self._timer(rune, returning, s.SELF, ONCE, max(rules["rune_s"], 0.1))
+            timer = self._timer(rune, returning, s.SELF, ONCE, max(rules.rune_s, 0.1))
             yield replace(timer, chance_boosts=self.modifiers.factor("cost_pct").boosts)  # Not after a free cast.
         for name, other in member.character.abilities.items() if row.group and row.bearer == "self" else ():
             if other.group == row.group and name != self.name:
@@ -256,7 +258,7 @@ class Writer:
         cooldown = modifiers.changed(row.cooldown_s, "cooldown_s", "cooldown_pct", 1000)
         gcd = modifiers.changed(row.gcd_s, "gcd_s", "", 1000)
         hastes_gcd = self._time_stat() == "spell_time" and self.member.character.fights != "ranged"
-        least_gcd = [Boost(v.AT_LEAST, 1000 * min(row.gcd_s, rules["least_gcd_s"]))]
+        least_gcd = [Boost(v.AT_LEAST, 1000 * min(row.gcd_s, rules.least_gcd_s))]
         flags = {"steadfast": not row.interruptible, "telegraphed": row.telegraphed, "swinging": row.swings_meanwhile}
         stands = cast.constant > 0 and not (row.channeled and row.swings_meanwhile) and self.member.is_player
         return {
@@ -292,9 +294,9 @@ class Writer:
             return reach_yd(self.roster) if row.around != "self" else max(reach_yd(self.roster), 8)
         if self.member.team == ENEMIES:
             return math.inf
-        return rules[
-            {"ranged": "ranged_range_yd"}.get(row.hit_table, "spell_range_yd" if row.hostile else "heal_range_yd")
-        ]
+        if row.hit_table == "ranged":
+            return rules.ranged_range_yd
+        return rules.spell_range_yd if row.hostile else rules.heal_range_yd
 
 
 def quiet(effects: list[Effect]) -> specs.Ability:

@@ -10,9 +10,9 @@ from ...game.class_rows.abilities import Ability
 from ...inputs.errors import ScenarioError, suggestion
 from ...skirmish.names import PROC, AbilityName
 from ...skirmish.specs import FOREVER_S, Boost, Effect
-from ..character import SPEND, Held
+from ..character import SPEND, SourcedEffect
 from ..selectors import words_for
-from .measures import Lens, holds, stacks
+from .measures import ConditionWriter, holds, stacks
 from .modifiers import party_aura
 from .roster import Member, Roster
 from .traits import base_mana
@@ -48,13 +48,13 @@ class Actions:
     def __init__(self, roster: Roster, owner: Member) -> None:
         self.roster, self.owner, self.character = roster, owner, owner.character
 
-    def effects(self, held: Held, cause: Cause) -> list[Effect]:
+    def effects(self, held: SourcedEffect, cause: Cause) -> list[Effect]:
         """Amounts that depend on the cause's are `of_dealt`."""
         if not held.is_action:
             return list(self._proc_aura(held, cause))
         effects = list(getattr(self, f"_{held.effect.effect}")(held, cause))
         if held.effect.times:
-            times = Lens(self.roster, self.owner, s.SUBJECT).times(
+            times = ConditionWriter(self.roster, self.owner, s.SUBJECT).times(
                 self.character.quantity(held.effect.times, held.source)
             )
             effects = [replace(each, boosts=[Boost(v.MULTIPLY, 1, times)]) for each in effects]
@@ -68,7 +68,7 @@ class Actions:
         whom = {"target": [other], "self": [owner.who], "pet": [pet.who for pet in roster.pets_of(owner)]}
         return [(roster.declare(owner.aura(aura)), who) for who in whom.get(kind, [s.OWNER])]
 
-    def _proc_aura(self, held: Held, cause: Cause) -> Iterator[Effect]:
+    def _proc_aura(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
         effect = held.effect
         for aura, who in self.bearers(held.aura, cause.other):
             harmful = cause.row.hostile and effect.scope in ("target", "enemy")
@@ -76,12 +76,12 @@ class Actions:
             applying = Effect(s.APPLY_AURA, aura, who, duration_s=effect.duration_s or FOREVER_S)
             yield from with_charges(self.roster, applying, effect.charges)
 
-    def _named(self, held: Held) -> list[str]:
+    def _named(self, held: SourcedEffect) -> list[str]:
         words, but = held.subjects, held.effect.but
         named = {name: words_for(name, row) for name, row in self.character.abilities.items()}
         return [name for name, each in named.items() if each.intersection(words) and each.isdisjoint(but)]
 
-    def _gain(self, held: Held, cause: Cause) -> Iterator[Effect]:
+    def _gain(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
         effect, stats = held.effect, self.owner.stats
         pool, _, of = (effect.stat or "").partition("_pct_")
         pool = "combo_points" if pool == "combo_point" else pool
@@ -95,38 +95,38 @@ class Actions:
             elif pool in member.pools:
                 yield Effect(s.GAIN, pool, member.who, low=low, of_dealt=of_dealt)
 
-    def _cast(self, held: Held, cause: Cause) -> Iterator[Effect]:
+    def _cast(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
         name = held.effect.spell or ""
         if row := self.character.abilities.get(name):
             to = cause.other if row.hostile else s.SUBJECT
             yield Effect(s.TRIGGER, to=to, ability=self.owner.ability(name), of_dealt=1)
 
-    def _apply(self, held: Held, cause: Cause) -> Iterator[Effect]:
+    def _apply(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
         if held.effect.spell in self.character.abilities:
             yield Effect(s.TRIGGER, ability=self._renewal(held, held.effect.spell))
 
-    def _refresh(self, held: Held, cause: Cause) -> Iterator[Effect]:
+    def _refresh(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
         for name in self._named(held):
             for aura, who in self.bearers(name):
                 yield Effect(s.TRIGGER, when=[holds(stacks(who, aura))], ability=self._renewal(held, name))
 
-    def _renewal(self, held: Held, name: str) -> str:
+    def _renewal(self, held: SourcedEffect, name: str) -> str:
         if not self.character.abilities[name].has_aura:
             raise ScenarioError(f"{held.source}.{held.effect.effect}", f"{name} has no aura; give it a duration_s.")
         return self.owner.ability(str(AbilityName(name, RENEWAL)))
 
-    def _add_stack(self, held: Held, cause: Cause) -> Iterator[Effect]:
+    def _add_stack(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
         for name in self._named(held):
             yield from (Effect(s.REMOVE_AURA, aura, who, stacks=-1) for aura, who in self.bearers(name))
 
-    def _remove(self, held: Held, cause: Cause) -> Iterator[Effect]:
+    def _remove(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
         for name in self._named(held):
             yield from (Effect(s.REMOVE_AURA, aura, who) for aura, who in self.bearers(name))
 
-    def _spend(self, held: Held, cause: Cause) -> Iterator[Effect]:
+    def _spend(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
         assert held.effect.effect == SPEND
         name = held.source
-        lasting = (each.effect for each in self.character.held if each.aura == name)
+        lasting = (each.effect for each in self.character.effects if each.aura == name)
         row = next(lasting) if name.endswith(PROC) else self.character.abilities[name]
         for aura, who in self.bearers(name):
             count = counter(aura) if row.charges > 1 else aura
@@ -135,41 +135,41 @@ class Actions:
             if row.charges > 1:
                 yield Effect(s.REMOVE_AURA, aura, who, when=[holds(left, "==", 1)])
 
-    def _reset_cooldown(self, held: Held, cause: Cause) -> Iterator[Effect]:
+    def _reset_cooldown(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
         """An ability never resets itself."""
         rows = self.character.abilities
         for name in self._named(held):
             if name != held.about and rows[name].cooldown_s:
                 yield Effect(s.RESET_COOLDOWN, self.owner.ability(cooldown_of(name, rows)), self.owner.who)
 
-    def _summon(self, held: Held, cause: Cause) -> Iterator[Effect]:
+    def _summon(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
         effect = held.effect
         for pet in self.roster.pets_of(self.owner):
             if pet.summoned_as == effect.spell:
                 yield Effect(s.TRIGGER, to=pet.who, ability=pet.ability("~arrive"))
 
-    def _interrupt(self, held: Held, cause: Cause) -> Iterator[Effect]:
+    def _interrupt(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
         yield Effect(s.INTERRUPT, duration_s=held.effect.duration_s)
 
-    def _taunt(self, held: Held, cause: Cause) -> Iterator[Effect]:
+    def _taunt(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
         yield Effect(s.FIXATE if held.effect.scope == "self" else s.TAUNT)
 
-    def _drop_threat(self, held: Held, cause: Cause) -> Iterator[Effect]:
+    def _drop_threat(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
         yield Effect(s.SCALE_THREAT, to=self.owner.who, low=max(1 - held.effect.value / 100, 0))
 
-    def _leap(self, held: Held, cause: Cause) -> Iterator[Effect]:
+    def _leap(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
         yield Effect(s.LEAP, to=self.owner.who, low=held.effect.value)
 
-    def _scatter(self, held: Held, cause: Cause) -> Iterator[Effect]:
+    def _scatter(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
         aura = self.roster.declare("scattered", flags=["wandering"], pace=_SCATTER_PACE, turn_s=(5, 5))
         yield Effect(s.APPLY_AURA, aura, duration_s=held.effect.duration_s)
 
-    def _dispel(self, held: Held, cause: Cause) -> Iterator[Effect]:
+    def _dispel(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
         to = self.owner.who if held.effect.scope == "self" else s.SUBJECT
         kinds = "|".join(held.effect.kinds) or "magic"
         yield from [Effect(s.DISPEL_MOST_URGENT, kinds, to)] * min(max(round(held.effect.value), 1), 4)
 
-    def _resurrect(self, held: Held, cause: Cause) -> Iterator[Effect]:
+    def _resurrect(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
         yield Effect(s.REVIVE, to=self.owner.who, low=max(held.effect.value * self.character.scale, 1))
 
 

@@ -106,9 +106,9 @@ class Amounts:
         """Its two ends, and what a point of attack power adds."""
         weapon, mode, rules = self.weapon, self.row.weapon_mode, self.rules
         dps = self.sheet.ammo_dps if self.hand == "ranged" else self.member.stats.get("weapon_dps", 0)
-        seconds = {"base_only": 0, "normalized": rules.get(f"normalized_{weapon.grip}_s")}.get(mode)
-        per_power = (weapon.speed_s if seconds is None else seconds) / max(rules["attack_power_per_dps"], 1e-3)
-        share = rules["off_hand_pct"] / 100 if self.hand == "off_hand" else 1
+        seconds = {"base_only": 0, "normalized": getattr(rules, f"normalized_{weapon.grip}_s", None)}.get(mode)
+        per_power = (weapon.speed_s if seconds is None else seconds) / max(rules.attack_power_per_dps, 1e-3)
+        share = rules.off_hand_pct / 100 if self.hand == "off_hand" else 1
         share /= weapon.speed_s if mode == "per_second" else 1
         return (
             (weapon.min + dps * weapon.speed_s) * share,
@@ -147,7 +147,7 @@ class Amounts:
             return {}
         magic = not words.intersection(("melee", "ranged"))
         kind = "spell" if magic else "melee"
-        factor, sizes = self._crit_factor(row.crit_factor or (self.rules["spell_crit_factor"] if magic else 2))
+        factor, sizes = self._crit_factor(row.crit_factor or (self.rules.crit_factor_of_player_spells if magic else 2))
         fields: dict[str, Any] = {"kind": v.ONE_ROLL if self.name == SWINGS[0] else v.TWO_ROLLS, "crit_factor": factor}
         boosts = {}
         if crits and row.can_crit:
@@ -156,7 +156,7 @@ class Amounts:
         if avoidable and row.hit_table not in ("always", "heal"):
             fields |= {"hit": f"{kind}_hit", "miss": "spell_miss" if magic else "miss", **self._defences()}
             both_hands = self.name == SWINGS[0] and self.sheet.off_hand is not None
-            boosts["hit"] = self.modifiers.added("hit_pct", 0.01, -self.rules["dual_wield_miss_pct"] / 100 * both_hands)
+            boosts["hit"] = self.modifiers.added("hit_pct", 0.01, -self.rules.dual_wield_miss_pct / 100 * both_hands)
         return {"table": Table(**fields), "boosts": boosts}
 
     def _defences(self) -> dict[str, Any]:

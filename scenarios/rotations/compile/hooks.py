@@ -12,11 +12,11 @@ from ...game.conditions import NEVER
 from ...skirmish import specs
 from ...skirmish.names import AbilityName
 from ...skirmish.specs import ONCE, Boost, Effect
-from ..character import SPEND, Held
+from ..character import SPEND, SourcedEffect
 from ..lowering import SILENT
 from ..selectors import words_for
 from .actions import Actions, Cause
-from .measures import Clause, Lens, holds, measure, resource, stacks
+from .measures import Clause, ConditionWriter, holds, measure, resource, stacks
 from .modifiers import Modifier, Modifiers
 from .roster import Member, Roster
 
@@ -68,7 +68,7 @@ class Use(NamedTuple):
 
 class Hook(NamedTuple):
     owner: Member
-    helds: list[Held]  # They share one roll.
+    helds: list[SourcedEffect]  # They share one roll.
     trigger: str
     whose: str
     moment: str
@@ -84,8 +84,8 @@ class Hooks:
             self.by_moment.setdefault(hook.moment, []).append(hook)
 
     def _hooks_of(self, owner: Member) -> Iterator[Hook]:
-        groups: dict[object, list[Held]] = {}
-        for held in owner.character.held:
+        groups: dict[object, list[SourcedEffect]] = {}
+        for held in owner.character.effects:
             effect = held.effect
             if (held.is_action or held.aura != held.gate) and self.roster.counts(owner, held):
                 roll = effect.on, effect.of, effect.when, effect.chance_pct, effect.ppm, effect.icd_s, held.gate
@@ -126,7 +126,7 @@ class Hooks:
         if condition == NEVER:
             return None
         at_others = hook.whose != "enemy" and (use.row.hostile or use.row.heals)
-        when = Lens(self.roster, owner, s.SUBJECT if at_others else s.TARGET).clauses(condition)
+        when = ConditionWriter(self.roster, owner, s.SUBJECT if at_others else s.TARGET).clauses(condition)
         on_another = bool(held.gate) and owner.bearer(held.gate) == "target"
         if held.gate and held.gate not in owner.character.constant:
             when.append(
@@ -174,7 +174,7 @@ def _waits(effect: Effect, row: Ability) -> bool:
 
 def _only_hastens(owner: Member, aura: str) -> bool:
     """Such an aura is spent as a cast begins, so that one gained meanwhile is kept for the next."""
-    kinds = {held.effect.effect for held in owner.character.held if held.aura == aura}
+    kinds = {held.effect.effect for held in owner.character.effects if held.aura == aura}
     return bool(kinds.intersection(_TIMING)) and kinds <= {*_TIMING, "cost_pct", "gcd_s"}
 
 

@@ -58,7 +58,7 @@ def hurt_by(school: str) -> str:
     return f"hurt_by/{school}"
 
 
-class Lens(NamedTuple):
+class ConditionWriter(NamedTuple):
     roster: Roster
     member: Member
     target: int  # Who `target` is: SUBJECT, or TARGET where the ability is used on oneself.

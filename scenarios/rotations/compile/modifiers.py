@@ -10,13 +10,13 @@ from ...game.class_rows.abilities import Ability
 from ...game.class_rows.effects import MODIFIERS
 from ...game.conditions import NEVER
 from ...skirmish.specs import Boost
-from ..character import Held
-from .measures import Lens, holds, stacks
+from ..character import SourcedEffect
+from .measures import ConditionWriter, holds, stacks
 from .roster import Member, Roster
 
 
 class Modifier(NamedTuple):
-    held: Held
+    held: SourcedEffect
     boost: Boost  # Its amount is the effect's value.
     on_target: bool  # It follows an aura of the target's, so a tick reads it anew.
 
@@ -39,9 +39,9 @@ def party_aura(provider: Member, aura: str, member: Member) -> str:
     return provider.aura(aura if member is provider else f"{aura}/{member.index}")
 
 
-def _modifier(roster: Roster, member: Member, provider: Member, held: Held) -> Modifier | None:
+def _modifier(roster: Roster, member: Member, provider: Member, held: SourcedEffect) -> Modifier | None:
     effect, character = held.effect, provider.character
-    lens = Lens(roster, provider, s.SUBJECT)
+    lens = ConditionWriter(roster, provider, s.SUBJECT)
     condition = () if held.aura != held.gate else character.condition(effect.when, held.source, held.about)
     if condition == NEVER:
         return None

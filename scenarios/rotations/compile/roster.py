@@ -6,9 +6,11 @@ from typing import Any
 
 from ....kernels.skirmish import vocabulary as s
 from ...game.class_rows.enemies import Group
+from ...game.rules import Rules
+from ...inputs.notes import Notes
 from ...skirmish import specs
 from ...skirmish.names import PROC, AbilityName, unit_aura
-from ..character import Character, Held
+from ..character import Character, SourcedEffect
 
 PARTY, ENEMIES = range(2)
 GATES_S = 30  # Before the pull, for stances, buffs and pets.
@@ -52,19 +54,19 @@ class Member:
         """Who has one of its auras, seen from the ability that it uses: self, target, pet, owner or party."""
         if not aura.endswith(PROC):
             return self.character.abilities[aura].bearer
-        scope = next(held.effect.scope for held in self.character.held if held.aura == aura) or "self"
+        scope = next(held.effect.scope for held in self.character.effects if held.aura == aura) or "self"
         return "target" if scope in ("ally", "enemy") else scope
 
 
 @dataclass
 class Roster:
-    rules: Mapping[str, float]
+    rules: Rules
     parameters: Mapping[str, float]
     covered: frozenset[str]  # Groups of effects that the raid stands in for.
     glance_factor: float = 1
     members: list[Member] = field(default_factory=list)
     auras: dict[str, specs.Aura] = field(default_factory=dict)
-    notes: dict[str, None] = field(default_factory=dict)
+    notes: Notes = field(default_factory=Notes)
     _claims: dict[str, tuple[int, str]] = field(default_factory=dict)
 
     def add(self, character: Character, team: int, name: str, **fields: Any) -> Member:
@@ -97,7 +99,7 @@ class Roster:
             adds[stat] = adds.get(stat, 0) + amount
         self.auras[aura] = replace(row, adds=adds, scales=factors)
 
-    def counts(self, provider: Member, held: Held) -> bool:
+    def counts(self, provider: Member, held: SourcedEffect) -> bool:
         """Of effects that do not stack, only the raid's does, or else the first to ask."""
         group = held.effect.group
         if group is None:
@@ -105,13 +107,13 @@ class Roster:
         claim = provider.index, held.source
         return group not in self.covered and self._claims.setdefault(group, claim) == claim
 
-    def reaching(self, member: Member) -> Iterator[tuple[Member, Held]]:
+    def reaching(self, member: Member) -> Iterator[tuple[Member, SourcedEffect]]:
         """Lasting effects that may change this member's abilities, and whose they are."""
         for provider in self.team(member.team):
             scopes = {"party", "enemy", "ally"}
             scopes |= {"pet"} if member.owner == provider.index else set()
             scopes |= {"owner"} if provider.owner == member.index else set()
-            for held in provider.character.held:
+            for held in provider.character.effects:
                 own = provider is member and held.effect.scope not in ("pet", "owner")
                 shared = held.effect.scope in scopes and not held.personal
                 if (own or shared) and not held.is_action and self.counts(provider, held):

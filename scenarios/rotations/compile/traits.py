@@ -7,11 +7,13 @@ from ....kernels.skirmish import vocabulary as s
 from ...game.class_rows.effects import TRAITS, Effect
 from ...game.class_rows.words import SCHOOLS
 from ...game.conditions import ALWAYS, NEVER
+from ...game.rules import Rules
+from ...inputs.notes import Kind
 from ...skirmish import specs
 from ...skirmish.names import conditional_aura
-from ..character import Held
+from ..character import SourcedEffect
 from ..stats import changes_of, conversions
-from .measures import Lens, holds, stacks
+from .measures import ConditionWriter, holds, stacks
 from .modifiers import party_aura
 from .roster import ENEMIES, Member, Roster
 
@@ -45,10 +47,10 @@ _FACTORS = ("threat", "taken", "healing_taken", "rage_gained")
 
 def base_stats(roster: Roster, member: Member) -> None:
     character, rules = member.character, roster.rules
-    sheet, haste = character.sheet, max(rules["haste_rating_per_pct"], 1e-3) * 100
+    sheet, haste = character.sheet, max(rules.haste_rating_per_pct, 1e-3) * 100
 
     def share(rating: str, per: str) -> float:
-        return float(getattr(sheet, f"{rating}_rating") / max(rules[per], 1e-3) / 100)
+        return float(getattr(sheet, f"{rating}_rating") / max(getattr(rules, per), 1e-3) / 100)
 
     stats = {name: getattr(sheet, name) for name in _AS_THEY_ARE if hasattr(sheet, name) and name != "max_mana"}
     for kind in ("melee", "spell"):
@@ -58,65 +60,66 @@ def base_stats(roster: Roster, member: Member) -> None:
     stats["ranged_time"] = stats["melee_time"] / (1 + character.row.ranged_haste_pct / 100)
     stats["expertise"] = share("expertise", "expertise_rating_per_point") / 4
     stats["armor_ignored"] = min(share("armor_penetration", "armor_penetration_rating_per_pct"), 1)
-    member.stats = {"speed": rules["run_yd_per_s"], **stats, **member.stats}
+    member.stats = {"speed": rules.run_yd_per_s, **stats, **member.stats}
     if member.is_player:
         _equip_player(roster, member)
+    elif member.owner is not None:
+        member.stats["threat"] = 0
+        member.pools = character.pools
+    for name, pool in member.pools.items():
+        member.stats |= {f"max_{name}": pool.most, f"{name}_per_s": pool.per_s}
 
 
 def _equip_player(roster: Roster, member: Member) -> None:
     character, rules, stats = member.character, roster.rules, member.stats
     sheet, tanks = character.sheet, character.role == "tank"
     defaults = {
-        "dodge": rules["tank_dodge_pct" if tanks else "dodge_pct"],
-        "parry": rules["tank_parry_pct"] * (tanks and bool(sheet.main_hand) and sheet.main_hand.grip != "paw"),  # type: ignore[union-attr]
-        "block": rules["tank_block_pct"] * (tanks and sheet.shield),
+        "dodge": rules.tank_dodge_pct if tanks else rules.player_dodge_pct,
+        "parry": rules.tank_parry_pct * (tanks and bool(sheet.main_hand) and sheet.main_hand.grip != "paw"),  # type: ignore[union-attr]
+        "block": rules.tank_block_pct * (tanks and sheet.shield),
     }
     for name, default_pct in defaults.items():
         given_pct = getattr(sheet, f"{name}_pct")
         stats[name] = (default_pct if given_pct is None else given_pct) / 100
-    stats |= {"miss": rules["enemy_miss_pct"] / 100, "crit_taken": -float(tanks)}
+    stats |= {"miss": rules.enemy_miss_pct / 100, "crit_taken": -float(tanks)}
     stats["threat"] = 1 + character.row.threat_pct / 100
     used = {character.resource, *(row.resource for row in character.abilities.values())}
     pools = {
         "mana": specs.Pool(sheet.max_mana, sheet.mana_per_5s / 5 + spirit_regen(roster, member)),
         "rage": specs.Pool(100, 0, 0, 2.5 / rage_conversion(roster, member)),
-        "energy": specs.Pool(100, rules["energy_per_s"]),
+        "energy": specs.Pool(100, rules.energy_per_s),
         "runic_power": specs.Pool(100, 0, 0),
     }
     member.pools = {name: pool for name, pool in pools.items() if name in used}
     member.pools["combo_points"] = specs.Pool(MOST_COMBO_POINTS, 0, 0, lost_with_target=True)
     if any(getattr(row, rune) for row in character.abilities.values() for rune in RUNES):
         member.pools |= dict.fromkeys(RUNES, specs.Pool(2))
-    for name, pool in member.pools.items():
-        stats |= {f"max_{name}": pool.most, f"{name}_per_s": pool.per_s}
     roster.modify(member.aura(SPENT_MANA), "mana_per_s", False, spirit_regen(roster, member) * (_kept(member) - 1))
 
 
 def rage_conversion(roster: Roster, member: Member) -> float:
-    return max(roster.rules["rage_conversion"] * member.character.scale, 1e-3)
+    return max(roster.rules.rage_conversion * member.character.scale, 1e-3)
 
 
 def spirit_regen(roster: Roster, member: Member) -> float:
     """Mana a second. The game's factor falls with level; here the rate shrinks with the sheet."""
     character = member.character
-    return (
-        roster.rules["spirit_regen"] * character.sheet.spirit * math.sqrt(character.sheet.intellect / character.scale)
-    )
+    return roster.rules.spirit_regen * character.sheet.spirit * math.sqrt(character.sheet.intellect / character.scale)
 
 
 def _kept(member: Member) -> float:
     """The share of spirit's mana that keeps coming while it casts."""
-    lasting = [held for held in member.character.held if _is_constant(member, held)]
+    lasting = [held for held in member.character.effects if _is_constant(member, held)]
     return min(sum(held.effect.value for held in lasting if held.effect.stat == "regen_while_casting_pct") / 100, 1)
 
 
-def _is_constant(member: Member, held: Held) -> bool:
+def _is_constant(member: Member, held: SourcedEffect) -> bool:
     character = member.character
     lasts = not held.aura or held.aura in character.constant
     return lasts and character.condition(held.effect.when, held.source) == ALWAYS
 
 
-def is_trait(held: Held) -> bool:
+def is_trait(held: SourcedEffect) -> bool:
     effect = held.effect
     general_threat = effect.effect == "threat_pct" and not effect.to and not held.about
     return not held.is_action and (effect.effect in (*TRAITS, "gain") or general_threat)
@@ -124,14 +127,14 @@ def is_trait(held: Held) -> bool:
 
 def add_traits(roster: Roster, provider: Member) -> None:
     seen = set()
-    for held in filter(is_trait, provider.character.held):
+    for held in filter(is_trait, provider.character.effects):
         identity = held.aura, held.effect.effect, held.effect.stat, held.effect.to
         if roster.counts(provider, held) and not (held.effect.name and identity in seen):
             seen.add(identity)
             _add_trait(roster, provider, held)
 
 
-def _add_trait(roster: Roster, provider: Member, held: Held) -> None:
+def _add_trait(roster: Roster, provider: Member, held: SourcedEffect) -> None:
     character, effect = provider.character, held.effect
     condition = ALWAYS if held.aura != held.gate else character.condition(effect.when, held.source)
     gate = held.aura if held.aura not in character.constant else ""
@@ -149,7 +152,7 @@ def _add_trait(roster: Roster, provider: Member, held: Held) -> None:
                 member.stats[name] = old * max(1 + amount, 0) if scales else old + amount
             continue
         aura = provider.aura(conditional_aura(held.source, len(provider.watches)))
-        when = Lens(roster, provider, s.TARGET).clauses(condition)
+        when = ConditionWriter(roster, provider, s.TARGET).clauses(condition)
         when += [holds(stacks(provider.who, roster.declare(provider.aura(gate))))] if gate else []
         _wear(roster, aura, member, held)
         provider.watches.append(specs.Effect(s.APPLY_AURA, aura, member.who, when=when, duration_s=WATCH_S + 0.05))
@@ -160,13 +163,13 @@ def _recipients(roster: Roster, provider: Member, effect: Effect) -> list[Member
     return others.get(effect.scope or "", [provider])
 
 
-def _wear(roster: Roster, aura: str, member: Member, held: Held) -> None:
+def _wear(roster: Roster, aura: str, member: Member, held: SourcedEffect) -> None:
     roster.declare(aura, flags=["incapacitated"] * (held.effect.effect == "stun"))
     for change in _changes(roster, member, held, constant=False):
         roster.modify(aura, *change)
 
 
-def _changes(roster: Roster, member: Member, held: Held, constant: bool) -> Iterator[Change]:
+def _changes(roster: Roster, member: Member, held: SourcedEffect, constant: bool) -> Iterator[Change]:
     effect, stats = held.effect, member.stats
     kind, name, share = effect.effect, effect.stat or "", effect.value / 100
     if kind == "damage_taken_pct":
@@ -196,7 +199,7 @@ def _changes(roster: Roster, member: Member, held: Held, constant: bool) -> Iter
         yield from _derived(roster, member, held)
 
 
-def _derived(roster: Roster, member: Member, held: Held) -> list[Change]:
+def _derived(roster: Roster, member: Member, held: SourcedEffect) -> list[Change]:
     """What follows from a change to the sheet, worked out from the sheet at the pull."""
     sheet, found = {**dict(member.character.sheet), "level": member.character.level}, []
     for name, scales, amount, source in changes_of(held.effect, roster.rules):
@@ -205,14 +208,21 @@ def _derived(roster: Roster, member: Member, held: Held) -> list[Change]:
             (c.stat, amount * c.amount) for c in conversions(member.character.row, roster.rules) if c.source == name
         ]
         for each, more in ((name, amount), *follows):
-            per_pct = roster.rules.get(f"{each}_per_pct") or roster.rules.get(f"{each[6:]}_per_pct")
+            per_pct = _rating_per_pct(each, roster.rules)
             if each in _FLAT:
                 found.append((_FLAT[each][0], False, more * _FLAT[each][1]))
             elif per_pct and "haste" not in each:
                 found.append((each.removesuffix("_rating"), False, more / per_pct / 100))
     if not found:
-        roster.notes[f"Not modelled: what {held.source} does to {held.effect.stat} during the fight."] = None
+        text = f"Not modelled: what {held.source} does to {held.effect.stat} during the fight."
+        roster.notes.add(Kind.NOT_MODELLED, text)
     return found
+
+
+def _rating_per_pct(stat: str, rules: Rules) -> float:
+    """The rating that gives 1% of hit, crit or armor penetration; 0 for any other stat."""
+    for_both_tables = stat.removeprefix("melee_").removeprefix("spell_")
+    return float(getattr(rules, f"{stat}_per_pct", 0) or getattr(rules, f"{for_both_tables}_per_pct", 0))
 
 
 def base_mana(member: Member) -> float:

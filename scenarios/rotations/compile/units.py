@@ -15,9 +15,9 @@ from ...skirmish.specs import FOREVER_S, Effect
 from ..character import Step
 from ..lowering import lowered
 from ..selectors import SWINGS
-from .abilities import Writer, quiet
+from .abilities import AbilityWriter, quiet
 from .hooks import Hooks, Use
-from .measures import Lens, holds, measure, reach_yd, stat
+from .measures import ConditionWriter, holds, measure, reach_yd, stat
 from .modifiers import modifiers_of
 from .roster import ENEMIES, GATES_S, PARTY, Member, Roster
 from .traits import WATCH_S, add_traits, base_stats
@@ -38,7 +38,7 @@ def skirmish(roster: Roster, length_s: float, watched: Member) -> specs.Skirmish
     swings = [list(_swings(hooks, member)) for member in roster.members]
     for member in roster.members:
         for name, row in member.character.abilities.items():
-            Writer(hooks, member, name, row).write()
+            AbilityWriter(hooks, member, name, row).write()
         _open(hooks, member, length_s)
     units = [_unit(roster, member, swings[member.index], member is watched) for member in roster.members]
     _refuse_loops(roster)
@@ -47,9 +47,9 @@ def skirmish(roster: Roster, length_s: float, watched: Member) -> specs.Skirmish
         gates_ms=1000 * GATES_S,
         limit_ms=round(1000 * length_s),
         pet_extra_distance=1000,
-        threat_per_healing=roster.rules["heal_threat_pct"] / 100,
-        threat_to_pull=roster.rules["melee_pull_pct"] / 100,
-        threat_to_pull_from_afar=roster.rules["ranged_pull_pct"] / 100,
+        threat_per_healing=roster.rules.heal_threat_pct / 100,
+        threat_to_pull=roster.rules.melee_pull_pct / 100,
+        threat_to_pull_from_afar=roster.rules.ranged_pull_pct / 100,
         afar=reach_yd(roster),
         longest_wait_ms=round(1000 * roster.parameters["idle_window_s"]),
     )
@@ -63,7 +63,7 @@ def _swings(hooks: Hooks, member: Member) -> Iterator[specs.Swing]:
         name, kind = (SWINGS[1], "ranged") if slot == "ranged" else (SWINGS[0], "melee")
         row = Ability(use="triggered", hit_table=kind, weapon=slot, weapon_pct=100, school=character.swing_school)  # type: ignore[arg-type]
         first = member.abilities.get(name)
-        writer = Writer(hooks, member, name, row)
+        writer = AbilityWriter(hooks, member, name, row)
         writer.write()
         written = name if first is None else str(AbilityName(name, "off_hand"))
         barred_by = ["wandering"] * (kind == "ranged")
@@ -121,10 +121,10 @@ def _presence(roster: Roster, member: Member, length_s: float) -> Iterator[Effec
 
 def _stops_at_yd(roster: Roster, member: Member) -> float:
     """A healer stands near enough to reach those who shoot from the far side."""
-    character, afar_yd = member.character, roster.rules["ranged_distance_yd"]
+    character, afar_yd = member.character, roster.rules.ranged_distance_yd
     if character.fights == "melee":
         return max(reach_yd(roster) - _SLACK_YD, 0.5)
-    return min(max(roster.rules["heal_range_yd"] - afar_yd, 1), afar_yd) if character.role == "healer" else afar_yd
+    return min(max(roster.rules.heal_range_yd - afar_yd, 1), afar_yd) if character.role == "healer" else afar_yd
 
 
 def _unit(roster: Roster, member: Member, swings: list[specs.Swing], watched: bool) -> specs.Unit:
@@ -161,7 +161,7 @@ def _line(roster: Roster, member: Member, step: Step) -> Iterator[specs.Line]:
     condition = character.condition(text, f"priority.{step.ability}", step.ability)
     if condition == NEVER:
         return
-    when = Lens(roster, member, s.TARGET if step.aim == "self" else s.SUBJECT).clauses(condition)
+    when = ConditionWriter(roster, member, s.TARGET if step.aim == "self" else s.SUBJECT).clauses(condition)
     on = {"tank": (roster.tank or member).name, "ally": "allies", "enemy": "enemies", "random": "enemies"}
     prefer = {"ally": "lowest it_health_pct", "random": "highest it_lot"}.get(step.aim, "")
     when += [holds(measure(s.SUBJECT, s.HAS_FLAG, "flags", "pet"), "==", 0)] if prefer else []

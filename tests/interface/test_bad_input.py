@@ -138,6 +138,7 @@ KEYS = [*dotted_keys(Scenario), "tuning.claw.min", "tuning.cat.levels", "tuning.
 
 @settings(max_examples=600)
 @given(st.sampled_from(KEYS), VALUES)
+@pytest.mark.slow
 def test_any_value_is_taken_or_refused_in_words(key, value):
     try:
         assert load("cat", {key: value}).packed.settings.longest_ms > 0

@@ -23,6 +23,7 @@ def test_every_preset_runs(cli, preset):
     assert "95% interval" in out
 
 
+@pytest.mark.slow
 def test_json_is_one_object_with_the_fixed_fields(cli, tmp_path):
     arguments = "--timelines", 50, "--seed", 9, "--set", "tuning.claw.ap_coefficient=0.08", "--out", tmp_path
     document = json.loads(cli("run", "cat", "--json", *arguments)[1])
@@ -144,6 +145,7 @@ def test_a_long_run_shows_progress_on_standard_error(cli, monkeypatch):
     assert "of 10,000 timelines" in errors and json.loads(out)
 
 
+@pytest.mark.slow
 def test_help_and_bad_input_load_no_heavy_library():
     script = (
         "import sys, petbalance.cli, petbalance.jobs.run as run, petbalance.scenarios.game.database as game;"
@@ -153,6 +155,7 @@ def test_help_and_bad_input_load_no_heavy_library():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 
 
+@pytest.mark.slow
 def test_families_ranks_all_32(cli, tmp_path):
     document = json.loads(cli("families", "bm-raid", "--timelines", 200, "--json", "--out", tmp_path)[1])
     values = {row["name"]: row["value"] for row in document["results"]}
@@ -188,6 +191,7 @@ def test_a_scenario_of_another_kind_names_its_command(cli):
     assert (status, "petbalance arena" in errors) == (2, True)
 
 
+@pytest.mark.slow
 def test_load_asks_which_of_two_results_is_meant(tmp_path):
     result = petbalance.simulate("cat", timelines=8)
     result.save(tmp_path)

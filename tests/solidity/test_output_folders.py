@@ -68,6 +68,7 @@ def snapshot():
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.slow
 def test_names_stay_text_and_another_result_is_refused_beforehand(run, command, monkeypatch):
     status, out, errors = run(command)
     assert status == 0, errors

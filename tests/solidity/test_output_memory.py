@@ -29,6 +29,7 @@ def numbers(document):
     return {key: value for key, value in flat.items() if "." in key and ".percentiles.p" not in key}
 
 
+@pytest.mark.slow
 def test_a_streamed_run_equals_a_kept_one(cli, tmp_path):
     streamed = json.loads(cli("run", "hunter-bm", *SHORT, "--timelines", 15_001, "--json", "--out", tmp_path)[1])
     kept = petbalance.simulate("hunter-bm", timelines=15_001, overrides=OVERRIDES)
@@ -52,6 +53,7 @@ def test_python_streams_too_and_stores_every_row_only_through_out(tmp_path):
     assert not (tmp_path / "again").exists()
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_count(cli, tmp_path):
     def peak(count):
         tracemalloc.start()
@@ -74,6 +76,7 @@ def test_a_disk_that_is_too_small_is_refused(cli, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(("command", "field"), [("families", "results"), ("rules", "results"), ("trace", "timeline")])
+@pytest.mark.slow
 def test_blocks_change_no_ranking(cli, monkeypatch, command, field):
     arguments = command, "wolf", *SHORT, "--timelines", 100, "--json"
     if command == "trace":

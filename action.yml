@@ -57,7 +57,7 @@ runs:
       run: |
         "$PYTHON" -m venv "$RUNNER_TEMP/petbalance-venv"
         cd "$GITHUB_ACTION_PATH"
-        "$RUNNER_TEMP/petbalance-venv/bin/pip" install -q ".[sql]"
+        "$RUNNER_TEMP/petbalance-venv/bin/pip" install -q ".[github,sql]"
 
     - id: compare
       name: Compare

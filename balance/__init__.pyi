@@ -1,7 +1,11 @@
 # The public API. lazy_loader reads this file when the package is imported, and type checkers read it too.
 
 from .api.arenas import arena as arena
+from .api.comparisons import baseline as baseline
+from .api.comparisons import comment as comment
 from .api.comparisons import compare as compare
+from .api.importing import audit_log as audit_log
+from .api.importing import import_wowsims as import_wowsims
 from .api.pets import explain as explain
 from .api.pets import families as families
 from .api.pets import listing as listing

@@ -1,16 +1,17 @@
-"""`petbalance.compare`."""
+"""The functions that compare two sides, store a baseline, and post a comparison on a pull request."""
 
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
-from ..jobs.compare import job
 from ..jobs.compare.sides import SideLike
-from ..reports.comparison.result import Comparison
-from ..runtime import engine
-from ..scenarios.inputs.fields import validated
+from ..reports.comparison.result import Baseline, Comparison
+from ..runtime.job import Context, execute
+from ..scenarios.game.database import bundled
 
 
 def compare(
@@ -24,16 +25,146 @@ def compare(
     threshold: float = 0.5,
     fail_on: str | Iterable[str] = (),
     threads: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
 ) -> Comparison:
-    """Compare two sides on paired timelines.
+    """Compare two sides on paired timelines, as `petbalance compare` does.
 
-    A side is a scenario (file, preset or mapping), a folder of them, a baseline, the result of `simulate`, `arena` or
-    `rotation` (stored or not), or `"REVISION:PATH"` in git. With no `candidate`, a revision is compared with the
-    working tree, and anything else with itself as this engine runs it. `overrides` and the SQL file `patch` change the
-    candidate. A patch needs no `base`, and gives a base the server's values of the numbers that it changes.
-    A change counts from `threshold` percent. The gates of `fail_on` are judged in `Comparison.failures`.
-    Bad input raises ScenarioError or StorageError.
+    Parameters
+    ----------
+    base : str, path, mapping or result, optional
+        A scenario (a file, a preset or a mapping), a folder of them, a baseline, the result of `simulate`, `arena` or
+        `rotation` (stored or not), or `"REVISION:PATH"` in git. With a `patch` it may be left out, which compares the
+        pets and levels that the patch touches.
+    candidate : str, path, mapping or result, optional
+        The same kinds. By default a revision is compared with the working tree, and anything else with itself as this
+        engine runs it.
+    overrides : mapping, optional
+        Dotted keys to set in the candidate, as in `{"tuning.claw.ap_coefficient": 0.08}`.
+    patch : str or path, optional
+        An SQL file to apply to the candidate. The base takes the server's values of the numbers that it changes.
+    timelines : int, optional
+        How many fights to simulate for each scenario and side. The default is the base's. A stored side keeps its own.
+    seed : int, optional
+        The seed of both sides. The default is the base's. A stored side keeps its own.
+    threshold : float, default 0.5
+        The least change that counts, in percent.
+    fail_on : str or iterable of str, optional
+        The gates to judge, such as `"changed"`. Those that fail are in `Comparison.failures`; nothing is raised.
+    threads : int, optional
+        The default is every core. It never changes the result.
+    out : str or path, optional
+        A folder to save the comparison in. It is checked before the work starts.
+    overwrite : bool, default False
+        Replace files in `out` that hold anything but this comparison.
+
+    Returns
+    -------
+    Comparison
+        The verdicts, frames and charts.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
+    StorageError
+        If a stored side cannot be read, or `out` cannot be written or holds another result.
     """
-    terms = validated(job.Terms, {"timelines": timelines, "seed": seed, "threshold": threshold, "fail_on": fail_on})
-    plan = job.plan(base, candidate, overrides or {}, patch, terms)
-    return plan.run(engine.thread_count(threads))
+    from ..jobs.compare.job import Request, plan
+
+    request = Request(
+        base=base,
+        candidate=candidate,
+        overrides=overrides,
+        patch=patch,
+        timelines=timelines,
+        seed=seed,
+        threshold=threshold,
+        fail_on=fail_on,
+        threads=threads,
+    )
+    return execute(plan(request, bundled()), Context(out=None if out is None else Path(out), overwrite=overwrite))
+
+
+def baseline(
+    scenarios: SideLike,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    timelines: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+) -> Baseline:
+    """Keep today's timelines of some scenarios for a later `compare`, as `petbalance baseline` does.
+
+    Parameters
+    ----------
+    scenarios : str, path or mapping
+        A scenario (a file, a preset or a mapping), or a folder of them.
+    overrides : mapping, optional
+        Dotted keys to set in every scenario.
+    timelines : int, optional
+        How many fights to simulate for each scenario. The default is its own, or 10,000.
+    seed : int, optional
+        The default is each scenario's own, or 1.
+    threads : int, optional
+        The default is every core. It never changes the result.
+    out : str or path, optional
+        A folder to write `baseline.parquet` in. It is checked before the work starts.
+    overwrite : bool, default False
+        Replace a baseline that is in `out`. Without this, even one of the same scenarios is kept.
+
+    Returns
+    -------
+    Baseline
+        A side for `compare`. It has `save(folder)` and `to_dict()`.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
+    StorageError
+        If `out` cannot be written, or holds a baseline.
+    """
+    from ..jobs.compare.baseline import Request, plan
+
+    request = Request(scenarios=scenarios, overrides=overrides, timelines=timelines, seed=seed, threads=threads)
+    return execute(plan(request, bundled()), Context(out=None if out is None else Path(out), overwrite=overwrite))
+
+
+def comment(folder: str | os.PathLike[str], *, pull_request: int | None = None, key: str = "compare") -> str | None:
+    """Post a saved comparison on a GitHub pull request, as `petbalance comment` does.
+
+    It reads GITHUB_TOKEN, GITHUB_REPOSITORY, GITHUB_API_URL and GITHUB_SERVER_URL, and needs the `github` extra. It
+    also adds the comparison to the job summary, if GITHUB_STEP_SUMMARY names one. It warns of what it could not do.
+
+    Parameters
+    ----------
+    folder : str or path
+        Where the comparison was saved.
+    pull_request : int, optional
+        The number of the pull request. Without it, only the job summary is written.
+    key : str, default "compare"
+        Each key has one comment, which later calls keep up to date.
+
+    Returns
+    -------
+    str or None
+        The address of the comment, or None if only the job summary was written.
+
+    Raises
+    ------
+    ScenarioError
+        If a setting or the token is bad, or if the comment could not be posted and there is no job summary.
+    StorageError
+        If the comparison cannot be read, or the job summary cannot be written.
+    """
+    from ..jobs.compare.comment import Request, plan
+
+    request = Request(folder=folder, pull_request=pull_request, key=key, environment=os.environ)
+    remarks: list[str] = []
+    url = execute(plan(request, bundled()), Context(on_remark=remarks.append))
+    for remark in remarks:
+        warnings.warn(remark, stacklevel=2)
+    return url

@@ -95,8 +95,9 @@ def solve(
     """
     from ..jobs.analysis import solve as solving
     from ..jobs.analysis.trials import Trials
-    from ..jobs.compare.sql_patch import write_patch
     from ..reports.common import files
+    from ..scenarios.game.database import bundled
+    from ..scenarios.importers.sql.writing import as_sql
 
     trials = Trials(scenario, o.overrides(settings), timelines, seed, threads, solving.DEFAULT_TIMELINES)
     problem = solving.pose(trials, knobs, families, goal, tolerance)
@@ -108,7 +109,7 @@ def solve(
         found = solving.solve(trials, problem)
     output.deliver(found)
     if sql and found.met:
-        wrote(files.write_file(sql, write_patch(found.values, trials.provenance.scenario).encode(), overwrite))
+        wrote(files.write_file(sql, as_sql(found.values, trials.provenance.scenario, bundled()).encode(), overwrite))
     elif sql:
         say(f"Did not write {sql}, as the goal was not met.")
     raise typer.Exit(int(not found.met))

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from . import options as o
-from .output import Output, emit_json, say, wrote
-from .waiting import progress_bar
+from .output import say
+from .waiting import run_job
 
 _SIDE = "A scenario, a folder of them, a stored result or baseline, or REVISION:PATH in git."
 _CANDIDATE = "The same kinds. [default: the working tree for a revision, else BASE on this engine]"
@@ -35,17 +35,21 @@ def compare(
 
     --set and --patch change the candidate.
     """
-    from ..jobs.compare import job
-    from ..reports.comparison import storage
-    from ..runtime import engine
-    from ..scenarios.inputs.fields import validated
+    from ..jobs.compare.job import Request, plan
+    from ..scenarios.game.database import bundled
 
-    terms = validated(job.Terms, {"timelines": timelines, "seed": seed, "threshold": threshold, "fail_on": fail_on})
-    plan, threads = job.plan(base, candidate, o.overrides(settings), patch, terms), engine.thread_count(threads)
-    output = Output(storage.claim(plan.context, plan.timelines), out, overwrite, as_json)
-    with progress_bar(len(plan.pairs), "scenarios") as advance:
-        comparison = plan.run(threads, advance)
-    output.deliver(comparison)
+    request = Request(
+        base=base,
+        candidate=candidate,
+        overrides=o.overrides(settings),
+        patch=patch,
+        timelines=timelines,
+        seed=seed,
+        threshold=threshold,
+        fail_on=fail_on or (),
+        threads=threads,
+    )
+    comparison = run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
     if comparison.failures:
         say(f"Failed on: {', '.join(comparison.failures)}")
         raise typer.Exit(1)
@@ -65,27 +69,13 @@ def baseline(
 
     That then catches changes to the engine too.
     """
-    from ..jobs.compare import job
-    from ..reports.common import files
-    from ..reports.comparison import runs
-    from ..runtime import engine
-    from ..scenarios.inputs.fields import validated
+    from ..jobs.compare.baseline import Request, plan
+    from ..scenarios.game.database import bundled
 
-    terms, threads = validated(job.Terms, {"timelines": timelines, "seed": seed}), engine.thread_count(threads)
-    tasks, done = job.plan_baseline(scenarios, o.overrides(settings), terms), {}
-    # Even the same scenarios are refused: what an older engine gave for them cannot be had again.
-    files.check_file(path := out / runs.BASELINE_FILE, overwrite)
-    with progress_bar(len(tasks), "scenarios") as advance:
-        for name, task in tasks.items():
-            done[name] = task.run(threads)
-            advance(len(done))
-    wrote(files.write_file(path, runs.encoded_baseline(done), overwrite))
-    if as_json:
-        results = [
-            {"scenario": name, "metric": run.metric, "timelines": run.timelines, "mean": run.columns[run.metric].mean()}
-            for name, run in done.items()
-        ]
-        emit_json({"results": results})
+    request = Request(
+        scenarios=scenarios, overrides=o.overrides(settings), timelines=timelines, seed=seed, threads=threads
+    )
+    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
 
 
 def comment(
@@ -99,6 +89,10 @@ def comment(
 
     It keeps one comment up to date, and reads GITHUB_TOKEN.
     """
-    from ..jobs.compare.posting import post
+    from ..jobs.compare.comment import Request, plan
+    from ..runtime.job import Context, execute
+    from ..scenarios.game.database import bundled
 
-    post(folder, pull_request, key, os.environ, say)
+    request = Request(folder=folder, pull_request=pull_request, key=key, environment=os.environ)
+    if url := execute(plan(request, bundled()), Context(on_remark=say)):
+        say(f"Posted {url}")

@@ -1,18 +1,14 @@
 """`petbalance audit-log` and `import-wowsims`."""
 
-import json
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from . import options as o
-from .output import emit, emit_json, say, show, wrote
-from .waiting import compile_notice, progress_bar
-
-_MB = 1_000_000
+from .output import emit, emit_json, say, wrote
+from .waiting import run_job
 
 
 def audit_log(
@@ -28,26 +24,17 @@ def audit_log(
     as_json: o.Json = False,
 ) -> None:
     """Show what a combat log's pets did, beside a scenario."""
-    from ..jobs.log_audit.job import audit
-    from ..reports.log_audit.views import print_audit
-    from ..scenarios.importers.logs.pets import read_log
-    from ..scenarios.inputs.errors import ScenarioError, shown
+    from ..jobs.log_audit.job import Request, plan
+    from ..scenarios.game.database import bundled
+    from ..scenarios.inputs.errors import ScenarioError
 
-    if scenario is None and (check or settings):
-        raise ScenarioError("--check" if check else "--set", "needs a scenario; name one after the log.")
-    setup = None if scenario is None else o.set_up(scenario, settings, seed=seed)
-    size = 0
-    with suppress(OSError):  # Reading it says what is wrong.
-        size = log_file.stat().st_size
-    with progress_bar(size // _MB + 1, "MB") as advance:
-        log = read_log(log_file, pet, target, lambda done: advance(done // _MB))
-    if (pet or target) and not log.pets:
-        wanted = " ".join([f"by {shown(pet)}" if pet else "by a pet", *([f"to {shown(target)}"] if target else [])])
-        raise ScenarioError("", f"has no damage {wanted}; run it without --pet and --target for the names.", log.source)
-    with compile_notice():
-        report = audit(log, setup, any_pet=bool(pet))
-    show(report if as_json else None, lambda screen: print_audit(report, screen))
-    if check and report["comparison"]["verdict"] != "consistent":
+    if check and scenario is None:
+        raise ScenarioError("--check", "needs a scenario; name one after the log.")
+    request = Request(
+        log=log_file, scenario=scenario, pet=pet, target=target, seed=seed, overrides=o.overrides(settings)
+    )
+    audit = run_job(plan(request, bundled()), as_json=as_json)
+    if check and audit.verdict != "consistent":
         raise typer.Exit(1)
 
 
@@ -64,22 +51,29 @@ def import_wowsims(
 
     It asks for the owner's totals that --set does not give.
     """
-    from ..jobs.import_wowsims import import_export
-    from ..reports.common import files
+    from ..jobs.import_wowsims import Request, plan
+    from ..runtime.job import execute
+    from ..scenarios.game.database import bundled
 
-    def ask(key: str) -> float:
-        if out:
-            files.check_file(out, overwrite)  # Before the questions, not after them.
-        return float(typer.prompt(f"{key}, with buffs, from wowsims' sidebar", type=float, err=True))
-
-    imported = import_export(export, o.overrides(settings), ask if sys.stdin and sys.stdin.isatty() else None)
+    request = Request(
+        export=export,
+        overrides=o.overrides(settings),
+        ask_total=_ask_total if sys.stdin and sys.stdin.isatty() else None,
+        out=out,
+        overwrite=overwrite,
+    )
+    imported = execute(plan(request, bundled()))
     if out:
-        content = json.dumps(imported.document, indent=2) + "\n" if out.suffix.lower() == ".json" else imported.text()
-        wrote(files.write_file(out, content.encode(errors="replace"), overwrite))
+        wrote(imported.save(out, overwrite=overwrite))
     if as_json:
-        emit_json({"scenario": imported.document, "not_carried_over": imported.left_out})
+        emit_json(imported.to_dict())
     elif out:
-        for line in ("Not carried over:", *(f"  {each}" for each in imported.left_out)):
-            say(line)
+        say("Not carried over:")
+        for line in imported.not_carried_over:
+            say(f"  {line}")
     else:
-        emit(imported.text())
+        emit(imported.to_toml())
+
+
+def _ask_total(key: str) -> float:
+    return float(typer.prompt(f"{key}, with buffs, from wowsims' sidebar", type=float, err=True))

@@ -12,7 +12,7 @@ from ..reports.arena import storage as arenas
 from ..reports.arena.result import MatrixResult
 from ..reports.common.files import StorageError
 from ..reports.common.parquet import kind_of
-from ..reports.comparison import runs
+from ..reports.comparison import result as comparison_result
 from ..reports.comparison import storage as comparisons
 from ..reports.comparison.result import Comparison
 from ..reports.rotation import storage as rotations
@@ -25,7 +25,7 @@ from ..reports.trace.result import Trace
 from ..runtime.job import Job, Ready
 from ..scenarios.game.database import GameData
 
-_KINDS = (comparisons, arenas, rotations)
+_KINDS = (arenas, rotations)
 _ROTATION_FILES = {kind: name for name, kind in rotations.DATA_FILES.items()}
 
 COMPARABLE = (results.TIMELINES_FILE, arenas.MATCHES_FILE, _ROTATION_FILES["RotationResult"])
@@ -48,7 +48,7 @@ def _answer(command: str, *others: str) -> Holding:
 
 _ITS_SCENARIO = "give its scenario, or what `run --out` stored"
 _ONE_SPEC = "give one spec, or what `rotation --out` stored for it"
-_BASELINE = Holding((runs.BASELINE_FILE,), "a baseline", "give its folder", "Give it to compare.")
+_BASELINE = Holding((comparisons.BASELINE_FILE,), "a baseline", "give its folder", "Give it to compare.")
 _HOLDINGS = (
     _BASELINE,
     Holding((MANIFEST_FILE,), "a sweep", "give one cell's scenario, with --set for its keys", restored=Sweep),
@@ -90,10 +90,12 @@ def load(path: str | os.PathLike[str]) -> Any:
     kind = kind_of(place)
     if kind == results.FORMAT.kind:
         return run_result.load(place)
+    if kind == comparisons.FORMAT.kind:
+        return comparison_result.load(place)
     for storage in _KINDS:
         if kind == storage.KIND:
             return storage.load(place)
-    if kind == runs.KIND:
+    if kind == comparisons.BASELINE_FORMAT.kind:
         raise _not_loaded(place, _BASELINE)
     if kind:
         raise StorageError(f"{place} is a {kind}. Name the folder that --out was given.")
@@ -127,7 +129,11 @@ def _not_loaded(place: Path, holding: Holding) -> StorageError:
 
 
 def _data_file(folder: Path) -> Path:
-    names = [results.TIMELINES_FILE, *(name for storage in _KINDS for name in storage.DATA_FILES)]
+    names = [
+        results.TIMELINES_FILE,
+        comparisons.DATA_FILE,
+        *(name for storage in _KINDS for name in storage.DATA_FILES),
+    ]
     found = [name for name in names if os.path.exists(folder / name)]
     if len(found) > 1:
         raise StorageError(f"{folder} holds {' and '.join(found)}. Name the one to load.")

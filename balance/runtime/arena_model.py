@@ -19,6 +19,7 @@ from ..scenarios.inputs.names import snake
 from ..scenarios.inputs.notes import Note, texts
 from ..scenarios.inputs.unused_tuning import unused_tuning_notes
 from ..scenarios.skirmish.packing import PackedSkirmish, pack
+from .engine import OnBatch
 from .models import Sample
 from .provenance import versions
 from .skirmish_model import Skirmish
@@ -78,7 +79,7 @@ class ArenaModel:
     def warm_up(self) -> None:
         self.skirmish.warm_up()
 
-    def sample(self, seed: int, first: int, count: int, threads: int = 1) -> Sample:
+    def sample(self, seed: int, first: int, count: int, threads: int = 1, on_batch: OnBatch | None = None) -> Sample:
         names = {at: f"{snake(me.name)}.{name}" for at, (me, name) in self.counted.items()}
         hurting = [at for at in names if at in self.skirmish.damaging_rows]
         matches, damage, tallies = [], [], np.zeros((len(self.packed.abilities), len(s.TALLIES)))
@@ -86,6 +87,8 @@ class ArenaModel:
             matches.append(batch.matches)
             damage.append(batch.damage[:, hurting])
             tallies += batch.tallies
+            if on_batch:
+                on_batch(sum(map(len, matches)))
         columns = outcomes(np.concatenate(matches))
         columns |= {f"damage.{names[at]}": sums for at, sums in zip(hurting, np.concatenate(damage).T, strict=True)}
 

@@ -42,8 +42,13 @@ class Model(Protocol):
     def warm_up(self) -> None:
         """Loads or compiles its kernel."""
 
-    def sample(self, seed: int, first: int, count: int, threads: int = 1) -> Sample:
-        """Timelines `first` onwards. Each depends on the seed and its own number alone, so variants pair up."""
+    def sample(
+        self, seed: int, first: int, count: int, threads: int = 1, on_batch: Callable[[int], None] | None = None, /
+    ) -> Sample:
+        """Timelines `first` onwards. Each depends on the seed and its own number alone, so variants pair up.
+
+        `on_batch` is called with a count of timelines after each batch, and may raise to stop the work.
+        """
 
 
 def prepare(document: Document, overrides: Mapping[str, Any] | None = None) -> Model:

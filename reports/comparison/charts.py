@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,13 +12,11 @@ from ..common import style
 from ..common.pictures import Picture, Size
 from ..common.text import is_rate, metric_name, shortened, title
 from . import views
-from .attribution import FACTORS
+from .data import FACTORS, ComparisonData
 from .views import Row
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from .result import Comparison
 
 _MOST_SCENARIOS = 40
 _MOST_SOURCES = 10
@@ -28,32 +26,52 @@ _MARKS = {"higher": ("^", style.BLUE), "lower": ("v", style.VERMILION), "inconcl
 _FACTOR_COLOURS = (style.BLUE, style.ORANGE, style.GREEN)
 
 
-def sheet(comparison: Comparison) -> bytes:
-    """The forest plot, with the distributions and the attribution of the scenario that changed most.
+class _Box(NamedTuple):
+    """A picture's place on the sheet, in inches from the bottom left corner."""
 
-    They go under a short forest, and beside a tall one.
-    """
-    main, half_in = forest(comparison), _SHEET_IN / 2
-    names = [row["scenario"] for row in views.ranked(comparison)[:1]]
-    details = [panel(comparison, name) for name in names for panel in (distributions, attribution)]
-    if main.size.height_in > 1.3 * style.HEIGHT_IN:
-        total_in = max(main.size.height_in, 2 * style.HEIGHT_IN)
-        boxes = [(0.0, 0.0, half_in, total_in), *((half_in, y, half_in, total_in / 2) for y in (total_in / 2, 0))]
-    else:
-        under_in = style.HEIGHT_IN if details else 0.0
-        total_in = main.size.height_in + under_in
-        boxes = [(0.0, under_in, _SHEET_IN, main.size.height_in), *((x, 0.0, half_in, under_in) for x in (0, half_in))]
-    figure = style.new_figure(_SHEET_IN, total_in, style.Margins())
-    for picture, (x, y, width, height) in zip([main, *details], boxes, strict=False):
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+def sheet(comparison: ComparisonData) -> bytes:
+    """One PNG with the forest plot, and the distributions and the attribution of the scenario that changed most."""
+    pictures = [forest(comparison)]
+    if rows := views.ranked(comparison):
+        pictures += details(comparison, rows[0]["scenario"])
+    sheet_height_in, boxes = _layout(pictures[0].size.height_in, has_details=bool(rows))
+    figure = style.new_figure(_SHEET_IN, sheet_height_in, style.Margins())
+    for picture, box in zip(pictures, boxes, strict=False):
         margins = picture.size.margins
-        corner = (x + margins.left) / _SHEET_IN, (y + margins.bottom) / total_in
-        size = (width - margins.left - margins.right) / _SHEET_IN, (height - margins.top - margins.bottom) / total_in
-        picture.draw(figure.add_axes((*corner, *size)))
+        left = (box.x + margins.left) / _SHEET_IN
+        bottom = (box.y + margins.bottom) / sheet_height_in
+        width = (box.width - margins.left - margins.right) / _SHEET_IN
+        height = (box.height - margins.top - margins.bottom) / sheet_height_in
+        picture.draw(figure.add_axes((left, bottom, width, height)))
     return style.png(figure)
 
 
-def forest(comparison: Comparison) -> Picture:
-    """From the largest gain to the largest loss. Where there are too many scenarios, those that changed most."""
+def _layout(forest_in: float, has_details: bool) -> tuple[float, list[_Box]]:
+    """The sheet's height, and the boxes of the forest and the details: beside a tall forest, under a short one."""
+    half_in = _SHEET_IN / 2
+    if forest_in > 1.3 * style.HEIGHT_IN:
+        height_in = max(forest_in, 2 * style.HEIGHT_IN)
+        return height_in, [
+            _Box(x=0.0, y=0.0, width=half_in, height=height_in),
+            _Box(x=half_in, y=height_in / 2, width=half_in, height=height_in / 2),
+            _Box(x=half_in, y=0.0, width=half_in, height=height_in / 2),
+        ]
+    details_in = style.HEIGHT_IN if has_details else 0.0
+    return forest_in + details_in, [
+        _Box(x=0.0, y=details_in, width=_SHEET_IN, height=forest_in),
+        _Box(x=0.0, y=0.0, width=half_in, height=details_in),
+        _Box(x=half_in, y=0.0, width=half_in, height=details_in),
+    ]
+
+
+def forest(comparison: ComparisonData) -> Picture:
+    """Each scenario's change, from the largest gain to the largest loss. Of too many, those that changed most."""
     rows = views.ranked(comparison)[:_MOST_SCENARIOS]
     rows.sort(key=lambda row: -math.inf if math.isnan(row["delta_pct"]) else -row["delta_pct"])
     margins = style.Margins(left=style.label_margin_in([row["scenario"] for row in rows]), right=0.85)
@@ -62,24 +80,31 @@ def forest(comparison: Comparison) -> Picture:
     return Picture("forest", caption, partial(_draw_forest, comparison, rows), Size(style.WIDTH_IN, height_in, margins))
 
 
-def distributions(comparison: Comparison, scenario: str) -> Picture:
-    draw, size = partial(_draw_distributions, comparison, scenario), Size(margins=style.Margins(top=0.62))
+def details(comparison: ComparisonData, scenario: str) -> list[Picture]:
+    """The charts of one scenario."""
+    return [distributions(comparison, scenario), attribution(comparison, scenario)]
+
+
+def distributions(comparison: ComparisonData, scenario: str) -> Picture:
+    draw = partial(_draw_distributions, comparison, scenario)
+    size = Size(margins=style.Margins(top=0.62))
     return Picture("distributions", "How one timeline differs from the next, on each side.", draw, size)
 
 
-def attribution(comparison: Comparison, scenario: str) -> Picture:
+def attribution(comparison: ComparisonData, scenario: str) -> Picture:
     rows = [row for row in views.sources(comparison, scenario) if not math.isnan(row["delta_pct"])][:_MOST_SOURCES]
     margins = style.Margins(left=style.label_margin_in([row["ability"] for row in rows]), right=0.85, top=0.62)
     caption = "Each ability's part in the change, and the factors behind it."
     return Picture("attribution", caption, partial(_draw_attribution, rows), Size(margins=margins))
 
 
-def _draw_forest(comparison: Comparison, rows: list[Row], ax: Axes) -> None:
+def _draw_forest(comparison: ComparisonData, rows: list[Row], ax: Axes) -> None:
     metrics = {metric_name(row["metric"]) for row in rows}
     heading = f"Change in {metrics.pop()}" if len(metrics) == 1 else "Change by scenario"
     if len(rows) < len(comparison.results):
         heading = f"Top {len(rows)} of {len(comparison.results):,} changes"
-    threshold, unit = comparison.context.threshold_pct, views.unit(comparison)
+    threshold = comparison.context.threshold_pct
+    unit = views.unit(comparison)
     style.dress(ax, heading, f"95% intervals; shaded under {threshold:g}{unit}" if rows else "")
     if not rows:
         style.nothing(ax, "No scenario was compared")
@@ -93,11 +118,13 @@ def _draw_forest(comparison: Comparison, rows: list[Row], ax: Axes) -> None:
     ax.grid(True, axis="y", color=style.GRID, linewidth=0.6, linestyle=":")
 
 
-def _draw_distributions(comparison: Comparison, scenario: str, ax: Axes) -> None:
+def _draw_distributions(comparison: ComparisonData, scenario: str, ax: Axes) -> None:
     frame = comparison.timelines[comparison.timelines["scenario"] == scenario]
     metric = comparison.results["metric"][comparison.results["scenario"] == scenario].iloc[0]
-    base, candidate = frame["base"].to_numpy(), frame["candidate"].to_numpy()
-    heading, name = shortened(scenario, 44), metric_name(metric)
+    base = frame["base"].to_numpy()
+    candidate = frame["candidate"].to_numpy()
+    heading = shortened(scenario, 44)
+    name = metric_name(metric)
     if is_rate(metric):
         style.dress(ax, heading, y=name)
         bars = ax.bar(["Base", "Candidate"], [100 * base.mean(), 100 * candidate.mean()], 0.5, color=style.MUTED)
@@ -106,7 +133,8 @@ def _draw_distributions(comparison: Comparison, scenario: str, ax: Axes) -> None
         ax.set_ylim(0, 108)
     else:
         style.dress(ax, heading, name, "Share of timelines")
-        edges = np.histogram_bin_edges([base, candidate], min(max(round(len(base) ** 0.5), 5), 60))
+        bin_count = min(max(round(len(base) ** 0.5), 5), 60)
+        edges = np.histogram_bin_edges([base, candidate], bin_count)
         for values, side, colour in ((base, "Base", style.MUTED), (candidate, "Candidate", style.BLUE)):
             share_pct = 100 * np.histogram(values, edges)[0] / len(values)
             ax.stairs(share_pct, edges, fill=True, color=colour, alpha=0.35, label=f"{side} {values.mean():,.1f}")
@@ -121,15 +149,18 @@ def _draw_attribution(rows: list[Row], ax: Axes) -> None:
     if not rows:
         style.nothing(ax, "Nothing to split by source")
         return
-    places, totals = np.arange(len(rows)), np.array([row["delta_pct"] for row in rows])
+    places = np.arange(len(rows))
+    totals = np.array([row["delta_pct"] for row in rows])
     parts = np.nan_to_num([[row[f"{factor}_pct"] for row in rows] for factor in FACTORS])
     bars = list(zip(parts, map(views.factor_name, FACTORS), _FACTOR_COLOURS, strict=True))
     bars.append((totals - parts.sum(axis=0), "Not split", style.SKY))
-    gains, losses = np.zeros(len(rows)), np.zeros(len(rows))
+    gains = np.zeros(len(rows))  # How far each row's bars reach so far, to the right and to the left.
+    losses = np.zeros(len(rows))
     for widths, label, colour in bars:
         if np.abs(widths).max() > 1e-9:
             ax.barh(places, widths, 0.62, left=np.where(widths > 0, gains, losses), color=colour, label=label)
-            gains, losses = gains + np.maximum(widths, 0), losses + np.minimum(widths, 0)
+            gains = gains + np.maximum(widths, 0)
+            losses = losses + np.minimum(widths, 0)
     ax.plot(totals, places, "o", color=style.INK, markersize=4, label="Net")
     ax.use_sticky_edges = False
     _finish_rows(ax, [title(row["ability"]) for row in rows], list(map(views.signed, totals)), "%", at_least=3)
@@ -137,7 +168,7 @@ def _draw_attribution(rows: list[Row], ax: Axes) -> None:
 
 
 def _finish_rows(ax: Axes, labels: list[str], figures: list[str], unit: str, at_least: int = 1) -> None:
-    """Names on the left, figures on the right, and a line at no change."""
+    """Puts names on the left, figures on the right, and a line at no change."""
     ax.axvline(0, color=style.INK, linewidth=0.8, zorder=1)
     style.rows(ax, labels, at_least=at_least)
     style.numbers(ax.xaxis, grid=True, unit=unit, ticks=5)
@@ -145,6 +176,6 @@ def _finish_rows(ax: Axes, labels: list[str], figures: list[str], unit: str, at_
 
 
 def _legend_under_heading(ax: Axes) -> None:
-    """A heading may be a long name, which leaves the legend no room beside it."""
+    """Puts the legend under the heading, which may be a name too long to leave room beside it."""
     ax.set_title(ax.get_title("left"), loc="left", y=1, pad=24, size=style.FONT_PT + 1, weight="bold", color=style.INK)
     style.legend(ax, borderaxespad=0.3)

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from ..common.summary import Table
 from ..common.text import abridged, plain, shortened
 from . import views
-
-if TYPE_CHECKING:
-    from .result import Comparison
+from .data import ComparisonData
 
 LARGEST_BYTES = 60_000  # GitHub takes 65,536 characters. The rest is for a marker and a footer.
 
@@ -19,8 +16,8 @@ _MOST_UNFOLDED = 10
 _MOST_DETAILED = 5
 
 
-def comment(comparison: Comparison, image: str | None) -> str:
-    """Lists are halved until it fits. Each starts with what matters most, and says how much was left out."""
+def comment(comparison: ComparisonData, image: str | None) -> str:
+    """The comment, with its lists halved until it fits. Each starts with what matters most, and says what is cut."""
     most = 256
     while len((text := _written(comparison, image, most)).encode()) > LARGEST_BYTES and most > 2:
         most //= 2
@@ -41,7 +38,7 @@ def prose(text: str) -> str:
 
 
 def _word(word: str) -> str:
-    """The sentence's punctuation stays outside the code."""
+    """One word of a sentence, as code unless it is plain. The sentence's punctuation stays outside the code."""
     opened = word.lstrip("(")
     core = opened.rstrip(".,:;?!" if "(" in opened else ".,:;?!)")
     spelled = core if not core or re.fullmatch(r"[^\W_]+([-'][^\W_]+|[.,]\d+)*%?", core) else code(core)
@@ -52,8 +49,10 @@ def _entity(match: re.Match[str]) -> str:
     return f"&#{ord(match[0])};"
 
 
-def _written(comparison: Comparison, image: str | None, most: int) -> str:
-    context, rows = comparison.context, views.ranked(comparison)
+def _written(comparison: ComparisonData, image: str | None, most: int) -> str:
+    """The comment, with at most so many entries in each list."""
+    context = comparison.context
+    rows = views.ranked(comparison)
     blocks = [
         f"### {views.headline(comparison)}",
         f"{code(context.candidate)} against {code(context.base)}",
@@ -69,7 +68,7 @@ def _written(comparison: Comparison, image: str | None, most: int) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _details(comparison: Comparison, row: views.Row, most: int) -> str:
+def _details(comparison: ComparisonData, row: views.Row, most: int) -> str:
     name = row["scenario"]
     blocks = [
         _bullets(views.edits(comparison, name), code, min(most, 12)),
@@ -81,7 +80,7 @@ def _details(comparison: Comparison, row: views.Row, most: int) -> str:
     return _folded(f"<code>{label}</code> {views.change(row)}: where it came from", blocks)
 
 
-def _statements(comparison: Comparison, most: int) -> str:
+def _statements(comparison: ComparisonData, most: int) -> str:
     statements = views.statements(comparison)
     rows = [
         [str(row["line"]), row["status"], code(shortened(row["text"], 120)), prose(row["detail"])]
@@ -93,7 +92,7 @@ def _statements(comparison: Comparison, most: int) -> str:
 
 def _folded(summary: str, blocks: Sequence[str]) -> str:
     body = "\n\n".join(filter(None, blocks))
-    return body and f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
+    return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>" if body else ""
 
 
 def _bullets(lines: list[str], spelled: Callable[[str], str], most: int, mark: str = "- ") -> str:
@@ -101,10 +100,11 @@ def _bullets(lines: list[str], spelled: Callable[[str], str], most: int, mark: s
 
 
 def _table(table: Table, most: int, spelled: Callable[[str], str] = code, align: str = "--:") -> str:
-    """`spelled` makes the first column safe; the others must be so already."""
+    """A table of at most so many rows. `spelled` makes the first column safe; the others must be so already."""
     if not table.rows:
         return ""
-    lines = [table.header, [":--", *[align] * (len(table.header) - 1)]]
+    alignments = [":--", *(align for _ in table.header[1:])]
+    lines = [table.header, alignments]
     lines += [[spelled(name), *cells] for name, *cells in table.rows[:most]]
     return "\n".join([*(f"| {' | '.join(line)} |" for line in lines), "", _rest(len(table.rows), most)]).rstrip()
 

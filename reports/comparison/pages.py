@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..common import page
 from ..common.text import abridged
 from . import charts, views
-
-if TYPE_CHECKING:
-    from .result import Comparison
+from .data import ComparisonData
 
 _MOST_CHARTED = 4
 _MOST_DETAILED = 100
 
 
-def report(comparison: Comparison) -> str:
+def report(comparison: ComparisonData) -> str:
     rows = views.differing(comparison)[:_MOST_DETAILED] or views.ranked(comparison)[:1]
     forest = charts.forest(comparison)
     return page.render(
@@ -27,11 +25,11 @@ def report(comparison: Comparison) -> str:
     )
 
 
-def card(comparison: Comparison) -> str:
+def card(comparison: ComparisonData) -> str:
     return page.render("comparison_card.html", **_overview(comparison))
 
 
-def _overview(comparison: Comparison) -> dict[str, Any]:
+def _overview(comparison: ComparisonData) -> dict[str, Any]:
     return {
         "context": comparison.context,
         "headline": views.headline(comparison),
@@ -43,9 +41,9 @@ def _overview(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def _section(comparison: Comparison, row: views.Row, charted: bool) -> dict[str, Any]:
+def _section(comparison: ComparisonData, row: views.Row, charted: bool) -> dict[str, Any]:
     name = row["scenario"]
-    pictures = [charts.distributions(comparison, name), charts.attribution(comparison, name)] if charted else []
+    pictures = charts.details(comparison, name) if charted else []
     return {
         "name": name,
         "outcome": f"{views.change(row)}, {row['verdict']}",

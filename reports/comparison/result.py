@@ -1,82 +1,80 @@
-"""The outcome of comparing two sides over one or more scenarios."""
+"""What users get back from a comparison, and from storing a baseline."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
+from ..common import style
 from ..common.base import Saved
 from ..common.files import Content
 from ..common.frames import records
-from ..common.overwrite import Claim
+from ..common.overwrite import REPORT_FILE, Claim
 from ..common.pictures import chosen
+from ..common.text import counted
 from . import charts, markdown, pages, storage, views
-from .statistics import CHANGED
+from .data import ComparisonData, Run
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.axes import Axes
     from rich.console import Console
 
 
-@dataclass(frozen=True)
-class Context:
-    """What was compared, and on what terms. Its strings may be a user's."""
-
-    base: str
-    candidate: str
-    threshold_pct: float
-    fail_on: list[str]
-    setups: dict[str, dict[str, Any]]  # by scenario: the provenance of its `base` and of its `candidate`
-    added: list[str] = field(default_factory=list)  # scenarios on one side only
-    removed: list[str] = field(default_factory=list)
-    statements: list[dict[str, Any]] = field(default_factory=list)  # of an SQL patch: line, text, status, detail
-    notes: list[str] = field(default_factory=list)
-
-
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Saved):
+class Comparison(ComparisonData, Saved):
     """Frames, verdicts and charts of one comparison. docs/pull-requests.md describes every column."""
-
-    results: pd.DataFrame  # a row per scenario
-    abilities: pd.DataFrame  # a row per scenario and source of damage
-    timelines: pd.DataFrame  # a row per scenario and timeline, with both sides' values
-    context: Context
-
-    @property
-    def changed(self) -> bool:
-        """Whether any scenario changed significantly, and by at least the threshold."""
-        return bool(self.results["changed"].any())
-
-    @property
-    def failures(self) -> dict[str, list[str]]:
-        """Each requested gate that failed, with what tripped it."""
-        return {gate: culprits for gate in self.context.fail_on if (culprits := GATES[gate](self))}
 
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `petbalance compare --json` prints."""
-        sources: dict[str, dict[str, Any]] = {}
+        abilities: dict[str, dict[str, Any]] = {}
         for row in records(self.abilities):
-            sources.setdefault(row.pop("scenario"), {})[row.pop("ability")] = row
-        results = [row | {"abilities": sources.get(row["scenario"], {})} for row in records(self.results)]
+            scenario = row.pop("scenario")
+            ability = row.pop("ability")
+            abilities.setdefault(scenario, {})[ability] = row
+        results = [row | {"abilities": abilities.get(row["scenario"], {})} for row in records(self.results)]
         return {"results": results, "changed": self.changed, "failures": self.failures, **asdict(self.context)}
 
     def to_markdown(self, image: str | None = None) -> str:
-        """Return a pull request comment within GitHub's size limit. `image` is the address of the plot."""
+        """Write the comparison as a pull request comment.
+
+        Parameters
+        ----------
+        image : str, optional
+            The address of the plot. Without it, the comment has none.
+
+        Returns
+        -------
+        str
+            GitHub's Markdown, within its limit on the size of a comment.
+        """
         return markdown.comment(self, image)
 
     def plot(self, chart: str | None = None, ax: Axes | None = None, *, scenario: str | None = None) -> Axes:
-        """Draw the "forest" of all scenarios, or the "distributions" or "attribution" of one, on `ax` or a new figure.
+        """Draw a chart.
 
-        `scenario` defaults to the one that changed most.
+        Parameters
+        ----------
+        chart : {"forest", "distributions", "attribution"}, default "forest"
+            The forest shows every scenario, and the others show one.
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. The default is a new figure.
+        scenario : str, optional
+            The scenario of the distributions or the attribution. The default is the one that changed most.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
         """
         names = [row["scenario"] for row in views.ranked(self)]
-        if scenario not in (None, *names):
+        if scenario is not None and scenario not in names:
             raise ValueError(f"There is no scenario {scenario!r} in this comparison; it has {names}.")
-        kinds = charts.distributions, charts.attribution
-        details = [kind(self, scenario or name) for name in names[:1] for kind in kinds]
-        return chosen([charts.forest(self), *details], chart).plot(ax)
+        pictures = [charts.forest(self)]
+        if names:
+            pictures += charts.details(self, scenario or names[0])
+        return chosen(pictures, chart).plot(ax)
 
     def _print(self, console: Console) -> None:
         from .terminal import print_comparison
@@ -87,7 +85,14 @@ class Comparison(Saved):
         return storage.claim(self.context, len(self.timelines))
 
     def _contents(self) -> Mapping[str, Content]:
-        return storage.contents(self)
+        with style.defaults():
+            plot = charts.sheet(self)
+        return {
+            storage.DATA_FILE: storage.encoded(self),
+            storage.PLOT_FILE: plot,
+            storage.COMMENT_FILE: self.to_markdown(storage.PLOT_FILE).encode(),
+            REPORT_FILE: pages.report(self).encode(),
+        }
 
     def __repr__(self) -> str:
         return f"<Comparison: {views.headline(self)}>"
@@ -96,20 +101,46 @@ class Comparison(Saved):
         return pages.card(self)
 
 
-def _judged(*verdicts: str) -> Callable[[Comparison], list[str]]:
-    return lambda comparison: comparison.results["scenario"][comparison.results["verdict"].isin(verdicts)].tolist()
+def as_result(data: ComparisonData) -> Comparison:
+    return Comparison(results=data.results, abilities=data.abilities, timelines=data.timelines, context=data.context)
 
 
-def _not_understood(comparison: Comparison) -> list[str]:
-    return [f"line {row['line']}" for row in comparison.context.statements if row["status"] == "not understood"]
+def load(folder_or_file: str | os.PathLike[str]) -> Comparison:
+    """Restores a whole comparison from its `comparison.parquet`, or from the folder that holds it."""
+    return as_result(storage.read(folder_or_file))
 
 
-GATES: dict[str, Callable[[Comparison], list[str]]] = {
-    "changed": _judged(*CHANGED),
-    "higher": _judged("higher"),
-    "lower": _judged("lower"),
-    "inconclusive": _judged("inconclusive"),
-    "different": _judged(*CHANGED, "inconclusive", "negligible"),
-    "unmatched": lambda comparison: comparison.context.added + comparison.context.removed,
-    "not-understood": _not_understood,
-}
+@dataclass(frozen=True, eq=False, repr=False)
+class Baseline(Saved):
+    """Today's timelines of some scenarios, for a later comparison. `save` keeps any baseline that is there."""
+
+    _runs: dict[str, Run]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the object that `petbalance baseline --json` prints."""
+        results = [
+            {
+                "scenario": name,
+                "metric": run.metric,
+                "timelines": run.timelines,
+                "mean": float(run.columns[run.metric].mean()),
+            }
+            for name, run in self._runs.items()
+        ]
+        return {"results": results}
+
+    def _print(self, console: Console) -> None:
+        """Prints nothing: a baseline is for storing, and the command says where it went."""
+
+    def _claim(self) -> Claim:
+        return storage.BASELINE_CLAIM
+
+    def _contents(self) -> Mapping[str, Content]:
+        return {storage.BASELINE_FILE: storage.encoded_baseline(self._runs)}
+
+    def __repr__(self) -> str:
+        return f"<Baseline of {counted(len(self._runs), 'scenario')}>"
+
+
+def runs_of(baseline: Baseline) -> dict[str, Run]:
+    return baseline._runs

@@ -13,39 +13,27 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.statistics import Moments, Values
+from ..common.statistics import ALPHA, Moments, Values, stderr, student_margin, student_p_value
 from ..common.text import is_rate
 
-ALPHA = 0.05
-TAIL = 0.05
+TAIL = 0.05  # The share of timelines that count as the worst, and as the best.
 CHANGED = ("higher", "lower")
 
 
 class Estimate(NamedTuple):
+    """A figure from so many timelines, with its standard error."""
+
     value: float
     stderr: float
     timelines: int
 
     def interval(self, alpha: float = ALPHA) -> tuple[float, float]:
-        from scipy.special import stdtrit  # scipy.stats takes a second to import
-
-        margin = float(stdtrit(self.timelines - 1, 1 - alpha / 2)) * self.stderr
+        margin = student_margin(self.stderr, self.timelines, alpha)
         return self.value - margin, self.value + margin
-
-    def p_value(self) -> float:
-        from scipy.special import stdtr
-
-        if self.stderr == 0:
-            return float(self.value == 0)
-        return float(2 * stdtr(self.timelines - 1, -abs(self.value) / self.stderr))
 
     def columns(self, prefix: str = "") -> dict[str, float]:
         low, high = self.interval()
         return {f"{prefix}delta_pct": self.value, f"{prefix}low_pct": low, f"{prefix}high_pct": high}
-
-
-def mean_of(values: Values) -> Estimate:
-    return Estimate(float(values.mean()), _stdev(values) / math.sqrt(len(values)), len(values))
 
 
 def percent_of(change: Values, base: Values) -> Estimate:
@@ -53,9 +41,9 @@ def percent_of(change: Values, base: Values) -> Estimate:
     scale = float(base.mean())
     if scale == 0:
         undefined = math.nan if change.any() else 0.0
-        return Estimate(undefined, undefined, len(base))
+        return Estimate(value=undefined, stderr=undefined, timelines=len(base))
     ratio = float(change.mean()) / scale
-    return Estimate(100 * ratio, 100 * mean_of(change - ratio * base).stderr / abs(scale), len(base))
+    return Estimate(value=100 * ratio, stderr=100 * stderr(change - ratio * base) / abs(scale), timelines=len(base))
 
 
 def measure(metric: str, base: Values, candidate: Values, moved: NDArray[np.bool_] | bool = False) -> dict[str, Any]:
@@ -65,11 +53,15 @@ def measure(metric: str, base: Values, candidate: Values, moved: NDArray[np.bool
     """
     difference = candidate - base
     differing = int(np.count_nonzero((difference != 0) | moved))
-    if is_rate(metric):
-        change, p_value = _rate_change(difference) if differing else (Estimate(0.0, 0.0, len(base)), 1.0)
+    if not is_rate(metric):
+        change = percent_of(difference, base)
+        p_value = student_p_value(float(difference.mean()), stderr(difference), len(base))
+    elif differing:
+        change, p_value = _rate_change(difference)
     else:
-        change, p_value = percent_of(difference, base), mean_of(difference).p_value()
-    apart = math.hypot(_stdev(base), _stdev(candidate))
+        change = Estimate(value=0.0, stderr=0.0, timelines=len(base))
+        p_value = 1.0
+    unpaired_stdev = math.hypot(_stdev(base), _stdev(candidate))
     row = {
         "metric": metric,
         "timelines": len(base),
@@ -81,7 +73,7 @@ def measure(metric: str, base: Values, candidate: Values, moved: NDArray[np.bool
         "stderr_pct": change.stderr,
         "p_value": p_value,
         "differing": differing,
-        "pairing_gain": apart / _stdev(difference) if _stdev(difference) else math.nan,
+        "pairing_gain": unpaired_stdev / _stdev(difference) if _stdev(difference) else math.nan,
     }
     for name, terms in (("stdev", _spread_terms), ("worst", _worst_terms), ("best", _best_terms)):
         # A win or a loss has no spread or tails beyond its rate.
@@ -102,8 +94,10 @@ def judge(rows: Sequence[dict[str, Any]], threshold_pct: float) -> list[dict[str
             verdict = "higher" if row["delta"] > 0 else "lower"
         elif not row["differing"]:
             verdict = "identical"
+        elif -threshold_pct < low and high < threshold_pct:
+            verdict = "negligible"
         else:
-            verdict = "negligible" if -threshold_pct < low and high < threshold_pct else "inconclusive"
+            verdict = "inconclusive"
         judged.append({"scenario": row["scenario"], "verdict": verdict, "changed": changed, **row, "p_holm": adjusted})
     return judged
 
@@ -120,11 +114,13 @@ def _rate_change(difference: Values) -> tuple[Estimate, float]:
     """Agresti and Min's interval and McNemar's exact test, which hold up when few matches change hands."""
     from scipy.special import bdtr
 
-    gained, lost, count = int((difference > 0).sum()), int((difference < 0).sum()), len(difference)
+    gained = int((difference > 0).sum())
+    lost = int((difference < 0).sum())
+    count = len(difference)
     padded = count + 2
-    stderr = math.sqrt(gained + lost + 1 - (gained - lost) ** 2 / padded) / padded
+    error = math.sqrt(gained + lost + 1 - (gained - lost) ** 2 / padded) / padded
     p_value = min(2 * float(bdtr(min(gained, lost), gained + lost, 0.5)), 1.0)
-    return Estimate(100 * (gained - lost) / padded, 100 * stderr, count), p_value
+    return Estimate(value=100 * (gained - lost) / padded, stderr=100 * error, timelines=count), p_value
 
 
 def _stdev(values: Values) -> float:
@@ -132,14 +128,14 @@ def _stdev(values: Values) -> float:
 
 
 def _spread_terms(values: Values) -> Values:
-    """Their mean is the standard deviation, and their variance is that of its influence function."""
+    """A term for each timeline, whose mean is the standard deviation and whose variance is that of its influence."""
     stdev = _stdev(values)
     squares = (values - values.mean()) ** 2
     return stdev + (squares - squares.mean()) / (2 * stdev) if stdev else np.zeros(len(values))
 
 
 def _worst_terms(values: Values) -> Values:
-    """The same for the mean of the lowest TAIL of the values, which is steadier than a percentile."""
+    """A term for each timeline, whose mean is that of the lowest TAIL of them. That is steadier than a percentile."""
     edge = float(np.quantile(values, TAIL, method="inverted_cdf"))
     return edge + np.minimum(values - edge, 0) / TAIL
 

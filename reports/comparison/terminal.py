@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from rich.console import Console
 from rich.text import Text
 
 from ..common.terminal import print_notes, print_table
 from ..common.text import abridged, metric_name, plain, shortened
 from . import views
-
-if TYPE_CHECKING:
-    from .result import Comparison
+from .data import ComparisonData
 
 _MOST_DETAILED = 3
 _MOST_NOTES = 4
 
 
-def print_comparison(comparison: Comparison, console: Console) -> None:
+def print_comparison(comparison: ComparisonData, console: Console) -> None:
     context = comparison.context
     console.print(Text(plain(f"{context.candidate} against {context.base}"), "bold"))
     console.print(Text(views.headline(comparison), "bold cyan"))
@@ -40,7 +36,7 @@ def print_comparison(comparison: Comparison, console: Console) -> None:
     print_notes([*notes, *views.warnings(comparison)], console)
 
 
-def _print_details(comparison: Comparison, row: views.Row, console: Console) -> None:
+def _print_details(comparison: ComparisonData, row: views.Row, console: Console) -> None:
     name = row["scenario"]
     console.print(Text(f"\n{plain(name)}: {views.change(row)}", "bold"))
     for edit in abridged(views.edits(comparison, name), 6):

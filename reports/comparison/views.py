@@ -6,18 +6,15 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..common.statistics import FEW_TIMELINES
+from ..common.statistics import ALPHA, FEW_TIMELINES
 from ..common.summary import Table
 from ..common.text import abridged, counted, is_rate, metric_name, plain, shortened, title
-from .attribution import FACTORS
-from .statistics import ALPHA, CHANGED, TAIL
+from .data import FACTORS, ComparisonData, StatementRow
+from .statistics import CHANGED, TAIL
 
-if TYPE_CHECKING:
-    from .result import Comparison
-
-Row = Mapping[Any, Any]
+Row = Mapping[Any, Any]  # Of one of a comparison's frames.
 
 _VERDICTS = (*CHANGED, "inconclusive", "negligible", "identical")
 _STATUSES = ("not understood", "applied", "irrelevant")
@@ -25,40 +22,42 @@ _SHAPES = {"stdev": "Standard deviation", "worst": f"Worst {TAIL:.0%}", "best": 
 _NOT_INPUTS = ("name", "description", "format", "seed", "random_seed", "timelines", "matches")
 
 
-def ranked(comparison: Comparison) -> list[Row]:
+def ranked(comparison: ComparisonData) -> list[Row]:
     """Rows of `results`, those that most need a look first."""
 
     def urgency(row: Row) -> tuple[int, float]:
         size = math.inf if math.isnan(row["delta_pct"]) else abs(row["delta_pct"])
-        return 0 if row["changed"] else _VERDICTS.index(row["verdict"]), -size
+        group = 0 if row["changed"] else _VERDICTS.index(row["verdict"])
+        return group, -size
 
     return sorted(comparison.results.to_dict("records"), key=urgency)
 
 
-def differing(comparison: Comparison) -> list[Row]:
+def differing(comparison: ComparisonData) -> list[Row]:
     return [row for row in ranked(comparison) if row["differing"]]
 
 
 def signed(value: float, unit: str = "%") -> str:
-    """Two decimals, or up to four so that a small change does not read as none."""
+    """A change with its sign and two decimals, or up to four so that a small change does not read as none."""
     if math.isnan(value):
         return "n/a"
     if abs(value) < 1e-9:
         return f"0{unit}"
-    return f"{value:+,.{min(max(1 - math.floor(math.log10(abs(value))), 2), 4)}f}{unit}"
+    decimals = min(max(1 - math.floor(math.log10(abs(value))), 2), 4)
+    return f"{value:+,.{decimals}f}{unit}"
 
 
 def change(row: Row) -> str:
     return signed(row["delta_pct"], " pt" if is_rate(row["metric"]) else "%")
 
 
-def unit(comparison: Comparison) -> str:
+def unit(comparison: ComparisonData) -> str:
     metrics = set(comparison.results["metric"])
     return " pt" if metrics and all(map(is_rate, metrics)) else "%"
 
 
 def interval(row: Row, prefix: str = "") -> str:
-    """With enough decimals to tell its ends apart."""
+    """A row's 95% interval, with enough decimals to tell its ends apart."""
     low, high = row[f"{prefix}low_pct"], row[f"{prefix}high_pct"]
     if not high - low > 1e-9:
         return "-"
@@ -66,8 +65,8 @@ def interval(row: Row, prefix: str = "") -> str:
     return f"{low:+,.{decimals}f} to {high:+,.{decimals}f}"
 
 
-def headline(comparison: Comparison) -> str:
-    """Holds no name of a user's."""
+def headline(comparison: ComparisonData) -> str:
+    """The outcome in one line. It holds no name of a user's, so it needs no escaping."""
     rows = ranked(comparison)
     if not rows:
         return "Nothing to compare"
@@ -79,7 +78,7 @@ def headline(comparison: Comparison) -> str:
     return f"{counted(len(rows), 'scenario')}: {counts}"
 
 
-def method(comparison: Comparison) -> str:
+def method(comparison: ComparisonData) -> str:
     results = comparison.results
     if results.empty:
         return "No scenario was simulated."
@@ -92,35 +91,46 @@ def method(comparison: Comparison) -> str:
 
 
 def results_table(rows: list[Row]) -> Table:
-    """Scenarios that share a metric are the usual case; otherwise each row names its own."""
-    mixed = len({row["metric"] for row in rows}) > 1
+    """The table of verdicts. Where the scenarios do not share a metric, each row names its own."""
+    header = ["Scenario", "Change", "Verdict", "95% interval", "Base", "Candidate"]
     cells = [
-        [plain(row["scenario"]), change(row), row["verdict"], interval(row)]
-        + [_level(row, side) for side in ("base", "candidate")]
-        + [metric_name(row["metric"])] * mixed
+        [
+            plain(row["scenario"]),
+            change(row),
+            row["verdict"],
+            interval(row),
+            _mean(row, "base"),
+            _mean(row, "candidate"),
+        ]
         for row in rows
     ]
-    return Table(["Scenario", "Change", "Verdict", "95% interval", "Base", "Candidate"] + ["Metric"] * mixed, cells)
+    if len({row["metric"] for row in rows}) > 1:
+        header.append("Metric")
+        for line, row in zip(cells, rows, strict=True):
+            line.append(metric_name(row["metric"]))
+    return Table(header, cells)
 
 
 def shape_table(row: Row) -> Table:
-    """Spread and tails. A win rate has neither."""
+    """The table of one scenario's spread and tails. A win rate has neither."""
+    header = ["Spread and tails", "Change", "95% interval", "Base", "Candidate"]
+    if is_rate(row["metric"]):
+        return Table(header, [])
     cells = [
         [label, signed(row[f"{name}_delta_pct"]), interval(row, f"{name}_")]
         + [f"{row[f'{name}_{side}']:,.2f}" for side in ("base", "candidate")]
         for name, label in _SHAPES.items()
-        if not is_rate(row["metric"])
     ]
-    return Table(["Spread and tails", "Change", "95% interval", "Base", "Candidate"], cells)
+    return Table(header, cells)
 
 
-def sources(comparison: Comparison, scenario: str) -> list[Row]:
+def sources(comparison: ComparisonData, scenario: str) -> list[Row]:
     """The abilities whose damage moved, largest change first."""
     frame = comparison.abilities
     return list(frame[(frame["scenario"] == scenario) & (frame["delta_dps"] != 0)].to_dict("records"))
 
 
-def attribution_table(comparison: Comparison, scenario: str, most: int = 10) -> Table:
+def attribution_table(comparison: ComparisonData, scenario: str, most: int = 10) -> Table:
     rows = sources(comparison, scenario)
     factors = [factor for factor in FACTORS if any(not math.isnan(row[f"{factor}_pct"]) for row in rows)]
     cells = [
@@ -130,10 +140,13 @@ def attribution_table(comparison: Comparison, scenario: str, most: int = 10) -> 
     ]
     header = ["Source", "DPS", "Of total", "95% interval", *map(factor_name, factors)]
     if len(cells) > most:
-        rest = (sum(row[key] for row in rows[most - 1 :]) for key in ("delta_dps", "delta_pct"))
-        cells[most - 1 :] = [
-            [f"{len(rows) - most + 1} others", *map(signed, rest, ("", "%")), *"-" * (len(header) - 3)]
+        others = rows[most - 1 :]
+        summed = [
+            f"{len(others)} others",
+            signed(sum(row["delta_dps"] for row in others), ""),
+            signed(sum(row["delta_pct"] for row in others)),
         ]
+        cells[most - 1 :] = [summed + ["-" for _ in header[len(summed) :]]]
     return Table(header, cells)
 
 
@@ -141,7 +154,7 @@ def factor_name(factor: str) -> str:
     return factor.replace("_", " ").capitalize()
 
 
-def edits(comparison: Comparison, scenario: str) -> list[str]:
+def edits(comparison: ComparisonData, scenario: str) -> list[str]:
     """The keys in which a scenario's two sides differ."""
     setup = comparison.context.setups[scenario]
     before, after = (dict(_leaves(setup[side]["scenario"])) for side in ("base", "candidate"))
@@ -152,24 +165,26 @@ def edits(comparison: Comparison, scenario: str) -> list[str]:
     ]
 
 
-def statements(comparison: Comparison) -> list[Row]:
-    """Those that most need a look first."""
+def statements(comparison: ComparisonData) -> list[StatementRow]:
+    """The statements of the SQL patch, those that most need a look first."""
     return sorted(comparison.context.statements, key=lambda row: _STATUSES.index(row["status"]))
 
 
-def statement_counts(comparison: Comparison) -> str:
+def statement_counts(comparison: ComparisonData) -> str:
     counts = Counter(row["status"] for row in comparison.context.statements)
     return ", ".join(f"{counts[status]:,} {status}" for status in sorted(_STATUSES))
 
 
-def warnings(comparison: Comparison) -> list[str]:
+def warnings(comparison: ComparisonData) -> list[str]:
     """What a reader must know to trust the verdicts."""
-    context, results = comparison.context, comparison.results
-    lines = [f"Gate {gate} failed: {_listed(culprits)}." for gate, culprits in comparison.failures.items()]
+    context = comparison.context
+    results = comparison.results
+    lines = [f"Gate {gate} failed: {_listed(causes)}." for gate, causes in comparison.failures.items()]
     if unread := sum(row["status"] == "not understood" for row in context.statements):
         lines.append(f"The figures leave out {counted(unread, 'SQL statement')} that could not be understood.")
     for names, side in ((context.added, "candidate"), (context.removed, "base")):
-        lines += [f"Only in the {side}, so not compared: {_listed(names)}."] if names else []
+        if names:
+            lines.append(f"Only in the {side}, so not compared: {_listed(names)}.")
     if not results["differing"].any() and any(edits(comparison, name) for name in context.setups):
         lines.append("The sides are written differently, but no timeline moved. Does a scenario use what was edited?")
     if not results["paired"].all():
@@ -184,13 +199,13 @@ def warnings(comparison: Comparison) -> list[str]:
     return lines + context.notes
 
 
-def assumptions(comparison: Comparison) -> list[str]:
+def assumptions(comparison: ComparisonData) -> list[str]:
     """The notes of the scenarios themselves, each once."""
     sides = (side for setup in comparison.context.setups.values() for side in setup.values())
     return list(dict.fromkeys(note for side in sides for note in side["notes"]))
 
 
-def _level(row: Row, side: str) -> str:
+def _mean(row: Row, side: str) -> str:
     return f"{row[side]:.1%}" if is_rate(row["metric"]) else f"{row[side]:,.1f}"
 
 
@@ -199,6 +214,7 @@ def _listed(names: list[str]) -> str:
 
 
 def _leaves(node: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    """Each value in a scenario, by its dotted key."""
     if isinstance(node, list) and any(isinstance(item, Mapping) for item in node):
         node = dict(enumerate(node))
     if isinstance(node, Mapping):

@@ -2,77 +2,88 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
-
 from rich.console import Console
 from rich.text import Text
 
 from ..common.summary import Table
 from ..common.terminal import print_notes, print_table
 from ..common.text import counted, plain, shortened, title
+from .data import AuditData, Check, LogComparison, LoggedAttack, LoggedPet, OutcomeTotals
 
 _MOST_PETS = 20
 _MOST_TARGETS = 3
 _DIGITS = {"damage": 1, "%": 1, "s": 3, "per minute": 2}
 
 
-def print_audit(audit: Mapping[str, Any], console: Console) -> None:
-    pets = audit["pets"]
-    console.print(Text(f"{plain(audit['log'])}: {counted(audit['lines'], 'line')}, {counted(len(pets), 'pet')}"))
+def heading(audit: AuditData) -> str:
+    return f"{plain(audit['log'])}: {counted(audit['lines'], 'line')}, {counted(len(audit['pets']), 'pet')}"
+
+
+def print_audit(audit: AuditData, console: Console) -> None:
+    console.print(Text(heading(audit)))
     if garbled := audit["garbled_lines"]:
-        places = ", ".join(f"{line:,}" for line in audit["first_garbled"]) + " …" * (
-            garbled > len(audit["first_garbled"])
-        )
+        places = ", ".join(f"{line:,}" for line in audit["first_garbled"])
+        if garbled > len(audit["first_garbled"]):
+            places += " …"
         console.print(Text(f"Skipped {counted(garbled, 'cut or garbled line')}, at {places}", "yellow"))
-    comparison = audit.get("comparison")
-    for pet in [pet for pet in pets if pet["guid"] == comparison["pet"]][:1] if comparison else pets[:_MOST_PETS]:
-        _print_pet(pet, console)
-    if comparison:
+    pets = audit["pets"]
+    if comparison := audit.get("comparison"):
+        _print_pet(next(pet for pet in pets if pet["guid"] == comparison["pet"]), console)
         _print_comparison(comparison, console)
-    elif len(pets) > _MOST_PETS:
+        return
+    for pet in pets[:_MOST_PETS]:
+        _print_pet(pet, console)
+    if len(pets) > _MOST_PETS:
         console.print(Text(f"\nAnd {len(pets) - _MOST_PETS:,} more: name one with --pet, or use --json."))
     elif not pets:
         console.print(Text("No player's pet dealt damage in it."))
 
 
-def _print_pet(pet: Mapping[str, Any], console: Console) -> None:
+def _print_pet(pet: LoggedPet, console: Console) -> None:
     owner = f", summoned by {pet['owner']}" if pet["owner"] else ""
     console.print()
     console.print(Text(plain(f"{pet['name']} ({pet['guid']}{owner}): {pet['damage']:,} damage"), "bold"))
-    rows = [
-        [
-            "" if position else _label(attack),
-            name + (f" ({outcome['blocked']:,} blocked)" if outcome["blocked"] and name != "block" else ""),
-            f"{outcome['count']:,}",
-            "" if name == "tick" else f"{outcome['count'] / attack['attacks']:.1%}",
-            *_amounts(outcome),
-        ]
-        for attack in pet["attacks"]
-        for position, (name, outcome) in enumerate(attack["outcomes"].items())
-    ]
+    rows = [row for attack in pet["attacks"] for row in _outcome_rows(attack)]
     print_table(Table(["Attack", "Outcome", "Count", "Share", "Total", "Mean", "Range"], rows), console)
-    rates = [f"{_label(a)} {a['per_minute']:.1f} a minute" for a in pet["attacks"] if a["per_minute"] and a["spell_id"]]
-    swing = [f"a swing every {pet['swing_interval_s']:.3f} s"] if pet["swing_interval_s"] else []
-    targets = [f"{name} {count:,}" for name, count in pet["targets"].items()]
-    more = [f"{len(targets) - _MOST_TARGETS} more"] if len(targets) > _MOST_TARGETS else []
-    facts = {
-        f"In {pet['active_s']:,.0f} s of attacking": [*swing, *rates],
-        "Casts": [f"{each['name']} {each['count']:,}" for each in pet["casts"]],
-        "Gains": [f"{each['name']} {each['count']:,} for {each['total']:,}" for each in pet["gains"]],
-        "Attacks by target": [*targets[:_MOST_TARGETS], *more],
-    }
     console.print()
-    for label, items in facts.items():
+    for label, items in _facts(pet).items():
         if items:
             console.print(Text(plain(f"{label}: {shortened(', '.join(items), 600)}")))
 
 
-def _label(attack: Mapping[str, Any]) -> str:
+def _outcome_rows(attack: LoggedAttack) -> list[list[str]]:
+    """A row for each outcome of an attack. Only the first names the attack."""
+    rows: list[list[str]] = []
+    for name, outcome in attack["outcomes"].items():
+        blocked = f" ({outcome['blocked']:,} blocked)" if outcome["blocked"] and name != "block" else ""
+        share = "" if name == "tick" else f"{outcome['count'] / attack['attacks']:.1%}"
+        label = "" if rows else _label(attack)
+        rows.append([label, name + blocked, f"{outcome['count']:,}", share, *_amounts(outcome)])
+    return rows
+
+
+def _facts(pet: LoggedPet) -> dict[str, list[str]]:
+    """The lines under a pet's table, each as its label and its items."""
+    rates = [f"a swing every {pet['swing_interval_s']:.3f} s"] if pet["swing_interval_s"] else []
+    for attack in pet["attacks"]:
+        if attack["per_minute"] and attack["spell_id"]:
+            rates.append(f"{_label(attack)} {attack['per_minute']:.1f} a minute")
+    targets = [f"{name} {count:,}" for name, count in pet["targets"].items()]
+    if len(targets) > _MOST_TARGETS:
+        targets[_MOST_TARGETS:] = [f"{len(targets) - _MOST_TARGETS} more"]
+    return {
+        f"In {pet['active_s']:,.0f} s of attacking": rates,
+        "Casts": [f"{each['name']} {each['count']:,}" for each in pet["casts"]],
+        "Gains": [f"{each['name']} {each['count']:,} for {each['total']:,}" for each in pet["gains"]],
+        "Attacks by target": targets,
+    }
+
+
+def _label(attack: LoggedAttack) -> str:
     return shortened(attack["name"], 30) + (f" ({attack['spell_id']})" if attack["spell_id"] else "")
 
 
-def _amounts(outcome: Mapping[str, Any]) -> list[str]:
+def _amounts(outcome: OutcomeTotals) -> list[str]:
     if not outcome["total"]:
         return ["", "", ""]
     return [
@@ -82,7 +93,7 @@ def _amounts(outcome: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def check_name(check: Mapping[str, Any]) -> str:
+def check_name(check: Check) -> str:
     return f"{title(check['attack'])} {check['figure'].replace('_', ' ')}"
 
 
@@ -90,23 +101,24 @@ def amount(value: float, unit: str) -> str:
     return f"{value:,.{_DIGITS[unit]}f}" + {"%": "%", "s": " s"}.get(unit, "")
 
 
-def _sample(check: Mapping[str, Any]) -> str:
+def _sample(check: Check) -> str:
     """What a figure was taken from. A rate is among all of the pet's attacks."""
     attempt = "swing" if check["attack"] == "melee" else "use"
     nouns = {"damage": check["figure"].partition("_")[0], "%": attempt, "s": "gap", "per minute": "attack"}
     return counted(check["count"], nouns[check["unit"]])
 
 
-def _print_comparison(comparison: Mapping[str, Any], console: Console) -> None:
+def _print_comparison(comparison: LogComparison, console: Console) -> None:
     console.print()
     console.print(Text(plain(f"Beside {comparison['scenario']}"), "bold"))
     rows = [
         [
             check_name(check),
             _sample(check),
-            *(amount(check[key], check["unit"]) for key in ("log", "model")),
-            " to ".join(amount(check[key], check["unit"]) for key in ("low", "high")),
-            check["verdict"].replace("off", "OFF"),
+            amount(check["log"], check["unit"]),
+            amount(check["model"], check["unit"]),
+            f"{amount(check['low'], check['unit'])} to {amount(check['high'], check['unit'])}",
+            "OFF" if check["verdict"] == "off" else check["verdict"],
         ]
         for check in comparison["checks"]
     ]

@@ -23,6 +23,7 @@ class StandIn:
         self.mishaps = []  # (pattern of a request, function of its proper handler), each used once
         self._server = HTTPServer(("127.0.0.1", 0), self._handler())
         self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.repo_url = f"{self.url}/api/v3/repos/guild/core"
         self.environment = {
             "GITHUB_API_URL": f"{self.url}/api/v3",
             "GITHUB_SERVER_URL": self.url,
@@ -42,7 +43,8 @@ class StandIn:
 
     def add_comment(self, body, user):
         number = max((comment["id"] for comment in self.comments), default=0) + 1
-        self.comments.append({"id": number, "body": body, "user": user, "html_url": f"{self.url}/comment/{number}"})
+        addresses = {"url": f"{self.repo_url}/issues/comments/{number}", "html_url": f"{self.url}/comment/{number}"}
+        self.comments.append({"id": number, "body": body, "user": user, **addresses})
         return self.comments[-1]
 
     def store(self, content):
@@ -69,7 +71,7 @@ class StandIn:
         path, query = urlsplit(target).path, parse_qs(urlsplit(target).query)
         if not headers.get("User-Agent"):
             return 403, {"message": "Please make sure your request has a User-Agent header"}, {}
-        if headers.get("Authorization") != f"Bearer {TOKEN}":
+        if headers.get("Authorization") not in (f"Bearer {TOKEN}", f"token {TOKEN}"):
             return 401, {"message": "Bad credentials"}, {}
         if path == "/api/v3/user":
             return FORBIDDEN if self.user is BOT else (200, self.user, {})
@@ -107,8 +109,10 @@ class StandIn:
                 return 422, {"message": "Reference already exists"}, {}
             self.refs[body["ref"]] = body["sha"]
             return 201, {"ref": body["ref"]}, {}
-        if method == "GET" and (sha := self.refs.get(path.replace("ref/", "refs/", 1))):
-            return 200, {"object": {"sha": sha}}, {}
+        if method == "GET" and (sha := path.removeprefix("commits/")) in self.objects:
+            return 200, {"sha": sha}, {}
+        if method == "GET" and (ref := path.replace("ref/", "refs/", 1)) in self.refs:
+            return 200, {"ref": ref, "url": f"{self.repo_url}/git/{ref}", "object": {"sha": self.refs[ref]}}, {}
         if method == "PATCH" and path in self.refs:
             if self.refs[path] not in self.objects[body["sha"]]["parents"] and not body.get("force"):
                 return 422, {"message": "Update is not a fast forward"}, {}

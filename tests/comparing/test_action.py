@@ -60,6 +60,7 @@ def action(repo, github, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_a_failed_gate_still_gets_its_comment_and_plot(action, repo, github):
     stale = repo.commit({"my pets/cat.toml": CAT + "level = 70"})
     repo.commit({"my pets/cat.toml": CAT})
@@ -71,6 +72,7 @@ def test_a_failed_gate_still_gets_its_comment_and_plot(action, repo, github):
     assert github.image_in(comment["body"]) == Path(outputs["folder"], "comparison.png").read_bytes()
 
 
+@pytest.mark.slow
 def test_the_patches_that_a_pull_request_adds_are_applied_in_order(action, repo, github):
     update = "UPDATE pet_levelstats SET str = {} WHERE creature_entry = 1 AND level = 80"
     base = repo.commit({"sql/0.sql": "ALTER TABLE pet_levelstats ADD old INT;"})
@@ -81,16 +83,22 @@ def test_the_patches_that_a_pull_request_adds_are_applied_in_order(action, repo,
     assert [statement["status"] for statement in statements] == ["applied", "applied"]
 
 
+@pytest.mark.slow
 def test_a_pull_request_without_patches_gets_no_comment(action, repo, github):
     base = repo.commit({})
     repo.commit({"README.md": "Hello"})
     assert action(base, patches="sql") == (0, {"changed": "false"}) and not github.requests
 
 
+@pytest.mark.slow
 def test_bad_input_fails_the_job(action, repo, github):
     base = repo.commit({"cat.toml": CAT})
     repo.commit({"cat.toml": CAT + "level = 99"})
     assert action(base, scenarios="cat.toml") == (2, {}) and not github.requests
+
+
+def test_the_extras_that_it_needs_are_installed():
+    assert ".[github,sql]" in ACTION["runs"]["steps"][1]["run"]
 
 
 def test_no_input_is_pasted_into_a_script():

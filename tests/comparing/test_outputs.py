@@ -30,6 +30,7 @@ def test_a_stored_comparison_comes_back_whole(comparison, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_only_the_same_comparison_is_written_over(cli, tmp_path):
     same = "compare", "cat", "--timelines", 20, "--out", tmp_path
     assert cli(*same)[0] == cli(*same)[0] == 0
@@ -84,6 +85,7 @@ def test_punctuation_stays_outside_code(text, expected):
     assert markdown.prose(text) == expected
 
 
+@pytest.mark.slow
 def test_a_huge_comparison_fits_a_comment_and_keeps_the_largest_change(comparison):
     names = [f"{'猫<' * 100}{number}" for number in range(599)] + ["largest"]
     results = pd.concat([comparison.results] * 600, ignore_index=True).assign(scenario=names, delta_pct=range(600))

@@ -31,6 +31,7 @@ def assert_same(patched, by_hand):
 
 
 @pytest.mark.parametrize("strength", [250, 331])
+@pytest.mark.slow
 def test_a_classic_scenario_starts_from_the_servers_value(cli, patch, tmp_path, strength):
     options = "--patch", patch(STRENGTH.format(strength)), "--timelines", 50, "--out", tmp_path / "out"
     status, out, _ = cli("compare", "bm-raid", *options, "--fail-on", "higher")
@@ -103,6 +104,7 @@ def test_a_rotations_pet_feels_its_own_abilities_alone(patch):
     assert (moved("cat"), moved("wolf")) == (["cat.claw"], [])
 
 
+@pytest.mark.slow
 def test_a_patch_reaches_a_summon_that_shares_its_name_with_an_ability(patch):
     priest = {"spec": "priest/discipline"}
     comparison = petbalance.compare(priest, patch=patch("UPDATE pet_levelstats SET str = 900"), timelines=10)

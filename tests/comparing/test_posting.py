@@ -1,13 +1,20 @@
+import sys
+import threading
 import time
 
 import pytest
-from comparing.github_stand_in import BOT
+from comparing.github_stand_in import BOT, StandIn
+from helpers import GAME
 
 import petbalance
+from petbalance.jobs.compare.comment import Request, plan
+from petbalance.runtime.job import Cancelled, Context, execute
 
 MARKER = "<!-- petbalance:compare -->"
 PERSON = {"login": "reviewer", "type": "User"}
 BAD_GATEWAY = 502, b"<html>Bad gateway</html>", {}
+
+pytestmark = pytest.mark.slow  # Each needs two drawn comparisons, and a server.
 
 
 @pytest.fixture(scope="module")
@@ -110,15 +117,23 @@ def test_rate_limits_are_waited_out(post, github, waits):
         ("POST .*comments", lambda _: (403, {"message": "You have exceeded a secondary rate limit"}, {})),
     ]
     assert post()[0] == 0 and github.image_in(github.comments[0]["body"])
-    assert waits[0] == 3 and 20 < waits[1] <= 40 and waits[2:] == [60]
+    assert waits[0] == 3 and 20 < waits[1] <= 41 and waits[2:] == [60]
 
 
-def test_a_long_rate_limit_or_an_outage_falls_back(post, github, waits):
-    github.mishaps = [("GET .*comments", lambda _: (403, {"message": "Wait"}, {"Retry-After": "3000"}))]
-    assert post()[0] == 0 and not waits
+def test_no_rate_limit_is_waited_for_longer_than_a_minute(post, github, waits):
+    spent = {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": str(int(time.time()) + 3000)}
+    github.mishaps = [("GET .*comments", lambda _: (403, {"message": "API rate limit exceeded"}, spent))]
+    status, _, errors = post()
+    assert status == 0 and "Try again later" in errors and not waits
+    github.mishaps = [("GET .*comments", lambda _: (403, {"message": "Wait"}, {"Retry-After": "3000"}))] * 4
+    status, _, errors = post()
+    assert status == 0 and "Try again later" in errors and waits == [60, 60, 60]
+
+
+def test_an_outage_falls_back_to_the_job_summary(post, github, waits):
     github.mishaps = [("GET .*comments", lambda _: BAD_GATEWAY)] * 4
     status, _, errors = post()
-    assert status == 0 and "502" in errors and waits == [1, 2, 4] and not github.comments
+    assert status == 0 and "502" in errors and waits == [2, 4] and not github.comments
     assert github.image_in(github.summary.read_text())
 
 
@@ -146,6 +161,43 @@ def test_a_plot_pushed_meanwhile_by_another_run_is_kept(post, github, earlier_po
 
 
 def test_the_token_stays_within_the_api(post, github):
-    github.mishaps = [("GET .*comments", lambda _: (200, [], {"Link": f'<{github.url}/elsewhere>; rel="next"'}))]
+    link = {"Link": f'<{github.url}/elsewhere>; rel="next"'}
+    github.mishaps = [("GET .*comments", lambda _: (200, [github.add_comment("chatter", PERSON)], link))]
     assert "outside the API" in post()[2]
     assert not any("elsewhere" in request for request in github.requests)
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+@pytest.mark.parametrize("status", [200, 301, 302])
+def test_the_token_follows_no_link_or_redirect_to_another_server(post, github, tmp_path, host, status):
+    with StandIn(tmp_path / "unused.md") as other:
+        address = f"{other.repo_url}/issues/7/comments?page=2".replace("127.0.0.1", host)
+        headers = {"Link": f'<{address}>; rel="next"'} if status == 200 else {"Location": address}
+        github.mishaps = [("GET .*comments", lambda _: (status, [github.add_comment("chatter", PERSON)], headers))]
+        errors = post()[2]
+    assert not github.mishaps and not other.requests
+    assert status != 200 or "outside the API" in errors
+
+
+def test_python_posts_too_and_warns_of_what_it_could_not_do(github, folders):
+    assert petbalance.comment(folders[0], pull_request=7, key="raid") == github.comments[0]["html_url"]
+    assert github.comments[0]["body"].startswith("<!-- petbalance:raid -->")
+    github.may_write = {"git"}
+    with pytest.warns(UserWarning, match="pull-requests: write"):
+        assert petbalance.comment(folders[0], pull_request=7) is None
+    with pytest.raises(petbalance.ScenarioError, match="pull_request"):
+        petbalance.comment(folders[0], pull_request=0)
+
+
+def test_a_cancelled_job_posts_no_comment(github, folders):
+    request = Request(folder=folders[0], pull_request=7, environment=github.environment)
+    cancel = threading.Event()
+    with pytest.raises(Cancelled):
+        execute(plan(request, GAME), Context(on_progress=lambda _: cancel.set(), cancel=cancel))
+    assert not github.requests
+
+
+def test_a_missing_extra_is_named_and_the_summary_is_still_written(post, github, monkeypatch):
+    monkeypatch.setitem(sys.modules, "github", None)
+    status, _, errors = post()
+    assert status == 2 and "petbalance[github]" in errors and "higher" in github.summary.read_text()

@@ -19,6 +19,7 @@ def verdicts(*sides, **options):
     return dict(zip(results["scenario"], results["verdict"], strict=True))
 
 
+@pytest.mark.slow
 def test_a_commit_gives_the_comment_and_the_plot_with_one_command(cli, repo):
     repo.commit({"pets/cat.toml": CAT, "pets/low/wolf.json": '{"pet": {"level": 20}}', "pets/notes.md": "?"})
     repo.commit({"pets/cat.toml": CAT + BUFF})
@@ -29,6 +30,7 @@ def test_a_commit_gives_the_comment_and_the_plot_with_one_command(cli, repo):
     assert repo.git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_an_sql_patch_does_too(cli, repo):
     repo.commit({"buff.sql": STRENGTH + "DELETE FROM creature WHERE id = 1;\nALTER TABLE pet_levelstats ADD x INT;"})
     status, out, _ = cli("compare", "--patch", "buff.sql", "--timelines", 50, "--out", "out")
@@ -116,6 +118,7 @@ def test_a_baseline_catches_a_change_to_the_engine(cli, repo, monkeypatch):
     assert cli("compare", "stored", "pets", "--fail-on", "changed")[0] == 1
 
 
+@pytest.mark.slow
 def test_an_arena_config_goes_through_the_same_comparison(tmp_path):
     duel = {"team1": ["Warrior"], "team2": ["Priest"], "matches": 30, "random_seed": 5}
     assert verdicts("felhunter-vs-cat", timelines=10) == {"felhunter-vs-cat": "identical"}

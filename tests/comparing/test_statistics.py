@@ -27,6 +27,7 @@ def test_a_scenario_against_itself_differs_by_exactly_nothing():
     assert not comparison.abilities[["delta_dps", *FACTORS]].to_numpy().any()
 
 
+@pytest.mark.slow
 def test_false_alarms_stay_at_the_stated_rate_with_independent_seeds():
     rows = [
         petbalance.compare(
@@ -62,6 +63,7 @@ def test_intervals_cover_the_truth_95_times_in_100(prefix):
     assert_rate(sum(not row[f"{prefix}low_pct"] < truth < row[f"{prefix}high_pct"] for row in rows), 400, 0.05)
 
 
+@pytest.mark.slow
 def test_many_scenarios_raise_no_more_false_alarms_than_one():
     trials = [verdicts(*pairs, threshold=0) for pairs in np.random.default_rng(2).normal(100, 5, (200, 10, 2, 40))]
     assert_rate(sum(any(row["changed"] for row in rows) for rows in trials), 200, 0.05)

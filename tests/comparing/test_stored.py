@@ -16,6 +16,7 @@ FEW = "--timelines", 30
         (petbalance.rotation, {"spec": "priest/holy", "timelines": 4}, {"level": 70}, "rotation.parquet"),
     ],
 )
+@pytest.mark.slow
 def test_an_arenas_or_a_rotations_result_is_a_side(tmp_path, play, scenario, change, file):
     result = play(scenario)
     folder = result.save(tmp_path / "one")
@@ -46,6 +47,7 @@ def test_an_arenas_or_a_rotations_result_is_a_side(tmp_path, play, scenario, cha
     ],
     ids=lambda value: value[0] if isinstance(value, tuple) else "",
 )
+@pytest.mark.slow
 def test_what_is_not_a_side_is_named(cli, tmp_path, monkeypatch, command, what, loads):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "grid.toml").write_text('[sweep]\ntimelines = 30\ngrid = { "target.armor" = [0, 1] }')

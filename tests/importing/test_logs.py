@@ -1,15 +1,17 @@
 import json
 import re
+import threading
 from pathlib import Path
 
 import pytest
-from helpers import load
+from helpers import GAME, load
 from typer.testing import CliRunner
 
 import petbalance
 from petbalance.cli.commands import app
 from petbalance.jobs.log_audit import figures, log_check
-from petbalance.jobs.log_audit.job import audit
+from petbalance.jobs.log_audit.job import Request, plan
+from petbalance.runtime.job import Cancelled, Context, execute
 from petbalance.scenarios.importers.logs.pets import read_log
 from petbalance.scenarios.inputs.errors import ScenarioError
 
@@ -36,6 +38,10 @@ def logged(tmp_path):
     return write
 
 
+def audit(*arguments, **options):
+    return petbalance.audit_log(*arguments, **options).to_dict()
+
+
 def counts(pet):
     return {
         (attack["spell_id"], name): (outcome["count"], outcome["total"], outcome["low"], outcome["high"])
@@ -46,7 +52,7 @@ def counts(pet):
 
 @needs_real_logs
 def test_the_real_wolf():
-    report = audit(read_log(REAL / "wotlk335_wolf_bite_keleseth.txt"))
+    report = audit(REAL / "wotlk335_wolf_bite_keleseth.txt")
     (wolf,) = report["pets"]
     assert (wolf["guid"], report["garbled_lines"]) == ("0xF1400653F7000001", 0)
     assert counts(wolf) == {
@@ -62,7 +68,7 @@ def test_the_real_wolf():
 
 @needs_real_logs
 def test_the_real_ghoul():
-    report = audit(read_log(REAL / "classic341_advanced_ghoul_arena.txt"))
+    report = audit(REAL / "classic341_advanced_ghoul_arena.txt")
     assert report["garbled_lines"] == 0
     assert {key: value[:2] for key, value in counts(report["pets"][0]).items()} == {
         (0, "hit"): (16, 3272),
@@ -70,6 +76,52 @@ def test_the_real_ghoul():
         (47468, "hit"): (6, 1673),
         (47468, "dodge"): (1, 0),
         (47481, "hit"): (1, 16),
+    }
+
+
+def test_a_wolf_of_our_own_in_3_3_5(logged):
+    hunter = '0x0000000000000003,"Anna",0x511'
+    bite = f'{PET},{BOSS},52474,"Bite",0x1'
+    events = [
+        f"SPELL_CAST_SUCCESS,{bite}",
+        f"SPELL_DAMAGE,{bite},530,0,1,0,0,0,nil,nil,nil",
+        f'SPELL_ENERGIZE,{hunter},{PET},34952,"Go for the Throat",0x1,25,2',
+        f"SWING_DAMAGE,{PET},{BOSS},310,0,1,0,0,0,nil,1,nil",
+        f'RANGE_DAMAGE,{hunter},{BOSS},75,"Auto Shot",0x1,2000,0,1,0,0,0,1,nil,nil',
+        f"SPELL_CAST_SUCCESS,{bite}",
+        f"SPELL_DAMAGE,{bite},610,0,1,0,0,0,nil,nil,nil",
+        f'SPELL_ENERGIZE,{hunter},{PET},34952,"Go for the Throat",0x1,25,2',
+        f"SWING_DAMAGE,{PET},{BOSS},820,0,1,0,0,0,1,nil,nil",
+    ]
+    report = audit(logged([f"4/14 11:52:3{second}.000  {event}" for second, event in enumerate(events)]))
+    (wolf,) = report["pets"]
+    assert report["garbled_lines"] == 0
+    assert counts(wolf) == {
+        (52474, "hit"): (2, 1140, 530, 610),
+        (0, "glance"): (1, 310, 310, 310),
+        (0, "crit"): (1, 820, 820, 820),
+    }
+    assert wolf["casts"] == [{"spell_id": 52474, "name": "Bite", "count": 2}]
+    assert wolf["gains"] == [{"spell_id": 34952, "name": "Go for the Throat", "count": 2, "total": 50}]
+
+
+def test_a_ghoul_of_our_own_in_wrath_classic(logged):
+    units = 'Pet-0-1-2-3-26125-0100864ED5,"Gnaw",0x1112,0x0,Player-1-0000000A,"Mage-Realm",0x548,0x0'
+    advanced = "Player-1-0000000A,0000000000000000,99,100,0,0,0,-1,0,0,0,6265.07,246.45,0,5.2516,80"
+    events = [
+        f"SWING_DAMAGE,{units},{advanced},200,260,-1,1,0,0,0,nil,nil,nil",
+        f"SWING_MISSED,{units},ABSORB,nil,190,250",
+        f'SPELL_ABSORBED,{units},Player-1-0000000A,"Mage-Realm",0x548,0x0,43039,"Ice Barrier",0x10,190,250',
+        f'SPELL_DAMAGE,{units},47468,"Claw",0x1,{advanced},280,350,-1,1,0,0,0,nil,nil,nil',
+        f'SPELL_MISSED,{units},47468,"Claw",0x1,DODGE,nil',
+    ]
+    report = audit(logged([f"2/14 20:00:0{second}.000  {event}" for second, event in enumerate(events)]))
+    assert report["garbled_lines"] == 0
+    assert {key: value[:2] for key, value in counts(report["pets"][0]).items()} == {
+        (0, "hit"): (1, 200),
+        (0, "absorb"): (1, 0),
+        (47468, "hit"): (1, 280),
+        (47468, "dodge"): (1, 0),
     }
 
 
@@ -87,7 +139,7 @@ def test_damage_at_the_start_spoils_no_other_line(tmp_path, zeros, cut):
     [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", " \r\n\r\n"), ("utf-16-le", "\n"), ("utf-16-be", "\r\n")],
 )
 def test_one_pet_across_summonings(logged, encoding, ending):
-    report = audit(read_log(logged(SAMPLE, encoding, ending)))
+    report = audit(logged(SAMPLE, encoding, ending))
     (pet,) = report["pets"]
     assert (pet["name"], report["garbled_lines"]) == ("Rex, [b]", 0)
     assert counts(pet) == {
@@ -106,7 +158,7 @@ def test_wrath_classic_lines_across_midnight(logged, block):
         f"2/14 23:59:59.500  SWING_DAMAGE_LANDED,{units}{block},139,386,-1,1,0,0,0,nil,1,nil",
         f"2/15/2024 00:00:01.000-5  SWING_DAMAGE,{units}{block},300,386,-1,1,0,0,0,1,nil,nil",
     ]
-    report = audit(read_log(logged(lines)))
+    report = audit(logged(lines))
     assert counts(report["pets"][0]) == {(0, "glance"): (1, 139, 139, 139), (0, "crit"): (1, 300, 300, 300)}
     assert (report["pets"][0]["swing_interval_s"], report["garbled_lines"]) == (1.5, 0)
 
@@ -151,9 +203,10 @@ def fewer_fights(monkeypatch):
 
 @pytest.fixture
 def compared(logged):
-    return lambda lines: audit(read_log(logged(lines)), load("cat"))["comparison"]
+    return lambda lines: audit(logged(lines), "cat")["comparison"]
 
 
+@pytest.mark.slow
 def test_a_short_log_asks_for_as_many_swings_as_settle_it(compared):
     short = compared(fought(1)[:90])
     assert short["verdict"] == "too few swings"
@@ -171,12 +224,14 @@ def test_a_short_log_asks_for_as_many_swings_as_settle_it(compared):
         ("pet.position=front", ("melee", "parry_share")),
     ],
 )
+@pytest.mark.slow
 def test_the_switch_that_was_planted_is_found(compared, setting, figure):
     result = compared(fought(6, **dict([setting.split("=")])))
     check = next(each for each in result["checks"] if (each["attack"], each["figure"]) == figure)
     assert (result["verdict"], check["verdict"], result["explained_by"][0]) == ("off", "off", setting)
 
 
+@pytest.mark.slow
 def test_a_wrong_number_is_not_blamed_on_a_switch(compared):
     result = compared(fought(6, **{"tuning.rake.tick_ap_coefficient": 0.05}))
     assert (result["explained_by"], result["findings"]) == ([], ["No switch explains: Rake tick damage."])
@@ -190,18 +245,20 @@ def test_notes_name_what_the_scenario_gets_wrong(logged):
         ),
         f'4/14 11:52:30.500  SPELL_DAMAGE,{PET},{BOSS},52471,"Claw",0x1,170,0,1,0,0,0,nil,nil,nil',
     ]
-    notes = audit(read_log(logged(lines)), load("cat", {"pet.buffs": ["improved_battle_shout"]}))["comparison"]["notes"]
+    notes = audit(logged(lines), "cat", overrides={"pet.buffs": ["improved_battle_shout"]})["comparison"]["notes"]
     assert "Claw (52471) is of another rank" in notes[0] and notes[1].endswith("lacks: Kings.")
 
 
+@pytest.mark.slow
 def test_false_alarms_on_stretches_of_the_models_own_fights(logged, monkeypatch):
-    model = figures.simulated(load("cat"))
-    monkeypatch.setattr(log_check, "simulated", lambda setup: model)
-    monkeypatch.setattr(log_check, "_suspects", lambda setup, seen: [])
+    model = figures.simulated(load("cat"), Context())
+    monkeypatch.setattr(log_check, "simulated", lambda setup, context: model)
+    monkeypatch.setattr(log_check, "_variants", lambda setup, logged, context: [])
     monkeypatch.setattr(log_check, "_attacks_needed", lambda checks, model: 0)
-    lines, setup, trials = fought(30), load("cat"), 60
+    lines = fought(30)
+    trials = 60
     stretches = (lines[start : start + 130] for start in range(0, 137 * trials, 137))
-    alarms = sum(audit(read_log(logged(each)), setup)["comparison"]["verdict"] == "off" for each in stretches)
+    alarms = sum(audit(logged(each), "cat")["comparison"]["verdict"] == "off" for each in stretches)
     assert alarms <= trials * 0.05 + 2 * (trials * 0.05 * 0.95) ** 0.5
 
 
@@ -212,6 +269,7 @@ def test_each_figure_says_what_it_was_counted_from(cli, logged):
         assert re.search(rf"{figure} +\d+ {noun} ", out)
 
 
+@pytest.mark.slow
 def test_the_command(logged):
     path, runner = str(logged([*SAMPLE, SWING[:60]])), CliRunner()
     shown = runner.invoke(app, ["audit-log", path])
@@ -220,3 +278,31 @@ def test_the_command(logged):
     assert (gated.exit_code, json.loads(gated.stdout)["comparison"]["verdict"]) == (1, "off")
     assert "no pet that attacks like a Wolf" in str(runner.invoke(app, ["audit-log", path, "wolf"]).exception)
     assert "no damage by 'Fido'" in str(runner.invoke(app, ["audit-log", path, "--pet", "Fido"]).exception)
+
+
+@pytest.mark.slow
+def test_python_gives_what_the_command_prints(cli, logged):
+    path = logged(SAMPLE[:1])
+    result = petbalance.audit_log(path, "cat", pet="rex, [b]", seed=3, overrides={"pet.level": 70})
+    out = cli("audit-log", path, "cat", "--pet", "rex, [b]", "--seed", 3, "--set", "pet.level=70", "--json")[1]
+    assert result.to_dict() == json.loads(out) and result.verdict == json.loads(out)["comparison"]["verdict"]
+    assert petbalance.audit_log(path).verdict is None and "1 line, 1 pet" in repr(result)
+    with pytest.raises(ScenarioError, match="needs a scenario"):
+        petbalance.audit_log(path, overrides={"pet.level": 70})
+
+
+@pytest.mark.parametrize("unit", ["MB", "settings"])
+def test_an_audit_reports_progress_and_can_be_cancelled(logged, monkeypatch, unit):
+    monkeypatch.setattr("petbalance.scenarios.importers.logs.lines._LINES_PER_REPORT", 10)
+    cancel = threading.Event()
+    reports = []
+
+    def on_progress(progress):
+        reports.append(progress)
+        if progress.unit == unit:
+            cancel.set()
+
+    job = plan(Request(log=logged([SWING.replace(",400,", ",9000,")] * 50), scenario="cat"), GAME)
+    with pytest.raises(Cancelled):
+        execute(job, Context(on_progress=on_progress, cancel=cancel))
+    assert reports[-1].unit == unit and reports[-1].done < reports[-1].total

@@ -1,7 +1,9 @@
 import pytest
-from helpers import load
+from helpers import GAME, load
 
-from petbalance.jobs.compare.sql_patch import read_patch, write_patch
+from petbalance.scenarios.importers.sql.coverage import covering
+from petbalance.scenarios.importers.sql.patch import read_patch
+from petbalance.scenarios.importers.sql.writing import as_sql
 from petbalance.scenarios.inputs.errors import ScenarioError
 from petbalance.scenarios.pets.setup import resolve
 
@@ -17,7 +19,7 @@ DROP_CLAW = "DELETE FROM spell_bonus_data WHERE entry = 52472;"
 def patch(tmp_path):
     def read(text, encoding="utf-8"):
         (tmp_path / "patch.sql").write_bytes(text.encode(encoding))
-        return read_patch(tmp_path / "patch.sql")
+        return read_patch(tmp_path / "patch.sql", GAME)
 
     return read
 
@@ -117,11 +119,13 @@ def test_what_changes_nothing_says_why(patch, text, status, why):
 
 
 def test_scenarios_use_the_ranks_and_levels_touched(patch):
-    documents = patch("UPDATE spell_bonus_data SET ap_bonus = 0.1 WHERE entry IN (59883, 59886)").scenarios()
+    documents = covering(
+        patch("UPDATE spell_bonus_data SET ap_bonus = 0.1 WHERE entry IN (59883, 59886)").concerned, GAME
+    )
     assert [document.name for document in documents] == ["cat-80", "cat-47"]
     assert [resolve(document).pet.attacks["rake"].spell.rank for document in documents] == [6, 3]
     everything = patch("UPDATE pet_levelstats SET str = str + 10, min_dmg = ROUND(min_dmg * 1.5)")
-    documents = everything.scenarios()
+    documents = covering(everything.concerned, GAME)
     assert {"cat-20", "cat-40", "cat-60", "cat-80", "wolf-80"} <= {document.name for document in documents}
     for document in documents[::7]:
         before, after = (resolve(document, each).pet.stats.base for each in ({}, everything.overrides))
@@ -130,10 +134,10 @@ def test_scenarios_use_the_ranks_and_levels_touched(patch):
 
 def test_a_written_patch_reads_back(patch):
     tuning = {CLAW: 0.0812, STRENGTH: 331}
-    result = patch(write_patch(tuning | {"tuning.rake.tick_ap_coefficient": 0.02}, {}))
+    result = patch(as_sql(tuning | {"tuning.rake.tick_ap_coefficient": 0.02}, {}, GAME))
     assert result.overrides == tuning | {f"tuning.rake.rank_{rank}.tick_ap_coefficient": 0.02 for rank in range(1, 7)}
     assert {statement.status for statement in result.statements} == {"applied"}
-    assert "`str` = 331 WHERE" in write_patch({"hunter_pet.level_80.strength": 330.6}, {})
+    assert "`str` = 331 WHERE" in as_sql({"hunter_pet.level_80.strength": 330.6}, {}, GAME)
 
 
 @pytest.mark.parametrize(
@@ -142,7 +146,7 @@ def test_a_written_patch_reads_back(patch):
 )
 def test_keys_that_sql_cannot_hold(key):
     with pytest.raises(ScenarioError, match="cannot be written as SQL"):
-        write_patch({key: 100}, {})
+        as_sql({key: 100}, {}, GAME)
 
 
 def test_endless_work_is_refused(patch, monkeypatch):
@@ -168,13 +172,18 @@ def test_a_summons_weapon_comes_from_the_table(patch):
     result = patch("UPDATE pet_levelstats SET dmg_min = ROUND(min_dmg * 1.5) WHERE level = 80")
     # The Succubus' 350 becomes 525, above her maximum of 524, and the server swaps them.
     assert [result.overrides[f"tuning.succubus.level_80.weapon_{end}"] for end in ("min", "max")] == [524, 525]
-    assert [each.name for each in result.scenarios()] == ["felguard-80", "felhunter-80", "imp-80", "succubus-80"]
+    assert [each.name for each in covering(result.concerned, GAME)] == [
+        "felguard-80",
+        "felhunter-80",
+        "imp-80",
+        "succubus-80",
+    ]
 
 
 def test_every_ability_has_a_scenario_that_feels_its_row(patch):
     result = patch("UPDATE spell_bonus_data SET ap_bonus = 0.5, ap_dot_bonus = 0.5")
     used = set()
-    for document in result.scenarios():
+    for document in covering(result.concerned, GAME):
         used |= resolve(document).pet.attacks.keys() if document.name.endswith("-80") else set()
     assert {key.split(".", 1)[1].partition(".rank_")[0] for key in result.overrides} - used <= {"intercept"}
 

@@ -9,7 +9,8 @@ from typer.testing import CliRunner
 
 import petbalance
 from petbalance.cli.commands import app
-from petbalance.jobs.import_wowsims import import_export
+from petbalance.jobs.import_wowsims import Request, plan
+from petbalance.runtime.job import execute
 from petbalance.scenarios.inputs.errors import ScenarioError
 from petbalance.scenarios.inputs.overrides import overridden
 
@@ -23,14 +24,14 @@ TOTALS = {"owner.ranged_attack_power": 6000, "owner.stamina": 1500, "owner.hit_p
 def imported(tmp_path):
     def convert(changes=(), totals=TOTALS, export=EXPORT, ask=None):
         (tmp_path / "export.json").write_text(json.dumps(overridden(export, dict(changes))))
-        return import_export(tmp_path / "export.json", totals, ask)
+        return execute(plan(Request(export=tmp_path / "export.json", overrides=totals, ask_total=ask), GAME))
 
     return convert
 
 
 def test_a_hunter(imported):
     result = imported()
-    document = tomllib.loads(result.text())
+    document = tomllib.loads(result.to_toml())
     assert document["fight"] == {
         "length_s": 180,
         "length_variation_s": 10,
@@ -45,8 +46,8 @@ def test_a_hunter(imported):
     assert document["pet"]["buffs"] == ["battle_shout", "improved_blessing_of_might", "spiced_mammoth_treats"]
     assert document["cooldowns"]["kill_command"] == 6
     assert document["events"] == [{"at_s": 6, "apply": "bloodlust"}, {"at_s": 90, "dismiss": True}]
-    assert all(word in " ".join(result.left_out) for word in ("Gear", "Thorns", "Insect Swarm", "42914"))
-    from_text, from_data = (petbalance.simulate(each, timelines=32) for each in (document, result.document))
+    assert all(word in " ".join(result.not_carried_over) for word in ("Gear", "Thorns", "Insect Swarm", "42914"))
+    from_text, from_data = (petbalance.simulate(each, timelines=32) for each in (document, result.scenario))
     assert from_text.timelines.equals(from_data.timelines)
 
 
@@ -58,7 +59,7 @@ def test_every_mapped_name_is_known(imported):
             "debuffs": dict.fromkeys(names["debuffs"], strength),
         }
         glyphs = {f"slot{item}": int(item) for item in names["glyphs"]}
-        document = imported(chosen | {"player.glyphs": glyphs}).document
+        document = imported(chosen | {"player.glyphs": glyphs}).scenario
         assert len(document["target"]["debuffs"]) == len(names["debuffs"])
         assert len(document["pet"]["buffs"]) > len(names["buffs"])
 
@@ -66,7 +67,7 @@ def test_every_mapped_name_is_known(imported):
 def test_totals_are_asked_for_by_name(imported):
     with pytest.raises(ScenarioError, match=r"--set owner.hit_pct=N --set owner.stamina=N$"):
         imported(totals={"owner.ranged_attack_power": 6000})
-    assert imported(totals={}, ask=TOTALS.get).document == imported().document
+    assert imported(totals={}, ask=TOTALS.get).scenario == imported().scenario
 
 
 @pytest.mark.parametrize(
@@ -80,7 +81,7 @@ def test_totals_are_asked_for_by_name(imported):
 )
 def test_other_classes(imported, spec, family, total):
     export = copy.deepcopy(EXPORT) | {"player": spec | {"buffs": {"blessingOfKings": True}}}
-    document = imported(export=export, totals={}, ask=lambda key: 7).document
+    document = imported(export=export, totals={}, ask=lambda key: 7).scenario
     assert (document["pet"]["family"], document["owner"][total]) == (family, 7)
     assert ("blessing_of_kings" in document["pet"]["buffs"]) == (family in ("felguard", "ghoul"))
 
@@ -111,15 +112,63 @@ def test_the_command_keeps_an_edited_file(tmp_path):
     assert out.read_text() == "edited"
 
 
+def test_python_gives_and_writes_what_the_command_does(cli, tmp_path):
+    imported = petbalance.import_wowsims(SAMPLE, overrides=TOTALS)
+    settings = [f"--set={key}={value}" for key, value in TOTALS.items()]
+    for name in ("pet.toml", "pet.json"):
+        imported.save(tmp_path / name)
+        status, out, _ = cli("import-wowsims", SAMPLE, *settings, "--json", "--out", tmp_path / name)
+        assert status == 0 and json.loads(out) == imported.to_dict()
+        assert load(tmp_path / name).packed == load(imported.scenario).packed
+
+
+def test_the_file_says_what_was_lost_and_has_no_clutter(imported):
+    result = imported()
+    text = result.to_toml()
+    assert all(f"#   {line}\n" in text for line in result.not_carried_over)
+    assert "length_s = 180\n" in text and "= []" not in text and "= {}" not in text
+
+
+def test_python_never_asks(monkeypatch):
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    with pytest.raises(ScenarioError, match=r"owner.ranged_attack_power=N"):
+        petbalance.import_wowsims(SAMPLE)
+
+
+def test_a_taken_file_is_refused_before_the_questions(tmp_path):
+    (tmp_path / "pet.toml").write_text("mine")
+    with pytest.raises(petbalance.StorageError, match="already exists"):
+        plan(Request(export=SAMPLE, ask_total=pytest.fail, out=tmp_path / "pet.toml"), GAME)
+
+
+def test_our_own_export_gives_the_pet_that_was_written_by_hand(imported):
+    by_hand = {
+        "rules": "classic",
+        "owner": {
+            "race": "night_elf",
+            "talents": {"improved_aspect_of_the_hawk": 5, "focused_fire": 2, "lethal_shots": 5},
+        },
+        "pet": {
+            "family": "spirit_beast",
+            "talents": {"cobra_reflexes": 2},
+            "buffs": ["improved_blessing_of_might", "spiced_mammoth_treats"],
+        },
+    }
+    stats = load(imported().scenario).pet.stats
+    expected = load(by_hand, TOTALS).pet.stats
+    assert stats.attack_power.value == expected.attack_power.value
+    assert stats.crit_pct("melee").value == expected.crit_pct("melee").value
+    assert stats.swing_interval_ms.value == pytest.approx(2000 / 1.3, abs=1)
+
+
 @pytest.mark.skipif(not REFERENCE.is_dir(), reason="wowsims' files are not shipped; see ../shared")
 @pytest.mark.parametrize("spec", ["bm", "mm", "sv"])
 def test_real_exports_give_the_pet_that_wowsims_had(spec):
-
     cases = json.loads((REFERENCE / "classic_pet_dps.json").read_text())["full_rotation_cases"]
     case = next(case for case in cases if case["id"] == f"full_{spec}")
     owner = case["owner_stats"]
     totals = dict(zip(TOTALS, (owner["ranged_ap"], owner["stamina"], owner["hit_pct"]), strict=True))
-    document = import_export(REFERENCE / case["inputs"]["export_file"], totals).document
+    document = petbalance.import_wowsims(REFERENCE / case["inputs"]["export_file"], overrides=totals).scenario
     assert document["owner"]["talents"] == case["inputs"]["hunter_talents"]
     stats, expected = load(document).pet.stats, case["pet_stats"]
     assert stats.attack_power.value == pytest.approx(expected["attack_power"], rel=1e-4)

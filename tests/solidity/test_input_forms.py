@@ -10,8 +10,7 @@ import extremes
 import pytest
 from helpers import GAME, load, read_document
 
-from petbalance import ScenarioError
-from petbalance.jobs.import_wowsims import import_export
+from petbalance import ScenarioError, import_wowsims
 from petbalance.runtime import models
 from petbalance.scenarios.sweeps.reading import read_sweep
 
@@ -91,6 +90,7 @@ def test_a_match_config(tmp_path):
     assert plan(saved) == plan(tidy)
 
 
+@pytest.mark.slow
 def test_a_sweep(tmp_path):
     def cells(path):
         sweep = read_sweep(path, GAME)
@@ -103,7 +103,8 @@ def test_a_sweep(tmp_path):
 
 def test_an_export(tmp_path):
     export = json.loads((Path(__file__).parents[1] / "importing" / "hunter.json").read_text())
-    tidy, saved = (load(import_export(path, {}, lambda _: 5).document) for path in both_ways(tmp_path, export))
+    totals = {"owner.ranged_attack_power": 5, "owner.stamina": 5, "owner.hit_pct": 5}
+    tidy, saved = (load(import_wowsims(path, overrides=totals).scenario) for path in both_ways(tmp_path, export))
     assert saved.packed == tidy.packed
 
 

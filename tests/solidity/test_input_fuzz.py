@@ -13,13 +13,11 @@ import extremes
 import pytest
 from helpers import GAME, read_document
 
-from petbalance.jobs.compare.sql_patch import read_patch
-from petbalance.jobs.import_wowsims import import_export
-from petbalance.jobs.log_audit.job import audit
+from petbalance import audit_log, import_wowsims
 from petbalance.runtime import models
 from petbalance.scenarios.game.catalog import Catalog
 from petbalance.scenarios.game.documents import Document, presets
-from petbalance.scenarios.importers.logs.pets import read_log
+from petbalance.scenarios.importers.sql.patch import read_patch
 from petbalance.scenarios.inputs.errors import ScenarioError
 from petbalance.scenarios.inputs.overrides import parse_setting
 from petbalance.scenarios.pets.schema import check
@@ -85,6 +83,7 @@ def mangled(text, chance):
     return "".join(tokens)
 
 
+@pytest.mark.slow
 def test_sql(tmp_path):
     chance, statuses = random.Random(1), set()
     for _ in range(ROUNDS):
@@ -92,7 +91,7 @@ def test_sql(tmp_path):
         statements = (mangled(chance.choice(SQL), chance) for _ in range(60))
         closed = [each for each in statements if not any(each.count(mark) % 2 for mark in ("'", '"', "`", "/*"))]
         (tmp_path / "a.sql").write_text(";\n".join([*closed, mangled(SQL[2], chance)]), "utf-8")
-        patch = read_patch(tmp_path / "a.sql")
+        patch = read_patch(tmp_path / "a.sql", GAME)
         Catalog(GAME, check(Document({}, "", "", GAME), patch.overrides).customisation())
         statuses |= {statement.status for statement in patch.statements}
     assert statuses == {"applied", "irrelevant", "not understood"}
@@ -103,7 +102,7 @@ def test_logs(tmp_path):
     for _ in range(ROUNDS):
         lines = [LOG[0], *(mangled(chance.choice(LOG), chance) for _ in range(1000))]
         (tmp_path / "a.txt").write_bytes("\n".join(lines).encode() + chance.randbytes(200))
-        report = audit(read_log(tmp_path / "a.txt"))
+        report = audit_log(tmp_path / "a.txt").to_dict()
         assert 0 < report["garbled_lines"] < report["lines"] and report["pets"]
         json.dumps(report, allow_nan=False)
 
@@ -114,6 +113,10 @@ def places(node):
         yield from places(node[key])
 
 
+TOTALS = {"owner.ranged_attack_power": 5, "owner.stamina": 5, "owner.hit_pct": 5}
+
+
+@pytest.mark.slow
 def test_exports(tmp_path):
     chance, text, accepted = random.Random(3), (Path(__file__).parents[1] / "importing" / "hunter.json").read_text(), 0
     for _ in range(20 * ROUNDS):
@@ -126,7 +129,7 @@ def test_exports(tmp_path):
             mangled(text, chance) if chance.random() < 0.2 else json.dumps(export), "utf-8"
         )
         with suppress(ScenarioError):
-            written = import_export(tmp_path / "a.json", {}, lambda key: 5).text()
+            written = import_wowsims(tmp_path / "a.json", overrides=TOTALS).to_toml()
             assert tomllib.loads(written.encode().decode())["rules"] == "classic"
             accepted += 1
     assert accepted > ROUNDS
@@ -200,6 +203,7 @@ ROTATION = {
         pytest.param(lambda _: SWEEP, swept, 15, id="sweep"),
     ],
 )
+@pytest.mark.slow
 def test_documents(tmp_path, make, read, count):
     def attempt(text):
         (tmp_path / "a.json").write_text(text, "utf-8")
@@ -210,6 +214,7 @@ def test_documents(tmp_path, make, read, count):
     assert 0 < share_accepted(attempt, texts) < 1
 
 
+@pytest.mark.slow
 def test_toml(tmp_path):
     def attempt(text):
         (tmp_path / "a.toml").write_text(text, "utf-8")
@@ -219,6 +224,7 @@ def test_toml(tmp_path):
     assert 0 < share_accepted(attempt, (mangled(chance.choice(texts), chance) for _ in range(10 * ROUNDS))) < 1
 
 
+@pytest.mark.slow
 def test_settings():
     chance = random.Random(6)
     settings = [
@@ -234,6 +240,7 @@ def test_settings():
     assert 0 < share_accepted(lambda text: prepared("cat", dict([parse_setting(text)])), texts) < 1
 
 
+@pytest.mark.slow
 def test_conditions():
     def attempt(when):
         return prepared({**ROTATION, "priority": [{"ability": "spear", "when": when}, "barb", "howl"]})

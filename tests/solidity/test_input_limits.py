@@ -9,9 +9,9 @@ import pytest
 from helpers import GAME, load, read_document
 
 from petbalance import ScenarioError, simulate
-from petbalance.jobs.compare.sql_patch import read_patch
 from petbalance.runtime import models
 from petbalance.scenarios.importers.logs.pets import read_log
+from petbalance.scenarios.importers.sql.patch import read_patch
 from petbalance.scenarios.sweeps.reading import read_sweep
 
 MAGE = {"spec": "mage/fire"}
@@ -84,7 +84,7 @@ def test_a_table_of_variants(tmp_path):
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
-@pytest.mark.parametrize("read", [read_document, read_patch, read_log])
+@pytest.mark.parametrize("read", [read_document, lambda path: read_patch(path, GAME), read_log])
 def test_what_is_no_file(tmp_path, read):
     os.mkfifo(tmp_path / "pipe")
     for path, message in (

@@ -1,1 +1,1 @@
-"""Paired comparisons of two sides."""
+"""Paired comparisons of two sides, baselines to compare with later, and the comment on a pull request."""

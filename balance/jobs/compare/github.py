@@ -1,39 +1,40 @@
-"""The little of GitHub's REST API that a comment with a picture needs."""
+"""Hosting a plot and keeping one comment up to date on GitHub. PyGithub does the HTTP, the retries and the paging."""
 
 from __future__ import annotations
 
 import base64
-import http.client
-import json
-import re
 import time
-import urllib.error
-import urllib.request
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from email.message import Message
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
+
+if TYPE_CHECKING:
+    import github.Repository
+    from github.GitTree import GitTree
+    from github.IssueComment import IssueComment
 
 _ATTEMPTS = 4
 _LONGEST_WAIT_S = 60
 _TIMEOUT_S = 30
-_MOST_PAGES = 100
 
 
 class GitHubError(Exception):
-    def __init__(self, status: int, message: str, wait_s: float | None = None) -> None:
+    """A request that failed for good."""
+
+    def __init__(self, message: str, status: int = 0, is_rate_limit: bool = False) -> None:
         super().__init__(f"{status} {message}" if status else message)
-        self.status = status  # 0 if there was no usable answer
-        self.wait_s = wait_s  # set by a rate limit
+        self.status = status  # 0 if there was no usable answer.
+        self.is_rate_limit = is_rate_limit
 
     @property
-    def forbidden(self) -> bool:
-        """GitHub answers 404, too, where a token may not look."""
-        return self.status in (403, 404) and self.wait_s is None
+    def is_forbidden(self) -> bool:
+        """Whether the token lacks a permission. GitHub answers 404, too, where a token may not look."""
+        return self.status in (403, 404) and not self.is_rate_limit
 
     @property
-    def passing(self) -> bool:
+    def is_temporary(self) -> bool:
         return self.status == 0 or self.status >= 500
 
 
@@ -46,124 +47,128 @@ class Repository:
 
     def host(self, branch: str, file: str, content: bytes) -> str:
         """Commits a file to a branch that shares no history with the code, and returns its lasting address."""
-        blob = self._call("POST", "git/blobs", {"content": base64.b64encode(content).decode(), "encoding": "base64"})
-        entry = {"path": file, "mode": "100644", "type": "blob", "sha": blob["sha"]}
-        tree = self._call("POST", "git/trees", {"tree": [entry]})["sha"]
-        for attempts_left in reversed(range(_ATTEMPTS)):
-            try:
-                commit = self._append(branch, tree, f"Add {file}")
-                break
-            except GitHubError as error:
-                if error.status not in (409, 422) or not attempts_left:  # Those two: another run got there first.
-                    raise
+        from github import InputGitTreeElement
+
+        with self._client() as client:
+            repository = client.get_repo(self.name)
+            blob = repository.create_git_blob(base64.b64encode(content).decode(), "base64")
+            tree = repository.create_git_tree([InputGitTreeElement(file, mode="100644", type="blob", sha=blob.sha)])
+            commit = _append_despite_races(repository, branch, tree, f"Add {file}")
         return f"{self.server_url}/{self.name}/blob/{commit}/{quote(file)}?raw=true"
 
     def keep_comment(self, number: int, marker: str, body: str) -> str:
         """Edits our comment that starts with `marker`, or writes the first. Returns its address."""
-        login, content = self._login(), {"body": f"{marker}\n{body}"}
-        for attempt in range(_ATTEMPTS):
-            own = next((found for found in self._comments(number) if _is_own(found, marker, login)), None)
-            try:
-                if own:
-                    return str(self._call("PATCH", f"issues/comments/{own['id']}", content)["html_url"])
-                return str(self._call("POST", f"issues/{number}/comments", content, repeatable=False)["html_url"])
-            except GitHubError as error:
-                # It may have been written despite the error, or deleted meanwhile, so look again.
-                if not (error.status == 404 if own else error.passing) or attempt == _ATTEMPTS - 1:
-                    raise
-                time.sleep(2**attempt)
-        raise AssertionError
+        login = self._login()
+        text = f"{marker}\n{body}"
+        for attempt in range(_ATTEMPTS - 1):
+            if url := self._try_comment(number, marker, login, text, is_last=False):
+                return url
+            time.sleep(2**attempt)
+        return self._try_comment(number, marker, login, text, is_last=True)
 
-    def _append(self, branch: str, tree: str, message: str) -> str:
-        """Each commit holds one file. Addresses name the commit, which the branch keeps alive."""
+    def _try_comment(self, number: int, marker: str, login: str | None, text: str, is_last: bool) -> str:
+        """The comment's address, or "" if the comments must be read again before another try."""
+        from github import UnknownObjectException
+
+        with self._client() as client:
+            comments = client.get_repo(self.name).get_issue(number).get_comments()
+            if own := next((comment for comment in comments if _is_own(comment, marker, login)), None):
+                try:
+                    own.edit(text)
+                except UnknownObjectException:  # It was deleted meanwhile.
+                    if is_last:
+                        raise
+                    return ""
+                return own.html_url
         try:
-            parents = [self._call("GET", f"git/ref/heads/{quote(branch)}")["object"]["sha"]]
-        except GitHubError as error:
-            if error.status != 404:
+            with self._client(may_repeat=False) as client:
+                return client.get_repo(self.name).get_issue(number).create_comment(text).html_url
+        except GitHubError as error:  # It may have been written despite the error.
+            if is_last or not error.is_temporary:
                 raise
-            parents = []
-        commit = str(self._call("POST", "git/commits", {"message": message, "tree": tree, "parents": parents})["sha"])
-        if parents:
-            self._call("PATCH", f"git/refs/heads/{quote(branch)}", {"sha": commit, "force": False})
-        else:
-            self._call("POST", "git/refs", {"ref": f"refs/heads/{branch}", "sha": commit})
-        return commit
+            return ""
 
     def _login(self) -> str | None:
-        """None for the token of a workflow or an app, which has no user."""
+        """The token's user. None for the token of a workflow or an app, which has none."""
         try:
-            return str(self._request("GET", f"{self.api_url}/user")[0]["login"])
+            with self._client() as client:
+                return client.get_user().login
         except GitHubError as error:
-            if not error.forbidden:
+            if not error.is_forbidden:
                 raise
             return None
 
-    def _comments(self, number: int) -> Iterator[dict[str, Any]]:
-        url = f"{self.api_url}/repos/{self.name}/issues/{number}/comments?per_page=100"
-        for _ in range(_MOST_PAGES):
-            comments, headers = self._request("GET", url)
-            yield from comments
-            following = re.search(r'<([^>]+)>;\s*rel="next"', headers.get("Link", ""))
-            if not following:
-                return
-            if not (url := following[1]).startswith(f"{self.api_url}/"):
-                raise GitHubError(0, "the next page lies outside the API, where the token must not go")
-        raise GitHubError(0, f"the pull request has more than {_MOST_PAGES} pages of comments")
+    @contextmanager
+    def _client(self, may_repeat: bool = True) -> Iterator[github.Github]:
+        """A connection whose failures are GitHubErrors. Unless it `may_repeat`, it retries only what was refused."""
+        import github
+        import requests
 
-    def _call(self, method: str, path: str, body: Any = None, repeatable: bool = True) -> Any:
-        return self._request(method, f"{self.api_url}/repos/{self.name}/{path}", body, repeatable)[0]
-
-    def _request(self, method: str, url: str, body: Any = None, repeatable: bool = True) -> tuple[Any, Message]:
-        for attempt in range(_ATTEMPTS - 1):
-            try:
-                return self._send(method, url, body)
-            except GitHubError as error:
-                wait_s = 2**attempt if error.passing and repeatable else error.wait_s
-                if wait_s is None or wait_s > _LONGEST_WAIT_S:
-                    raise
-                time.sleep(wait_s)
-        return self._send(method, url, body)
-
-    def _send(self, method: str, url: str, body: Any) -> tuple[Any, Message]:
-        headers = {
-            "Accept": "application/vnd.github+json",
-            "Content-Type": "application/json",
-            "User-Agent": "petbalance",
-            "X-GitHub-Api-Version": "2022-11-28",
-        }
-        request = urllib.request.Request(url, body and json.dumps(body).encode(), headers, method=method)
-        request.add_unredirected_header("Authorization", f"Bearer {self.token}")
+        not_repeated: dict[str, Any] = {} if may_repeat else {"status_forcelist": [], "read": 0}
+        retry = github.GithubRetry(
+            total=_ATTEMPTS - 1,
+            backoff_factor=1,
+            max_rate_limit_wait=_LONGEST_WAIT_S,
+            retry_after_max=_LONGEST_WAIT_S,
+            allowed_methods=("GET", "POST", "PATCH"),
+            raise_on_status=False,
+            **not_repeated,
+        )
+        client = github.Github(
+            base_url=self.api_url,
+            auth=github.Auth.Token(self.token),
+            user_agent="petbalance",
+            timeout=_TIMEOUT_S,
+            retry=retry,
+            per_page=100,
+            lazy=True,
+            seconds_between_requests=None,  # A run makes about ten, far below any limit.
+            seconds_between_writes=None,
+        )
         try:
-            with urllib.request.urlopen(request, timeout=_TIMEOUT_S) as response:
-                return json.load(response), response.headers
-        except urllib.error.HTTPError as error:
-            with error:
-                message = _message(error)
-            raise GitHubError(error.code, message, _wait_s(error.code, error.headers, message)) from None
-        except (OSError, http.client.HTTPException, json.JSONDecodeError) as error:
-            raise GitHubError(0, f"no usable answer from {self.api_url} ({error})") from None
+            with client:
+                yield client
+        except github.GithubException as error:
+            message = error.data.get("message") if isinstance(error.data, dict) else None
+            asks_to_wait = "retry-after" in map(str.lower, error.headers or {})
+            is_rate_limit = asks_to_wait or isinstance(error, github.RateLimitExceededException)
+            raise GitHubError(str(message or "with no message"), error.status, is_rate_limit) from None
+        except (AssertionError, RuntimeError):  # How PyGithub refuses a link and a redirect to another place.
+            raise GitHubError("an answer leads outside the API, where the token must not go") from None
+        except (requests.RequestException, ValueError, github.BadAttributeException) as error:
+            raise GitHubError(f"no usable answer from {self.api_url} ({error})") from None
 
 
-def _is_own(comment: dict[str, Any], marker: str, login: str | None) -> bool:
-    """Anyone can paste the marker, so the author counts too. A deleted author is null."""
-    author = comment.get("user") or {}
-    ours = author.get("login") == login if login else author.get("type") == "Bot"
-    return ours and (comment.get("body") or "").startswith(marker)
+def _append_despite_races(repository: github.Repository.Repository, branch: str, tree: GitTree, message: str) -> str:
+    from github import GithubException
+
+    for _ in range(_ATTEMPTS - 1):
+        try:
+            return _append(repository, branch, tree, message)
+        except GithubException as error:
+            if error.status not in (409, 422):  # Those two mean that another run moved the branch first.
+                raise
+    return _append(repository, branch, tree, message)
 
 
-def _message(error: urllib.error.HTTPError) -> str:
+def _append(repository: github.Repository.Repository, branch: str, tree: GitTree, message: str) -> str:
+    """Adds a commit that holds only this tree, and returns its id. The branch keeps the earlier commits alive."""
+    from github import UnknownObjectException
+
+    ref = repository.get_git_ref(f"heads/{branch}")
     try:
-        return str(json.load(error)["message"])
-    except (OSError, ValueError, LookupError, TypeError, http.client.HTTPException):
-        return str(error.reason)
+        head = ref.object.sha
+    except UnknownObjectException:
+        commit = repository.create_git_commit(message, tree, parents=[])
+        repository.create_git_ref(f"refs/heads/{branch}", commit.sha)
+    else:
+        commit = repository.create_git_commit(message, tree, parents=[repository.get_git_commit(head)])
+        ref.edit(commit.sha, force=False)
+    return commit.sha
 
 
-def _wait_s(status: int, headers: Message, message: str) -> float | None:
-    """How long a rate limit asks us to wait, by the rules that GitHub documents."""
-    if status not in (403, 429):
-        return None
-    if (after := headers.get("Retry-After", "")).isdecimal():
-        return int(after)
-    if headers.get("X-RateLimit-Remaining") == "0" and (reset := headers.get("X-RateLimit-Reset", "")).isdecimal():
-        return max(int(reset) - time.time(), 1)
-    return 60 if status == 429 or "rate limit" in message.lower() else None
+def _is_own(comment: IssueComment, marker: str, login: str | None) -> bool:
+    """Whether we wrote a comment. Anyone can paste the marker, so its author counts too."""
+    if not (comment.body or "").startswith(marker) or comment.user is None:  # None is a deleted account.
+        return False
+    return comment.user.login == login if login else comment.user.type == "Bot"

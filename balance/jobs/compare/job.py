@@ -1,145 +1,127 @@
-"""Planning a comparison, which checks all of its input, and then running it."""
+"""The compare job: two sides, matched by scenario, and run on the same seeds."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import asdict, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from pydantic import Field
-
-from ...reports.common.provenance import Provenance
-from ...reports.comparison.result import GATES, Comparison, Context
-from ...reports.comparison.runs import Run
-from ...runtime.models import Model, prepare
-from ...scenarios.game.schema import Seed
+from ...reports.common.overwrite import Claim
+from ...reports.comparison import storage
+from ...reports.comparison.data import GATES, ComparisonContext, Run, StatementRow
+from ...reports.comparison.result import Comparison, as_result
+from ...runtime import engine
+from ...runtime.job import Context
+from ...scenarios.game.database import GameData
+from ...scenarios.importers.sql.coverage import covering
+from ...scenarios.importers.sql.patch import Patch, read_patch
 from ...scenarios.inputs.errors import ScenarioError, shown, suggestion
-from ...scenarios.inputs.fields import Amount, Several, Table, Whole, validated
+from ...scenarios.inputs.fields import Amount, Several, validated
 from ...scenarios.inputs.names import snake
 from .patching import Patching
-from .sides import MOST_TIMELINES, Entry, Side, SideLike, counterpart, document_of, read_side, runnable
-
-DEFAULT_TIMELINES = 10_000
-# The keys that set the seed and the count. An arena config has the game's own words for them.
-_EFFORT = {"seed": "seed", "random_seed": "seed", "timelines": "timelines", "matches": "timelines"}
+from .sides import Entry, Side, SideLike, default_candidate, read_side, runnable
+from .tasks import COUNT_KEYS, SEED_KEYS, Sampling, Source, Task, check_total, source_of, stated_timelines
 
 
-class Terms(Table):
-    timelines: Annotated[Whole, Field(ge=2, le=MOST_TIMELINES)] | None = None
-    seed: Seed | None = None
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """The arguments of `petbalance.compare`."""
+
+    base: SideLike | None = None
+    candidate: SideLike | None = None
+    overrides: Mapping[str, Any] | None = None
+    patch: str | os.PathLike[str] | None = None
+    timelines: int | None = None
+    seed: int | None = None
+    threshold: float = 0.5
+    fail_on: Any = ()  # A gate's name, several with commas between them, or an iterable of those.
+    threads: int | None = None
+
+
+class _Options(Sampling):
+    """The request's plain options, once checked."""
+
     threshold: Amount = 0.5
     fail_on: Several[str] = ()
 
 
-class Task(NamedTuple):
-    """One side of one scenario."""
-
-    source: Model | Run
-    seed: int
-    timelines: int
-
-    @property
-    def metric(self) -> str:
-        return self.source.metric if isinstance(self.source, Run) else self.source.metrics[0]
-
-    @property
-    def provenance(self) -> Provenance:
-        """Its scenario states the seed that was used, so that it gives this run again."""
-        provenance = self.source.provenance
-        key = next((key for key in provenance.scenario if _EFFORT.get(key) == "seed"), "seed")
-        restated = {key: self.seed} if provenance.seed != self.seed else {}
-        return replace(provenance, seed=self.seed, scenario=provenance.scenario | restated)
-
-    def run(self, threads: int) -> Run:
-        if isinstance(self.source, Run):
-            return self.source.trimmed(self.timelines)
-        sample = self.source.sample(self.seed, 0, self.timelines, threads)
-        return Run(self.metric, sample.columns, sample.abilities(), self.provenance).trimmed()
+class Pair(NamedTuple):
+    base: Task
+    candidate: Task
 
 
-class Plan(NamedTuple):
-    pairs: dict[str, tuple[Task, Task]]
-    context: Context
+class _Matching(NamedTuple):
+    entries: dict[str, tuple[Entry, Entry]]  # The base's and the candidate's, by the name that the results use.
+    added: list[str]  # Names that only the candidate has.
+    removed: list[str]  # Names that only the base has.
+
+
+@dataclass(frozen=True)
+class CompareJob:
+    pairs: dict[str, Pair]
+    description: ComparisonContext
+    threads: int
 
     @property
-    def timelines(self) -> int:
-        return sum(base.timelines for base, _ in self.pairs.values())
+    def claim(self) -> Claim:
+        return storage.claim(self.description, sum(pair.base.timelines for pair in self.pairs.values()))
 
-    def run(self, threads: int, progress: Callable[[int], None] = lambda done: None) -> Comparison:
-        from ...reports.comparison.building import build
+    def run(self, context: Context) -> Comparison:
+        from ...reports.comparison.measuring import compared  # It imports pandas, which bad input need not wait for.
 
-        def runs() -> Iterator[tuple[str, Run, Run]]:
-            for done, (name, (base, candidate)) in enumerate(self.pairs.items()):
-                progress(done)
-                yield name, base.run(threads), candidate.run(threads)
+        return as_result(compared(self._runs(context), self.description))
 
-        return build(runs(), self.context)
-
-
-def plan(
-    base: SideLike | None,
-    candidate: SideLike | None,
-    overrides: Mapping[str, Any],
-    patch: str | os.PathLike[str] | None,
-    terms: Terms,
-) -> Plan:
-    """Raises ScenarioError or StorageError for bad input, and simulates nothing."""
-    gates = [_gate(name) for names in terms.fail_on for name in names.split(",")]
-    # The seed and the count are not the model's. A seed here is the candidate's alone, which unpairs the sides.
-    own = {key: _EFFORT[snake(str(key))] for key in overrides if snake(str(key)) in _EFFORT}
-    asked = validated(Terms, {meaning: overrides[key] for key, meaning in own.items()})
-    terms = terms.model_copy(update={"timelines": terms.timelines or asked.timelines})
-    changes = {key: value for key, value in overrides.items() if key not in own}
-    applied = [f"{key}={value}" for key, value in overrides.items()]
-    statements, patched = [], {}
-    if patch is not None:
-        from .sql_patch import read_patch
-
-        sql = read_patch(Path(patch))
-        patched, applied = sql.overrides, [Path(patch).name, *applied]
-        fields = ("line", "text", "status", "detail")
-        statements = [{field: getattr(statement, field) for field in fields} for statement in sql.statements]
-    if base is not None:
-        before = read_side(base)
-    elif patch is not None and candidate is None:
-        before = Side("the game's tables", {document.name: document for document in sql.scenarios()})
-    else:
-        raise ScenarioError("base", "is missing; name a scenario, a folder or a stored result, or give --patch.")
-    after = counterpart(before) if candidate is None else read_side(candidate)
-    if changes or patched or asked.seed is not None:
-        after = runnable(after)
-    label = ", ".join(applied) if base is None else " with ".join(filter(None, (after.label, ", ".join(applied))))
-    matched, added, removed = _matched(before, after)
-    patching = Patching(patched, changes)
-    pairs = {name: _pair(name, *entries, patching, terms, asked.seed) for name, entries in matched.items()}
-    _check_size(base for base, _ in pairs.values())
-    notes = list(dict.fromkeys([*patching.notes, *before.notes, *after.notes, *_stored_notes(pairs, terms)]))
-    setups = {
-        name: {"base": asdict(old.provenance), "candidate": asdict(new.provenance)}
-        for name, (old, new) in pairs.items()
-    }
-    return Plan(pairs, Context(before.label, label, terms.threshold, gates, setups, added, removed, statements, notes))
+    def _runs(self, context: Context) -> Iterator[tuple[str, Run, Run]]:
+        """Simulates one scenario at a time, so that only one scenario's damage by ability is in memory."""
+        total = len(self.pairs)
+        for done, (name, pair) in enumerate(self.pairs.items()):
+            report = partial(context.report, done, total, "scenarios")
+            yield name, pair.base.run(self.threads, report), pair.candidate.run(self.threads, report)
+        context.report(total, total, "scenarios")
 
 
-def plan_baseline(side: SideLike, overrides: Mapping[str, Any], terms: Terms) -> dict[str, Task]:
-    tasks = {}
-    for name, entry in runnable(read_side(side)).entries.items():
-        source = _source(name, entry, overrides)
-        seed = source.provenance.seed if terms.seed is None else terms.seed
-        tasks[name] = Task(source, seed, terms.timelines or _own_timelines(source))
-    if not tasks:
-        raise ScenarioError("", "holds no scenario.", str(side))
-    _check_size(tasks.values())
-    return tasks
+def plan(request: Request, game: GameData) -> CompareJob:
+    options = validated(_Options, {name: getattr(request, name) for name in _Options.model_fields})
+    gates = [_gate(name) for names in options.fail_on for name in names.split(",")]
+    overridden, changes = _split_overrides(request.overrides or {})
+    sampling = Sampling(timelines=options.timelines or overridden.timelines, seed=options.seed)
+    patch = None if request.patch is None else read_patch(Path(request.patch), game)
+    patched = patch.overrides if patch else {}
 
+    base = _base_side(request, patch, game)
+    candidate = default_candidate(base, game) if request.candidate is None else read_side(request.candidate, game)
+    if changes or patched or overridden.seed is not None:
+        candidate = runnable(candidate, game)
+    matching = _matched(base, candidate)
 
-def _stored_notes(pairs: Mapping[str, tuple[Task, Task]], terms: Terms) -> Iterator[str]:
-    if terms.timelines and any(base.timelines != terms.timelines for base, _ in pairs.values()):
-        yield f"A stored side sets the number of timelines, in place of the {terms.timelines:,} asked for."
-    if any(isinstance(task.source, Run) and not task.source.has_damage for pair in pairs.values() for task in pair):
-        yield "A stored arena result has no damage by ability, so only its winners and lengths are compared."
+    patching = Patching(patched, changes, game)
+    pairs = {}
+    for name, (old, new) in matching.entries.items():
+        overrides = patching.overrides(name, old, new)
+        sources = (source_of(name, old, overrides.base, game), source_of(name, new, overrides.candidate, game))
+        stored = [entry for entry in (old, new) if isinstance(entry, Run)]
+        pairs[name] = _pair(name, sources, stored, sampling, candidate_seed=overridden.seed)
+    check_total(pair.base for pair in pairs.values())
+
+    notes = [*patching.notes, *base.notes, *candidate.notes, *_stored_notes(pairs, sampling)]
+    description = ComparisonContext(
+        base=base.label,
+        candidate=_candidate_label(request, candidate, patch),
+        threshold_pct=options.threshold,
+        fail_on=gates,
+        setups={
+            name: {"base": asdict(pair.base.provenance), "candidate": asdict(pair.candidate.provenance)}
+            for name, pair in pairs.items()
+        },
+        added=matching.added,
+        removed=matching.removed,
+        statements=_statement_rows(patch) if patch else [],
+        notes=list(dict.fromkeys(notes)),
+    )
+    return CompareJob(pairs=pairs, description=description, threads=engine.thread_count(request.threads))
 
 
 def _gate(name: str) -> str:
@@ -149,54 +131,100 @@ def _gate(name: str) -> str:
     return gate
 
 
-def _matched(base: Side, candidate: Side) -> tuple[dict[str, tuple[Entry, Entry]], list[str], list[str]]:
-    """Pairs by name, and the names that only the candidate has, and that only the base has."""
-    old, new = base.entries, candidate.entries
+def _split_overrides(overrides: Mapping[str, Any]) -> tuple[Sampling, dict[str, Any]]:
+    """The count and the seed among the overrides, and the rest, which change the candidate's scenario.
+
+    A seed that is set this way is the candidate's alone, which unpairs the sides.
+    """
+    sampling = {}
+    changes = {}
+    for key, value in overrides.items():
+        if snake(str(key)) in SEED_KEYS:
+            sampling["seed"] = value
+        elif snake(str(key)) in COUNT_KEYS:
+            sampling["timelines"] = value
+        else:
+            changes[key] = value
+    return validated(Sampling, sampling), changes
+
+
+def _base_side(request: Request, patch: Patch | None, game: GameData) -> Side:
+    """The side that was named. A patch alone gets plain scenarios of the pets that it concerns."""
+    if request.base is not None:
+        return read_side(request.base, game)
+    if patch is None or request.candidate is not None:
+        raise ScenarioError("base", "is missing; name a scenario, a folder or a stored result, or give --patch.")
+    return Side("the game's tables", {document.name: document for document in covering(patch.concerned, game)})
+
+
+def _candidate_label(request: Request, candidate: Side, patch: Patch | None) -> str:
+    """What the candidate is called, as in "cat with buff.sql, pet.level=70"."""
+    applied = [patch.name] if patch else []
+    applied += [f"{key}={value}" for key, value in (request.overrides or {}).items()]
+    if request.base is None:
+        return ", ".join(applied)
+    return f"{candidate.label} with {', '.join(applied)}" if applied else candidate.label
+
+
+def _statement_rows(patch: Patch) -> list[StatementRow]:
+    return [
+        StatementRow(line=statement.line, text=statement.text, status=statement.status, detail=statement.detail)
+        for statement in patch.statements
+    ]
+
+
+def _matched(base: Side, candidate: Side) -> _Matching:
+    """Pairs scenarios by name. A single base is set against every candidate, whatever their names."""
+    old = base.entries
+    new = candidate.entries
     if candidate.single and len(old) == 1:
-        (first,), (second,) = old, new
-        return {first if first == second else f"{second} vs {first}": (old[first], new[second])}, [], []
+        (old_name,) = old
+        (new_name,) = new
+        name = old_name if old_name == new_name else f"{new_name} vs {old_name}"
+        return _Matching({name: (old[old_name], new[new_name])}, added=[], removed=[])
     if base.single and new:
-        (yardstick,) = old.values()
-        return {name: (yardstick, entry) for name, entry in new.items()}, [], []
-    matched = {name: (old[name], entry) for name, entry in new.items() if name in old}
-    if candidate.single and old and not matched:
+        (only,) = old.values()
+        return _Matching({name: (only, entry) for name, entry in new.items()}, added=[], removed=[])
+    entries = {name: (old[name], entry) for name, entry in new.items() if name in old}
+    if candidate.single and old and not entries:
         (name,) = new
         raise ScenarioError("", f"holds no scenario called {shown(name)}; {suggestion(name, old)}", base.label)
+    added = [name for name in new if name not in old]
     removed = [] if candidate.single else [name for name in old if name not in new]
-    return matched, [name for name in new if name not in old], removed
+    return _Matching(entries, added=added, removed=removed)
 
 
 def _pair(
-    name: str, old: Entry, new: Entry, patching: Patching, terms: Terms, candidate_seed: int | None
-) -> tuple[Task, Task]:
-    """A stored side fixes the seed and the count. Otherwise they are those asked for, or else the base's."""
-    overrides = patching.overrides(name, old, new)
-    sources = _source(name, old, overrides.base), _source(name, new, overrides.candidate)
-    stored = [entry for entry in (old, new) if isinstance(entry, Run)]
-    timelines = min(run.timelines for run in stored) if stored else terms.timelines or _own_timelines(sources[0])
+    name: str, sources: tuple[Source, Source], stored: list[Run], asked: Sampling, candidate_seed: int | None
+) -> Pair:
+    """Gives both sides of a scenario their seed and count.
+
+    A stored side fixes them. Otherwise they are those that were asked for, or else the base's own.
+    """
+    old, new = sources
+    timelines = min(run.timelines for run in stored) if stored else asked.timelines or stated_timelines(old)
     if timelines < 2:
         raise ScenarioError("timelines", "should be at least 2, as one timeline gives no interval.", name)
-    seed = (stored or sources)[0].provenance.seed if terms.seed is None else terms.seed
-    base, candidate = (
-        Task(source, source.provenance.seed if isinstance(source, Run) else wanted, timelines)
-        for source, wanted in zip(sources, (seed, seed if candidate_seed is None else candidate_seed), strict=True)
-    )
+    seed = asked.seed
+    if seed is None:
+        seed = stored[0].provenance.seed if stored else old.provenance.seed
+    base = _task(old, seed, timelines)
+    candidate = _task(new, seed if candidate_seed is None else candidate_seed, timelines)
     if base.metric != candidate.metric:
         problem = f"the base measures {base.metric} and the candidate {candidate.metric}; compare like with like."
         raise ScenarioError("", problem, name)
-    return base, candidate
+    return Pair(base=base, candidate=candidate)
 
 
-def _source(name: str, entry: Entry, overrides: Mapping[str, Any]) -> Model | Run:
-    """A stored run stands unless something in its scenario changes."""
-    return entry if isinstance(entry, Run) and not overrides else prepare(document_of(entry, name), overrides)
+def _task(source: Source, seed: int, timelines: int) -> Task:
+    """A task for this source. A stored one keeps the seed that it was run with."""
+    return Task(source=source, seed=source.provenance.seed if isinstance(source, Run) else seed, timelines=timelines)
 
 
-def _own_timelines(source: Model | Run) -> int:
-    stated = (count for key, count in source.provenance.scenario.items() if _EFFORT.get(key) == "timelines")
-    return int(next(stated, DEFAULT_TIMELINES))
-
-
-def _check_size(tasks: Iterable[Task]) -> None:
-    if (total := sum(task.timelines for task in tasks)) > MOST_TIMELINES:
-        raise ScenarioError("timelines", f"come to {total:,} over all scenarios; the limit is {MOST_TIMELINES:,}.")
+def _stored_notes(pairs: Mapping[str, Pair], asked: Sampling) -> Iterator[str]:
+    """Notes on what a stored side takes away from the comparison."""
+    if asked.timelines and any(pair.base.timelines != asked.timelines for pair in pairs.values()):
+        yield f"A stored side sets the number of timelines, in place of the {asked.timelines:,} asked for."
+    sources = (task.source for pair in pairs.values() for task in pair)
+    if any(isinstance(source, Run) and not source.has_damage for source in sources):
+        yield "A stored arena result has no damage by ability, so only its winners and lengths are compared."

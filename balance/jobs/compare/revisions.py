@@ -20,8 +20,10 @@ SUFFIXES = (".toml", ".json", ".parquet")
 
 
 class Revision(NamedTuple):
+    """A path in a repository, at one commit."""
+
     root: Path  # Of the working tree.
-    name: str
+    name: str  # As the user wrote it, such as HEAD~1.
     commit: str
     path: str  # From the root, with forward slashes.
 
@@ -44,12 +46,13 @@ def find(side: str) -> Revision:
     path = posixpath.normpath(Path(os.path.relpath(place, root)).as_posix() if anchored else path)
     if _leaves_the_tree(path):
         raise ScenarioError("", "lies outside the repository; give a path within it.")
-    return Revision(root, name, commit.decode().strip(), path)
+    return Revision(root=root, name=name, commit=commit.decode().strip(), path=path)
 
 
 def export(revision: Revision, folder: Path) -> None:
     """Copies the scenarios and results at that path into `folder`, with the files that they extend."""
-    wanted, seen = [revision.path], set[str]()
+    wanted = [revision.path]
+    seen: set[str] = set()
     while wanted:
         sizes = {name: size for name, size in _listing(revision, wanted) if name not in seen}
         seen.update(sizes)
@@ -62,6 +65,7 @@ def export(revision: Revision, folder: Path) -> None:
 
 
 def _listing(revision: Revision, paths: list[str]) -> Iterator[tuple[str, int]]:
+    """The name and size of each file at or under these paths that may be a scenario or a result."""
     for entry in _git(revision.root, "ls-tree", "-r", "-l", "-z", revision.commit, "--", *paths).split(b"\0")[:-1]:
         details, _, name = os.fsdecode(entry).partition("\t")
         _, kind, _, size = details.split()
@@ -72,7 +76,9 @@ def _listing(revision: Revision, paths: list[str]) -> Iterator[tuple[str, int]]:
 
 def _contents(revision: Revision, names: list[str]) -> Iterator[tuple[str, bytes]]:
     asked = b"".join(os.fsencode(f"{revision.commit}:{name}\n") for name in names)
-    answer, start = _git(revision.root, "cat-file", "--batch", "--follow-symlinks", given=asked), 0
+    # For each file, git answers with a line that ends in its kind and size, then its content, then a newline.
+    answer = _git(revision.root, "cat-file", "--batch", "--follow-symlinks", given=asked)
+    start = 0
     for name in names:
         end = answer.index(b"\n", start)
         *kind, size = answer[start:end].split()
@@ -83,7 +89,7 @@ def _contents(revision: Revision, names: list[str]) -> Iterator[tuple[str, bytes
 
 
 def _extended(folder: Path, name: str) -> list[str]:
-    """A file that cannot be read is reported later, if it is used."""
+    """The paths that a scenario file extends. A file that cannot be read is reported later, if it is used."""
     with suppress(ScenarioError):
         document = {} if name.lower().endswith(".parquet") else read_document(folder / name)
         for key, value in document.items():
@@ -105,5 +111,5 @@ def _git(folder: Path, *arguments: str, given: bytes = b"", problem: str = "git 
         raise ScenarioError("", f"names a git revision, but git cannot be run ({error}); install it.") from None
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise ScenarioError("", f"{problem}{f' ({said})' if said else ''}.")
+        raise ScenarioError("", f"{problem} ({said})." if said else f"{problem}.")
     return done.stdout

@@ -8,32 +8,45 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
+from ...reports.arena.result import ArenaResult
 from ...reports.common import parquet
 from ...reports.common.base import Shown
 from ...reports.common.files import StorageError
+from ...reports.common.statistics import Values
 from ...reports.common.text import encodable
-from ...reports.comparison import runs
-from ...reports.comparison.runs import AnyResult, Run
-from ...reports.comparison.storage import DATA_FILE
-from ...reports.run import storage
-from ...scenarios.game.database import bundled
+from ...reports.comparison.data import Run
+from ...reports.comparison.result import Baseline, runs_of
+from ...reports.comparison.storage import BASELINE_FILE, BASELINE_FORMAT, DATA_FILE, read_baseline
+from ...reports.rotation import data as rotation_data
+from ...reports.rotation.result import RotationResult
+from ...reports.run.data import main_metric
+from ...reports.run.result import Result
+from ...reports.run.storage import stored_rows
+from ...scenarios.game.database import GameData
 from ...scenarios.game.documents import SUFFIXES, Document, ScenarioLike, read_scenario
 from ...scenarios.inputs.errors import ScenarioError, blamed_on, shown
 from ...scenarios.inputs.names import snake
 from .. import stored
 from . import revisions
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 MOST_SCENARIOS = 2_000
 MOST_TIMELINES = 10_000_000  # Of one side, over all its scenarios.
 _MOST_FOLDERS = 10_000
 
-SideLike = ScenarioLike | AnyResult
+SideLike = ScenarioLike | Result | ArenaResult | RotationResult | Baseline
 Entry = Document | Run  # Yet to be simulated, or stored.
 
 
 class Side(NamedTuple):
+    """The scenarios of the base or of the candidate, by name."""
+
     label: str
     entries: dict[str, Entry]
     single: bool = False  # One scenario, which pairs with another whatever their names.
@@ -41,61 +54,70 @@ class Side(NamedTuple):
     working_copy: Path | None = None  # Of a side that comes from git.
 
 
-def read_side(side: SideLike) -> Side:
+def read_side(side: SideLike, game: GameData) -> Side:
+    if isinstance(side, Baseline):
+        return Side("a baseline", dict(runs_of(side)))
     if isinstance(side, Shown):
         run = _run_of(side, "side")
         return _single(f"{run.provenance.name} (stored)", run.provenance.name, run)
     if isinstance(side, Mapping):
-        document = read_scenario(side, bundled())
+        document = read_scenario(side, game)
         name = str(side.get("name") or document.name)
         return _single(name, name, document)
     if not isinstance(side, str | os.PathLike) or not os.fspath(side):
         raise ScenarioError("side", f"should be a scenario, a folder, a result or REVISION:PATH, not {shown(side)}.")
     if isinstance(side, str) and revisions.is_revision(side):
-        return _at_revision(side)
-    return _on_disk(os.fspath(side))
+        return _at_revision(side, game)
+    return _on_disk(os.fspath(side), game)
 
 
-def counterpart(base: Side) -> Side:
+def default_candidate(base: Side, game: GameData) -> Side:
     """The candidate where none is named: a revision's working copy, or else the base as today's engine runs it."""
     if base.working_copy is None:
         is_stored = any(isinstance(entry, Run) for entry in base.entries.values())
-        return runnable(base)._replace(label="this engine" if is_stored else base.label, notes=())
+        return runnable(base, game)._replace(label="this engine" if is_stored else base.label, notes=())
     if not os.path.lexists(base.working_copy):
         return Side("the working tree", {})
-    return _on_disk(os.fspath(base.working_copy))._replace(label="the working tree")
+    return _on_disk(os.fspath(base.working_copy), game)._replace(label="the working tree")
 
 
-def runnable(side: Side) -> Side:
-    """With each stored run replaced by the scenario that gave it."""
-    entries: dict[str, Entry] = {name: document_of(entry, name, side.label) for name, entry in side.entries.items()}
+def runnable(side: Side, game: GameData) -> Side:
+    """A side with each stored run replaced by the scenario that gave it."""
+    entries: dict[str, Entry] = {
+        name: document_of(entry, name, game, side.label) for name, entry in side.entries.items()
+    }
     return side._replace(entries=entries)
 
 
-def document_of(entry: Entry, name: str, source: str = "") -> Document:
-    return Document(entry.provenance.scenario, source or name, name, bundled()) if isinstance(entry, Run) else entry
+def document_of(entry: Entry, name: str, game: GameData, source: str = "") -> Document:
+    """An entry's scenario. A stored run has kept the one that gave it."""
+    if isinstance(entry, Run):
+        return Document(data=entry.provenance.scenario, source=source or name, name=name, game=game)
+    return entry
 
 
-def _on_disk(name: str) -> Side:
+def _on_disk(name: str, game: GameData) -> Side:
     path = Path(os.path.expanduser(name))
     if os.path.isdir(path):
-        if os.path.exists(path / runs.BASELINE_FILE):
+        if os.path.exists(path / BASELINE_FILE):
             # Read as the baseline, a folder of scenarios would always match it.
             if next(_members(path, name), None):
-                raise ScenarioError("", f"holds both scenarios and {runs.BASELINE_FILE}; give each a folder.", name)
-            return _stored(path / runs.BASELINE_FILE, name)
-        return _stored(found, name) if (found := _result_file(path)) else _folder(path, name)
+                raise ScenarioError("", f"holds both scenarios and {BASELINE_FILE}; give each a folder.", name)
+            return _stored(path / BASELINE_FILE, name)
+        if result_file := _result_file(path):
+            return _stored(result_file, name)
+        return _folder(path, name, game)
     if path.suffix.lower() == ".parquet":
         return _stored(path, name)
     if path.suffix.lower() == ".sql":
         raise ScenarioError("", "is an SQL patch; pass it with --patch.", name)
     if holding := stored.holding_of(path):
         raise _refusal(holding, name)
-    return _scenario(name)
+    return _scenario(name, game)
 
 
-def _scenario(name: str) -> Side:
-    document = read_scenario(name, bundled())
+def _scenario(name: str, game: GameData) -> Side:
+    document = read_scenario(name, game)
     return _single(name, document.name, document)
 
 
@@ -104,22 +126,36 @@ def _single(label: str, name: str, entry: Entry) -> Side:
 
 
 def _stored(path: Path, label: str) -> Side:
-    if path.name == runs.BASELINE_FILE or parquet.kind_of(path) == runs.KIND:
-        return Side(label, dict(runs.load_baseline(path)))
+    if path.name == BASELINE_FILE or parquet.kind_of(path) == BASELINE_FORMAT.kind:
+        return Side(label, dict(read_baseline(path)))
     run = _stored_run(path, label)
     return _single(f"{label} (stored)", run.provenance.name, run)
 
 
 def _stored_run(path: Path, label: str) -> Run:
-    if (count := storage.stored_rows(path)) > MOST_TIMELINES:
+    if (count := stored_rows(path)) > MOST_TIMELINES:
         raise StorageError(f"{path} holds {count:,} timelines. Compare a run of at most {MOST_TIMELINES:,}.")
     return _run_of(stored.load(path), label)
 
 
-def _run_of(outcome: Shown, label: str) -> Run:
-    if isinstance(outcome, AnyResult):
-        return runs.from_result(outcome)
-    raise _refusal(stored.holding_like(outcome), label)
+def _run_of(result: Shown, label: str) -> Run:
+    """The timelines of a result. Refuses a kind of result that has no row for each timeline or match."""
+    if isinstance(result, ArenaResult):
+        columns = _columns({"team1_win": result.matches["winner"] == 1, "length_s": result.matches["length_s"]})
+        return Run(metric="team1_win", columns=columns, abilities={}, provenance=result.provenance, has_damage=False)
+    if not isinstance(result, Result | RotationResult):
+        raise _refusal(stored.holding_like(result), label)
+    figures = result.to_dict()
+    return Run(
+        metric=main_metric(result) if isinstance(result, Result) else rotation_data.main_metric(figures["role"]),
+        columns=_columns(result.timelines),
+        abilities=figures["abilities"] | figures.get("owner_abilities", {}),
+        provenance=result.provenance,
+    ).trimmed()
+
+
+def _columns(rows: pd.DataFrame | Mapping[str, pd.Series]) -> dict[str, Values]:
+    return {str(name): column.to_numpy(np.float64) for name, column in rows.items()}
 
 
 def _refusal(holding: stored.Holding, label: str) -> ScenarioError:
@@ -130,14 +166,14 @@ def _result_file(folder: Path) -> Path | None:
     return next((folder / name for name in stored.COMPARABLE if os.path.exists(folder / name)), None)
 
 
-def _folder(folder: Path, label: str) -> Side:
-    """Scenarios are named by their path within it, without the suffix."""
+def _folder(folder: Path, label: str, game: GameData) -> Side:
+    """A folder as a side. Its scenarios are named by their paths within it, without the suffix."""
     entries: dict[str, Entry] = {}
     sweeps = []
     for path in _members(folder, label):
         is_stored = path.name in stored.COMPARABLE
         name = encodable((path.parent if is_stored else path.with_suffix("")).relative_to(folder).as_posix())
-        entry = _stored_run(path, label) if is_stored else read_scenario(path, bundled())
+        entry = _stored_run(path, label) if is_stored else read_scenario(path, game)
         if isinstance(entry, Document) and "sweep" in map(snake, entry.data):
             sweeps.append(name)
         elif entries.setdefault(name, entry) is not entry:
@@ -145,16 +181,20 @@ def _folder(folder: Path, label: str) -> Side:
         if len(entries) > MOST_SCENARIOS:
             raise ScenarioError("", f"holds more than {MOST_SCENARIOS:,} scenarios; compare its parts in turn.", label)
     if entries:
-        return Side(label, entries, notes=(f"Sweeps are left out: {', '.join(sweeps)}.",) if sweeps else ())
+        notes = (f"Sweeps are left out: {', '.join(sweeps)}.",) if sweeps else ()
+        return Side(label, entries, notes=notes)
     with suppress(ScenarioError):
-        return _scenario(label)  # A preset, beside a folder of the same name.
+        return _scenario(label, game)  # A preset, beside a folder of the same name.
     if holdings := stored.holdings(folder):
         raise _refusal(holdings[0], label)
     raise ScenarioError("", "holds no scenario (.toml or .json) and no stored result.", label)
 
 
 def _members(folder: Path, label: str) -> Iterator[Path]:
-    """Hidden files are skipped, and so is whatever lies beside a stored result, or other commands wrote."""
+    """The scenarios and stored results in a folder and its subfolders.
+
+    Hidden files are skipped, and so is whatever lies beside a stored result, or was written by another command.
+    """
 
     def refuse(error: OSError) -> None:
         raise ScenarioError("", f"cannot be read ({error.strerror}); check its permissions.", str(error.filename))
@@ -172,19 +212,21 @@ def _members(folder: Path, label: str) -> Iterator[Path]:
 
 
 def _natural(name: str) -> list[str | int]:
-    """Sorts level-9 before level-10."""
+    """A key that sorts level-9 before level-10."""
     return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
 
 
-def _at_revision(spec: str) -> Side:
+def _at_revision(spec: str, game: GameData) -> Side:
     with blamed_on(spec):
         revision = revisions.find(spec)
-    label = f"{revision.commit[:10] if revision.name == revision.commit else revision.name}:{revision.path}"
+    short_name = revision.commit[:10] if revision.name == revision.commit else revision.name
+    label = f"{short_name}:{revision.path}"
     working_copy = revision.root / revision.path
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(os.path.realpath(scratch))
 
         def renamed(text: str) -> str:
+            """A message with the revision's name in place of the temporary folder."""
             return text.replace(f"{copy}{os.sep}", f"{revision.name}:").replace(str(copy), f"{revision.name}:")
 
         with blamed_on(spec):
@@ -194,7 +236,7 @@ def _at_revision(spec: str) -> Side:
                 raise ScenarioError("", "no such path at that revision; paths start at the repository's root.", spec)
             return Side(label, {}, working_copy=working_copy)  # As in the pull request that adds the first scenario.
         try:
-            side = _on_disk(str(copy / revision.path))
+            side = _on_disk(str(copy / revision.path), game)
         except ScenarioError as error:
             raise ScenarioError(error.key, renamed(error.problem), renamed(error.source)) from None
         except StorageError as error:

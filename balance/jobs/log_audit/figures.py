@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ...kernels import vocabulary as v
 from ...reports.log_audit.statistics import Series
 from ...runtime import engine
+from ...runtime.job import Context
 from ...scenarios.importers.logs.pets import LONGEST_PAUSE_S, LONGEST_SWING_S, Pet, Spell
 from ...scenarios.pets.setup import Setup
 
@@ -22,31 +23,47 @@ _EVENT = np.dtype(
 )
 _SHARES = {"miss": v.MISS, "dodge": v.DODGE, "parry": v.PARRY, "block": v.BLOCK, "glance": v.GLANCE, "crit": v.CRIT}
 _SIZES = {"hit": 0, "crit": v.CRIT, "glance": v.GLANCE}
+_UNITS = {"damage": "damage", "share": "%", "interval": "s", "minute": "per minute"}  # By a figure's last word.
 
-Key = tuple[str, str]  # An attack and a figure, as ("claw", "hit_damage").
+
+class Key(NamedTuple):
+    """Names a figure, as `Key("claw", "hit_damage")` does."""
+
+    attack: str
+    figure: str
+
+    @property
+    def unit(self) -> str:
+        return _UNITS[self.figure.rpartition("_")[2]]
 
 
-class Seen(NamedTuple):
+class Logged(NamedTuple):
+    """A figure as the log has it."""
+
     value: float
-    count: int  # type: ignore[assignment]
+    sample_size: int
 
 
-def unit_of(key: Key) -> str:
-    return {"damage": "damage", "share": "%", "interval": "s", "minute": "per minute"}[key[1].rpartition("_")[2]]
-
-
-def seen(pet: Pet, attacks: Mapping[str, list[Spell]]) -> dict[Key, Seen]:
-    """`attacks` gives, for each of the model's attacks, the spells in the log that are ranks of it."""
-    sums: list[tuple[str, str, float, float, int]] = []
-    sums += [("melee", "swing_interval", pet.swing_gaps_s, pet.swing_gaps, pet.swing_gaps)]
+def logged(pet: Pet, attacks: Mapping[str, list[Spell]]) -> dict[Key, Logged]:
+    """A logged pet's figures. `attacks` gives, for each of the model's attacks, its ranks in the log."""
+    figures = {}
+    if pet.swing_gaps:
+        figures[Key("melee", "swing_interval")] = Logged(pet.swing_gaps_s / pet.swing_gaps, pet.swing_gaps)
     for name, spells in attacks.items():
-        sums += [(name, figure, total, count, count) for figure, total, count in _totals(spells)]
-        sums += [(name, "uses_per_minute", 60 * sum(s.active_uses for s in spells), pet.active_s, pet.active_gaps)]
-    return {(name, figure): Seen(above / below, count) for name, figure, above, below, count in sums if below}
+        for figure, total, count in _totals(spells):
+            if count:
+                figures[Key(name, figure)] = Logged(total / count, count)
+        if pet.active_s:
+            uses = sum(spell.active_uses for spell in spells)
+            figures[Key(name, "uses_per_minute")] = Logged(60 * uses / pet.active_s, pet.active_gaps)
+    return figures
 
 
 def _totals(spells: list[Spell]) -> Iterator[tuple[str, float, int]]:
-    counts, damage, blocks = Counter[str](), Counter[str](), 0
+    """Each figure of one attack, with the sum and the count whose ratio it is."""
+    counts = Counter[str]()
+    damage = Counter[str]()
+    blocks = 0
     for spell in spells:
         for name, outcome in spell.outcomes.items():
             counts["miss" if name == "resist" else name] += outcome.count
@@ -57,42 +74,57 @@ def _totals(spells: list[Spell]) -> Iterator[tuple[str, float, int]]:
     rolled = sum(counts[name] for name in (*_SHARES, "hit"))
     for name in _SHARES:
         # A fully absorbed attack was not avoided, but whether it crit is not logged.
-        attempts = rolled + counts["absorb"] * (name in ("miss", "dodge", "parry"))
+        attempts = rolled + counts["absorb"] if name in ("miss", "dodge", "parry") else rolled
         yield f"{name}_share", 100 * (blocks if name == "block" else counts[name]), attempts
 
 
-def simulated(setup: Setup) -> dict[Key, Series]:
-    events = _events(setup)
-    kind, index, flags = events["kind"], events["index"], events["outcome"]
-    time_s, damage = events["time_ms"] / 1000, events["amount"] + events["absorbed"]
-    rows, names = setup.packed.tables["abilities"], setup.labels.abilities
-    groups = {name: [at for at in names if names[at] == name] for name in setup.pet.attacks}
-    direct = (kind == v.LOG_USE) & np.isin(index, [at for group in groups.values() for at in group if rows[at].has_hit])
-    gaps_s = np.diff(time_s[direct])
-    active = (gaps_s >= 0) & (gaps_s <= LONGEST_PAUSE_S)  # Time runs backwards from one fight to the next.
+def simulated(setup: Setup, context: Context) -> dict[Key, Series]:
+    """A scenario's figures, each as the series of its values in many simulated fights."""
+    events = _events(setup, context)
+    flags = events["outcome"]
+    time_s = events["time_ms"] / 1000
+    damage = events["amount"] + events["absorbed"]
+    abilities = setup.packed.tables["abilities"]
+    rows_by_attack = {
+        attack: [row for row, name in setup.labels.abilities.items() if name == attack] for attack in setup.pet.attacks
+    }
+    hitting_rows = [row for rows in rows_by_attack.values() for row in rows if abilities[row].has_hit]
+    is_direct = (events["kind"] == v.LOG_USE) & np.isin(events["index"], hitting_rows)
+    gaps_s = np.diff(time_s[is_direct])
+    is_active = (gaps_s >= 0) & (gaps_s <= LONGEST_PAUSE_S)  # Time runs backwards from one fight to the next.
+    landing = flags & (v.LANDED | v.CRIT | v.GLANCE | v.BLOCK)
     series = {}
-    for name, group in groups.items():
-        own = np.isin(index, group)
-        uses = own & direct
-        for figure, mask in _SIZES.items():
-            plain = flags & (v.LANDED | v.CRIT | v.GLANCE | v.BLOCK) == v.LANDED | mask
-            series[name, f"{figure}_damage"] = Series(damage[uses & plain])
-        series[name, "tick_damage"] = Series(damage[own & (kind == v.LOG_TICK)])
-        for figure, mask in _SHARES.items():
-            series[name, f"{figure}_share"] = Series(np.uint8(100) * (flags[uses] & mask > 0))
-        if name == "melee":
-            swings_s = np.diff(time_s[uses])
-            series[name, "swing_interval"] = Series(swings_s[(swings_s >= 0) & (swings_s <= LONGEST_SWING_S)])
-        elif rows[group[0]].has_hit:
-            series[name, "uses_per_minute"] = Series(np.uint8(60) * own[direct][1:][active], gaps_s[active])
+    for attack, rows in rows_by_attack.items():
+        is_own = np.isin(events["index"], rows)
+        is_use = is_own & is_direct
+        for outcome, flag in _SIZES.items():
+            series[Key(attack, f"{outcome}_damage")] = Series(damage[is_use & (landing == (v.LANDED | flag))])
+        series[Key(attack, "tick_damage")] = Series(damage[is_own & (events["kind"] == v.LOG_TICK)])
+        for outcome, flag in _SHARES.items():
+            series[Key(attack, f"{outcome}_share")] = Series(_where((flags[is_use] & flag) > 0, 100))
+        if attack == "melee":
+            swings_s = np.diff(time_s[is_use])
+            series[Key(attack, "swing_interval")] = Series(swings_s[(swings_s >= 0) & (swings_s <= LONGEST_SWING_S)])
+        elif abilities[rows[0]].has_hit:
+            ends_gap = is_own[is_direct][1:][is_active]
+            series[Key(attack, "uses_per_minute")] = Series(_where(ends_gap, 60), gaps_s[is_active])
     return {key: each for key, each in series.items() if each.is_usable}
 
 
-def _events(setup: Setup) -> NDArray[Any]:
+def _where(marked: NDArray[np.bool_], value: int) -> NDArray[np.uint8]:
+    """`value` where marked and 0 elsewhere, in one byte each."""
+    return np.where(marked, np.uint8(value), np.uint8(0))
+
+
+def _events(setup: Setup, context: Context) -> NDArray[Any]:
+    """The attacks and ticks of enough simulated fights, one fight after another."""
     from ...kernels.timeline import LOG_FIELDS, run_batch
 
-    plan, fights, count = engine.plan_of(setup.packed), list[NDArray[Any]](), 0
+    plan = engine.plan_of(setup.packed)
+    fights: list[NDArray[Any]] = []
+    count = 0
     while count < _EVENTS and len(fights) < _MOST_TIMELINES:
+        context.stop_if_cancelled()
         log = run_batch(plan, setup.scenario.seed, len(fights), 1, log_capacity=4096).log
         fight = np.empty(len(log), _EVENT)
         for name in fight.dtype.fields or ():

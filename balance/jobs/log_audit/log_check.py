@@ -5,161 +5,200 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from ...reports.log_audit.data import Check, FigureVerdict, Judgement, Verdict
 from ...reports.log_audit.statistics import Series
 from ...reports.log_audit.views import amount, check_name
-from ...scenarios.game.catalog import Catalog
+from ...runtime.job import Context
 from ...scenarios.inputs.errors import ScenarioError
-from ...scenarios.pets.schema import Scenario
 from ...scenarios.pets.setup import Setup, resolve
-from .figures import Key, Seen, simulated, unit_of
+from .figures import Key, Logged, simulated
 
 FALSE_ALARMS = 0.05  # For an audit as a whole.
 # In points for a share, and in percent of the model's figure for the others:
 TOLERANCE = 1.5  # A smaller difference is never off, however long the log.
 PRECISION = 5  # A figure agrees only if chance could not have hidden a larger difference.
 
-_MOST_SUSPECTS = 3
+_MOST_NAMED = 3  # Of the settings that explain one figure.
+# A setting must leave less than this share of the gap, or any small shift would explain a figure just out of range.
+_GAP_LEFT = 0.7
+# Each attack's figures that must be sharp for the verdict "consistent". So must the shares of the main attack.
+_ESSENTIAL = ("hit_damage", "tick_damage", "swing_interval", "uses_per_minute")
+
+Checks = dict[Key, Check]
 
 
-class Check(NamedTuple):
-    attack: str
-    figure: str
-    unit: str
-    count: int  # type: ignore[assignment]
-    log: float
-    model: float
-    low: float
-    high: float
-    verdict: str  # off, agrees or too few.
+class _Change(NamedTuple):
+    """One setting that the scenario might have wrong."""
+
+    key: str
+    value: str
+    about: str
 
 
-class Suspect(NamedTuple):
+class _Variant(NamedTuple):
+    """The scenario with one change, set beside the log."""
+
     setting: str  # As for --set.
     about: str
-    checks: dict[Key, Check]
+    checks: Checks
 
 
-def judge(setup: Setup, figures: Mapping[Key, Seen]) -> dict[str, Any]:
-    model = simulated(setup)
-    checks = _checks(figures, model)
-    off = [key for key, check in checks.items() if check.verdict == "off"]
+def judge(setup: Setup, logged: Mapping[Key, Logged], context: Context) -> Judgement:
+    model = simulated(setup, context)
+    checks = _checks(logged, model)
+    off = _off(checks)
     needed = 0 if off else _attacks_needed(checks, model)
-    suspects = sorted(_suspects(setup, figures), key=lambda each: len(_off(each.checks))) if off else []
-    # Nearer to the log as well, so that a figure on the edge of its interval is not explained by any small shift.
-    explaining = {
-        key: [
-            each for each in suspects if _explains(each.checks.get(key), checks[key]) and _off(each.checks) < set(off)
-        ]
-        for key in off
-    }
-    whole = [each for each in suspects if not _off(each.checks) and any(each in group for group in explaining.values())]
-    noun = "swings" if any(attack == "melee" for attack, _ in checks) else "attacks"
-    if off:
-        summary = f"Off: {len(off)} of {len(checks)} figures."
-        summary += f" With --set {whole[0].setting}, none is." if whole else ""
-    elif needed:
-        summary = f"Too few {noun}: about {needed:,} are needed. Nothing is off so far."
-    else:
-        summary = f"Consistent: no figure is off, and a difference of {PRECISION}% would have shown."
-    return {
-        "verdict": "off" if off else "too few swings" if needed else "consistent",
-        "summary": summary,
-        "swings_needed": needed or None,
-        "explained_by": [each.setting for each in whole],
-        "findings": list(_findings(checks, explaining)),
-        "checks": [
-            check._asdict() | {"explained_by": [each.setting for each in explaining.get(key, ())]}
-            for key, check in checks.items()
-            if check.log or check.model
-        ],
-    }
-
-
-def _margin(key: Key, series: Series, percent: float) -> float:
-    return percent if unit_of(key) == "%" else max(series.mean * percent / 100, 1e-9)
-
-
-def _checks(figures: Mapping[Key, Seen], model: Mapping[Key, Series]) -> dict[Key, Check]:
-    keys, checks = [key for key in model if key in figures], {}
-    for key in keys:
-        (value, count), series = figures[key], model[key]
-        low, high = series.interval(count, FALSE_ALARMS / len(keys))
-        is_off = not low <= value <= high and abs(value - series.mean) > _margin(key, series, TOLERANCE)
-        is_sharp = max(series.mean - low, high - series.mean) <= _margin(key, series, PRECISION)
-        # Even what never varies in the model may vary in the game, and takes this many to rule out.
-        is_sharp &= count >= _fewest(key)
-        verdict = "off" if is_off else "agrees" if is_sharp else "too few"
-        checks[key] = Check(*key, unit_of(key), count, value, series.mean, low, high, verdict)
-    return checks
-
-
-def _fewest(key: Key) -> int:
-    return math.ceil(math.log(FALSE_ALARMS) / math.log(1 - PRECISION / 100)) if unit_of(key) == "%" else 10
-
-
-def _attacks_needed(checks: Mapping[Key, Check], model: Mapping[Key, Series]) -> int:
-    """0 if there are enough. The swings' table stands in for those of specials, which are too rare to settle."""
-    shares = [key for key in model if key[1] == "crit_share"]
-    main = max(shares, key=lambda key: (key[0] == "melee", model[key].size), default=None)
-    if main is None:
-        raise ScenarioError("", "has no swing or direct attack to set beside a log; choose another scenario.")
-    needed = 0.0
-    for key, series in model.items():
-        counts = key[1] in ("hit_damage", "tick_damage", "swing_interval", "uses_per_minute")
-        if (counts or (key[0] == main[0] and unit_of(key) == "%")) and (
-            key not in checks or checks[key].verdict != "agrees"
-        ):
-            count = series.needed(_margin(key, series, PRECISION), FALSE_ALARMS / max(len(checks), 1))
-            needed = max(needed, max(count, _fewest(key)) * model[main].size / series.size)
-    if needed and main in checks:
-        needed = max(needed, 1.1 * checks[main].count)
-    step = 10 ** max(len(str(int(needed))) - 2, 0)
-    return math.ceil(needed / step) * step
-
-
-def _off(checks: Mapping[Key, Check]) -> set[Key]:
-    return {key for key, check in checks.items() if check.verdict == "off"}
-
-
-def _explains(tried: Check | None, check: Check) -> bool:
-    return (
-        tried is not None
-        and tried.verdict != "off"
-        and abs(tried.model - check.log) < 0.7 * abs(check.model - check.log)
+    variants = sorted(_variants(setup, logged, context), key=lambda each: len(_off(each.checks))) if off else []
+    explaining = {key: [each for each in variants if _explains(each, key, checks)] for key in off}
+    for key, group in explaining.items():
+        checks[key]["explained_by"] = [each.setting for each in group]
+    helpful = {each.setting for group in explaining.values() for each in group}
+    cures = [each.setting for each in variants if each.setting in helpful and not _off(each.checks)]
+    verdict, summary = _verdict(checks, needed, cures)
+    return Judgement(
+        verdict=verdict,
+        summary=summary,
+        swings_needed=needed or None,
+        explained_by=cures,
+        findings=list(_findings(checks, explaining)),
+        checks=[check for check in checks.values() if check["log"] or check["model"]],
     )
 
 
-def _trials(scenario: Scenario, catalog: Catalog) -> Iterator[tuple[str, str, str]]:
-    """Single switches first, as the simpler explanation."""
+def _verdict(checks: Checks, needed: int, cures: list[str]) -> tuple[Verdict, str]:
+    """The verdict, and a sentence that gives it."""
+    if off := _off(checks):
+        cure = f" With --set {cures[0]}, none is." if cures else ""
+        return "off", f"Off: {len(off)} of {len(checks)} figures.{cure}"
+    if needed:
+        noun = "swings" if any(key.attack == "melee" for key in checks) else "attacks"
+        return "too few swings", f"Too few {noun}: about {needed:,} are needed. Nothing is off so far."
+    return "consistent", f"Consistent: no figure is off, and a difference of {PRECISION}% would have shown."
+
+
+def _checks(logged: Mapping[Key, Logged], model: Mapping[Key, Series]) -> Checks:
+    """A check of each figure that both the log and the model have."""
+    keys = [key for key in model if key in logged]
+    return {key: _check(key, logged[key], model[key], FALSE_ALARMS / len(keys)) for key in keys}
+
+
+def _check(key: Key, logged: Logged, series: Series, alpha: float) -> Check:
+    low, high = series.interval(logged.sample_size, alpha)
+    reach = max(series.mean - low, high - series.mean)
+    verdict: FigureVerdict
+    if not low <= logged.value <= high and abs(logged.value - series.mean) > _margin(key, series, TOLERANCE):
+        verdict = "off"
+    elif reach <= _margin(key, series, PRECISION) and logged.sample_size >= _smallest_sample(key):
+        verdict = "agrees"
+    else:
+        verdict = "too few"
+    return Check(
+        attack=key.attack,
+        figure=key.figure,
+        unit=key.unit,
+        count=logged.sample_size,
+        log=logged.value,
+        model=series.mean,
+        low=low,
+        high=high,
+        verdict=verdict,
+        explained_by=[],
+    )
+
+
+def _margin(key: Key, series: Series, percent: float) -> float:
+    """TOLERANCE or PRECISION, in the figure's own unit."""
+    return percent if key.unit == "%" else max(series.mean * percent / 100, 1e-9)
+
+
+def _smallest_sample(key: Key) -> int:
+    """Even what never varies in the model may vary in the game, and it takes this many values to rule that out."""
+    return math.ceil(math.log(FALSE_ALARMS) / math.log(1 - PRECISION / 100)) if key.unit == "%" else 10
+
+
+def _off(checks: Checks) -> list[Key]:
+    return [key for key, check in checks.items() if check["verdict"] == "off"]
+
+
+def _attacks_needed(checks: Checks, model: Mapping[Key, Series]) -> int:
+    """How many of the main attack a log needs for a verdict, or 0 if this one has enough.
+
+    The main attack is the swing, if the pet has one. Its shares stand in for the specials', which are too few.
+    """
+    crit_shares = [key for key in model if key.figure == "crit_share"]
+    if not crit_shares:
+        raise ScenarioError("", "has no swing or direct attack to set beside a log; choose another scenario.")
+    main = max(crit_shares, key=lambda key: (key.attack == "melee", model[key].size))
+    needed = 0.0
+    for key, series in model.items():
+        is_essential = key.figure in _ESSENTIAL or (key.attack == main.attack and key.unit == "%")
+        is_settled = key in checks and checks[key]["verdict"] == "agrees"
+        if is_essential and not is_settled:
+            count = series.needed(_margin(key, series, PRECISION), FALSE_ALARMS / max(len(checks), 1))
+            needed = max(needed, max(count, _smallest_sample(key)) * model[main].size / series.size)
+    if needed and main in checks:
+        needed = max(needed, 1.1 * checks[main]["count"])
+    step = 10 ** max(len(str(int(needed))) - 2, 0)  # Rounds up to two digits.
+    return math.ceil(needed / step) * step
+
+
+def _changes(setup: Setup) -> Iterator[_Change]:
+    """The changes to try. Single switches come first, as the simpler explanation."""
+    catalog = setup.catalog
     rule_sets = sorted(catalog.game.rule_sets)
     for switch, row in catalog.game.table("rules").items():
-        yield from (
-            (f"switches.{switch}", each, row["about"]) for each in rule_sets if each != catalog.switches[switch]
-        )
-    other_side = "front" if scenario.pet.position == "behind" else "behind"
-    yield "pet.position", other_side, "A target parries and blocks only from the front"
-    yield from (("rules", each, "Every switch at once") for each in rule_sets if each != scenario.rules)
+        for rule_set in rule_sets:
+            if rule_set != catalog.switches[switch]:
+                yield _Change(key=f"switches.{switch}", value=rule_set, about=row["about"])
+    other_side = "front" if setup.scenario.pet.position == "behind" else "behind"
+    yield _Change(key="pet.position", value=other_side, about="A target parries and blocks only from the front")
+    for rule_set in rule_sets:
+        if rule_set != setup.scenario.rules:
+            yield _Change(key="rules", value=rule_set, about="Every switch at once")
 
 
-def _suspects(setup: Setup, figures: Mapping[Key, Seen]) -> Iterator[Suspect]:
-    document, tried = setup.document._replace(data=setup.scenario.document()), [setup.packed]
-    for key, value, about in _trials(setup.scenario, setup.catalog):
+def _variants(setup: Setup, logged: Mapping[Key, Logged], context: Context) -> Iterator[_Variant]:
+    """Sets the log beside each change that gives a fight of its own."""
+    document = setup.document._replace(data=setup.scenario.document())
+    tried = [setup.packed]
+    changes = list(_changes(setup))
+    for done, change in enumerate(changes):
+        context.report(done, len(changes), "settings")
         with suppress(ScenarioError):  # Not every pet exists under every rule.
-            variant = resolve(document, {key: value})
-            if variant.packed not in tried:
-                tried.append(variant.packed)
-                yield Suspect(f"{key}={value}", about, _checks(figures, simulated(variant)))
+            changed = resolve(document, {change.key: change.value})
+            if changed.packed not in tried:
+                tried.append(changed.packed)
+                checks = _checks(logged, simulated(changed, context))
+                yield _Variant(setting=f"{change.key}={change.value}", about=change.about, checks=checks)
 
 
-def _findings(checks: Mapping[Key, Check], explaining: Mapping[Key, list[Suspect]]) -> Iterator[str]:
-    for key, suspects in explaining.items():
-        if suspects:
-            check, best = checks[key], suspects[0]
-            log, model, tried = (amount(x, check.unit) for x in (check.log, check.model, best.checks[key].model))
-            others = ", ".join(each.setting for each in suspects[1:_MOST_SUSPECTS])
-            text = f"{check_name(check._asdict())} is {log}, not {model}. {best.setting} gives {tried} ({best.about})."
-            yield text + (f" Or try {others}." if others else "")
-    if unexplained := [check_name(checks[key]._asdict()) for key, suspects in explaining.items() if not suspects]:
+def _explains(variant: _Variant, key: Key, checks: Checks) -> bool:
+    """Whether a variant brings a figure into range and well nearer to the log, and puts no other figure out."""
+    check = checks[key]
+    tried = variant.checks.get(key)
+    if tried is None or tried["verdict"] == "off":
+        return False
+    is_nearer = abs(tried["model"] - check["log"]) < _GAP_LEFT * abs(check["model"] - check["log"])
+    return is_nearer and set(_off(variant.checks)) < set(_off(checks))
+
+
+def _findings(checks: Checks, explaining: Mapping[Key, list[_Variant]]) -> Iterator[str]:
+    """A sentence on each figure that is off and explained, and one on all the others that are off."""
+    unexplained = []
+    for key, variants in explaining.items():
+        check = checks[key]
+        if not variants:
+            unexplained.append(check_name(check))
+            continue
+        best = variants[0]
+        finding = (
+            f"{check_name(check)} is {amount(check['log'], key.unit)}, not {amount(check['model'], key.unit)}. "
+            f"{best.setting} gives {amount(best.checks[key]['model'], key.unit)} ({best.about})."
+        )
+        if others := [each.setting for each in variants[1:_MOST_NAMED]]:
+            finding += f" Or try {', '.join(others)}."
+        yield finding
+    if unexplained:
         yield f"No switch explains: {', '.join(unexplained)}."

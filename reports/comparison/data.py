@@ -1,0 +1,119 @@
+"""What a comparison holds, and the gates that it can fail."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
+
+from ..common.provenance import Provenance
+from ..common.statistics import Values
+from .statistics import CHANGED
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DAMAGE = "damage."  # How the column of each source of damage starts.
+FACTORS = ("hit_size", "rate", "avoidance")  # Those of an ability's DPS, among which its change is split.
+
+
+class Run(NamedTuple):
+    """One side of one scenario, once it has been simulated."""
+
+    metric: str
+    columns: dict[str, Values]  # The metric, `length_s` and `damage.<name>`, for each timeline.
+    abilities: dict[str, dict[str, float]]  # Tallies by ability, as means per timeline. May be empty.
+    provenance: Provenance
+    has_damage: bool = True  # A stored arena result has no `damage.<name>`, which is not the same as none dealt.
+
+    @property
+    def timelines(self) -> int:
+        return len(self.columns[self.metric])
+
+    def trimmed(self, most: int | None = None) -> Run:
+        """This run with only the columns that a comparison reads, and at most so many timelines.
+
+        Tallies are means over every timeline, so they go if any timeline does.
+        """
+        names = [name for name in self.columns if name in (self.metric, "length_s") or name.startswith(DAMAGE)]
+        is_whole = most is None or most >= self.timelines
+        columns = {name: self.columns[name][:most] for name in names}
+        return self._replace(columns=columns, abilities=self.abilities if is_whole else {})
+
+    def without_damage(self) -> Run:
+        kept = {name: column for name, column in self.columns.items() if not name.startswith(DAMAGE)}
+        return self._replace(columns=kept)
+
+
+class StatementRow(TypedDict):
+    """The report on one statement of an SQL patch."""
+
+    line: int
+    text: str
+    status: str  # applied, irrelevant or not understood.
+    detail: str
+
+
+@dataclass(frozen=True)
+class ComparisonContext:
+    """What was compared, and on what terms. Its strings may be a user's."""
+
+    base: str
+    candidate: str
+    threshold_pct: float
+    fail_on: list[str]
+    setups: dict[str, dict[str, Any]]  # By scenario, the provenance of its `base` and of its `candidate`.
+    added: list[str] = field(default_factory=list)  # Scenarios that only the candidate has.
+    removed: list[str] = field(default_factory=list)  # Scenarios that only the base has.
+    statements: list[StatementRow] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ComparisonData:
+    """The frames of one comparison. docs/pull-requests.md describes every column."""
+
+    results: pd.DataFrame  # A row for each scenario.
+    abilities: pd.DataFrame  # A row for each scenario and source of damage.
+    timelines: pd.DataFrame  # A row for each scenario and timeline, with both sides' values.
+    context: ComparisonContext
+
+    @property
+    def changed(self) -> bool:
+        """Whether any scenario changed significantly, and by at least the threshold."""
+        return bool(self.results["changed"].any())
+
+    @property
+    def failures(self) -> dict[str, list[str]]:
+        """Each requested gate that failed, with what tripped it."""
+        return {gate: causes for gate in self.context.fail_on if (causes := GATES[gate](self))}
+
+
+Gate = Callable[[ComparisonData], list[str]]  # Gives the scenarios or the statements that trip it.
+
+
+def _verdict_gate(*verdicts: str) -> Gate:
+    def scenarios(comparison: ComparisonData) -> list[str]:
+        results = comparison.results
+        return results["scenario"][results["verdict"].isin(verdicts)].tolist()
+
+    return scenarios
+
+
+def _unmatched(comparison: ComparisonData) -> list[str]:
+    return comparison.context.added + comparison.context.removed
+
+
+def _not_understood(comparison: ComparisonData) -> list[str]:
+    return [f"line {row['line']}" for row in comparison.context.statements if row["status"] == "not understood"]
+
+
+GATES: dict[str, Gate] = {
+    "changed": _verdict_gate(*CHANGED),
+    "higher": _verdict_gate("higher"),
+    "lower": _verdict_gate("lower"),
+    "inconclusive": _verdict_gate("inconclusive"),
+    "different": _verdict_gate(*CHANGED, "inconclusive", "negligible"),
+    "unmatched": _unmatched,
+    "not-understood": _not_understood,
+}

@@ -1,0 +1,134 @@
+"""From pairs of runs to a comparison's frames: how much each scenario changed, and through which abilities.
+
+An ability's DPS is (damage per landed use) × (uses per second) × (share of uses that land). Each factor gets its
+Shapley value, its effect averaged over every order of changing the three, so the parts add up to the whole.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from itertools import permutations
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..common.statistics import Values
+from . import statistics
+from .data import DAMAGE, FACTORS, ComparisonContext, ComparisonData, Run
+
+_ABILITY_COLUMNS = [
+    *("scenario", "ability", "base_dps", "candidate_dps", "delta_dps", "delta_pct", "low_pct", "high_pct"),
+    *(f"{factor}_pct" for factor in FACTORS),
+]
+
+
+class _Factors(NamedTuple):
+    """A number for each of FACTORS."""
+
+    hit_size: float
+    rate: float
+    avoidance: float
+
+
+def compared(pairs: Iterable[tuple[str, Run, Run]], context: ComparisonContext) -> ComparisonData:
+    """Measures each scenario's name, base and candidate in turn. Of their timelines, it keeps only the metric."""
+    results = []
+    abilities = []
+    timelines = []
+    for name, base, candidate in pairs:
+        if not (base.has_damage and candidate.has_damage):
+            base = base.without_damage()
+            candidate = candidate.without_damage()
+        before = base.columns[base.metric]
+        after = candidate.columns[base.metric]
+        figures = statistics.measure(base.metric, before, after, _moved(base, candidate))
+        results.append({"scenario": name, **figures, "paired": base.provenance.seed == candidate.provenance.seed})
+        abilities += [{"scenario": name, **row} for row in _ability_rows(base, candidate)]
+        timelines.append(_timelines(name, before, after))
+    return ComparisonData(
+        results=pd.DataFrame(statistics.judge(results, context.threshold_pct)) if results else _no_results(),
+        abilities=pd.DataFrame(abilities, columns=_ABILITY_COLUMNS),
+        timelines=pd.concat(timelines or [_timelines("", np.zeros(0), np.zeros(0))], ignore_index=True),
+        context=context,
+    )
+
+
+def _moved(base: Run, candidate: Run) -> NDArray[np.bool_]:
+    """Marks the timelines whose length or damage differs by more than rounding."""
+    moved = np.zeros(base.timelines, bool)
+    for name in base.columns | candidate.columns:
+        moved |= ~np.isclose(base.columns.get(name, 0.0), candidate.columns.get(name, 0.0), rtol=1e-6)
+    return moved
+
+
+def _timelines(name: str, before: Values, after: Values) -> pd.DataFrame:
+    return pd.DataFrame({"scenario": name, "timeline": np.arange(len(before)), "base": before, "candidate": after})
+
+
+def _no_results() -> pd.DataFrame:
+    """A frame with the usual columns and no row, as when a patch touches no pet."""
+    row = {"scenario": "", **statistics.measure("", np.zeros(2), np.zeros(2)), "paired": True}
+    return pd.DataFrame(statistics.judge([row], 0)).iloc[:0]
+
+
+def _ability_rows(base: Run, candidate: Run) -> list[dict[str, Any]]:
+    """A row for each source of damage, largest change first. Percentages are of the base's whole damage."""
+    before = _dps_by_ability(base)
+    after = _dps_by_ability(candidate)
+    nothing = np.zeros(base.timelines)
+    total = sum(before.values(), nothing)
+    pct_per_dps = 100 / float(total.mean()) if total.any() else math.nan
+    rows = []
+    for name in before | after:
+        old = before.get(name, nothing)
+        new = after.get(name, nothing)
+        if not old.any() and not new.any():
+            continue
+        old_dps = float(old.mean())
+        new_dps = float(new.mean())
+        parts = _dps_by_factor(base, candidate, name, old_dps, new_dps)
+        rows.append(
+            {"ability": name, "base_dps": old_dps, "candidate_dps": new_dps, "delta_dps": new_dps - old_dps}
+            | statistics.percent_of(new - old, total).columns()
+            | {f"{factor}_pct": part * pct_per_dps for factor, part in parts._asdict().items()}
+        )
+    return sorted(rows, key=lambda row: -abs(row["delta_dps"]))
+
+
+def _dps_by_ability(run: Run) -> dict[str, Values]:
+    length_s = run.columns["length_s"]
+    sources = [name for name in run.columns if name.startswith(DAMAGE)]
+    return {name.removeprefix(DAMAGE): run.columns[name] / length_s for name in sources}
+
+
+def _dps_by_factor(base: Run, candidate: Run, name: str, old_dps: float, new_dps: float) -> _Factors:
+    """The change in an ability's DPS that each factor explains, or NaN where its uses were not counted."""
+    if not old_dps or not new_dps:  # An ability that came or went changed its rate.
+        return _Factors(hit_size=0.0, rate=new_dps - old_dps, avoidance=0.0)
+    old = _factors(base, name, old_dps)
+    new = _factors(candidate, name, new_dps)
+    if old is None or new is None:
+        return _Factors(hit_size=math.nan, rate=math.nan, avoidance=math.nan)
+    parts = dict.fromkeys(FACTORS, 0.0)
+    orders = list(permutations(FACTORS))
+    for order in orders:
+        factors = old._asdict()
+        for factor in order:
+            dps_before = math.prod(factors.values())
+            factors[factor] = getattr(new, factor)
+            parts[factor] += (math.prod(factors.values()) - dps_before) / len(orders)
+    return _Factors(**parts)
+
+
+def _factors(run: Run, name: str, dps: float) -> _Factors | None:
+    """The three numbers whose product is an ability's DPS. None if no use of it was counted as landing."""
+    tallies = run.abilities.get(name, {})
+    uses = tallies.get("casts") or tallies.get("ticks", 0.0)
+    landed = uses - sum(tallies.get(outcome, 0.0) for outcome in ("misses", "dodges", "parries"))
+    if landed <= 0:
+        return None
+    length_s = float(run.columns["length_s"].mean())
+    return _Factors(hit_size=dps * length_s / landed, rate=uses / length_s, avoidance=landed / uses)

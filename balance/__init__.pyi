@@ -1,5 +1,9 @@
 # The public API. lazy_loader reads this file when the package is imported, and type checkers read it too.
 
+from .api.analyses import best_talents as best_talents
+from .api.analyses import sensitivity as sensitivity
+from .api.analyses import solve as solve
+from .api.analyses import stat_weights as stat_weights
 from .api.arenas import arena as arena
 from .api.comparisons import baseline as baseline
 from .api.comparisons import comment as comment
@@ -16,10 +20,7 @@ from .api.pets import simulate as simulate
 from .api.pets import trace as trace
 from .api.rotations import gate as gate
 from .api.rotations import rotation as rotation
-from .api.sweeps import best_talents as best_talents
-from .api.sweeps import sensitivity as sensitivity
-from .api.sweeps import solve as solve
-from .api.sweeps import stat_weights as stat_weights
+from .api.sweeps import estimate_sweep as estimate_sweep
 from .api.sweeps import sweep as sweep
 from .reports.common.files import StorageError as StorageError
 from .reports.run.result import Result as Result

@@ -31,7 +31,7 @@ GRIDS = {
 
 
 def sweep(preset: str, cells: int, timelines: int, threads: int, axes: str = "coefficient by armor") -> None:
-    """The whole public call but the charts: checks, cells, writing and reading back. No two cells are alike."""
+    """Runs the whole public call but the charts: checks, cells, writing and reading back. No two cells are alike."""
     grid = GRIDS[axes](cells)
     with tempfile.TemporaryDirectory() as folder:
         document = {"extends": preset, "sweep": {"timelines": timelines, "grid": grid}}
@@ -40,20 +40,22 @@ def sweep(preset: str, cells: int, timelines: int, threads: int, axes: str = "co
 
 
 def timed(work: Callable[..., object], *arguments: object, **options: object) -> tuple[float, float]:
-    """Seconds of wall time and of CPU time."""
-    wall, cpu = time.perf_counter(), time.process_time()
+    """The seconds of wall time and of CPU time that a call takes."""
+    wall = time.perf_counter()
+    cpu = time.process_time()
     work(*arguments, **options)
     return time.perf_counter() - wall, time.process_time() - cpu
 
 
 def compare_rates(preset: str, threads: int, axes: str) -> None:
-    """The rounds are interleaved, so that a busy spell hits both alike."""
-    timelines, ratios = RATE_CELLS * CELL_TIMELINES, []
+    """Prints a sweep's rate as a share of one run's. The rounds alternate, so that a busy spell hits both alike."""
+    timelines = RATE_CELLS * CELL_TIMELINES
+    ratios = []
     sweep(preset, 20, CELL_TIMELINES, threads)
     for _ in range(ROUNDS):
-        run = timed(petbalance.simulate, preset, timelines=timelines, threads=threads)
-        swept = timed(sweep, preset, RATE_CELLS, CELL_TIMELINES, threads, axes)
-        ratios.append((run[0] / swept[0], run[1] / swept[1]))
+        run_wall_s, run_cpu_s = timed(petbalance.simulate, preset, timelines=timelines, threads=threads)
+        sweep_wall_s, sweep_cpu_s = timed(sweep, preset, RATE_CELLS, CELL_TIMELINES, threads, axes)
+        ratios.append((run_wall_s / sweep_wall_s, run_cpu_s / sweep_cpu_s))
     wall, cpu = map(statistics.median, zip(*ratios, strict=True))
     print(f"{preset}, {threads} thread(s), {axes}: {wall:.0%} of one big run's rate, {cpu:.0%} by CPU time", flush=True)
 

@@ -1,26 +1,20 @@
-"""Sweeps and their analyses, from Python."""
+"""Sweeps, from Python."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..jobs.analysis import best_talents as racing
-from ..jobs.analysis import sensitivity as variance
-from ..jobs.analysis import solve as solving
-from ..jobs.analysis import weights
-from ..jobs.analysis.knobs import Keys
-from ..jobs.analysis.trials import Trials
-from ..jobs.sweep.job import run_sweep, run_unstored
-from ..jobs.sweep.progress import Progress
-from ..reports.analysis.result import Analysis, Solution
+from ..jobs.sweep.dry_run import plan_dry_run
+from ..jobs.sweep.job import Request, plan
+from ..reports.sweep.estimate import Estimate
 from ..reports.sweep.result import Sweep
+from ..runtime.job import Context, execute
+from ..runtime.progress import with_progress
 from ..scenarios.game.database import bundled
 from ..scenarios.game.documents import ScenarioLike
-from ..scenarios.inputs.errors import ScenarioError
-from ..scenarios.sweeps.reading import read_sweep
 
 
 def sweep(
@@ -37,79 +31,95 @@ def sweep(
     report: bool = True,
     progress: bool = False,
 ) -> Sweep:
-    """Run a scenario that has a `[sweep]` table: a file, a bundled sweep's name, or a mapping with the same keys.
+    """Run a scenario over a grid, a sample or a table of variants.
 
-    Cells are stored in `out` as they finish, and the same call resumes there. Without `out`, nothing is kept on disk.
-    `scheduler` is the address of a Dask scheduler. A cell that fails has an `error`, and the others go on.
-    Raises ScenarioError for bad input, and StorageError if `out` holds another sweep and `overwrite` is false.
+    Parameters
+    ----------
+    scenario : str, path or mapping
+        A scenario with a `[sweep]` table: a TOML or JSON file, a bundled sweep's name, or a mapping with the same keys.
+    out : str or path, optional
+        The folder in which cells are stored as they finish. The same call resumes there. Without it, nothing is kept.
+    timelines : int, optional
+        How many to simulate in each cell: the file's number, or else 2,000. With `target_error`, the most to simulate.
+    seed : int, optional
+        The seed that all cells share: the file's, or else 1.
+    target_error : float, optional
+        Run each cell until its 95% interval is within this percentage of its mean.
+    threads : int, optional
+        How many to use; every core by default. It never changes the result.
+    scheduler : str, optional
+        The address of a Dask scheduler, on whose workers the cells then run.
+    overrides : mapping, optional
+        Values by dotted key, as in ``{"pet.level": 70}``.
+    overwrite : bool
+        Discard a different sweep in `out`. The same sweep still resumes.
+    report : bool
+        Draw the charts and the page in `out`.
+    progress : bool
+        Show progress on standard error.
+
+    Returns
+    -------
+    Sweep
+        Its `cells` has a row for each cell. A cell that fails has an `error`, and the others go on.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
+    StorageError
+        If `out` cannot be written, or holds another sweep and `overwrite` is false.
     """
-    plan = read_sweep(scenario, bundled(), overrides, timelines=timelines, seed=seed, target_error=target_error)
-    if out is not None:
-        return run_sweep(plan, Path(out), threads, scheduler, Progress(progress), overwrite, report)
-    if plan.keep_timelines:
-        raise ScenarioError("sweep.keep_timelines", "needs a folder to keep them in; pass `out`.", plan.document.source)
-    return run_unstored(plan, threads, scheduler, Progress(progress))
+    request = Request(
+        scenario=scenario,
+        overrides=overrides,
+        timelines=timelines,
+        seed=seed,
+        target_error=target_error,
+        threads=threads,
+        scheduler=scheduler,
+        report=report,
+    )
+    job = plan(request, bundled())
+    with with_progress(Context(out=None if out is None else Path(out), overwrite=overwrite), progress) as context:
+        return execute(job, context)
 
 
-def stat_weights(
+def estimate_sweep(
     scenario: ScenarioLike,
-    stats: Keys | None = None,
+    out: str | os.PathLike[str] | None = None,
     *,
     timelines: int | None = None,
     seed: int | None = None,
+    target_error: float | None = None,
     threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
-) -> Analysis:
-    """Measure what a point of each stat is worth. `stats` lists dotted keys, or maps them to the step to take."""
-    return weights.stat_weights(Trials(scenario, overrides, timelines, seed, threads, weights.DEFAULT_TIMELINES), stats)
-
-
-def sensitivity(
-    scenario: ScenarioLike,
-    ranges: Keys | None = None,
-    *,
-    samples: int = variance.DEFAULT_SAMPLES,
-    timelines: int | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
-    scheduler: str | None = None,
-    overrides: Mapping[str, Any] | None = None,
+    overwrite: bool = False,
     progress: bool = False,
-) -> Analysis:
-    """Give each key's Sobol indices. `ranges` maps dotted keys to (low, high), and defaults to `[sweep.sample]`'s."""
-    trials = Trials(scenario, overrides, timelines, seed, threads, variance.DEFAULT_TIMELINES)
-    return variance.sobol_indices(trials, ranges, samples, scheduler, Progress(progress))
+) -> Estimate:
+    """Check every cell of a sweep, and estimate its time and disk, as `--dry-run` does. Nothing is written.
 
+    Parameters
+    ----------
+    scenario, timelines, seed, target_error, threads, overrides, overwrite, progress
+        As for `sweep`.
+    out : str or path, optional
+        The sweep's folder. Cells that are done there are left out of the estimate.
 
-def solve(
-    scenario: ScenarioLike,
-    knobs: Keys,
-    *,
-    goal: float | None = None,
-    families: str | Iterable[str] | None = None,
-    tolerance: float = 0.5,
-    timelines: int | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
-    overrides: Mapping[str, Any] | None = None,
-) -> Solution:
-    """Find the values of `knobs` that give `goal` DPS or, without one, that bring `families` level.
-
-    `knobs` lists dotted keys, or maps them to (low, high). `{family}` in a key makes a knob for each family.
-    `families` is a list, or "all". `tolerance` is in percent.
-    A goal that is out of reach gives the nearest answer, with `met` false.
+    Returns
+    -------
+    Estimate
+        The counts `cells`, `done`, `failing` and `timelines`; `reasons` for failing, by cell; `threads`, `seconds`,
+        `disk_bytes` and `free_bytes`. It prints as the command does.
     """
-    trials = Trials(scenario, overrides, timelines, seed, threads, solving.DEFAULT_TIMELINES)
-    return solving.solve(trials, solving.pose(trials, knobs, families, goal, tolerance))
-
-
-def best_talents(
-    scenario: ScenarioLike,
-    *,
-    timelines: int | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
-    overrides: Mapping[str, Any] | None = None,
-) -> Analysis:
-    """Race the pet's legal talent builds. Those that `timelines` cannot tell from the best are marked `tied`."""
-    return racing.best_builds(Trials(scenario, overrides, timelines, seed, threads, racing.DEFAULT_TIMELINES))
+    request = Request(
+        scenario=scenario,
+        overrides=overrides,
+        timelines=timelines,
+        seed=seed,
+        target_error=target_error,
+        threads=threads,
+    )
+    job = plan_dry_run(request, bundled())
+    with with_progress(Context(out=None if out is None else Path(out), overwrite=overwrite), progress) as context:
+        return execute(job, context)

@@ -1,17 +1,13 @@
 """`petbalance weights`, `sensitivity`, `solve` and `talents`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from . import options as o
-from .output import Output, say, wrote
-from .waiting import compile_notice, progress_bar
-
-if TYPE_CHECKING:
-    from ..jobs.analysis.trials import Trials
-    from ..reports.common.overwrite import Claim
+from .output import say, wrote
+from .waiting import run_job
 
 
 def weights(
@@ -29,14 +25,13 @@ def weights(
     as_json: o.Json = False,
 ) -> None:
     """Measure what a point of each stat is worth."""
-    from ..jobs.analysis import weights as weighing
-    from ..jobs.analysis.trials import Trials
+    from ..jobs.analysis.weights import Request, plan
+    from ..scenarios.game.database import bundled
 
-    trials = Trials(scenario, o.overrides(settings), timelines, seed, threads, weighing.DEFAULT_TIMELINES)
-    output = Output(_claim("weights", trials, stats), out, overwrite, as_json)
-    with progress_bar(None) as trials.progress:
-        found = weighing.stat_weights(trials, stats or None)
-    output.deliver(found)
+    request = Request(
+        scenario=scenario, stats=stats, overrides=o.overrides(settings), timelines=timelines, seed=seed, threads=threads
+    )
+    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
 
 
 def sensitivity(
@@ -56,14 +51,20 @@ def sensitivity(
     as_json: o.Json = False,
 ) -> None:
     """Rank keys by their share of the variance (Sobol)."""
-    from ..jobs.analysis import sensitivity as variance
-    from ..jobs.analysis.trials import Trials
-    from ..jobs.sweep.progress import Progress
+    from ..jobs.analysis.sensitivity import Request, plan
+    from ..scenarios.game.database import bundled
 
-    trials = Trials(scenario, o.overrides(settings), timelines, seed, threads, variance.DEFAULT_TIMELINES)
-    output = Output(_claim("sensitivity", trials, ranges, samples), out, overwrite, as_json)
-    with compile_notice():
-        output.deliver(variance.sobol_indices(trials, ranges, samples, scheduler, Progress()))
+    request = Request(
+        scenario=scenario,
+        ranges=ranges,
+        samples=samples,
+        scheduler=scheduler,
+        overrides=o.overrides(settings),
+        timelines=timelines,
+        seed=seed,
+        threads=threads,
+    )
+    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json, dated=True)
 
 
 def solve(
@@ -93,26 +94,27 @@ def solve(
 
     Exits 1 if the goal is not met.
     """
-    from ..jobs.analysis import solve as solving
-    from ..jobs.analysis.trials import Trials
-    from ..reports.common import files
+    from ..jobs.analysis.solve import Request, plan
     from ..scenarios.game.database import bundled
-    from ..scenarios.importers.sql.writing import as_sql
 
-    trials = Trials(scenario, o.overrides(settings), timelines, seed, threads, solving.DEFAULT_TIMELINES)
-    problem = solving.pose(trials, knobs, families, goal, tolerance)
-    output = Output(_claim("solve", trials, knobs, families, goal, tolerance), out, overwrite, as_json)
-    if sql:
-        files.check_file(sql, overwrite)
-        solving.check_sql(trials, problem)
-    with progress_bar(None) as trials.progress:
-        found = solving.solve(trials, problem)
-    output.deliver(found)
-    if sql and found.met:
-        wrote(files.write_file(sql, as_sql(found.values, trials.provenance.scenario, bundled()).encode(), overwrite))
+    request = Request(
+        scenario=scenario,
+        knobs=knobs,
+        goal=goal,
+        families=families,
+        tolerance=tolerance,
+        sql=sql,
+        overrides=o.overrides(settings),
+        timelines=timelines,
+        seed=seed,
+        threads=threads,
+    )
+    solution = run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
+    if sql and solution.met:
+        wrote(solution.save_sql(sql, overwrite=overwrite))
     elif sql:
         say(f"Did not write {sql}, as the goal was not met.")
-    raise typer.Exit(int(not found.met))
+    raise typer.Exit(0 if solution.met else 1)
 
 
 def talents(
@@ -126,19 +128,10 @@ def talents(
     as_json: o.Json = False,
 ) -> None:
     """Find the best legal pet talent builds."""
-    from ..jobs.analysis import best_talents
-    from ..jobs.analysis.trials import Trials
+    from ..jobs.analysis.best_talents import Request, plan
+    from ..scenarios.game.database import bundled
 
-    trials = Trials(scenario, o.overrides(settings), timelines, seed, threads, best_talents.DEFAULT_TIMELINES)
-    output = Output(_claim("talents", trials), out, overwrite, as_json)
-    with progress_bar(None) as trials.progress:
-        found = best_talents.best_builds(trials)
-    output.deliver(found)
-
-
-def _claim(command: str, trials: "Trials", *question: Any) -> "Claim":
-    from ..reports.analysis.result import claim
-    from ..reports.common.overwrite import identity_of
-
-    asked = {"sample size": trials.timelines, "question": [*question, trials.sweep_table]}
-    return claim(command, identity_of(trials.provenance) | asked)
+    request = Request(
+        scenario=scenario, overrides=o.overrides(settings), timelines=timelines, seed=seed, threads=threads
+    )
+    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)

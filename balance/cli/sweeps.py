@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from . import options as o
-from .output import emit, emit_json, say, show_outcome, wrote
-from .waiting import compile_notice
+from .output import say, show_outcome
+from .waiting import run_job
 
 if TYPE_CHECKING:
-    from ..reports.sweep.result import Sweep
+    from ..jobs.sweep.job import Sweep
 
 CellTimelines = Annotated[int | None, o.timelines("in each cell", "2000")]
 Check = Annotated[bool, typer.Option("--check", help="Exit 1 if a cell is outside the balance band.")]
@@ -32,30 +32,35 @@ def sweep(
     as_json: o.Json = False,
 ) -> None:
     """Run a scenario over a grid, a sample or variants."""
-    from ..jobs.sweep import dry_run as estimating
-    from ..jobs.sweep import job
-    from ..jobs.sweep.progress import Progress
-    from ..runtime import engine
+    from ..jobs.sweep.dry_run import plan_dry_run
+    from ..jobs.sweep.job import Request, plan
     from ..scenarios.game.database import bundled
     from ..scenarios.inputs.errors import ScenarioError
-    from ..scenarios.sweeps.reading import read_sweep
 
-    plan = read_sweep(file, bundled(), o.overrides(settings), timelines=timelines, seed=seed, target_error=target_error)
-    _need_band(check, plan.band_across)
+    request = Request(
+        scenario=file,
+        overrides=o.overrides(settings),
+        timelines=timelines,
+        seed=seed,
+        target_error=target_error,
+        threads=threads,
+        scheduler=scheduler,
+        report=not no_report,
+        needs_band=check,
+    )
     if dry_run:
-        with compile_notice():
-            estimate = estimating.estimate(plan, out, engine.thread_count(threads), overwrite, Progress())
-        emit_json(estimate.to_dict()) if as_json else emit(f"{estimate}\n")
-        raise typer.Exit(int(estimate.failing > 0 or estimate.disk_bytes > estimate.free_bytes))
+        estimate = run_job(plan_dry_run(request, bundled()), out=out, overwrite=overwrite, as_json=as_json, dated=True)
+        would_succeed = estimate.failing == 0 and estimate.disk_bytes <= estimate.free_bytes
+        raise typer.Exit(0 if would_succeed else 1)
+    job = plan(request, bundled())
     if out is None:
         raise ScenarioError("--out", "is missing; name a folder for the cells, or try --dry-run.")
     try:
-        with compile_notice():
-            result = job.run_sweep(plan, out, threads, scheduler, Progress(), overwrite, not no_report)
+        result = run_job(job, out=out, overwrite=overwrite, as_json=as_json, dated=True)
     except KeyboardInterrupt:
         say("Stopped. The same command will finish the rest.")
         raise
-    _show_sweep(result, check, as_json)
+    raise typer.Exit(_exit_status(result, check))
 
 
 def report(
@@ -65,24 +70,16 @@ def report(
     as_json: o.Json = False,
 ) -> None:
     """Draw the report of a stored sweep, even while it runs."""
-    from ..reports.sweep import storage
-    from ..reports.sweep.result import load_sweep, write_report
+    from ..jobs.sweep.report import Request, plan
+    from ..runtime.job import Context, execute
 
-    manifest = storage.read_manifest(folder)
-    _need_band(check, manifest.band_across)
-    storage.report_claim(folder, manifest).check(folder, overwrite)
-    result = load_sweep(folder)
-    wrote(write_report(result, folder, overwrite))
-    _show_sweep(result, check, as_json)
-
-
-def _need_band(check: bool, band_across: str | None) -> None:
-    from ..scenarios.inputs.errors import ScenarioError
-
-    if check and not band_across:
-        raise ScenarioError("--check", "needs a balance band; name its axis with sweep.band_across.")
-
-
-def _show_sweep(result: "Sweep", check: bool, as_json: bool) -> None:
+    job = plan(Request(folder=folder, needs_band=check))
+    result = execute(job, Context(overwrite=overwrite, on_remark=say))  # Not run_job, which would import Numba.
     show_outcome(result, as_json)
-    raise typer.Exit(int(len(result.failed) > 0 or (check and (len(result.outside_band) > 0 or not result.complete))))
+    raise typer.Exit(_exit_status(result, check))
+
+
+def _exit_status(result: "Sweep", check: bool) -> int:
+    """1 if a cell failed or, with `check`, if any cell is outside the band or not yet done."""
+    is_level = result.complete and result.outside_band.empty
+    return 1 if len(result.failed) or (check and not is_level) else 0

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from .output import console, say, show_outcome, wrote
+from .output import say, show_outcome, wrote
 
 if TYPE_CHECKING:
     from ..reports.common.base import Shown
@@ -18,8 +17,6 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_PATIENCE_S = 1.0  # Work that takes less shows no progress.
-_LINE_INTERVAL_S = 10.0  # Between lines of progress, where there is no terminal.
 # What each kernel is for, by the module of its entry point.
 _KERNELS = {"timeline.loop": "pet scenarios", "skirmish.loop": "arena matches and rotations"}
 
@@ -30,11 +27,13 @@ def run_job(
     out: Path | None = None,
     overwrite: bool = False,
     as_json: bool = False,
+    dated: bool = False,
     show: Callable[[Result], None] | None = None,
 ) -> Result:
     """Executes a job that simulates: shows its progress, prints its result, and saves that in `out`.
 
     `show` prints the result in place of the result's own text or JSON. Ctrl-C reaches the job as KeyboardInterrupt.
+    `dated` is for a job that may run all night, as in ProgressDisplay.
     """
     from ..reports.common.base import Saved, main_file
     from ..runtime.job import Context, execute
@@ -42,7 +41,8 @@ def run_job(
     def show_as_asked(result: Any) -> None:
         show_outcome(result, as_json)
 
-    result = execute(_WithProgress(job), Context(out=out, overwrite=overwrite, on_remark=say), show or show_as_asked)
+    context = Context(out=out, overwrite=overwrite, on_remark=say)
+    result = execute(_WithProgress(job, dated), context, show or show_as_asked)
     if out and job.claim and isinstance(result, Saved):
         wrote(out / main_file(result))
     return result
@@ -58,8 +58,9 @@ def look_up(job: Job[Shown], *, as_json: bool = False) -> None:
 class _WithProgress(Generic[Result]):
     """A job whose progress is on display for just as long as it works, so that the bar is gone before the result."""
 
-    def __init__(self, job: Job[Result]) -> None:
+    def __init__(self, job: Job[Result], dated: bool) -> None:
         self._job = job
+        self._dated = dated
 
     @property
     def claim(self) -> Claim | None:
@@ -68,7 +69,7 @@ class _WithProgress(Generic[Result]):
     def run(self, context: Context) -> Result:
         from dataclasses import replace
 
-        with progress_display() as on_progress:
+        with progress_display(self._dated) as on_progress:
             return self._job.run(replace(context, on_progress=on_progress))
 
 
@@ -95,49 +96,12 @@ def compile_notice() -> Iterator[None]:
 
 
 @contextmanager
-def progress_display() -> Iterator[Callable[[Progress], None]]:
-    """Shows progress on standard error, once it has been reported for a second.
+def progress_display(dated: bool = False) -> Iterator[Callable[[Progress], None]]:
+    """Shows progress on standard error, and says so if a kernel needs compiling."""
+    from ..runtime.progress import ProgressDisplay
 
-    A terminal gets a bar, and anything else gets a line now and then.
-    """
-    from rich import progress as bars
-
-    bar = bars.Progress(
-        bars.TextColumn("{task.description}"),
-        bars.BarColumn(),
-        bars.MofNCompleteColumn(),
-        bars.TimeRemainingColumn(),
-        console=console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-    )
-    task = bar.add_task("", total=None)
-    next_shown_s: float | None = None
-
-    def on_progress(progress: Progress) -> None:
-        nonlocal next_shown_s
-        bar.update(task, completed=progress.done, total=progress.total, description=progress.unit)
-        if next_shown_s is None:
-            next_shown_s = time.monotonic() + _PATIENCE_S
-        if time.monotonic() < next_shown_s:
-            return
-        if bar.console.is_terminal:
-            bar.start()
-        else:
-            say(_progress_line(progress))
-            next_shown_s = time.monotonic() + _LINE_INTERVAL_S
-
-    try:
-        with compile_notice():
-            yield on_progress
-    finally:
-        if bar.live.is_started:
-            bar.stop()
-
-
-def _progress_line(progress: Progress) -> str:
-    done, total, unit = progress
-    return f"{done:,} of {total:,} {unit} ({done / total:.0%})" if total else f"{done:,} {unit} so far"
+    with closing(ProgressDisplay(say, dated)) as display, compile_notice():
+        yield display.show
 
 
 @contextmanager

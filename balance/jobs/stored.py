@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..reports.analysis.result import TUNING_FILE
+from ..reports.analysis.storage import TUNING_FILE
 from ..reports.arena import storage as arenas
 from ..reports.arena.result import MatrixResult
 from ..reports.common.files import StorageError

@@ -30,6 +30,7 @@ class Progress(NamedTuple):
     done: int
     total: int | None  # None while the job cannot tell.
     unit: str  # A plural noun, such as "timelines".
+    detail: str = ""  # More to show beside the count, such as "2 failed".
 
 
 def _ignore(_: object) -> None:
@@ -46,9 +47,9 @@ class Context:
     on_remark: Callable[[str], None] = _ignore  # Gets what is worth saying at once, such as that a cell failed.
     cancel: threading.Event = field(default_factory=threading.Event)
 
-    def report(self, done: int, total: int | None, unit: str) -> None:
+    def report(self, done: int, total: int | None, unit: str, detail: str = "") -> None:
         """Says how far the job has come, and raises Cancelled if it is to stop."""
-        self.on_progress(Progress(done, total, unit))
+        self.on_progress(Progress(done, total, unit, detail))
         self.stop_if_cancelled()
 
     def stop_if_cancelled(self) -> None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from types import ModuleType
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -53,5 +54,18 @@ class Model(Protocol):
 
 def prepare(document: Document, overrides: Mapping[str, Any] | None = None) -> Model:
     """Raises ScenarioError for bad input, and loads no kernel."""
-    model: Model = importlib.import_module(f".{_HOMES[document.command]}", __package__).prepare(document, overrides)
+    model: Model = _home(document).prepare(document, overrides)
     return model
+
+
+def prepare_together(document: Document, variants: Sequence[Mapping[str, Any]]) -> Mapping[int, Model]:
+    """The models of those variants that can be packed in one pass, by their position. `prepare` takes the others.
+
+    A kind of scenario offers this by having a function of the same name beside its `prepare`.
+    """
+    together = getattr(_home(document), "prepare_together", None)
+    return together(document, variants) if together else {}
+
+
+def _home(document: Document) -> ModuleType:
+    return importlib.import_module(f".{_HOMES[document.command]}", __package__)

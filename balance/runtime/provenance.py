@@ -2,27 +2,30 @@
 
 import functools
 import hashlib
+import inspect
 import platform
-from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
+from types import ModuleType
 
 from .. import kernels, scenarios
 from ..scenarios.game.database import GameData
 
 
-def digest_of(files: Iterable[Path]) -> str:
+def source_digest(*modules: ModuleType) -> str:
+    """A digest of the source of these modules, and of every module within those that are packages."""
     digest = hashlib.sha256()
-    for file in files:
-        digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+    for module in modules:
+        source = Path(inspect.getfile(module))
+        for file in sorted(source.parent.rglob("*.py")) if source.name == "__init__.py" else [source]:
+            digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]
 
 
 @functools.cache
 def engine_digest() -> str:
     """A digest of the kernels, and of the code that packs a scenario for them."""
-    folders = (Path(package.__file__ or "").parent for package in (kernels, scenarios))
-    return digest_of(file for folder in folders for file in sorted(folder.rglob("*.py")))
+    return source_digest(kernels, scenarios)
 
 
 def versions(game: GameData) -> dict[str, str]:

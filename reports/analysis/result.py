@@ -3,98 +3,102 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..common import page
+from ..common import files, page
 from ..common.base import Charted, Described, Saved
-from ..common.files import Content
-from ..common.frames import records
-from ..common.overwrite import REPORT_FILE, Claim, identity_of
+from ..common.overwrite import Claim
 from ..common.pictures import Picture
-from ..common.provenance import Provenance, attributed
+from ..common.provenance import Provenance
 from ..common.summary import Findings
-from ..common.text import plain
+from . import charts, storage, views
+from .data import Answer, SolvedKnobs
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-FORMAT = 1
-TUNING_FILE = "tuning.toml"
-
-
-def claim(command: str, identity: Mapping[str, Any]) -> Claim:
-    answer = [TUNING_FILE] * (command == "solve")
-    return Claim(command, (REPORT_FILE, f"{command}.json", f"{command}.png", *answer), identity)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
 class Analysis(Described, Charted, Saved):
-    """docs/analysis.md describes the columns of each kind of `table`."""
+    """What `stat_weights`, `sensitivity` or `best_talents` found."""
 
-    table: pd.DataFrame
-    provenance: Provenance
-    _words: Findings
-    _picture: Picture  # Named after the command.
-    _summary: dict[str, Any]
+    def __init__(self, answer: Answer) -> None:
+        self._answer = answer
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The figures. docs/analysis.md describes the columns of each kind."""
+        return self._answer.table
+
+    @property
+    def provenance(self) -> Provenance:
+        """The scenario, the seed and the versions that gave this answer."""
+        return self._answer.question.provenance
 
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `--json` prints."""
-        figures = {
-            "kind": self._picture.name,
-            "format": FORMAT,
-            **self._summary,
-            "results": records(self.table.reset_index()),
-        }
-        return attributed(figures, self.provenance, list(self._words.notes))
+        return storage.to_dict(self._answer)
 
     def _findings(self) -> Findings:
-        return self._words._replace(facts=self.provenance.facts)
+        return views.findings(self._answer)
 
     def _pictures(self) -> list[Picture]:
-        return [self._picture]
+        return [charts.picture(self._answer)]
 
     def _claim(self) -> Claim:
-        return claim(self._picture.name, identity_of(self.provenance) | {"answer": self.to_dict()})
+        return storage.claim(self._answer.question)
 
-    def _contents(self) -> Mapping[str, Content]:
-        source, figures = self.provenance, json.dumps(self.to_dict(), indent=1).encode()
-        report = page.report(self._findings(), self._pictures(), source.scenario, source.versions)
-        return {f"{self._picture.name}.json": figures, **report}
+    def _contents(self) -> Mapping[str, files.Content]:
+        report = page.report(self._findings(), self._pictures(), self.provenance.scenario, self.provenance.versions)
+        return {storage.json_file(self._answer.question): json.dumps(self.to_dict(), indent=1).encode(), **report}
 
 
 class Solution(Analysis):
-    """What `solve` found. Its `table` is the check on fresh seeds."""
+    """What `solve` found. Its `table` is the check on a fresh seed."""
+
+    _answer: SolvedKnobs
+
+    def __init__(self, answer: SolvedKnobs, as_sql: Callable[[Mapping[str, float]], str]) -> None:
+        super().__init__(answer)
+        self._as_sql = as_sql  # From the job, as only a game knows the server's rows.
 
     @property
     def values(self) -> dict[str, float]:
         """The answer by dotted key, ready to pass as `overrides`."""
-        return dict(self._summary["values"])
+        return dict(self._answer.values)
 
     @property
     def met(self) -> bool:
-        """Whether the goal held on fresh seeds."""
-        return bool(self._summary["met"])
+        """Whether the goal held on a fresh seed."""
+        return self._answer.met
 
     def to_toml(self) -> str:
         """Return the answer as a `[tuning]` table, after any keys of the scenario itself."""
-        return self._words.code
+        return views.as_toml(self._answer.values)
 
-    def _contents(self) -> Mapping[str, Content]:
-        return {TUNING_FILE: self.to_toml().encode(), **super()._contents()}
+    def save_sql(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
+        """Write the answer as a SQL patch, as `--sql` does, but whether or not the goal was met.
 
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+        overwrite : bool
+            Replace a file that holds anything else.
 
-def as_toml(values: Mapping[str, float]) -> str:
-    tables: dict[str, list[str]] = {}
-    for key, value in sorted(values.items(), key=lambda item: item[0].startswith("tuning.")):
-        *path, name = key.split(".", 1) if key.startswith("tuning.") else key.split(".")
-        table = ".".join(map(_key, path))
-        tables.setdefault(table, []).append(f"{_key(name)} = {value}\n")
-    ordered = sorted(tables.items(), key=lambda item: item[0] != "")
-    return "\n".join(f"[{table}]\n" * bool(table) + "".join(lines) for table, lines in ordered)
+        Returns
+        -------
+        pathlib.Path
+            The file.
 
+        Raises
+        ------
+        ScenarioError
+            If SQL cannot express a knob, or the scenario does not start from the server's value of one.
+        """
+        return files.write_file(Path(path), self._as_sql(self.values).encode(), overwrite)
 
-def _key(text: str) -> str:
-    return text if text.isascii() and text.isidentifier() else json.dumps(plain(text), ensure_ascii=False)
+    def _contents(self) -> Mapping[str, files.Content]:
+        return {storage.TUNING_FILE: self.to_toml().encode(), **super()._contents()}

@@ -7,6 +7,7 @@ verdicts must hold for few timelines too.
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -78,6 +79,19 @@ def merged(one: Moments, other: Moments) -> Moments:
 def stderr(values: Values) -> float:
     """The standard error of the mean of `values`."""
     return Moments.of(values).stderr
+
+
+def percentiles(values: Values, ranks: Sequence[int]) -> list[float]:
+    """The percentiles of `values`, interpolated as by NumPy's own, which would slow a sweep of small cells."""
+    ordered = np.sort(values)
+    last = len(values) - 1
+    found = []
+    for rank in ranks:
+        below, hundredths = divmod(last * rank, 100)
+        low = ordered.item(below)
+        high = ordered.item(min(below + 1, last))
+        found.append(low + (high - low) * hundredths / 100)
+    return found
 
 
 def student_margin(standard_error: float, timelines: int, alpha: float = ALPHA) -> float:

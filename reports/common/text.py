@@ -36,6 +36,16 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def duration(seconds: float) -> str:
+    """Return "2.5 s", "12 min" or "3 h 05 min"."""
+    if seconds < 10:
+        return f"{seconds:.1f} s"
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes:02} min" if hours else f"{minutes} min"
+
+
 def shortened(text: str, width: int) -> str:
     """Cut `text` to `width` characters, marking the cut."""
     return text if len(text) <= width else text[: width - 1] + "…"

@@ -1,28 +1,45 @@
-"""The charts of a sweep. Each function gives those of its kind that suit the axes, the most telling first."""
+"""The charts of a sweep: heat maps for two or more axes, rankings for names, and curves for numbers."""
 
 from __future__ import annotations
 
 import math
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ..common import style
+from ..common.intervals import draw_intervals, shade_band
 from ..common.pictures import Picture, Size, size_for_rows
-from ..common.statistics import Z_95
+from ..common.statistics import Z_95, Values
 from ..common.text import metric_name
-from .layout import Axis, Layout
+from .data import Axis, Layout, SweepData
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-COLOURS = (style.BLUE, style.ORANGE, style.GREEN, style.VERMILION, style.PURPLE, style.SKY)
+_COLOURS = (style.BLUE, style.ORANGE, style.GREEN, style.VERMILION, style.PURPLE, style.SKY)
 _MOST_ROWS = 48
 _MOST_COLUMNS = 24
 _MOST_LINES = 100
 _MOST_POINTS = 5000
+_MOST_COLUMNS_WITH_FIGURES = 12
+_UPRIGHT_CHARS = 58  # Column labels that need more room than this, side by side, are slanted.
+
+
+def pictures(sweep: SweepData) -> list[Picture]:
+    """The charts that suit a sweep's axes, the most telling first."""
+    layout = sweep.layout
+    cells = sweep.measured
+    if cells.empty:
+        return []
+    heat_maps = [_heat_map(layout, cells)] if len(layout.axes) >= 2 else []
+    rankings = _rankings(layout, cells)
+    curves = _curves(layout, cells)
+    few_lines = len(layout.axes) == 2 and min(axis.size for axis in layout.axes) <= len(_COLOURS)
+    long_axis = any(axis.numeric and axis.size > len(_COLOURS) for axis in layout.axes)
+    return [*curves, *heat_maps, *rankings] if few_lines and long_axis else [*heat_maps, *rankings, *curves]
 
 
 def _averaged(keys: list[str]) -> str:
@@ -33,9 +50,22 @@ def _name(kind: str, number: int) -> str:
     return f"{kind}_{number + 1}" if number else kind
 
 
-def heat_maps(layout: Layout, cells: pd.DataFrame) -> list[Picture]:
-    if len(layout.axes) < 2:
-        return []
+class _HeatMap(NamedTuple):
+    values: Values  # By row and column.
+    row_labels: list[str]
+    column_labels: list[str]
+    down: Axis
+    across: list[Axis]
+
+    @property
+    def slanted(self) -> bool:
+        """Whether the column labels are too long to stand side by side."""
+        labels = self.column_labels
+        return max(map(len, labels)) * min(len(labels), _MOST_COLUMNS) > _UPRIGHT_CHARS
+
+
+def _arranged(layout: Layout, cells: pd.DataFrame) -> _HeatMap:
+    """The cells in rows and columns, averaged over any axis for which there is no room."""
     down = layout.band or layout.axes[0]
     across = [axis for axis in layout.axes if axis != down]
     if len(across) > 2 or math.prod(axis.size for axis in across) > _MOST_COLUMNS:
@@ -51,59 +81,81 @@ def heat_maps(layout: Layout, cells: pd.DataFrame) -> list[Picture]:
         for place in grid.columns
     ]
     labels = [down.text(value) for value in down.values(cells)[grid.index]]
-    bottom = 0.6 + 0.05 * min(max(map(len, columns)), style.LABEL_CHARS) * _slanted(columns)
-    width, height, margins = size_for_rows(labels[:_MOST_ROWS], right=0.85, bottom=bottom)
-    shows = f"{metric_name(layout.metric)} by {', '.join(axis.key for axis in (down, *across))}"
-    band = f", in percent from the median {layout.peers}. Boxed: beyond {layout.band_pct:g}%" if layout.band else ""
-    draw = partial(_draw_heat_map, layout, grid.to_numpy(), labels, columns, down, across)
-    size = Size(width + 1, max(height, style.HEIGHT_IN), margins._replace(left=margins.left + 0.2 * down.numeric))
-    return [Picture("heat_map", f"{shows}{band}.{_averaged(layout.others(down, *across))}", draw, size)]
+    return _HeatMap(values=grid.to_numpy(), row_labels=labels, column_labels=columns, down=down, across=across)
 
 
-def _slanted(columns: list[str]) -> bool:
-    return max(map(len, columns)) * min(len(columns), _MOST_COLUMNS) > 58
+def _heat_map(layout: Layout, cells: pd.DataFrame) -> Picture:
+    heat_map = _arranged(layout, cells)
+    shown = (heat_map.down, *heat_map.across)
+    caption = f"{metric_name(layout.metric)} by {', '.join(axis.key for axis in shown)}"
+    if layout.band:
+        caption += f", in percent from the median {layout.band_noun}. Boxed: beyond {layout.band_pct:g}%"
+    caption += f".{_averaged(layout.other_keys(*shown))}"
+
+    bottom_in = 0.6
+    if heat_map.slanted:
+        bottom_in += 0.05 * min(max(map(len, heat_map.column_labels)), style.LABEL_CHARS)
+    width_in, height_in, margins = size_for_rows(heat_map.row_labels[:_MOST_ROWS], right=0.85, bottom=bottom_in)
+    if heat_map.down.numeric:  # Room for the axis's own label.
+        margins = margins._replace(left=margins.left + 0.2)
+    size = Size(width_in=width_in + 1, height_in=max(height_in, style.HEIGHT_IN), margins=margins)
+    return Picture("heat_map", caption, partial(_draw_heat_map, layout, heat_map), size)
 
 
-def _draw_heat_map(
-    layout: Layout, grid: Any, labels: list[str], columns: list[str], down: Axis, across: list[Axis], ax: Axes
-) -> None:
-    from matplotlib.colors import LinearSegmentedColormap
-    from matplotlib.patches import Rectangle
-
+def _draw_heat_map(layout: Layout, heat_map: _HeatMap, ax: Axes) -> None:
     name = metric_name(layout.metric)
-    heading = f"{name} against the median {layout.peers}" if layout.band else name
-    style.dress(ax, heading, ", ".join(axis.key for axis in across), down.key if down.numeric else "")
+    heading = f"{name} against the median {layout.band_noun}" if layout.band else name
+    down = heat_map.down
+    style.dress(ax, heading, ", ".join(axis.key for axis in heat_map.across), down.key if down.numeric else "")
     ax.spines["bottom"].set_visible(False)
-    reach = max(float(np.nanmax(np.abs(grid), initial=0)), layout.band_pct)
-    tints = [style.SKY, "white", style.ORANGE] if layout.band else ["#F3F8FC", style.SKY]
-    limits: dict[str, Any] = {"vmin": -reach, "vmax": reach} if layout.band else {}
-    palette = LinearSegmentedColormap.from_list("sweep", tints).with_extremes(bad=style.GRID)
-    image = ax.imshow(grid, palette, aspect="auto", interpolation="nearest", **limits)
-    bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.02, 0, 0.025, 1)))
-    bar.ax.spines[:].set_visible(False)
-    bar.ax.tick_params(length=0, labelsize=style.SMALL_PT, labelcolor=style.INK)
-    style.numbers(bar.ax.yaxis, unit="%" if layout.band else "")
-    for axis, names, most in ((ax.yaxis, labels, _MOST_ROWS), (ax.xaxis, columns, _MOST_COLUMNS)):
-        step = math.ceil(len(names) / most)
-        axis.set_ticks(range(0, len(names), step), [style.literal(text, style.LABEL_CHARS) for text in names[::step]])
-    if _slanted(columns):
+    _draw_colours(layout, heat_map.values, ax)
+    _label(ax.yaxis, heat_map.row_labels, _MOST_ROWS)
+    _label(ax.xaxis, heat_map.column_labels, _MOST_COLUMNS)
+    if heat_map.slanted:
         for text in ax.get_xticklabels():
             text.set(rotation=40, ha="right", rotation_mode="anchor")
     if down.numeric:
         ax.invert_yaxis()
-    if len(labels) > _MOST_ROWS or len(columns) > _MOST_COLUMNS:
-        return
-    for (row, column), value in np.ndenumerate(grid):
+    if len(heat_map.row_labels) <= _MOST_ROWS and len(heat_map.column_labels) <= _MOST_COLUMNS:
+        _mark_cells(layout, heat_map.values, ax)
+
+
+def _draw_colours(layout: Layout, values: Values, ax: Axes) -> None:
+    """A heat map's cells and its colour bar. With a band, white is the median."""
+    from matplotlib.colors import LinearSegmentedColormap
+
+    reach = max(float(np.nanmax(np.abs(values), initial=0)), layout.band_pct)
+    tints = [style.SKY, "white", style.ORANGE] if layout.band else ["#F3F8FC", style.SKY]
+    limits: dict[str, Any] = {"vmin": -reach, "vmax": reach} if layout.band else {}
+    palette = LinearSegmentedColormap.from_list("sweep", tints).with_extremes(bad=style.GRID)
+    image = ax.imshow(values, palette, aspect="auto", interpolation="nearest", **limits)
+    bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.02, 0, 0.025, 1)))
+    bar.ax.spines[:].set_visible(False)
+    bar.ax.tick_params(length=0, labelsize=style.SMALL_PT, labelcolor=style.INK)
+    style.numbers(bar.ax.yaxis, unit="%" if layout.band else "")
+
+
+def _label(side: Any, labels: list[str], most: int) -> None:
+    """Labels the rows or the columns of a heat map, skipping some where there are more than `most`."""
+    step = math.ceil(len(labels) / most)
+    side.set_ticks(range(0, len(labels), step), [style.literal(text, style.LABEL_CHARS) for text in labels[::step]])
+
+
+def _mark_cells(layout: Layout, values: Values, ax: Axes) -> None:
+    """Boxes a heat map's cells that are outside the band, and writes each one's figure where there is room."""
+    from matplotlib.patches import Rectangle
+
+    for (row, column), value in np.ndenumerate(values):
         outside = layout.band is not None and abs(value) > layout.band_pct
         if outside:
             ax.add_patch(Rectangle((column - 0.46, row - 0.44), 0.92, 0.88, fill=False, color=style.INK, linewidth=0.6))
-        if len(columns) <= 12 and not math.isnan(value):
-            figure = f"{round(value, 1) + 0:+.1f}" if layout.band else f"{value:,.{0 if abs(value) >= 100 else 2}f}"
+        if values.shape[1] <= _MOST_COLUMNS_WITH_FIGURES and not math.isnan(value):
+            figure = f"{value:+z.1f}" if layout.band else f"{value:,.{0 if abs(value) >= 100 else 2}f}"
             weight = "bold" if outside else "normal"
             ax.text(column, row, figure, ha="center", va="center_baseline", size=7.5, color=style.INK, weight=weight)
 
 
-def rankings(layout: Layout, cells: pd.DataFrame) -> list[Picture]:
+def _rankings(layout: Layout, cells: pd.DataFrame) -> list[Picture]:
     named = sorted((axis for axis in layout.axes if not axis.numeric), key=lambda axis: axis != layout.band)
     return [_ranking(layout, cells, axis, number) for number, axis in enumerate(named[:3])]
 
@@ -111,23 +163,29 @@ def rankings(layout: Layout, cells: pd.DataFrame) -> list[Picture]:
 def _ranking(layout: Layout, cells: pd.DataFrame, axis: Axis, number: int) -> Picture:
     import pandas as pd
 
-    groups, others, name = cells.groupby(axis.positions(cells)), layout.others(axis), metric_name(layout.metric)
-    if relative := axis == layout.band and bool(others):
+    name = metric_name(layout.metric)
+    groups = cells.groupby(axis.positions(cells))
+    others = layout.other_keys(axis)
+    relative = axis == layout.band and bool(others)  # Levels and gear differ too much to average their DPS.
+    if relative:
         rows = pd.DataFrame(groups["gap_pct"].agg(mean="mean", low="min", high="max"))
-        caption = f"{name} from the median {layout.peers}: the mean and the range over {', '.join(others)}."
+        caption = f"{name} from the median {layout.band_noun}: the mean and the range over {', '.join(others)}."
+        middle = 0.0
+        reach = layout.band_pct
     else:
-        mean, margin = groups[layout.mean].mean(), Z_95 * groups[layout.stderr].mean()
+        mean = groups[layout.mean].mean()
+        margin = Z_95 * groups[layout.stderr].mean()
         rows = pd.DataFrame({"mean": mean, "low": mean - margin, "high": mean + margin})
         caption = f"{name} by {axis.key}, with 95% intervals.{_averaged(others)}"
-    middle = 0.0 if relative else float(rows["mean"].median())
-    reach = layout.band_pct * (1 if relative else middle / 100) if axis == layout.band else math.inf
+        middle = float(mean.median())
+        reach = layout.band_pct * middle / 100 if axis == layout.band else math.inf
     rows = rows.assign(label=axis.values(cells).map(axis.text)).sort_values("mean", ascending=False, kind="stable")
     if len(rows) > _MOST_ROWS:
         caption += f" The top and bottom {_MOST_ROWS // 2} of {len(rows):,}."
         rows = pd.concat([rows.head(_MOST_ROWS // 2), rows.tail(_MOST_ROWS // 2)])
 
     def draw(ax: Axes) -> None:
-        style.dress(ax, "Ranking", f"{name} against the median {layout.peers}" if relative else name)
+        style.dress(ax, "Ranking", f"{name} against the median {layout.band_noun}" if relative else name)
         draw_intervals(ax, rows, np.where((rows["mean"] - middle).abs() > reach, style.VERMILION, style.BLUE))
         style.numbers(ax.xaxis, grid=True, unit="%" if relative else "")
         if axis == layout.band:
@@ -136,33 +194,21 @@ def _ranking(layout: Layout, cells: pd.DataFrame, axis: Axis, number: int) -> Pi
     return Picture(_name("ranking", number), caption, draw, size_for_rows(rows["label"].tolist()))
 
 
-def draw_intervals(ax: Axes, rows: pd.DataFrame, colours: Any, dot: float = 22) -> None:
-    """A dot at `mean` and a line from `low` to `high`, beside each `label`."""
-    style.rows(ax, rows["label"].tolist())
-    ax.hlines(range(len(rows)), rows["low"], rows["high"], colors=colours, linewidth=1.5)
-    ax.scatter(rows["mean"], range(len(rows)), s=dot, c=colours, zorder=3)
-
-
-def shade_band(ax: Axes, middle: float, reach: float, label: str) -> None:
-    ax.axvspan(middle - reach, middle + reach, color=style.SKY, alpha=0.2, linewidth=0, zorder=0, label=label)
-    style.legend(ax)
-
-
-def curves(layout: Layout, cells: pd.DataFrame) -> list[Picture]:
-    pictures: list[Picture] = []
+def _curves(layout: Layout, cells: pd.DataFrame) -> list[Picture]:
+    curves: list[Picture] = []
     name = metric_name(layout.metric)
     for axis in sorted((axis for axis in layout.axes if axis.numeric), key=lambda axis: -axis.size)[:3]:
         rest = [other for other in layout.axes if other != axis and other.size <= _MOST_LINES]
         series = min(rest, key=lambda other: (other != layout.band, other.numeric, other.size), default=None)
         caption = f"{name} against {axis.key}{f', a line for each {series.key}' if series else ''}."
-        caption += _averaged(layout.others(axis, series))
+        caption += _averaged(layout.other_keys(axis, series))
         size = Size(margins=style.Margins(right=1.45 if series else 0.2))
         draw = partial(_draw_curves, layout, cells, axis, series)
-        pictures.append(Picture(_name("curves", len(pictures)), caption, draw, size))
+        curves.append(Picture(_name("curves", len(curves)), caption, draw, size))
     for key in layout.sampled[:8]:
         caption = f"{name} against {key}, a dot for each cell{' of a sample' if len(cells) > _MOST_POINTS else ''}."
-        pictures.append(Picture(_name("curves", len(pictures)), caption, partial(_draw_scatter, layout, cells, key)))
-    return pictures
+        curves.append(Picture(_name("curves", len(curves)), caption, partial(_draw_scatter, layout, cells, key)))
+    return curves
 
 
 def _dress_curves(layout: Layout, key: str, ax: Axes) -> None:
@@ -177,15 +223,17 @@ def _draw_curves(layout: Layout, cells: pd.DataFrame, axis: Axis, series: Axis |
     lines = [group for _, group in cells.groupby(series.positions(cells))] if series else [cells]
     lines.sort(key=lambda group: -group[layout.mean].mean())
     named = list(range(len(lines)))
-    if len(lines) > len(COLOURS):  # The rest are grey.
+    if len(lines) > len(_COLOURS):  # The rest are grey.
         named = [0, 1, len(lines) // 2, len(lines) - 2, len(lines) - 1]
     for rank, group in enumerate(lines):
         points = group.groupby(axis.key)[[layout.mean, layout.stderr]].mean()
-        x, mean, margin = points.index, points[layout.mean], Z_95 * points[layout.stderr]
+        x = points.index
+        mean = points[layout.mean]
+        margin = Z_95 * points[layout.stderr]
         if rank not in named:
             ax.plot(x, mean, color="#C3CAD1", linewidth=0.7, zorder=1)
             continue
-        colour = COLOURS[named.index(rank)]
+        colour = _COLOURS[named.index(rank)]
         # A leading space, as Matplotlib leaves out a label that begins with an underscore.
         label = " " + style.literal(series.text(group[series.key].iloc[0]), 14) if series else None
         ax.plot(x, mean, color=colour, linewidth=1.6, marker="o" if len(x) <= 20 else "", markersize=3, label=label)

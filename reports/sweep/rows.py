@@ -7,62 +7,67 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ..common.statistics import Values
+
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
 PERCENTILES = (5, 25, 50, 75, 95)
 STATISTICS = ("mean", "stderr", "stdev", *(f"p{rank}" for rank in PERCENTILES))
-CRASHED = "crashed: "  # Begins an error that is not the scenario's fault, and so is worth another try.
+# Part of the stored format: it begins an error that is not the scenario's fault, so a resume tries that cell again.
+CRASHED = "crashed: "
 
 
-class Outcome(NamedTuple):
-    """What became of one cell."""
+class CellRow(NamedTuple):
+    """One cell's results, or why it has none."""
 
     cell: int
     timelines: int = 0
     statistics: Sequence[float] = ()  # STATISTICS, for each metric in turn.
     damage: Sequence[tuple[str, float]] = ()  # Mean per timeline, by ability.
     notes: str = ""
-    rows: Mapping[str, Any] | None = None  # A value for each timeline, by column, if they are kept.
+    timeline_columns: Mapping[str, Values] | None = None  # A value for each timeline, if they are kept.
     error: str | None = None
 
 
 def cell_table(
-    outcomes: Sequence[Outcome], labels: Mapping[str, list[Any]], types: Mapping[str, str], metrics: Sequence[str]
+    cells: Sequence[CellRow], labels: Mapping[str, list[Any]], types: Mapping[str, str], metrics: Sequence[str]
 ) -> pa.Table:
+    """A part of the `cells` data set. `labels` and `types` are the values and Arrow types of the swept keys."""
     import pyarrow as pa
 
     names = [f"{metric}_{statistic}" for metric in metrics for statistic in STATISTICS]
-    numbers = np.array([outcome.statistics or [np.nan] * len(names) for outcome in outcomes], float)
-    numbers = numbers.reshape(len(outcomes), len(names))
+    numbers = np.array([row.statistics or [np.nan] * len(names) for row in cells], float)
+    numbers = numbers.reshape(len(cells), len(names))
     return pa.table(
         {
-            "cell": pa.array([outcome.cell for outcome in outcomes], pa.int64()),
+            "cell": pa.array([row.cell for row in cells], pa.int64()),
             **{key: pa.array(labels[key], pa.type_for_alias(kind)) for key, kind in types.items()},
-            "timelines": pa.array([outcome.timelines for outcome in outcomes], pa.int64()),
+            "timelines": pa.array([row.timelines for row in cells], pa.int64()),
             **{name: pa.array(column, mask=np.isnan(column)) for name, column in zip(names, numbers.T, strict=True)},
             # A map, as the abilities of later cells are not known when the first part is written.
-            "damage": pa.array([list(outcome.damage) for outcome in outcomes], pa.map_(pa.string(), pa.float64())),
-            "notes": pa.array([outcome.notes for outcome in outcomes], pa.string()),
-            "error": pa.array([outcome.error for outcome in outcomes], pa.string()),
+            "damage": pa.array([list(row.damage) for row in cells], pa.map_(pa.string(), pa.float64())),
+            "notes": pa.array([row.notes for row in cells], pa.string()),
+            "error": pa.array([row.error for row in cells], pa.string()),
         }
     )
 
 
-def timeline_table(outcomes: Sequence[Outcome]) -> pa.Table | None:
+def timeline_table(cells: Sequence[CellRow]) -> pa.Table | None:
+    """A part of the `timelines` data set, or None if these cells kept no timelines."""
     import pyarrow as pa
 
-    tables = [
-        pa.table({"cell": np.full(kept.timelines, kept.cell), "timeline": np.arange(kept.timelines), **kept.rows})
-        for kept in outcomes
-        if kept.rows
-    ]
+    tables = []
+    for row in cells:
+        if row.timeline_columns:
+            numbers = {"cell": np.full(row.timelines, row.cell), "timeline": np.arange(row.timelines)}
+            tables.append(pa.table({**numbers, **row.timeline_columns}))
     return pa.concat_tables(tables) if tables else None
 
 
 def tidy_frame(table: pa.Table) -> pd.DataFrame:
-    """In cell order, with the map of damage spread over a `damage.<ability>` column each."""
+    """The cells in order, with the map of damage spread over a `damage.<ability>` column each."""
     table = table.sort_by("cell")
     frame = table.drop_columns("damage").to_pandas(use_threads=False)
     if not len(frame):

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import io
 import json
 import os
 import shutil
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,8 @@ from numpy.typing import NDArray
 from ..common import files, parquet
 from ..common.files import StorageError
 from ..common.overwrite import REPORT_FILE, Claim
-from .rows import CRASHED
+from . import rows
+from .data import Manifest, SweepData
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -26,32 +27,17 @@ if TYPE_CHECKING:
 FORMAT = 1
 MANIFEST_FILE = "sweep.json"
 CHART_FILES = "sweep-*.png"
-CELLS, TIMELINES = "cells", "timelines"
+CELLS = "cells"
+TIMELINES = "timelines"
 
-_KIND, _PART_KIND = "sweep", "sweep part"
+_KIND = "sweep"
+_PART_KIND = "sweep part"
+_LOCK_FILE = ".lock"
 _DRAFTS = ".drafts"  # Outside the data sets, where a reader might trip over a half-written file.
 
 
-@dataclass(frozen=True)
-class Manifest:
-    name: str
-    description: str
-    # All that decides the cells, by the words that a refusal uses for it.
-    identity: dict[str, Any]
-    count: int
-    factors: list[dict[str, Any]]  # Each with its kind, keys and size. The last changes fastest.
-    types: dict[str, str]  # Of each swept key's column.
-    metrics: list[str]
-    band_pct: float
-    band_across: str | None
-    versions: dict[str, str]
-
-    @property
-    def stamp(self) -> str:
-        """Marks each part, so that one copied in from another sweep is noticed."""
-        import hashlib
-
-        return hashlib.sha256(json.dumps(self.identity, sort_keys=True).encode()).hexdigest()[:16]
+class _ForeignPart(StorageError):
+    """A part of another sweep. Unlike a damaged part, it is never removed."""
 
 
 def is_sweep(folder: str | os.PathLike[str]) -> bool:
@@ -64,7 +50,8 @@ def read_manifest(folder: Path) -> Manifest:
         raise StorageError(f"{folder} holds no sweep. Name the folder that `petbalance sweep` wrote with --out.")
     try:
         stored = json.loads(path.read_bytes())
-        kind, version = stored.pop("kind"), stored.pop("format")
+        kind = stored.pop("kind")
+        version = stored.pop("format")
         manifest = Manifest(**stored) if kind == _KIND and version <= FORMAT else None
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise StorageError(f"{path} is damaged. Restore it, or run the sweep again with --overwrite.") from None
@@ -77,7 +64,7 @@ def parts(folder: Path, data_set: str = CELLS) -> list[Path]:
     return sorted((folder / data_set).glob("part-*.parquet"))
 
 
-def read_part(path: Path, manifest: Manifest, columns: list[str] | None = None) -> pa.Table:
+def _read_part(path: Path, manifest: Manifest, columns: list[str] | None = None) -> pa.Table:
     import pyarrow.parquet as pq
 
     if parquet.read_header(path, _PART_KIND, FORMAT).get("sweep") != manifest.stamp:
@@ -86,11 +73,33 @@ def read_part(path: Path, manifest: Manifest, columns: list[str] | None = None) 
         return pq.ParquetFile(file).read(columns, use_threads=False)
 
 
-class _ForeignPart(StorageError):
-    pass
+def read(folder: Path) -> SweepData:
+    """The sweep in a folder, with the cells that are done so far."""
+    import pyarrow as pa
+
+    manifest = read_manifest(folder)
+    with parquet.reading(folder / MANIFEST_FILE):
+        empty = rows.cell_table([], {key: [] for key in manifest.types}, manifest.types, manifest.metrics)
+        table = pa.concat_tables([empty, *(_read_part(part, manifest) for part in parts(folder))])
+        sweep = SweepData.of(manifest, rows.tidy_frame(table))
+    if sweep.cells["cell"].duplicated().any():
+        raise StorageError(f"{folder / CELLS} holds some cells twice. Remove the parts that were copied there.")
+    return sweep
 
 
-def encode(table: pa.Table, file: BinaryIO, stamp: str) -> None:
+def stored_cells(folder: Path, manifest: Manifest) -> set[int]:
+    """The numbers of the cells that have a row in a folder."""
+    return {cell for part in parts(folder) for cell in _read_part(part, manifest, ["cell"])["cell"].to_pylist()}
+
+
+def size_bytes(table: pa.Table) -> int:
+    """How large a table would be as a part."""
+    buffer = io.BytesIO()
+    _encode(table, buffer, stamp="")
+    return buffer.tell()
+
+
+def _encode(table: pa.Table, file: BinaryIO, stamp: str) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -100,7 +109,7 @@ def encode(table: pa.Table, file: BinaryIO, stamp: str) -> None:
 
 
 def report_claim(folder: Path, manifest: Manifest) -> Claim:
-    """Which charts a report has depends on the cells that are done."""
+    """The files of a sweep's report. Its charts depend on the cells that are done, so any in the folder count."""
     names = [REPORT_FILE, *(path.name for path in sorted(folder.glob(CHART_FILES)))]
     return Claim("sweep", names, {"sweep": manifest.stamp})
 
@@ -110,7 +119,8 @@ def resumes(folder: Path, manifest: Manifest, overwrite: bool) -> bool:
     taken = files.occupied(folder, [MANIFEST_FILE, REPORT_FILE])
     for name in (CELLS, TIMELINES):
         files.occupied(folder / name, [])
-        taken += [name] if any((folder / name).glob("*")) else []
+        if any((folder / name).glob("*")):
+            taken.append(name)
     taken += [path.name for path in folder.glob(CHART_FILES)]
     if not taken:
         return False
@@ -128,7 +138,7 @@ def resumes(folder: Path, manifest: Manifest, overwrite: bool) -> bool:
 
 @contextmanager
 def writing(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Writer]:
-    """Takes sole charge of a folder."""
+    """Locks a folder and readies it for this sweep. With `overwrite`, it removes any other sweep there."""
     resumes(folder, manifest, overwrite)  # Before the lock, which would leave a file in a folder that is refused.
     with _locked(folder):
         with files.explained(folder):
@@ -149,30 +159,32 @@ def writing(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Write
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """The system drops this lock when its process ends, however that happens."""
+    """Keeps other sweeps out of a folder. The system drops the lock when its process ends, however that happens."""
+    import filelock
+
     with files.explained(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        file = (folder / ".lock").open("ab")
-    with file:
-        try:
-            if sys.platform == "win32":
-                import msvcrt
-
-                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-            else:
-                import fcntl
-
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            raise StorageError(f"{folder} is in use by another sweep. Wait for it, or choose another folder.") from None
-        except OSError as error:
-            raise StorageError(f"{folder} cannot be locked ({error.strerror}). Choose one on a local disk.") from None
+    lock = filelock.FileLock(folder / _LOCK_FILE)
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise StorageError(f"{folder} is in use by another sweep. Wait for it, or choose another folder.") from None
+    except (OSError, NotImplementedError) as error:
+        cause = getattr(error, "strerror", None) or "its file system has no locks"
+        raise StorageError(f"{folder} cannot be locked ({cause}). Choose a writable one on a local disk.") from None
+    try:
         yield
+    finally:
+        lock.release()
 
 
 class Writer:
+    """Adds parts to a folder that `writing` has locked."""
+
     def __init__(self, folder: Path, manifest: Manifest) -> None:
-        self.folder, self._manifest, self._stamp = folder, manifest, manifest.stamp
+        self.folder = folder
+        self._manifest = manifest
+        self._stamp = manifest.stamp
 
     def recover(self, say: Callable[[str], None]) -> NDArray[np.bool_]:
         """Which cells are done. Forgets those that crashed or whose part is damaged, so that they run again."""
@@ -180,7 +192,7 @@ class Writer:
         kept = set()
         for path in parts(self.folder):
             try:
-                cells = self._sound_cells(path)
+                cells = self._finished_cells(path)
             except _ForeignPart:
                 raise
             except StorageError:
@@ -189,26 +201,29 @@ class Writer:
             if done[cells].any():
                 raise StorageError(f"{path} repeats the cells of another part. Move it away.")
             done[cells] = True
-            kept |= {path.name} if len(cells) else set()
+            if len(cells):
+                kept.add(path.name)
         with files.explained(self.folder):
             for path in (*parts(self.folder), *parts(self.folder, TIMELINES)):
                 if path.name not in kept:
                     path.unlink()
         return done
 
-    def _sound_cells(self, path: Path) -> NDArray[np.int64]:
+    def _finished_cells(self, path: Path) -> NDArray[np.int64]:
+        """The numbers of a part's cells that did not crash. The part is rewritten without those that did."""
         import pyarrow.compute as pc
 
-        table = read_part(path, self._manifest)
+        table = _read_part(path, self._manifest)
         if self._manifest.identity["keep_timelines"] and table["error"].null_count:
             parquet.read_header(self.folder / TIMELINES / path.name, _PART_KIND, FORMAT)
-        sound = table.filter(pc.invert(pc.starts_with(table["error"], CRASHED).fill_null(False)))
-        if 0 < len(sound) < len(table):
-            self._put(sound, path)
-        return sound["cell"].to_numpy()
+        crashed = pc.starts_with(table["error"], rows.CRASHED).fill_null(False)
+        finished = table.filter(pc.invert(crashed))
+        if 0 < len(finished) < len(table):
+            self._put(finished, path)
+        return finished["cell"].to_numpy()
 
     def add(self, cells: pa.Table, timelines: pa.Table | None) -> None:
-        """The summary goes last: timelines without one are dropped on resuming."""
+        """Stores one part. Its cells go last, as a resume drops timelines whose cells are missing."""
         name = f"part-{cells['cell'][0].as_py():08d}"
         while os.path.lexists(self.folder / CELLS / f"{name}.parquet"):  # Its first cell has crashed before.
             name += "-again"
@@ -220,7 +235,7 @@ class Writer:
         draft = self.folder / _DRAFTS / "part"
         try:
             with files.atomic(draft) as file:
-                encode(table, file, self._stamp)
+                _encode(table, file, self._stamp)
             with suppress(FileExistsError):
                 path.parent.mkdir()
             draft.replace(path)

@@ -17,39 +17,51 @@ def candidates(tree: Sequence[Talent], points: int, relevant: Collection[str], h
     chosen = [name for name in names if name in relevant]
     cheapest = _cheapest(talents, points, relevant)
 
-    def grown(choice: Ranks) -> set[Ranks]:
-        steps = (at for at, name in enumerate(chosen) if name in helpful)
-        return {(*choice[:at], choice[at] + 1, *choice[at + 1 :]) for at in steps} & cheapest.keys()
+    def one_rank_more(choice: Ranks) -> set[Ranks]:
+        """The legal choices that add one helpful rank to this one."""
+        places = (at for at, name in enumerate(chosen) if name in helpful)
+        return {(*choice[:at], choice[at] + 1, *choice[at + 1 :]) for at in places} & cheapest.keys()
 
-    full = {choice for choice in cheapest if not grown(choice)}
-    kept = (ranks for choice, ranks in cheapest.items() if choice in full or grown(choice) & full)
+    full = {choice for choice in cheapest if not one_rank_more(choice)}
+    kept = (ranks for choice, ranks in cheapest.items() if choice in full or one_rank_more(choice) & full)
     return [dict(zip(names, ranks, strict=True)) for ranks in kept]
 
 
 def _cheapest(talents: list[Talent], points: int, relevant: Collection[str]) -> dict[Ranks, Ranks]:
-    """Goes down the tree, keeping one of any partial builds that the rest of the tree cannot tell apart."""
-    place = {talent.name: at for at, talent in enumerate(talents)}
+    """For each legal choice of the relevant talents' ranks, the ranks of the whole build that spends least."""
     partial: list[Ranks] = [()]
-    for at, talent in enumerate(talents):
-        needed = {later.prerequisite for later in talents[at + 1 :]}
-        telling = [index for index in range(at + 1) if talents[index].name in relevant or talents[index].name in needed]
-        tier_start = sum(other.points_required < talent.points_required for other in talents)
-        distinct: dict[tuple[int, ...], Ranks] = {}
-        for ranks in partial:
-            below, spent = sum(ranks[:tier_start]), sum(ranks)
-            unlocked = not talent.prerequisite or ranks[place[talent.prerequisite]] >= talent.prerequisite_rank
-            most = min(talent.max_rank, points - spent) if unlocked and below >= talent.points_required else 0
-            for rank in range(most + 1):
-                grown = (*ranks, rank)
-                distinct.setdefault(
-                    (below >= talent.points_required, spent + rank, *(grown[i] for i in telling)), grown
-                )
-        partial = list(distinct.values())
-    kept = [at for at, talent in enumerate(talents) if talent.name in relevant]
-    return {tuple(ranks[at] for at in kept): ranks for ranks in sorted(partial, key=sum, reverse=True)}
+    for at in range(len(talents)):
+        partial = _with_next_talent(partial, talents, at, points, relevant)
+    places = [at for at, talent in enumerate(talents) if talent.name in relevant]
+    dearest_first = sorted(partial, key=sum, reverse=True)
+    return {tuple(ranks[at] for at in places): ranks for ranks in dearest_first}
+
+
+def _with_next_talent(
+    partial: list[Ranks], talents: list[Talent], at: int, points: int, relevant: Collection[str]
+) -> list[Ranks]:
+    """Extends partial builds by each legal rank of `talents[at]`.
+
+    Of builds that neither the fight nor the rest of the tree can tell apart, it keeps one.
+    """
+    talent = talents[at]
+    place = {other.name: index for index, other in enumerate(talents)}
+    needed_later = {later.prerequisite for later in talents[at + 1 :]}
+    telling = [index for name, index in place.items() if index <= at and (name in relevant or name in needed_later)]
+    tier_start = sum(other.points_required < talent.points_required for other in talents)
+    distinct: dict[tuple[int, ...], Ranks] = {}
+    for ranks in partial:
+        spent = sum(ranks)
+        tier_is_open = sum(ranks[:tier_start]) >= talent.points_required
+        has_prerequisite = not talent.prerequisite or ranks[place[talent.prerequisite]] >= talent.prerequisite_rank
+        most = min(talent.max_rank, points - spent) if tier_is_open and has_prerequisite else 0
+        for rank in range(most + 1):
+            longer = (*ranks, rank)
+            distinct.setdefault((tier_is_open, spent + rank, *(longer[index] for index in telling)), longer)
+    return list(distinct.values())
 
 
 def digits(build: Build, tree: Sequence[Talent]) -> str:
-    """As a talent calculator writes it."""
+    """A build as a talent calculator writes it."""
     ranks = {talent.position: build.get(talent.name, 0) for talent in tree}
     return "".join(str(ranks.get(position, 0)) for position in range(max(ranks) + 1))

@@ -2,10 +2,12 @@
 
 import math
 import operator
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..game.database import GameData
 from ..inputs.errors import ScenarioError, shown
@@ -15,7 +17,7 @@ from .schema import MOST_CELLS, MOST_KEYS, MOST_VALUES, Range, Steps
 from .values import canonical, column_type, label, last_part, tidy, typed
 
 VARIANT = "variant"
-_MOST_SAMPLED_VALUES = 10_000_000
+MOST_SAMPLED_VALUES = 10_000_000
 _NOT_SWEPT = ("timelines", "target_error", "sweep", "extends", "cell", "error", "notes", "damage")
 
 
@@ -23,7 +25,7 @@ _NOT_SWEPT = ("timelines", "target_error", "sweep", "extends", "cell", "error", 
 class Factor:
     """Keys that change together: one key of the grid, the keys of a sample, or those of a table of variants."""
 
-    kind: str  # grid, sample or variants
+    kind: Literal["grid", "sample", "variants"]
     columns: dict[str, list[Any]]  # Of equal length. None leaves a key as the scenario has it.
 
     @property
@@ -32,24 +34,26 @@ class Factor:
 
 
 class Design:
-    """The last factor changes fastest."""
+    """The cells of a sweep, numbered from 0. The last factor changes fastest."""
 
     def __init__(self, factors: Sequence[Factor]) -> None:
-        self.factors, self.sizes = list(factors), [factor.size for factor in factors]
+        self.factors = list(factors)
+        self.sizes = [factor.size for factor in factors]
         self.count = math.prod(self.sizes)
         _check_keys([key for factor in factors for key in factor.columns])
         check_count(self.count)
+        self._strides = [math.prod(self.sizes[at + 1 :]) for at in range(len(self.sizes))]
         self.types = {key: column_type(values) for factor in factors for key, values in factor.columns.items()}
 
     def _values(self, cell: int) -> dict[str, Any]:
-        values, stride = {}, self.count
-        for factor, size in zip(self.factors, self.sizes, strict=True):
-            stride //= size
+        values = {}
+        for factor, size, stride in zip(self.factors, self.sizes, self._strides, strict=True):
             for key, column in factor.columns.items():
                 values[key] = column[cell // stride % size]
         return values
 
     def settings(self, cell: int) -> dict[str, Any]:
+        """The overrides that turn the scenario into this cell."""
         return {key: value for key, value in self._values(cell).items() if value is not None and key != VARIANT}
 
     def labels(self, cells: Iterable[int]) -> dict[str, list[Any]]:
@@ -59,9 +63,9 @@ class Design:
 
     def diagonal(self, most: int) -> list[int]:
         """Cells that between them use every value of each factor, or the first `most`."""
-        strides = [math.prod(self.sizes[at + 1 :]) for at in range(len(self.sizes))]
+        factors = list(zip(self.sizes, self._strides, strict=True))
         steps = range(min(max(self.sizes, default=1), most))
-        return [sum(step % size * stride for size, stride in zip(self.sizes, strides, strict=True)) for step in steps]
+        return [sum(step % size * stride for size, stride in factors) for step in steps]
 
 
 def check_count(cells: int) -> None:
@@ -86,7 +90,7 @@ def hunter_families(game: GameData) -> list[str]:
 
 
 def grid_factor(game: GameData, key: str, axis: Any, where: str) -> Factor:
-    """`axis` is a list, a table of steps, one value, or "all" for the hunter's families."""
+    """One key of the grid. `axis` is a list, a table of steps, one value, or "all" for the hunter's families."""
     if isinstance(axis, Mapping):
         return Factor("grid", {key: _stepped(validated(Steps, axis, where))})
     if isinstance(axis, str) and snake(axis) == "all" and last_part(key) == "family":
@@ -101,7 +105,8 @@ def grid_factor(game: GameData, key: str, axis: Any, where: str) -> Factor:
 def _stepped(steps: Steps) -> list[Any]:
     span = steps.stop - steps.start
     if steps.step:
-        count, step = math.floor(abs(span) / steps.step + 1e-9) + 1, math.copysign(steps.step, span)
+        count = math.floor(abs(span) / steps.step + 1e-9) + 1
+        step = math.copysign(steps.step, span)
     else:
         count = steps.count or 1
         step = span / max(count - 1, 1)
@@ -114,19 +119,19 @@ def read_ranges(ranges: Mapping[str, Any], where: str) -> dict[str, Range]:
     return {key: validated(Range, span, f"{where}.{key}") for key, span in ranges.items()}
 
 
-def unit_points(method: str, keys: int, count: int, seed: int) -> Any:
+def unit_points(method: str, keys: int, count: int, seed: int) -> NDArray[np.float64]:
     """Points that fill the unit cube evenly, a row each."""
     from scipy.stats import qmc
 
-    if count * keys > _MOST_SAMPLED_VALUES:
-        raise ScenarioError("sweep.sample.count", f"can be at most {_MOST_SAMPLED_VALUES // keys:,} for {keys} keys.")
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # Sobol points are best in powers of two, but good in any number.
-        return (qmc.Sobol if method == "sobol" else qmc.LatinHypercube)(keys, seed=seed).random(count)
+    if count * keys > MOST_SAMPLED_VALUES:
+        raise ScenarioError("sweep.sample.count", f"can be at most {MOST_SAMPLED_VALUES // keys:,} for {keys} keys.")
+    if method == "sobol":  # SciPy warns unless it draws a power of two, though any number of them spreads well.
+        return np.asarray(qmc.Sobol(keys, seed=seed).random_base2((count - 1).bit_length())[:count])
+    return np.asarray(qmc.LatinHypercube(keys, seed=seed).random(count))
 
 
-def sample_factor(ranges: Mapping[str, Range], points: Any) -> Factor:
-    """Stretches points of the unit cube over the ranges."""
+def sample_factor(ranges: Mapping[str, Range], points: NDArray[np.float64]) -> Factor:
+    """A sample: points of the unit cube, stretched over the ranges."""
     columns = {}
     for (key, span), unit in zip(ranges.items(), points.T, strict=True):
         if span.whole or (span.whole is None and last_part(key) == "level"):
@@ -138,6 +143,7 @@ def sample_factor(ranges: Mapping[str, Range], points: Any) -> Factor:
 
 
 def variants_factor(variants: Mapping[Any, Any]) -> Factor:
+    """Tables of settings by name, as one factor with a column for every key that any of them sets."""
     rows = []
     for name, settings in variants.items():
         if not isinstance(settings, Mapping):

@@ -1,4 +1,4 @@
-"""From a sweep file, a bundled sweep's name or a mapping to a checked plan."""
+"""From a sweep file, a bundled sweep's name or a mapping to its checked cells."""
 
 import os
 from collections.abc import Mapping
@@ -18,9 +18,12 @@ from .values import canonical
 from .variants import read_variants
 
 DEFAULT_TIMELINES = 2000
+DEFAULT_SEED = 1
 
 
-class Plan(NamedTuple):
+class SweepSetup(NamedTuple):
+    """A checked sweep: its scenario, its cells, and how much to simulate in each."""
+
     document: Document  # Without its [sweep] table.
     design: Design
     timelines: int  # With a target error, the most that a cell may take.
@@ -46,27 +49,43 @@ def split_sweep(
 
 def effort_of(document: Document, *preferred: Mapping[str, Any]) -> Effort:
     """Timelines, seed and target error: each from the first of `preferred` that has it, or else the scenario's."""
-    given = {snake(str(key)): value for key, value in document.data.items()}
-    given["seed"] = next((given[key] for key in SEED_KEYS if given.get(key) is not None), None)
-    for options in reversed(preferred):
-        given |= {key: value for key, value in options.items() if value is not None}
+    own = {snake(str(key)): value for key, value in document.data.items()}
+    own["seed"] = next((own[key] for key in SEED_KEYS if own.get(key) is not None), None)
+    chosen = {"seed": DEFAULT_SEED}
+    for source in (own, *reversed(preferred)):
+        chosen |= {key: source[key] for key in Effort.model_fields if source.get(key) is not None}
     with blamed_on(document.source):
-        return validated(Effort, {"seed": 1} | {k: given[k] for k in Effort.model_fields if given.get(k) is not None})
+        return validated(Effort, chosen)
 
 
-def read_sweep(sweep: ScenarioLike, game: GameData, overrides: Mapping[str, Any] | None = None, **options: Any) -> Plan:
-    """`options` are timelines, seed and target_error. They win over the file, as do overrides of those names."""
-    document, raw = split_sweep(sweep, game, overrides)
+def read_sweep(
+    sweep: ScenarioLike,
+    game: GameData,
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    timelines: int | None = None,
+    seed: int | None = None,
+    target_error: float | None = None,
+) -> SweepSetup:
+    """Reads and checks a sweep. The last three arguments win over `overrides`, and those win over the file."""
+    document, written_table = split_sweep(sweep, game, overrides)
     with blamed_on(document.source):
-        if raw is None:
+        if written_table is None:
             raise ScenarioError("", "has no [sweep] table; add one, or try a bundled sweep such as armor.")
-        table = validated(SweepTable, raw, "sweep")
+        table = validated(SweepTable, written_table, "sweep")
+        options = {"timelines": timelines, "seed": seed, "target_error": target_error}
         effort = effort_of(document, options, overrides or {}, dict(table))
-        seed = effort.seed or 0
-        cells = Design(_factors(table, seed, document))
-        timelines = effort.timelines or (MOST_CELL_TIMELINES if effort.target_error else DEFAULT_TIMELINES)
-        band = table.band_pct, _band_axis(table, cells)
-    return Plan(document, cells, timelines, seed, effort.target_error, table.keep_timelines, *band)
+        cells = Design(_factors(table, effort.seed or 0, document))
+        return SweepSetup(
+            document=document,
+            design=cells,
+            timelines=effort.timelines or (MOST_CELL_TIMELINES if effort.target_error else DEFAULT_TIMELINES),
+            seed=effort.seed or 0,
+            target_error=effort.target_error,
+            keep_timelines=table.keep_timelines,
+            band_pct=table.band_pct,
+            band_across=_band_axis(table, cells),
+        )
 
 
 def sections(document: Document) -> set[str]:
@@ -75,10 +94,12 @@ def sections(document: Document) -> set[str]:
 
 
 def _factors(table: SweepTable, seed: int, document: Document) -> list[Factor]:
-    factors, cells = [], table.sample.count if table.sample else 1
+    factors = []
+    cells = table.sample.count if table.sample else 1
     for key, axis in table.grid.items():  # Counted as they come, since each may take a second to write out.
         factors.append(design.grid_factor(document.game, key, axis, f"sweep.grid.{key}"))
-        design.check_count(cells := cells * factors[-1].size)
+        cells *= factors[-1].size
+        design.check_count(cells)
     if isinstance(variants := table.variants, str | os.PathLike):
         variants = read_variants(beside(document.folder, variants), sections(document))
     if variants is not None:
@@ -99,8 +120,10 @@ def _band_axis(table: SweepTable, cells: Design) -> str | None:
     factors = [factor for factor in cells.factors if factor.kind != "sample" and factor.size > 1]
     axes = {canonical(key): next(iter(factor.columns)) for factor in factors for key in factor.columns}
     if (asked := table.band_across) is None:
-        names = [key for key in axes.values() if cells.types[key] == "string" and "band_pct" in table.model_fields_set]
-        return axes.get("pet.family") or axes.get("spec") or next(iter(names), None)
+        usual = axes.get("pet.family") or axes.get("spec")
+        if usual is None and "band_pct" in table.model_fields_set:
+            return next((key for key in axes.values() if cells.types[key] == "string"), None)
+        return usual
     if canonical(asked) not in axes:
         raise ScenarioError("sweep.band_across", f"{shown(asked)} is not an axis; {suggestion(asked, axes)}")
     return axes[canonical(asked)]

@@ -38,6 +38,7 @@ class Steps(Table):
 
 
 def _ends(span: Any) -> Any:
+    """A range that is written as `low:high` or as a pair, as a table."""
     if isinstance(span, str):
         span = span.split(":")
     if isinstance(span, Sequence):
@@ -48,6 +49,8 @@ def _ends(span: Any) -> Any:
 
 
 class Range(Table):
+    """The ends between which a key is sampled or tuned."""
+
     low: Number
     high: Number
     whole: Flag | None = None
@@ -65,6 +68,7 @@ class Range(Table):
 
 
 def _is_axis(table: Mapping[Any, Any]) -> bool:
+    """Whether a table gives one key's steps or range. Any other is a part of an unquoted dotted key."""
     return not table or any(snake(str(key)) in ("start", "stop", "low", "high") for key in table)
 
 
@@ -72,6 +76,8 @@ Axes = Annotated[dict[str, Any], BeforeValidator(lambda axes: flattened(axes, _i
 
 
 class Sampling(Table):
+    """The `[sweep.sample]` table."""
+
     method: Word[Literal["sobol", "latin_hypercube"]] = "sobol"
     count: Count
     ranges: Axes
@@ -86,6 +92,8 @@ class Effort(Table):
 
 
 class SweepTable(Effort):
+    """The `[sweep]` table."""
+
     keep_timelines: Flag = False
     band_pct: Positive = 5
     band_across: Name | None = None

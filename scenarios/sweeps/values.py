@@ -19,7 +19,7 @@ def canonical(key: str) -> str:
 
 
 def takes_digits(key: str) -> bool:
-    """A talent calculator's string only looks like a number."""
+    """Whether a key takes a talent calculator's string, which only looks like a number."""
     return last_part(key) == "talents"
 
 
@@ -34,7 +34,7 @@ def typed(key: str, value: Any) -> Any:
 
 
 def column_type(values: Sequence[Any]) -> str:
-    """The one Arrow type that holds them all. None is a value left as the scenario has it."""
+    """The one Arrow type that holds all of a key's values. None is a value left as the scenario has it."""
     kinds = {type(value) for value in values if value is not None}
     if kinds == {bool}:
         return "bool"
@@ -44,6 +44,7 @@ def column_type(values: Sequence[Any]) -> str:
 
 
 def label(value: Any, kind: str) -> Any:
+    """A swept value as it is stored in a column of this Arrow type."""
     if value is None or kind != "string":
         return value
     if isinstance(value, list | tuple) and all(isinstance(item, str) for item in value):
@@ -53,7 +54,8 @@ def label(value: Any, kind: str) -> Any:
 
 
 def tidy(values: Sequence[float]) -> list[Any]:
-    """Computed values without their floating-point dust, as whole numbers if they all are."""
+    """Computed values without their rounding errors, as whole numbers if they all are."""
     scale = max(map(abs, values))
-    rounded = [round(value, 12 - math.ceil(math.log10(scale)) if scale else 0) + 0.0 for value in values]
+    decimals = 12 - math.ceil(math.log10(scale)) if scale else 0
+    rounded = [round(value, decimals) + 0.0 for value in values]  # Adding turns -0.0 into 0.0.
     return [int(value) for value in rounded] if all(value.is_integer() for value in rounded) else rounded

@@ -20,9 +20,14 @@ _NAME_COLUMNS = ("variant", "name", "label")
 _REMARK_COLUMNS = ("note", "notes", "comment", "comments", "remark", "remarks", "description")
 _LIST_KEYS = ("buffs", "debuffs", "glyphs", "abilities", "schools")
 _TITLE_ROWS = 30
-# A number as it reads where the decimal mark is a point, and where it is a comma.
+_HEADER_SEARCH_CHARS = 100_000
+_DELIMITERS = ",;\t|"
+# Digits may be grouped by the mark that is not the decimal one, by a space, or by an apostrophe.
 _NUMBER = r"[-+]?(?:[1-9]\d{{0,2}}(?:[{group} '\u2019]\d{{3}})+|\d*)(?:[{mark}]\d+)?(?:[eE][-+]?\d+)?"
-_READINGS = {mark: re.compile(_NUMBER.format(mark=mark, group=group), re.ASCII) for mark, group in (".,", ",.")}
+_NUMBER_BY_DECIMAL_MARK = {
+    ".": re.compile(_NUMBER.format(mark=".", group=","), re.ASCII),
+    ",": re.compile(_NUMBER.format(mark=",", group="."), re.ASCII),
+}
 
 
 class _Row(NamedTuple):
@@ -35,7 +40,8 @@ def read_variants(path: Path, sections: Collection[str]) -> dict[str, dict[str, 
     text = read_text(path)
     with blamed_on(str(path)):
         delimiter, header = _find_header(text, sections)
-        rows = list(itertools.islice((r for r in _rows(text, delimiter) if r.line > header.line), MOST_VARIANTS + 1))
+        below_header = (row for row in _rows(text, delimiter) if row.line > header.line)
+        rows = list(itertools.islice(below_header, MOST_VARIANTS + 1))
         if len(rows) > MOST_VARIANTS:
             raise ScenarioError("", f"has more than {MOST_VARIANTS:,} rows; split it, or use [sweep.grid].")
         name_column, keys = _columns(header)
@@ -67,21 +73,23 @@ def _rows(text: str, delimiter: str) -> Iterator[_Row]:
 
 
 def _find_header(text: str, sections: Collection[str]) -> tuple[str, _Row]:
-    """The first row that names the most keys, under the delimiter that gives the most."""
+    """The delimiter and the header: the first row that names the most keys, under any delimiter."""
 
     def score(candidate: tuple[str, _Row]) -> int:
-        names = [canonical(cell) for cell in candidate[1].cells if not re.search("[,;\t|]", cell)]
+        names = [canonical(cell) for cell in candidate[1].cells if not re.search(f"[{_DELIMITERS}]", cell)]
         keys = sum(name.partition(".")[0] in sections and name not in _NAME_COLUMNS for name in names)
-        return keys and keys + any(name in _NAME_COLUMNS for name in names)
+        has_names = any(name in _NAME_COLUMNS for name in names)
+        return keys + 1 if keys and has_names else keys
 
-    candidates = [(mark, row) for mark in ",;\t|" for row in itertools.islice(_rows(text[:100_000], mark), _TITLE_ROWS)]
+    top = text[:_HEADER_SEARCH_CHARS]
+    candidates = [(mark, row) for mark in _DELIMITERS for row in itertools.islice(_rows(top, mark), _TITLE_ROWS)]
     if not candidates or not score(best := max(candidates, key=score)):
         raise ScenarioError("", "has no header; begin it with a row such as: variant,pet.family,target.armor")
     return best
 
 
 def _columns(header: _Row) -> tuple[int, dict[int, str]]:
-    """The position of the names, or -1, and the key at each other position."""
+    """The position of the variants' names, or -1 if they have none, and the key at each other position."""
     named = {at: canonical(cell) for at, cell in enumerate(header.cells) if cell and not cell.startswith("#")}
     if len(named) > MOST_KEYS:
         raise ScenarioError(f"line {header.line}", f"has over {MOST_KEYS} columns; remove some.")
@@ -99,16 +107,16 @@ def _check_row(row: _Row, header: _Row, cells: dict[int, str]) -> None:
 
 
 def _readings(cell: str) -> dict[str, str]:
-    """The number in plain spelling, under each decimal mark that makes it one."""
+    """A cell's number in plain spelling, under each decimal mark that makes it one."""
     text = unicodedata.normalize("NFKC", cell).replace("\u2212", "-").removesuffix("%").strip()
     if not any(map(str.isdigit, text)):
         return {}
-    fitting = (mark for mark, pattern in _READINGS.items() if pattern.fullmatch(text))
+    fitting = (mark for mark, pattern in _NUMBER_BY_DECIMAL_MARK.items() if pattern.fullmatch(text))
     return {mark: re.sub(rf"[^-+\deE{mark}]", "", text).replace(",", ".") for mark in fitting}
 
 
 def _decimal_marks(cells: list[str], delimiter: str) -> set[str]:
-    """The marks that the table's numbers leave possible. In a plain CSV file, 1.250 is one and a quarter."""
+    """The decimal marks that the table's numbers leave possible. In a plain CSV file, 1.250 is one and a quarter."""
     proven = {mark for cell in cells if len(readings := _readings(cell)) == 1 for mark in readings}
     if not proven and delimiter != ";" and not any("," in cell and _readings(cell) for cell in cells):
         return {"."}

@@ -140,7 +140,7 @@ def test_the_compile_notice_names_each_kernel_once(capsys):
 
 
 def test_a_long_run_shows_progress_on_standard_error(cli, monkeypatch):
-    monkeypatch.setattr(waiting, "_PATIENCE_S", 0)
+    monkeypatch.setattr("petbalance.runtime.progress._PATIENCE_S", 0)
     _, out, errors = cli("run", "cat", "--json")
     assert "of 10,000 timelines" in errors and json.loads(out)
 

@@ -43,6 +43,7 @@ def test_the_owner_counts_for_what_the_pet_inherits_and_a_cap_is_noticed():
     assert found.table.loc["owner.ranged_attack_power", "stderr"] < unpaired / 3
 
 
+@pytest.mark.slow
 def test_at_the_hit_cap_a_point_more_gives_nothing_and_a_point_less_costs(cli):
     found = stat_weights(SHORT, "owner.hit_pct", overrides={"owner.hit_pct": 8}, timelines=500)
     seven, eight = (petbalance.simulate(SHORT, timelines=500, overrides={"owner.hit_pct": hit}).mean for hit in (7, 8))
@@ -69,12 +70,14 @@ def test_a_side_that_is_not_allowed_has_no_weight():
         ("hamhock", "pet.attack_power", [], ["hit_pct"]),
     ],
 )
+@pytest.mark.slow
 def test_the_default_stats_suit_the_scenario(scenario, first, among, absent):
     table = stat_weights(scenario, timelines=64, overrides={"fight.length_s": 30}).table
     assert (table.index[0], table["relative"].iloc[0]) == (first, 1)
     assert [name for name in (*among, *absent) if f"owner.{name}" in table.index] == among
 
 
+@pytest.mark.slow
 def test_sobol_indices_match_those_of_a_product():
     """DPS is (weapon + attack power / 7) x (1 + bonus), with each factor uniform; stamina is idle."""
     ranges = {"pet.attack_power": (0, 7000), "cat.physical_damage_pct": (0, 100), "owner.stamina": (0, 1000)}
@@ -126,17 +129,21 @@ def test_a_goal_out_of_reach_is_not_met(cli, tmp_path):
     assert not (tmp_path / "a.sql").exists()
 
 
+@pytest.mark.slow
 def test_solve_writes_a_table_and_a_patch(cli, tmp_path):
     pytest.importorskip("sqlglot")
     arguments = "solve", "cat", "--knob", "claw.ap_coefficient", "--timelines", 500, "--out", tmp_path
     assert cli(*arguments, "--goal", 170, "--sql", tmp_path / "a.sql")[0] == 0
     value = tomllib.loads((tmp_path / "tuning.toml").read_text())["tuning"]["claw.ap_coefficient"]
     assert f", {value}, " in (tmp_path / "a.sql").read_text()
+    in_python = petbalance.solve("cat", "claw.ap_coefficient", goal=170, timelines=500)
+    assert in_python.save_sql(tmp_path / "b.sql").read_text() == (tmp_path / "a.sql").read_text()
     status, _, errors = cli(*arguments, "--goal", 180)
     assert (status, "--overwrite" in errors) == (2, True)
 
 
 @pytest.mark.parametrize(("tree", "family"), [("ferocity", "cat"), ("cunning", "bat"), ("tenacity", "turtle")])
+@pytest.mark.slow
 def test_candidates_are_legal_and_miss_no_choice(tree, family):
     rows, points = talents.pet_tree(GAME, tree, family), 8
     relevant = ["cobra_reflexes", "spiked_collar", "culling_the_herd", "mobility", "blood_of_the_rhino"]
@@ -154,6 +161,7 @@ def test_candidates_are_legal_and_miss_no_choice(tree, family):
         assert not talents.problems({name: rank for name, rank in build.items() if rank}, rows, 20)
 
 
+@pytest.mark.slow
 def test_the_race_finds_what_trying_every_build_finds():
     document = SHORT | {"pet": {"family": "cat", "level": 48}}
     table = best_talents(document, timelines=2048).table
@@ -185,6 +193,7 @@ def test_the_printed_build_replaces_the_one_that_it_extends_and_the_chart_names_
     assert re.search("[A-Z][a-z]+ [-+]1", labels[-1])
 
 
+@pytest.mark.slow
 def test_each_analysis_saves_a_chart_and_a_page(cli, tmp_path):
     ranges = "--range", "target.armor=0:9000", "--range", "pet.level=70:80", "--samples", 16
     for command, *more in (["weights"], ["sensitivity", *ranges], ["talents", "--set", "pet.level=40"]):
@@ -199,6 +208,40 @@ def test_each_analysis_saves_a_chart_and_a_page(cli, tmp_path):
         }
     with pytest.raises(StorageError, match="--overwrite"):
         stat_weights("cat", timelines=64).save(tmp_path / "talents")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "ask", "same", "other"),
+    [
+        (
+            ["weights", "--stat", "target.armor=500"],
+            stat_weights,
+            {"stats": {"Target.Armor": 500}},
+            {"stats": "pet.level"},
+        ),
+        (
+            ["sensitivity", "--range", "target.armor=0:9000", "--range", "owner.hit_pct=0:8", "--samples", 16],
+            sensitivity,
+            {"ranges": {"target.armor": (0, 9000), "owner.hit_pct": (0, 8)}, "samples": 16},
+            {"samples": 32},
+        ),
+        (
+            ["solve", "--knob", "claw.ap_coefficient=0:1", "--goal", 170, "--families", "Cat"],
+            petbalance.solve,
+            {"knobs": {"tuning.claw.ap_coefficient": (0, 1)}, "goal": 170, "families": ["cat"]},
+            {"goal": 171},
+        ),
+        (["talents", "--set", "pet.level=28"], best_talents, {"overrides": {"pet.level": 28}}, {"seed": 2}),
+    ],
+)
+@pytest.mark.slow
+def test_the_command_and_the_function_agree_on_whose_a_folder_is(cli, tmp_path, arguments, ask, same, other):
+    command = *arguments, "cat", "--timelines", 64, "--out", tmp_path
+    status = cli(*command)[0]
+    ask("cat", timelines=64, **same).save(tmp_path)
+    assert cli(*command)[0] == status < 2
+    with pytest.raises(StorageError, match="holds a result with another"):
+        ask("cat", timelines=64, **same | other).save(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -223,6 +266,6 @@ def test_a_bad_question_is_explained(ask, message):
 
 
 def test_a_missing_extra_is_explained(monkeypatch):
-    monkeypatch.setitem(sys.modules, "SALib.analyze", None)
+    monkeypatch.setitem(sys.modules, "SALib.sample.sobol", None)
     with pytest.raises(ScenarioError, match=r"petbalance\[sensitivity\]"):
         sensitivity("cat")

@@ -1,26 +1,32 @@
 """A real scheduler and real workers, each in its own process, on loopback only."""
 
 import json
+import logging
 import os
 import shutil
 import signal
 import socket
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from helpers import GAME
 
 import petbalance
 from petbalance import ScenarioError
-from petbalance.jobs.sweep import workers
+from petbalance.jobs.sweep import cluster, job
+from petbalance.jobs.sweep.cells import fingerprint
 from petbalance.reports.sweep.storage import Writer
+from petbalance.runtime.job import execute
 
 distributed = pytest.importorskip("distributed")
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
+@pytest.mark.slow
 def test_a_cluster_survives_a_lost_worker_and_refuses_an_unlike_one(
     tmp_path, sweep_of, stored, spawn, wait_until, monkeypatch
 ):
@@ -52,10 +58,17 @@ def test_a_cluster_survives_a_lost_worker_and_refuses_an_unlike_one(
         for name in ("cells", "timelines"):
             pd.testing.assert_frame_equal(stored(out, name), stored(tmp_path / "calm", name), check_exact=True)
 
+        # Another game reaches the workers.
+        request = job.Request(scenario=sweep_of({"target.armor": [0, 5000]}))
+        stronger = GAME.overlay({"spells": {"claw": {"ap_coefficient": 0.5}}})
+        on_workers = execute(job.plan(replace(request, scheduler=address), stronger)).cells
+        pd.testing.assert_frame_equal(on_workers, execute(job.plan(request, stronger)).cells, check_exact=True)
+        assert (on_workers["damage.claw"] > execute(job.plan(request, GAME)).cells["damage.claw"]).all()
+
         # A worker that joins late is checked by each task.
-        unlike = workers.fingerprint() | {"engine": "other"}
+        unlike = fingerprint(GAME)._replace(engine="other")
         with pytest.raises(ScenarioError, match="differs in its engine"):
-            client.submit(workers._run_if_alike, unlike, None, []).result()
+            client.submit(cluster._run_if_alike, unlike, job.plan(request, GAME).recipe, []).result()
 
         copy = shutil.copytree(Path(petbalance.__file__).parent, tmp_path / "edited" / "petbalance")
         with (copy / "scenarios" / "data" / "rules.toml").open("a") as table:
@@ -67,13 +80,17 @@ def test_a_cluster_survives_a_lost_worker_and_refuses_an_unlike_one(
         assert not (tmp_path / "refused").exists()
 
 
+@pytest.mark.slow
 def test_an_unreachable_scheduler_is_explained(tmp_path, sweep_of, monkeypatch):
-    monkeypatch.setattr(workers, "CONNECT_S", 0.2)
+    monkeypatch.setattr(cluster, "CONNECT_S", 0.2)
+    client_log = logging.getLogger("distributed.client")
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
         with pytest.raises(ScenarioError, match=r"cannot reach.*dask scheduler"):
             petbalance.sweep(sweep_of({"pet.level": [70]}), tmp_path, scheduler=address)
+    assert client_log.isEnabledFor(logging.ERROR)
+    assert client_log.filters == []
 
 
 def test_a_missing_extra_is_explained(sweep_of, monkeypatch):

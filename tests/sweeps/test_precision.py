@@ -31,6 +31,7 @@ def test_intervals_keep_their_coverage_and_are_rarely_topped_up():
 
 
 @pytest.mark.parametrize("pilot", [512, 4])  # A pilot of four often plans too few, so that the run is topped up.
+@pytest.mark.slow
 def test_a_run_reaches_its_target_and_equals_a_plain_one(monkeypatch, pilot):
     monkeypatch.setattr(precision, "PILOT_TIMELINES", pilot)
     for seed in range(4):
@@ -58,6 +59,7 @@ def test_the_limit_on_timelines_is_said(cli, tmp_path, sweep_of):
     )
 
 
+@pytest.mark.slow
 def test_a_run_with_a_target_may_be_repeated_into_its_folder(cli, tmp_path):
     statuses = [cli("run", "cat", "--target-error", error, "--out", tmp_path)[0] for error in (1, 1, 0.5)]
     assert statuses == [0, 0, 2]

@@ -11,29 +11,32 @@ from helpers import GAME
 
 import petbalance
 from petbalance import StorageError
-from petbalance.jobs.sweep import job
+from petbalance.jobs.sweep import job, recording
 from petbalance.reports.sweep.storage import parts
+from petbalance.runtime.job import Context, execute
 from petbalance.runtime.pet_model import PetModel
 
 ARMOR = {"target.armor": {"start": 0, "stop": 15000, "count": 40}}
 # The command, saving every four cells, so that kills also land in the middle of writes.
 EAGER = """
 from petbalance import cli
-from petbalance.sweeps import running, workers
-running.save_interval_s, workers._THREAD_TASK = lambda _: 0, 1000
+from petbalance.jobs.sweep import recording, workers
+recording.save_interval_s = lambda _: 0
+workers._THREAD_TASK_TIMELINES = 1000
 cli.main()
 """
 
 
 @pytest.fixture
 def eager(monkeypatch):
-    monkeypatch.setattr(job, "save_interval_s", lambda _: 0)
+    monkeypatch.setattr(recording, "save_interval_s", lambda _: 0)
 
 
 def run(document, out, **options):
     return petbalance.sweep(document, out, report=False, **options)
 
 
+@pytest.mark.slow
 def test_ten_kills_change_no_cell(tmp_path, sweep_of, written, stored, spawn, wait_until):
     grid = {"pet.family": ["cat", "wolf", "no such"], "target.armor": {"start": 0, "stop": 15000, "count": 400}}
     file, out = written(sweep_of(grid, timelines=250, keep_timelines=True)), tmp_path / "killed"
@@ -52,6 +55,7 @@ def test_ten_kills_change_no_cell(tmp_path, sweep_of, written, stored, spawn, wa
         pd.testing.assert_frame_equal(stored(out, name), stored(tmp_path / "calm", name), check_exact=True)
 
 
+@pytest.mark.slow
 def test_a_running_sweep_is_readable_exclusive_and_stoppable(tmp_path, sweep_of, written, stored, spawn, wait_until):
     # Quick cells first, then two that would take minutes each.
     grid = {"fight.length_s": [0.1, 0.2, 14000, 14400]}
@@ -68,6 +72,7 @@ def test_a_running_sweep_is_readable_exclusive_and_stoppable(tmp_path, sweep_of,
     assert "Traceback" not in errors
 
 
+@pytest.mark.slow
 def test_a_full_disk_loses_nothing(tmp_path, sweep_of, stored, monkeypatch, eager):
     document, out, flush = sweep_of(ARMOR, keep_timelines=True), tmp_path / "out", os.fsync
 
@@ -135,18 +140,25 @@ def test_a_changed_sweep_is_refused_until_overwritten(tmp_path, sweep_of, change
     assert (tmp_path / "mine.txt").exists()
 
 
-def test_other_game_data_is_refused(tmp_path, sweep_of, monkeypatch):
-    run(sweep_of(ARMOR), tmp_path)
-    monkeypatch.setitem(vars(GAME), "digest", "other")
+def test_a_sweep_resumes_only_under_its_own_game(tmp_path, sweep_of):
+    def run_under(game):
+        remarks = []
+        request = job.Request(scenario=sweep_of(ARMOR), report=False)
+        execute(job.plan(request, game), Context(out=tmp_path, on_remark=remarks.append))
+        return remarks
+
+    cheap_claw = {"spells": {"claw": {"cost": 20}}}
+    run_under(GAME.overlay(cheap_claw))
+    assert run_under(GAME.overlay(cheap_claw)) == ["Resuming: 40 of 40 cells are done."]
     with pytest.raises(StorageError, match="differs in its game data"):
-        run(sweep_of(ARMOR), tmp_path)
+        run_under(GAME)
 
 
 @pytest.mark.parametrize("part", ["engine", "summaries"])
 def test_another_engine_is_refused(tmp_path, sweep_of, monkeypatch, part):
     run(sweep_of(ARMOR), tmp_path)
-    changed = job.fingerprint() | {part: "other"}
-    monkeypatch.setattr(job, "fingerprint", lambda: changed)
+    changed = job.fingerprint(GAME)._replace(**{part: "other"})
+    monkeypatch.setattr(job, "fingerprint", lambda _: changed)
     with pytest.raises(StorageError, match="differs in its engine"):
         run(sweep_of(ARMOR), tmp_path)
 

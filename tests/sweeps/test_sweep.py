@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 
 import petbalance
 from petbalance import ScenarioError, StorageError
-from petbalance.jobs.sweep import progress
 
 FAMILIES = {"pet.family": ["cat", "wolf", "turtle"]}
 ARMOR = {"target.armor": {"start": 0, "stop": 15000, "count": 16}}
@@ -51,9 +50,10 @@ def test_a_slow_machine_takes_smaller_pieces_and_gets_the_same_cells(sweep_of, m
     pd.testing.assert_frame_equal(petbalance.sweep(sweep_of(FAMILIES, timelines=2500)).cells, usual, check_exact=True)
 
 
+@pytest.mark.slow
 def test_pandas_duckdb_and_polars_read_parts_with_unlike_abilities_and_failures(tmp_path, sweep_of, monkeypatch):
     duckdb, polars = pytest.importorskip("duckdb"), pytest.importorskip("polars")
-    monkeypatch.setattr("petbalance.jobs.sweep.job.save_interval_s", lambda _: 0)
+    monkeypatch.setattr("petbalance.jobs.sweep.recording.save_interval_s", lambda _: 0)
     cells = petbalance.sweep(sweep_of({"pet.family": ["no such", "cat", "wolf"]}), tmp_path, report=False).cells
     assert len(list((tmp_path / "cells").iterdir())) == 3
     assert "unknown family" in cells["error"][0]
@@ -66,6 +66,7 @@ def test_pandas_duckdb_and_polars_read_parts_with_unlike_abilities_and_failures(
 
 
 @pytest.mark.parametrize("method", ["sobol", "Latin hypercube"])
+@pytest.mark.slow
 def test_samples_fill_their_ranges_evenly(sweep_of, method):
     cells = petbalance.sweep(sweep_of(sample=SAMPLE | {"method": method})).cells
     assert sorted(cells["target.armor"] // 1000) == list(range(16))
@@ -102,6 +103,7 @@ def test_the_band_is_measured_from_the_median_of_like_cells(sweep_of):
         ({"grid": {"pet.level": [80]}}, []),
     ],
 )
+@pytest.mark.slow
 def test_the_report_suits_the_axes(tmp_path, sweep_of, table, charts):
     petbalance.sweep(sweep_of(**table), tmp_path)
     assert sorted(path.name for path in tmp_path.glob("*.png")) == [f"sweep-{chart}.png" for chart in charts]
@@ -118,6 +120,7 @@ def test_names_stay_text(tmp_path, sweep_of):
         assert "\x1b" not in page
 
 
+@pytest.mark.slow
 def test_the_bundled_example_sweeps_every_family_by_level_and_gear():
     result = petbalance.sweep("families", timelines=32)
     assert result.cells["pet.family"].nunique() == 32
@@ -131,6 +134,7 @@ def test_the_bundled_example_sweeps_every_family_by_level_and_gear():
         result.plot("curves")
 
 
+@pytest.mark.slow
 def test_a_dry_run_checks_every_cell_and_writes_nothing(tmp_path, cli, sweep_of, written):
     file = written(
         sweep_of({"pet.level": [80, 81], "target.armor": list(range(100))}, keep_timelines=True, timelines=900)
@@ -147,13 +151,32 @@ def test_a_dry_run_checks_every_cell_and_writes_nothing(tmp_path, cli, sweep_of,
     assert "200 are done already" in cli("sweep", file, "--out", tmp_path / "out", "--dry-run")[1]
 
 
+def test_python_has_the_dry_run_the_report_and_the_progress_of_the_commands(tmp_path, sweep_of, capsys, monkeypatch):
+    monkeypatch.setattr("petbalance.runtime.progress._PATIENCE_S", 0)
+    document = sweep_of({"pet.level": [80, 81]})
+    estimate = petbalance.estimate_sweep(document, tmp_path)
+    assert (estimate.cells, estimate.failing, list(estimate.reasons)) == (2, 1, [1])
+    assert list(tmp_path.iterdir()) == []
+    unstored = petbalance.sweep(document)
+    assert capsys.readouterr() == ("", "")
+    with pytest.raises(StorageError, match="not stored"):
+        unstored.write_report()
+    petbalance.sweep(document, tmp_path, report=False, progress=True)
+    output, errors = capsys.readouterr()
+    assert output == ""
+    assert "of 2 cells (" in errors and "Cell 1 failed" in errors
+    assert "1 failed" in petbalance.load(tmp_path).write_report().read_text("utf-8")
+
+
 def test_the_commands_report_and_check_the_band(tmp_path, cli, sweep_of, written, monkeypatch):
-    monkeypatch.setattr(progress, "_PATIENCE_S", 0)
+    monkeypatch.setattr("petbalance.runtime.progress._PATIENCE_S", 0)
+    monkeypatch.setattr("petbalance.runtime.progress._SHORTEST_INTERVAL_S", 0)
+    monkeypatch.setattr("petbalance.runtime.progress._LONGEST_INTERVAL_S", 0)
     file, out = written(sweep_of(FAMILIES, band_pct=0.01)), tmp_path / "out"
     status, output, errors = cli("sweep", file, "--out", out, "--no-report")
     assert status == 0
     assert "3 cells, 2 beyond 0.01% of the median family" in output
-    assert re.search(r"^[\d-]+ [\d:]+ 1 of 3 cells \(33%\), [\d,]+ timelines/s, .* left$", errors, re.MULTILINE)
+    assert re.search(r"^[\d-]+ [\d:]+ 2 of 3 cells \(66%\), [\d,]+ timelines/s, .* left$", errors, re.MULTILINE)
     assert cli("report", out, "--check")[0] == 1
     assert (out / "report.html").exists()
     assert cli("sweep", file, "--out", out, "--check", "--set", "sweep.band_pct=50", "--no-report")[0] == 0

@@ -69,6 +69,7 @@ def test_doubt_is_an_error_that_names_its_cause(read, content, message):
 
 @settings(max_examples=150)
 @given(st.text(",;\t\n\"' .-+%e[]{019a٣", max_size=30))
+@pytest.mark.slow
 def test_any_rows_give_variants_or_an_explanation(read, rows):
     try:
         assert read("name,target.armor,pet.buffs\n" + rows)

@@ -2,108 +2,177 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ...reports.analysis import answers
+from ...reports.analysis.data import BestBuilds
 from ...reports.analysis.result import Analysis
-from ...reports.common.statistics import Z_95, Values, stderr
+from ...reports.common.statistics import Moments, Values, stderr
+from ...runtime.job import Context
 from ...runtime.precision import other_seed
-from ...scenarios.game import talents
-from ...scenarios.game.talents import Build, Talent
+from ...scenarios.game.database import GameData
+from ...scenarios.game.talents import Build, Talent, talent_points
 from ...scenarios.inputs.names import title
 from ...scenarios.sweeps.builds import candidates, digits
-from .trials import Trials
+from .trials import AnalysisJob, AnalysisRequest, Study, Trials
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 DEFAULT_TIMELINES = 16_384
 _SCREEN_TIMELINES = 1024
-_FIRST_ROUND, _GROWTH = 128, 4
-_FEWEST_FINALISTS, _MOST_FINALISTS = 10, 30
+_FIRST_ROUND_TIMELINES = 128
+_ROUND_GROWTH = 4
+_FEWEST_FINALISTS = 10
+_MOST_FINALISTS = 30
 _RISK = 0.05  # Of dropping the best build in the race, and again of splitting a true tie in the final.
 
 
-def best_builds(trials: Trials) -> Analysis:
-    if (setup := trials.pet_setup({})) is None or not setup.pet.spellbook.pet_tree:
-        raise trials.error("pet.family", "has no talent tree; choose a hunter's pet.")
-    training = setup.pet.spellbook
-    tree = tuple({talent.name: talent for talent in reversed(training.pet_tree)}.values())[::-1]
-    if not (points := talents.talent_points(setup.scenario.pet.level, training.owner_build)):
-        raise trials.error("pet.level", "is too low for talents, which begin at 20.")
-    relevant, helpful = _screen(trials, tree)
-    field = candidates(tree, points, relevant, helpful)
-    order, survivors = _race(trials, field)
-    finalists = [field[at] for at in order[: min(max(survivors, _FEWEST_FINALISTS), _MOST_FINALISTS)]]
-    table, own = _final(trials, finalists, tree)
-    notes = trials.model(_settings(table["talents"].iloc[0])).provenance.notes
-    if survivors > _MOST_FINALISTS:
-        notes = [f"{survivors - _MOST_FINALISTS:,} more builds finished the race, and may tie too.", *notes]
-    if idle := [title(talent.name) for talent in tree if talent.name not in relevant]:
-        notes = [f"These change nothing here, and serve only to unlock others: {', '.join(idle)}.", *notes]
-    summary = trials.summary(points=points, candidates=len(field), relevant=relevant, own=own)
-    names = [*(talent.name for talent in tree), *training.pet_build]
-    return answers.builds(table, summary, trials.provenance, notes, names)
+@dataclass(frozen=True, kw_only=True)
+class Request(AnalysisRequest):
+    pass
+
+
+class _Screening(NamedTuple):
+    relevant: list[str]  # The talents that change any timeline.
+    helpful: list[str]  # Those of them that clearly add damage.
+
+
+class _Standings(NamedTuple):
+    builds: list[Build]  # The best first.
+    survivors: int  # How many of them never dropped out.
+
+
+def plan(request: Request, game: GameData) -> TalentsJob:
+    study = Study(request, game, DEFAULT_TIMELINES)
+    if (setup := study.pet_setup({})) is None or not setup.pet.spellbook.pet_tree:
+        raise study.error("pet.family", "has no talent tree; choose a hunter's pet.")
+    spellbook = setup.pet.spellbook
+    if not (points := talent_points(setup.scenario.pet.level, spellbook.owner_build)):
+        raise study.error("pet.level", "is too low for talents, which begin at 20.")
+    return TalentsJob(
+        study=study,
+        question=study.question("talents"),
+        tree=_each_once(spellbook.pet_tree),
+        points=points,
+        own_build=spellbook.pet_build,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class TalentsJob(AnalysisJob):
+    tree: tuple[Talent, ...]
+    points: int
+    own_build: Build
+
+    def run(self, context: Context) -> Analysis:
+        study = self.study
+        trials = Trials(study, context)
+        screening = _screen(trials, self.tree, other_seed(study.seed, 3))
+        contenders = candidates(self.tree, self.points, screening.relevant, screening.helpful)
+        standings = _race(trials, contenders, study.timelines)
+        finalists = standings.builds[: min(max(standings.survivors, _FEWEST_FINALISTS), _MOST_FINALISTS)]
+        # The final has a fresh seed, as a winner is flattered by the timelines on which it won.
+        own_run, *runs = trials.values([{}, *map(_settings, finalists)], seed=other_seed(study.seed, 2))
+        table = _final_table(finalists, runs, self.tree)
+        answer = BestBuilds(
+            question=self.question,
+            table=table,
+            notes=self._notes(screening, standings, best=table["talents"].iloc[0]),
+            points=self.points,
+            candidates=len(contenders),
+            relevant=screening.relevant,
+            own_mean=float(own_run.mean()),
+            talents=[*(talent.name for talent in self.tree), *self.own_build],
+        )
+        return Analysis(answer)
+
+    def _notes(self, screening: _Screening, standings: _Standings, best: Build) -> list[str]:
+        notes = []
+        if idle := [title(talent.name) for talent in self.tree if talent.name not in screening.relevant]:
+            notes.append(f"These change nothing here, and serve only to unlock others: {', '.join(idle)}.")
+        if standings.survivors > _MOST_FINALISTS:
+            notes.append(f"{standings.survivors - _MOST_FINALISTS:,} more builds finished the race, and may tie too.")
+        return notes + self.study.model(_settings(best)).provenance.notes
+
+
+def _each_once(tree: Sequence[Talent]) -> tuple[Talent, ...]:
+    """A tree with one row for each name: the first such row, in the place of the last."""
+    last_first = {talent.name: talent for talent in reversed(tree)}
+    return tuple(reversed(last_first.values()))
 
 
 def _settings(build: Build) -> dict[str, Any]:
     return {"pet.talents": build or "0"}  # An empty table would stand for the scenario's [builds].
 
 
-def _screen(trials: Trials, tree: tuple[Talent, ...]) -> tuple[list[str], list[str]]:
-    """The talents that change any timeline, and those of them that clearly help. Each is tried alone and with all."""
-    full = {talent.name: talent.max_rank for talent in tree}
-    tried = [{}, full, *(build for name in full for build in ({name: full[name]}, full | {name: 0}))]
-    bare, crowded, *runs = trials.values(map(_settings, tried), _SCREEN_TIMELINES, other_seed(trials.seed, 3))
-    relevant, helpful = [], []
-    for name, alone, without in zip(full, runs[::2], runs[1::2], strict=True):
-        if gains := [gain for gain in (alone - bare, crowded - without) if gain.any()]:
-            relevant.append(name)
-            helpful += [name] if all(gain.mean() > 4 * stderr(gain) for gain in gains) else []
-    return relevant, helpful
+def _screen(trials: Trials, tree: Sequence[Talent], seed: int) -> _Screening:
+    """Tries each talent alone, and with all of the others."""
+    every_talent = {talent.name: talent.max_rank for talent in tree}
+    builds: list[Build] = [{}, every_talent]
+    for name, rank in every_talent.items():
+        builds += [{name: rank}, every_talent | {name: 0}]
+    with_none, with_all, *runs = trials.values(map(_settings, builds), _SCREEN_TIMELINES, seed)
+    screening = _Screening(relevant=[], helpful=[])
+    for name, alone, without in zip(every_talent, runs[::2], runs[1::2], strict=True):
+        if gains := [gain for gain in (alone - with_none, with_all - without) if gain.any()]:
+            screening.relevant.append(name)
+            if all(gain.mean() > 4 * stderr(gain) for gain in gains):
+                screening.helpful.append(name)
+    return screening
 
 
-def _critical(comparisons: int) -> float:
-    """In standard errors, with the risk shared among the comparisons."""
+def _clear_gap(comparisons: int) -> float:
+    """The gap, in standard errors, that counts as clear when the risk is shared among this many comparisons."""
     return NormalDist().inv_cdf(1 - _RISK / 2 / max(comparisons, 1))
 
 
-def _race(trials: Trials, field: list[Build]) -> tuple[list[int], int]:
-    """Positions in the field, best first, and how many of them never dropped out."""
-    ends = sorted({min(_FIRST_ROUND * _GROWTH**round_, trials.timelines) for round_ in range(12)})
-    critical, done = _critical(len(field) * len(ends)), 0
-    running: dict[int, Values] = dict.fromkeys(range(len(field)), np.empty(0))
+def _race(trials: Trials, builds: list[Build], most_timelines: int) -> _Standings:
+    round_ends = [min(_FIRST_ROUND_TIMELINES, most_timelines)]
+    while round_ends[-1] < most_timelines:
+        round_ends.append(min(round_ends[-1] * _ROUND_GROWTH, most_timelines))
+    clear_gap = _clear_gap(len(builds) * len(round_ends))
+    running: dict[int, Values] = dict.fromkeys(range(len(builds)), np.empty(0))  # Timelines so far, by position.
     dropped: list[int] = []
-    for end in ends:
-        new = trials.values((_settings(field[at]) for at in running), end - done, first=done)
+    done = 0
+    for end in round_ends:
+        new = trials.values((_settings(builds[at]) for at in running), end - done, first=done)
         running = {at: np.append(old, more) for (at, old), more in zip(running.items(), new, strict=True)}
+        done = end
         order = sorted(running, key=lambda at: -running[at].mean())
-        gaps = {at: running[order[0]] - running[at] for at in order}
-        behind = dict.fromkeys(at for at, gap in gaps.items() if gap.mean() > critical * stderr(gap))
-        running, dropped, done = {at: running[at] for at in order if at not in behind}, [*behind, *dropped], end
+        gaps = {at: Moments.of(running[order[0]] - running[at]) for at in order}
+        behind = {at for at, gap in gaps.items() if gap.mean > clear_gap * gap.stderr}
+        dropped = [at for at in order if at in behind] + dropped
+        running = {at: running[at] for at in order if at not in behind}
         if len(running) == 1:
             break
-    return [*running, *dropped], len(running)
+    return _Standings(builds=[builds[at] for at in (*running, *dropped)], survivors=len(running))
 
 
-def _final(trials: Trials, finalists: list[Build], tree: tuple[Talent, ...]) -> tuple[Any, float]:
-    """Their table, and the mean of the scenario as it is. On a fresh seed, as a winner is flattered by its race."""
+def _final_table(finalists: list[Build], runs: list[Values], tree: Sequence[Talent]) -> pd.DataFrame:
+    """The finalists against the best of them. Of two that deal the same, the one with fewer points comes first."""
     import pandas as pd
 
-    own, *runs = trials.values([{}, *map(_settings, finalists)], seed=other_seed(trials.seed, 2))
     ranked = sorted(zip(finalists, runs, strict=True), key=lambda pair: (-pair[1].mean(), sum(pair[0].values())))
-    best, critical = ranked[0][1], _critical(len(finalists) - 1)
+    best_run = ranked[0][1]
+    clear_gap = _clear_gap(len(finalists) - 1)
     rows = {}
     for build, run in ranked:
-        gap, error = float((run - best).mean()), stderr(run - best)
+        moments = Moments.of(run)
+        gap = Moments.of(run - best_run)
+        low, high = gap.interval
         rows[digits(build, tree)] = {
-            "mean": float(run.mean()),
-            "stderr": stderr(run),
-            "gap": gap,
-            "low": gap - Z_95 * error,
-            "high": gap + Z_95 * error,
-            "tied": -gap <= critical * error,
+            "mean": moments.mean,
+            "stderr": moments.stderr,
+            "gap": gap.mean,
+            "low": low,
+            "high": high,
+            "tied": -gap.mean <= clear_gap * gap.stderr,
             "points": sum(build.values()),
             "talents": {name: rank for name, rank in build.items() if rank},
         }
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("build"), float(own.mean())
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("build")

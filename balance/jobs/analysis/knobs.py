@@ -1,88 +1,90 @@
-"""Dotted keys as numbers to turn: their full names, and the values that a scenario gives them."""
+"""The knobs that `solve` turns: keys, each with a range and a precision."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from ...scenarios.game.pet_rows import Row
-from ...scenarios.game.tuning import locate_tuning
-from ...scenarios.inputs.errors import ScenarioError, shown
-from ...scenarios.inputs.names import folded
-from ...scenarios.pets.setup import Setup
-from ...scenarios.sweeps.reading import sections
-from ...scenarios.sweeps.schema import MOST_KEYS
-from ...scenarios.sweeps.values import canonical
-from .trials import Settings, Trials
+from ...scenarios.inputs.fields import validated
+from ...scenarios.sweeps.schema import Range
+from .keys import Keys, current_value, full_keys, whole_if_possible
+from .trials import Study
 
-Keys = str | Iterable[str] | Mapping[str, Any]
+EACH_FAMILY = "{family}"
 
 
-def named(keys: Keys, trials: Trials, what: str) -> dict[str, Any]:
-    """Each key in full, with what goes with it or None. A text may be `KEY` or `KEY=...`, and may omit `tuning.`."""
-    if isinstance(keys, Mapping):
-        pairs = [(str(key), value) for key, value in keys.items()]
-    else:
-        texts = [str(text).partition("=") for text in ([keys] if isinstance(keys, str) else keys)]
-        pairs = [(key, value.strip() or None) for key, _, value in texts]
-    if not 0 < len(pairs) <= MOST_KEYS:
-        raise ScenarioError(what, f"should name from 1 to {MOST_KEYS} keys.")
-    full, own = {}, sections(trials.document)
-    for written, value in pairs:
-        key = canonical(written)
-        key = key if key.partition(".")[0] in own or "." not in key else f"tuning.{key}"
-        if key in full:
-            raise ScenarioError(what, f"has {shown(written)} twice; remove one.")
-        full[key] = value
-    return full
+class Knob(NamedTuple):
+    key: str
+    low: float
+    high: float
+    start: float
+    decimals: int
+    family: str | None  # The only family that it touches, if it was written with EACH_FAMILY.
+
+    def at(self, share: float) -> float:
+        """The rounded value that lies this share of the way from `low` to `high`."""
+        value = round(self.low + float(share) * (self.high - self.low), self.decimals)
+        return whole_if_possible(min(max(value, self.low), self.high))
+
+    def share(self, value: float) -> float:
+        return (value - self.low) / (self.high - self.low)
+
+    @property
+    def finest_share(self) -> float:
+        """The least change that survives rounding, as a share of the range."""
+        return 10.0**-self.decimals / (self.high - self.low)
 
 
-def current_value(trials: Trials, key: str, settings: Settings) -> float | None:
-    """None if the key has no number in this scenario."""
-    if (setup := trials.pet_setup(settings)) is None:
-        value = _looked_up(trials.model(settings).provenance.scenario, key)
-    elif key.startswith("tuning."):
-        value = _tuned(setup, key.removeprefix("tuning."))
-    elif (value := _looked_up(setup.scenario.model_dump(warnings=False), key)) is None:
-        value = _derived(setup, key)
-    return float(value) if isinstance(value, int | float) and not isinstance(value, bool) else None
+def family_settings(family: str | None) -> dict[str, str]:
+    """The overrides that choose a family. None stands for the scenario's own."""
+    return {"pet.family": family} if family else {}
 
 
-def _looked_up(node: Any, key: str) -> Any:
-    head, _, rest = key.partition(".")
-    if isinstance(node, list | tuple):
-        node = {str(at): item for at, item in enumerate(node)}
-    if not isinstance(node, Mapping):
-        return None
-    by_name = {folded(str(name)): item for name, item in node.items()}
-    return (
-        by_name.get(folded(key)) if folded(key) in by_name or not rest else _looked_up(by_name.get(folded(head)), rest)
+def read_knobs(study: Study, keys: Keys, families: Sequence[str]) -> list[Knob]:
+    """Checks the knobs that were asked for. A key with EACH_FAMILY in it gives one for each family."""
+    knobs = []
+    for key, span in full_keys(keys, study, "knobs").items():
+        if EACH_FAMILY not in key:
+            knobs.append(_knob(study, key, span, family=None))
+        elif families:
+            knobs += [_knob(study, key.replace(EACH_FAMILY, family), span, family) for family in families]
+        else:
+            raise study.error(key, "is a knob for each family; name the families too.")
+    return knobs
+
+
+def _knob(study: Study, key: str, span: Any, family: str | None) -> Knob:
+    current = current_value(study, key, family_settings(family))
+    if span is None:
+        study.model({key: current or 0})  # Explains an unknown key.
+        span = _usual_range(study, key, current)
+    ends = validated(Range, span, key)
+    low, high = ends.low, ends.high
+    for end in (low, high):
+        study.model({key: end})
+    whole = ends.whole or not study.accepts({key: low + min(high - low, 1) / 2})
+    return Knob(
+        key=key,
+        low=low,
+        high=high,
+        start=(low + high) / 2 if current is None else min(max(current, low), high),
+        decimals=0 if whole else max(4 - math.floor(math.log10(high - low)), 0),
+        family=family,
     )
 
 
-def _derived(setup: Setup, key: str) -> float | None:
-    stats = setup.pet.stats
-    return {
-        "pet.attack_power": stats.attack_power.value,
-        "pet.spell_power": stats.spell_power.value,
-        "pet.crit_pct": stats.crit_pct("melee").value,
-        "target.armor": setup.target_armor,
-        "target.level": setup.target_level,
-    }.get(key)
-
-
-def _tuned(setup: Setup, key: str) -> Any:
-    """Of a spell with ranks, the value at the rank that the key names, or else the one that the pet has."""
-    catalog = setup.catalog
-    name, part, field = locate_tuning(catalog.spells, catalog.families, key)
-    if name == "rules":
-        return getattr(catalog.rules, field)
-    number = int(part.partition("_")[2] or 0)
-    if name in catalog.spells.rows:
-        known = None if number else catalog.spell_at(name, setup.scenario.pet.level)
-        row: Row = known or catalog.spell(name, number or 1)
-    elif number:
-        return getattr(catalog.level_stats(catalog.any_family(name), number, key), field)
+def _usual_range(study: Study, key: str, current: float | None) -> tuple[float, float]:
+    """The widest of a few ranges that the key allows."""
+    if key.endswith("_pct"):
+        lows = [-50, 0]
+        usual_high = 100
     else:
-        row = catalog.any_family(name)
-    return row.effects.get(field, getattr(row, field, 0))
+        lows = [0, 1]
+        usual_high = 1 if key.endswith("coefficient") else 0
+    highs = sorted([usual_high, 5 * (current or 0)], reverse=True)
+    low = next((end for end in lows if study.accepts({key: end})), None)
+    high = next((end for end in highs if study.accepts({key: end})), None)
+    if low is None or high is None or low >= high:
+        raise study.error(key, f"needs a range; give it as {key}=LOW:HIGH.")
+    return low, high

@@ -2,80 +2,128 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
-from ...reports.analysis import answers
+from ...reports.analysis.data import SobolIndices
 from ...reports.analysis.result import Analysis
+from ...runtime.job import Context
+from ...scenarios.game.database import GameData
 from ...scenarios.inputs.errors import ScenarioError, blamed_on
 from ...scenarios.inputs.fields import Table, Whole, validated
-from ...scenarios.sweeps.design import Design, read_ranges, sample_factor
-from ...scenarios.sweeps.reading import Plan
+from ...scenarios.sweeps.design import MOST_SAMPLED_VALUES, Design, read_ranges, sample_factor
+from ...scenarios.sweeps.reading import SweepSetup
 from ...scenarios.sweeps.schema import Range, SweepTable
-from ..sweep.job import run_unstored
-from ..sweep.progress import Progress
-from .knobs import Keys, named
-from .trials import Trials
+from ..sweep.job import SweepJob, plan_cells
+from .keys import Keys, full_keys
+from .trials import AnalysisJob, AnalysisRequest, Study
 
 DEFAULT_TIMELINES = 512
 DEFAULT_SAMPLES = 512
+# SALib's name for each of our columns.
+_COLUMNS = {"first_order": "S1", "first_order_margin": "S1_conf", "total": "ST", "total_margin": "ST_conf"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request(AnalysisRequest):
+    ranges: Keys | None = None
+    samples: int = DEFAULT_SAMPLES
+    scheduler: str | None = None
 
 
 class _Size(Table):
     samples: Annotated[Whole, Field(ge=16, le=2**16)]
 
 
-def sobol_indices(
-    trials: Trials, ranges: Keys | None, samples: int, scheduler: str | None, progress: Progress
-) -> Analysis:
-    import pandas as pd
-
+def plan(request: Request, game: GameData) -> SensitivityJob:
+    study = Study(request, game, DEFAULT_TIMELINES)
     try:
-        from SALib.analyze import sobol
         from SALib.sample.sobol import sample
     except ImportError:
         raise ScenarioError("", 'Sobol indices need SALib: pip install "petbalance[sensitivity]"') from None
 
-    with blamed_on(trials.document.source):
-        spans = _ranges(trials, ranges)
-        samples = 1 << (validated(_Size, {"samples": samples}).samples - 1).bit_length()  # Sobol's are powers of two.
-        problem = {"num_vars": len(spans), "names": list(spans), "bounds": [[0, 1]] * len(spans)}
-        if samples * len(spans) * (len(spans) + 2) > 10_000_000:
-            raise ScenarioError("samples", f"is too many for {len(spans)} keys; ask for fewer.")
-        seed = trials.seed % (2**32 - 1) + 1  # SALib takes 0 for no seed.
-        design = Design([sample_factor(spans, sample(problem, samples, calc_second_order=False, seed=seed))])
-    _check_ends(trials, design)
-    sweep = run_unstored(
-        Plan(trials.document, design, trials.timelines, trials.seed), trials.threads, scheduler, progress
+    with blamed_on(study.document.source):
+        ranges = _ranges(study, request.ranges)
+        samples = _sample_count(request.samples, len(ranges))
+        points = sample(_salib_problem(ranges), samples, calc_second_order=False, seed=_salib_seed(study))
+        design = Design([sample_factor(ranges, points)])
+    _check_ends(study, design)
+    setup = SweepSetup(document=study.document, design=design, timelines=study.timelines, seed=study.seed)
+    asked = [(key, span.model_dump()) for key, span in ranges.items()]
+    return SensitivityJob(
+        study=study,
+        question=study.question("sensitivity", ranges=asked, samples=samples),
+        ranges=ranges,
+        samples=samples,
+        sweep=plan_cells(setup, threads=study.threads, scheduler=request.scheduler),
     )
-    if len(sweep.failed):
-        raise trials.error("", f"{len(sweep.failed):,} points of the ranges fail: {sweep.failed['error'].iloc[0]}")
-    means = sweep.cells[f"{trials.metric}_mean"].to_numpy()
-    if means.min() == means.max():
-        raise trials.error("ranges", f"none of these keys changes {trials.metric}; choose others, or wider ranges.")
-    found = sobol.analyze(problem, means, calc_second_order=False, seed=seed)
-    columns = {"first_order": "S1", "first_order_margin": "S1_conf", "total": "ST", "total_margin": "ST_conf"}
-    table = pd.DataFrame({ours: found[theirs] for ours, theirs in columns.items()}, pd.Index(list(spans), name="key"))
-    table[["from", "to"]] = [(span.low, span.high) for span in spans.values()]
-    table = table.sort_values("total", ascending=False, kind="stable")
-    summary = trials.summary(samples=samples, cells=design.count, stdev=float(np.std(means)))
-    return answers.sensitivity(table, summary, trials.provenance, trials.notes)
 
 
-def _ranges(trials: Trials, ranges: Keys | None) -> dict[str, Range]:
-    given: Any = ranges
-    if not given and (sampling := validated(SweepTable, trials.sweep_table or {}, "sweep").sample):
-        given = sampling.ranges
-    spans = named(given, trials, "ranges") if given else {}
+@dataclass(frozen=True, kw_only=True)
+class SensitivityJob(AnalysisJob):
+    ranges: dict[str, Range]
+    samples: int
+    sweep: SweepJob  # Over SALib's points.
+
+    def run(self, context: Context) -> Analysis:
+        import pandas as pd
+        from SALib.analyze import sobol
+
+        study = self.study
+        sweep = self.sweep.run(replace(context, out=None))  # The folder is for the answer, and not for the cells.
+        if len(failed := sweep.failed):
+            raise study.error("", f"{len(failed):,} points of the ranges fail: {failed['error'].iloc[0]}")
+        means = sweep.cells[f"{study.metric}_mean"].to_numpy()
+        if means.min() == means.max():
+            raise study.error("ranges", f"none of these keys changes {study.metric}; choose others, or wider ranges.")
+        indices = sobol.analyze(_salib_problem(self.ranges), means, calc_second_order=False, seed=_salib_seed(study))
+        columns = {ours: indices[theirs] for ours, theirs in _COLUMNS.items()}
+        table = pd.DataFrame(columns, pd.Index(list(self.ranges), name="key"))
+        table[["from", "to"]] = [(span.low, span.high) for span in self.ranges.values()]
+        answer = SobolIndices(
+            question=self.question,
+            table=table.sort_values("total", ascending=False, kind="stable"),
+            notes=study.notes,
+            samples=self.samples,
+            cells=len(means),
+            stdev=float(np.std(means)),
+        )
+        return Analysis(answer)
+
+
+def _ranges(study: Study, asked: Keys | None) -> dict[str, Range]:
+    """The ranges that were asked for, or else those of the scenario's `[sweep.sample]`."""
+    if not asked and (sampling := validated(SweepTable, study.sweep_table or {}, "sweep").sample):
+        asked = sampling.ranges
+    spans = full_keys(asked, study, "ranges") if asked else {}
     if len(spans) < 2 or None in spans.values():
         raise ScenarioError("ranges", "should give two or more keys their ends, as in target.armor=0:15000.")
     return read_ranges(spans, "")
 
 
-def _check_ends(trials: Trials, design: Design) -> None:
-    """Refuses a range that is not allowed now, and not after the work."""
+def _sample_count(asked: int, keys: int) -> int:
+    """The number of samples, rounded up to a power of two as Sobol's sequence needs."""
+    samples = 2 ** (validated(_Size, {"samples": asked}).samples - 1).bit_length()
+    cells = samples * (keys + 2)
+    if cells * keys > MOST_SAMPLED_VALUES:
+        raise ScenarioError("samples", f"is too many for {keys} keys; ask for fewer.")
+    return samples
+
+
+def _salib_problem(ranges: dict[str, Range]) -> dict[str, Any]:
+    """The unit cube, as `sample_factor` stretches the points itself."""
+    return {"num_vars": len(ranges), "names": list(ranges), "bounds": [[0, 1] for _ in ranges]}
+
+
+def _salib_seed(study: Study) -> int:
+    return study.seed % (2**32 - 1) + 1  # SALib takes 0 for no seed.
+
+
+def _check_ends(study: Study, design: Design) -> None:
+    """Refuses a range whose ends are not allowed, before the work rather than after it."""
     for key, values in design.factors[0].columns.items():
         for end in (min(values), max(values)):
-            trials.model({key: end})
+            study.model({key: end})

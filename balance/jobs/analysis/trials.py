@@ -1,44 +1,51 @@
-"""Variants of one scenario on the same random numbers, for the analyses."""
+"""What the analyses share: one scenario, and variants of it that run on the same random numbers."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from ...reports.analysis import storage
+from ...reports.analysis.data import Question
+from ...reports.common.overwrite import Claim
 from ...reports.common.statistics import FEW_TIMELINES, Values
 from ...runtime import engine, models
-from ...scenarios.game.database import bundled
+from ...runtime.job import Context
+from ...scenarios.game.database import GameData
 from ...scenarios.game.documents import ScenarioLike
 from ...scenarios.inputs.errors import ScenarioError
 from ...scenarios.pets.setup import Setup, resolve
 from ...scenarios.sweeps.reading import effort_of, split_sweep
 from ..sweep.cells import piece_size
 
-Settings = Mapping[str, Any]
+Settings = Mapping[str, Any]  # Overrides by dotted key.
 
 
-class Trials:
-    def __init__(
-        self,
-        scenario: ScenarioLike,
-        overrides: Settings | None,
-        timelines: int | None,
-        seed: int | None,
-        threads: int | None,
-        default_timelines: int,
-    ) -> None:
-        self.document, self.sweep_table = split_sweep(scenario, bundled(), overrides)
-        effort = effort_of(self.document, {"timelines": timelines, "seed": seed})
-        self.timelines, self.seed = effort.timelines or default_timelines, effort.seed or 0
+@dataclass(frozen=True, kw_only=True)
+class AnalysisRequest:
+    """The fields that every analysis's request has."""
+
+    scenario: ScenarioLike
+    overrides: Settings | None = None
+    timelines: int | None = None
+    seed: int | None = None
+    threads: int | None = None
+
+
+class Study:
+    """The checked scenario of an analysis. It packs variants of the scenario, and simulates nothing."""
+
+    def __init__(self, request: AnalysisRequest, game: GameData, default_timelines: int) -> None:
+        self.document, self.sweep_table = split_sweep(request.scenario, game, request.overrides)
+        effort = effort_of(self.document, {"timelines": request.timelines, "seed": request.seed})
+        self.timelines = effort.timelines or default_timelines
+        self.seed = effort.seed or 0
         if self.timelines < FEW_TIMELINES:
             raise self.error("timelines", f"should be at least {FEW_TIMELINES}, to give an interval.")
-        self.threads = engine.thread_count(threads)
-        self.progress: engine.Progress = lambda done: None
-        self._done = 0  # Timelines, over all trials.
+        self.threads = engine.thread_count(request.threads)
         self.base = self.model({})
         self.metric = self.base.metrics[0]
         self.provenance = replace(self.base.provenance, seed=self.seed)
@@ -53,7 +60,7 @@ class Trials:
         return models.prepare(self.document, settings)
 
     def pet_setup(self, settings: Settings) -> Setup | None:
-        """None for another kind of scenario."""
+        """A variant's setup, or None if the scenario is an arena config or a rotation."""
         return resolve(self.document, settings) if self.document.command == "run" else None
 
     def accepts(self, settings: Settings) -> bool:
@@ -63,30 +70,52 @@ class Trials:
             return False
         return True
 
-    def summary(self, **figures: Any) -> dict[str, Any]:
-        return {"metric": self.metric, "timelines": self.timelines, "seed": self.seed, **figures}
+    def question(self, command: str, **terms: Any) -> Question:
+        """A question about this scenario. `terms` are all else that decides its answer."""
+        return Question(
+            command=command, provenance=self.provenance, metric=self.metric, timelines=self.timelines, terms=terms
+        )
 
-    @cached_property
-    def _piece(self) -> int:
-        return piece_size(self.base)
+
+@dataclass(frozen=True, kw_only=True)
+class AnalysisJob:
+    """The part that every planned analysis has."""
+
+    study: Study
+    question: Question
+
+    @property
+    def claim(self) -> Claim:
+        return storage.claim(self.question)
+
+
+class Trials:
+    """Simulates variants of a study's scenario, and reports the timelines done over all of them."""
+
+    def __init__(self, study: Study, context: Context) -> None:
+        self._study = study
+        self._context = context
+        self._piece_timelines = piece_size(study.base)
+        self._done = 0
 
     def values(
         self, variants: Iterable[Settings], count: int | None = None, seed: int | None = None, first: int = 0
     ) -> Iterator[Values]:
-        """For each variant in turn, the main metric of each timeline."""
-        end, seed = first + (count or self.timelines), self.seed if seed is None else seed
-        starts = range(first, end, self._piece)
+        """For each variant in turn, the main metric of each timeline. `count` and `seed` default to the study's."""
+        study = self._study
+        seed = study.seed if seed is None else seed
+        spans = list(engine.spans(first, count or study.timelines, self._piece_timelines))
 
-        def block(task: tuple[models.Model, int]) -> Values:
-            model, start = task
-            return model.sample(seed, start, min(starts.step, end - start)).columns[self.metric].copy()
+        def simulate(task: tuple[models.Model, range]) -> Values:
+            model, span = task
+            return model.sample(seed, span.start, len(span)).columns[study.metric].copy()
 
-        blocks = []
-        tasks = ((model, start) for model in map(self.model, variants) for start in starts)
-        for values in engine.in_order(block, tasks, self.threads):
-            blocks.append(values)
-            self._done += len(values)
-            self.progress(self._done)
-            if len(blocks) == len(starts):
-                yield np.concatenate(blocks)
-                blocks = []
+        pieces = []
+        tasks = ((model, span) for model in map(study.model, variants) for span in spans)
+        for piece in engine.in_order(simulate, tasks, study.threads):
+            pieces.append(piece)
+            self._done += len(piece)
+            self._context.report(self._done, None, "timelines")
+            if len(pieces) == len(spans):
+                yield np.concatenate(pieces)
+                pieces = []

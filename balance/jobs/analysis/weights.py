@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from ...reports.analysis import answers
+from ...reports.analysis.data import StatWeights
 from ...reports.analysis.result import Analysis
-from ...reports.common.statistics import Z_95, Values, stderr
+from ...reports.common.statistics import Moments, Values, stderr
+from ...runtime.job import Context
+from ...scenarios.game.database import GameData
 from ...scenarios.inputs.errors import blamed_on
 from ...scenarios.inputs.fields import Table, validated
 from ...scenarios.pets.setup import resolve
 from ...scenarios.sweeps.schema import Positive
-from .knobs import Keys, current_value, named
-from .trials import Trials
+from .keys import Keys, current_value, full_keys, whole_if_possible
+from .trials import AnalysisJob, AnalysisRequest, Study, Trials
 
 DEFAULT_TIMELINES = 20_000
 # Steps are long beside the game's rounding, which makes damage a staircase in most stats.
@@ -38,86 +41,147 @@ _BEND = 0.25  # A difference between the slopes below and above, as a share of t
 _AGILITY = "owner.agility counts only for Expose Weakness. The owner's attack power and crit do not move with it."
 
 
+@dataclass(frozen=True, kw_only=True)
+class Request(AnalysisRequest):
+    stats: Keys | None = None
+
+
 class _Step(Table):
     step: Positive
 
 
-def stat_weights(trials: Trials, stats: Keys | None) -> Analysis:
-    import pandas as pd
+class Stat(NamedTuple):
+    """A key to weigh: its value in the scenario, and a step to either side. A side that is not allowed is `value`."""
 
-    with blamed_on(trials.document.source):
-        steps = named(stats or _default_stats(trials), trials, "stats")
-        ends = {key: _ends(trials, key, step) for key, step in steps.items()}
-    rows: dict[str, dict[str, float]] = {}
-    notes, unit = [], None
-    for key, (low, value, high) in ends.items():
-        down, up = _slopes(trials, key, low, value, high)
-        unit = up if unit is None else unit
-        rows[key] = _estimate(up, "") | _estimate(down, "_below") | _relative(up, unit)
-        rows[key] |= {"value": value, "from": low, "to": high, "step": max(high - value, value - low)}
-        notes += _bend(key, value, down, up)
-    notes += [_AGILITY] * ("owner.agility" in rows)
-    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("stat")
-    summary = trials.summary(mean=float(next(trials.values([{}])).mean()))
-    return answers.weights(table, summary, trials.provenance, notes + trials.notes)
+    key: str
+    low: float
+    value: float
+    high: float
+
+    def variants(self) -> list[dict[str, float]]:
+        return [{self.key: whole_if_possible(point)} for point in (self.low, self.value, self.high)]
 
 
-def _default_stats(trials: Trials) -> list[str]:
-    """Those that the owner has or that reach the fight, led by the one from which the pet takes its power."""
-    if (setup := trials.pet_setup({})) is None:
-        raise trials.error("stats", "has no default for this kind of scenario; name some keys.")
+class _Slopes(NamedTuple):
+    """What a point of a stat is worth in each timeline. NaN on a side that is not allowed."""
+
+    below: Values
+    above: Values
+
+
+def plan(request: Request, game: GameData) -> WeightsJob:
+    study = Study(request, game, DEFAULT_TIMELINES)
+    with blamed_on(study.document.source):
+        steps = full_keys(request.stats or _default_keys(study), study, "stats")
+        stats = [_stat(study, key, step) for key, step in steps.items()]
+    return WeightsJob(study=study, question=study.question("weights", stats=stats), stats=stats)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeightsJob(AnalysisJob):
+    stats: list[Stat]  # Weights are relative to the first.
+
+    def run(self, context: Context) -> Analysis:
+        import pandas as pd
+
+        trials = Trials(self.study, context)
+        rows = {}
+        notes = []
+        unit = None
+        for stat in self.stats:
+            slopes = _slopes(trials, stat)
+            if unit is None:
+                unit = slopes.above
+            rows[stat.key] = _row(stat, slopes, unit)
+            if note := _bend_note(stat, slopes):
+                notes.append(note)
+        if "owner.agility" in rows:
+            notes.append(_AGILITY)
+        [unchanged] = trials.values([{}])
+        answer = StatWeights(
+            question=self.question,
+            table=pd.DataFrame.from_dict(rows, orient="index").rename_axis("stat"),
+            notes=notes + self.study.notes,
+            mean=float(unchanged.mean()),
+        )
+        return Analysis(answer)
+
+
+def _default_keys(study: Study) -> list[str]:
+    """The stats that the owner has or that reach the fight, led by the one from which the pet takes its power."""
+    if (setup := study.pet_setup({})) is None:
+        raise study.error("stats", "has no default for this kind of scenario; name some keys.")
     owned = {f"owner.{name}" for name, value in setup.scenario.owner if value}
     keys = dict.fromkeys([f"owner.{setup.pet.family.owner_power}", *_STEPS])
-    return [key for key in keys if key in owned or _reaches_the_fight(trials, key)]
+    return [key for key in keys if key in owned or _reaches_the_fight(study, key)]
 
 
-def _reaches_the_fight(trials: Trials, key: str) -> bool:
-    first, *others = (resolve(trials.document, {key: _plain(point)}).packed for point in _ends(trials, key, None))
+def _reaches_the_fight(study: Study, key: str) -> bool:
+    first, *others = (resolve(study.document, settings).packed for settings in _stat(study, key, None).variants())
     return any(packed != first for packed in others)
 
 
-def _slopes(trials: Trials, key: str, low: float, value: float, high: float) -> tuple[Values, Values]:
-    """In each timeline, below and above the scenario's value. NaN on a side that is not allowed."""
-    below, middle, above = trials.values({key: _plain(point)} for point in (low, value, high))
-    return (middle - below) / (value - low or math.nan), (above - middle) / (high - value or math.nan)
+def _stat(study: Study, key: str, written_step: Any) -> Stat:
+    value = current_value(study, key, {})
+    study.model({key: whole_if_possible(value or 0)})  # Explains an unknown key.
+    if value is None:
+        raise study.error(key, "has no number in this scenario; give it one with --set.")
+    if written_step is None:
+        written_step = _default_step(study, key, value)
+    step = validated(_Step, {"step": written_step}, key).step
+    low, high = (end if study.accepts({key: whole_if_possible(end)}) else value for end in (value - step, value + step))
+    if low == high:
+        raise study.error(key, f"cannot move by {step:g} from {value:g}; choose another step, as in {key}=1.")
+    return Stat(key=key, low=low, value=value, high=high)
 
 
-def _estimate(slopes: Values, suffix: str) -> dict[str, float]:
-    weight, error = float(slopes.mean()), stderr(slopes)
-    figures = {"weight": weight, "stderr": error, "low": weight - Z_95 * error, "high": weight + Z_95 * error}
+def _default_step(study: Study, key: str, value: float) -> float:
+    """A stat's usual step, or else a tenth of its value, rounded up if the key takes only whole numbers."""
+    step = _STEPS.get(key) or abs(value) / 10 or 1
+    return step if study.accepts({key: value + step}) or study.accepts({key: value - step}) else math.ceil(step)
+
+
+def _slopes(trials: Trials, stat: Stat) -> _Slopes:
+    at_low, at_value, at_high = trials.values(stat.variants())
+    return _Slopes(
+        below=(at_value - at_low) / (stat.value - stat.low or math.nan),
+        above=(at_high - at_value) / (stat.high - stat.value or math.nan),
+    )
+
+
+def _row(stat: Stat, slopes: _Slopes, unit: Values) -> dict[str, float]:
+    return {
+        **_weight(slopes.above, suffix=""),
+        **_weight(slopes.below, suffix="_below"),
+        **_relative(slopes.above, unit),
+        "value": stat.value,
+        "from": stat.low,
+        "to": stat.high,
+        "step": max(stat.high - stat.value, stat.value - stat.low),
+    }
+
+
+def _weight(slopes: Values, suffix: str) -> dict[str, float]:
+    moments = Moments.of(slopes)
+    low, high = moments.interval
+    figures = {"weight": moments.mean, "stderr": moments.stderr, "low": low, "high": high}
     return {name + suffix: figure for name, figure in figures.items()}
 
 
-def _plain(value: float) -> float:
-    return int(value) if float(value).is_integer() else value
-
-
-def _ends(trials: Trials, key: str, step: Any) -> tuple[float, float, float]:
-    """A step to either side of the scenario's value, or to one side where the other is not allowed."""
-    value = current_value(trials, key, {})
-    trials.model({key: _plain(value or 0)})  # Explains an unknown key.
-    if value is None:
-        raise trials.error(key, "has no number in this scenario; give it one with --set.")
-    if step is None:
-        step = _STEPS.get(key) or abs(value) / 10 or 1
-        step = step if trials.accepts({key: value + step}) or trials.accepts({key: value - step}) else math.ceil(step)
-    step = validated(_Step, {"step": step}, key).step
-    low, high = (end if trials.accepts({key: _plain(end)}) else value for end in (value - step, value + step))
-    if low == high:
-        raise trials.error(key, f"cannot move by {step:g} from {value:g}; choose another step, as in {key}=1.")
-    return low, value, high
-
-
 def _relative(slopes: Values, unit: Values) -> dict[str, float]:
-    """The ratio of two weights, with its error by the delta method."""
-    if abs(base := float(unit.mean())) <= Z_95 * stderr(unit):
+    """The ratio of two weights, with its error by the delta method. NaN if the unit cannot be told from 0."""
+    base = Moments.of(unit)
+    if abs(base.mean) <= base.margin:
         return {"relative": math.nan, "relative_stderr": math.nan}
-    ratio = float(slopes.mean()) / base
-    return {"relative": ratio, "relative_stderr": stderr(slopes - ratio * unit) / abs(base)}
+    ratio = Moments.of(slopes).mean / base.mean
+    return {"relative": ratio, "relative_stderr": stderr(slopes - ratio * unit) / abs(base.mean)}
 
 
-def _bend(key: str, value: float, below: Values, above: Values) -> list[str]:
-    down, up = float(below.mean()), float(above.mean())
-    if abs(up - down) > max(_BEND * max(abs(up), abs(down)), 4 * stderr(above - below)):
-        return [f"{key} is near a cap or a step: a point is worth {down:.3g} below {value:g}, and {up:.3g} above."]
-    return []
+def _bend_note(stat: Stat, slopes: _Slopes) -> str | None:
+    """A note, if a stat's slopes below and above clearly differ."""
+    below = float(slopes.below.mean())
+    above = float(slopes.above.mean())
+    if abs(above - below) > max(_BEND * max(abs(above), abs(below)), 4 * stderr(slopes.above - slopes.below)):
+        worth = f"a point is worth {below:.3g} below {stat.value:g}, and {above:.3g} above"
+        return f"{stat.key} is near a cap or a step: {worth}."
+    return None

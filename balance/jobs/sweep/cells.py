@@ -5,62 +5,67 @@ from __future__ import annotations
 import functools
 import gc
 import math
+import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...reports.sweep.rows import CRASHED, PERCENTILES, STATISTICS, Outcome
+from ... import runtime
+from ...reports.common import statistics
+from ...reports.common.statistics import Moments, Values
+from ...reports.sweep.rows import CRASHED, PERCENTILES, STATISTICS, CellRow
 from ...runtime import engine, models, precision, provenance
-from ...runtime.pet_model import prepare_together
-from ...scenarios.game.database import bundled
+from ...runtime.job import Cancelled
+from ...scenarios.game.database import GameData
 from ...scenarios.game.documents import Document
 from ...scenarios.inputs.errors import ScenarioError
 from ...scenarios.inputs.names import snake
 from ...scenarios.sweeps.schema import SEED_KEYS
 
-BLOCK = 2048  # Timelines. Fixed, so that sums are always taken in one order.
+BLOCK_TIMELINES = 2048  # Fixed, so that sums are always taken in one order.
 _PIECE_S = 0.3
-# What stands between the kernels and a cell's row, beside the code and the tables of the other two digests.
-_SUMMARISING = ("runtime/*.py", "jobs/sweep/cells.py")
-_STAGED_CELLS = 64
+_TIMED_TIMELINES = 32
+_GROUP_CELLS = 64
 
-Columns = dict[str, NDArray[np.float64]]
-Cell = tuple[int, Mapping[str, Any]]  # Its number and its settings.
+Columns = dict[str, Values]
 
 
-class Job(NamedTuple):
-    """All that a worker needs besides the cells themselves."""
+class Cell(NamedTuple):
+    number: int
+    settings: Mapping[str, Any]
 
-    document: Document
+
+class Recipe(NamedTuple):
+    """How to simulate any cell of a sweep: all that a worker needs besides the cells. It can be pickled."""
+
+    document: Document  # With its game.
     metrics: tuple[str, ...]
     timelines: int
     seed: int
     target_error: float | None
     keep_timelines: bool
-    piece: int = BLOCK  # Timelines between looks at Ctrl-C. It changes no result.
+    piece_timelines: int = BLOCK_TIMELINES  # How many run between checks for a stop. It changes no result.
 
 
-class Stopped(BaseException):
-    """Unwinds a thread whose sweep has been interrupted."""
+class Fingerprint(NamedTuple):
+    """Digests that are equal wherever a cell would come out the same."""
+
+    engine: str
+    data: str
+    summaries: str  # The code between the kernels and a cell's row.
 
 
-def _heed(stop: threading.Event | None) -> None:
-    if stop and stop.is_set():
-        raise Stopped
+def fingerprint(game: GameData) -> Fingerprint:
+    return Fingerprint(engine=provenance.engine_digest(), data=game.digest, summaries=_summaries_digest())
 
 
 @functools.cache
-def fingerprint() -> dict[str, str]:
-    """Equal wherever a cell would come out the same."""
-    package = Path(models.__file__).parents[1]
-    files = [file for pattern in _SUMMARISING for file in sorted(package.glob(pattern))]
-    return {"engine": provenance.engine_digest(), "data": bundled().digest, "summaries": provenance.digest_of(files)}
+def _summaries_digest() -> str:
+    return provenance.source_digest(runtime, statistics, sys.modules[__name__])
 
 
 def piece_size(model: models.Model) -> int:
@@ -69,129 +74,145 @@ def piece_size(model: models.Model) -> int:
     for _ in range(2):  # The first call also pays for imports.
         started = time.perf_counter()
         with suppress(ScenarioError):  # Its cell will say so.
-            model.sample(0, 0, 32)
-    return min(max(int(_PIECE_S / (time.perf_counter() - started)), 1) * 32, BLOCK)
+            model.sample(0, 0, _TIMED_TIMELINES)
+    calls = max(int(_PIECE_S / (time.perf_counter() - started)), 1)
+    return min(calls * _TIMED_TIMELINES, BLOCK_TIMELINES)
 
 
 def reason(error: ScenarioError) -> str:
-    """Without the file's name, which is no part of a sweep's identity."""
+    """An error's message without the file's name, which is no part of a sweep's identity."""
     return str(ScenarioError(error.key, error.problem))
 
 
-def run_cells(job: Job, cells: Sequence[Cell], stop: threading.Event | None = None, threads: int = 1) -> list[Outcome]:
-    """A few cells go through each stage together, as Python is far quicker when the kernel has not just run."""
-    outcomes: dict[int, Outcome] = {}
-
-    def stage(step: Callable[[Any], Any], inputs: Iterable[tuple[int, Any]]) -> list[tuple[int, Any]]:
-        outputs = []
-        for number, given in inputs:
-            try:
-                outputs.append((number, step(given)))
-            except ScenarioError as error:
-                outcomes[number] = Outcome(number, error=reason(error))
-            except Exception as error:  # One cell's fault, or a lack of memory, must not cost the night.
-                outcomes[number] = Outcome(number, error=f"{CRASHED}{error!r}")
-        return outputs
-
-    def begin(cell: tuple[Mapping[str, Any], models.Model | None]) -> Run:
-        _heed(stop)
-        return Run(job, *cell, stop, threads)
-
-    for start in range(0, len(cells), _STAGED_CELLS):
-        numbers, settings = zip(*cells[start : start + _STAGED_CELLS], strict=True)
-        ready = prepare_together(job.document, settings) if job.document.command == "run" else {}
-        runs = stage(begin, [(number, (settings[at], ready.get(at))) for at, number in enumerate(numbers)])
-        gc.collect(0)  # Resolving leaves cycles, which are cheapest to free while they are still in the cache.
-        for number, fields in stage(Run.summary, stage(Run.simulate, runs)):
-            outcomes[number] = Outcome(number, *fields)
-    return [outcomes[number] for number, _ in cells]
-
-
-def planned_count(job: Job, model: models.Model, seed: int) -> int:
-    if not job.target_error:
-        return job.timelines
+def planned_count(recipe: Recipe, model: models.Model, seed: int) -> int:
+    """How many timelines a cell should take. With a target error, finding out takes a pilot run."""
+    if not recipe.target_error:
+        return recipe.timelines
     pilot = model.sample(precision.pilot_seed(seed), 0, precision.PILOT_TIMELINES).columns[model.metrics[0]]
-    return precision.planned_count(pilot, job.target_error, job.timelines)
+    return precision.planned_count(pilot, recipe.target_error, recipe.timelines)
 
 
-class Run:
-    """One cell's timelines so far: each one's metrics, and damage in total."""
+def run_cells(
+    recipe: Recipe, cells: Sequence[Cell], stop: threading.Event | None = None, threads: int = 1
+) -> list[CellRow]:
+    """A row for each cell, in order. `threads` work within each cell. Raises Cancelled soon after `stop` is set."""
+    rows = []
+    for start in range(0, len(cells), _GROUP_CELLS):
+        rows += _run_group(recipe, cells[start : start + _GROUP_CELLS], stop, threads)
+    return rows
 
-    def __init__(
-        self,
-        job: Job,
-        settings: Mapping[str, Any],
-        model: models.Model | None,
-        stop: threading.Event | None,
-        threads: int,
-    ) -> None:
-        self._job, self._stop, self._threads = job, stop, threads
-        self._model = model or models.prepare(job.document, settings)
-        self._seed = self._model.provenance.seed if any(snake(key) in SEED_KEYS for key in settings) else job.seed
-        self._kept = (*job.metrics, "length_s") if job.keep_timelines else job.metrics
-        self._blocks: dict[str, list[NDArray[np.float64]]] = {name: [] for name in (*self._kept, *self._model.metrics)}
-        self._damage: dict[str, float] = {}
+
+def _run_group(recipe: Recipe, cells: Sequence[Cell], stop: threading.Event | None, threads: int) -> list[CellRow]:
+    """Packs all of the cells, then simulates all, then summarises all.
+
+    Python is far quicker when the kernel has not just run, so this beats taking one cell at a time.
+    """
+    rows: dict[int, CellRow] = {}  # A cell that fails gets its row at once, and leaves the later stages.
+
+    packed = []
+    together = models.prepare_together(recipe.document, [cell.settings for cell in cells])
+    for position, cell in enumerate(cells):
+        _stop_if_asked(stop)
+        with _failure_recorded(cell, rows):
+            model = together.get(position) or models.prepare(recipe.document, cell.settings)
+            packed.append(_CellRun(recipe, cell, model))
+    gc.collect(0)  # Packing leaves cycles, which are cheapest to free while they are still in the cache.
+
+    simulated = []
+    for run in packed:
+        with _failure_recorded(run.cell, rows):
+            run.simulate(stop, threads)
+            simulated.append(run)
+
+    for run in simulated:
+        with _failure_recorded(run.cell, rows):
+            rows[run.cell.number] = run.row()
+    return [rows[cell.number] for cell in cells]
+
+
+@contextmanager
+def _failure_recorded(cell: Cell, rows: dict[int, CellRow]) -> Iterator[None]:
+    """Turns an error into the cell's row, since one cell's fault, or a lack of memory, must not end the sweep."""
+    try:
+        yield
+    except ScenarioError as error:
+        rows[cell.number] = CellRow(cell=cell.number, error=reason(error))
+    except Exception as error:
+        rows[cell.number] = CellRow(cell=cell.number, error=f"{CRASHED}{error!r}")
+
+
+def _stop_if_asked(stop: threading.Event | None) -> None:
+    if stop and stop.is_set():
+        raise Cancelled
+
+
+class _CellRun:
+    """One cell's timelines so far: the metrics of each, and the damage of all."""
+
+    def __init__(self, recipe: Recipe, cell: Cell, model: models.Model) -> None:
+        self.cell = cell
+        self._recipe = recipe
+        self._model = model
+        has_own_seed = any(snake(key) in SEED_KEYS for key in cell.settings)
+        self._seed = model.provenance.seed if has_own_seed else recipe.seed
+        self._stored_columns = (*recipe.metrics, "length_s") if recipe.keep_timelines else recipe.metrics
+        self._blocks: dict[str, list[Values]] = {name: [] for name in (*self._stored_columns, *model.metrics)}
+        self._damage_by_source: dict[str, float] = {}
         self._count = 0
-        self._last: Columns = {}  # The latest block, whose sums wait for the next stage.
+        self._latest_block: Columns = {}  # Not yet added in, so that a cell of one block leaves that to `row`.
 
-    def simulate(self) -> Run:
-        job = self._job
-        count = planned_count(job, self._model, self._seed)
+    def simulate(self, stop: threading.Event | None, threads: int) -> None:
+        recipe = self._recipe
+        count = planned_count(recipe, self._model, self._seed)
         while self._count < count:
-            starts = range(self._count, count, BLOCK)
-            for columns in engine.in_order(functools.partial(self._block, count), starts, self._threads):
-                self._gather()
-                self._last = columns
+            spans = engine.spans(self._count, count - self._count, BLOCK_TIMELINES)
+            for block in engine.in_order(functools.partial(self._block, stop=stop), spans, threads):
+                self._add_latest_block()
+                self._latest_block = block
             self._count = count
-            if job.target_error:
+            if recipe.target_error:
                 values = self._column(self._model.metrics[0])
-                count = precision.topped_up_count(values, count, job.target_error, job.timelines)
-        return self
+                count = precision.topped_up_count(values, count, recipe.target_error, recipe.timelines)
 
-    def summary(self) -> tuple[Any, ...]:
-        """The fields of an Outcome, after its number."""
-        statistics = [value for metric in self._job.metrics for value in _summary(self._column(metric))]
-        damage = [(name, total / self._count) for name, total in self._damage.items()]
-        rows = {name: self._column(name) for name in self._kept} if self._job.keep_timelines else None
-        return self._count, statistics, damage, "\n".join(self._model.notes), rows
+    def row(self) -> CellRow:
+        columns = {name: self._column(name) for name in self._stored_columns}
+        return CellRow(
+            cell=self.cell.number,
+            timelines=self._count,
+            statistics=[figure for metric in self._recipe.metrics for figure in _statistics(columns[metric])],
+            damage=[(source, total / self._count) for source, total in self._damage_by_source.items()],
+            notes="\n".join(self._model.notes),
+            timeline_columns=columns if self._recipe.keep_timelines else None,
+        )
 
-    def _block(self, end: int, first: int) -> Columns:
-        end, pieces = min(first + BLOCK, end), []
-        for start in range(first, end, self._job.piece):
-            _heed(self._stop)
-            pieces.append(self._model.sample(self._seed, start, min(self._job.piece, end - start)).columns)
+    def _block(self, span: range, stop: threading.Event | None) -> Columns:
+        pieces = []
+        for piece in engine.spans(span.start, len(span), self._recipe.piece_timelines):
+            _stop_if_asked(stop)
+            pieces.append(self._model.sample(self._seed, piece.start, len(piece)).columns)
         if len(pieces) == 1:
             return pieces[0]
         return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
 
-    def _gather(self) -> None:
-        for name, values in self._last.items():
+    def _add_latest_block(self) -> None:
+        for name, values in self._latest_block.items():
             if name in self._blocks:
                 self._blocks[name].append(values.copy())  # A view would keep every column alive.
             elif name.startswith("damage."):
                 source = name.removeprefix("damage.")
-                self._damage[source] = self._damage.get(source, 0.0) + float(values.sum())
-        self._last = {}
+                self._damage_by_source[source] = self._damage_by_source.get(source, 0.0) + float(values.sum())
+        self._latest_block = {}
 
-    def _column(self, name: str) -> NDArray[np.float64]:
-        """NaN for a metric that only other cells have."""
-        self._gather()
+    def _column(self, name: str) -> Values:
+        """A value for each timeline so far. They are NaN for a metric that only other cells have."""
+        self._add_latest_block()
         blocks = self._blocks[name] or [np.full(self._count, np.nan)]
         return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
 
 
-def _summary(values: NDArray[np.float64]) -> list[float]:
-    """In the order of STATISTICS. NumPy's own percentile and std would take a tenth as long as a whole cell."""
-    ranked, last = np.sort(values), len(values) - 1
-    if ranked[0] == ranked[last]:
-        return [float(ranked[0]), 0.0, 0.0] + [float(ranked[0])] * len(PERCENTILES)
-    if math.isnan(ranked[last]):
-        return [math.nan] * len(STATISTICS)
-    mean = float(values.sum()) / len(values)
-    stdev = math.sqrt(float(np.square(values - mean).sum()) / last)
-    summary = [mean, stdev / math.sqrt(len(values)), stdev]
-    for rank in PERCENTILES:
-        below, part = divmod(last * rank, 100)
-        low, high = ranked[below : below + 2].tolist()
-        summary.append(low + (high - low) * part / 100)
-    return summary
+def _statistics(values: Values) -> list[float]:
+    """One metric's figures, in the order of STATISTICS."""
+    moments = Moments.of(values)
+    if math.isnan(moments.mean):
+        return [math.nan for _ in STATISTICS]
+    return [moments.mean, moments.stderr, moments.stdev, *statistics.percentiles(values, PERCENTILES)]

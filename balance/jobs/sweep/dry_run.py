@@ -1,123 +1,131 @@
-"""A dry run: checks every cell, and estimates time and disk from a few of them."""
+"""A sweep's dry run: checks every cell, and estimates time and disk from a few of them."""
 
 from __future__ import annotations
 
-import io
 import shutil
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from statistics import fmean
+from typing import NamedTuple
 
 from ...reports.common.files import existing_part
-from ...reports.common.text import counted
 from ...reports.sweep import rows, storage
+from ...reports.sweep.estimate import Estimate
 from ...runtime import models
+from ...runtime.job import Context
+from ...scenarios.game.database import GameData
 from ...scenarios.inputs.errors import ScenarioError
-from ...scenarios.sweeps.reading import Plan
-from .cells import BLOCK, Job, planned_count, reason, run_cells
-from .job import cell_table, manifest_of, probe, save_interval_s, scattered
-from .progress import Progress, duration
+from .cells import BLOCK_TIMELINES, Cell, planned_count, reason, run_cells
+from .job import Request, SweepJob, plan, scattered
+from .recording import save_interval_s
 
 _TRIED_CELLS = 32
 _TRYING_S = 3.0
 _MOST_REASONS = 20
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """What a sweep would take. `timelines`, `seconds` and `disk_bytes` are for the cells that are left to do."""
+class _Checked(NamedTuple):
+    """What packing the cells that are left to do has shown."""
 
-    cells: int
-    done: int
+    working: list[int]
     failing: int
-    reasons: dict[int, str]  # The first cell to fail in each way.
-    timelines: int
-    threads: int
-    seconds: float
-    disk_bytes: int
-    free_bytes: int
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
-    def __str__(self) -> str:
-        lines = [f"{counted(self.cells, 'cell')}: {self.failing:,} would fail, and {self.done:,} are done already."]
-        lines += [f"  Cell {cell}: {why}" for cell, why in self.reasons.items()]
-        lines += [
-            f"Time: about {duration(self.seconds)} on {counted(self.threads, 'thread')} like this machine's, "
-            f"for {counted(self.timelines, 'timeline')}.",
-            f"Disk: about {_size(self.disk_bytes)}, of {_size(self.free_bytes)} free.",
-        ]
-        return "\n".join(lines)
+    reasons: dict[int, str]  # By the number of the first cell to fail in each way.
+    packing_s: float  # Of the mean cell.
 
 
-def _size(count: float) -> str:
-    unit, scale = next(
-        pair for pair in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3), ("bytes", 1)) if max(count, 1) >= pair[1]
-    )
-    return f"{count / scale:,.1f} {unit}"
+class _Cost(NamedTuple):
+    """What the mean cell takes to simulate and to store."""
+
+    timelines: float = 0
+    seconds: float = 0
+    cell_bytes: float = 0
+    part_bytes: float = 0  # Of a part, apart from its cells.
 
 
-def estimate(plan: Plan, folder: Path | None, threads: int, overwrite: bool, progress: Progress) -> Estimate:
-    job, model = probe(plan)
-    manifest, done = manifest_of(plan, job), set[int]()
-    if folder and storage.resumes(folder, manifest, overwrite):
-        for path in storage.parts(folder):
-            done.update(storage.read_part(path, manifest, ["cell"])["cell"].to_pylist())
-    working, failing, reasons, prepare_s = _check_cells(plan, done, progress)
-    model.warm_up()
-    tried = [working[at] for at in scattered(len(working), _TRIED_CELLS)]
-    timelines, cell_s, cell_bytes, part_bytes = _try_cells(plan, job, tried) if tried else (0, 0, 0, 0)
-    # Packing a scenario holds the GIL, so no number of threads brings a cell below that time.
-    seconds = len(working) * max((cell_s + prepare_s) / threads, prepare_s)
-    disk_bytes = len(working) * cell_bytes + part_bytes * (1 + seconds / save_interval_s(seconds / 2))
-    free_bytes = shutil.disk_usage(existing_part(folder or Path())).free
-    total = round(len(working) * timelines)
-    return Estimate(manifest.count, len(done), failing, reasons, total, threads, seconds, round(disk_bytes), free_bytes)
+def plan_dry_run(request: Request, game: GameData) -> DryRunJob:
+    """Plans the dry run of a sweep's own request. The estimate is for this machine, so it needs no cluster."""
+    return DryRunJob(plan(replace(request, scheduler=None), game))
 
 
-def _check_cells(plan: Plan, done: set[int], progress: Progress) -> tuple[list[int], int, dict[int, str], float]:
-    """The cells that would run, how many would not and why, and the mean time that packing one takes."""
-    working, first_cells = [], dict[str, int]()
-    left = plan.design.count - len(done)
-    progress.start(0, left)
-    for cell in range(plan.design.count):
-        if cell not in done:
+@dataclass(frozen=True)
+class DryRunJob:
+    sweep: SweepJob
+
+    @property
+    def claim(self) -> None:
+        """A dry run writes nothing. It only looks in the context's folder for cells that are done."""
+
+    def run(self, context: Context) -> Estimate:
+        sweep = self.sweep
+        done = set[int]()
+        if context.out and storage.resumes(context.out, sweep.manifest, context.overwrite):
+            done = storage.stored_cells(context.out, sweep.manifest)
+        checked = self._check_cells(done, context)
+        cost = self._try_cells(checked.working, context) if checked.working else _Cost()
+        cells = len(checked.working)
+        # Packing a scenario holds the GIL, so no number of threads brings a cell below that time.
+        seconds = cells * max((cost.seconds + checked.packing_s) / sweep.threads, checked.packing_s)
+        parts = 1 + seconds / save_interval_s(seconds / 2)
+        return Estimate(
+            cells=sweep.manifest.count,
+            done=len(done),
+            failing=checked.failing,
+            reasons=checked.reasons,
+            timelines=round(cells * cost.timelines),
+            threads=sweep.threads,
+            seconds=seconds,
+            disk_bytes=round(cells * cost.cell_bytes + parts * cost.part_bytes),
+            free_bytes=shutil.disk_usage(existing_part(context.out or Path())).free,
+        )
+
+    def _check_cells(self, done: set[int], context: Context) -> _Checked:
+        setup = self.sweep.setup
+        left = setup.design.count - len(done)
+        working = []
+        first_cell_by_reason: dict[str, int] = {}
+        started = time.perf_counter()
+        for checked, cell in enumerate((cell for cell in range(setup.design.count) if cell not in done), 1):
             try:
-                models.prepare(plan.document, plan.design.settings(cell))
+                models.prepare(setup.document, setup.design.settings(cell))
                 working.append(cell)
             except ScenarioError as error:
-                if len(first_cells) < _MOST_REASONS:
-                    first_cells.setdefault(reason(error), cell)
-            progress.advance(1)
-    progress.clear()
-    reasons = {cell: why for why, cell in first_cells.items()}
-    return working, left - len(working), reasons, progress.elapsed_s / max(left, 1)
+                if len(first_cell_by_reason) < _MOST_REASONS:
+                    first_cell_by_reason.setdefault(reason(error), cell)
+            context.report(checked, left, "cells")
+        return _Checked(
+            working=working,
+            failing=left - len(working),
+            reasons={cell: why for why, cell in first_cell_by_reason.items()},
+            packing_s=(time.perf_counter() - started) / max(left, 1),
+        )
 
-
-def _try_cells(plan: Plan, job: Job, cells: list[int]) -> tuple[float, float, float, float]:
-    """Timelines, seconds and bytes of the mean cell, and the bytes of an empty part."""
-    brief = job._replace(timelines=min(job.timelines, BLOCK), target_error=None)
-    outcomes, counts, seconds, deadline = [], [], [], time.monotonic() + _TRYING_S
-    for cell in sorted(cells, key=lambda cell: cell * 2654435761 % 2**32):  # Shuffled, in case time runs out.
-        model, started = models.prepare(plan.document, plan.design.settings(cell)), time.perf_counter()
-        counts.append(planned_count(job, model, job.seed))
-        piloted = time.perf_counter()
-        model.sample(job.seed, 0, brief.timelines)
-        seconds.append(piloted - started + (time.perf_counter() - piloted) * counts[-1] / brief.timelines)
-        outcomes += run_cells(brief, [(cell, plan.design.settings(cell))])
-        if time.monotonic() > deadline:
-            break
-    timelines, table = sum(counts) / len(counts), cell_table(plan, job, outcomes)
-    part_bytes = _stored_bytes(table[:1])
-    cell_bytes = (_stored_bytes(table) - part_bytes) / max(len(table) - 1, 1)
-    if kept := rows.timeline_table(outcomes):
-        cell_bytes += timelines * _stored_bytes(kept) / len(kept)
-    return timelines, sum(seconds) / len(seconds), cell_bytes, part_bytes
-
-
-def _stored_bytes(table: Any) -> int:
-    buffer = io.BytesIO()
-    storage.encode(table, buffer, "")
-    return buffer.tell()
+    def _try_cells(self, working: list[int], context: Context) -> _Cost:
+        """Times the first block of a few cells, and measures their rows."""
+        recipe = self.sweep.recipe
+        brief = recipe._replace(timelines=min(recipe.timelines, BLOCK_TIMELINES), target_error=None)
+        numbers = [working[at] for at in scattered(len(working), _TRIED_CELLS)]
+        self.sweep.model.warm_up()
+        tried = []
+        counts = []
+        seconds = []
+        deadline = time.monotonic() + _TRYING_S
+        for number in sorted(numbers, key=lambda number: number * 2654435761 % 2**32):  # Shuffled, as time may run out.
+            context.stop_if_cancelled()
+            cell = Cell(number, self.sweep.setup.design.settings(number))
+            model = models.prepare(recipe.document, cell.settings)
+            started = time.perf_counter()
+            count = planned_count(recipe, model, recipe.seed)
+            piloted = time.perf_counter()
+            model.sample(recipe.seed, 0, brief.timelines)
+            seconds.append(piloted - started + (time.perf_counter() - piloted) * count / brief.timelines)
+            counts.append(count)
+            tried += run_cells(brief, [cell])
+            if time.monotonic() > deadline:
+                break
+        table = self.sweep.cell_table(tried)
+        part_bytes = storage.size_bytes(table[:1])
+        cell_bytes = (storage.size_bytes(table) - part_bytes) / max(len(table) - 1, 1)
+        if kept := rows.timeline_table(tried):
+            cell_bytes += fmean(counts) * storage.size_bytes(kept) / len(kept)
+        return _Cost(timelines=fmean(counts), seconds=fmean(seconds), cell_bytes=cell_bytes, part_bytes=part_bytes)

@@ -1,4 +1,4 @@
-"""The sweep job: finds what is left to do, has it run, and stores it as it comes."""
+"""The sweep job: finds the cells that are left to do, has them run, and stores them as they come."""
 
 from __future__ import annotations
 
@@ -6,156 +6,213 @@ import hashlib
 import json
 import random
 import tempfile
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ...reports.sweep import rows, storage
-from ...reports.sweep.result import Sweep, load_sweep, write_report
-from ...reports.sweep.rows import Outcome
-from ...runtime import models
+from ...reports.sweep.data import FactorShape, Identity, Manifest
+from ...reports.sweep.result import Sweep, load_sweep
+from ...reports.sweep.rows import CellRow
+from ...runtime import engine, models
+from ...runtime.job import Context
 from ...runtime.provenance import versions
+from ...scenarios.game.database import GameData
+from ...scenarios.game.documents import ScenarioLike
 from ...scenarios.inputs.errors import ScenarioError
 from ...scenarios.inputs.names import snake
-from ...scenarios.sweeps.reading import Plan
-from .cells import Job, fingerprint, piece_size
-from .progress import Progress, duration
-from .workers import Outcomes, runner
+from ...scenarios.sweeps.reading import SweepSetup, read_sweep
+from . import cluster
+from .cells import Recipe, fingerprint, piece_size
+from .recording import record
+from .report import check_band
+from .workers import Threads, Workers
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_PROBES, _FURTHER_PROBES = 32, 256
-_MOST_WAITING_ROWS = 2_000_000
-_WORDING = ("name", "description")
+_DIAGONAL_PROBES = 32
+_SCATTERED_PROBES = 256
+_WORDING_KEYS = ("name", "description")  # They may change without making it another sweep.
 
 
-def probe(plan: Plan) -> tuple[Job, models.Model]:
-    """Finds the sweep's metrics and a cell that works. If none seems to, the fault is the file's, and is raised."""
-    working, first_error, metrics = None, None, dict[str, None]()
-    diagonal = plan.design.diagonal(_PROBES)
-    for tried, cell in enumerate([*diagonal, *scattered(plan.design.count, _FURTHER_PROBES)]):
-        if working and tried >= len(diagonal):
-            break
-        try:
-            working = models.prepare(plan.document, plan.design.settings(cell))
-            metrics |= dict.fromkeys(working.metrics)
-        except ScenarioError as error:
-            first_error = first_error or error
-    if working is None:
-        assert first_error
-        raise first_error
-    return Job(
-        plan.document, tuple(metrics), plan.timelines, plan.seed, plan.target_error, plan.keep_timelines
-    ), working
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    scenario: ScenarioLike
+    overrides: Mapping[str, Any] | None = None
+    timelines: int | None = None
+    seed: int | None = None
+    target_error: float | None = None
+    threads: int | None = None
+    scheduler: str | None = None
+    report: bool = True  # Whether to draw the charts and the page, if there is a folder.
+    needs_band: bool = False  # Whether to refuse a sweep that has no balance band.
+
+
+def plan(request: Request, game: GameData) -> SweepJob:
+    setup = read_sweep(
+        request.scenario,
+        game,
+        request.overrides,
+        timelines=request.timelines,
+        seed=request.seed,
+        target_error=request.target_error,
+    )
+    if request.needs_band:
+        check_band(setup.band_across)
+    return plan_cells(setup, threads=request.threads, scheduler=request.scheduler, report=request.report)
+
+
+def plan_cells(setup: SweepSetup, *, threads: int | None, scheduler: str | None, report: bool = False) -> SweepJob:
+    """The job for a sweep that has been read already, or that another job has designed."""
+    metrics, model = _probe(setup)
+    if scheduler is not None:
+        cluster.check_address(scheduler)
+    recipe = Recipe(
+        document=setup.document,
+        metrics=metrics,
+        timelines=setup.timelines,
+        seed=setup.seed,
+        target_error=setup.target_error,
+        keep_timelines=setup.keep_timelines,
+    )
+    return SweepJob(
+        setup=setup,
+        recipe=recipe,
+        manifest=_manifest(setup, metrics),
+        model=model,
+        threads=engine.thread_count(threads),
+        scheduler=scheduler,
+        report=report,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SweepJob:
+    setup: SweepSetup
+    recipe: Recipe
+    manifest: Manifest
+    model: models.Model  # Of one cell that works.
+    threads: int
+    scheduler: str | None
+    report: bool
+
+    @property
+    def claim(self) -> None:
+        """A sweep is not saved afterwards: it stores cells as they finish, and its manifest guards the folder."""
+
+    def run(self, context: Context) -> Sweep:
+        if context.out is not None:
+            return self._run_in(context.out, context, self.report)
+        if self.setup.keep_timelines:
+            problem = "needs a folder to keep them in; pass `out`."
+            raise ScenarioError("sweep.keep_timelines", problem, self.setup.document.source)
+        with tempfile.TemporaryDirectory() as folder:
+            sweep = self._run_in(Path(folder), context, report=False)
+        sweep.folder = None
+        return sweep
+
+    def cell_table(self, cells: Sequence[CellRow]) -> pa.Table:
+        """These rows as they are stored, beside the values of the swept keys."""
+        design = self.setup.design
+        return rows.cell_table(cells, design.labels(row.cell for row in cells), design.types, self.recipe.metrics)
+
+    def _run_in(self, folder: Path, context: Context, report: bool) -> Sweep:
+        storage.resumes(folder, self.manifest, context.overwrite)  # Refuses a folder before any wait for a cluster.
+        if report:
+            storage.report_claim(folder, self.manifest).check(folder, context.overwrite)
+        with self._workers(context) as workers, storage.writing(folder, self.manifest, context.overwrite) as writer:
+            self._finish_cells(workers, writer, context)
+            sweep = load_sweep(folder)
+            if report:
+                context.on_remark(f"Wrote {sweep.write_report(overwrite=context.overwrite)}")
+            return sweep
+
+    def _workers(self, context: Context) -> AbstractContextManager[Workers]:
+        if self.scheduler is None:
+            return nullcontext(Threads(self.threads))
+        return cluster.connected(self.scheduler, self.setup.document.game, context.on_remark)
+
+    def _finish_cells(self, workers: Workers, writer: storage.Writer, context: Context) -> None:
+        """Runs and stores the cells that the folder lacks."""
+        total = self.manifest.count
+        left = np.flatnonzero(~writer.recover(context.on_remark))
+        if done := total - len(left):
+            context.on_remark(f"Resuming: {done:,} of {total:,} cells are done.")
+        if done == total:
+            return
+        recipe = self.recipe
+        if self.scheduler is None:
+            recipe = recipe._replace(piece_timelines=piece_size(self.model))
+
+        def save(cells: list[CellRow]) -> None:
+            writer.add(self.cell_table(cells), rows.timeline_table(cells))
+
+        with closing(workers.run(recipe, self.setup.design, left)) as batches:
+            record(batches, save, context, done, total)
 
 
 def scattered(count: int, most: int) -> list[int]:
-    """A fair sample of cells. Even steps could keep hitting one value of a factor."""
+    """A fair sample of the numbers below `count`. Even steps could keep hitting one value of a factor."""
     return sorted(random.Random(0).sample(range(count), min(count, most)))
 
 
-def manifest_of(plan: Plan, job: Job) -> storage.Manifest:
-    data = {str(key): value for key, value in plan.document.data.items()}
-    wording = {snake(key): str(data.pop(key)) for key in list(data) if snake(key) in _WORDING}
-    factors = plan.design.factors
-    values = _as_json([list(factor.columns.items()) for factor in factors])
-    identity = {
-        "scenario": json.loads(_as_json(data)),
-        "swept values": hashlib.sha256(values.encode()).hexdigest()[:16],
-        "timelines": plan.timelines,
-        "seed": plan.seed,
-        "target_error": plan.target_error,
-        "keep_timelines": plan.keep_timelines,
-        "engine": f"{fingerprint()['engine']}-{fingerprint()['summaries']}",
-        "game data": plan.document.game.digest,
+def _probe(setup: SweepSetup) -> tuple[tuple[str, ...], models.Model]:
+    """The sweep's metrics, and the model of a cell that works.
+
+    If no cell seems to work, the fault is the file's, and the first cell's error is raised.
+    """
+    design = setup.design
+    diagonal = design.diagonal(_DIAGONAL_PROBES)
+    working: list[models.Model] = []
+    errors = []
+    for tried, cell in enumerate([*diagonal, *scattered(design.count, _SCATTERED_PROBES)]):
+        if working and tried >= len(diagonal):
+            break
+        try:
+            working.append(models.prepare(setup.document, design.settings(cell)))
+        except ScenarioError as error:
+            errors.append(error)
+    if not working:
+        raise errors[0]
+    return tuple(dict.fromkeys(metric for model in working for metric in model.metrics)), working[-1]
+
+
+def _manifest(setup: SweepSetup, metrics: Sequence[str]) -> Manifest:
+    document = setup.document
+    design = setup.design
+    written = {str(key): value for key, value in document.data.items()}
+    wording = {snake(key): str(value) for key, value in written.items() if snake(key) in _WORDING_KEYS}
+    scenario = {key: value for key, value in written.items() if snake(key) not in _WORDING_KEYS}
+    swept_values = _as_json([list(factor.columns.items()) for factor in design.factors])
+    digests = fingerprint(document.game)
+    identity: Identity = {
+        "scenario": json.loads(_as_json(scenario)),
+        "swept values": hashlib.sha256(swept_values.encode()).hexdigest()[:16],
+        "timelines": setup.timelines,
+        "seed": setup.seed,
+        "target_error": setup.target_error,
+        "keep_timelines": setup.keep_timelines,
+        "engine": f"{digests.engine}-{digests.summaries}",
+        "game data": digests.data,
     }
-    return storage.Manifest(
-        name=wording.get("name") or plan.document.name,
+    return Manifest(
+        name=wording.get("name") or document.name,
         description=wording.get("description", ""),
         identity=identity,
-        count=plan.design.count,
-        factors=[{"kind": factor.kind, "keys": list(factor.columns), "size": factor.size} for factor in factors],
-        types=plan.design.types,
-        metrics=list(job.metrics),
-        band_pct=plan.band_pct,
-        band_across=plan.band_across,
-        versions=versions(plan.document.game),
+        count=design.count,
+        factors=[FactorShape(kind=each.kind, keys=list(each.columns), size=each.size) for each in design.factors],
+        types=design.types,
+        metrics=list(metrics),
+        band_pct=setup.band_pct,
+        band_across=setup.band_across,
+        versions=versions(document.game),
     )
 
 
 def _as_json(value: Any) -> str:
     return json.dumps(value, default=lambda item: item.tolist() if hasattr(item, "tolist") else str(item))
-
-
-def cell_table(plan: Plan, job: Job, outcomes: Sequence[Outcome]) -> pa.Table:
-    labels = plan.design.labels(outcome.cell for outcome in outcomes)
-    return rows.cell_table(outcomes, labels, plan.design.types, job.metrics)
-
-
-def save_interval_s(elapsed_s: float) -> float:
-    """The work that a crash can cost. It grows, so that a night does not leave a hundred thousand files."""
-    return min(max(elapsed_s / 50, 0.5), 30)
-
-
-def run_sweep(
-    plan: Plan,
-    folder: Path,
-    threads: int | None,
-    scheduler: str | None,
-    progress: Progress,
-    overwrite: bool = False,
-    report: bool = False,
-) -> Sweep:
-    job, model = probe(plan)
-    manifest = manifest_of(plan, job)
-    storage.resumes(folder, manifest, overwrite)
-    if report:
-        storage.report_claim(folder, manifest).check(folder, overwrite)
-    with runner(threads, scheduler, progress) as run, storage.writing(folder, manifest, overwrite) as writer:
-        numbers = np.flatnonzero(~writer.recover(progress.say))
-        if done := manifest.count - len(numbers):
-            progress.say(f"Resuming: {done:,} of {manifest.count:,} cells are done.")
-        if len(numbers):
-            if scheduler is None:
-                job = job._replace(piece=piece_size(model))
-            progress.start(done, manifest.count)
-            with closing(run(job, plan.design, numbers)) as batches:
-                _store(batches, lambda new: writer.add(cell_table(plan, job, new), rows.timeline_table(new)), progress)
-            rate = f"{progress.timelines / progress.elapsed_s:,.0f} timelines/s"
-            progress.say(f"Ran {progress.cells:,} cells in {duration(progress.elapsed_s)}, at {rate}.")
-        sweep = load_sweep(folder)
-        if report:
-            progress.say(f"Wrote {write_report(sweep, folder, overwrite)}")
-        return sweep
-
-
-def run_unstored(plan: Plan, threads: int | None, scheduler: str | None, progress: Progress) -> Sweep:
-    with tempfile.TemporaryDirectory() as folder:
-        sweep = run_sweep(plan, Path(folder), threads, scheduler, progress)
-    sweep.folder = None
-    return sweep
-
-
-def _store(batches: Outcomes, save: Callable[[list[Outcome]], None], progress: Progress) -> None:
-    waiting: list[Outcome] = []
-    due_s, rows_held = 0.0, 0
-    try:
-        for batch in batches:
-            waiting += batch
-            rows_held += sum(outcome.timelines if outcome.rows else 100 for outcome in batch)
-            for outcome in batch:
-                if outcome.error:
-                    progress.fail(outcome.cell, outcome.error)
-            if waiting and (progress.elapsed_s >= due_s or rows_held > _MOST_WAITING_ROWS):
-                ready, waiting, rows_held = waiting, [], 0  # Taken first, so that an interruption cannot save it twice.
-                save(ready)
-                due_s = progress.elapsed_s + save_interval_s(progress.elapsed_s)
-            progress.advance(len(batch), sum(outcome.timelines for outcome in batch))
-    finally:
-        progress.clear()
-        if waiting:
-            save(waiting)

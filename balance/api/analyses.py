@@ -1,0 +1,216 @@
+"""Stat weights, sensitivity, solving and talent builds, from Python."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ..jobs import analysis
+from ..jobs.analysis.keys import Keys
+from ..reports.analysis.result import Analysis, Solution
+from ..runtime.job import Context, execute
+from ..runtime.progress import with_progress
+from ..scenarios.game.database import bundled
+from ..scenarios.game.documents import ScenarioLike
+
+
+def stat_weights(
+    scenario: ScenarioLike,
+    stats: Keys | None = None,
+    *,
+    timelines: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Analysis:
+    """Measure what a point of each stat is worth, from a step up and a step down on paired timelines.
+
+    Parameters
+    ----------
+    scenario : str, path or mapping
+        A TOML or JSON file, a preset's name, or a mapping with the same keys.
+    stats : str, list or mapping, optional
+        Dotted keys, or a mapping from each to the step to take. By default, the stats that reach the fight.
+    timelines : int, optional
+        How many to simulate at each step: the scenario's number, or else 20,000.
+    seed : int, optional
+        The seed that all variants share: the scenario's, or else 1.
+    threads : int, optional
+        How many to use; every core by default. It never changes the result.
+    overrides : mapping, optional
+        Values by dotted key, as in ``{"pet.level": 70}``.
+
+    Returns
+    -------
+    Analysis
+        Its `table` has a row for each stat: the `weight` of a point more, `weight_below`, and their intervals.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
+    """
+    request = analysis.weights.Request(
+        scenario=scenario, stats=stats, overrides=overrides, timelines=timelines, seed=seed, threads=threads
+    )
+    return execute(analysis.weights.plan(request, bundled()))
+
+
+def sensitivity(
+    scenario: ScenarioLike,
+    ranges: Keys | None = None,
+    *,
+    samples: int = analysis.sensitivity.DEFAULT_SAMPLES,
+    timelines: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    progress: bool = False,
+) -> Analysis:
+    """Rank keys by their share of the variance of the mean, as Sobol indices. It needs the `sensitivity` extra.
+
+    Parameters
+    ----------
+    scenario : str, path or mapping
+        A TOML or JSON file, a preset's name, or a mapping with the same keys.
+    ranges : list or mapping, optional
+        Two or more dotted keys, each mapped to ``(low, high)`` or written as ``"KEY=LOW:HIGH"``. By default, the ranges
+        of the scenario's `[sweep.sample]`.
+    samples : int
+        Rounded up to a power of two. It runs samples × (keys + 2) cells.
+    timelines : int, optional
+        How many to simulate in each cell: the scenario's number, or else 512.
+    seed : int, optional
+        The seed that all variants share: the scenario's, or else 1.
+    threads : int, optional
+        How many to use; every core by default. It never changes the result.
+    scheduler : str, optional
+        The address of a Dask scheduler, on whose workers the cells then run.
+    overrides : mapping, optional
+        Values by dotted key, as in ``{"pet.level": 70}``.
+    progress : bool
+        Show progress on standard error.
+
+    Returns
+    -------
+    Analysis
+        Its `table` has a row for each key: its `first_order` and `total` indices, and the `_margin` of each.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
+    """
+    request = analysis.sensitivity.Request(
+        scenario=scenario,
+        ranges=ranges,
+        samples=samples,
+        scheduler=scheduler,
+        overrides=overrides,
+        timelines=timelines,
+        seed=seed,
+        threads=threads,
+    )
+    job = analysis.sensitivity.plan(request, bundled())
+    with with_progress(Context(), progress) as context:
+        return execute(job, context)
+
+
+def solve(
+    scenario: ScenarioLike,
+    knobs: Keys,
+    *,
+    goal: float | None = None,
+    families: str | Iterable[str] | None = None,
+    tolerance: float = 0.5,
+    timelines: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Solution:
+    """Find the values of knobs that meet a goal, or that bring families level.
+
+    Parameters
+    ----------
+    scenario : str, path or mapping
+        A TOML or JSON file, a preset's name, or a mapping with the same keys.
+    knobs : str, list or mapping
+        Dotted keys, or a mapping from each to ``(low, high)``. ``{family}`` in a key makes a knob for each family.
+    goal : float, optional
+        The mean DPS to reach. Without it, two or more `families` are brought level.
+    families : str or list, optional
+        The families to solve for, or ``"all"``. By default, the scenario's own.
+    tolerance : float
+        How near the goal counts as met, in percent.
+    timelines : int, optional
+        How many to simulate in each trial: the scenario's number, or else 5,000. The check takes four times as many.
+    seed : int, optional
+        The seed that all variants share: the scenario's, or else 1.
+    threads : int, optional
+        How many to use; every core by default. It never changes the result.
+    overrides : mapping, optional
+        Values by dotted key, as in ``{"pet.level": 70}``.
+
+    Returns
+    -------
+    Solution
+        Its `values` are the answer, and its `table` is the check on a fresh seed. A goal that is out of reach gives the
+        nearest answer, with `met` false.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
+    """
+    request = analysis.solve.Request(
+        scenario=scenario,
+        knobs=knobs,
+        goal=goal,
+        families=families,
+        tolerance=tolerance,
+        overrides=overrides,
+        timelines=timelines,
+        seed=seed,
+        threads=threads,
+    )
+    return execute(analysis.solve.plan(request, bundled()))
+
+
+def best_talents(
+    scenario: ScenarioLike,
+    *,
+    timelines: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Analysis:
+    """Find the best of the pet's legal talent builds, by racing them.
+
+    Parameters
+    ----------
+    scenario : str, path or mapping
+        A TOML or JSON file, a preset's name, or a mapping with the same keys.
+    timelines : int, optional
+        How many to simulate in the final: the scenario's number, or else 16,384.
+    seed : int, optional
+        The seed that all variants share: the scenario's, or else 1.
+    threads : int, optional
+        How many to use; every core by default. It never changes the result.
+    overrides : mapping, optional
+        Values by dotted key, as in ``{"pet.level": 70}``.
+
+    Returns
+    -------
+    Analysis
+        Its `table` has a row for each finalist, the best first. Those that cannot be told from the best are `tied`.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
+    """
+    request = analysis.best_talents.Request(
+        scenario=scenario, overrides=overrides, timelines=timelines, seed=seed, threads=threads
+    )
+    return execute(analysis.best_talents.plan(request, bundled()))

@@ -1,0 +1,37 @@
+"""The files of an analysis: their names, their owner, and the JSON."""
+
+from typing import Any
+
+from ..common.frames import records
+from ..common.overwrite import REPORT_FILE, Claim, identity_of
+from ..common.provenance import attributed
+from .data import Answer, Question
+
+FORMAT = 1
+TUNING_FILE = "tuning.toml"
+
+
+def claim(question: Question) -> Claim:
+    """The files that the answer to a question is saved in. A job and its result both take their claim from here."""
+    names = [REPORT_FILE, json_file(question), f"{question.command}.png"]
+    if question.command == "solve":
+        names.append(TUNING_FILE)
+    identity = identity_of(question.provenance) | {"sample size": question.timelines, "question": question.terms}
+    return Claim(command=question.command, names=names, identity=identity)
+
+
+def json_file(question: Question) -> str:
+    return f"{question.command}.json"
+
+
+def to_dict(answer: Answer) -> dict[str, Any]:
+    question = answer.question
+    figures = {
+        "kind": question.command,
+        "format": FORMAT,
+        "metric": question.metric,
+        "timelines": question.timelines,
+        **answer.figures(),
+        "results": records(answer.table.reset_index()),
+    }
+    return attributed(figures, question.provenance, list(answer.notes))

@@ -1,0 +1,149 @@
+"""Each kind of answer in words and tables."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from functools import singledispatch
+from typing import Any
+
+from ..common.statistics import Z_95
+from ..common.summary import Findings, Section, Table
+from ..common.text import counted, plain, title, value_text, with_margin
+from .data import SOBOL_LABELS, WEIGHT_DIRECTIONS, Answer, BestBuilds, SobolIndices, SolvedKnobs, StatWeights, short_key
+
+
+@singledispatch
+def findings(answer: Answer) -> Findings:
+    """An answer's summary, for the terminal, a notebook and the page."""
+    raise TypeError(f"{type(answer).__name__} has no view.")
+
+
+@findings.register
+def _stat_weights(answer: StatWeights) -> Findings:
+    body = []
+    for key, row in answer.table.to_dict("index").items():
+        changes = [
+            _change(row[f"weight{suffix}"], row[f"high{suffix}"], direction)
+            for suffix, direction in WEIGHT_DIRECTIONS.items()
+        ]
+        relative = f"{row['relative']:z,.4g}" if math.isfinite(row["relative"]) else "-"
+        body.append([short_key(key), *changes, relative])
+    steps = "; ".join(map(value_text, answer.table["step"]))
+    header = ["Stat", "A point more", "A point less", "Relative"]
+    return _findings(
+        answer,
+        headline=f"Stat weights at {value_text(answer.mean)} {answer.metric_name}",
+        lines=[
+            f"A point is the mean over a step, which is, from the top: {steps}.",
+            f"Relative is a point more, in units of {short_key(answer.table.index[0])}.",
+            _effort(answer, "in pairs"),
+        ],
+        section=Section(f"Change in {answer.metric_name}", Table(header, body)),
+    )
+
+
+def _change(weight: float, high: float, direction: int) -> str:
+    """What a point in one direction does, with its margin. A dash where the stat cannot move that way."""
+    if not math.isfinite(weight):
+        return "-"
+    if weight == 0:
+        return with_margin(0.0, high)
+    return with_margin(direction * weight, high - weight, sign="+")
+
+
+@findings.register
+def _sobol_indices(answer: SobolIndices) -> Findings:
+    body = []
+    for key, row in answer.table.to_dict("index").items():
+        shares = [f"{row[order]:z.1%} ± {row[f'{order}_margin']:.1%}" for order in SOBOL_LABELS]
+        body.append([short_key(key), f"{value_text(row['from'])} to {value_text(row['to'])}", *shares])
+    name = answer.metric_name
+    return _findings(
+        answer,
+        headline=f"{short_key(answer.table.index[0])} matters most",
+        lines=[
+            f"Sobol indices: each key's share of the variance of mean {name}, alone and with its interactions.",
+            _effort(answer, f"in each of {counted(answer.cells, 'cell')}"),
+        ],
+        section=Section("Share of the variance", Table(["Key", "Range", *SOBOL_LABELS.values()], body)),
+    )
+
+
+@findings.register
+def _solved_knobs(answer: SolvedKnobs) -> Findings:
+    if answer.goal is None:
+        verdict = "narrows" if answer.met else "does not narrow:"
+        headline = f"The spread {verdict} from {answer.spread_before_pct:.2f}% to {answer.spread_after_pct:.2f}%"
+        measure = "The spread is the highest family less the lowest, as a share of the median."
+    else:
+        headline = f"{value_text(answer.goal)} {answer.metric_name} is {'met' if answer.met else 'not met'}"
+        measure = f"The tolerance is {answer.tolerance_pct:g}%."
+    body = []
+    for name, row in answer.table.to_dict("index").items():
+        means = [with_margin(row[when], Z_95 * row[f"{when}_stderr"]) for when in ("before", "after")]
+        body.append([title(name), *means, f"{row['gap_pct']:+z.2f}%"])
+    return _findings(
+        answer,
+        headline=headline,
+        lines=[measure, f"Checked on fresh seed {answer.check_seed}, with {answer.check_timelines:,} timelines."],
+        section=Section(answer.metric_name, Table([title(answer.table.index.name), "Before", "After", "Gap"], body)),
+        code=as_toml(answer.values),
+    )
+
+
+@findings.register
+def _best_builds(answer: BestBuilds) -> Findings:
+    rows = answer.table.to_dict("records")
+    body = [
+        [label, f"{row['mean']:,.2f}", with_margin(row["gap"], row["high"] - row["gap"]), str(row["points"])]
+        for label, row in zip(answer.labels(), rows, strict=True)
+    ]
+    best = rows[0]
+    verdict = f"{answer.ties} builds tie for best" if answer.ties > 1 else "One build is best"
+    # Talents that the build lacks are printed as 0, since a pasted table merges with the one that it extends.
+    ranks = best["talents"] | {talent: 0 for talent in answer.talents if talent not in best["talents"]}
+    header = ["Place, and change from the first", answer.metric_name, "Gap", "Points"]
+    return _findings(
+        answer,
+        headline=f"{verdict}, at {best['mean']:,.1f} {answer.metric_name}",
+        lines=[
+            f"{counted(answer.candidates, 'contender')} of up to {counted(answer.points, 'point')} raced. "
+            f"The scenario as it stands gives {answer.own_mean:,.1f}.",
+            _effort(answer, "in the final"),
+        ],
+        section=Section("Builds", Table(header, body)),
+        code=as_toml({f"pet.talents.{talent}": rank for talent, rank in ranks.items()}),
+    )
+
+
+def _findings(answer: Answer, *, headline: str, lines: list[str], section: Section, code: str = "") -> Findings:
+    source = answer.question.provenance
+    return Findings(
+        name=source.name,
+        headline=headline,
+        lines=lines,
+        sections=[section],
+        notes=answer.notes,
+        facts=source.facts,
+        code=code,
+    )
+
+
+def _effort(answer: Answer, where: str) -> str:
+    question = answer.question
+    return f"{counted(question.timelines, 'timeline')} {where}, seed {question.provenance.seed}; 95% intervals."
+
+
+def as_toml(values: Mapping[str, float]) -> str:
+    """Numbers by dotted key, as tables to paste into a scenario. `[tuning]` comes last, and keeps its keys dotted."""
+    import tomli_w
+
+    document: dict[str, Any] = {}
+    for key in sorted(values, key=lambda key: key.startswith("tuning.")):
+        *path, name = plain(key).split(".", 1 if key.startswith("tuning.") else -1)
+        table = document
+        for part in path:
+            table = table.setdefault(part, {})
+        table[name] = values[key]
+    return tomli_w.dumps(document)

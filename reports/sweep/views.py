@@ -1,0 +1,127 @@
+"""A sweep in words and tables, for the terminal, the page and `--json`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..common.statistics import Z_95
+from ..common.summary import Findings, Section, Table
+from ..common.text import counted, metric_name, plain, value_text, with_margin
+from .data import Layout, SweepData
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_BRIEF_ROWS = 12
+_PAGE_ROWS = 200
+_MOST_KEY_COLUMNS = 6
+_WIDEST_TABLE_CHARS = 82  # With the gaps between columns.
+
+
+def to_dict(sweep: SweepData, folder: Path | None) -> dict[str, Any]:
+    return {
+        "name": sweep.manifest.name,
+        "seed": sweep.manifest.identity["seed"],
+        "folder": folder and str(folder),
+        "cells": sweep.manifest.count,
+        "done": len(sweep.cells),
+        "failed": len(sweep.failed),
+        "outside_band": len(sweep.outside_band),
+        "timelines": int(sweep.cells["timelines"].sum()),
+        "notes": _notes(sweep, _PAGE_ROWS),
+        "versions": sweep.manifest.versions,
+    }
+
+
+def findings(sweep: SweepData, for_page: bool = False) -> Findings:
+    """The sweep's summary. A page has room for more cells and notes than a terminal."""
+    most_rows = _PAGE_ROWS if for_page else _BRIEF_ROWS
+    listed = {"Outside the band": sweep.outside_band, "Failed": sweep.failed}
+    if for_page or sweep.outside_band.empty:
+        ranked = sweep.measured.sort_values(sweep.layout.mean, ascending=False, kind="stable")
+        listed["Cells, the highest first"] = ranked
+    sections = []
+    for heading, cells in listed.items():
+        if len(cells):
+            share = f" ({most_rows} of {len(cells):,})" if len(cells) > most_rows else ""
+            sections.append(Section(heading + share, _table(sweep.layout, cells.head(most_rows))))
+    return Findings(
+        name=sweep.manifest.name,
+        headline=_headline(sweep),
+        lines=_lines(sweep),
+        sections=sections,
+        notes=_notes(sweep, most_rows // 2),
+    )
+
+
+def page_footer(sweep: SweepData) -> dict[str, Any]:
+    """The sample size and the versions, which a page lists beside the scenario."""
+    identity = sweep.manifest.identity
+    footer: dict[str, Any] = {"timelines": identity["timelines"]}
+    if identity["target_error"] is not None:
+        footer["target_error"] = identity["target_error"]
+    return footer | sweep.manifest.versions
+
+
+def _headline(sweep: SweepData) -> str:
+    layout = sweep.layout
+    count = sweep.manifest.count
+    parts = [counted(count, "cell") if sweep.complete else f"{len(sweep.cells):,} of {count:,} cells"]
+    if layout.band:
+        parts.append(f"{len(sweep.outside_band):,} beyond {layout.band_pct:g}% of the median {layout.band_noun}")
+    if len(sweep.failed):
+        parts.append(f"{len(sweep.failed):,} failed")
+    return ", ".join(parts)
+
+
+def _lines(sweep: SweepData) -> list[str]:
+    manifest = sweep.manifest
+    lines = [manifest.description] if manifest.description else []
+    if len(measured := sweep.measured):
+        low, high = (value_text(float(end)) for end in measured[sweep.layout.mean].agg(["min", "max"]))
+        effort = f"{counted(int(measured['timelines'].sum()), 'timeline')}, seed {manifest.identity['seed']}"
+        lines.append(f"{metric_name(sweep.layout.metric)} from {low} to {high}; {effort}.")
+    return lines
+
+
+def _notes(sweep: SweepData, most: int) -> list[str]:
+    """The sweep's own notes, then those of its cells. A note that only some cells have says how many."""
+    measured = sweep.measured
+    notes = []
+    if not sweep.complete:
+        notes.append("The sweep is not finished, so medians and averages cover only the cells so far.")
+    if target_pct := sweep.manifest.identity["target_error"]:
+        margin_pct = 100 * Z_95 * measured[sweep.layout.stderr] / measured[sweep.layout.mean].abs()
+        if imprecise := int((margin_pct > target_pct).sum()):
+            notes.append(f"{counted(imprecise, 'cell')} reached the limit on timelines before the target error.")
+    cells_by_note = Counter[str]()
+    for text, cells in measured["notes"].value_counts().items():
+        for note in str(text).splitlines():
+            cells_by_note[note] += cells
+    for note, cells in cells_by_note.items():
+        notes.append(note if cells == len(measured) else f"{note} ({counted(cells, 'cell')})")
+    if len(notes) > most:
+        return [*notes[:most], f"{len(notes) - most:,} more are in the report, and in the notes column."]
+    return notes
+
+
+def _table(layout: Layout, cells: pd.DataFrame) -> Table:
+    if cells["error"].notna().all():
+        return Table(["Cell and reason"], [[plain(f"{cell}: {why}")] for cell, why in cells[["cell", "error"]].values])
+    keys = layout.other_keys()[:_MOST_KEY_COLUMNS]
+    header = [*map(plain, keys), "Cell", metric_name(layout.metric)]
+    if layout.band:
+        header.append("Gap")
+    body = []
+    for cell in cells.to_dict("records"):
+        row = [value_text(cell[key]) for key in keys]
+        row += [str(cell["cell"]), with_margin(cell[layout.mean], Z_95 * cell[layout.stderr])]
+        if layout.band:
+            row.append(f"{cell['gap_pct']:+.1f}%")
+        body.append(row)
+    if sum(max(map(len, column)) + 2 for column in zip(header, *body, strict=True)) > _WIDEST_TABLE_CHARS:
+        # Only the first column can wrap, so the keys share it.
+        header, *body = ([", ".join(row[: len(keys)]), *row[len(keys) :]] for row in (header, *body))
+    return Table(header, body)

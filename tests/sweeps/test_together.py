@@ -37,27 +37,47 @@ RANGES = {
 }
 
 
+def is_whole(key):
+    return key.endswith(("level", "ticks"))
+
+
 def value(rng, key):
     low, high = RANGES[key]
-    return rng.choice([low, high]) if key.endswith(("level", "ticks")) or rng.random() < 0.2 else rng.uniform(low, high)
+    return rng.choice([low, high]) if is_whole(key) or rng.random() < 0.2 else rng.uniform(low, high)
 
 
-@pytest.mark.parametrize("number", range(60))
-def test_generated_cells(number):
-    rng, document = random.Random(number), read_document(generated.scenario(number))
-    keys = rng.sample(sorted(RANGES), 2)
-    cells = [{key: value(rng, key) for key in keys} for _ in range(10)]
-    for position, together in pet_model.prepare_together(document, cells).items():
+def close_values(key):
+    """Four that differ too little to change the shape of a fight."""
+    low, high = RANGES[key]
+    return [high if is_whole(key) else 0.4 * low + 0.6 * high + step / 1e4 for step in range(4)]
+
+
+def packed_together_and_checked(document, cells):
+    """How many of these cells share a pass. Each of those must equal the same cell packed alone."""
+    models = pet_model.prepare_together(document, cells)
+    for position, together in models.items():
         alone = pet_model.prepare(document, cells[position])
         assert (together.notes, together.provenance) == (alone.notes, alone.provenance)
         np.testing.assert_equal(together.sample(1, 0, 8).columns, alone.sample(1, 0, 8).columns)
+    return len(models)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", range(60))
+def test_generated_cells(number):
+    rng = random.Random(number)
+    document = read_document(generated.scenario(number))
+    keys = rng.sample(sorted(RANGES), 2)
+    scattered = [{key: value(rng, key) for key in keys} for _ in range(10)]
+    if packed_together_and_checked(document, scattered) == 0:  # As with fights of unlike lengths.
+        close = [dict(zip(keys, values, strict=True)) for values in zip(*map(close_values, keys), strict=True)]
+        assert packed_together_and_checked(document, close) == len(close)
 
 
 @pytest.mark.parametrize("preset", ["cat", "bm-raid", "hunter-bm"])
 @pytest.mark.parametrize("key", RANGES)
 def test_close_values_share_a_pass(preset, key):
-    low, high = RANGES[key]
-    cells = [{key: high if key.endswith(("level", "ticks")) else 0.4 * low + 0.6 * high + i / 1e4} for i in range(4)]
+    cells = [{key: value} for value in close_values(key)]
     assert len(pet_model.prepare_together(read_document(preset), cells)) == 4
 
 

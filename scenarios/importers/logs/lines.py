@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from ...inputs.errors import ScenarioError
 from ...inputs.files import as_text, opened
@@ -76,13 +76,13 @@ class Event(NamedTuple):
     absorbed: int = 0
 
 
-class _Details(NamedTuple):
-    """The fields of an event that follow its units and its spell."""
+class _Details(TypedDict, total=False):
+    """The fields of an event that follow its units and its spell. A dict, as that is quick to make for every line."""
 
-    outcome: str = ""
-    amount: int = 0
-    blocked: int = 0
-    absorbed: int = 0
+    outcome: str
+    amount: int
+    blocked: int
+    absorbed: int
 
 
 def lines(path: Path, on_progress: Callable[[int], None] | None = None) -> Iterator[str]:
@@ -143,10 +143,7 @@ def parse(line: str) -> Event | None:
         target=Unit(other_guid, other_name or "", on_pet),
         spell_id=int(spell_id or SWING),
         spell_name=spell_name or "Melee",
-        outcome=details.outcome,
-        amount=details.amount,
-        blocked=details.blocked,
-        absorbed=details.absorbed,
+        **details,
     )
 
 
@@ -161,12 +158,12 @@ def _details(kind: str, tail: str, is_classic: bool) -> _Details:
             outcome = "glance"
         else:
             outcome = "hit"
-        return _Details(outcome=outcome, amount=int(amount), blocked=int(blocked), absorbed=int(absorbed))
+        return {"outcome": outcome, "amount": int(amount), "blocked": int(blocked), "absorbed": int(absorbed)}
     if kind == "miss":
-        return _Details(outcome=_matched(_MISS, tail)[0].lower())
+        return {"outcome": _matched(_MISS, tail)[0].lower()}
     if kind == "gain":
-        return _Details(amount=int(_matched(_CLASSIC_GAIN if is_classic else _GAIN, tail)[0]))
-    return _Details()
+        return {"amount": int(_matched(_CLASSIC_GAIN if is_classic else _GAIN, tail)[0])}
+    return {}
 
 
 def _matched(pattern: re.Pattern[str], tail: str) -> tuple[str, ...]:

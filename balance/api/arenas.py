@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..jobs.arena import job as jobs
+from ..jobs.arena.job import Request, plan
 from ..reports.arena.result import ArenaResult, MatrixResult
-from ..runtime import engine
+from ..runtime.job import execute
+from ..scenarios.game.database import bundled
 from ..scenarios.game.documents import ScenarioLike
-from ..scenarios.inputs.overrides import with_options
 
 
 def arena(
@@ -22,12 +22,42 @@ def arena(
     matrix: int | str | None = None,
     pet_worth: bool = False,
 ) -> ArenaResult | MatrixResult:
-    """Play arena matches from a match config: a JSON or TOML file, a preset's name, or a mapping.
+    """Play arena matches between two teams, or between all compositions, as `petbalance arena` does.
 
-    `matches` and `seed` default to the config's, else to 10,000 and 1. `threads` defaults to every core, and never
-    changes the result. `overrides` sets dotted keys, as in `{"tuning.spell_lock.lockout_s": 8}`. With `matrix`
-    ("1v1", "2v2" or "3v3") every composition plays every other, 100 times a cell by default, and the config is
-    optional. `pet_worth` also plays the same matches without each team's pets. Bad input raises ScenarioError.
+    Parameters
+    ----------
+    config : str, path or mapping, optional
+        The game's match config: a JSON or TOML file, a preset's name, or a mapping. Only a matrix needs none.
+    matches : int, optional
+        How many to play. The default is the config's, or else 10,000, or 100 for each cell of a matrix.
+    seed : int, optional
+        The same seed gives the same result. The default is the config's, or 1.
+    threads : int, optional
+        The default is every core. It never changes the result.
+    overrides : mapping, optional
+        Dotted keys to set, as in `{"tuning.spell_lock.lockout_s": 8}`.
+    matrix : {"1v1", "2v2", "3v3"} or int, optional
+        Play every composition of this size against every other, in place of the config's teams.
+    pet_worth : bool, default False
+        Also play the same matches without each team's pets.
+
+    Returns
+    -------
+    ArenaResult or MatrixResult
+        The win rates, frames and charts of one pair of teams or, with `matrix`, of every pair.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
     """
-    job = jobs.plan(config, matrix, with_options(overrides, matches=matches, seed=seed), pet_worth)
-    return job.run(engine.thread_count(threads))
+    request = Request(
+        config=config,
+        matches=matches,
+        seed=seed,
+        threads=threads,
+        overrides=overrides,
+        matrix=matrix,
+        pet_worth=pet_worth,
+    )
+    return execute(plan(request, bundled()))

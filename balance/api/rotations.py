@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..jobs.rotation import job as jobs
+from ..jobs.rotation import gate_job, rotation_job
 from ..reports.rotation.result import GateResult, RotationResult, SpecsResult
-from ..runtime import engine
+from ..runtime.job import execute
+from ..scenarios.game.database import bundled
 from ..scenarios.game.documents import ScenarioLike
-from ..scenarios.inputs.overrides import with_options
 
 
 def rotation(
@@ -22,15 +22,39 @@ def rotation(
     matrix: str | Sequence[str] | None = None,
     audit: bool = False,
 ) -> RotationResult | SpecsResult:
-    """Play a specialization: a name such as "mage/fire", or a file, preset or mapping that has `spec`.
+    """Play a specialization's priority list, or several side by side, as `petbalance rotation` does.
 
-    `timelines` and `seed` default to the scenario's, else to 500 and 1. `threads` defaults to every core, and never
-    changes the result. `overrides` sets dotted keys, as in `{"encounter": "pack"}`. `audit` also accounts for each
-    learned ability and idle window. With `matrix` ("ready", "beta", "all", or a list of names) those specs run side
-    by side, 100 timelines each by default, and `spec` is optional. Bad input raises ScenarioError.
+    Parameters
+    ----------
+    spec : str, path or mapping, optional
+        A name such as "mage/fire", or a file, preset or mapping that has the key `spec`. Only a matrix needs none.
+    timelines : int, optional
+        How many fights to simulate. The default is the scenario's, or else 500, or 100 for each spec of a matrix.
+    seed : int, optional
+        The same seed gives the same result. The default is the scenario's, or 1.
+    threads : int, optional
+        The default is every core. It never changes the result.
+    overrides : mapping, optional
+        Dotted keys to set, as in `{"encounter": "pack"}`.
+    matrix : {"ready", "beta", "all"} or list of str, optional
+        Run these specs side by side.
+    audit : bool, default False
+        Also account for each learned ability and each idle window. It is for one spec, and not for a matrix.
+
+    Returns
+    -------
+    RotationResult or SpecsResult
+        The damage, healing and threat of one spec or, with `matrix`, a row for each spec.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
     """
-    job = jobs.plan(spec, matrix, with_options(overrides, timelines=timelines, seed=seed), audit)
-    return job.run(engine.thread_count(threads))
+    request = rotation_job.Request(
+        spec=spec, timelines=timelines, seed=seed, threads=threads, overrides=overrides, matrix=matrix, audit=audit
+    )
+    return execute(rotation_job.plan(request, bundled()))
 
 
 def gate(
@@ -40,9 +64,28 @@ def gate(
     seed: int | None = None,
     overrides: Mapping[str, Any] | None = None,
 ) -> GateResult:
-    """Check how a specialization behaves, at `levels` or in every level bracket. See the result's `passed`.
+    """Check how specializations behave at each level, as `petbalance gate` does.
 
-    `spec` is as for `rotation`, or "ready", "beta", "all", or names with commas between.
+    Parameters
+    ----------
+    spec : str, path or mapping, default "ready"
+        As for `rotation`; or "ready", "beta" or "all"; or names with commas between them.
+    levels : sequence of int, optional
+        The levels to check. The default is one from each bracket: 15, 35, 55, 70 and 80.
+    seed : int, optional
+        The same seed gives the same result. The default is the scenario's, or 1.
+    overrides : mapping, optional
+        Dotted keys to set, as in `{"policy.execute_pct": 35}`.
+
+    Returns
+    -------
+    GateResult
+        A verdict for each spec, level and check. Its `passed` says whether all of them passed.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
     """
-    job = jobs.plan_gate(spec, with_options(overrides, seed=seed), levels)
-    return job.run()
+    request = gate_job.Request(spec=spec, levels=levels, seed=seed, overrides=overrides)
+    return execute(gate_job.plan(request, bundled()))

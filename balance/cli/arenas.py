@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from . import options as o
-from .output import Output, wrote
-from .waiting import compile_notice, progress_bar
+from .waiting import run_job
 
 Config = Annotated[
     str | None, typer.Argument(metavar="CONFIG", help="The game's JSON match config, or a preset's name.")
@@ -36,22 +35,18 @@ def arena(
     as_json: o.Json = False,
 ) -> None:
     """Play arena matches, and show the win rates."""
-    from ..jobs.arena import job as jobs
-    from ..jobs.arena import logs
-    from ..reports.arena import storage
-    from ..runtime import engine
-    from ..scenarios.inputs.errors import ScenarioError
+    from ..jobs.arena.job import Request, plan
+    from ..scenarios.game.database import bundled
 
-    job = jobs.plan(config, matrix, o.overrides(settings, matches=matches, seed=seed), pet_worth)
-    threads = engine.thread_count(threads)
-    if match is not None and not log:
-        raise ScenarioError("--match", "chooses the match to log; give --log FILE too.")
-    output = Output(storage.claim(job.provenance, pet_worth), out, overwrite, as_json)
-    if log:
-        if not isinstance(job, jobs.MatchupJob):
-            raise ScenarioError("--log", "needs one pair of teams; run that cell's config and seed without --matrix.")
-        with compile_notice():
-            wrote(logs.replay(job.model, match or 0).save(log, overwrite=overwrite))
-    with progress_bar(job.total, "matches") as advance:
-        result = job.run(threads, advance)
-    output.deliver(result)
+    request = Request(
+        config=config,
+        matches=matches,
+        seed=seed,
+        threads=threads,
+        overrides=o.overrides(settings),
+        matrix=matrix,
+        pet_worth=pet_worth,
+        log_file=log,
+        logged_match=match,
+    )
+    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)

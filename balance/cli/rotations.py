@@ -8,8 +8,7 @@ from typing import Annotated
 import typer
 
 from . import options as o
-from .output import Output, wrote
-from .waiting import compile_notice, progress_bar
+from .waiting import run_job
 
 Spec = Annotated[
     str | None, typer.Argument(metavar="SPEC", help="Such as hunter/marksmanship, or a scenario file or preset.")
@@ -45,25 +44,21 @@ def rotation(
     as_json: o.Json = False,
 ) -> None:
     """Play a spec's priority list: damage, healing and threat."""
-    from ..jobs.rotation import job as jobs
-    from ..jobs.rotation import logs
-    from ..reports.rotation import storage
-    from ..runtime import engine
-    from ..scenarios.inputs.errors import ScenarioError
+    from ..jobs.rotation.rotation_job import Request, plan
+    from ..scenarios.game.database import bundled
 
-    job = jobs.plan(spec, matrix, o.overrides(settings, timelines=timelines, seed=seed), audit)
-    threads = engine.thread_count(threads)
-    if timeline is not None and not log:
-        raise ScenarioError("--timeline", "chooses the timeline to log; give --log FILE too.")
-    output = Output(storage.claim(job.provenance, job.asked), out, overwrite, as_json)
-    if log:
-        if not isinstance(job, jobs.RotationJob):
-            raise ScenarioError("--log", "needs one specialization; run it without --matrix.")
-        with compile_notice():
-            wrote(logs.replay(job.model, timeline or 0).save(log, overwrite=overwrite))
-    with progress_bar(job.total) as advance:
-        result = job.run(threads, advance)
-    output.deliver(result)
+    request = Request(
+        spec=spec,
+        timelines=timelines,
+        seed=seed,
+        threads=threads,
+        overrides=o.overrides(settings),
+        matrix=matrix,
+        audit=audit,
+        log_file=log,
+        logged_timeline=timeline,
+    )
+    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
 
 
 def gate(
@@ -79,13 +74,10 @@ def gate(
 
     Exits 1 if one fails.
     """
-    from ..jobs.rotation import job as jobs
-    from ..reports.rotation import storage
+    from ..jobs.rotation.gate_job import Request, plan
+    from ..scenarios.game.database import bundled
 
-    job = jobs.plan_gate(spec, o.overrides(settings, seed=seed), levels or ())
-    output = Output(storage.claim(job.provenance, job.asked), out, overwrite, as_json)
-    with progress_bar(job.total, "builds") as advance:
-        result = job.run(advance)
-    output.deliver(result)
+    request = Request(spec=spec, levels=levels or (), seed=seed, overrides=o.overrides(settings))
+    result = run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
     if not result.passed:
         raise typer.Exit(1)

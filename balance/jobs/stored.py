@@ -2,19 +2,23 @@
 
 import json
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..reports.analysis.storage import TUNING_FILE
+from ..reports.arena import result as arena_result
 from ..reports.arena import storage as arenas
 from ..reports.arena.result import MatrixResult
 from ..reports.common.files import StorageError
 from ..reports.common.parquet import kind_of
+from ..reports.common.stored import Format
 from ..reports.comparison import result as comparison_result
 from ..reports.comparison import storage as comparisons
 from ..reports.comparison.result import Comparison
+from ..reports.rotation import result as rotation_result
 from ..reports.rotation import storage as rotations
 from ..reports.rotation.result import GateResult, SpecsResult
 from ..reports.run import result as run_result
@@ -25,10 +29,15 @@ from ..reports.trace.result import Trace
 from ..runtime.job import Job, Ready
 from ..scenarios.game.database import GameData
 
-_KINDS = (arenas, rotations)
-_ROTATION_FILES = {kind: name for name, kind in rotations.DATA_FILES.items()}
+# Each format that `load` opens, and the function that restores its result.
+_LOADERS: dict[Format, Callable[[Path], Any]] = {
+    results.FORMAT: run_result.load,
+    comparisons.FORMAT: comparison_result.load,
+    arenas.FORMAT: arena_result.load,
+    rotations.FORMAT: rotation_result.load,
+}
 
-COMPARABLE = (results.TIMELINES_FILE, arenas.MATCHES_FILE, _ROTATION_FILES["RotationResult"])
+COMPARABLE = (results.TIMELINES_FILE, arenas.MATCHES_FILE, rotations.ROTATION_FILE)
 
 
 class Holding(NamedTuple):
@@ -54,8 +63,8 @@ _HOLDINGS = (
     Holding((MANIFEST_FILE,), "a sweep", "give one cell's scenario, with --set for its keys", restored=Sweep),
     Holding((comparisons.DATA_FILE,), "a comparison", "give its two sides", restored=Comparison),
     Holding((arenas.MATRIX_FILE,), "an arena matrix", "give one matchup's config or result", restored=MatrixResult),
-    Holding((_ROTATION_FILES["SpecsResult"],), "a matrix of specs", _ONE_SPEC, restored=SpecsResult),
-    Holding((_ROTATION_FILES["GateResult"],), "a result of `petbalance gate`", _ONE_SPEC, restored=GateResult),
+    Holding((rotations.SPECS_FILE,), "a matrix of specs", _ONE_SPEC, restored=SpecsResult),
+    Holding((rotations.GATE_FILE,), "a result of `petbalance gate`", _ONE_SPEC, restored=GateResult),
     Holding(("timeline-*.log",), "a trace", _ITS_SCENARIO, "For its events, call petbalance.trace.", Trace),
     *map(_answer, ("families", "rules", "weights", "sensitivity", "talents")),
     _answer("solve", TUNING_FILE),
@@ -88,13 +97,9 @@ def load(path: str | os.PathLike[str]) -> Any:
     elif (holding := holding_of(place)) and holding.reading:
         raise _not_loaded(place, holding)
     kind = kind_of(place)
-    if kind == results.FORMAT.kind:
-        return run_result.load(place)
-    if kind == comparisons.FORMAT.kind:
-        return comparison_result.load(place)
-    for storage in _KINDS:
-        if kind == storage.KIND:
-            return storage.load(place)
+    for stored_format, load_result in _LOADERS.items():
+        if kind == stored_format.kind:
+            return load_result(place)
     if kind == comparisons.BASELINE_FORMAT.kind:
         raise _not_loaded(place, _BASELINE)
     if kind:
@@ -129,11 +134,7 @@ def _not_loaded(place: Path, holding: Holding) -> StorageError:
 
 
 def _data_file(folder: Path) -> Path:
-    names = [
-        results.TIMELINES_FILE,
-        comparisons.DATA_FILE,
-        *(name for storage in _KINDS for name in storage.DATA_FILES),
-    ]
+    names = [name for stored_format in _LOADERS for name in stored_format.data_files]
     found = [name for name in names if os.path.exists(folder / name)]
     if len(found) > 1:
         raise StorageError(f"{folder} holds {' and '.join(found)}. Name the one to load.")

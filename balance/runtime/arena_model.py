@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,10 +28,17 @@ _STEPS_PER_BATCH = 2_000_000  # A few tenths of a second at the worst, so that C
 _LARGEST_BATCH = 128
 
 
+class CountedAbility(NamedTuple):
+    """An ability that has tallies of its own, as its ticks and other parts have not."""
+
+    user: lineup.Combatant
+    name: str
+
+
 @dataclass(frozen=True)
 class ArenaModel:
     arena: config.Arena
-    skips: bool = True
+    skips: bool = True  # Whether the kernel passes over steps in which nothing can happen. It changes no result.
 
     @functools.cached_property
     def packed(self) -> PackedSkirmish:
@@ -42,17 +49,20 @@ class ArenaModel:
         return lineup.roster(self.arena)
 
     @functools.cached_property
-    def counted(self) -> dict[int, tuple[lineup.Combatant, str]]:
-        """The rows that have tallies of their own: whose each is, and its name."""
-        rows = enumerate(self.packed.tables["abilities"])
-        return {at: (self.roster[row.unit], self.packed.abilities[at]) for at, row in rows if row.tally == at}
+    def counted(self) -> dict[int, CountedAbility]:
+        """The abilities that results list, by their row in the plan."""
+        return {
+            index: CountedAbility(user=self.roster[row.unit], name=self.packed.abilities[index])
+            for index, row in enumerate(self.packed.tables["abilities"])
+            if row.tally == index
+        }
 
     @functools.cached_property
     def skirmish(self) -> Skirmish:
         rules = self.packed.settings.rules
         steps = (rules.gates_ms + rules.limit_ms) * rules.steps_per_s // 1000 + 1
         size = min(max(_STEPS_PER_BATCH // steps, 1), _LARGEST_BATCH)
-        return Skirmish(self.packed, size, "tuning", "max_duration_secs")
+        return Skirmish(self.packed, batch_size=size, content_key="tuning", length_key="max_duration_secs")
 
     @property
     def metrics(self) -> tuple[str, ...]:
@@ -60,13 +70,20 @@ class ArenaModel:
 
     @property
     def provenance(self) -> Provenance:
-        arena, asked = self.arena, self.arena.config
-        facts = {f"Team {number}": ", ".join(me.label for me in self.roster if me.team == number) for number in (1, 2)}
-        facts["Time limit"] = f"{asked.max_duration_secs:g} s"
-        if asked.tuning:
-            facts["Tuning"] = ", ".join(f"{key} = {value:g}" for key, value in asked.tuning.items())
-        notes = texts([*self._unused_tuning, *arena.notes])
-        return Provenance(arena.name, arena.document(), asked.random_seed, versions(arena.game), facts, notes, "")
+        arena = self.arena
+        return Provenance(
+            name=arena.name,
+            scenario=arena.document(),
+            seed=arena.config.random_seed,
+            versions=versions(arena.game),
+            facts={"Team 1": self.line_up(1), "Team 2": self.line_up(2), **shared_facts(arena)},
+            notes=texts([*self._unused_tuning, *arena.notes]),
+            resource="",
+        )
+
+    def line_up(self, team: int) -> str:
+        """Who is on team 1 or 2, such as "Warlock, Priest, Felhunter"."""
+        return ", ".join(unit.label for unit in self.roster if unit.team == team)
 
     @functools.cached_property
     def _unused_tuning(self) -> list[Note]:
@@ -80,22 +97,23 @@ class ArenaModel:
         self.skirmish.warm_up()
 
     def sample(self, seed: int, first: int, count: int, threads: int = 1, on_batch: OnBatch | None = None) -> Sample:
-        names = {at: f"{snake(me.name)}.{name}" for at, (me, name) in self.counted.items()}
-        hurting = [at for at in names if at in self.skirmish.damaging_rows]
-        matches, damage, tallies = [], [], np.zeros((len(self.packed.abilities), len(s.TALLIES)))
+        names = {row: f"{snake(ability.user.name)}.{ability.name}" for row, ability in self.counted.items()}
+        damaging = [row for row in names if row in self.skirmish.damaging_rows]
+        matches, damage = [], []
+        tallies = np.zeros((len(self.packed.abilities), len(s.TALLIES)))
         for batch in self.skirmish.batches(seed, first, count, threads):
             matches.append(batch.matches)
-            damage.append(batch.damage[:, hurting])
+            damage.append(batch.damage[:, damaging])
             tallies += batch.tallies
             if on_batch:
                 on_batch(sum(map(len, matches)))
         columns = outcomes(np.concatenate(matches))
-        columns |= {f"damage.{names[at]}": sums for at, sums in zip(hurting, np.concatenate(damage).T, strict=True)}
+        for row, amounts in zip(damaging, np.concatenate(damage).T, strict=True):
+            columns[f"damage.{names[row]}"] = amounts
 
         def abilities() -> dict[str, dict[str, float]]:
-            return {
-                name: dict(zip(s.TALLIES, (tallies[at] / count).tolist(), strict=True)) for at, name in names.items()
-            }
+            means = (tallies / count).tolist()
+            return {name: dict(zip(s.TALLIES, means[row], strict=True)) for row, name in names.items()}
 
         return Sample(columns, abilities)
 
@@ -104,7 +122,16 @@ class ArenaModel:
         return ArenaModel(config.without_pets(self.arena, number))
 
 
+def shared_facts(arena: config.Arena) -> dict[str, str]:
+    """The lines about a config that hold whatever the teams."""
+    facts = {"Time limit": f"{arena.config.max_duration_secs:g} s"}
+    if arena.config.tuning:
+        facts["Tuning"] = ", ".join(f"{key} = {value:g}" for key, value in arena.config.tuning.items())
+    return facts
+
+
 def outcomes(matches: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
+    """From the kernel's MATCH_RESULTS, each match's length, and 1 or 0 for each way that it can end."""
     winner, length_ms, _ = matches.T
     rates = {"team1_win": winner == 0, "team2_win": winner == 1, "draw": winner == s.DRAW}
     return {name: flags.astype(np.float64) for name, flags in rates.items()} | {"length_s": length_ms / 1000}

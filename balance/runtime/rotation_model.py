@@ -16,7 +16,8 @@ from ..reports.rotation.data import METRICS, main_metric
 from ..scenarios.game.documents import Document
 from ..scenarios.inputs.notes import texts
 from ..scenarios.rotations.setup import HERO, Setup, resolve
-from .engine import Progress
+from ..scenarios.skirmish.names import AbilityName
+from .engine import OnBatch
 from .models import Sample
 from .provenance import versions
 from .skirmish_model import Skirmish
@@ -39,34 +40,37 @@ class RotationModel:
     @property
     def provenance(self) -> Provenance:
         setup = self.setup
-        resource = setup.player.character.resource or ""
-        scenario = setup.scenario
         return Provenance(
-            setup.name,
-            scenario.document(),
-            scenario.seed,
-            versions(setup.game),
-            setup.facts,
-            texts(setup.notes),
-            resource,
+            name=setup.name,
+            scenario=setup.scenario.document(),
+            seed=setup.scenario.seed,
+            versions=versions(setup.game),
+            facts=setup.facts,
+            notes=texts(setup.notes),
+            resource=setup.player.character.resource or "",
         )
+
+    @functools.cached_property
+    def _names(self) -> list[AbilityName]:
+        return list(map(AbilityName.parse, self.setup.packed.abilities))
 
     @functools.cached_property
     def counted(self) -> dict[str, list[int]]:
         """By the name that results give it, the kernel's rows for each ability. A summon's copies share theirs."""
-        packed, members, own = self.setup.packed, self.setup.roster.members, self.setup.own_units
+        setup = self.setup
+        own_units = setup.own_units
         rows: dict[str, list[int]] = {}
-        for index, (name, row) in enumerate(zip(packed.abilities, packed.tables["abilities"], strict=True)):
-            if row.unit in own and row.tally == index and not name.startswith(("~", "raid_")):
-                prefix = "" if row.unit == HERO else f"{members[row.unit].character.name}."
-                rows.setdefault(prefix + name.partition("~")[0], []).append(index)
+        for index, (name, row) in enumerate(zip(self._names, setup.packed.tables["abilities"], strict=True)):
+            if row.unit in own_units and row.tally == index and name.ability and not name.is_raid_buff:
+                prefix = "" if row.unit == HERO else f"{setup.roster.members[row.unit].character.name}."
+                rows.setdefault(prefix + name.ability, []).append(index)
         return rows
 
     @functools.cached_property
     def skirmish(self) -> Skirmish:
         packed = self.setup.packed
         size = max(int(_UNIT_S_PER_BATCH / (len(packed.units) * max(self.setup.length_s, 60))), 1)
-        return Skirmish(packed, size, "abilities", "fight.length_s")
+        return Skirmish(packed, batch_size=size, content_key="abilities", length_key="fight.length_s")
 
     @functools.cached_property
     def _damaging(self) -> dict[str, list[int]]:
@@ -82,27 +86,30 @@ class RotationModel:
     def logged(self, timeline: int) -> Batch:
         return self.skirmish.logged(self.setup.scenario.seed, timeline, "timeline")
 
-    def sample(self, seed: int, first: int, count: int, threads: int = 1, advance: Progress | None = None) -> Sample:
+    def sample(self, seed: int, first: int, count: int, threads: int = 1, on_batch: OnBatch | None = None) -> Sample:
+        """Timelines `first` onwards. After each batch, `on_batch` is told how many are done."""
         columns: dict[str, NDArray[np.float64]] = {}
-        tallies, done = np.zeros((len(self.setup.packed.abilities), len(s.TALLIES))), 0
+        tallies = np.zeros((len(self.setup.packed.abilities), len(s.TALLIES)))
+        done = 0
         for batch in self.skirmish.batches(seed, first, count, threads):
             tallies += batch.tallies
-            span = slice(done, done := done + len(batch.matches))
+            span = slice(done, done + len(batch.matches))
             for name, values in self._columns(batch).items():
                 columns.setdefault(name, np.empty(count))[span] = values
-            if advance:
-                advance(done)
+            done = span.stop
+            if on_batch:
+                on_batch(done)
 
         def abilities() -> dict[str, dict[str, float]]:
-            reactions = ["~" in name for name in self.setup.packed.abilities]
-            tallies[reactions, s.CASTS] = 0  # What a trigger of Revenge's does is no cast of Revenge.
+            is_part = [bool(name.part) for name in self._names]
+            tallies[is_part, s.CASTS] = 0  # What a trigger of Revenge's does is no cast of Revenge.
             means = {name: tallies[rows].sum(axis=0) / count for name, rows in self.counted.items()}
             return {name: dict(zip(s.TALLIES, row.tolist(), strict=True)) for name, row in means.items() if row.any()}
 
         return Sample(columns, abilities)
 
     def _columns(self, batch: Batch) -> dict[str, NDArray[np.float64]]:
-        """Rates are over the whole fight, so a death or a wipe lowers them."""
+        """A batch's value of each column. Rates are over the whole fight, so a death or a wipe lowers them."""
         setup = self.setup
 
         def total(units: list[int], *results: str) -> NDArray[np.float64]:

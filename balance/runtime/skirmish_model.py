@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numpy.typing import NDArray
 
@@ -34,16 +34,41 @@ EVENT_NAMES = {
 AURA_EVENTS = (s.LOG_DISPEL, s.LOG_GAINED, s.LOG_FADED, s.LOG_BROKEN)
 
 
+class LogEntry(NamedTuple):
+    """A row of a batch's log."""
+
+    time_ms: int
+    kind: int
+    source: int
+    on: int
+    ability: int
+    detail: int  # An outcome, an aura, the ability that was interrupted, or a reason for idling.
+    amount: float
+    absorbed: float
+
+    @property
+    def shown_amount(self) -> float:
+        """The amount, with the length of a cast or of a lockout in seconds."""
+        return self.amount / 1000 if self.kind in (s.LOG_BEGIN, s.LOG_INTERRUPT) else self.amount
+
+
+def log_entries(batch: Batch) -> Iterator[LogEntry]:
+    for *whole_numbers, amount, absorbed in batch.log.tolist():
+        yield LogEntry._make((*map(int, whole_numbers), amount, absorbed))
+
+
 @dataclass(frozen=True)
 class Skirmish:
+    """A packed skirmish that is ready to run."""
+
     packed: PackedSkirmish
     batch_size: int  # It must depend on the scenario alone, so that sums are taken in one order whatever the threads.
-    content_key: str  # The keys to blame when a fight overflows the kernel, and when its log is too long.
-    length_key: str
+    content_key: str  # The key to blame when a fight overflows the kernel.
+    length_key: str  # The key to blame when a log is too long.
 
     @functools.cached_property
     def damaging_rows(self) -> set[int]:
-        """Of the abilities that have tallies of their own."""
+        """The abilities that can deal damage, themselves or through a part that is counted under them."""
         tables = self.packed.tables
         return {
             row.tally
@@ -71,8 +96,8 @@ class Skirmish:
         return batch
 
     def batches(self, seed: int, first: int, count: int, threads: int) -> Iterator[Batch]:
-        spans, threads = engine.spans(first, count, self.batch_size), threads if count > self.batch_size else 1
-        return engine.in_order(functools.partial(self.batch, seed), spans, threads)
+        spans = engine.spans(first, count, self.batch_size)
+        return engine.in_order(functools.partial(self.batch, seed), spans, threads if count > self.batch_size else 1)
 
     def logged(self, seed: int, number: Any, noun: str) -> Batch:
         """One match or timeline, with its log. `number` may be a user's."""

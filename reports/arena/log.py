@@ -17,7 +17,7 @@ class Event(NamedTuple):
     other: str  # An aura, or the spell that was interrupted.
     mark: str  # crit or tick; control or buff; or a dispel's word.
     amount: float  # Damage, healing, a shield's size, or the seconds of a cast or lockout.
-    absorbed: float  # Or overhealing.
+    absorbed: float  # By a shield, or for a heal, the overhealing.
 
 
 _LINES = {
@@ -39,21 +39,35 @@ _GAIN_TAGS = {"control": "CC", "buff": "BUFF"}
 _VERBS = {"crit": "crits", "tick": "ticks on"}
 
 
-def _worded(event: Event) -> tuple[float, str, str]:
+class _Line(NamedTuple):
+    time_s: float
+    tag: str
+    text: str
+
+
+def _worded(event: Event) -> _Line:
     tag, pattern = _LINES[event.event]
-    alone = event.source == event.target
-    words = {"on": "" if alone else f" on {event.target}", "by": "" if alone else f" from {event.source}"}
-    words |= {"verb": _VERBS.get(event.mark, "hits"), "target": event.target or "nobody"}
+    if event.event == "gain":
+        tag = _GAIN_TAGS.get(event.mark, tag)
+    is_on_self = event.source == event.target
+    words = {
+        "on": "" if is_on_self else f" on {event.target}",
+        "by": "" if is_on_self else f" from {event.source}",
+        "verb": _VERBS.get(event.mark, "hits"),
+        "target": event.target or "nobody",
+    }
     text = pattern.format_map(event._asdict() | words)
     if event.event == "heal" and event.mark == "crit":
         text += " (critical)"
     if event.absorbed >= 0.05:
         text += f" ({event.absorbed:.1f} {'overhealed' if event.event == 'heal' else 'absorbed'})"
-    return event.time_s, _GAIN_TAGS.get(event.mark, tag) if event.event == "gain" else tag, text
+    return _Line(event.time_s, tag, text)
 
 
 @dataclass(frozen=True, repr=False)
 class MatchLog(EventLog):
+    """One match's events. `str` gives the text, and `pandas.DataFrame(log.events)` a table."""
+
     heading: str
     events: list[Event]
     countdown_s: float
@@ -62,7 +76,8 @@ class MatchLog(EventLog):
 
     def _lines(self) -> list[str]:
         ending = f"Team {self.winner} wins" if self.winner else "The match is drawn"
-        lines = [(0.0, "EVENT", self.heading), (self.countdown_s, "EVENT", "The gates open")]
-        lines = sorted([*lines, *map(_worded, self.events)], key=lambda line: line[0])
-        lines.append((self.countdown_s + self.length_s, "EVENT", f"{ending} after {self.length_s:.2f} s"))
-        return [f"[{time_s:7.2f}s] [{tag}] {text}" for time_s, tag, text in lines]
+        lines = [_Line(0.0, "EVENT", self.heading), _Line(self.countdown_s, "EVENT", "The gates open")]
+        lines += map(_worded, self.events)
+        lines.sort(key=lambda line: line.time_s)
+        lines.append(_Line(self.countdown_s + self.length_s, "EVENT", f"{ending} after {self.length_s:.2f} s"))
+        return [f"[{line.time_s:7.2f}s] [{line.tag}] {line.text}" for line in lines]

@@ -1,63 +1,77 @@
-"""An arena result's files: writing them and loading them back."""
+"""An arena result's files: writing them and reading them back."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..common import parquet
 from ..common.files import Content
 from ..common.overwrite import REPORT_FILE, Claim, identity_of
 from ..common.provenance import Provenance
-from . import charts
+from ..common.stored import Format
+from .data import CHARTS, Matchup, Matrix
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from .result import AnyResult
-
-FORMAT = 1
 MATCHES_FILE = "matches.parquet"
 UNITS_FILE = "units.parquet"
 MATRIX_FILE = "matrix.parquet"
-FILES = (REPORT_FILE, MATCHES_FILE, UNITS_FILE, MATRIX_FILE, *(f"{name}.png" for name in charts.NAMES))
-
-KIND, DATA_FILES = "arena result", (MATCHES_FILE, MATRIX_FILE)
-
-
-def _main_file(folder: Path) -> Path:
-    return folder / (MATRIX_FILE if os.path.exists(folder / MATRIX_FILE) else MATCHES_FILE)
+FILES = (REPORT_FILE, MATCHES_FILE, UNITS_FILE, MATRIX_FILE, *(f"{name}.png" for name in CHARTS))
+FORMAT = Format(kind="arena result", version=1, data_files=(MATCHES_FILE, MATRIX_FILE))
 
 
 def claim(provenance: Provenance, pet_worth: bool) -> Claim:
+    """A matchup and a matrix claim the same files, so that either clears the other's away."""
     return Claim("arena", FILES, identity_of(provenance) | {"line-up": provenance.facts, "--pet-worth": pet_worth})
 
 
-def tables(result: AnyResult, by_file: Mapping[str, pd.DataFrame], **small: pd.DataFrame) -> dict[str, Content]:
-    header = {"provenance": asdict(result.provenance), "simulate_s": result.simulate_s}
-    header |= {name: parquet.pack_frame(frame) for name, frame in {"pet_worth": result.pet_worth, **small}.items()}
-    return {name: parquet.encoded([rows], KIND, FORMAT, header | {"rows": len(rows)}) for name, rows in by_file.items()}
+def matchup_files(matchup: Matchup) -> dict[str, Content]:
+    return {
+        MATCHES_FILE: _encoded(matchup, matchup.matches, abilities=matchup.abilities),
+        UNITS_FILE: _encoded(matchup, matchup.unit_matches, abilities=matchup.abilities),
+    }
 
 
-def _read(path: Path) -> tuple[dict[str, Any], Any]:
-    header, rows = parquet.read_header(path, KIND, FORMAT), parquet.read_rows(path)
-    if len(rows) != header.get("rows"):
-        raise parquet.edited(path)
-    return header, rows
+def matrix_files(matrix: Matrix) -> dict[str, Content]:
+    return {MATRIX_FILE: _encoded(matrix, matrix.cells)}
 
 
-def load(folder_or_file: str | os.PathLike[str]) -> AnyResult:
-    """Restore a matchup or a matrix from the folder that it was saved to."""
-    from .result import ArenaResult, MatrixResult
+def _encoded(played: Matchup | Matrix, rows: pd.DataFrame, **small_frames: pd.DataFrame) -> Content:
+    header = {
+        "provenance": asdict(played.provenance),
+        "simulate_s": played.simulate_s,
+        "pet_worth": parquet.pack_frame(played.pet_worth),
+        **{name: parquet.pack_frame(frame) for name, frame in small_frames.items()},
+        "rows": len(rows),
+    }
+    return FORMAT.encoded([rows], header)
 
+
+def read(folder_or_file: str | os.PathLike[str]) -> Matchup | Matrix:
+    """Reads a matchup or a matrix from its folder, or from any of its Parquet files."""
     path = Path(folder_or_file)
-    path = _main_file(path if os.path.isdir(path) else path.parent)
-    header, rows = _read(path)
-    with parquet.reading(path):
-        rest = parquet.unpack_frame(header["pet_worth"]), Provenance(**header["provenance"]), header["simulate_s"]
-        if path.name == MATRIX_FILE:
-            return MatrixResult(rows, *rest)
-        return ArenaResult(rows, _read(path.with_name(UNITS_FILE))[1], parquet.unpack_frame(header["abilities"]), *rest)
+    if path.name not in FORMAT.data_files and not os.path.isdir(path):
+        path = path.parent
+    with FORMAT.opened(path) as stored:
+        stored.require(len(stored.rows) == stored.header.get("rows"))
+        if stored.path.name == MATRIX_FILE:
+            return Matrix(
+                cells=stored.rows,
+                pet_worth=stored.frame("pet_worth"),
+                provenance=stored.provenance,
+                simulate_s=stored.header["simulate_s"],
+            )
+        with FORMAT.opened(stored.path.with_name(UNITS_FILE)) as units:
+            units.require(len(units.rows) == units.header.get("rows"))
+        return Matchup(
+            matches=stored.rows,
+            unit_matches=units.rows,
+            abilities=stored.frame("abilities"),
+            pet_worth=stored.frame("pet_worth"),
+            provenance=stored.provenance,
+            simulate_s=stored.header["simulate_s"],
+        )

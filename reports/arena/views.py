@@ -2,20 +2,56 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..common.frames import named_rows
 from ..common.summary import Findings, Section, Table
 from ..common.text import title
-
-if TYPE_CHECKING:
-    from .result import AnyResult, ArenaResult, MatrixResult
-
-OUTCOMES = {"team1_win": "Team 1 wins", "team2_win": "Team 2 wins", "draw": "Draws"}
+from .data import OUTCOMES, Matchup, Matrix, unit_label
 
 
-def unit_label(name: object, is_pet: bool) -> str:
-    return f"{name} (pet)" if is_pet else str(name)
+def of_matchup(matchup: Matchup) -> Findings:
+    rates = matchup.rates["rate"]
+    lengths = matchup.matches["length_s"]
+    share_timed_out = (matchup.matches["end_reason"] == "time_limit").mean()
+    return _findings(
+        matchup,
+        headline=f"Team 1 wins {rates['team1_win']:.1%}, team 2 {rates['team2_win']:.1%}",
+        sample=_matches(len(lengths)),
+        remark=(
+            f"A match lasts {lengths.mean():.1f} s on average, and {lengths.quantile(0.05):.1f} to "
+            f"{lengths.quantile(0.95):.1f} s nine times in ten; {share_timed_out:.1%} reach the time limit"
+        ),
+        sections=[_outcomes(matchup), _pet_worth(matchup), _units(matchup), _abilities(matchup)],
+    )
+
+
+def of_matrix(matrix: Matrix) -> Findings:
+    cells = matrix.cells
+    total = int(cells["matches"].sum())
+    shares = cells[["team1_wins", "team2_wins", "draws"]].sum() / total
+    return _findings(
+        matrix,
+        headline=f"{matrix.teams.index[0]} wins most: {matrix.teams['rate'].iloc[0]:.1%}",
+        sample=f"{_matches(total)} in {len(cells):,} cells",
+        remark=(
+            f"Over all cells, team 1 wins {shares['team1_wins']:.1%} and team 2 {shares['team2_wins']:.1%}, "
+            f"{shares['draws']:.1%} are drawn, and a match lasts {cells['length_s_mean'].mean():.1f} s on average"
+        ),
+        sections=[_standings(matrix), _pet_worth(matrix)],
+    )
+
+
+def _findings(played: Matchup | Matrix, headline: str, sample: str, remark: str, sections: list[Section]) -> Findings:
+    source = played.provenance
+    return Findings(
+        name=source.name,
+        headline=headline,
+        lines=[f"{sample}, seed {source.seed}, simulated in {played.simulate_s:.2f} s.", f"{remark}."],
+        sections=sections,
+        notes=source.notes,
+        facts=source.facts,
+    )
 
 
 def _interval(row: Any) -> str:
@@ -23,10 +59,18 @@ def _interval(row: Any) -> str:
 
 
 def _matches(count: int) -> str:
-    return f"{count:,} match{'' if count == 1 else 'es'}"
+    return "1 match" if count == 1 else f"{count:,} matches"
 
 
-def _worth(result: AnyResult) -> Section:
+def _outcomes(matchup: Matchup) -> Section:
+    rows = [
+        [OUTCOMES[row.Index], f"{count:,}", f"{row.rate:.1%}", _interval(row)]
+        for row, count in zip(named_rows(matchup.rates), matchup.rates["count"], strict=True)
+    ]
+    return Section("Outcomes", Table(["Outcome", "Matches", "Rate", "95% interval"], rows))
+
+
+def _pet_worth(played: Matchup | Matrix) -> Section:
     rows = [
         [
             row.Index,
@@ -35,19 +79,14 @@ def _worth(result: AnyResult) -> Section:
             f"{100 * row.worth:+.1f}",
             f"{100 * row.low:+.1f} to {100 * row.high:+.1f}",
         ]
-        for row in named_rows(result.pet_worth)
+        for row in named_rows(played.pet_worth)
     ]
     header = ["Win rate of", "With pet", "Without", "Points", "95% interval"]
     return Section("What the pet is worth", Table(header, rows))
 
 
-def matchup(result: ArenaResult) -> Findings:
-    lengths, reasons = result.matches["length_s"], result.matches["end_reason"]
-    rates = [
-        [OUTCOMES[row.Index], f"{count:,}", f"{row.rate:.1%}", _interval(row)]
-        for row, count in zip(named_rows(result.rates), result.rates["count"], strict=True)
-    ]
-    units = [
+def _units(matchup: Matchup) -> Section:
+    rows = [
         [
             unit_label(row.Index, row.pet),
             *(f"{amount:,.0f}" for amount in (row.damage, row.damage_taken, row.healing)),
@@ -55,45 +94,24 @@ def matchup(result: ArenaResult) -> Findings:
             f"{row.dispels:.2f}",
             f"{row.survived:.0%}",
         ]
-        for row in named_rows(result.units)
+        for row in named_rows(matchup.units)
     ]
-    columns = list(result.abilities.columns[2:])
-    abilities = [
+    header = ["Unit", "Damage", "Taken", "Healing", "Interrupts", "Dispels", "Survives"]
+    return Section("Averages per match", Table(header, rows))
+
+
+def _abilities(matchup: Matchup) -> Section:
+    rows = [
         [f"{unit}: {title(name)}", *(f"{mean:,.2f}" if mean else "" for mean in means)]
-        for unit, name, *means in result.abilities.itertuples(index=False)
+        for unit, name, *means in matchup.abilities.itertuples(index=False)
     ]
-    remark = (
-        f"A match lasts {lengths.mean():.1f} s on average, and {lengths.quantile(0.05):.1f} to "
-        f"{lengths.quantile(0.95):.1f} s nine times in ten; {(reasons == 'time_limit').mean():.1%} reach the time limit"
-    )
-    averages = ["Unit", "Damage", "Taken", "Healing", "Interrupts", "Dispels", "Survives"]
-    sections = [
-        Section("Outcomes", Table(["Outcome", "Matches", "Rate", "95% interval"], rates)),
-        _worth(result),
-        Section("Averages per match", Table(averages, units)),
-        Section("Abilities, per match", Table(["Ability", *map(title, columns)], abilities), is_detail=True),
-    ]
-    headline = f"Team 1 wins {rates[0][2]}, team 2 {rates[1][2]}"
-    return _findings(result, headline, _matches(len(lengths)), remark, sections)
+    header = ["Ability", *map(title, matchup.abilities.columns[2:])]
+    return Section("Abilities, per match", Table(header, rows), is_detail=True)
 
 
-def matrix(result: MatrixResult) -> Findings:
-    cells, total = result.cells, int(result.cells["matches"].sum())
-    teams = [
+def _standings(matrix: Matrix) -> Section:
+    rows = [
         [row.Index, f"{row.rate:.1%}", _interval(row), f"{row.draws / row.matches:.1%}"]
-        for row in named_rows(result.teams)
+        for row in named_rows(matrix.teams)
     ]
-    first, second, drawn = (cells[name].sum() / total for name in ("team1_wins", "team2_wins", "draws"))
-    remark = (
-        f"Over all cells, team 1 wins {first:.1%} and team 2 {second:.1%}, {drawn:.1%} are drawn, "
-        f"and a match lasts {cells['length_s_mean'].mean():.1f} s on average"
-    )
-    standings = Section("Against all other teams", Table(["Team", "Wins", "95% interval", "Draws"], teams))
-    headline, sample = f"{teams[0][0]} wins most: {teams[0][1]}", f"{_matches(total)} in {len(cells):,} cells"
-    return _findings(result, headline, sample, remark, [standings, _worth(result)])
-
-
-def _findings(result: AnyResult, headline: str, sample: str, remark: str, sections: list[Section]) -> Findings:
-    source = result.provenance
-    lines = [f"{sample}, seed {source.seed}, simulated in {result.simulate_s:.2f} s.", f"{remark}."]
-    return Findings(source.name, headline, lines, sections, source.notes, source.facts)
+    return Section("Against all other teams", Table(["Team", "Wins", "95% interval", "Draws"], rows))

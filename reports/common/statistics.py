@@ -108,3 +108,15 @@ def student_p_value(mean: float, standard_error: float, timelines: int) -> float
     if standard_error == 0:
         return float(mean == 0)
     return float(2 * stdtr(timelines - 1, -abs(mean) / standard_error))
+
+
+def rate_change_points(difference: Values) -> tuple[float, float]:
+    """The centre and the standard error of a paired change in a rate, in percentage points.
+
+    `difference` is 1, 0 or -1 for each match. Agresti and Min's padding holds up when few matches change hands.
+    """
+    gained = int((difference > 0).sum())
+    lost = int((difference < 0).sum())
+    padded = len(difference) + 2
+    standard_error = math.sqrt(gained + lost + 1 - (gained - lost) ** 2 / padded) / padded
+    return 100 * (gained - lost) / padded, 100 * standard_error

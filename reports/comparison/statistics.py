@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.statistics import ALPHA, Moments, Values, stderr, student_margin, student_p_value
+from ..common.statistics import ALPHA, Moments, Values, rate_change_points, stderr, student_margin, student_p_value
 from ..common.text import is_rate
 
 TAIL = 0.05  # The share of timelines that count as the worst, and as the best.
@@ -116,11 +116,9 @@ def _rate_change(difference: Values) -> tuple[Estimate, float]:
 
     gained = int((difference > 0).sum())
     lost = int((difference < 0).sum())
-    count = len(difference)
-    padded = count + 2
-    error = math.sqrt(gained + lost + 1 - (gained - lost) ** 2 / padded) / padded
+    points, stderr_points = rate_change_points(difference)
     p_value = min(2 * float(bdtr(min(gained, lost), gained + lost, 0.5)), 1.0)
-    return Estimate(value=100 * (gained - lost) / padded, stderr=100 * error, timelines=count), p_value
+    return Estimate(value=points, stderr=stderr_points, timelines=len(difference)), p_value
 
 
 def _stdev(values: Values) -> float:

@@ -17,7 +17,7 @@ class Event(NamedTuple):
     ability: str
     detail: str  # An outcome, an aura, the spell that was interrupted, or the reason for idling.
     amount: float  # Damage, healing, a shield's size, or the seconds of a cast.
-    absorbed: float  # Or overhealing.
+    absorbed: float  # By a shield, or for a heal, the overhealing.
 
 
 _LINES = {
@@ -38,15 +38,23 @@ _LINES = {
 
 
 def _worded(event: Event) -> str:
-    lost = f"{event.absorbed:,.0f} {'overhealed' if event.event == 'heal' else 'absorbed'}" * (event.absorbed >= 0.5)
-    outcome = ", ".join(filter(None, (event.detail, lost)))
-    words = {"ability": title(event.ability), "name": title(event.detail), "outcome": f" ({outcome})" * bool(outcome)}
-    words |= {"on": f" on {event.target}" * (event.source != event.target), "target": event.target or "nobody"}
+    remarks = [event.detail] if event.detail else []
+    if event.absorbed >= 0.5:
+        remarks.append(f"{event.absorbed:,.0f} {'overhealed' if event.event == 'heal' else 'absorbed'}")
+    words = {
+        "ability": title(event.ability),
+        "name": title(event.detail),
+        "outcome": f" ({', '.join(remarks)})" if remarks else "",
+        "on": "" if event.source == event.target else f" on {event.target}",
+        "target": event.target or "nobody",
+    }
     return f"[{event.time_s:8.2f}s] {_LINES[event.event].format_map(event._asdict() | words)}"
 
 
 @dataclass(frozen=True, repr=False)
 class FightLog(EventLog):
+    """One fight's events. `str` gives the text, and `pandas.DataFrame(log.events)` a table."""
+
     heading: str
     events: list[Event]
 

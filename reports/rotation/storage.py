@@ -1,65 +1,77 @@
-"""A rotation result's files: writing them and loading them back."""
+"""A rotation result's files: writing them and reading them back."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Mapping
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..common import parquet
 from ..common.files import Content
 from ..common.overwrite import REPORT_FILE, Claim, identity_of
 from ..common.provenance import Provenance
-from . import charts
+from ..common.stored import Format
+from .data import CHARTS, GateChecks, OneSpec, Played, SeveralSpecs
 
 if TYPE_CHECKING:
-    from .result import AnyResult
+    import pandas as pd
 
-FORMAT = 1
-
-# By the name of a result's type: its file, the frame that is that file's rows, and those kept in its header.
-_LAYOUTS = {
-    "RotationResult": ("rotation.parquet", "timelines", "abilities", "priority", "talents", "audit", "idle"),
-    "SpecsResult": ("specs.parquet", "specs"),
-    "GateResult": ("gate.parquet", "checks"),
-}
-DATA_FILES = {layout[0]: kind for kind, layout in _LAYOUTS.items()}
-FILES = (REPORT_FILE, *DATA_FILES, *(f"{name}.png" for name in charts.NAMES))
-
-KIND = "rotation result"
-
-
-def _data_file(folder: Path) -> Path:
-    return next((folder / name for name in DATA_FILES if os.path.exists(folder / name)), folder / FILES[1])
+ROTATION_FILE = "rotation.parquet"
+SPECS_FILE = "specs.parquet"
+GATE_FILE = "gate.parquet"
+FORMAT = Format(kind="rotation result", version=1, data_files=(ROTATION_FILE, SPECS_FILE, GATE_FILE))
+FILES = (REPORT_FILE, *FORMAT.data_files, *(f"{name}.png" for name in CHARTS))
 
 
 def claim(provenance: Provenance, about: Mapping[str, Any]) -> Claim:
-    """The gate counts as a rotation, so that either clears the other's files away."""
+    """The gate claims the same files as a rotation, so that either clears the other's away."""
     asked = {key: about.get(key) for key in ("audit", "specs", "levels")}
     return Claim("rotation", FILES, identity_of(provenance) | {"choice of specs, levels or audit": asked})
 
 
-def tables(result: AnyResult) -> dict[str, Content]:
-    data_file, main, *small = _LAYOUTS[type(result).__name__]
-    rows = getattr(result, main)
-    header = {"provenance": asdict(result.provenance), "simulate_s": result.simulate_s, "about": result.about}
-    header["frames"] = {name: parquet.pack_frame(getattr(result, name)) for name in small}
-    return {data_file: parquet.encoded([rows], KIND, FORMAT, header | {"shape": rows.shape, "files": [data_file]})}
+def one_spec_files(spec: OneSpec) -> dict[str, Content]:
+    return _file(
+        ROTATION_FILE,
+        spec,
+        spec.timelines,
+        abilities=spec.abilities,
+        priority=spec.priority,
+        talents=spec.talents,
+        audit=spec.audit,
+        idle=spec.idle,
+    )
 
 
-def load(folder_or_file: str | os.PathLike[str]) -> AnyResult:
-    """Restore one spec's result, a matrix or the gate's verdicts, from its folder or its Parquet file."""
-    from . import result as results
+def several_specs_files(several: SeveralSpecs) -> dict[str, Content]:
+    return _file(SPECS_FILE, several, several.specs)
 
-    path = _data_file(Path(folder_or_file)) if os.path.isdir(folder_or_file) else Path(folder_or_file)
-    header, rows = parquet.read_header(path, KIND, FORMAT), parquet.read_rows(path)
-    with parquet.reading(path):
-        if list(rows.shape) != header["shape"]:
-            raise parquet.edited(path)
-        kind = DATA_FILES[header["files"][0]]
-        small = [parquet.unpack_frame(header["frames"][name]) for name in _LAYOUTS[kind][2:]]
-        head = Provenance(**header["provenance"]), header["simulate_s"], header["about"]
-        restored: AnyResult = getattr(results, kind)(*head, rows, *small)
-        return restored
+
+def gate_files(gate: GateChecks) -> dict[str, Content]:
+    return _file(GATE_FILE, gate, gate.checks)
+
+
+def _file(name: str, played: Played, rows: pd.DataFrame, **small_frames: pd.DataFrame) -> dict[str, Content]:
+    header = {
+        "provenance": asdict(played.provenance),
+        "simulate_s": played.simulate_s,
+        "about": played.about,
+        "frames": {key: parquet.pack_frame(frame) for key, frame in small_frames.items()},
+        "shape": rows.shape,
+        "files": [name],  # Says what the file holds even after it is renamed.
+    }
+    return {name: FORMAT.encoded([rows], header)}
+
+
+def read(folder_or_file: str | os.PathLike[str]) -> OneSpec | SeveralSpecs | GateChecks:
+    """Reads one spec's fights, a matrix or the gate's checks, from its folder or its Parquet file."""
+    with FORMAT.opened(folder_or_file) as stored:
+        header = stored.header
+        stored.require(list(stored.rows.shape) == header["shape"])
+        shared = {"provenance": stored.provenance, "simulate_s": header["simulate_s"], "about": header["about"]}
+        if header["files"] == [SPECS_FILE]:
+            return SeveralSpecs(**shared, specs=stored.rows)
+        if header["files"] == [GATE_FILE]:
+            return GateChecks(**shared, checks=stored.rows)
+        small_frames = {key: parquet.unpack_frame(packed) for key, packed in header["frames"].items()}
+        return OneSpec(**shared, timelines=stored.rows, **small_frames)

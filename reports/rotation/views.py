@@ -10,128 +10,174 @@ from ..common.statistics import Z_95, Moments
 from ..common.summary import Findings, Section, Table
 from ..common.text import counted, title, with_margin
 from . import data
+from .data import METRICS, REFERENCES, GateChecks, OneSpec, Played, SeveralSpecs, ability_label, spec_label
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from .result import AnyResult, GateResult, RotationResult, SpecsResult
-
-_REFERENCES = {"total_dps": "reference_dps", "hps": "reference_hps", "threat_per_s": "reference_tps"}
 _REFERENCE_REMARK = "wowsims plays a tuned rotation, with glyphs and item effects, in the same gear"
+_ABILITY_HEADINGS = {
+    "dps": "DPS",
+    "hps": "HPS",
+    "casts": "Casts",
+    "landed": "Landed",
+    "crits": "Crits",
+    "avoided": "Avoided",
+    "ticks": "Ticks",
+}
 
 
-def spec_label(spec: object) -> str:
-    """`death_knight/blood` is Blood Death Knight."""
-    klass, _, name = str(spec).partition("/")
-    return title(klass) if name == klass else f"{title(name)} {title(klass)}"
+def of_one_spec(spec: OneSpec) -> Findings:
+    main = data.main_metric(spec.about["role"])
+    moments = data.metric_moments(spec.timelines)
+    has_reference = any(spec.about[key] for key in REFERENCES.values())
+    sections = [_totals(spec, moments, has_reference), _abilities(spec.abilities)]
+    if spec.about["audit"]:
+        sections += [_audit(spec.audit), _idle_time(spec.idle)]
+    sections += [_unmodelled_talents(spec.talents), _priority(spec.priority), _build(spec.talents)]
+    remarks = [f"Readiness: {data.READINESS[spec.about['readiness']]}"]
+    if has_reference:
+        remarks.append(_REFERENCE_REMARK)
+    headline = f"{with_margin(moments[main].mean, moments[main].margin)} {METRICS[main]}"
+    return _findings(spec, headline, counted(len(spec.timelines), "timeline"), remarks, sections)
 
 
-def ability_label(name: object) -> str:
-    """`wolf.bite` is Wolf: Bite."""
-    return ": ".join(map(title, str(name).split(".")))
+def of_several_specs(several: SeveralSpecs) -> Findings:
+    specs = several.specs
+    best = specs.iloc[0]
+    main = data.main_metric(best["role"])
+    means = specs[specs["role"] == best["role"]][f"{main}_mean"]
+    span = " to ".join(dict.fromkeys(f"{mean:,.0f}" for mean in (means.min(), means.max())))
+    headline = f"{data.ROLES[best['role']]}: {span} {METRICS[main]}"
+    sample = f"{counted(int(best['timelines']), 'timeline')} for each of {counted(len(specs), 'specialization')}"
+    remarks = ["Intervals are at 95%"]
+    if "needs_testing" in set(specs["readiness"]):
+        remarks.append("A star marks Needs Testing")
+    if specs["reference_gear"].any():
+        remarks.append(_REFERENCE_REMARK)
+    sections = [_one_role(str(role), rows) for role, rows in specs.groupby("role", sort=False)]
+    return _findings(several, headline, sample, remarks, sections)
+
+
+def of_gate(gate: GateChecks) -> Findings:
+    checks = gate.checks
+    passed_by_spec = checks.groupby("spec", sort=False)["passed"].all()
+    if len(passed_by_spec) > 1:
+        headline = f"{passed_by_spec.sum()} of {len(passed_by_spec)} pass the gate"
+    else:
+        headline = "Passes the gate" if gate.passed else "Fails the gate"
+    remarks = [f"At each level: {', '.join(checks['check'].unique())}"]
+    return _findings(gate, headline, counted(len(checks), "check"), remarks, [_by_level(checks), _failures(checks)])
+
+
+def _findings(played: Played, headline: str, sample: str, remarks: list[str], sections: list[Section]) -> Findings:
+    source = played.provenance
+    return Findings(
+        name=source.name,
+        headline=headline,
+        lines=[f"{sample}, seed {source.seed}, simulated in {played.simulate_s:.2f} s.", f"{'. '.join(remarks)}."],
+        sections=sections,
+        notes=source.notes,
+        facts=source.facts,
+    )
 
 
 def _number(value: Any, decimals: int = 0) -> str:
     return f"{value:,.{decimals}f}" if value and not math.isnan(value) else "-"
 
 
-def _abilities(frame: pd.DataFrame) -> Section:
-    frame = with_outcome_sums(frame)
-    labels = {"dps": "DPS", "hps": "HPS", **{name: title(name) for name in ("casts", "landed", "crits", "avoided")}}
-    labels = {name: label for name, label in (labels | {"ticks": "Ticks"}).items() if frame[name].any()}
-    rows = [[ability_label(name), *(_number(row[each], 1) for each in labels)] for name, row in frame.iterrows()]
-    return Section("Abilities, per fight", Table(["Ability", *labels.values()], rows))
+def _totals(spec: OneSpec, moments: dict[str, Moments], has_reference: bool) -> Section:
+    shown_even_at_zero = {data.main_metric(spec.about["role"])}
+    if "Party" in spec.provenance.facts:
+        shown_even_at_zero.add("deaths")
+    header = ["Measure", "Mean, 95% interval"]
+    if has_reference:
+        header.append("wowsims")
+    rows = []
+    for metric, each in moments.items():
+        if each.mean or metric in shown_even_at_zero:
+            row = [METRICS[metric], with_margin(each.mean, each.margin)]
+            if has_reference:
+                row.append(_number(spec.about[REFERENCES[metric]]) if metric in REFERENCES else "-")
+            rows.append(row)
+    return Section("Totals", Table(header, rows))
 
 
-def _audit(result: RotationResult) -> list[Section]:
-    findings = [
-        [title(row.ability), row.status + " (spare)" * row.excused, row.evidence] for row in named_rows(result.audit)
+def _abilities(abilities: pd.DataFrame) -> Section:
+    frame = with_outcome_sums(abilities)
+    headings = {column: heading for column, heading in _ABILITY_HEADINGS.items() if frame[column].any()}
+    rows = [[ability_label(name), *(_number(row[column], 1) for column in headings)] for name, row in frame.iterrows()]
+    return Section("Abilities, per fight", Table(["Ability", *headings.values()], rows))
+
+
+def _audit(audit: pd.DataFrame) -> Section:
+    rows = [
+        [title(row.ability), f"{row.status} (spare)" if row.excused else row.status, row.evidence]
+        for row in named_rows(audit)
     ]
-    idle = [
+    return Section("Ability audit", Table(["Ability", "Status", "Evidence"], rows), is_prose=True)
+
+
+def _idle_time(idle: pd.DataFrame) -> Section:
+    rows = [
         [f"{row.encounter}: {row.reason}", f"{row.share:.1%}", f"{row.windows:,.1f}", f"{row.longest_s:.1f} s"]
-        for row in named_rows(result.idle)
+        for row in named_rows(idle)
     ]
-    return [
-        Section("Ability audit", Table(["Ability", "Status", "Evidence"], findings), is_prose=True),
-        Section("Idle time", Table(["Encounter and reason", "Of the fight", "Windows a fight", "Longest"], idle)),
-    ]
+    return Section("Idle time", Table(["Encounter and reason", "Of the fight", "Windows a fight", "Longest"], rows))
 
 
-def rotation(result: RotationResult) -> Findings:
-    about, main = result.about, data.main_metric(result.about["role"])
-    figures = {name: Moments.of(result.timelines[name].to_numpy()) for name in data.METRICS}
-    means = {name: with_margin(each.mean, each.margin) for name, each in figures.items()}
-    has_reference = any(about[key] for key in _REFERENCES.values())
-    totals = [
-        [label, means[name], *[_number(about.get(_REFERENCES.get(name, "")))] * has_reference]
-        for name, label in data.METRICS.items()
-        if figures[name].mean or name == main or (name == "deaths" and "Party" in result.provenance.facts)
-    ]
-    gaps = [[title(row.talent), row.not_modelled] for row in named_rows(result.talents) if row.not_modelled]
-    steps = [[title(row.ability), row.rule, row.when or "always"] for row in named_rows(result.priority)]
-    build = [[title(row.talent), str(row.rank)] for row in named_rows(result.talents)]
-    sections = [
-        Section("Totals", Table(["Measure", "Mean, 95% interval", *["wowsims"] * has_reference], totals)),
-        _abilities(result.abilities),
-        *(_audit(result) if about["audit"] else ()),
-        Section("Talents that are not modelled in full", Table(["Talent", "What is missing"], gaps), is_prose=True),
-        Section("The list as it is played", Table(["Ability", "Rule", "When"], steps), is_prose=True, is_detail=True),
-        Section("The build", Table(["Talent", "Rank"], build), is_detail=True),
-    ]
-    remarks = [f"Readiness: {data.READINESS[about['readiness']]}", *[_REFERENCE_REMARK] * has_reference]
-    sample = counted(len(result.timelines), "timeline")
-    return _findings(result, f"{means[main]} {data.METRICS[main]}", sample, remarks, sections)
+def _unmodelled_talents(talents: pd.DataFrame) -> Section:
+    rows = [[title(row.talent), row.not_modelled] for row in named_rows(talents) if row.not_modelled]
+    return Section("Talents that are not modelled in full", Table(["Talent", "What is missing"], rows), is_prose=True)
 
 
-def _of_role(role: str, specs: pd.DataFrame) -> Section:
+def _priority(priority: pd.DataFrame) -> Section:
+    rows = [[title(row.ability), row.rule, row.when or "always"] for row in named_rows(priority)]
+    return Section("The list as it is played", Table(["Ability", "Rule", "When"], rows), is_prose=True, is_detail=True)
+
+
+def _build(talents: pd.DataFrame) -> Section:
+    rows = [[title(row.talent), str(row.rank)] for row in named_rows(talents)]
+    return Section("The build", Table(["Talent", "Rank"], rows), is_detail=True)
+
+
+def _one_role(role: str, specs: pd.DataFrame) -> Section:
+    """The table of one role's specs, built column by column."""
     main = data.main_metric(role)
-    more = {"pet_dps": "Summons"} if role == "dps" else {"threat_per_s": "Threat"} if role == "tank" else {}
-    more |= {"deaths": "Deaths"} if role != "dps" or specs["deaths_mean"].any() else {}
-    has_reference, rows = bool(specs[_REFERENCES[main]].notna().any()), []
-    for _, row in specs.iterrows():
-        mean, reference = row[f"{main}_mean"], row[_REFERENCES[main]]
-        cells = [spec_label(row["spec"]) + "*" * (row["readiness"] == "needs_testing")]
-        cells.append(f"{mean:,.0f} ± {Z_95 * row[f'{main}_stderr']:,.0f}")
-        cells += [_number(row[f"{name}_mean"], 2 if name == "deaths" else 0) for name in more]
-        share = f"{mean / reference:.0%}" if reference > 0 else "-"
-        rows.append(cells + [row["reference_gear"], _number(reference), share] * has_reference)
-    header = ["Spec", data.METRICS[main], *more.values(), *["Gear", "wowsims", "Share"] * has_reference]
-    return Section(data.ROLES[role], Table(header, rows))
+    means, references = specs[f"{main}_mean"], specs[REFERENCES[main]]
+    columns = {
+        "Spec": [spec_label(row.spec) + ("*" if row.readiness == "needs_testing" else "") for row in named_rows(specs)],
+        METRICS[main]: [
+            f"{mean:,.0f} ± {Z_95 * stderr:,.0f}" for mean, stderr in zip(means, specs[f"{main}_stderr"], strict=True)
+        ],
+    }
+    if role == "dps":
+        columns["Summons"] = [_number(dps) for dps in specs["pet_dps_mean"]]
+    if role == "tank":
+        columns["Threat"] = [_number(threat) for threat in specs["threat_per_s_mean"]]
+    if role != "dps" or specs["deaths_mean"].any():
+        columns["Deaths"] = [_number(deaths, 2) for deaths in specs["deaths_mean"]]
+    if references.notna().any():
+        columns["Gear"] = list(specs["reference_gear"])
+        columns["wowsims"] = [_number(reference) for reference in references]
+        columns["Share"] = [
+            f"{mean / reference:.0%}" if reference > 0 else "-"
+            for mean, reference in zip(means, references, strict=True)
+        ]
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    return Section(data.ROLES[role], Table(list(columns), rows))
 
 
-def specs_side_by_side(result: SpecsResult) -> Findings:
-    specs = result.specs
-    best, main = specs.iloc[0], data.main_metric(specs["role"].iloc[0])
-    means = specs[specs["role"] == best["role"]][f"{main}_mean"]
-    span = " to ".join(dict.fromkeys(f"{mean:,.0f}" for mean in (means.min(), means.max())))
-    headline = f"{data.ROLES[best['role']]}: {span} {data.METRICS[main]}"
-    sample = f"{counted(int(best['timelines']), 'timeline')} for each of {counted(len(specs), 'specialization')}"
-    remarks = ["Intervals are at 95%", *["A star marks Needs Testing"] * ("needs_testing" in set(specs["readiness"]))]
-    remarks += [_REFERENCE_REMARK] * bool(specs["reference_gear"].any())
-    sections = [_of_role(str(role), rows) for role, rows in specs.groupby("role", sort=False)]
-    return _findings(result, headline, sample, remarks, sections)
-
-
-def gate(result: GateResult) -> Findings:
-    checks = result.checks
-    levels, specs = sorted(set(checks["level"])), checks.groupby("spec", sort=False)["passed"].all()
+def _by_level(checks: pd.DataFrame) -> Section:
+    levels = sorted(set(checks["level"]))
     verdicts = checks.groupby(["spec", "level"])["passed"].all().map({True: "passes", False: "FAILS"})
-    grid = [[spec_label(spec), *(verdicts.get((spec, level), "-") for level in levels)] for spec in specs.index]
-    failures = [
-        [f"{spec_label(row.spec)}, {row.level}", row.check, row.problems]
-        for row in named_rows(checks[~checks["passed"]])
+    rows = [
+        [spec_label(spec), *(verdicts.get((spec, level), "-") for level in levels)] for spec in checks["spec"].unique()
     ]
-    sections = [
-        Section("By level", Table(["Spec", *map(str, levels)], grid)),
-        Section("What fails", Table(["Spec and level", "Check", "Problem"], failures), is_prose=True),
-    ]
-    headline = f"{specs.sum()} of {len(specs)} pass the gate"
-    headline = headline if len(specs) > 1 else "Passes the gate" if result.passed else "Fails the gate"
-    remark = f"At each level: {', '.join(checks['check'].unique())}"
-    return _findings(result, headline, counted(len(checks), "check"), [remark], sections)
+    return Section("By level", Table(["Spec", *map(str, levels)], rows))
 
 
-def _findings(result: AnyResult, headline: str, sample: str, remarks: list[str], sections: list[Section]) -> Findings:
-    source = result.provenance
-    lines = [f"{sample}, seed {source.seed}, simulated in {result.simulate_s:.2f} s.", f"{'. '.join(remarks)}."]
-    return Findings(source.name, headline, lines, sections, source.notes, source.facts)
+def _failures(checks: pd.DataFrame) -> Section:
+    failed = named_rows(checks[~checks["passed"]])
+    rows = [[f"{spec_label(row.spec)}, {row.level}", row.check, row.problems] for row in failed]
+    return Section("What fails", Table(["Spec and level", "Check", "Problem"], rows), is_prose=True)

@@ -44,3 +44,6 @@ class Notes:
 def texts(notes: Iterable[Note]) -> list[str]:
     """Notes as results store and print them."""
     return [note.text for note in notes]
+
+
+UNUSED_SWEEP = Note(Kind.UNUSED, "The sweep table is not used here: run it with `petbalance sweep`.", subject="sweep")

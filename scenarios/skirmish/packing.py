@@ -64,6 +64,10 @@ class PackedSkirmish(NamedTuple):
     abilities: list[str]  # Whose each is, and under which it is counted, are in its row.
     auras: list[str]
 
+    def counted_under(self, ability: int) -> str:
+        """The name of the ability that this row is counted under: Rend's for its tick. Empty for NONE."""
+        return "" if ability == v.NONE else self.abilities[self.tables["abilities"][ability].tally]
+
 
 class _Rows(NamedTuple):
     """A run of rows in one table."""

@@ -10,7 +10,7 @@ from rotations.playing import BOLT, adept
 
 import petbalance
 from petbalance.api.rotations import gate, rotation
-from petbalance.reports.rotation.storage import load
+from petbalance.reports.rotation.result import load
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 HUNTER = {"spec": "hunter/beast_mastery", "fight": {"length_s": 60}}

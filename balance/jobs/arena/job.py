@@ -6,200 +6,290 @@ import functools
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.skirmish import vocabulary as s
-from ...reports.arena import data
+from ...reports.arena import data, storage
 from ...reports.arena.result import ArenaResult, MatrixResult
+from ...reports.common.overwrite import Claim
 from ...reports.common.provenance import Provenance
 from ...runtime import engine
-from ...runtime.arena_model import ArenaModel, outcomes, prepare
-from ...runtime.engine import Progress
+from ...runtime.arena_model import ArenaModel, outcomes, shared_facts
+from ...runtime.job import Context, Job
+from ...runtime.provenance import versions
 from ...scenarios.arena import config, matrix
-from ...scenarios.game.database import bundled
+from ...scenarios.game.database import GameData
 from ...scenarios.game.documents import Document, ScenarioLike, read_scenario
 from ...scenarios.inputs.errors import ScenarioError
-from ...scenarios.inputs.notes import Kind, Note, texts
+from ...scenarios.inputs.notes import UNUSED_SWEEP, texts
+from ...scenarios.inputs.overrides import with_options
 from .logs import replay
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Wins = NDArray[np.bool_]
-
-_UNIT_COLUMNS = ("damage", "absorbed", "damage_taken", "healing", "interrupts", "dispels", "health", "max_health")
-_ABILITY_COLUMNS = ("casts", "hits", "crits", "ticks", "damage", "absorbed", "healing", "interrupts", "dispels")
+Teams = tuple[config.Team, config.Team]
 
 
-class _Counter:
-    """Counts matches for a progress bar. Only the thread that gathers results uses it."""
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """The arguments of `petbalance.arena`, and a match to log before the others are played."""
 
-    def __init__(self, progress: Progress | None) -> None:
-        self._progress, self._done = progress, 0
+    config: ScenarioLike | None = None
+    matches: int | None = None
+    seed: int | None = None
+    threads: int | None = None
+    overrides: Mapping[str, Any] | None = None
+    matrix: int | str | None = None
+    pet_worth: bool = False
+    log_file: Path | None = None
+    logged_match: int | None = None
+
+
+def plan(request: Request, game: GameData) -> Job[ArenaResult | MatrixResult]:
+    if request.config is None:
+        document = Document(data={}, source="", name="", game=game)
+    else:
+        document = read_scenario(request.config, game)
+    overrides = with_options(request.overrides, matches=request.matches, seed=request.seed)
+    planner = _plan_matchup if request.matrix is None else _plan_matrix
+    job = planner(request, document, overrides)
+    if request.logged_match is not None and not request.log_file:
+        raise ScenarioError("--match", "chooses the match to log; give --log FILE too.")
+    return job
+
+
+def _plan_matchup(request: Request, document: Document, overrides: Mapping[str, Any]) -> MatchupJob:
+    if request.config is None:
+        cure = "name a JSON file or a preset such as felhunter-vs-mage, or give --matrix 2v2."
+        raise ScenarioError("config", f"is missing; {cure}")
+    arena = config.check(document, overrides)
+    if "sweep" in document.data:
+        arena = arena._replace(notes=[*arena.notes, UNUSED_SWEEP])
+    priced_sides = _sides_with_pets(arena.teams) if request.pet_worth else []
+    if request.pet_worth and not priced_sides:
+        raise ScenarioError("pet_worth", "needs a pet to leave out; put a Warlock on a team.", document.source)
+    return MatchupJob(
+        model=ArenaModel(arena),
+        priced_sides=priced_sides,
+        threads=engine.thread_count(request.threads),
+        log_file=request.log_file,
+        logged_match=request.logged_match or 0,
+    )
+
+
+def _plan_matrix(request: Request, document: Document, overrides: Mapping[str, Any]) -> MatrixJob:
+    base, teams = matrix.compositions(document, overrides, matrix.team_size(request.matrix))
+    if request.log_file:
+        raise ScenarioError("--log", "needs one pair of teams; run that cell's config and seed without --matrix.")
+    return MatrixJob(base=base, teams=teams, pet_worth=request.pet_worth, threads=engine.thread_count(request.threads))
+
+
+def _sides_with_pets(teams: Teams) -> list[int]:
+    return [number for number, team in enumerate(teams, 1) if team.has_pets]
+
+
+class _Run(NamedTuple):
+    """All the matches of one model, under one seed."""
+
+    model: ArenaModel
+    seed: int
+
+
+class _MatchCounter:
+    """Reports a job's progress. Only the thread that gathers results uses it."""
+
+    def __init__(self, context: Context, total: int) -> None:
+        self._context = context
+        self._total = total
+        self._done = 0
 
     def add(self, matches: int) -> None:
         self._done += matches
-        if self._progress:
-            self._progress(self._done)
+        self._context.report(self._done, self._total, "matches")
 
 
-def _play(runs: Iterable[tuple[ArenaModel, int]], threads: int, counter: _Counter) -> Iterator[dict[str, NDArray[Any]]]:
-    """The outcomes of each model under its seed. Their batches share one queue, which keeps every thread busy."""
+def _play(runs: Iterable[_Run], threads: int, counter: _MatchCounter) -> Iterator[data.Outcomes]:
+    """The outcomes of each run in turn. Their batches share one queue, which keeps every thread busy."""
 
-    def tasks() -> Iterator[tuple[ArenaModel, int, range]]:
-        for model, seed in runs:
-            yield from (
-                (model, seed, span) for span in engine.spans(0, model.arena.config.matches, model.skirmish.batch_size)
-            )
+    def tasks() -> Iterator[tuple[_Run, range]]:
+        for run in runs:
+            for span in engine.spans(0, run.model.arena.config.matches, run.model.skirmish.batch_size):
+                yield run, span
 
-    def work(task: tuple[ArenaModel, int, range]) -> tuple[NDArray[Any], bool]:
-        model, seed, span = task
-        return model.skirmish.batch(seed, span).matches, span.stop == model.arena.config.matches
+    def work(task: tuple[_Run, range]) -> tuple[NDArray[Any], bool]:
+        run, span = task
+        ends_run = span.stop == run.model.arena.config.matches
+        return run.model.skirmish.batch(run.seed, span).matches, ends_run
 
     parts = []
-    for matches, is_last in engine.in_order(work, tasks(), threads):
+    for matches, ends_run in engine.in_order(work, tasks(), threads):
         parts.append(matches)
         counter.add(len(matches))
-        if is_last:
+        if ends_run:
             yield outcomes(np.concatenate(parts))
             parts.clear()
 
 
-def _sides_with_pets(teams: tuple[config.Team, ...]) -> list[int]:
-    return [number for number, team in enumerate(teams, 1) if any(member.pet for member in team.members)]
+def _paired_wins(side: int, with_pets: data.Outcomes, without_pets: data.Outcomes) -> data.PairedWins:
+    column = f"team{side}_win"
+    return data.PairedWins(with_pet=with_pets[column], without_pet=without_pets[column])
+
+
+class _Details(NamedTuple):
+    """All that is kept of a matchup's matches."""
+
+    outcomes: data.Outcomes
+    units: NDArray[np.float32]  # By match, unit and data.UNIT_COLUMNS.
+    mean_tallies: NDArray[np.float64]  # By ability and the kernel's TALLIES.
 
 
 @dataclass(frozen=True)
 class MatchupJob:
     model: ArenaModel
-    pet_worth: bool
+    priced_sides: list[int]  # The teams, 1 or 2, that also play without their pets.
+    threads: int
+    log_file: Path | None
+    logged_match: int
 
     @property
-    def provenance(self) -> Provenance:
-        return self.model.provenance
+    def claim(self) -> Claim:
+        return storage.claim(self.model.provenance, pet_worth=bool(self.priced_sides))
 
-    @property
-    def sides(self) -> list[int]:
-        """The teams whose pets are priced."""
-        return _sides_with_pets(self.model.arena.teams) if self.pet_worth else []
-
-    @property
-    def total(self) -> int:
-        return self.model.arena.config.matches * (1 + len(self.sides))
-
-    def run(self, threads: int, progress: Progress | None = None) -> ArenaResult:
-        model, counter, asked = self.model, _Counter(progress), self.model.arena.config
-        picked = [s.UNIT_RESULTS.index(name) for name in (*_UNIT_COLUMNS, "died_s")]
-        matches = np.empty((asked.matches, len(s.MATCH_RESULTS)))
-        units = np.empty((asked.matches, len(model.roster), len(picked)), np.float32)
-        tallies, done = np.zeros((len(model.packed.abilities), len(s.TALLIES))), 0
+    def run(self, context: Context) -> ArenaResult:
+        model = self.model
+        if self.log_file:
+            written = replay(model, self.logged_match).save(self.log_file, overwrite=context.overwrite)
+            context.on_remark(f"Wrote {written}")
+        counter = _MatchCounter(context, total=model.arena.config.matches * (1 + len(self.priced_sides)))
         model.warm_up()
-        started = time.perf_counter()
-        for batch in model.skirmish.batches(asked.random_seed, 0, asked.matches, threads):
-            span = slice(done, done := done + len(batch.matches))
-            matches[span], units[span] = batch.matches, batch.units[:, :, picked]
-            tallies += batch.tallies
-            counter.add(len(batch.matches))
-        simulate_s = time.perf_counter() - started
-        results = outcomes(matches)
-        roster = [
-            {"unit": me.name, "team": me.team, "slot": me.slot, "kind": me.kind, "pet": me.is_pet}
-            for me in model.roster
-        ]
-        unit_rows = data.unit_rows(roster, units, (*_UNIT_COLUMNS, "died_s"))
-        petless = _play(((model.without_pets(side), asked.random_seed) for side in self.sides), threads, counter)
-        pairs = {
-            f"Team {side}": (results[f"team{side}_win"] > 0, without[f"team{side}_win"] > 0)
-            for side, without in zip(self.sides, petless, strict=True)
-        }
+        started_s = time.perf_counter()
+        details = self._play_in_detail(counter)
+        simulate_s = time.perf_counter() - started_s
+        unit_matches = self._unit_matches(details)
         return ArenaResult(
-            data.match_rows(results, unit_rows),
-            unit_rows,
-            self._abilities(tallies / asked.matches),
-            data.worth(pairs),
-            self.provenance,
-            simulate_s,
-            functools.partial(replay, model),
+            matches=data.match_rows(details.outcomes, unit_matches),
+            unit_matches=unit_matches,
+            abilities=self._abilities(details),
+            pet_worth=self._pet_worth(details, counter),
+            provenance=model.provenance,
+            simulate_s=simulate_s,
+            _replay=functools.partial(replay, model),
         )
 
-    def _abilities(self, means: NDArray[np.float64]) -> pd.DataFrame:
+    def _play_in_detail(self, counter: _MatchCounter) -> _Details:
+        model = self.model
+        count = model.arena.config.matches
+        kept_columns = [s.UNIT_RESULTS.index(name) for name in data.UNIT_COLUMNS]
+        matches = np.empty((count, len(s.MATCH_RESULTS)))
+        units = np.empty((count, len(model.roster), len(kept_columns)), np.float32)
+        tallies = np.zeros((len(model.packed.abilities), len(s.TALLIES)))
+        first = 0
+        for batch in model.skirmish.batches(model.arena.config.random_seed, 0, count, self.threads):
+            end = first + len(batch.matches)
+            matches[first:end] = batch.matches
+            units[first:end] = batch.units[:, :, kept_columns]
+            tallies += batch.tallies
+            counter.add(end - first)
+            first = end
+        return _Details(outcomes=outcomes(matches), units=units, mean_tallies=tallies / count)
+
+    def _unit_matches(self, details: _Details) -> pd.DataFrame:
+        roster = [
+            {"unit": unit.name, "team": unit.team, "slot": unit.slot, "kind": unit.kind, "pet": unit.is_pet}
+            for unit in self.model.roster
+        ]
+        return data.unit_rows(roster, details.units)
+
+    def _abilities(self, details: _Details) -> pd.DataFrame:
         import pandas as pd
 
-        return pd.DataFrame(
-            {"unit": me.name, "ability": name}
-            | {column: means[at, s.TALLIES.index(column)] for column in _ABILITY_COLUMNS}
-            for at, (me, name) in self.model.counted.items()
-            if means[at, s.CASTS]
+        rows = []
+        for index, ability in self.model.counted.items():
+            means = dict(zip(s.TALLIES, details.mean_tallies[index], strict=True))
+            if means["casts"]:
+                figures = {column: means[column] for column in data.ABILITY_COLUMNS}
+                rows.append({"unit": ability.user.name, "ability": ability.name, **figures})
+        return pd.DataFrame(rows)
+
+    def _pet_worth(self, details: _Details, counter: _MatchCounter) -> pd.DataFrame:
+        seed = self.model.arena.config.random_seed
+        runs = [_Run(self.model.without_pets(side), seed) for side in self.priced_sides]
+        played = zip(self.priced_sides, _play(runs, self.threads, counter), strict=True)
+        return data.pet_worth(
+            {f"Team {side}": [_paired_wins(side, details.outcomes, without_pets)] for side, without_pets in played}
         )
+
+
+class _Cell(NamedTuple):
+    teams: Teams
+    seed: int  # Its own, so that cells are independent and can be pooled.
+    priced_sides: list[int]
 
 
 @dataclass(frozen=True)
 class MatrixJob:
-    base: config.Arena
+    base: config.Arena  # Its teams are stand-ins.
     teams: list[config.Team]
     pet_worth: bool
+    threads: int
 
     @property
     def provenance(self) -> Provenance:
-        own, size = ArenaModel(self.base).provenance, len(self.teams[0].members)
-        facts = {"Teams": f"all {len(self.teams)} of {size}v{size}, in both side orders"}
-        facts |= {label: line for label, line in own.facts.items() if not label.startswith("Team")}
-        scenario = {key: value for key, value in own.scenario.items() if not key.startswith("team")}
-        return replace(own, name=f"{size}v{size} matrix", scenario=scenario, facts=facts, notes=texts(self.base.notes))
-
-    def _sides(self, teams: tuple[config.Team, config.Team]) -> list[int]:
-        """Whose pets are priced. Like its win rate, a team's figure leaves out its mirror match."""
-        return _sides_with_pets(teams) if self.pet_worth and teams[0] != teams[1] else []
+        size = len(self.teams[0].members)
+        return Provenance(
+            name=f"{size}v{size} matrix",
+            scenario={key: value for key, value in self.base.document().items() if not matrix.is_team_key(key)},
+            seed=self.base.config.random_seed,
+            versions=versions(self.base.game),
+            facts={"Teams": f"all {len(self.teams)} of {size}v{size}, in both side orders", **shared_facts(self.base)},
+            notes=texts(self.base.notes),
+            resource="",
+        )
 
     @property
-    def total(self) -> int:
-        return self.base.config.matches * sum(1 + len(self._sides(teams)) for teams, _ in self._cells())
+    def claim(self) -> Claim:
+        return storage.claim(self.provenance, self.pet_worth)
 
-    def _runs(self) -> Iterator[tuple[ArenaModel, int]]:
-        for teams, seed in self._cells():
-            model = ArenaModel(self.base._replace(teams=teams))
-            yield from ((variant, seed) for variant in (model, *map(model.without_pets, self._sides(teams))))
-
-    def _cells(self) -> Iterator[tuple[tuple[config.Team, config.Team], int]]:
-        """Each has a seed of its own, so that cells are independent and can be pooled."""
-        for cell, (one, two) in enumerate(product(self.teams, repeat=2)):
-            yield (one, two), (self.base.config.random_seed + cell) % 2**64
-
-    def run(self, threads: int, progress: Progress | None = None) -> MatrixResult:
-        cells, paired = [], defaultdict[str, list[tuple[Wins, Wins]]](list)
+    def run(self, context: Context) -> MatrixResult:
+        cells = list(self._cells())
+        counter = _MatchCounter(context, self.base.config.matches * sum(1 + len(cell.priced_sides) for cell in cells))
         ArenaModel(self.base).warm_up()
-        started, played = time.perf_counter(), _play(self._runs(), threads, _Counter(progress))
-        for teams, seed in self._cells():
-            whole = next(played)
-            cells.append(data.cell(teams[0].label, teams[1].label, seed, whole))
-            for side in self._sides(teams):
-                paired[teams[side - 1].label].append(
-                    (whole[f"team{side}_win"] > 0, next(played)[f"team{side}_win"] > 0)
-                )
-        pairs = {team: tuple(map(np.concatenate, zip(*wins, strict=True))) for team, wins in paired.items()}
-        return MatrixResult(data.cells(cells), data.worth(pairs), self.provenance, time.perf_counter() - started)
-
-
-def plan(
-    source: ScenarioLike | None, size: object, overrides: Mapping[str, Any], pet_worth: bool
-) -> MatchupJob | MatrixJob:
-    """Raises ScenarioError for bad input, and simulates nothing."""
-    document = Document({}, "", "", bundled()) if source is None else read_scenario(source, bundled())
-    if size is not None:
-        return MatrixJob(*matrix.compositions(document, overrides, matrix.team_size(size)), pet_worth)
-    if source is None:
-        cure = "name a JSON file or a preset such as felhunter-vs-mage, or give --matrix 2v2."
-        raise ScenarioError("config", f"is missing; {cure}")
-    job = MatchupJob(prepare(document, overrides), pet_worth)
-    if "sweep" in document.data:
-        job.model.arena.notes.append(
-            Note(Kind.UNUSED, "The sweep table is not used here: run it with `petbalance sweep`.")
+        started_s = time.perf_counter()
+        played = _play(self._runs(cells), self.threads, counter)
+        rows = []
+        wins_by_team = defaultdict[str, list[data.PairedWins]](list)
+        for cell in cells:
+            with_pets = next(played)
+            rows.append(data.cell_row(cell.teams[0].label, cell.teams[1].label, cell.seed, with_pets))
+            for side in cell.priced_sides:
+                wins_by_team[cell.teams[side - 1].label].append(_paired_wins(side, with_pets, next(played)))
+        return MatrixResult(
+            cells=data.cells(rows),
+            pet_worth=data.pet_worth(wins_by_team),
+            provenance=self.provenance,
+            simulate_s=time.perf_counter() - started_s,
         )
-    if pet_worth and not job.sides:
-        raise ScenarioError("pet_worth", "needs a pet to leave out; put a Warlock on a team.", document.source)
-    return job
+
+    def _cells(self) -> Iterator[_Cell]:
+        for number, (one, two) in enumerate(product(self.teams, repeat=2)):
+            is_priced = self.pet_worth and one != two  # Like its win rate, a team's figure leaves out its mirror match.
+            yield _Cell(
+                teams=(one, two),
+                seed=(self.base.config.random_seed + number) % 2**64,
+                priced_sides=_sides_with_pets((one, two)) if is_priced else [],
+            )
+
+    def _runs(self, cells: list[_Cell]) -> Iterator[_Run]:
+        """Each cell with its pets, and then without those of each priced side."""
+        for cell in cells:
+            model = ArenaModel(self.base._replace(teams=cell.teams))
+            yield _Run(model, cell.seed)
+            for side in cell.priced_sides:
+                yield _Run(model.without_pets(side), cell.seed)

@@ -2,48 +2,67 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ...kernels import vocabulary as v
 from ...kernels.skirmish import vocabulary as s
 from ...reports.arena.log import Event, MatchLog
 from ...runtime.arena_model import ArenaModel
-from ...runtime.skirmish_model import AURA_EVENTS, EVENT_NAMES
+from ...runtime.skirmish_model import AURA_EVENTS, EVENT_NAMES, LogEntry, log_entries
 from ...scenarios.inputs.names import title
 
 _EVENTS = EVENT_NAMES | {s.LOG_AVOIDED: "immune", s.LOG_BROKEN: "break"}  # Nothing misses in the arena.
+_CONTROL_FLAGS = s.INCAPACITATED | s.ROOTED | s.SILENCED
 
 
 def replay(model: ArenaModel, match: int) -> MatchLog:
-    seed, rules = model.arena.config.random_seed, model.packed.settings.rules
+    seed = model.arena.config.random_seed
     batch = model.skirmish.logged(seed, match, "match")
     winner, length_ms, _ = batch.matches[0]
-    events = [_event(model, *map(int, row[:6]), *row[6:]) for row in batch.log.tolist()]
-    facts = model.provenance.facts
-    heading = f"Match {match}, seed {seed}: {facts['Team 1']} against {facts['Team 2']}"
-    return MatchLog(heading, events, rules.gates_ms / 1000, float(length_ms) / 1000, int(winner) + 1)
+    return MatchLog(
+        heading=f"Match {match}, seed {seed}: {model.line_up(1)} against {model.line_up(2)}",
+        events=[_event(model, entry) for entry in log_entries(batch)],
+        countdown_s=model.packed.settings.rules.gates_ms / 1000,
+        length_s=float(length_ms) / 1000,
+        winner=int(winner) + 1,
+    )
 
 
-def _event(model: ArenaModel, *entry: Any) -> Event:
-    time_ms, kind, source, on, ability, detail, amount, absorbed = entry
-    packed, rows = model.packed, model.arena.tables.abilities
+def _event(model: ArenaModel, entry: LogEntry) -> Event:
+    packed = model.packed
+    other = ""
+    if entry.kind in AURA_EVENTS:
+        other = packed.auras[entry.detail]
+    elif entry.kind == s.LOG_INTERRUPT:
+        other = packed.counted_under(entry.detail)
+    return Event(
+        time_s=entry.time_ms / 1000,
+        event=_EVENTS[entry.kind],
+        source=packed.units[entry.source],
+        target="" if entry.on == v.NONE else packed.units[entry.on],
+        ability=_title(model, packed.counted_under(entry.ability)),
+        other=_title(model, other),
+        mark=_mark(model, entry),
+        amount=entry.shown_amount,
+        absorbed=entry.absorbed,
+    )
 
-    def spelled(name: str) -> str:
-        return (rows[name].title if name in rows else "") or title(name)
 
-    def named(index: int) -> str:
-        return "" if index == v.NONE else packed.abilities[packed.tables["abilities"][index].tally]
+def _title(model: ArenaModel, name: str) -> str:
+    row = model.arena.tables.abilities.get(name)
+    return row.title if row and row.title else title(name)
 
-    other, mark = "", ""
-    if kind in AURA_EVENTS:
-        other, flags = packed.auras[detail], packed.tables["auras"][detail].flags
-        mark = "control" if flags & (s.INCAPACITATED | s.ROOTED | s.SILENCED) else "" if flags & s.HARMFUL else "buff"
-    if kind == s.LOG_DISPEL:
-        mark = rows[named(ability)].log_word
-    elif kind == s.LOG_INTERRUPT:
-        other = named(detail)
-    elif kind in (s.LOG_DAMAGE, s.LOG_HEAL):
-        mark = "crit" if detail & v.CRIT else "tick" if packed.tables["abilities"][ability].is_tick else ""
-    amount /= 1000 if kind in (s.LOG_BEGIN, s.LOG_INTERRUPT) else 1
-    units = packed.units[source], "" if on == v.NONE else packed.units[on]
-    return Event(time_ms / 1000, _EVENTS[kind], *units, spelled(named(ability)), spelled(other), mark, amount, absorbed)
+
+def _mark(model: ArenaModel, entry: LogEntry) -> str:
+    """The word that chooses how an event is told: see `Event.mark`."""
+    packed = model.packed
+    if entry.kind == s.LOG_DISPEL:
+        return model.arena.tables.abilities[packed.counted_under(entry.ability)].log_word
+    if entry.kind in AURA_EVENTS:
+        flags = packed.tables["auras"][entry.detail].flags
+        if flags & _CONTROL_FLAGS:
+            return "control"
+        return "" if flags & s.HARMFUL else "buff"
+    if entry.kind in (s.LOG_DAMAGE, s.LOG_HEAL):
+        if entry.detail & v.CRIT:
+            return "crit"
+        return "tick" if packed.tables["abilities"][entry.ability].is_tick else ""
+    return ""

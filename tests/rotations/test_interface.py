@@ -47,6 +47,12 @@ def test_a_log_is_of_the_timeline_that_was_counted(cli, tmp_path):
     assert "--overwrite" in cli(*arguments)[2]
 
 
+def test_a_log_shows_an_aura_and_not_the_timer_behind_it():
+    log = rotation("mage/fire", timelines=1, overrides={"fight.length_s": 20}).log()
+    gained = {event.detail for event in log.events if event.event == "gain"}
+    assert {name for name in gained if "living_bomb" in name} == {"living_bomb"}
+
+
 @pytest.mark.parametrize("name", preset_names("rotation"))
 def test_a_results_own_scenario_gives_it_again(name):
     result = rotation(name, timelines=2, seed=5, overrides={"fight.length_s": 40})

@@ -189,8 +189,9 @@ class AbilityWriter:
 
     def _timer(self, part: str, ability: specs.Ability, to: int, on: int, every_s: float, times: int = 1) -> Effect:
         flags = ["harmful"] * (to == s.SUBJECT and self.row.hostile)  # So it ends when its enemy leaves.
-        aura = self.roster.declare(self.member.aura(self.name + part), stacking=s.SEPARATE, flags=flags)
-        ticking = {"duration_s": every_s * times, "interval_s": every_s, "ability": self._part(part, ability)}
+        name = self._part(part, ability)
+        aura = self.roster.declare(self.member.aura(name), stacking=s.SEPARATE, flags=flags)
+        ticking = {"duration_s": every_s * times, "interval_s": every_s, "ability": name}
         return Effect(s.APPLY_AURA, aura, to, on, **ticking)  # type: ignore[arg-type]
 
     def _lasting(self, on: int) -> list[Effect]:

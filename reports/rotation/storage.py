@@ -69,9 +69,18 @@ def read(folder_or_file: str | os.PathLike[str]) -> OneSpec | SeveralSpecs | Gat
         header = stored.header
         stored.require(list(stored.rows.shape) == header["shape"])
         shared = {"provenance": stored.provenance, "simulate_s": header["simulate_s"], "about": header["about"]}
-        if header["files"] == [SPECS_FILE]:
+        written_as = header["files"][0]
+        if written_as == SPECS_FILE:
             return SeveralSpecs(**shared, specs=stored.rows)
-        if header["files"] == [GATE_FILE]:
+        if written_as == GATE_FILE:
             return GateChecks(**shared, checks=stored.rows)
-        small_frames = {key: parquet.unpack_frame(packed) for key, packed in header["frames"].items()}
-        return OneSpec(**shared, timelines=stored.rows, **small_frames)
+        frames = header["frames"]
+        return OneSpec(
+            **shared,
+            timelines=stored.rows,
+            abilities=parquet.unpack_frame(frames["abilities"]),
+            priority=parquet.unpack_frame(frames["priority"]),
+            talents=parquet.unpack_frame(frames["talents"]),
+            audit=parquet.unpack_frame(frames["audit"]),
+            idle=parquet.unpack_frame(frames["idle"]),
+        )

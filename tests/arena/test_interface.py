@@ -115,6 +115,7 @@ def test_a_results_own_config_gives_it_again(name):
     pd.testing.assert_frame_equal(petbalance.arena(result.provenance.scenario).unit_matches, result.unit_matches)
 
 
+@pytest.mark.slow
 def test_the_pets_worth_is_the_same_matches_without_it():
     worth = petbalance.arena(TEAMS, matches=300, pet_worth=True).pet_worth.loc["Team 1"]
     with_pet, without = (
@@ -125,6 +126,7 @@ def test_the_pets_worth_is_the_same_matches_without_it():
     assert 0 < worth.low < worth.worth < worth.high
 
 
+@pytest.mark.slow
 def test_a_result_is_saved_whole_and_guarded(tmp_path):
     config = tmp_path / "<b>match.json"
     config.write_text(json.dumps(TEAMS | {"<i>": 1}))
@@ -153,6 +155,7 @@ def test_stored_samples_open_whole():
     assert len(petbalance.load(SAMPLES / "arena-matrix-format-1").teams) == 6
 
 
+@pytest.mark.slow
 def test_a_matrix_has_both_side_orders_and_each_cell_can_be_run_alone():
     result = petbalance.arena({"tuning": {"mage.health": 120}}, matrix=1, matches=30, pet_worth=True, threads=2)
     cells = result.cells.set_index(["team1", "team2"])
@@ -168,6 +171,7 @@ def test_a_matrix_has_both_side_orders_and_each_cell_can_be_run_alone():
     assert result.teams["wins"].sum() + result.teams["draws"].sum() / 2 == 30 * 30
 
 
+@pytest.mark.slow
 def test_charts_show_draws_as_even_and_mark_them():
     result = petbalance.arena(matrix="1v1", matches=20)
     assert result.cells.set_index(["team1", "team2"]).loc[("Priest", "Priest"), "draws"] == 20
@@ -183,6 +187,7 @@ def test_charts_show_draws_as_even_and_mark_them():
     assert drawn == pytest.approx(100 * result.teams["draws"].iloc[at] / 200)
 
 
+@pytest.mark.slow
 def test_a_config_goes_through_sweep(tmp_path):
     grid = {"tuning.felhunter.swing_damage": [4, 16], "team1_warlock_pets.0": ["Felhunter", "none"]}
     petbalance.sweep(TEAMS | {"sweep": {"timelines": 200, "grid": grid}}, out=tmp_path)
@@ -192,6 +197,7 @@ def test_a_config_goes_through_sweep(tmp_path):
     assert rates[16, "none"] == rates[4, "none"]
 
 
+@pytest.mark.slow
 def test_a_config_goes_through_compare():
     row = petbalance.compare(TEAMS, overrides={"tuning.felhunter.swing_damage": 16}, timelines=200).results.iloc[0]
     assert (row["metric"], row["verdict"]) == ("team1_win", "higher")

@@ -179,6 +179,7 @@ def test_drain_life_channels_five_ticks_that_heal():
         assert np.subtract(match.times(event, ability="Drain Life")[:5], start_s) == pytest.approx([1, 2, 3, 4, 5])
 
 
+@pytest.mark.slow
 def test_a_dispel_takes_any_eligible_aura_alike():
     tuning = CLOSE | {"curse_of_agony.gcd_s": 0, "corruption.gcd_s": 0}
     made = [Match("Warlock", "Priest", tuning, number, max_duration_secs=3, **NO_PET) for number in range(60)]
@@ -208,10 +209,12 @@ def lead_in_standard_errors(made, count):
     return (first - second) / max(first + second, 1) ** 0.5
 
 
+@pytest.mark.slow
 def test_a_mirror_is_fair_over_20000_matches():
     assert abs(lead_in_standard_errors(model("Warlock+Rogue", "Warlock+Rogue"), 20_000)) < 3.5
 
 
+@pytest.mark.slow
 def test_every_small_mirror_is_fair_and_a_real_edge_would_show():
     teams = ["+".join(team) for size in (1, 2) for team in combinations_with_replacement(CLASSES, size)]
     leads = np.array([lead_in_standard_errors(model(team, team, max_duration_secs=120), 150) for team in teams])
@@ -235,6 +238,7 @@ def assert_same_stepped_finely(made, seed, count):
         np.testing.assert_array_equal(ours, theirs)
 
 
+@pytest.mark.slow
 def test_skipping_idle_steps_changes_no_match():
     teams = ["Warlock+Priest", "Mage+Rogue", "Warrior+Paladin", "Rogue", "Warlock+Mage+Warrior"]
     for one, two in product(teams, repeat=2):
@@ -256,6 +260,7 @@ NUMBERS = {
     st.dictionaries(st.sampled_from(sorted(NUMBERS)), st.sampled_from([0, 0.5, 2, 10]), max_size=6),
     st.data(),
 )
+@pytest.mark.slow
 def test_generated_matches_keep_the_invariants(team1, team2, factors, data):
     keys = {
         "max_duration_secs": data.draw(st.sampled_from([8, 15, 30, 120])),

@@ -23,6 +23,7 @@ def specs_in(*arguments, **options):
     return set(result.specs["spec"]), " ".join(result.provenance.notes)
 
 
+@pytest.mark.slow
 def test_the_five_ready_specs_pass_in_every_bracket():
     result = gate()
     assert failures(result) == {} and result.passed
@@ -41,10 +42,12 @@ def test_the_five_ready_specs_pass_in_every_bracket():
         ("mage/fire", {"tuning.fireball.when": "time_s < 9", "tuning.scorch.when": "time_s < 9"}, "idling", "idles"),
     ],
 )
+@pytest.mark.slow
 def test_a_planted_defect_fails_its_check(spec, planted, check, words):
     assert words in failures(gate(spec, levels=[80], overrides=planted))[check]
 
 
+@pytest.mark.slow
 def test_a_failure_exits_1(cli):
     status, out, _ = cli("gate", "shaman/restoration", "--level", 80, "--json")
     found = json.loads(out)
@@ -60,11 +63,13 @@ def test_a_failure_exits_1(cli):
         ("paladin/retribution", "judgement_of_wisdom", "needs has(seal)"),
     ],
 )
+@pytest.mark.slow
 def test_the_audit_reports_the_lists_own_defects(spec, ability, words):
     row = rotation(spec, timelines=1, audit=True).audit.set_index("ability").loc[ability]
     assert row["status"] == "rotation defect" and words in row["evidence"]
 
 
+@pytest.mark.slow
 def test_the_audit_sorts_each_ability_and_explains_each_idle_window():
     abilities = {
         "bolt": BOLT | {"resource": "energy", "cost": 60},
@@ -84,12 +89,14 @@ def test_talents_that_are_not_modelled_are_listed(cli):
     assert "Hot Streak" in cli("rotation", "mage/fire", "--timelines", 1)[1]
 
 
+@pytest.mark.slow
 def test_comparisons_leave_out_needs_testing_unless_it_is_named():
     specs, notes = specs_in(matrix="ready")
     assert specs == set(READY) and "26 specializations" in notes
     assert specs_in(matrix=["frost mage", "druid/balance"])[0] == {"mage/frost", "druid/balance"}
 
 
+@pytest.mark.slow
 def test_beta_is_by_opt_in_and_ready_must_be_earned():
     marks = {"mage.frost.readiness": "beta", "rogue.combat.readiness": "ready", "mage.arcane.readiness": "ready"}
     marks |= {f"{spec.replace('/', '.')}.readiness": "needs_testing" for spec in READY}
@@ -98,6 +105,7 @@ def test_beta_is_by_opt_in_and_ready_must_be_earned():
     assert specs_in({"tuning": {"mage.frost.readiness": "beta"}}, matrix="ready")[0] == set(READY)
 
 
+@pytest.mark.slow
 def test_all_31_specs_run_to_one_chart(cli, tmp_path):
     status, out, _ = cli("rotation", "--matrix", "all", "--timelines", 2, "--out", tmp_path, "--json")
     rows = json.loads(out)["specs"]

@@ -29,6 +29,7 @@ def test_json_has_the_fixed_names_and_adds_up(cli, spec, encounter):
         assert sum(row[rate] for row in found["abilities"].values()) == pytest.approx(found[total]["mean"])
 
 
+@pytest.mark.slow
 def test_threads_and_the_number_of_timelines_change_no_fight():
     scenario = {"spec": "priest/discipline", "fight": {"length_s": 60}}
     one, three = (rotation(scenario, timelines=70, threads=threads) for threads in (1, 3))
@@ -60,6 +61,7 @@ def test_a_results_own_scenario_gives_it_again(name):
     pd.testing.assert_frame_equal(again.timelines, result.timelines)
 
 
+@pytest.mark.slow
 def test_a_result_is_saved_whole_and_guarded(tmp_path):
     scenario = adept({"<b>$x$": BOLT}, name="<i>$1$") | {"fight": {"length_s": 5}}
     result = rotation(scenario, timelines=4)
@@ -93,6 +95,7 @@ def test_stored_samples_open_whole():
         result.log()
 
 
+@pytest.mark.slow
 def test_a_scenario_goes_through_sweep(tmp_path):
     grid = {"pet.family": ["cat", "wolf"], "tuning.claw.ap_coefficient": [0.07, 0.2]}
     petbalance.sweep(HUNTER | {"sweep": {"timelines": 10, "grid": grid}}, out=tmp_path)

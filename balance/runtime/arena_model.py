@@ -20,8 +20,8 @@ from ..scenarios.inputs.notes import Note, texts
 from ..scenarios.inputs.unused_tuning import unused_tuning_notes
 from ..scenarios.skirmish.packing import PackedSkirmish, pack
 from .engine import OnBatch
-from .models import Sample
 from .provenance import versions
+from .sample import Sample
 from .skirmish_model import Skirmish
 
 _STEPS_PER_BATCH = 2_000_000  # A few tenths of a second at the worst, so that Ctrl-C is soon heard.

@@ -2,28 +2,12 @@
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Callable, Mapping, Sequence
-from types import ModuleType
-from typing import Any, NamedTuple, Protocol
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, Protocol
 
 from ..reports.common.provenance import Provenance
 from ..scenarios.game.documents import Document
-
-# By the command that runs a kind of scenario, the module whose `prepare` takes it.
-_HOMES = {"run": "pet_model", "arena": "arena_model", "rotation": "rotation_model"}
-
-
-class Sample(NamedTuple):
-    """A run of timelines or matches."""
-
-    # A value for each of them: every metric, `length_s`, and `damage.<name>` for each source of damage.
-    columns: dict[str, NDArray[np.float64]]
-    # Works out the means per timeline of `casts`, `hits`, `damage` and so on, by ability. May give nothing.
-    abilities: Callable[[], dict[str, dict[str, float]]]
+from .sample import Sample
 
 
 class Model(Protocol):
@@ -38,7 +22,7 @@ class Model(Protocol):
 
     @property
     def notes(self) -> list[str]:
-        """Those of its provenance, which may take longer to work out."""
+        """The notes of its provenance, without the rest, which may take longer to work out."""
 
     def warm_up(self) -> None:
         """Loads or compiles its kernel."""
@@ -53,19 +37,28 @@ class Model(Protocol):
 
 
 def prepare(document: Document, overrides: Mapping[str, Any] | None = None) -> Model:
-    """Raises ScenarioError for bad input, and loads no kernel."""
-    model: Model = _home(document).prepare(document, overrides)
-    return model
+    """Checks and packs a scenario of any kind. Raises ScenarioError for bad input, and loads no kernel."""
+    # Each kind is imported only when it is met, as its schemas take a while to build.
+    if document.command == "arena":
+        from . import arena_model
+
+        return arena_model.prepare(document, overrides)
+    if document.command == "rotation":
+        from . import rotation_model
+
+        return rotation_model.prepare(document, overrides)
+    from . import pet_model
+
+    return pet_model.prepare(document, overrides)
 
 
 def prepare_together(document: Document, variants: Sequence[Mapping[str, Any]]) -> Mapping[int, Model]:
     """The models of those variants that can be packed in one pass, by their position. `prepare` takes the others.
 
-    A kind of scenario offers this by having a function of the same name beside its `prepare`.
+    Only pet scenarios can be packed so.
     """
-    together = getattr(_home(document), "prepare_together", None)
-    return together(document, variants) if together else {}
+    if document.command != "run":
+        return {}
+    from . import pet_model
 
-
-def _home(document: Document) -> ModuleType:
-    return importlib.import_module(f".{_HOMES[document.command]}", __package__)
+    return pet_model.prepare_together(document, variants)

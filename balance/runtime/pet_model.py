@@ -14,8 +14,8 @@ from ..scenarios.pets.setup import Setup, resolve
 from ..scenarios.pets.world import Labels
 from ..scenarios.timeline.builder import Packed
 from . import engine
-from .models import Sample
 from .provenance import versions
+from .sample import Sample
 from .tally import RunTally
 
 _BLOCK = 1 << 18

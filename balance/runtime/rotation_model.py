@@ -18,8 +18,8 @@ from ..scenarios.inputs.notes import texts
 from ..scenarios.rotations.setup import HERO, Setup, resolve
 from ..scenarios.skirmish.names import AbilityName
 from .engine import OnBatch
-from .models import Sample
 from .provenance import versions
+from .sample import Sample
 from .skirmish_model import Skirmish
 
 if TYPE_CHECKING:

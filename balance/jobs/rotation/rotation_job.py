@@ -15,8 +15,8 @@ from ...reports.rotation import data, storage
 from ...reports.rotation.result import RotationResult, SpecsResult
 from ...runtime import engine
 from ...runtime.job import Context, Job
-from ...runtime.models import Sample
 from ...runtime.rotation_model import RotationModel, prepare
+from ...runtime.sample import Sample
 from ...scenarios.game.class_catalog import Spec
 from ...scenarios.game.database import GameData
 from ...scenarios.game.documents import Document, ScenarioLike

@@ -1,4 +1,4 @@
-"""`petbalance.load`, which opens whatever a command stored, and telling what a folder holds."""
+"""The load job, which opens whatever a command stored, and what tells one kind of output from another."""
 
 import json
 import os
@@ -40,34 +40,76 @@ _LOADERS: dict[Format, Callable[[Path], Any]] = {
 COMPARABLE = (results.TIMELINES_FILE, arenas.MATCHES_FILE, rotations.ROTATION_FILE)
 
 
-class Holding(NamedTuple):
+class OutputKind(NamedTuple):
     """Something that a command writes, other than the timelines of one scenario."""
 
-    files: tuple[str, ...]  # The pattern that marks it, then any other file of its that looks like a scenario.
-    what: str
-    instead: str  # What to compare in its place.
-    reading: str = ""  # How to read it, if `load` cannot.
-    restored: type | None = None
-
-
-def _answer(command: str, *others: str) -> Holding:
-    reading = f"Its figures are in {command}.json, which json.load reads."
-    return Holding((f"{command}.json", *others), f"an answer of `petbalance {command}`", _ITS_SCENARIO, reading)
+    pattern: str  # A glob for the file by which it is known.
+    description: str
+    compare_cure: str  # What to give `compare` in its place.
+    load_cure: str = ""  # How to read it, if `load` cannot.
+    result_type: type | None = None  # Its type in Python, if it has one of its own.
+    other_files: tuple[str, ...] = ()  # Those that could be taken for scenarios.
 
 
 _ITS_SCENARIO = "give its scenario, or what `run --out` stored"
 _ONE_SPEC = "give one spec, or what `rotation --out` stored for it"
-_BASELINE = Holding((comparisons.BASELINE_FILE,), "a baseline", "give its folder", "Give it to compare.")
-_HOLDINGS = (
+
+
+def _answer_of(command: str, other_files: tuple[str, ...] = ()) -> OutputKind:
+    return OutputKind(
+        pattern=f"{command}.json",
+        description=f"an answer of `petbalance {command}`",
+        compare_cure=_ITS_SCENARIO,
+        load_cure=f"Its figures are in {command}.json, which json.load reads.",
+        other_files=other_files,
+    )
+
+
+_BASELINE = OutputKind(
+    pattern=comparisons.BASELINE_FILE,
+    description="a baseline",
+    compare_cure="give its folder",
+    load_cure="Give it to compare.",
+)
+_ANY_ANALYSIS = OutputKind(pattern="", description="an analysis", compare_cure=_ITS_SCENARIO)
+_OUTPUT_KINDS = (
     _BASELINE,
-    Holding((MANIFEST_FILE,), "a sweep", "give one cell's scenario, with --set for its keys", restored=Sweep),
-    Holding((comparisons.DATA_FILE,), "a comparison", "give its two sides", restored=Comparison),
-    Holding((arenas.MATRIX_FILE,), "an arena matrix", "give one matchup's config or result", restored=MatrixResult),
-    Holding((rotations.SPECS_FILE,), "a matrix of specs", _ONE_SPEC, restored=SpecsResult),
-    Holding((rotations.GATE_FILE,), "a result of `petbalance gate`", _ONE_SPEC, restored=GateResult),
-    Holding(("timeline-*.log",), "a trace", _ITS_SCENARIO, "For its events, call petbalance.trace.", Trace),
-    *map(_answer, ("families", "rules", "weights", "sensitivity", "talents")),
-    _answer("solve", TUNING_FILE),
+    OutputKind(
+        pattern=MANIFEST_FILE,
+        description="a sweep",
+        compare_cure="give one cell's scenario, with --set for its keys",
+        result_type=Sweep,
+    ),
+    OutputKind(
+        pattern=comparisons.DATA_FILE,
+        description="a comparison",
+        compare_cure="give its two sides",
+        result_type=Comparison,
+    ),
+    OutputKind(
+        pattern=arenas.MATRIX_FILE,
+        description="an arena matrix",
+        compare_cure="give one matchup's config or result",
+        result_type=MatrixResult,
+    ),
+    OutputKind(
+        pattern=rotations.SPECS_FILE, description="a matrix of specs", compare_cure=_ONE_SPEC, result_type=SpecsResult
+    ),
+    OutputKind(
+        pattern=rotations.GATE_FILE,
+        description="a result of `petbalance gate`",
+        compare_cure=_ONE_SPEC,
+        result_type=GateResult,
+    ),
+    OutputKind(
+        pattern="timeline-*.log",
+        description="a trace",
+        compare_cure=_ITS_SCENARIO,
+        load_cure="For its events, call petbalance.trace.",
+        result_type=Trace,
+    ),
+    *map(_answer_of, ("families", "rules", "weights", "sensitivity", "talents")),
+    _answer_of("solve", other_files=(TUNING_FILE,)),
 )
 
 
@@ -84,18 +126,14 @@ def plan(request: Request, game: GameData) -> Job[Any]:
 
 
 def load(path: str | os.PathLike[str]) -> Any:
-    """Open what a command's `--out` or a `save` wrote: its folder, or the Parquet file in it.
-
-    Gives the object that was stored: a run's Result, a sweep, a comparison, or an arena's or a rotation's result.
-    Raises StorageError if it is anything else, or is missing, damaged or in a newer format.
-    """
+    """Restores the result in a folder or a Parquet file, or raises a StorageError that says what is there instead."""
     place = Path(path)
     if is_sweep(place) or place.name == MANIFEST_FILE:
         return load_sweep(place if os.path.isdir(place) else place.parent)
     if os.path.isdir(place):
         place = _data_file(place)
-    elif (holding := holding_of(place)) and holding.reading:
-        raise _not_loaded(place, holding)
+    elif (output := output_of_file(place)) and output.load_cure:
+        raise _not_loaded(place, output)
     kind = kind_of(place)
     for stored_format, load_result in _LOADERS.items():
         if kind == stored_format.kind:
@@ -107,37 +145,40 @@ def load(path: str | os.PathLike[str]) -> Any:
     raise StorageError(f"{place} is not a petbalance result. Choose a file that petbalance wrote.")
 
 
-def holdings(folder: Path) -> list[Holding]:
-    return [holding for holding in _HOLDINGS if any(_marks(path, holding) for path in folder.glob(holding.files[0]))]
+def outputs_in(folder: Path) -> list[OutputKind]:
+    """The kinds of output that a folder holds."""
+    return [
+        output for output in _OUTPUT_KINDS if any(_is_file_of(output, path) for path in folder.glob(output.pattern))
+    ]
 
 
-def holding_of(file: Path) -> Holding | None:
-    return next((holding for holding in _HOLDINGS if _marks(file, holding)), None)
+def output_of_file(file: Path) -> OutputKind | None:
+    return next((output for output in _OUTPUT_KINDS if _is_file_of(output, file)), None)
 
 
-def holding_like(outcome: object) -> Holding:
-    """Of an object that is not the result of one scenario."""
-    matching = (holding for holding in _HOLDINGS if type(outcome) is holding.restored)
-    return next(matching, Holding((), "an analysis", _ITS_SCENARIO))
+def output_of_result(result: object) -> OutputKind:
+    """The kind of a result that is not that of one scenario."""
+    return next((output for output in _OUTPUT_KINDS if type(result) is output.result_type), _ANY_ANALYSIS)
 
 
-def _marks(file: Path, holding: Holding) -> bool:
-    """A scenario may be called rules.json too, but it has neither of these keys."""
+def _is_file_of(output: OutputKind, file: Path) -> bool:
     with suppress(OSError, ValueError, TypeError, RecursionError):
-        if file.match(holding.files[0]) and file.is_file():
+        if file.match(output.pattern) and file.is_file():
+            # A scenario may be called rules.json too, but it has neither of these keys.
             return file.suffix != ".json" or not {"kind", "results"}.isdisjoint(json.loads(file.read_bytes()))
     return False
 
 
-def _not_loaded(place: Path, holding: Holding) -> StorageError:
-    return StorageError(f"{place} is {holding.what}, which load does not open. {holding.reading}")
+def _not_loaded(place: Path, output: OutputKind) -> StorageError:
+    return StorageError(f"{place} is {output.description}, which load does not open. {output.load_cure}")
 
 
 def _data_file(folder: Path) -> Path:
+    """The one Parquet file in a folder that `load` opens."""
     names = [name for stored_format in _LOADERS for name in stored_format.data_files]
     found = [name for name in names if os.path.exists(folder / name)]
     if len(found) > 1:
         raise StorageError(f"{folder} holds {' and '.join(found)}. Name the one to load.")
-    if not found and (others := holdings(folder)):
+    if not found and (others := outputs_in(folder)):
         raise _not_loaded(folder, others[0])
     return folder / (found[0] if found else results.TIMELINES_FILE)

@@ -111,8 +111,8 @@ def _on_disk(name: str, game: GameData) -> Side:
         return _stored(path, name)
     if path.suffix.lower() == ".sql":
         raise ScenarioError("", "is an SQL patch; pass it with --patch.", name)
-    if holding := stored.holding_of(path):
-        raise _refusal(holding, name)
+    if output := stored.output_of_file(path):
+        raise _refusal(output, name)
     return _scenario(name, game)
 
 
@@ -144,7 +144,7 @@ def _run_of(result: Shown, label: str) -> Run:
         columns = _columns({"team1_win": result.matches["winner"] == 1, "length_s": result.matches["length_s"]})
         return Run(metric="team1_win", columns=columns, abilities={}, provenance=result.provenance, has_damage=False)
     if not isinstance(result, Result | RotationResult):
-        raise _refusal(stored.holding_like(result), label)
+        raise _refusal(stored.output_of_result(result), label)
     figures = result.to_dict()
     return Run(
         metric=main_metric(result) if isinstance(result, Result) else rotation_data.main_metric(figures["role"]),
@@ -158,8 +158,8 @@ def _columns(rows: pd.DataFrame | Mapping[str, pd.Series]) -> dict[str, Values]:
     return {str(name): column.to_numpy(np.float64) for name, column in rows.items()}
 
 
-def _refusal(holding: stored.Holding, label: str) -> ScenarioError:
-    return ScenarioError("", f"is {holding.what}, which cannot be compared; {holding.instead}.", label)
+def _refusal(output: stored.OutputKind, label: str) -> ScenarioError:
+    return ScenarioError("", f"is {output.description}, which cannot be compared; {output.compare_cure}.", label)
 
 
 def _result_file(folder: Path) -> Path | None:
@@ -185,8 +185,8 @@ def _folder(folder: Path, label: str, game: GameData) -> Side:
         return Side(label, entries, notes=notes)
     with suppress(ScenarioError):
         return _scenario(label, game)  # A preset, beside a folder of the same name.
-    if holdings := stored.holdings(folder):
-        raise _refusal(holdings[0], label)
+    if outputs := stored.outputs_in(folder):
+        raise _refusal(outputs[0], label)
     raise ScenarioError("", "holds no scenario (.toml or .json) and no stored result.", label)
 
 
@@ -206,7 +206,8 @@ def _members(folder: Path, label: str) -> Iterator[Path]:
         if found := _result_file(Path(parent)):
             yield found
         elif DATA_FILE not in names or count == 0:
-            written = {name for holding in stored.holdings(Path(parent)) for name in holding.files}
+            outputs = stored.outputs_in(Path(parent))
+            written = {name for output in outputs for name in (output.pattern, *output.other_files)}
             chosen = (name for name in set(names) - written if name.lower().endswith(SUFFIXES) and name[0] != ".")
             yield from (Path(parent, name) for name in sorted(chosen, key=_natural))
 

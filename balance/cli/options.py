@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
-
-if TYPE_CHECKING:
-    from ..scenarios.pets.setup import Setup
 
 Scenario = Annotated[str, typer.Argument(metavar="SCENARIO", help="A TOML or JSON file, or a preset's name.")]
 Seed = Annotated[int | None, typer.Option(metavar="S", help="The same seed gives the same result. [default: 1]")]
@@ -42,11 +39,3 @@ def overrides(settings: list[str] | None, **options: Any) -> dict[str, Any]:
     from ..scenarios.inputs.overrides import parse_setting, with_options
 
     return with_options(dict(map(parse_setting, settings or ())), **options)
-
-
-def set_up(scenario: str, settings: list[str] | None, **options: Any) -> Setup:
-    from ..scenarios.game.database import bundled
-    from ..scenarios.game.documents import read_scenario
-    from ..scenarios.pets.setup import resolve
-
-    return resolve(read_scenario(scenario, bundled()), overrides(settings, **options))

@@ -1,11 +1,10 @@
-"""How every command ends: it shows its result as text or JSON, and saves it if asked."""
+"""What commands print: results on standard output, as text or JSON, and remarks on standard error."""
 
 from __future__ import annotations
 
 import json
 import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,43 +12,21 @@ from ..reports.common.files import StorageError
 from ..reports.common.text import plain
 
 if TYPE_CHECKING:
-    from rich.console import Console
-
-    from ..reports.common.base import Saved, Shown
-    from ..reports.common.overwrite import Claim
-
-
-class Output:
-    """Made before the work, as that is when it refuses a folder."""
-
-    def __init__(self, claim: Claim, out: Path | None, overwrite: bool, as_json: bool) -> None:
-        self._claim, self._out, self._overwrite, self._as_json = claim, out, overwrite, as_json
-        if out:
-            claim.check(out, overwrite)
-
-    def deliver(self, outcome: Saved) -> None:
-        from ..reports.common.base import save_as
-
-        show_outcome(outcome, self._as_json)
-        if self._out:
-            save_as(outcome, self._claim, self._out, self._overwrite)
-            wrote(self._out / self._claim.names[0])
+    from ..reports.common.base import Shown
 
 
 def show_outcome(outcome: Shown, as_json: bool) -> None:
+    """Prints a result as JSON, or as its own text and tables."""
+    if as_json:
+        emit_json(outcome.to_dict())
+        return
+    from rich.console import Console
+
     from ..reports.common.base import print_on
 
-    show(outcome.to_dict() if as_json else None, lambda screen: print_on(screen, outcome))
-
-
-def show(document: dict[str, Any] | None, printer: Callable[[Console], None]) -> None:
-    """The document as JSON if there is one, and otherwise what `printer` prints."""
-    if document is not None:
-        emit_json(document)
-        return
-    screen = console()
-    with screen.capture() as captured:
-        printer(screen)
+    console = Console(markup=False, highlight=False, emoji=False)
+    with console.capture() as captured:
+        print_on(console, outcome)
     emit("\n".join(line.rstrip(" ") for line in captured.get().split("\n")))  # Tables pad their last column.
 
 
@@ -58,7 +35,7 @@ def emit_json(document: dict[str, Any]) -> None:
 
 
 def emit(text: str) -> None:
-    """A reader that leaves early, as `head` does, costs neither the files nor the exit status."""
+    """Prints on standard output. A reader that leaves early, as `head` does, costs no file and no status."""
     try:
         print(text, end="", flush=True)
     except OSError as error:
@@ -67,14 +44,8 @@ def emit(text: str) -> None:
             raise StorageError(f"Cannot write to standard output: {error.strerror}. Send it elsewhere.") from None
 
 
-def console(stderr: bool = False) -> Console:
-    from rich.console import Console
-
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
-
-
 def say(message: str) -> None:
-    """Remarks go to standard error, which leaves standard output to the result."""
+    """Prints a remark on standard error, which leaves standard output to the result."""
     try:
         print(plain(message), file=sys.stderr, flush=True)
     except BrokenPipeError:

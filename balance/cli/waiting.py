@@ -102,12 +102,3 @@ def progress_display(dated: bool = False) -> Iterator[Callable[[Progress], None]
 
     with closing(ProgressDisplay(say, dated)) as display, compile_notice():
         yield display.show
-
-
-@contextmanager
-def progress_bar(total: int | None, noun: str = "timelines") -> Iterator[Callable[[int], None]]:
-    """The same display, for a command that does not use `run_job`."""
-    from ..runtime.job import Progress
-
-    with progress_display() as on_progress:
-        yield lambda done: on_progress(Progress(done, total, noun))

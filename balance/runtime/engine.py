@@ -20,7 +20,6 @@ _EVENTS_PER_BATCH = 5_000_000  # A few hundredths of a second, so that Ctrl-C is
 _WIDEST_LANES = 64  # A batch of any other multiple would leave lanes empty on some CPU.
 
 OnBatch = Callable[[int], None]  # Told how much is done so far. It stops the work by raising.
-Progress = OnBatch
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 

@@ -112,8 +112,3 @@ def print_on(console: Console, outcome: Shown) -> None:
 def main_file(outcome: Saved) -> str:
     """The name of the saved file that a reader should open."""
     return outcome._claim().names[0]
-
-
-def save_as(outcome: Saved, claim: Claim, folder: Path, overwrite: bool) -> None:
-    """Under the claim that was checked before the job ran."""
-    claim.write(folder, outcome._contents(), overwrite)

@@ -14,6 +14,8 @@ from petbalance.reports.common.pictures import Picture
 from petbalance.runtime import engine
 from petbalance.runtime.skirmish_model import Skirmish
 
+pytestmark = pytest.mark.slow  # They run every command, most of them twice.
+
 NAME = "<i>é [red]x[/nope] $\\nope{$ ../up \x1b[2J\u202e"
 CAT = {"name": NAME, "fight": {"length_s": 20}, "pet": {"family": "cat", "level": 20, "name": NAME}}
 DUEL = "[red]duel $é$.json"  # An arena config is named by its file.
@@ -68,7 +70,6 @@ def snapshot():
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-@pytest.mark.slow
 def test_names_stay_text_and_another_result_is_refused_beforehand(run, command, monkeypatch):
     status, out, errors = run(command)
     assert status == 0, errors

@@ -20,7 +20,7 @@ from petbalance.scenarios.game.pet_effects import PLAIN_EFFECTS, SCOPED_EFFECTS
 from petbalance.scenarios.game.rules import Rules
 from petbalance.scenarios.inputs.overrides import overridden
 from petbalance.scenarios.pets import schema
-from petbalance.scenarios.pets.aura_set import STATES
+from petbalance.scenarios.pets.conditions import STATES
 from petbalance.scenarios.rotations.vocabulary import QUANTITIES
 
 NUMBERS = [0, 0.0004, 0.001, 0.1, 0.5, 1, 1, 2, 3, 5, 10, 30, 100, 255, 1000, 14_400, 1e6, 1e7, -1, -100, -1e6]

@@ -9,14 +9,15 @@ from typing import Any
 from ..reports.lookup.result import PetSheets
 from ..runtime.job import Job, Ready
 from ..scenarios.game import talents
+from ..scenarios.game.catalog import Catalog
 from ..scenarios.game.database import GameData
 from ..scenarios.game.documents import ScenarioLike, read_scenario
+from ..scenarios.game.pet_stats import mood
+from ..scenarios.game.rules import Rules
 from ..scenarios.inputs.errors import ScenarioError, shown
 from ..scenarios.pets import upkeep
+from ..scenarios.pets.loadout import Loadout
 from ..scenarios.pets.setup import resolve
-from ..scenarios.pets.target import Target
-from ..scenarios.pets.unit import Unit
-from ..scenarios.pets.world import World
 
 Sheet = dict[str, Any]  # As `--json` prints it.
 
@@ -35,12 +36,10 @@ def plan(request: Request, game: GameData) -> Job[PetSheets]:
     if request.observer_level is not None:
         _check_whole("observer_level", request.observer_level, least=1, most=255)
     _check_whole("detection", request.detection, least=-9999, most=9999)
-    scenario = resolve(read_scenario(request.scenario, game), request.overrides).scenario
-    world = World(game, scenario)
-    pets = {"pet": scenario.pet} | {f"stable.{name}": pet for name, pet in scenario.stable.items()}
-    units = [Unit(world, Target(world), pet, key) for key, pet in pets.items()]
-    observer_level = int(request.observer_level or world.target_level)
-    return Ready(PetSheets([_sheet(unit, observer_level, int(request.detection)) for unit in units]))
+    setup = resolve(read_scenario(request.scenario, game), request.overrides)
+    observer_level = int(request.observer_level or setup.target_level)
+    pets = setup.pets_before_the_fight()
+    return Ready(PetSheets([_sheet(unit, setup.catalog, observer_level, int(request.detection)) for unit in pets]))
 
 
 def _check_whole(name: str, value: object, least: int, most: int) -> None:
@@ -48,20 +47,19 @@ def _check_whole(name: str, value: object, least: int, most: int) -> None:
         raise ScenarioError(name, f"should be a whole number from {least} to {most}, not {shown(value)}.")
 
 
-def _sheet(unit: Unit, observer_level: int, detection_bonus: int) -> Sheet:
+def _sheet(unit: Loadout, catalog: Catalog, observer_level: int, detection_bonus: int) -> Sheet:
     return {
         "name": unit.pet.name or unit.key.removeprefix("stable."),
         "family": unit.family.name,
         "level": unit.pet.level,
-        **_ranks(unit),
-        **_talents_and_food(unit),
-        **_happiness(unit),
+        **_ranks(unit, catalog),
+        **_talents_and_food(unit, catalog.rules),
+        **_happiness(unit, catalog.rules),
         **_stealth(unit, observer_level, detection_bonus),
     }
 
 
-def _ranks(unit: Unit) -> Sheet:
-    catalog = unit.world.catalog
+def _ranks(unit: Loadout, catalog: Catalog) -> Sheet:
     spells = unit.spellbook.spells
     ranks = {name: spell.rank for name, spell in spells.items() if spell.is_used or spell.kind == "opener"}
     next_levels = {
@@ -70,12 +68,11 @@ def _ranks(unit: Unit) -> Sheet:
     return {"ranks": ranks, "next_ranks_at_level": next_levels}
 
 
-def _talents_and_food(unit: Unit) -> Sheet:
+def _talents_and_food(unit: Loadout, rules: Rules) -> Sheet:
     """Only a hunter's pet has these."""
     if not unit.family.tree:
         return {}
     level = unit.pet.level
-    rules = unit.world.rules
     food = list(zip(rules.food_level_gaps, rules.food_per_tick, strict=True))
     return {
         "tree": unit.family.tree,
@@ -86,21 +83,20 @@ def _talents_and_food(unit: Unit) -> Sheet:
     }
 
 
-def _happiness(unit: Unit) -> Sheet:
+def _happiness(unit: Loadout, rules: Rules) -> Sheet:
     if not unit.happiness:
         return {}
     happiness = unit.happiness.value.value
-    rules = unit.world.rules
-    sheet: Sheet = {"happiness": happiness, "mood": upkeep.mood(happiness, rules)}
+    sheet: Sheet = {"happiness": happiness, "mood": mood(happiness, rules)}
     for key, in_combat in (("mood_lasts_in_combat_s", True), ("mood_lasts_at_rest_s", False)):
         lasts_s = upkeep.mood_lasts_s(happiness, rules, in_combat)
         sheet[key] = lasts_s if math.isfinite(lasts_s) else None
     if rules.happiness_changes:
-        sheet["mood_after_a_death"] = upkeep.mood(happiness - rules.death_penalty, rules)
+        sheet["mood_after_a_death"] = mood(happiness - rules.death_penalty, rules)
     return sheet
 
 
-def _stealth(unit: Unit, observer_level: int, detection_bonus: int) -> Sheet:
+def _stealth(unit: Loadout, observer_level: int, detection_bonus: int) -> Sheet:
     """Only a pet that can prowl has this."""
     if not any(spell.kind == "opener" for spell in unit.spellbook.spells.values()):
         return {}

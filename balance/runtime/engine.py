@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..kernels import vocabulary as v
 from ..scenarios.inputs.errors import ScenarioError, shown
-from ..scenarios.timeline.builder import Packed
+from ..scenarios.timeline.plan import Packed, by_name
 
 if TYPE_CHECKING:
     from ..kernels.timeline import Batch
@@ -71,7 +71,7 @@ def plan_of(packed: Packed) -> Any:
     """The packed scenario as the arrays that the kernel takes."""
     from ..kernels.timeline import make_plan
 
-    return make_plan(packed.settings, packed.tables)
+    return make_plan(packed.settings, by_name(packed.tables))
 
 
 def batches(

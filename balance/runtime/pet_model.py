@@ -11,8 +11,7 @@ from ..scenarios.game.documents import Document
 from ..scenarios.inputs.notes import texts
 from ..scenarios.pets.batch_packing import pack_together
 from ..scenarios.pets.setup import Setup, resolve
-from ..scenarios.pets.world import Labels
-from ..scenarios.timeline.builder import Packed
+from ..scenarios.timeline.plan import Labels, Packed
 from . import engine
 from .provenance import versions
 from .sample import Sample

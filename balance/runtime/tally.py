@@ -13,8 +13,7 @@ from ..reports.common.statistics import Moments
 from ..reports.run.data import COUNTS, timeline_frame
 from ..reports.run.result import Result
 from ..scenarios.inputs.errors import ScenarioError
-from ..scenarios.pets.world import Labels
-from ..scenarios.timeline.builder import Packed
+from ..scenarios.timeline.plan import Labels, Packed
 
 if TYPE_CHECKING:
     import pandas as pd

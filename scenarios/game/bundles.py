@@ -1,18 +1,31 @@
-"""Resolving many cells of a sweep in one pass, as lanes simulate many timelines in one.
+"""Bundles: numbers that stand for many cells of a sweep at once, so that the cells are resolved in one pass.
 
-A number that differs between the cells becomes a Bundle, whose arithmetic is done for each. Wherever code needs one
-answer from it, as in an `if` or a message, the cells must agree. If they do not, Diverged says how to group them.
+The rule for all code that resolves a pet scenario (`scenarios.pets`, `scenarios.timeline`, and the parts of
+`scenarios.game` that they call), which mypy cannot check:
+
+* **A `float` from the scenario or from a row may be a `Bundle`**, with one value for each cell. So may whatever is
+  worked out from one, whole milliseconds included. Arithmetic and rounding work on it as on a number. Never test one
+  with `isinstance(x, float)`, and never hand one to NumPy or pydantic.
+* **Anything that needs one answer from it may raise `Diverged`**: an `if`, a comparison, `min`, `max`, `range`, a
+  function of `math`, or its text in a message. `pets.batch_packing` then starts again with the cells that agree. So
+  never catch `Exception` there, and keep no state from one resolving to the next.
+
+Asking for one answer is never wrong. It is only slow where the cells differ, so do not format or branch on a number
+that users sweep unless you must. `test_close_values_share_a_pass` guards the usual ones.
 """
 
+import itertools
 import math
 import operator
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 from pydantic import BaseModel
 
 
 class Diverged(Exception):
+    """The cells of a bundle gave different answers to a question that can have only one."""
+
     def __init__(self, answers: Sequence[Hashable]) -> None:
         self.answers = answers
 
@@ -35,19 +48,29 @@ def _bundled(values: list[Any]) -> Any:
 
 
 def _method(operation: Callable[..., Any], gather: Callable[[list[Any]], Any], reflected: bool = False) -> Any:
+    """A method of Bundle that does `operation` for each cell, and makes one result of them with `gather`."""
+
     def method(self: "Bundle", *others: Any) -> Any:
-        operands = [self.values, *(x.values if isinstance(x, Bundle) else [x] * len(self.values) for x in others)]
-        return gather(list(map(operation, *(reversed(operands) if reflected else operands))))
+        operands: list[Iterable[Any]] = [self.values]
+        for other in others:
+            operands.append(other.values if isinstance(other, Bundle) else itertools.repeat(other))
+        if reflected:
+            operands.reverse()
+        return gather(list(map(operation, *operands)))
 
     return method
 
 
-def _arithmetic(operation: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
-    return _method(operation, _bundled), _method(operation, _bundled, reflected=True)
+def _for_each_cell(operation: Callable[..., Any], reflected: bool = False) -> Any:
+    return _method(operation, _bundled, reflected)
+
+
+def _one_answer(operation: Callable[..., Any]) -> Any:
+    return _method(operation, _agreed)
 
 
 class Bundle:
-    """It is no subclass of float, so nothing can read one cell's value from it unnoticed."""
+    """A number with one value for each cell. It is no subclass of float, so nothing can read one cell's unnoticed."""
 
     __slots__ = ("values",)
 
@@ -57,19 +80,43 @@ class Bundle:
     def __hash__(self) -> int:
         return hash(tuple(self.values))
 
-    __add__, __radd__ = _arithmetic(operator.add)
-    __sub__, __rsub__ = _arithmetic(operator.sub)
-    __mul__, __rmul__ = _arithmetic(operator.mul)
-    __truediv__, __rtruediv__ = _arithmetic(operator.truediv)
-    __floordiv__, __rfloordiv__ = _arithmetic(operator.floordiv)
-    __neg__, __abs__, __floor__, __round__ = (_method(f, _bundled) for f in (operator.neg, abs, math.floor, round))
-    __lt__, __le__, __gt__, __ge__ = (_method(f, _agreed) for f in (operator.lt, operator.le, operator.gt, operator.ge))
-    __eq__, __bool__, __float__, __int__ = (_method(f, _agreed) for f in (operator.eq, bool, float, int))
-    __format__, __repr__ = _method(format, _agreed), _method(repr, _agreed)
+    __add__ = _for_each_cell(operator.add)
+    __radd__ = _for_each_cell(operator.add, reflected=True)
+    __sub__ = _for_each_cell(operator.sub)
+    __rsub__ = _for_each_cell(operator.sub, reflected=True)
+    __mul__ = _for_each_cell(operator.mul)
+    __rmul__ = _for_each_cell(operator.mul, reflected=True)
+    __truediv__ = _for_each_cell(operator.truediv)
+    __rtruediv__ = _for_each_cell(operator.truediv, reflected=True)
+    __floordiv__ = _for_each_cell(operator.floordiv)
+    __rfloordiv__ = _for_each_cell(operator.floordiv, reflected=True)
+    __mod__ = _for_each_cell(operator.mod)
+    __rmod__ = _for_each_cell(operator.mod, reflected=True)
+    __pow__ = _for_each_cell(operator.pow)
+    __rpow__ = _for_each_cell(operator.pow, reflected=True)
+    __neg__ = _for_each_cell(operator.neg)
+    __pos__ = _for_each_cell(operator.pos)
+    __abs__ = _for_each_cell(abs)
+    __floor__ = _for_each_cell(math.floor)
+    __ceil__ = _for_each_cell(math.ceil)
+    __trunc__ = _for_each_cell(math.trunc)
+    __round__ = _for_each_cell(round)
+
+    __lt__ = _one_answer(operator.lt)
+    __le__ = _one_answer(operator.le)
+    __gt__ = _one_answer(operator.gt)
+    __ge__ = _one_answer(operator.ge)
+    __eq__ = _one_answer(operator.eq)
+    __index__ = _one_answer(operator.index)
+    __bool__ = _one_answer(bool)
+    __float__ = _one_answer(float)
+    __int__ = _one_answer(int)
+    __format__ = _one_answer(format)
+    __repr__ = _one_answer(repr)
 
 
 def merged(items: Sequence[Any]) -> Any:
-    """One value for all the cells, with a Bundle for each real number that differs. Whole numbers may be indexes."""
+    """One value for all the cells, with a Bundle for each float that differs. Anything else that differs diverges."""
     first = items[0]
     if all(item is first for item in items):
         return first
@@ -92,6 +139,7 @@ def unbundled(value: Any, cells: int) -> list[Any]:
 
 
 def _copies(value: Any, cells: int) -> list[Any] | None:
+    """Each cell's copy of a value, or None if it holds no Bundle."""
     if isinstance(value, Bundle):
         return value.values
     if not isinstance(value, tuple | list | dict):
@@ -103,4 +151,5 @@ def _copies(value: Any, cells: int) -> list[Any] | None:
     rows = zip(*(own or [part] * cells for part, own in zip(parts, copies, strict=True)), strict=True)
     if isinstance(value, dict):
         return [dict(zip(value, row, strict=True)) for row in rows]
-    return list(map(getattr(value, "_make", type(value)), rows))
+    make = getattr(value, "_make", type(value))  # A named tuple has its own.
+    return [make(row) for row in rows]

@@ -9,6 +9,7 @@ from ..inputs.errors import ScenarioError
 from ..inputs.notes import Kind, Notes
 from .aura_set import EffectLookup
 from .catalog import Catalog
+from .pet_rows import LevelStats
 from .rules import Rules
 from .schema import Owner, Pet
 from .stat_chain import ONE, Effect, Stat, all_of, reaches, rounded_down
@@ -29,6 +30,8 @@ class PetStats:
     notes : Notes
     key : str
         Where the scenario describes this pet, for messages.
+    base : LevelStats, optional
+        The family's stats at the pet's level, if the caller has looked them up.
     as_last_read : callable, optional
         Gives, for the owner's changing power, a stat that lags behind it as the rules' `owner_reread_s` says.
         Without it, the pet follows its owner at once.
@@ -43,13 +46,14 @@ class PetStats:
         notes: Notes,
         *,
         key: str = "pet",
+        base: LevelStats | None = None,
         as_last_read: Callable[[Stat], Stat] | None = None,
     ) -> None:
         self.pet = pet
         self.owner = owner
         self.rules = catalog.rules
         self.family = catalog.family(pet.family, f"{key}.family")
-        self.base = catalog.level_stats(self.family, pet.level, f"{key}.level")
+        self.base = base or catalog.level_stats(self.family, pet.level, f"{key}.level")
         self.base_origin = f"base stats at level {pet.level}"
         self.effects = effects
         self._notes = notes

@@ -16,6 +16,7 @@ from ..inputs.fields import (
     Seconds,
     Several,
     Table,
+    Text,
     Whole,
     Word,
     word,
@@ -72,6 +73,7 @@ class Priority(Table):
     if_up: Name | None = None
     unless_up: Name | None = None
     targets_at_least: Whole = 1
+    when: Text = ""  # In the condition language.
 
 
 def _as_line(value: Any) -> Any:

@@ -27,11 +27,12 @@ class Effect(NamedTuple):
 
 
 def rounded_down(x: float) -> float:
+    """The floor of a number, as the kernel takes it: 104.999999 counts as 105."""
     return math.floor(x * (1 + v.ROUNDING_GUARD)) + 0.0 if abs(x) < math.inf else x
 
 
 def apply(value: float, operation: int, amount: float, source: float) -> float:
-    """What a term does, in 64 bits."""
+    """A value after one line of a chain. The kernel does the same in 32 bits."""
     if operation == v.ADD:
         return value + amount * source
     if operation == v.SCALE:
@@ -50,35 +51,44 @@ def apply(value: float, operation: int, amount: float, source: float) -> float:
 
 
 class Stat:
-    """`base`, put through each line in turn. `value` is the result at the pull, before any timed aura."""
+    """`base`, put through each line in turn. `value` is the result at the pull, before any timed aura.
+
+    The methods that add a line change the chain in place, and return it. `label` and `origin` are what `explain`
+    prints for the base or the line: what it is, and where its number comes from.
+    """
 
     __slots__ = ("base", "follows", "is_atom", "is_up", "label", "lines", "origin", "value", "varies")
 
     def __init__(self, base: float, label: str = "", origin: str = "", *, varies: bool = False) -> None:
         self.base = self.value = base
-        self.label, self.origin, self.varies = label, origin, varies
+        self.label = label
+        self.origin = origin
+        self.varies = varies  # Whether it can change during the fight.
         self.lines: list[Line] = []
         self.is_atom = False  # A ledger gives its value, and not its lines.
         self.is_up: Stat | None = None  # Of an aura's stacks: 1 while there is any. It changes less often.
         self.follows: Stat | None = None  # Of a variable that catches up with another stat.
 
     def then(self, operation: int, source: "Stat", amount: float = 1, label: str = "", origin: str = "") -> Self:
+        """Adds a line with any of the kernel's operations."""
         self.lines.append(Line(operation, source, amount, label or source.label, origin))
         self.value = apply(self.value, operation, amount, source.value)
         self.varies |= source.varies
         return self
 
     def plus(self, source: "Stat", amount: float = 1, label: str = "", origin: str = "") -> Self:
+        """Adds `amount * source`."""
         return self.then(v.ADD, source, amount, label, origin) if amount else self
 
     def times(self, source: "Stat", amount: float = 1, label: str = "", origin: str = "") -> Self:
+        """Multiplies by `amount * source`."""
         return self.then(v.MULTIPLY, source, amount, label, origin)
 
     def at_least(self, bound: float) -> Self:
         return self.then(v.AT_LEAST, ONE, bound, "lower bound") if self.varies or self.value < bound else self
 
     def not_negative(self) -> Self:
-        """Unlike `at_least`, it costs the kernel nothing unless something can lower the stat."""
+        """Bounds the stat at 0. Unlike `at_least`, this costs the kernel nothing unless something can lower it."""
         return self.at_least(0) if self.value < 0 or self._can_fall() else self
 
     def _can_fall(self) -> bool:
@@ -93,12 +103,13 @@ class Stat:
         return self.then(v.FLOOR, ONE, 1, "rounded down") if whole else self
 
     def plus_each(self, effects: Iterable[Effect], unit: float = 1) -> Self:
+        """Adds each effect's amount, times `unit`."""
         for source, amount, label, origin in effects:
             self.then(v.ADD, source, amount * unit, label, origin)
         return self
 
     def scaled_by(self, percentages: Iterable[Effect]) -> Self:
-        """Separate effects multiply."""
+        """Applies percentage effects, which multiply each other."""
         for source, amount, label, origin in percentages:
             self.then(v.SCALE, source, amount / 100, label, origin)
         return self
@@ -115,27 +126,42 @@ class Stat:
         return value
 
 
-ZERO, ONE = Stat(0), Stat(1)
+ZERO = Stat(0)
+ONE = Stat(1)
 
 
 def reaches(stat: Stat, threshold: float) -> Stat:
     """1 while the stat is at or above the threshold, else 0."""
     if stat.is_up and threshold == 1:
         return stat.is_up
-    return Stat(0).then(v.STEP, stat, threshold) if stat.varies else ONE if stat.value >= threshold else ZERO
+    if stat.varies:
+        return Stat(0).then(v.STEP, stat, threshold)
+    return ONE if stat.value >= threshold else ZERO
 
 
 def lacks(stat: Stat, threshold: float = 1) -> Stat:
     """1 while the stat is below the threshold, else 0."""
-    return Stat(1).plus(reaches(stat, threshold), -1) if stat.varies else ZERO if stat.value >= threshold else ONE
+    if stat.varies:
+        return Stat(1).plus(reaches(stat, threshold), -1)
+    return ZERO if stat.value >= threshold else ONE
 
 
 def all_of(*conditions: Stat) -> Stat:
-    """Above 0 while each is."""
-    first, *others = [condition for condition in conditions if condition is not ONE] or [ONE]
-    if not others:
-        return first
-    result = Stat(1).times(first)
-    for condition in others:
-        result.times(condition)
+    """A stat that is above 0 while each of these is."""
+    factors = [condition for condition in conditions if condition is not ONE]
+    if len(factors) <= 1:
+        return factors[0] if factors else ONE
+    result = Stat(1)
+    for factor in factors:
+        result.times(factor)
+    return result
+
+
+def any_of(*conditions: Stat) -> Stat:
+    """A stat that is above 0 while any of these is. None of them may be negative."""
+    if len(conditions) == 1:
+        return conditions[0]
+    result = Stat(0)
+    for condition in conditions:
+        result.plus(condition)
     return result

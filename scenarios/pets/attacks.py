@@ -1,64 +1,80 @@
-"""The damage formula and the attack table of each swing and special."""
+"""An attack as stat chains, and the attacks of a pet on its target."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 from ...kernels import vocabulary as v
-from ..game.combat import MOST_MELEE_MISS_PCT, armor_constant
+from ..game.combat import MOST_MELEE_MISS_PCT, Chances, armor_constant
 from ..game.pet_rows import Spell
 from ..game.pet_stats import PetStats
 from ..game.spell_stats import SWING, SpellStats
 from ..game.stat_chain import ONE, ZERO, Stat
-from ..timeline.builder import NO_DAMAGE, NO_RESIST, Draft
-from .attack_tables import average_resist, base_chances, partial_resist
+from ..timeline.builder import PlanBuilder
+from ..timeline.rows import NO_DAMAGE
 from .target import Target
 
 
 class Formula(NamedTuple):
-    """The stats behind a `Damage` row."""
+    """The stats behind a `Damage` row. A hit or tick deals `(roll(low, high) + bonus) * factor * taken`, less armor."""
 
     low: Stat
     high: Stat
-    bonus: Stat
-    factor: Stat
-    taken: Stat
-    armor: Stat | None
+    bonus: Stat = ZERO
+    factor: Stat = ONE
+    taken: Stat = ONE
+    armor: Stat | None = None
 
-    def packed(self, draft: Draft) -> v.Damage:
-        return v.Damage(*(v.NONE if stat is None else draft.row(stat) for stat in self))
+    def packed(self, plan: PlanBuilder) -> v.Damage:
+        return v.Damage(
+            low=plan.row(self.low),
+            high=plan.row(self.high),
+            bonus=plan.row(self.bonus),
+            factor=plan.row(self.factor),
+            taken=plan.row(self.taken),
+            armor=v.NONE if self.armor is None else plan.row(self.armor),
+        )
 
 
 class Odds(NamedTuple):
-    """The stats behind a `Table` row, in percent."""
+    """The stats behind a `Table` row, in percent. By default an attack always lands, and never crits."""
 
-    kind: int
-    miss: Stat
-    dodge: Stat
-    parry: Stat
-    block: Stat
-    glance: Stat
-    crit: Stat
-    crit_factor: float
-    glance_factor: float
-    block_value: float
-    block_rolls_apart: bool
+    kind: int = v.TWO_ROLLS
+    miss: Stat = ZERO
+    dodge: Stat = ZERO
+    parry: Stat = ZERO
+    block: Stat = ZERO
+    glance: Stat = ZERO
+    crit: Stat = ZERO
+    crit_factor: float = 1
+    glance_factor: float = 1
+    block_value: float = 0
+    block_rolls_apart: bool = False
 
-    @classmethod
-    def certain(cls) -> "Odds":
-        return cls(v.TWO_ROLLS, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, 1, 1, 0, False)
+    def packed(self, plan: PlanBuilder) -> v.Table:
+        return v.Table(
+            kind=self.kind,
+            miss=_chance_row(plan, self.miss),
+            dodge=_chance_row(plan, self.dodge),
+            parry=_chance_row(plan, self.parry),
+            block=_chance_row(plan, self.block),
+            glance=_chance_row(plan, self.glance),
+            crit=_chance_row(plan, self.crit),
+            crit_factor=self.crit_factor,
+            glance_factor=self.glance_factor,
+            block_value=self.block_value,
+            block_rolls_apart=self.block_rolls_apart,
+        )
 
-    def packed(self, draft: Draft) -> v.Table:
-        miss, dodge, parry, block, glance, crit = (_as_chance(draft, percent) for percent in self[1:7])
-        return v.Table(self.kind, miss, dodge, parry, block, glance, crit, *self[7:])
 
-
-def _as_chance(draft: Draft, percent: Stat) -> int:
+def _chance_row(plan: PlanBuilder, percent: Stat) -> int:
+    """The row of a percentage as a chance from 0 to 1."""
     if percent.varies:
-        return draft.row(Stat(0).plus(percent, 0.01).at_least(0).at_most(1))
-    return draft.constant(min(max(percent.value / 100, 0), 1))
+        return plan.row(Stat(0).plus(percent, 0.01).at_least(0).at_most(1))
+    return plan.constant(min(max(percent.value / 100, 0), 1))
 
 
 class Attack(NamedTuple):
+    """A spell's direct hit and its ticks, as both the kernel and `explain` read them."""
+
     spell: Spell
     odds: Odds
     hit: Formula | None
@@ -66,95 +82,130 @@ class Attack(NamedTuple):
     armor_constant: float
     resist: v.Resist
 
-    def packed(self, draft: Draft, row: v.Ability, targets: int) -> v.Ability:
-        """Fills in all of `row` that concerns the attack, except its DoT."""
+    def packed(self, plan: PlanBuilder, row: v.Ability, targets: int) -> v.Ability:
+        """`row`, with all filled in that concerns the attack, except its DoT."""
         return row._replace(
             targets=min(self.spell.max_targets, targets),
             has_hit=self.hit is not None,
             armor_constant=self.armor_constant,
-            table=self.odds.packed(draft),
-            hit=self.hit.packed(draft) if self.hit else NO_DAMAGE,
+            table=self.odds.packed(plan),
+            hit=self.hit.packed(plan) if self.hit else NO_DAMAGE,
             resist=self.resist,
         )
 
 
-class Attacks:
-    """Builds one pet's attacks on the target."""
+class PetAttacks:
+    """Sets the numbers of a pet's spells against the defences of its target."""
 
-    def __init__(self, stats: PetStats, spells: SpellStats, target: Target) -> None:
-        self.world, self.rules, self.stats = target.world, stats.rules, stats
-        self.spells, self.target = spells, target
-        self.armor_constant = armor_constant(stats.pet.level)
+    def __init__(self, stats: PetStats, spell_stats: SpellStats, target: Target) -> None:
+        self._stats = stats
+        self._rules = stats.rules
+        self._spell_stats = spell_stats
+        self._target = target
 
     def attack(self, spell: Spell) -> Attack:
-        tags = spell.all_tags
-        factor = self.spells.damage_done(spell)
-        hit = self._swing(spell, factor) if spell.name == SWING else self._hit(spell, factor) if spell.has_hit else None
-        tick = None
-        if spell.ticks:
-            low, high = self.spells.tick_range(spell)
-            bonus = self.spells.bonus(spell, spell.tick_ap_coefficient, spell.tick_sp_coefficient)
-            armor = self._armor_against(spell, ignored=spell.bleed and not spell.ticks_meet_armor)
-            tick = Formula(low, high, bonus, factor, self._damage_taken(tags, spell.bleed), armor)
-        resist = NO_RESIST if spell.school == "physical" else self.resist
-        return Attack(spell, self._odds(spell, tags), hit, tick, self.armor_constant, resist)
+        """The attack that a swing or a special makes."""
+        level = self._stats.pet.level
+        factor = self._spell_stats.damage_done(spell)
+        hit = None
+        if spell.name == SWING:
+            hit = self._swing(spell, factor)
+        elif spell.has_hit:
+            hit = self._hit(spell, factor)
+        return Attack(
+            spell=spell,
+            hit=hit,
+            tick=self._tick(spell, factor) if spell.ticks else None,
+            resist=self._target.resist(spell, level),
+            odds=self._odds(spell),
+            armor_constant=armor_constant(level),
+        )
 
     def _swing(self, spell: Spell, factor: Stat) -> Formula:
-        """Damage done scales both ends of the range, and the roll comes after."""
-        low, high = (end.times(factor).floored(self.rules.whole_numbers) for end in self.spells.weapon_range())
-        return Formula(low, high, ZERO, ONE, self._damage_taken(spell.all_tags), self._armor_against(spell))
+        """Damage done scales both ends of a swing's range, and the roll comes after."""
+        low, high = self._spell_stats.weapon_range()
+        return Formula(
+            low=low.times(factor).floored(self._rules.whole_numbers),
+            high=high.times(factor).floored(self._rules.whole_numbers),
+            taken=self._damage_taken(spell, as_bleed=False),
+            armor=self._armor_against(spell, is_ignored=False),
+        )
 
     def _hit(self, spell: Spell, factor: Stat) -> Formula:
-        low, high = self.spells.hit_range(spell)
-        bonus = self.spells.bonus(spell, spell.ap_coefficient, spell.sp_coefficient)
-        taken = self._damage_taken(spell.all_tags, spell.bleed and self.rules.bleed_debuffs_reach_hit)
-        return Formula(low, high, bonus, factor, taken, self._armor_against(spell, spell.hit_ignores_armor))
+        low, high = self._spell_stats.hit_range(spell)
+        return Formula(
+            low=low,
+            high=high,
+            bonus=self._spell_stats.bonus(spell, spell.ap_coefficient, spell.sp_coefficient),
+            factor=factor,
+            taken=self._damage_taken(spell, as_bleed=spell.bleed and self._rules.bleed_debuffs_reach_hit),
+            armor=self._armor_against(spell, is_ignored=spell.hit_ignores_armor),
+        )
 
-    def _armor_against(self, spell: Spell, ignored: bool = False) -> Stat | None:
-        return self.target.armor if spell.school == "physical" and not ignored else None
+    def _tick(self, spell: Spell, factor: Stat) -> Formula:
+        low, high = self._spell_stats.tick_range(spell)
+        return Formula(
+            low=low,
+            high=high,
+            bonus=self._spell_stats.bonus(spell, spell.tick_ap_coefficient, spell.tick_sp_coefficient),
+            factor=factor,
+            taken=self._damage_taken(spell, as_bleed=spell.bleed),
+            armor=self._armor_against(spell, is_ignored=spell.bleed and not spell.ticks_meet_armor),
+        )
 
-    @cached_property
-    def resist(self) -> v.Resist:
-        return partial_resist(average_resist(self.world, self.stats.pet.level, self.target.resistance))
+    def _armor_against(self, spell: Spell, is_ignored: bool) -> Stat | None:
+        return self._target.armor if spell.school == "physical" and not is_ignored else None
 
-    def _damage_taken(self, tags: tuple[str, ...], bleed: bool = False) -> Stat:
-        return Stat(1).scaled_by(self.target.effects("damage_taken_pct", (*tags, "bleed") if bleed else tags))
+    def _damage_taken(self, spell: Spell, as_bleed: bool) -> Stat:
+        tags = (*spell.all_tags, "bleed") if as_bleed else spell.all_tags
+        return Stat(1).scaled_by(self._target.effects.use("damage_taken_pct", tags))
 
-    def _odds(self, spell: Spell, tags: tuple[str, ...]) -> Odds:
-        stats, rules, family = self.stats, self.rules, self.stats.family
+    def _odds(self, spell: Spell) -> Odds:
         if spell.table == "none":
-            return Odds.certain()
-        expertise, in_front = (stats.expertise, stats.pet.position == "front")
-        base = base_chances(self.world, stats.pet.level, spell.table, spell.name == SWING, expertise, in_front)
-        base = base._replace(dodge=0, parry=0, block=0) if spell.unavoidable else base
-        base = base._replace(glance=base.glance * family.glances, block=base.block * spell.has_hit)
-        block_value = self.world.scenario.target.block_value
-        block_value = self.world.target_level // 2 if block_value is None else block_value
+            return Odds()
+        base = self._base_chances(spell)
         return Odds(
             kind=v.ONE_ROLL if spell.name == SWING else v.TWO_ROLLS,
-            miss=self._miss(spell, tags, base.miss),
+            miss=self._miss(spell, base.miss),
             dodge=Stat(base.dodge),
             parry=Stat(base.parry),
             block=Stat(base.block),
             glance=Stat(base.glance),
-            crit=self._crit(spell, tags, base.crit_suppression),
-            crit_factor=self.spells.crit_factor(spell),
+            crit=self._crit(spell, base.crit_suppression),
+            crit_factor=self._spell_stats.crit_factor(spell),
             glance_factor=base.glance_factor,
-            block_value=block_value if base.block else 0,
-            block_rolls_apart=rules.table == "core" and base.block > 0,
+            block_value=self._target.block_value if base.block else 0,
+            block_rolls_apart=self._rules.table == "core" and base.block > 0,
         )
 
-    def _miss(self, spell: Spell, tags: tuple[str, ...], base_pct: float) -> Stat:
-        if self.rules.table == "always_lands":
-            return ZERO
-        table = spell.table
-        miss = Stat(base_pct - self.stats.inherited_hit_pct(table))
-        miss.plus_each(self.spells.hit_effects(spell) + self.target.effects("hit_taken_pct", tags), -1)
-        return miss.at_least(0).at_most(MOST_MELEE_MISS_PCT if table == "melee" else 100)
+    def _base_chances(self, spell: Spell) -> Chances:
+        stats = self._stats
+        chances = self._target.chances(
+            stats.pet.level,
+            spell.table,
+            is_swing=spell.name == SWING,
+            expertise=stats.expertise,
+            in_front=stats.pet.position == "front",
+        )
+        if spell.unavoidable:
+            chances = chances._replace(dodge=0, parry=0, block=0)
+        if not stats.family.glances:
+            chances = chances._replace(glance=0)
+        if not spell.has_hit:
+            chances = chances._replace(block=0)
+        return chances
 
-    def _crit(self, spell: Spell, tags: tuple[str, ...], suppression_pct: float) -> Stat:
+    def _miss(self, spell: Spell, base_pct: float) -> Stat:
+        if self._rules.table == "always_lands":
+            return ZERO
+        miss = Stat(base_pct - self._stats.inherited_hit_pct(spell.table))
+        miss.plus_each(self._spell_stats.hit_effects(spell), -1)
+        miss.plus_each(self._target.effects.use("hit_taken_pct", spell.all_tags), -1)
+        return miss.at_least(0).at_most(MOST_MELEE_MISS_PCT if spell.table == "melee" else 100)
+
+    def _crit(self, spell: Spell, suppression_pct: float) -> Stat:
         if not (spell.has_hit and spell.can_crit):
             return ZERO
-        crit = Stat(-suppression_pct).plus(self.stats.crit_pct(spell.table))
-        crit.plus_each(self.spells.own_crit_effects(spell))
-        return crit.plus_each(self.target.effects("crit_taken_pct", tags))
+        crit = Stat(-suppression_pct).plus(self._stats.crit_pct(spell.table))
+        crit.plus_each(self._spell_stats.own_crit_effects(spell))
+        return crit.plus_each(self._target.effects.use("crit_taken_pct", spell.all_tags))

@@ -1,7 +1,9 @@
-"""Packing variants of a scenario together, where they differ only in numbers. See `scenarios.bundles`."""
+"""Packs many variants of a scenario in one pass, where they differ only in numbers.
+
+Each number that differs becomes a Bundle. `game/bundles.py` states the rule that this lays on all resolving code.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ..game.bundles import Diverged, merged, unbundled
@@ -9,12 +11,18 @@ from ..game.catalog import Catalog, Catalogs
 from ..game.documents import Document
 from ..inputs.errors import ScenarioError
 from ..inputs.names import snake
-from ..timeline.builder import Packed
+from ..timeline.plan import Packed
 from .schema import Scenario, check
 from .setup import Setup, set_up
 
 _FEWEST = 3  # Below this, one at a time is as quick.
-_CATALOGS_OWN = {"tuning", "abilities", "auras", "families"}
+_CATALOG_SECTIONS = {"tuning", "abilities", "auras", "families"}
+
+
+class PackedVariant(NamedTuple):
+    position: int  # Among the variants that were given.
+    packed: Packed
+    group: Setup  # Its labels and notes hold for this variant. Its numbers may be Bundles.
 
 
 class _Variant(NamedTuple):
@@ -23,51 +31,68 @@ class _Variant(NamedTuple):
     catalog: Catalog
 
 
-def pack_together(document: Document, variants: Sequence[Mapping[str, Any]]) -> Iterator[tuple[int, Packed, Setup]]:
-    """Gives a variant's position, its plan, and the Setup of its group, which has its labels and its notes.
+def pack_together(document: Document, variants: Sequence[Mapping[str, Any]]) -> Iterator[PackedVariant]:
+    """Packs those variants that can share a pass.
 
-    It leaves out any that has an error or too few of its like: resolve those alone.
+    Parameters
+    ----------
+    document : Document
+    variants : sequence of mapping
+        The overrides of each variant.
+
+    Yields
+    ------
+    PackedVariant
+        In no set order. A variant with an error, or with too few of its like, is left out: resolve it alone.
     """
     alike: dict[str, list[int]] = {}
-    for position, settings in enumerate(variants):
-        shape = [(key, None if type(value) in (int, float) else value) for key, value in settings.items()]
+    for position, overrides in enumerate(variants):
+        shape = [(key, None if type(value) in (int, float) else value) for key, value in overrides.items()]
         alike.setdefault(repr(shape), []).append(position)
     for positions in alike.values():
         if len(positions) >= _FEWEST:
             sections = {snake(key.partition(".")[0]) for key in variants[positions[0]]}
-            yield from _packed(document, list(_checked(document, variants, positions, sections)), sections)
+            group = _checked(document, {position: variants[position] for position in positions}, sections)
+            yield from _pack_group(document, group, sections)
 
 
-def _checked(
-    document: Document, variants: Sequence[Mapping[str, Any]], positions: list[int], sections: set[str]
-) -> Iterator[_Variant]:
-    catalog = None
-    for position in positions:
-        with suppress(ScenarioError):
-            scenario = check(document, variants[position])
-            catalog = (
-                Catalog(document.game, scenario.customisation())
-                if catalog is None or sections & _CATALOGS_OWN
-                else catalog
-            )
-            yield _Variant(position, scenario, catalog)
+def _checked(document: Document, variants: Mapping[int, Mapping[str, Any]], sections: set[str]) -> list[_Variant]:
+    """The variants that are valid. They share a catalog unless they override one of its `sections`."""
+    checked: list[_Variant] = []
+    for position, overrides in variants.items():
+        try:
+            scenario = check(document, overrides)
+            if checked and not sections & _CATALOG_SECTIONS:
+                catalog = checked[-1].catalog
+            else:
+                catalog = Catalog(document.game, scenario.customisation())
+        except ScenarioError:
+            continue
+        checked.append(_Variant(position, scenario, catalog))
+    return checked
 
 
-def _packed(document: Document, group: list[_Variant], sections: set[str]) -> Iterator[tuple[int, Packed, Setup]]:
+def _pack_group(document: Document, group: list[_Variant], sections: set[str]) -> Iterator[PackedVariant]:
+    """Resolves a group at once, and splits it wherever its variants take different branches."""
     if len(group) < _FEWEST:
         return
-    positions, scenarios, catalogs = zip(*group, strict=True)
     try:
-        differing = sections & Scenario.model_fields.keys() - _CATALOGS_OWN
-        scenario = scenarios[0].model_copy(
-            update={name: merged([getattr(each, name) for each in scenarios]) for name in differing}
-        )
-        setup = set_up(document, scenario, Catalogs(catalogs) if sections & _CATALOGS_OWN else catalogs[0])
+        setup = set_up(document, _merged_scenario(group, sections), _merged_catalog(group, sections))
     except Diverged as split:
         for places in split.groups():
-            yield from _packed(document, [group[place] for place in places], sections)
-    except (ScenarioError, TypeError):  # The second is arithmetic that a Bundle lacks.
+            yield from _pack_group(document, [group[place] for place in places], sections)
+    except ScenarioError:
         return
     else:
-        for position, packed in zip(positions, unbundled(setup.packed, len(group)), strict=True):
-            yield position, packed, setup
+        for variant, packed in zip(group, unbundled(setup.packed, len(group)), strict=True):
+            yield PackedVariant(position=variant.position, packed=packed, group=setup)
+
+
+def _merged_scenario(group: list[_Variant], sections: set[str]) -> Scenario:
+    differing = (sections & Scenario.model_fields.keys()) - _CATALOG_SECTIONS
+    update = {name: merged([getattr(variant.scenario, name) for variant in group]) for name in differing}
+    return group[0].scenario.model_copy(update=update)
+
+
+def _merged_catalog(group: list[_Variant], sections: set[str]) -> Catalog:
+    return Catalogs([variant.catalog for variant in group]) if sections & _CATALOG_SECTIONS else group[0].catalog

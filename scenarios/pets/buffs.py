@@ -1,65 +1,72 @@
-"""Buffs and debuffs that are up from the pull."""
+"""The buffs and debuffs that a scenario lists, which are up from the pull."""
 
 from collections.abc import Container
 
 from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
+from ..game.spellbook import applied_with, aura_named
 from ..inputs.errors import ScenarioError
 from ..inputs.fields import to_ms
 from ..inputs.names import title
-from ..inputs.notes import Kind
-from .unit import Unit
-from .world import World
+from ..inputs.notes import Kind, Notes
+from ..timeline.builder import PlanBuilder
+from .inputs import Inputs
+from .loadout import Loadout
 
 
-def aura_named(world: World, name: str, key: str, level: int) -> Spell:
-    catalog = world.catalog
-    found = catalog.spell_name(name, key)
-    spell = catalog.rank_by_id(found, name) or catalog.spell_at(found, level) or catalog.spell(found, 1)
-    if not spell.has_aura and not spell.applied_by:
-        raise ScenarioError(key, f"{found} is not an aura; see `petbalance list auras`.")
-    return spell
+def wear_listed(
+    inputs: Inputs, plan: PlanBuilder, notes: Notes, loadout: Loadout, dispelled: Container[str]
+) -> list[str]:
+    """Puts on the pet's, the target's and the owner's lists, and returns the spells' names.
 
-
-def wear_lasting(unit: Unit, dispelled: Container[str]) -> list[str]:
-    """Only what an event can take away needs to be an aura in the kernel. Gives the spells' names."""
-    world, worn = unit.world, []
-    lists = {"pet": (f"{unit.key}.buffs", unit.pet.buffs), "target": ("target.debuffs", world.scenario.target.debuffs)}
-    for side, (key, names) in (*lists.items(), ("owner", ("owner.buffs", world.scenario.owner.buffs))):
+    Only those that ramp up, or that an event takes away (`dispelled`), need to be auras in the kernel.
+    """
+    pet_key = f"{loadout.key}.buffs"
+    lists = (
+        (pet_key, loadout.pet.buffs),
+        ("target.debuffs", inputs.scenario.target.debuffs),
+        ("owner.buffs", inputs.scenario.owner.buffs),
+    )
+    worn = []
+    for key, names in lists:
         for name in names:
-            spell = aura_named(world, name, key, unit.pet.level)
-            if side == "owner" and not all(effect.startswith("owner_") for effect in spell.effects):
-                raise ScenarioError(
-                    key, f"{spell.name} reaches the pet; move it to {lists['pet'][0]}, where the hunter has it too."
-                )
-            if (spell.on == "target") != (side == "target"):
-                raise ScenarioError(
-                    key, f"{spell.name} goes on the {spell.on}; move it to {lists.get(spell.on, lists['pet'])[0]}."
-                )
-            for each in world.applied_with(spell):
-                _wear(unit, each, each.name in dispelled)
+            spell = aura_named(inputs.catalog, name, key, loadout.pet.level)
+            _check_list(spell, key, pet_key)
+            for each in applied_with(inputs.catalog, spell):
+                _wear(plan, notes, loadout, each, can_end=each.name in dispelled)
             worn.append(spell.name)
     return worn
 
 
-def _wear(unit: Unit, spell: Spell, can_end: bool) -> None:
-    world, bearer = unit.world, unit.bearer_of(spell)
+def _check_list(spell: Spell, key: str, pet_key: str) -> None:
+    """Refuses an aura that stands in the wrong list."""
+    if key == "owner.buffs" and not all(effect.startswith("owner_") for effect in spell.effects):
+        raise ScenarioError(key, f"{spell.name} reaches the pet; move it to {pet_key}, where the hunter has it too.")
+    if (spell.on == "target") != (key == "target.debuffs"):
+        right_key = "target.debuffs" if spell.on == "target" else pet_key
+        raise ScenarioError(key, f"{spell.name} goes on the {spell.on}; move it to {right_key}.")
+
+
+def _wear(plan: PlanBuilder, notes: Notes, loadout: Loadout, spell: Spell, can_end: bool) -> None:
+    slots = loadout.slots_for(spell)
     if spell.applied_by:
-        unit.spellbook.learn(spell)
-    elif spell.name in bearer.worn:
+        loadout.spellbook.learn(spell)
+    elif spell.name in slots.worn:
         return
     elif can_end or spell.ramp_s:
-        bearer.wear_at_times(spell, at_pull=0 if spell.ramp_s else spell.max_stacks)
-        bearer.from_pull.add(spell.name)
-        proc = bearer.applying(spell)[0]._replace(duration_ms=v.NEVER_MS)
-        bearer.lasting.update([] if can_end else [spell.name])
+        slots.wear_at_times(spell, at_pull=0 if spell.ramp_s else spell.max_stacks)
+        slots.listed.add(spell.name)
+        if not can_end:
+            slots.endless.add(spell.name)
+        (proc,) = slots.apply(spell)
+        proc = proc._replace(duration_ms=v.NEVER_MS)
         if spell.ramp_s:
-            world.draft.schedule += [(to_ms(stack * spell.ramp_s), proc) for stack in range(spell.max_stacks)]
+            for stack in range(spell.max_stacks):
+                plan.schedule(to_ms(stack * spell.ramp_s), [proc])
         else:
-            world.draft.opening.append(proc._replace(stacks=spell.max_stacks))
+            plan.opening.append(proc._replace(stacks=spell.max_stacks))
     else:
-        bearer.wear_always(spell)
+        slots.wear_always(spell)
         if spell.category == "cooldown" or (spell.on == "pet" and spell.cooldown_s > (spell.duration_s or 0)):
-            world.notes.add(
-                Kind.ADVICE, f"{title(spell.name)} is kept up all fight. To use it once, apply it in [[events]]."
-            )
+            text = f"{title(spell.name)} is kept up all fight. To use it once, apply it in [[events]]."
+            notes.add(Kind.ADVICE, text)

@@ -1,246 +1,259 @@
-"""The scenario's timed events, and the pets that they bring out."""
+"""The scenario's timed events: the auras and states that they need, and the procs that they schedule."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
-from ..game.schema import Pet
+from ..game.spellbook import applied_with, aura_named
 from ..game.stat_chain import Stat
-from ..inputs.errors import ScenarioError, shown, suggestion
+from ..inputs.errors import ScenarioError
 from ..inputs.fields import LONGEST_S, to_ms
-from ..inputs.names import folded, snake, title
-from ..inputs.notes import Kind
-from .buffs import aura_named
-from .schema import Event
-from .target import SHIELD, Target
+from ..inputs.names import folded, title
+from ..inputs.notes import Kind, Notes
+from ..timeline.builder import PlanBuilder
+from .inputs import Inputs
+from .loadout import Loadout
+from .roster import Moment, Roster, times_ms
+from .target import SHIELD, TargetStates
 from .unit import Unit
 from .upkeep import meal_per_tick
-from .world import World
+
+_LEAST_RESUMMON_MS = 1000
 
 
-class _Moment(NamedTuple):
-    at_ms: int
-    key: str
-    event: Event
-    out: list[Unit]  # The pet that is out just before, or a pack's members.
+class Declared(NamedTuple):
+    """What `declare_events` has made room for."""
+
+    applied: list[str]  # The spells that events apply.
+    shields: dict[str, int]  # The aura of each shield, by its event's key.
 
 
-class Events:
-    """Who is out at each moment is known in advance, as only events swap pets."""
+def dispelled_auras(inputs: Inputs, roster: Roster) -> set[str]:
+    """The names of the auras that an event takes away."""
+    names: set[str] = set()
+    for moment in roster.moments:
+        written = moment.event.dispel
+        if written and folded(written) != SHIELD:
+            spell = aura_named(inputs.catalog, written, f"{moment.key}.dispel", 80)  # Any rank has the same name.
+            names.update(each.name for each in applied_with(inputs.catalog, spell))
+    return names
 
-    def __init__(self, world: World, target: Target) -> None:
-        self.world, self.target, self.draft = world, target, world.draft
-        scenario = world.scenario
-        self._first = folded(scenario.pet.name or "pet")
-        self._teams = {self._first: self._team(scenario.pet, "pet", "")}
-        self._moments: list[_Moment] = []
-        self._gone: set[int] = set()  # Auras that the moments scheduled so far dispel.
-        out = self._teams[self._first]
-        for at_ms, key, event in self._occurrences():
-            self._moments.append(_Moment(at_ms, key, event, out))
-            out = self._from_stable(event.swap, key) if event.swap else out
-        self.units = [unit for team in self._teams.values() for unit in team]
-        for name, pet in scenario.stable.items():
-            if folded(name) not in self._teams:
-                world.catalog.family(pet.family, f"stable.{name}.family")
-                world.notes.add(Kind.UNUSED, f"{name} stays in the stable, as no event swaps it in.")
 
-    def _occurrences(self) -> list[tuple[int, str, Event]]:
-        found = []
-        for number, event in enumerate(self.world.scenario.events):
-            key, first_ms = f"events.{number}", to_ms(event.at_s)
-            if first_ms > self.world.longest_ms:
-                self.world.notes.add(Kind.UNUSED, f"{key} comes at {event.at_s:g} s, after the fight has ended.")
-            every_ms = to_ms(event.every_s) if event.every_s else v.NEVER_MS
-            found += [
-                (at_ms, key, event) for at_ms in range(first_ms, max(self.world.longest_ms, first_ms) + 1, every_ms)
-            ]
-            if len(found) > v.MAX_SCHEDULE:
-                raise ScenarioError(key, f"brings the events to over {v.MAX_SCHEDULE:,}; raise every_s.")
-        return sorted(found, key=lambda occurrence: occurrence[0])
+def declare_events(inputs: Inputs, notes: Notes, roster: Roster, target: TargetStates) -> Declared:
+    """Adds the auras, shields and states that events need to the pets' loadouts and to the target."""
+    declared = Declared(applied=[], shields={})
+    for _, key, event, team in roster.moments:
+        if event.shield is not None and key not in declared.shields:
+            declared.shields[key] = target.add_shield(event.schools)
+        for loadout in roster.teams[team]:
+            if event.apply:
+                spell = aura_named(inputs.catalog, event.apply, f"{key}.apply", loadout.pet.level)
+                _declare_aura(inputs, notes, loadout, spell, key)
+                declared.applied.append(spell.name)
+            elif event.dismiss:
+                loadout.states.declare("dismissed")
+    has_swaps = any(moment.event.swap for moment in roster.moments)
+    for loadout in roster.loadouts:
+        if has_swaps:
+            loadout.states.declare("stabled")
+        if loadout.family.lasts_s:
+            loadout.states.declare("dismissed")
+        if inputs.has_travel:
+            loadout.states.declare("travelling")
+            loadout.states.declare("in_charge_range", is_shown=False)
+    return declared
 
-    def _team(self, pet: Pet, key: str, prefix: str) -> list[Unit]:
-        first = Unit(self.world, self.target, pet, key, prefix)
-        return [
-            first,
-            *(Unit(self.world, self.target, pet, key, prefix, copy) for copy in range(1, first.family.count)),
-        ]
 
-    def _from_stable(self, written: str, key: str) -> list[Unit]:
-        stable = self.world.scenario.stable
-        if folded(written) not in self._teams:
-            name = next((name for name in stable if folded(name) == folded(written)), None)
-            if name is None:
-                cure = suggestion(written, [*stable, self.world.scenario.pet.name or "pet"])
-                raise ScenarioError(f"{key}.swap", f"there is no {shown(written)} in [stable]; {cure}")
-            self._teams[folded(name)] = self._team(stable[name], f"stable.{name}", f"{snake(name)}.")
-            self.world.notes.add(
-                Kind.NOT_MODELLED, "Not modelled: the owner's cooldowns carrying over from one pet to the next."
-            )
-        return self._teams[folded(written)]
+def _declare_aura(inputs: Inputs, notes: Notes, loadout: Loadout, spell: Spell, key: str) -> None:
+    for each in applied_with(inputs.catalog, spell):
+        if each.applied_by and each is not spell:
+            loadout.spellbook.learn(each)
+        if each.has_aura or each is spell:
+            loadout.slots_for(each).wear_at_times(each)
+    if spell.name not in loadout.slots_for(spell).timed:
+        text = f"{key} does nothing: {title(spell.name)} is up all fight, as a buff, debuff or talent."
+        notes.add(Kind.UNUSED, text)
 
-    @property
-    def dispelled(self) -> set[str]:
-        dispels = [(key, event.dispel) for _, key, event, _ in self._moments if event.dispel]
-        spells = [aura_named(self.world, name, f"{key}.dispel", 80) for key, name in dispels if folded(name) != SHIELD]
-        return {each.name for spell in spells for each in self.world.applied_with(spell)}
 
-    def declare(self) -> list[str]:
-        """Makes the auras and states that events need. Gives the names of the spells that they apply."""
-        applied, self._shields = [], dict[str, int]()
-        for _, key, event, out in self._moments:
-            if event.shield is not None and key not in self._shields:
-                self._shields[key] = self.target.new_shield(event.schools)
-            for unit in out:
-                if event.apply:
-                    spell = aura_named(self.world, event.apply, f"{key}.apply", unit.pet.level)
-                    self._declare_aura(unit, spell, key)
-                    applied.append(spell.name)
-                elif event.dismiss:
-                    unit.life.state("dismissed")
-        for unit in self.units:
-            if len(self._teams) > 1:
-                unit.life.state("stabled")
-            if unit.family.lasts_s:
-                unit.life.state("dismissed")
-            if self.world.has_travel:
-                unit.life.expect_travel()
-        return applied
+class EventScheduler:
+    """Turns events into procs at fixed times, once every pet is in the plan.
 
-    def _declare_aura(self, unit: Unit, spell: Spell, key: str) -> None:
-        for each in self.world.applied_with(spell):
-            if each.applied_by and each is not spell:
-                unit.spellbook.learn(each)
-            if each.has_aura or each is spell:
-                unit.bearer_of(each).wear_at_times(each)
-        if unit.bearer_of(spell).worn[spell.name].aura == v.NONE:
-            self.world.notes.add(
-                Kind.UNUSED, f"{key} does nothing: {title(spell.name)} is up all fight, as a buff, debuff or talent."
-            )
+    Parameters
+    ----------
+    inputs : Inputs
+    plan : PlanBuilder
+    notes : Notes
+    roster : Roster
+    teams : mapping of str to list of Unit
+        The roster's teams, as units.
+    target : TargetStates
+    shields : mapping of str to int
+        As `declare_events` gives them.
+    """
 
-    def schedule(self) -> None:
-        first = self._teams[self._first]
-        for unit in self.units:
-            setting_out = unit.life.setting_out(self.world.scenario.fight.distance_yd)
-            self.draft.opening += setting_out if unit in first else unit.life.leaving("stabled")
-            self._schedule_summons(unit)
-        for moment in self._moments:
+    def __init__(
+        self,
+        inputs: Inputs,
+        plan: PlanBuilder,
+        notes: Notes,
+        roster: Roster,
+        teams: Mapping[str, list[Unit]],
+        target: TargetStates,
+        shields: Mapping[str, int],
+    ) -> None:
+        self._inputs = inputs
+        self._catalog = inputs.catalog
+        self._plan = plan
+        self._notes = notes
+        self._roster = roster
+        self._teams = teams
+        self._target = target
+        self._shields = shields
+        self._dispelled: set[int] = set()  # The auras that the moments scheduled so far take away.
+
+    def schedule_all(self) -> None:
+        """Schedules the pull, the comings and goings of short-lived summons, and every event."""
+        for name, team in self._teams.items():
+            for unit in team:
+                setting_out = unit.state.travel.setting_out(self._inputs.scenario.fight.distance_yd)
+                is_out = name == self._roster.first
+                self._plan.opening += setting_out if is_out else unit.state.presence.leaving("stabled")
+                self._schedule_summons(unit)
+        for moment in self._roster.moments:
             self._schedule(moment)
 
     def _at(self, at_ms: int, procs: Iterable[v.Proc]) -> None:
-        if at_ms <= self.world.longest_ms:
-            self.draft.schedule += [(at_ms, proc) for proc in procs]
+        if at_ms <= self._inputs.longest_ms:
+            self._plan.schedule(at_ms, procs)
 
     def _schedule_summons(self, unit: Unit) -> None:
         family = unit.family
-        if family.lasts_s:
-            self.world.notes.add(
-                Kind.ADVICE, f"It is summoned for {family.lasts_s:g} s at a time; DPS is over the whole fight."
-            )
-            every_ms = max(to_ms(family.returns_s), to_ms(family.lasts_s), 1000) if family.returns_s else v.NEVER_MS
-            for at_ms in range(0, self.world.longest_ms + 1, every_ms):
-                self._at(at_ms, [self.draft.proc(v.REMOVE_AURA, unit.life.state("dismissed"))])
-                self._at(at_ms + to_ms(family.lasts_s), unit.life.leaving("dismissed"))
+        if not family.lasts_s:
+            return
+        text = f"It is summoned for {family.lasts_s:g} s at a time; DPS is over the whole fight."
+        self._notes.add(Kind.ADVICE, text)
+        lasts_ms = to_ms(family.lasts_s)
+        every_ms = max(to_ms(family.returns_s), lasts_ms, _LEAST_RESUMMON_MS) if family.returns_s else v.NEVER_MS
+        for at_ms in times_ms(0, every_ms, self._inputs.longest_ms):
+            self._at(at_ms, [unit.loadout.states.ending("dismissed")])
+            self._at(at_ms + lasts_ms, unit.state.presence.leaving("dismissed"))
 
-    def _schedule(self, moment: _Moment) -> None:
-        at_ms, key, event, out = moment
+    def _schedule(self, moment: Moment) -> None:
+        event = moment.event
         if event.apply:
-            self._apply(moment, aura_named(self.world, event.apply, f"{key}.apply", out[0].pet.level))
+            self._apply(moment, event.apply)
         elif event.dispel:
-            self._at(at_ms, self._dispelling(event.dispel, key, out))
+            self._dispel(moment, event.dispel)
         elif event.shield is not None:
-            duration_ms = to_ms(event.duration_s) if event.duration_s else v.NEVER_MS
-            self._at(
-                at_ms, [self.draft.proc(v.APPLY_AURA, self._shields[key], amount=event.shield, duration_ms=duration_ms)]
-            )
+            self._shield(moment, event.shield)
         elif event.dismiss:
-            self._at(at_ms, (proc for unit in out for proc in unit.life.leaving("dismissed")))
+            self._send_away(moment, "dismissed")
         elif event.swap:
-            self._swap(moment, self._teams[folded(event.swap)])
+            self._swap(moment, event.swap)
         elif event.feed:
             self._feed(moment, event.feed)
         else:
             self._take_break(moment)
 
-    def _apply(self, moment: _Moment, spell: Spell) -> None:
-        """Until it has been dispelled, a listed buff is not cut short by being applied again."""
-        at_ms, _, event, out = moment
-        for each in self.world.applied_with(spell):
-            if each is spell or not each.applied_by:
-                for bearer in dict.fromkeys(unit.bearer_of(each) for unit in out):
-                    stays = each.name in bearer.from_pull and bearer.worn[each.name].aura not in self._gone
-                    duration_s = LONGEST_S + 1 if stays else event.duration_s or spell.duration_s
-                    self._at(at_ms, bearer.applying(each, duration_s, event.stacks))
+    def _aura_named(self, moment: Moment, written: str, field: str) -> Spell:
+        level = self._roster.leader(moment.team).pet.level
+        return aura_named(self._catalog, written, f"{moment.key}.{field}", level)
 
-    def _dispelling(self, name: str, key: str, out: list[Unit]) -> list[v.Proc]:
-        if folded(name) == SHIELD:
-            auras = [aura for aura, _ in self.target.shields]
+    def _apply(self, moment: Moment, written: str) -> None:
+        spell = self._aura_named(moment, written, "apply")
+        for each in applied_with(self._catalog, spell):
+            if each.applied_by and each is not spell:
+                continue
+            for slots in dict.fromkeys(loadout.slots_for(each) for loadout in self._roster.teams[moment.team]):
+                # Until it has been dispelled, a listed buff is not cut short by being applied again.
+                stays = each.name in slots.listed and slots.timed[each.name].row not in self._dispelled
+                duration_s = LONGEST_S + 1 if stays else moment.event.duration_s or spell.duration_s
+                self._at(moment.at_ms, slots.apply(each, duration_s, moment.event.stacks))
+
+    def _dispel(self, moment: Moment, written: str) -> None:
+        if folded(written) == SHIELD:
+            rows = [shield.aura for shield in self._target.shields]
         else:
-            spell = aura_named(self.world, name, f"{key}.dispel", out[0].pet.level)
-            names = {each.name for each in self.world.applied_with(spell)}
-            timed = [worn for unit in out for worn in unit.bearer_of(spell).timed()]
-            auras = [aura for worn, aura in timed if names & {worn.name, worn.ends_with}]
-        if not auras:
-            self.world.notes.add(
-                Kind.UNUSED, f"{key} dispels {name}, which is never up, or is a talent's and cannot be dispelled."
-            )
-        self._gone.update(auras)
-        return [self.draft.proc(v.REMOVE_AURA, aura) for aura in dict.fromkeys(auras)]
+            spell = self._aura_named(moment, written, "dispel")
+            names = {each.name for each in applied_with(self._catalog, spell)}
+            rows = [
+                aura.row
+                for loadout in self._roster.teams[moment.team]
+                for aura in loadout.slots_for(spell).timed.values()
+                if aura.spell.name in names or aura.spell.ends_with in names
+            ]
+        if not rows:
+            text = f"{moment.key} dispels {written}, which is never up, or is a talent's and cannot be dispelled."
+            self._notes.add(Kind.UNUSED, text)
+        self._dispelled.update(rows)
+        self._at(moment.at_ms, [self._plan.proc(v.REMOVE_AURA, row) for row in dict.fromkeys(rows)])
 
-    def _take_break(self, moment: _Moment) -> None:
-        at_ms, _, event, _ = moment
-        length_ms = to_ms(event.rest_s or event.downtime_s or 0)
-        aura = self.target.breaks["out_of_combat" if event.rest_s else "downtime"]
+    def _shield(self, moment: Moment, amount: float) -> None:
+        duration_ms = to_ms(moment.event.duration_s) if moment.event.duration_s else v.NEVER_MS
+        proc = self._plan.proc(v.APPLY_AURA, self._shields[moment.key], amount=amount, duration_ms=duration_ms)
+        self._at(moment.at_ms, [proc])
+
+    def _send_away(self, moment: Moment, state: str) -> None:
+        for unit in self._teams[moment.team]:
+            self._at(moment.at_ms, unit.state.presence.leaving(state))
+
+    def _swap(self, moment: Moment, written: str) -> None:
+        self._rest_ends_ms(moment, "swapped")
+        self._send_away(moment, "stabled")
+        self._at(moment.at_ms, [loadout.states.ending("stabled") for loadout in self._roster.teams[folded(written)]])
+
+    def _take_break(self, moment: Moment) -> None:
+        """A rest, or downtime. Its aura is removed last, so that the pet is on its way before it could attack."""
+        event = moment.event
+        is_rest = bool(event.rest_s)
+        ends_ms = _break_ends_ms(moment, is_rest)
+        aura = self._target.breaks["out_of_combat" if is_rest else "downtime"]
         distance_yd = event.distance_yd
         if distance_yd is None:
-            distance_yd = self.world.scenario.fight.distance_yd if event.rest_s else 0
-        # It outlasts its time, and is removed last, so that the pet is on its way before it could attack.
-        self._at(at_ms, [self.draft.proc(v.APPLY_AURA, aura)])
-        for unit in self.units:
-            if event.rest_s:
-                self._at(at_ms + length_ms, [*unit.life.healing(100), *unit.reopening()])
-            returning = unit.life.setting_out(distance_yd)
-            self._at(at_ms + length_ms, (proc._replace(needs=self.draft.row(unit.life.present)) for proc in returning))
-        if not any(
-            other is not moment and other.at_ms <= at_ms + length_ms < _break_ends_ms(other, event)
-            for other in self._moments
-        ):
-            self._at(at_ms + length_ms, [self.draft.proc(v.REMOVE_AURA, aura)])
-        if event.rest_s:
-            self.world.notes.add(
-                Kind.ADVICE,
-                "DPS is over the whole timeline, rests included. A living pet regains all its health in a rest.",
-            )
+            distance_yd = self._inputs.scenario.fight.distance_yd if is_rest else 0
+        self._at(moment.at_ms, [self._plan.proc(v.APPLY_AURA, aura)])
+        for team in self._teams.values():
+            for unit in team:
+                if is_rest:
+                    self._at(ends_ms, [*unit.state.health.healing(100), *unit.procs.reopening()])
+                returning = unit.state.travel.setting_out(distance_yd)
+                if ends_ms <= self._inputs.longest_ms:
+                    self._plan.schedule(ends_ms, self._plan.only_while(unit.state.presence.present, returning))
+        others = (other for other in self._roster.moments if other is not moment)
+        if not any(other.at_ms <= ends_ms < _break_ends_ms(other, is_rest) for other in others):
+            self._at(ends_ms, [self._plan.proc(v.REMOVE_AURA, aura)])
+        if is_rest:
+            text = "DPS is over the whole timeline, rests included. A living pet regains all its health in a rest."
+            self._notes.add(Kind.ADVICE, text)
 
-    def _rest_ends_ms(self, moment: _Moment, doing: str) -> int:
-        rests = (other for other in self._moments if other.event.rest_s and other.at_ms <= moment.at_ms)
-        ends_ms = max((_break_ends_ms(rest, rest.event) for rest in rests), default=0)
+    def _rest_ends_ms(self, moment: Moment, doing: str) -> int:
+        """When the rest that a moment falls in ends. Raises ScenarioError if it falls in none."""
+        rests = (other for other in self._roster.moments if other.event.rest_s and other.at_ms <= moment.at_ms)
+        ends_ms = max((_break_ends_ms(rest, is_rest=True) for rest in rests), default=0)
         if ends_ms <= moment.at_ms:
             raise ScenarioError(moment.key, f"a pet cannot be {doing} in combat; put it within an event with rest_s.")
         return ends_ms
 
-    def _swap(self, moment: _Moment, team: list[Unit]) -> None:
-        self._rest_ends_ms(moment, "swapped")
-        self._at(moment.at_ms, (proc for unit in moment.out for proc in unit.life.leaving("stabled")))
-        self._at(moment.at_ms, (self.draft.proc(v.REMOVE_AURA, unit.life.state("stabled")) for unit in team))
-
-    def _feed(self, moment: _Moment, food: str) -> None:
-        unit, rules, ends_ms = moment.out[0], self.world.rules, self._rest_ends_ms(moment, "fed")
+    def _feed(self, moment: Moment, food: str) -> None:
+        rules = self._inputs.rules
+        ends_ms = self._rest_ends_ms(moment, "fed")
+        unit = self._teams[moment.team][0]
         food_level = moment.event.food_level or unit.pet.level
         per_tick = meal_per_tick(unit.family, unit.pet.level, food, food_level, rules, moment.key)
-        if not (unit.happiness and rules.happiness_changes):
-            self.world.notes.add(Kind.UNUSED, "Under these rules happiness does not change, so feeding does nothing.")
+        happiness = unit.loadout.happiness
+        if not (happiness and rules.happiness_changes):
+            self._notes.add(Kind.UNUSED, "Under these rules happiness does not change, so feeding does nothing.")
             return
-        self.world.notes.add(
-            Kind.ASSUMPTION,
-            f"Assumption: a meal ticks {rules.food_ticks} times, {rules.food_tick_s:g} s apart, until combat.",
-        )
+        text = f"Assumption: a meal ticks {rules.food_ticks} times, {rules.food_tick_s:g} s apart, until combat."
+        self._notes.add(Kind.ASSUMPTION, text)
         for tick in range(1, rules.food_ticks + 1):
-            if (at_ms := moment.at_ms + to_ms(tick * rules.food_tick_s)) <= ends_ms:
-                self._at(at_ms, unit.happiness.changing(Stat(per_tick).times(unit.life.present)))
+            at_ms = moment.at_ms + to_ms(tick * rules.food_tick_s)
+            if at_ms <= ends_ms:
+                self._at(at_ms, happiness.changing(Stat(per_tick).times(unit.state.presence.present)))
 
 
-def _break_ends_ms(moment: _Moment, like: Event) -> int:
-    """When a break of the same kind as `like` ends; for any other event, when it begins."""
-    return moment.at_ms + to_ms((moment.event.rest_s if like.rest_s else moment.event.downtime_s) or 0)
+def _break_ends_ms(moment: Moment, is_rest: bool) -> int:
+    """When a moment's rest, or else its downtime, ends. For a moment that has none, when it begins."""
+    length_s = moment.event.rest_s if is_rest else moment.event.downtime_s
+    return moment.at_ms + to_ms(length_s or 0)

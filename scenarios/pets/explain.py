@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from ...kernels import vocabulary as v
 from ..game.aura_set import STRONGEST
+from ..game.rules import Rules
+from ..game.spell_stats import SWING
 from ..game.stat_chain import ONE, Line, Stat, apply, rounded_down
 from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
 from ..inputs.names import folded, title
-from .attacks import SWING, Attack, Formula
+from .attacks import Attack, Formula
 from .setup import Setup
 from .unit import Unit
 
@@ -39,56 +41,86 @@ class _Step(NamedTuple):
 
 
 def subjects(setup: Setup) -> list[str]:
-    unit = setup.units[0]
-    powers = ["attack_power", *(["spell_power"] if "spell_power" in vars(unit.stats) else [])]
-    return [*powers, *["swing_interval"] * unit.family.swings, *unit.all_attacks]
+    """The stats and attacks that have a ledger, for the pet that is out at the pull."""
+    stats = ["attack_power"]
+    if setup.pet.uses_spell_power:
+        stats.append("spell_power")
+    if setup.pet.family.swings:
+        stats.append("swing_interval")
+    return [*stats, *setup.pet.all_attacks]
 
 
 def ledger(setup: Setup, subject: str | None, auras: Mapping[str, int | None]) -> list[Entry]:
-    """`auras` are the timed ones to count as up, with their stacks or None for a fresh application's."""
-    unit = setup.units[0]
+    """The steps from base numbers to a hit or a stat.
+
+    Parameters
+    ----------
+    setup : Setup
+    subject : str or None
+        An attack or a stat, or None for all of `subjects`.
+    auras : mapping
+        The timed auras to count as up, each with its stacks, or None for those of a fresh application.
+
+    Returns
+    -------
+    list of Entry
+    """
     with blamed_on(setup.source):
         variables = _variables(setup, auras)
         chosen = subjects(setup) if subject is None else [_subject(setup, subject)]
-    return [Entry(name, *step) for each in chosen for name, steps in _ledgers(unit, each, variables) for step in steps]
+    entries = []
+    for each in chosen:
+        for name, steps in _ledgers(setup.pet, each, variables):
+            entries += [Entry(subject=name, **step._asdict()) for step in steps]
+    return entries
 
 
 def _subject(setup: Setup, written: str) -> str:
     known = list(dict.fromkeys([*subjects(setup), "spell_power"]))
-    wanted = folded(setup.world.catalog.spells.names.get(folded(written), written))
-    found = next((name for name in known if folded(name) == {"swing": "melee"}.get(wanted, wanted)), None)
+    wanted = folded(setup.catalog.spells.names.get(folded(written), written))
+    if wanted == "swing":
+        wanted = SWING
+    found = next((name for name in known if folded(name) == wanted), None)
     if found is None:
-        pet = title(setup.units[0].family.name)
-        raise ScenarioError(
-            "explain", f"this {pet} has no attack or stat {shown(written)}; {suggestion(written, known)}"
-        )
+        problem = f"this {title(setup.pet.family.name)} has no attack or stat {shown(written)}"
+        raise ScenarioError("explain", f"{problem}; {suggestion(written, known)}")
     return found
 
 
 def _variables(setup: Setup, auras: Mapping[str, int | None]) -> Variables:
-    unit = setup.units[0]
-    timed = {spell.name: (spell, bearer) for bearer in (unit.bearer, unit.target) for spell, _ in bearer.timed()}
-    listed = {name: spell.max_stacks for name, (spell, bearer) in timed.items() if name in bearer.from_pull}
-    variables = {timed[name][1].worn[name].stacks: float(stacks) for name, stacks in listed.items()}
+    """The stacks of each timed aura that counts as up: the listed buffs and debuffs, and those asked for."""
+    loadout = setup.pet.loadout
+    timed = loadout.auras.timed | loadout.target_auras.timed
+    listed = loadout.auras.listed | loadout.target_auras.listed
+    variables = {timed[name].stacks: float(timed[name].spell.max_stacks) for name in listed}
     for written, stacks in auras.items():
-        name = setup.world.catalog.spell_name(written, "--with")
+        name = setup.catalog.spell_name(written, "--with")
         if name not in timed:
             cure = "add it to pet.buffs, target.debuffs or [[events]], unless it is up all fight already."
             raise ScenarioError("--with", f"{name} never comes or goes in this scenario; {cure}")
-        spell, bearer = timed[name]
-        if stacks is not None and not 0 <= stacks <= spell.max_stacks:
+        spell = timed[name].spell
+        if stacks is None:
+            stacks = spell.max_stacks if name in listed else spell.stacks
+        elif not 0 <= stacks <= spell.max_stacks:
             raise ScenarioError("--with", f"{name} holds 0 to {spell.max_stacks} stacks, not {stacks}.")
-        variables[bearer.worn[name].stacks] = float(listed.get(name, spell.stacks) if stacks is None else stacks)
+        variables[timed[name].stacks] = float(stacks)
     return variables
 
 
 def _ledgers(unit: Unit, subject: str, variables: Variables) -> Iterator[tuple[str, list[_Step]]]:
-    writer = _Writer(unit, variables)
+    """The ledger of a stat or a hit, and a second one for an attack's ticks, each with its name."""
+    stats = unit.stats
+    writer = _Writer(stats.rules, variables, totals=(stats.attack_power, stats.spell_power))
     if subject not in unit.all_attacks:
-        is_time = subject == "swing_interval"
-        stat = unit.stats.swing_interval_ms if is_time else getattr(unit.stats, subject)
-        value = rounded_down(stat.at(variables)) if is_time else stat.at(variables)
-        yield subject, [*writer.chain([stat], 0), _Step(0, "Total", "=", value, value, "in whole ms" * is_time)]
+        if subject == "swing_interval":
+            stat = stats.swing_interval_ms
+            value = rounded_down(stat.at(variables))
+            origin = "in whole ms"
+        else:
+            stat = getattr(stats, subject)
+            value = stat.at(variables)
+            origin = ""
+        yield subject, [*writer.chain(stat, stat, 0), _Step(0, "Total", "=", value, value, origin)]
         return
     attack = unit.all_attacks[subject]
     if attack.hit:
@@ -96,31 +128,39 @@ def _ledgers(unit: Unit, subject: str, variables: Variables) -> Iterator[tuple[s
         ends = steps[-1].low, steps[-1].high
         yield subject, [*steps, *writer.outcomes(attack, *ends), *writer.resists(attack, *ends)]
     if attack.tick:
-        steps, spell = writer.formula(attack, attack.tick), attack.spell
+        steps = writer.formula(attack, attack.tick)
+        spell = attack.spell
         origin = f"{spell.ticks} ticks, {spell.tick_interval_s:g} s apart; none misses or crits"
         ends = steps[-1].low, steps[-1].high
         yield f"{subject}_tick", [*steps, _Step(0, "Tick", "=", *ends, origin), *writer.resists(attack, *ends)]
 
 
 class _Writer:
-    def __init__(self, unit: Unit, variables: Variables) -> None:
-        self.unit, self.variables, self.whole = unit, variables, unit.world.rules.whole_numbers
-        # These have ledgers of their own.
-        self.totals = [vars(unit.stats).get(name) for name in ("attack_power", "spell_power")]
+    """Writes chains out as steps. `totals` have ledgers of their own, so they are not worked out inside another."""
 
-    def chain(self, stats: Sequence[Stat], depth: int) -> list[_Step]:
-        """The lines of one stat, or of two that differ only in their base."""
-        first, (low, high) = stats[0].follows or stats[0], (stats[0].base, stats[-1].base)
-        low, high = (first.base, first.base) if stats[0].follows else (low, high)
-        start = [_Step(depth, first.label, "", low, high, first.origin)] if first.origin else []
-        return start + self.lines(first.lines, low, high, depth)
+    def __init__(self, rules: Rules, variables: Variables, totals: Sequence[Stat]) -> None:
+        self.rules = rules
+        self.variables = variables
+        self.totals = totals
+
+    def chain(self, low_end: Stat, high_end: Stat, depth: int) -> list[_Step]:
+        """The steps of the two ends of a range, which differ only in their base. A lone stat is both ends."""
+        if low_end.follows:
+            low_end = high_end = low_end.follows
+        low, high = low_end.base, high_end.base
+        start = [_Step(depth, low_end.label, "", low, high, low_end.origin)] if low_end.origin else []
+        return start + self.lines(low_end.lines, low, high, depth)
 
     def lines(self, lines: Sequence[Line], low: float, high: float, depth: int) -> list[_Step]:
+        """A step for each line that changes a running range, after the steps that work that line out."""
         steps: list[_Step] = []
         for line in lines:
-            source, x = line.source, line.source.at(self.variables)
-            before, (low, high) = ((low, high), (apply(end, line.operation, line.amount, x) for end in (low, high)))
-            if _is_bundle(line):
+            source = line.source
+            x = source.at(self.variables)
+            before = (low, high)
+            low = apply(low, line.operation, line.amount, x)
+            high = apply(high, line.operation, line.amount, x)
+            if _only_gathers(line):
                 steps += self.lines(source.lines, *before, depth)
                 continue
             if (low, high) != before or (line.operation == v.MULTIPLY and source.is_atom):
@@ -130,26 +170,31 @@ class _Writer:
         return steps
 
     def _workings(self, line: Line, depth: int) -> list[_Step]:
+        """The steps that lead to a line's source, if they say more than the line does."""
         source = line.source
         if source.is_atom or source.label in ("", STRONGEST) or any(source is total for total in self.totals):
             return []
         if source.lines and source.lines[0].label == source.label:  # Another stat, taken further.
             start = source.lines[0].source.at(self.variables)
             return self._workings(source.lines[0], depth) + self.lines(source.lines[1:], start, start, depth)
-        steps = self.chain([source], depth)
+        steps = self.chain(source, source, depth)
         return steps if len(steps) > 1 or (steps and steps[0].operation and steps[0].step != line.label) else []
 
     def _credit(self, line: Line) -> tuple[str, str]:
+        """The label and the origin to show for a line. For an exclusive group, those of the member that wins."""
         if line.label != STRONGEST:
-            stacks = line.source.at(self.variables) if line.operation in (v.SCALE, v.HASTEN) and line.origin else 1
-            return line.label + (f", {stacks:g} stacks" if stacks > 1 else ""), line.origin or _origin(line.source)
+            label = line.label
+            if line.operation in (v.SCALE, v.HASTEN) and line.origin and (stacks := line.source.at(self.variables)) > 1:
+                label += f", {stacks:g} stacks"
+            return label, line.origin or _origin(line.source)
         members = [each for each in line.source.lines if each.source.at(self.variables)]
         winner, *losers = sorted(members, key=lambda each: -abs(each.amount * each.source.at(self.variables)))
         return winner.label, winner.origin + "".join(f"; suppresses {loser.label}" for loser in losers)
 
     def formula(self, attack: Attack, formula: Formula) -> list[_Step]:
-        steps = self.chain([formula.low, formula.high], 0)
-        rounding = [Line(v.FLOOR, ONE, 1, "rounded down")] if self.whole else []
+        """The steps of a hit or a tick, up to and including armor."""
+        steps = self.chain(formula.low, formula.high, 0)
+        rounding = [Line(v.FLOOR, ONE, 1, "rounded down")] if self.rules.whole_numbers else []
         done = [Line(v.ADD, formula.bonus, 1, ""), Line(v.MULTIPLY, formula.factor, 1, ""), *rounding]
         taken = [Line(v.MULTIPLY, formula.taken, 1, ""), *rounding]
         steps += self.lines([*done, *taken], steps[-1].low, steps[-1].high, 0)
@@ -159,28 +204,36 @@ class _Writer:
         return steps + self._armor(attack, formula.armor, steps[-1].low, steps[-1].high)
 
     def _armor(self, attack: Attack, armor: Stat, low: float, high: float) -> list[_Step]:
-        amount, constant = armor.at(self.variables), attack.armor_constant
-        factor = max(constant / (constant + amount), self.unit.world.rules.least_armor_factor)
+        amount = armor.at(self.variables)
+        constant = attack.armor_constant
+        uncapped = constant / (constant + amount)
+        factor = max(uncapped, self.rules.least_armor_factor)
         origin = f"{constant:,g} / ({constant:,g} + {amount:,g} armor)"
-        origin += ", capped" if factor > constant / (constant + amount) else ""
-        workings = self.chain([armor], 1)
-        steps = [
-            *workings[len(workings) < 2 :],
-            _Step(0, "Armor", f"× {factor:.6f}", low * factor, high * factor, origin),
-        ]
-        if self.whole:
+        if factor > uncapped:
+            origin += ", capped"
+        steps = self.chain(armor, armor, 1)
+        if len(steps) == 1:  # The armor is as given, and the origin says so.
+            steps = []
+        steps.append(_Step(0, "Armor", f"× {factor:.6f}", low * factor, high * factor, origin))
+        if self.rules.whole_numbers:
             low, high = (float(math.ceil(end * factor * (1 - v.ROUNDING_GUARD))) for end in (low, high))
             steps.append(_Step(0, "rounded up", "", low, high))
         return steps
 
     def outcomes(self, attack: Attack, low: float, high: float) -> list[_Step]:
+        """What each outcome makes of a hit, and how often it comes."""
         odds = attack.odds
-        shares = _shares(attack, [min(max(stat.at(self.variables), 0), 100) for stat in odds[1:7]])
+        shares = _shares(attack, self.variables)
 
         def scaled(name: str, factor: float, less: float = 0) -> _Step:
-            ends = [max((rounded_down(end * factor) if self.whole else end * factor) - less, 0) for end in (low, high)]
-            operation = f"− {less:g}" if less else f"× {factor:g}" if factor not in (0, 1) else "="
-            return _Step(0, name, operation, ends[0], ends[1], f"{shares[name]:.4g}% of attacks")
+            if less:
+                operation = f"− {less:g}"
+            elif factor in (0, 1):
+                operation = "="
+            else:
+                operation = f"× {factor:g}"
+            least, most = (max(self._rounded(end * factor) - less, 0) for end in (low, high))
+            return _Step(0, name, operation, least, most, f"{shares[name]:.4g}% of attacks")
 
         steps = [scaled("Hit", 1), scaled("Crit", odds.crit_factor)]
         others = [scaled("Glance", odds.glance_factor), scaled("Block", 1, odds.block_value)]
@@ -189,20 +242,29 @@ class _Writer:
 
     def resists(self, attack: Attack, low: float, high: float) -> list[_Step]:
         """What is left of a plain hit or tick after each partial resist."""
-        resist, steps = attack.resist, []
+        resist = attack.resist
+        steps = []
         beyond = [v.CERTAIN, resist.one_more, resist.two_more, resist.three_more, 0]
         for tenths, (reached, passed) in enumerate(pairwise(beyond), resist.least_tenths):
             if resist.applies and tenths and reached > passed:
-                lost = [rounded_down(end * tenths / 10) if self.whole else end * tenths / 10 for end in (low, high)]
+                lost = [self._rounded(end * tenths / 10) for end in (low, high)]
                 share = f"{100 * (reached - passed) / v.CERTAIN:.4g}% of those that land"
                 steps.append(_Step(0, f"{tenths}0% resisted", f"− {tenths}0%", low - lost[0], high - lost[1], share))
         return steps
 
+    def _rounded(self, damage: float) -> float:
+        return rounded_down(damage) if self.rules.whole_numbers else damage
 
-def _shares(attack: Attack, chances: list[float]) -> dict[str, float]:
+
+def _shares(attack: Attack, variables: Variables) -> dict[str, float]:
     """Each outcome's share of all attacks, in percent. A blocked crit counts as a crit."""
-    miss, dodge, parry, block, glance, crit = chances
-    shares, left = {}, 100.0
+    odds = attack.odds
+    miss, dodge, parry, block, glance, crit = (
+        min(max(stat.at(variables), 0), 100)
+        for stat in (odds.miss, odds.dodge, odds.parry, odds.block, odds.glance, odds.crit)
+    )
+    shares = {}
+    left = 100.0
     for name, chance in {"Miss": miss, "Dodge": dodge, "Parry": parry}.items():
         shares[name] = min(chance, left)
         left -= shares[name]
@@ -215,8 +277,8 @@ def _shares(attack: Attack, chances: list[float]) -> dict[str, float]:
     return shares
 
 
-def _is_bundle(line: Line) -> bool:
-    """Whether it merely gathers factors or summands, which read better one by one."""
+def _only_gathers(line: Line) -> bool:
+    """Whether a line's source merely gathers factors or summands, which read better one by one."""
     source = line.source
     neutral = (line.operation, source.base) in ((v.MULTIPLY, 1), (v.ADD, 0))
     return neutral and line.amount == 1 and not source.label and bool(source.lines)
@@ -227,6 +289,7 @@ def _origin(stat: Stat) -> str:
 
 
 def _operation(line: Line, x: float) -> str:
+    """What a line does to the running value, as text, when its source is `x`."""
     amount = line.amount * x
     if line.operation == v.ADD:
         plain = line.amount == 1 or line.source.label in ("", STRONGEST) or (line.source.varies and x == 1)

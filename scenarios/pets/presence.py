@@ -1,167 +1,151 @@
-"""Whether a pet is there to attack: its health and death, its absences, and its way to the target."""
-
-from __future__ import annotations
-
-from functools import cached_property
-from typing import TYPE_CHECKING
+"""Whether a pet is there to attack: the states that keep it away, and its way to the target."""
 
 from ...kernels import vocabulary as v
-from ..game.pet_rows import Spell
+from ..game.aura_set import AuraSet
+from ..game.pet_rows import Family
 from ..game.stat_chain import ONE, ZERO, Stat, all_of, lacks
-from ..inputs.fields import to_ms
-from ..inputs.notes import Kind
-from ..timeline.builder import CARRIER, Phase, stream
+from ..inputs.notes import Kind, Notes
+from ..timeline.builder import Phase, PlanBuilder
+from .aura_slots import AuraSlots, KernelAura
+from .conditions import States
 
-if TYPE_CHECKING:
-    from .unit import Unit
-
-LOW_HEALTH = 0.35
-CHARGE_RANGE_YD = (8, 25)
-HEALING_EVERY_MS = 1000
+CHARGE_NEAREST_YD = 8
+CHARGE_FARTHEST_YD = 25
+TRAVEL_STATES = ("travelling", "in_charge_range")
 
 
-class Life:
-    """Each state is an aura, made only if the scenario can bring it about. All must exist before `present` is read."""
+class StateAuras:
+    """A pet's states that are no spell: dead, dismissed, stabled, travelling and in_charge_range.
 
-    def __init__(self, unit: Unit) -> None:
-        self.unit, self.world, self.draft = unit, unit.world, unit.world.draft
-        self._states: dict[str, tuple[int, Stat]] = {}
-        self._routes: dict[float, list[v.Proc]] = {}
-        self.is_mortal = bool(self.world.scenario.incoming)
-        if self.is_mortal:
-            self.state("dead")
-        unit.bearer.states |= {
+    Each is an aura in the kernel, which is declared only if the scenario can bring it about.
+    """
+
+    def __init__(self, plan: PlanBuilder, auras: AuraSlots, is_mortal: bool) -> None:
+        self._plan = plan
+        self._auras = auras
+        self._declared: dict[str, KernelAura] = {}
+        self._low_health: Stat | None = None
+        self.is_mortal = is_mortal
+        if is_mortal:
+            self.declare("dead")
+
+    def declare(self, name: str, is_shown: bool = True) -> None:
+        """Adds a state to the plan, unless it is there. This is part of a pet's loadout, so it precedes `Presence`."""
+        if name not in self._declared:
+            self._declared[name] = self._auras.new_aura(name, is_shown=is_shown)
+
+    def is_declared(self, name: str) -> bool:
+        return name in self._declared
+
+    def is_in(self, name: str) -> Stat:
+        """1 while the pet is in a state."""
+        return self._declared[name].stacks if name in self._declared else ZERO
+
+    def entering(self, name: str) -> v.Proc:
+        return self._plan.proc(v.APPLY_AURA, self._declared[name].row)
+
+    def ending(self, name: str) -> v.Proc:
+        return self._plan.proc(v.REMOVE_AURA, self._declared[name].row)
+
+    def ensure_low_health(self) -> Stat:
+        """1 while the pet's health is low. A proc sets it, as effects that wait for it may change maximum health."""
+        if self._low_health is None:
+            self._low_health = self._plan.variable(0, "Low health") if self.is_mortal else ZERO
+        return self._low_health
+
+    def for_conditions(self) -> States:
+        """The states that a condition can name."""
+        return {
             "dead": lambda: self.is_in("dead"),
             "travelling": lambda: self.is_in("travelling"),
             "in_charge_range": lambda: self.is_in("in_charge_range"),
-            "low_health": lambda: self._is_low,
+            "low_health": self.ensure_low_health,
         }
 
-    def state(self, name: str, shown: bool = True) -> int:
-        if name not in self._states:
-            self._states[name] = self.unit.bearer.new_aura(name, shown=shown)
-        return self._states[name][0]
 
-    def is_in(self, name: str) -> Stat:
-        return self._states[name][1] if name in self._states else ZERO
+class Presence:
+    """How far a pet is in the fight. Each stat is above 0 while it holds, and implies those before it.
 
-    @cached_property
-    def summoned(self) -> Stat:
-        return all_of(lacks(self.is_in("dismissed")), lacks(self.is_in("stabled")))
+    Attributes
+    ----------
+    summoned : Stat
+        It is neither dismissed nor in the stable.
+    present : Stat
+        It is alive, too.
+    engaged : Stat
+        Its target can be attacked.
+    in_range : Stat
+        It has arrived, and is not channelling.
+    """
 
-    @cached_property
-    def present(self) -> Stat:
-        return all_of(self.summoned, lacks(self.is_in("dead")))
-
-    @cached_property
-    def engaged(self) -> Stat:
-        return all_of(self.present, self.unit.target.reachable)
-
-    @cached_property
-    def in_range(self) -> Stat:
-        busy = Stat(0).plus_each(self.unit.bearer.effects("channelling") if self.is_mortal else ())
-        return all_of(self.engaged, lacks(self.is_in("travelling")), lacks(busy))
+    def __init__(
+        self,
+        plan: PlanBuilder,
+        states: StateAuras,
+        auras: AuraSlots,
+        effects: AuraSet,
+        target_reachable: Stat,
+        has_hunter: bool,
+    ) -> None:
+        self._plan = plan
+        self._states = states
+        self._auras = auras
+        self._has_hunter = has_hunter
+        self.summoned = all_of(lacks(states.is_in("dismissed")), lacks(states.is_in("stabled")))
+        self.present = all_of(self.summoned, lacks(states.is_in("dead")))
+        self.engaged = all_of(self.present, target_reachable)
+        channelling = Stat(0).plus_each(effects.use("channelling") if states.is_mortal else ())
+        self.in_range = all_of(self.engaged, lacks(states.is_in("travelling")), lacks(channelling))
 
     def leaving(self, state: str) -> list[v.Proc]:
-        """A pet that dies or goes loses its timed auras. Its DoTs are the target's, and stay."""
-        listed = self.unit.bearer.from_pull
-        fading = [
-            self.draft.proc(v.REMOVE_AURA, aura)
-            for spell, aura in self.unit.bearer.timed()
-            if spell.name not in listed and not (self.unit.hunter and spell.reaches_owner)
-        ]
-        return [self.draft.proc(v.APPLY_AURA, self.state(state)), *fading]
-
-    # Health.
-
-    @cached_property
-    def health(self) -> Stat:
-        return self.draft.variable(self.unit.stats.max_health.value, "Health")
-
-    @cached_property
-    def _is_low(self) -> Stat:
-        """Set by a proc, as effects that wait for it may in turn change the maximum that it rests on."""
-        return self.draft.variable(0, "Low health") if self.is_mortal else ZERO
-
-    def _noticing(self) -> v.Proc:
-        margin = Stat(0).plus(self.health).plus(self.unit.stats.max_health, -LOW_HEALTH)
-        return self.draft.proc(v.SET_STAT, self.draft.row(self._is_low), source=lacks(margin, 0))
-
-    def _adding_health(self, amount: Stat) -> list[v.Proc]:
-        draft, cap = self.draft, self.draft.row(self.unit.stats.max_health)
-        return [draft.proc(v.ADD_TO_STAT, draft.row(self.health), source=amount, cap=cap), self._noticing()]
-
-    def healing(self, percent: float) -> list[v.Proc]:
-        if not (self.is_mortal and percent):
-            return []
-        return self._adding_health(Stat(percent / 100).times(self.unit.stats.max_health).times(self.present))
-
-    def reviving(self, spell: Spell) -> list[v.Proc]:
-        if not self.is_mortal:
-            return []
-        percent = Stat(spell.heal_pct).plus_each(self.unit.bearer.effects("revived_health_pct"))
-        restored = self._adding_health(Stat(0.01).times(percent).times(self.unit.stats.max_health).at_least(1))
-        return [*restored, self.draft.proc(v.REMOVE_AURA, self.state("dead"))]
-
-    def after_a_blow(self) -> list[v.Proc]:
-        return [self._noticing(), *(proc._replace(on=v.KILLED) for proc in self._dying)]
-
-    @cached_property
-    def _dying(self) -> list[v.Proc]:
-        unit, world, draft = self.unit, self.world, self.draft
-        procs = self.leaving("dead") + (
-            unit.happiness.changing(Stat(-world.rules.death_penalty)) if unit.happiness else []
-        )
-        if unit.pet.revive_after_s is not None:
-            spell = world.catalog.spell("revive_pet", 1)
-            world.disclose(spell)
-            cast_s = Stat(spell.cast_s).plus_each(unit.bearer.effects("cast_s", spell.all_tags[:1], general=False))
-            revival = draft.ability(CARRIER._replace(stream=stream(spell.name)), self.reviving(spell))
-            world.labels.abilities[revival] = unit.bearer.prefix + spell.name
-            wait_ms = Stat(to_ms(unit.pet.revive_after_s + max(cast_s.value, 0)))
-            procs.append(draft.proc(v.START_TIMER, draft.timer(Phase.WORLD, revival, wait_ms, self.is_in("dead"))))
+        """The procs by which a pet dies or goes. It loses its timed auras; its DoTs are the target's, and stay."""
+        procs = [self._states.entering(state)]
+        for name, aura in self._auras.timed.items():
+            is_hunters_too = self._has_hunter and aura.spell.reaches_owner
+            if name not in self._auras.listed and not is_hunters_too:
+                procs.append(self._plan.proc(v.REMOVE_AURA, aura.row))
         return procs
 
-    def heal_over_time(self) -> None:
-        effects, max_health = self.unit.bearer.effects, self.unit.stats.max_health
-        per_s = Stat(0).plus_each(effects("health_pct_per_s"), 0.01).times(max_health)
-        per_s.plus_each(effects("health_per_s")).plus(ONE, self.unit.pet.healing_per_s)
-        if effects("health_pct_per_s") or effects("health_per_s") or self.unit.pet.healing_per_s:
-            healed = self._adding_health(per_s.scaled_by(effects("healing_taken_pct")).times(self.present))
-            self.draft.every(HEALING_EVERY_MS, healed, start_ms=HEALING_EVERY_MS)
-            self.world.notes.add(Kind.ASSUMPTION, "Assumption: healing over time on the pet comes once a second.")
 
-    # Travel.
+class Travel:
+    """A pet's runs to its target."""
 
-    def expect_travel(self) -> None:
-        self.state("travelling")
-        self.state("in_charge_range", shown=False)
+    def __init__(self, plan: PlanBuilder, notes: Notes, family: Family, states: StateAuras, effects: AuraSet) -> None:
+        self._plan = plan
+        self._notes = notes
+        self._speed_yd_per_s = family.speed_yd_per_s
+        self._states = states
+        self._effects = effects
+        self._routes: dict[float, list[v.Proc]] = {}  # By distance.
 
     def arriving(self) -> list[v.Proc]:
-        states = [name for name in ("travelling", "in_charge_range") if name in self._states]
-        return [self.draft.proc(v.REMOVE_AURA, self.state(name)) for name in states]
+        """The procs that end a run."""
+        return [self._states.ending(name) for name in TRAVEL_STATES if self._states.is_declared(name)]
 
     def setting_out(self, distance_yd: float) -> list[v.Proc]:
-        if distance_yd and distance_yd not in self._routes:
-            self._routes[distance_yd] = self._route(distance_yd)
-        return self._routes.get(distance_yd, [])
+        """The procs that start a run. The timers for a distance are added to the plan once."""
+        if not distance_yd:
+            return []
+        if distance_yd not in self._routes:
+            self._routes[distance_yd] = self._add_route(distance_yd)
+        return self._routes[distance_yd]
 
-    def _route(self, distance_yd: float) -> list[v.Proc]:
-        """Two legs, so that Charge can be used on the second. A change of speed rescales the leg in progress."""
-        draft, (nearest_yd, farthest_yd) = self.draft, CHARGE_RANGE_YD
-        speed = self.unit.family.speed_yd_per_s
-        self.world.notes.add(
-            Kind.ASSUMPTION, f"Assumption: the pet runs {speed:g} yd a second, and attacks only once it has arrived."
-        )
-        faster = Stat(1).scaled_by(self.unit.bearer.effects("move_speed_pct")).at_least(0.01).plus(ONE, -1)
+    def _add_route(self, distance_yd: float) -> list[v.Proc]:
+        """A route has two legs, so that Charge can be used on the second. A change of speed rescales the one begun."""
+        speed = self._speed_yd_per_s
+        text = f"Assumption: the pet runs {speed:g} yd a second, and attacks only once it has arrived."
+        self._notes.add(Kind.ASSUMPTION, text)
+        extra_speed = Stat(1).scaled_by(self._effects.use("move_speed_pct")).at_least(0.01).plus(ONE, -1)
 
-        def leg(length_yd: float, then: list[v.Proc]) -> v.Proc:
-            time_ms = Stat(1000 * length_yd / speed).then(v.HASTEN, faster)
-            return draft.proc(
-                v.START_TIMER, draft.timer(Phase.WORLD, draft.carrier(then), time_ms, self.is_in("travelling"))
-            )
+        def starting_leg(length_yd: float, at_its_end: list[v.Proc]) -> v.Proc:
+            time_ms = Stat(1000 * length_yd / speed).then(v.HASTEN, extra_speed)
+            ending = self._plan.carrier(at_its_end)
+            timer = self._plan.timer(Phase.WORLD, ending, time_ms, self._states.is_in("travelling"))
+            return self._plan.proc(v.START_TIMER, timer)
 
-        near = [leg(min(distance_yd, farthest_yd), self.arriving())]
-        near += [draft.proc(v.APPLY_AURA, self.state("in_charge_range"))] if distance_yd >= nearest_yd else []
-        start = [leg(distance_yd - farthest_yd, near)] if distance_yd > farthest_yd else near
-        return [draft.proc(v.APPLY_AURA, self.state("travelling")), *start]
+        procs = [starting_leg(min(distance_yd, CHARGE_FARTHEST_YD), self.arriving())]
+        if distance_yd >= CHARGE_NEAREST_YD:
+            procs.append(self._states.entering("in_charge_range"))
+        if distance_yd > CHARGE_FARTHEST_YD:
+            procs = [starting_leg(distance_yd - CHARGE_FARTHEST_YD, procs)]
+        return [self._states.entering("travelling"), *procs]

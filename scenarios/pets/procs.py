@@ -1,139 +1,195 @@
-"""The procs that an ability carries: what its use ends, spends and sets off."""
-
-from __future__ import annotations
+"""The procs that an ability carries: the auras that its use ends and spends, and the spells that it sets off."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import NamedTuple
 
 from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
 from ..game.stat_chain import ONE, Stat, all_of, lacks
 from ..inputs.fields import to_ms
-from ..timeline.builder import chance, stream
+from ..timeline.builder import PlanBuilder
+from ..timeline.rows import chance, stream
+from .aura_slots import KernelAura, TimedAura
+from .hunter_state import HunterState
+from .inputs import Inputs
+from .pet_state import PetState
 
-if TYPE_CHECKING:
-    from .unit import Unit
-
-_FLAGS = {"cast": v.USED, "landing": v.LANDED, "hit": v.LANDED, "crit": v.CRIT}
-
-
-def trigger_of(spell: Spell) -> str:
-    return spell.applied_on or ("hit" if spell.applied_by else "landing" if spell.is_attack else "cast")
+_OUTCOME_FLAGS = {"cast": v.USED, "landing": v.LANDED, "hit": v.LANDED, "crit": v.CRIT}
 
 
-def _conditions(trigger: str, carrier: Spell | None) -> dict[str, Any]:
+class _Outcome(NamedTuple):
+    """A proc goes off if its carrier's outcome has any flag of `on`, and none of `unless`."""
+
+    on: int = v.USED
+    unless: int = 0
+
+
+def _trigger_of(spell: Spell) -> str:
+    """What sets a spell's aura off: a cast, a landing, a hit or a crit."""
+    if spell.applied_on:
+        return spell.applied_on
+    if spell.applied_by:
+        return "hit"
+    return "landing" if spell.is_attack else "cast"
+
+
+def _outcome(trigger: str, carrier: Spell | None) -> _Outcome:
     # A fully absorbed attack sets off no on-hit proc, unless it also applies a DoT.
     needs_damage = trigger in ("hit", "crit") and not (carrier and carrier.ticks)
-    return {"on": _FLAGS[trigger], "unless": v.ABSORBED if needs_damage else 0}
+    return _Outcome(on=_OUTCOME_FLAGS[trigger], unless=v.ABSORBED if needs_damage else 0)
 
 
-class Triggers:
-    """Of one pet."""
+class Procs:
+    """The procs that the attacks of one pet, of its hunter, and of its enemies can trigger.
 
-    def __init__(self, unit: Unit) -> None:
-        self.unit, self.draft = unit, unit.world.draft
-        self.strikes: dict[str, int] = {}  # The timer that delivers each attack that a proc sets off.
-        self._cooldowns: dict[str, tuple[int, Stat]] = {}
-        self._timed = [(bearer, *worn) for bearer in (unit.bearer, unit.target) for worn in bearer.timed()]
-        known = {spell.name: spell for _, spell, _ in self._timed} | unit.spellbook.spells
-        # An event may apply an aura that the pet cannot set off by itself.
-        self.reactive = [spell for spell in known.values() if spell.applied_by and spell.name in unit.spellbook.spells]
+    Parameters
+    ----------
+    inputs : Inputs
+    plan : PlanBuilder
+    pet : PetState
+    hunter : HunterState or None
+    strike_timers : mapping of str to int
+        The timer that delivers each attack that a proc sets off.
+    """
 
-    def procs_for(self, tags: tuple[str, ...], carrier: Spell | None = None) -> list[v.Proc]:
-        """Ending and spending come first, so that a use does not consume what it has just set off."""
-        words, procs = set(tags), list[v.Proc]()
-        set_off = [spell for spell in self.reactive if words.intersection(spell.applied_by)]
-        gates = {spell.name: self._gate(spell, procs) for spell in set_off}
-        for _, spell, aura in self._timed:
-            if words.intersection(spell.ended_by):
-                procs += self._ending(spell, v.REMOVE_AURA, aura, on=v.LANDED if "enemy" in words else v.USED)
-            elif words.intersection(spell.spent_by):
-                procs += self._ending(spell, v.SPEND_STACK, aura, **_conditions(spell.spent_on, carrier))
+    def __init__(
+        self,
+        inputs: Inputs,
+        plan: PlanBuilder,
+        pet: PetState,
+        hunter: HunterState | None,
+        strike_timers: Mapping[str, int],
+    ) -> None:
+        self._plan = plan
+        self._pet = pet
+        self._loadout = pet.loadout
+        self._hunter = hunter
+        self._strike_timers = strike_timers
+        self._weapon_speed_s = inputs.scenario.owner.weapon_speed_s
+        self._cooldowns: dict[str, KernelAura] = {}
+        timed = [*pet.loadout.auras.timed.values(), *pet.loadout.target_auras.timed.values()]
+        self._endable = [aura for aura in timed if aura.spell.ended_by or aura.spell.spent_by]
+        # Procs act in the order of their auras. An event may apply an aura that the pet cannot set off by itself.
+        known = pet.loadout.spellbook.spells
+        names = dict.fromkeys([*(aura.spell.name for aura in timed), *known])
+        self._reactive = [known[name] for name in names if name in known and known[name].applied_by]
+
+    def carried_by(self, tags: tuple[str, ...], carrier: Spell | None = None) -> list[v.Proc]:
+        """The procs of an ability with these tags. `carrier` is its spell, if it has one.
+
+        Ending and spending come first, so that a use does not consume what it has just set off.
+        """
+        words = set(tags)
+        procs: list[v.Proc] = []
+        gated = []
+        for spell in self._reactive:
+            if words.intersection(spell.applied_by):
+                gate, preparing = self._gate(spell)
+                gated.append((spell, gate))
+                procs += preparing
+        for aura in self._endable:
+            if words.intersection(aura.spell.ended_by):
+                procs += self._ending(aura, v.REMOVE_AURA, _Outcome(on=v.LANDED if "enemy" in words else v.USED))
+            elif words.intersection(aura.spell.spent_by):
+                procs += self._ending(aura, v.SPEND_STACK, _outcome(aura.spell.spent_on, carrier))
         if carrier and carrier.is_used and not carrier.applied_by:
-            procs += self._setting_off(carrier, carrier, ONE, 1, _conditions(trigger_of(carrier), carrier))
-        for spell in set_off:
-            procs += self._setting_off(spell, carrier, gates[spell.name], 1, _conditions(trigger_of(spell), carrier))
+            gated.insert(0, (carrier, ONE))
+        for spell, gate in gated:
+            procs += self._setting_off(spell, carrier, gate, _outcome(_trigger_of(spell), carrier))
         return procs
-
-    def _ending(self, spell: Spell, action: int, aura: int, **conditions: Any) -> list[v.Proc]:
-        """An opener's cooldown starts when it ends, and matters only if there is another pull."""
-        procs = [self.draft.proc(action, aura, **conditions)]
-        if spell.kind == "opener" and spell.cooldown_s and self.unit.target.in_combat.varies:
-            starting = {"needs": self.unit.bearer_of(spell).worn[spell.name].stacks, **conditions}
-            procs.insert(0, self._cooling(spell, spell.cooldown_s, **starting))
-        return procs
-
-    def _cooling(self, spell: Spell, cooldown_s: float, **conditions: Any) -> v.Proc:
-        return self.draft.proc(v.APPLY_AURA, self._cooldown(spell)[0], duration_ms=to_ms(cooldown_s), **conditions)
-
-    def is_ready(self, spell: Spell) -> Stat:
-        """For a spell whose cooldown is kept by procs."""
-        return lacks(self._cooldown(spell)[1])
 
     def standing_in(self, shares: Mapping[str, float], crits: bool, needs: Stat) -> list[v.Proc]:
-        """For an attack that is not simulated, and has each tag only a share of the time."""
+        """The procs of a hit, or a crit, that is not simulated, and that has each tag only a share of the time."""
         procs: list[v.Proc] = []
-        for spell in self.reactive:
-            share = max((shares.get(tag, 0) for tag in spell.applied_by), default=0)
-            if share and (trigger_of(spell) == "crit") == crits:
-                gate = all_of(self._gate(spell, procs), needs)
-                procs += self._setting_off(spell, None, gate, share, {})
+        for spell in self._reactive:
+            share = max(shares.get(tag, 0) for tag in spell.applied_by)
+            if share and (_trigger_of(spell) == "crit") == crits:
+                gate, preparing = self._gate(spell)
+                procs += preparing + self._setting_off(spell, None, all_of(gate, needs), _Outcome(), share)
         return procs
 
-    def _gate(self, spell: Spell, procs: list[v.Proc]) -> Stat:
-        """Above 0 while the spell may proc. May add a proc that must run before any other."""
-        bearer = self.unit.bearer_of(spell)
-        gate = all_of(self.unit.bearer.condition(spell), ONE if spell.on == "owner" else self.unit.life.present)
-        if spell.proc_cooldown_s:
-            gate = all_of(gate, self.is_ready(spell))
-        if not spell.renews and spell.name in bearer.worn:
-            was_up = self.draft.variable(0, "")
-            procs.append(self.draft.proc(v.SET_STAT, self.draft.row(was_up), source=bearer.worn[spell.name].stacks))
-            gate = all_of(gate, lacks(was_up))
-        return gate
+    def reopening(self) -> list[v.Proc]:
+        """The procs by which the pet enters its openers again before another pull, if they have cooled down."""
+        procs = []
+        for spell in self._loadout.openers():
+            if applying := self._loadout.slots_for(spell).apply(spell):
+                procs += self._plan.only_while(all_of(self._pet.presence.present, self._is_ready(spell)), applying)
+        return procs
 
-    def _cooldown(self, spell: Spell) -> tuple[int, Stat]:
-        """A hidden aura, and its stacks."""
+    def _ending(self, aura: TimedAura, action: int, outcome: _Outcome) -> list[v.Proc]:
+        ending = self._plan.proc(action, aura.row, on=outcome.on, unless=outcome.unless)
+        spell = aura.spell
+        # An opener's cooldown starts when it ends, and matters only if there is another pull.
+        if spell.kind == "opener" and spell.cooldown_s and self._pet.target.states.in_combat.varies:
+            cooling = self._cooling(spell, spell.cooldown_s)
+            return [cooling._replace(on=outcome.on, unless=outcome.unless, needs=self._plan.row(aura.stacks)), ending]
+        return [ending]
+
+    def _ensure_cooldown(self, spell: Spell) -> KernelAura:
+        """The hidden aura that is up while a proc or an opener cools down."""
         if spell.name not in self._cooldowns:
-            stacks = self.draft.variable(0, f"{spell.name} cooldown")
-            self._cooldowns[spell.name] = self.draft.aura(stacks), stacks
+            stacks = self._plan.variable(0, f"{spell.name} cooldown")
+            self._cooldowns[spell.name] = KernelAura(self._plan.aura(stacks), stacks)
         return self._cooldowns[spell.name]
 
+    def _cooling(self, spell: Spell, cooldown_s: float) -> v.Proc:
+        return self._plan.proc(v.APPLY_AURA, self._ensure_cooldown(spell).row, duration_ms=to_ms(cooldown_s))
+
+    def _is_ready(self, spell: Spell) -> Stat:
+        return lacks(self._ensure_cooldown(spell).stacks)
+
+    def _gate(self, spell: Spell) -> tuple[Stat, list[v.Proc]]:
+        """A stat that is above 0 while a spell may proc, and the procs that must run before any other to set it."""
+        present = ONE if spell.on == "owner" else self._pet.presence.present
+        gate = all_of(self._pet.conditions.compile_row(spell), present)
+        if spell.proc_cooldown_s:
+            gate = all_of(gate, self._is_ready(spell))
+        worn = self._loadout.slots_for(spell).worn.get(spell.name)
+        if spell.renews or worn is None:
+            return gate, []
+        was_up = self._plan.variable(0, "")
+        remembering = self._plan.proc(v.SET_STAT, self._plan.row(was_up), source=worn.stacks)
+        return all_of(gate, lacks(was_up)), [remembering]
+
     def _setting_off(
-        self, spell: Spell, carrier: Spell | None, gate: Stat, share: float, conditions: dict[str, Any]
+        self, spell: Spell, carrier: Spell | None, gate: Stat, outcome: _Outcome, share: float = 1
     ) -> list[v.Proc]:
+        """All that a spell does, as procs that share one roll."""
         if not gate.varies and not gate.value:
             return []
         procs = self._actions(spell, carrier)
-        if procs and spell.proc_cooldown_s:
-            procs.append(self._cooling(spell, spell.proc_cooldown_s))
         if not procs:
             return []
-        by_weapon_pct = min(spell.procs_per_minute * self.unit.world.scenario.owner.weapon_speed_s / 0.6, 100)
-        odds = {
-            "chance": chance(share * (by_weapon_pct or spell.chance_pct)),
-            "purpose": stream(spell.name),
-            "needs": self.draft.row(gate),
-        }
-        return [proc._replace(**conditions, **odds) for proc in procs]
+        if spell.proc_cooldown_s:
+            procs.append(self._cooling(spell, spell.proc_cooldown_s))
+        by_weapon_pct = min(spell.procs_per_minute * self._weapon_speed_s / 0.6, 100)  # 100% in each 60 s.
+        odds = chance(share * (by_weapon_pct or spell.chance_pct))
+        purpose = stream(spell.name)
+        needs = self._plan.row(gate)
+        return [
+            proc._replace(on=outcome.on, unless=outcome.unless, chance=odds, purpose=purpose, needs=needs)
+            for proc in procs
+        ]
 
     def _actions(self, spell: Spell, carrier: Spell | None) -> list[v.Proc]:
-        unit, draft, bearer = self.unit, self.draft, self.unit.bearer_of(spell)
-        procs = (
-            bearer.applying(spell)
-            if spell.name in bearer.worn and spell.has_aura and not (spell.ticks and spell.on == "owner")
-            else []
-        )
-        others = unit.life.reviving(spell) if spell.revives else unit.life.healing(spell.heal_pct)
-        if gain := spell.gain + spell.gain_pct / 100 * draft.pools[unit.pool].cap:
-            others.append(draft.proc(v.GAIN_RESOURCE, unit.pool, amount=gain))
-        if spell.closes_in:
-            others += unit.life.arriving()
-        if spell.name in self.strikes:
-            others.append(draft.proc(v.START_TIMER, self.strikes[spell.name]))
-        if unit.hunter:
-            others += unit.hunter.actions(spell, carrier)
+        """A spell's aura, and what else it does when it is set off."""
+        is_hunters_dot = spell.ticks > 0 and spell.on == "owner"
+        applying = self._loadout.slots_for(spell).apply(spell) if spell.has_aura and not is_hunters_dot else []
+        others = self._actions_on_pet(spell)
+        if spell.name in self._strike_timers:
+            others.append(self._plan.proc(v.START_TIMER, self._strike_timers[spell.name]))
+        if self._hunter:
+            others += self._hunter.actions(spell, carrier)
         if others:
-            unit.bearer.felt.add(spell.name)
-            unit.bearer.set_off.add(spell.name)
-        return procs + others
+            self._loadout.auras.relied_on.add(spell.name)
+            self._loadout.auras.applied.add(spell.name)
+        return applying + others
+
+    def _actions_on_pet(self, spell: Spell) -> list[v.Proc]:
+        pet = self._pet
+        procs = pet.health.reviving(spell) if spell.revives else pet.health.healing(spell.heal_pct)
+        if gain := spell.gain + spell.gain_pct / 100 * pet.stats.resource_cap:
+            procs.append(self._plan.proc(v.GAIN_RESOURCE, pet.pool, amount=gain))
+        if spell.closes_in:
+            procs += pet.travel.arriving()
+        return procs

@@ -77,6 +77,8 @@ _EVENT_OPTIONS = {
 
 
 class Event(Table):
+    """One thing that happens at a time, or again and again. `_EVENT_OPTIONS` says which keys go together."""
+
     at_s: Seconds = 0
     every_s: Annotated[Period, Field(ge=0.1)] | None = None
     apply: Name | None = None
@@ -157,6 +159,7 @@ class Scenario(Table):
     tuning: Annotated[dict[str, Any], Dotted] = {}
 
     def customisation(self) -> Customisation:
+        """What the scenario chooses and changes in the game's tables."""
         return Customisation(
             rules=self.rules,
             switches=self.switches,
@@ -172,6 +175,7 @@ class Scenario(Table):
 
 
 def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Scenario:
+    """Validates a document, with any overrides by dotted key, as a pet scenario. Raises ScenarioError."""
     with blamed_on(document.source):
         if document.command != "run":
             raise ScenarioError("", f"is not a pet scenario; give it to `petbalance {document.command}`.")

@@ -1,64 +1,137 @@
-"""The target dummy: its debuffs, its shields, its phases, and when it can be attacked."""
+"""The target dummy: its debuffs, shields and execute phases, when it can be attacked, and its defences."""
 
-import functools
 from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
 
 from ...kernels import vocabulary as v
+from ..game import combat
+from ..game.pet_rows import Spell
 from ..game.stat_chain import ONE, ZERO, Stat, all_of, lacks
 from ..inputs.fields import to_ms
-from ..inputs.notes import Kind
-from ..timeline.builder import Phase
-from .aura_set import Bearer
-from .world import World
+from ..inputs.notes import Kind, Notes
+from ..timeline.builder import Phase, PlanBuilder
+from ..timeline.rows import NO_RESIST, partial_resist
+from .aura_slots import AuraSlots
+from .conditions import ConditionCompiler, States
+from .inputs import Inputs
 
 SHIELD = "shield"
 
 
-class Target(Bearer):
-    def __init__(self, world: World) -> None:
-        super().__init__(world)
-        self.shields: list[tuple[int, Sequence[str]]] = []
-        fight, events = world.scenario.fight, world.scenario.events
+class Shield(NamedTuple):
+    aura: int
+    schools: Sequence[str]  # Empty for all.
+
+
+class TargetStates:
+    """The target's places in the plan: its auras, its shields, the breaks in the fight, and its execute phases.
+
+    Attributes
+    ----------
+    breaks : dict of str to int
+        The aura for "out_of_combat" and for "downtime", if the scenario has such events.
+    in_combat, reachable : Stat
+        1 outside rests; and 1 outside both rests and downtime.
+    """
+
+    def __init__(self, inputs: Inputs, plan: PlanBuilder, notes: Notes) -> None:
+        self._inputs = inputs
+        self._plan = plan
+        self.auras = AuraSlots(plan, notes)
+        self.shields: list[Shield] = []
         self.breaks: dict[str, int] = {}
-        self.in_combat = self._break("out_of_combat") if any(event.rest_s for event in events) else ONE
-        in_reach = self._break("downtime") if any(event.downtime_s for event in events) else ONE
+        fight, events = inputs.scenario.fight, inputs.scenario.events
+        self.in_combat = self._add_break("out_of_combat") if any(event.rest_s for event in events) else ONE
+        in_reach = self._add_break("downtime") if any(event.downtime_s for event in events) else ONE
         self.reachable = all_of(self.in_combat, in_reach)
-        for name, fraction in (("below_35", fight.below_35_fraction), ("below_20", fight.below_20_fraction)):
-            self.states[name] = functools.cache(functools.partial(self._last_part, name, fraction))
+        self._phases: dict[str, Stat] = {}
+        self.execute_phases: States = {
+            "below_35": partial(self._ensure_phase, "below_35", fight.below_35_fraction),
+            "below_20": partial(self._ensure_phase, "below_20", fight.below_20_fraction),
+        }
 
-    @functools.cached_property
-    def armor(self) -> Stat:
-        armor = Stat(self.world.target_armor, "Target's armor", "target.armor")
-        return armor.scaled_by(self.effects("armor_pct")).floored(self.world.rules.whole_numbers)
+    def _add_break(self, name: str) -> Stat:
+        """Adds the aura for a kind of break. Returns a stat that is 1 outside such breaks."""
+        aura = self.auras.new_aura(name)
+        self.breaks[name] = aura.row
+        return lacks(aura.stacks)
 
-    @functools.cached_property
-    def resistance(self) -> float:
-        own = self.world.scenario.target.resistance
-        resistance = Stat(own).plus_each(self.effects("resistance_flat") if own else ())
-        if resistance.varies:
-            self.world.notes.add(Kind.NOT_MODELLED, "Not modelled: changes to the target's resistance after the pull.")
-        return max(resistance.value, 0)
-
-    def _break(self, name: str) -> Stat:
-        self.breaks[name], stacks = self.new_aura(name)
-        return lacks(stacks)
-
-    def _last_part(self, name: str, fraction: float) -> Stat:
+    def _ensure_phase(self, name: str, fraction: float) -> Stat:
+        """A stat that is 1 during this last fraction of the fight. It joins the plan only if something tests it."""
         if not fraction:
             return ZERO
-        draft, (aura, stacks) = self.world.draft, self.new_aura(name)
-        start = {"start_ms": 0, "start_ppm": round(1e6 * (1 - fraction))}
-        grid_ms = max(to_ms(self.world.rules.execute_check_s), 1)
-        draft.timer(
-            Phase.WORLD, draft.carrier([draft.proc(v.APPLY_AURA, aura)]), ONE, ONE, **start, start_grid_ms=grid_ms
-        )
-        return stacks
+        if name not in self._phases:
+            plan = self._plan
+            aura = self.auras.new_aura(name)
+            plan.timer(
+                Phase.WORLD,
+                plan.carrier([plan.proc(v.APPLY_AURA, aura.row)]),
+                ONE,
+                start_ms=0,
+                start_ppm=round(1e6 * (1 - fraction)),
+                start_grid_ms=max(to_ms(self._inputs.rules.execute_check_s), 1),
+            )
+            self._phases[name] = aura.stacks
+        return self._phases[name]
 
-    def new_shield(self, schools: Sequence[str]) -> int:
-        """Each shield is a pool of its own. Older ones absorb first."""
-        aura, _ = self.new_aura(f"{SHIELD}_{len(self.shields) + 1}" if self.shields else SHIELD, is_shield=True)
-        self.shields.append((aura, schools))
+    def add_shield(self, schools: Sequence[str]) -> int:
+        """Adds a shield, and returns its aura. Each is a pool of its own, and older ones absorb first."""
+        name = f"{SHIELD}_{len(self.shields) + 1}" if self.shields else SHIELD
+        aura = self.auras.new_aura(name, is_shield=True).row
+        self.shields.append(Shield(aura, schools))
         return aura
 
     def shields_against(self, school: str) -> list[int]:
-        return [aura for aura, schools in self.shields if not schools or school in schools]
+        """The auras that absorb damage of a school, in order."""
+        return [shield.aura for shield in self.shields if not shield.schools or school in shield.schools]
+
+
+class Target:
+    """The target's defences, once all its debuffs are known. Each is built when an attack first meets it."""
+
+    def __init__(self, inputs: Inputs, notes: Notes, states: TargetStates) -> None:
+        self._inputs = inputs
+        self._notes = notes
+        self.states = states
+        conditions = ConditionCompiler(inputs.catalog, notes, [states.auras], states.execute_phases)
+        self.effects = states.auras.close(conditions.compile_row)
+        self._resists: dict[int, v.Resist] = {}  # By the attacker's level.
+
+    @cached_property
+    def armor(self) -> Stat:
+        armor = Stat(self._inputs.target_armor, "Target's armor", "target.armor")
+        return armor.scaled_by(self.effects.use("armor_pct")).floored(self._inputs.rules.whole_numbers)
+
+    @cached_property
+    def _resistance(self) -> float:
+        resistance = Stat(self._inputs.scenario.target.resistance)
+        if resistance.value:
+            resistance.plus_each(self.effects.use("resistance_flat"))
+        if resistance.varies:
+            self._notes.add(Kind.NOT_MODELLED, "Not modelled: changes to the target's resistance after the pull.")
+        return max(resistance.value, 0)
+
+    @property
+    def block_value(self) -> float:
+        given = self._inputs.scenario.target.block_value
+        return self._inputs.defender.block_value if given is None else given
+
+    def resist(self, spell: Spell, attacker_level: int) -> v.Resist:
+        """The partial resists that a spell meets."""
+        if spell.school == "physical":
+            return NO_RESIST
+        if attacker_level not in self._resists:
+            average = combat.average_resist(self._inputs.rules, self._inputs.defender, attacker_level, self._resistance)
+            self._resists[attacker_level] = partial_resist(average, combat.resist_chances(average))
+        return self._resists[attacker_level]
+
+    def chances(
+        self, attacker_level: int, table: str, *, is_swing: bool = False, expertise: float = 0, in_front: bool = False
+    ) -> combat.Chances:
+        """`combat.base_chances` against this target. The reader is told of any assumption in them."""
+        rules, defender = self._inputs.rules, self._inputs.defender
+        self._notes.extend(combat.table_notes(rules, defender, attacker_level))
+        return combat.base_chances(
+            rules, defender, attacker_level, table, is_swing=is_swing, expertise=expertise, in_front=in_front
+        )

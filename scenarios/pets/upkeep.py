@@ -3,13 +3,15 @@
 import math
 
 from ..game.pet_rows import Family
-from ..game.pet_stats import mood as mood
 from ..game.rules import Rules
 from ..inputs.errors import ScenarioError
 
 # WorldObject::CanDetectStealthOf. A pet's stealth is 150 at rank 1 and 300 at level 60; 5 a level is assumed.
-STEALTH_PER_LEVEL, LEAST_STEALTH = 5, 150
-BASE_DETECTION, YD_PER_POINT, MOST_YD = 30, 0.3, 30
+STEALTH_PER_LEVEL = 5
+LEAST_STEALTH = 150
+BASE_DETECTION = 30
+YD_PER_POINT = 0.3
+MOST_YD = 30
 COMBAT_REACH_YD = 1.5
 
 
@@ -23,6 +25,7 @@ def mood_lasts_s(happiness: float, rules: Rules, in_combat: bool) -> float:
 
 
 def meal_per_tick(family: Family, level: int, food: str, food_level: int, rules: Rules, key: str) -> float:
+    """The happiness that each tick of a meal gives. Raises ScenarioError for food that the pet refuses."""
     if food not in family.diet:
         cure = f"it eats {', '.join(family.diet)}" if family.diet else "only a hunter's pet is fed"
         raise ScenarioError(f"{key}.feed", f"a {family.name} refuses {food}; {cure}.")
@@ -34,6 +37,7 @@ def meal_per_tick(family: Family, level: int, food: str, food_level: int, rules:
 
 
 def stealth_value(level: int) -> int:
+    """The stealth of a prowling pet of this level."""
     return max(STEALTH_PER_LEVEL * level, LEAST_STEALTH)
 
 

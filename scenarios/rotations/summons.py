@@ -14,12 +14,13 @@ from ..game.class_rows.profiles import Guardian, Sheet, Weapon
 from ..game.conditions import both
 from ..game.documents import Document
 from ..game.pet_rows import Spell
+from ..game.pet_stats import happiness_factor
+from ..game.spell_stats import SWING
 from ..inputs.errors import ScenarioError
 from ..inputs.names import title
 from ..inputs.notes import Kind, Note
-from ..pets.attack_tables import base_chances
-from ..pets.attacks import SWING, Attack
-from ..pets.setup import resolve
+from ..pets.attacks import Attack
+from ..pets.setup import Setup, resolve
 from ..pets.unit import Unit
 from ..skirmish.specs import Pool
 from . import policy
@@ -84,7 +85,7 @@ class Summoner:
         abilities = {each: book.ability(owner.spec.klass, each, master.level) for each in row.abilities}
         return Summon(_character(name, master.level, None, sheet, abilities, self), [])
 
-    def _resolved(self, owner: Player, name: str, effect: Effect, level: int) -> Unit:
+    def _resolved(self, owner: Player, name: str, effect: Effect, level: int) -> Setup:
         character, rules = owner.character, self.rules
         sheet, size = character.sheet, level_scale(level, self.rules) / character.scale
         stats = ("ranged_attack_power", "attack_power", "spell_power", "strength", "stamina", "intellect", "armor")
@@ -108,7 +109,7 @@ class Summoner:
             "cooldowns": dict.fromkeys(("kill_command", "bestial_wrath"), "never"),  # The class's own rows.
             "tuning": self.book.spell_tuning,
         }
-        return resolve(Document(data, "", name, self.book.game)).units[0]
+        return resolve(Document(data, "", name, self.book.game))
 
 
 def _character(
@@ -123,8 +124,9 @@ def _character(
     return character
 
 
-def _translated(unit: Unit, trainer: Summoner, size: float) -> Summon:
-    stats, family, world, rules = unit.stats, unit.family, unit.world, trainer.rules
+def _translated(setup: Setup, trainer: Summoner, size: float) -> Summon:
+    unit = setup.pet
+    stats, family, rules = unit.stats, unit.family, trainer.rules
     spells = list(unit.spellbook.spells.values())
     used = [each for each in spells if each.is_used and (each.name in unit.attacks or _passing(each))]
     abilities = {each.name.rpartition(".")[2]: _row(unit, each, size) for each in used if not each.needs}
@@ -151,28 +153,29 @@ def _translated(unit: Unit, trainer: Summoner, size: float) -> Summon:
     character = replace(
         character, effects=character.effects + held, swing_school=family.swing_school, glances=family.glances
     )
-    pool = world.draft.pools[unit.pool]
+    pool = setup.packed.tables["pools"][unit.state.pool]
     pools: dict[str, Pool] = {family.resource: Pool(pool.cap, 1000 * pool.gain / pool.interval_ms)}
     notes = [
-        *(note.text for note in world.notes if note.kind == Kind.ILLEGAL and note.subject.startswith("pet.")),
+        *(note.text for note in setup.notes if note.kind == Kind.ILLEGAL and note.subject.startswith("pet.")),
         *_left_out(unit, used),
     ]
-    if world.rules.choice_at_random and sum(row.hostile for row in abilities.values()) > 1:
+    if stats.rules.choice_at_random and sum(row.hostile for row in abilities.values()) > 1:
         notes.append(f"Assumption: the {title(family.name)} takes its abilities in order, not at random as in `run`.")
     character.pools = pools
     return Summon(character, [Note(Kind.ADVICE, text) for text in notes])
 
 
 def _swing_factor(unit: Unit) -> float:
-    factor = unit.happiness.factor().value if unit.happiness else 1.0
-    for source, amount, *_ in unit.bearer.effects("damage_pct", unit.attacks[SWING].spell.all_tags):
+    happiness = unit.loadout.happiness
+    factor = happiness_factor(happiness.value, unit.stats.rules).value if happiness else 1.0
+    for source, amount, *_ in unit.state.effects.effects("damage_pct", unit.attacks[SWING].spell.all_tags):
         factor *= 1 + source.value * amount / 100
     return max(factor, 1e-3)
 
 
 def _odds(unit: Unit, attack: Attack, factor: float) -> dict[str, float]:
     """What the pet brings to an attack, without what its target takes away."""
-    base = base_chances(unit.world, unit.pet.level, attack.spell.table, attack.spell.name == SWING, 0, False)
+    base = unit.state.target.chances(unit.pet.level, attack.spell.table, is_swing=attack.spell.name == SWING)
     return {
         "damage_pct": 100 * (factor - 1),
         "crit_pct": attack.odds.crit.value + base.crit_suppression,
@@ -213,7 +216,7 @@ def _row(unit: Unit, spell: Spell, size: float) -> Ability:
     fields |= {"school": spell.school, "hit_table": spell.table.replace("none", "always"), "bleed": spell.bleed}
     fields |= {"max_targets": spell.max_targets, "crit_factor": attack.odds.crit_factor, "can_crit": spell.can_crit}
     fields["own"] = _odds(unit, attack, formula.factor.value)
-    magic = spell.school != "physical" or unit.world.rules.physical_spell_power
+    magic = spell.school != "physical" or unit.stats.rules.physical_spell_power
     if attack.hit and spell.weapon_pct:
         fields |= {"weapon": "main_hand", "weapon_pct": spell.weapon_pct, "weapon_flat": spell.weapon_flat * size}
     elif attack.hit:
@@ -229,9 +232,9 @@ def _row(unit: Unit, spell: Spell, size: float) -> Ability:
 
 
 def _changed(unit: Unit, spell: Spell, value: float, flat: str, percent: str) -> float:
-    for source, amount, *_ in unit.bearer.effects(flat, spell.all_tags) if flat and value else ():
+    for source, amount, *_ in unit.state.effects.effects(flat, spell.all_tags) if flat and value else ():
         value += source.value * amount
-    for source, amount, *_ in unit.bearer.effects(percent, spell.all_tags) if percent else ():
+    for source, amount, *_ in unit.state.effects.effects(percent, spell.all_tags) if percent else ():
         value *= 1 + source.value * amount / 100
     return max(value, 0)
 

@@ -1,22 +1,15 @@
-"""Packing: collects the rows of the timeline kernel's vocabulary, and links them into a plan."""
+"""Collects the rows of the timeline kernel's vocabulary, and links them into a plan."""
 
-import math
-import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum, auto
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...kernels import vocabulary as v
 from ..game.stat_chain import ONE, Stat
 from .constant_folding import StatRows
 from .limits import check_capacity, count_events
-
-NO_DAMAGE = v.Damage(v.ZERO, v.ZERO, v.ZERO, v.ONE, v.ONE, v.NONE)
-NO_TABLE = v.Table(v.NO_ATTACK, v.ZERO, v.ZERO, v.ZERO, v.ZERO, v.ZERO, v.ZERO, 1, 1, 0, False)
-NO_RESIST = v.Resist(False, 0, 0, 0, 0)
-NO_DOT = v.Dot(0, 0, v.NONE, False, NO_DAMAGE)
-NO_USAGE = v.Usage(v.ZERO, 0, math.inf, 0, 0, 0, 0, v.NONE, v.ONE, False, v.NONE)
-CARRIER = v.Ability(0, 1, True, False, False, v.NONE, 1, 0, 0, 0, 0, NO_USAGE, NO_TABLE, NO_DAMAGE, NO_RESIST, NO_DOT)
+from .plan import Labels, Packed, Tables
+from .rows import CARRIER, stream
 
 _SAMPLE_WIDTHS_S = (1, 2, 4, 10, 20, 30, 60, 120, 240, 360)
 
@@ -36,151 +29,301 @@ class Phase(IntEnum):
     SAMPLE = auto()
 
 
-class Packed(NamedTuple):
-    settings: v.Settings
-    tables: dict[str, list[Any]]
-    events: int  # Roughly the most that one timeline holds.
-
-    def unsampled(self) -> "Packed":
-        """Without its last clock, whose steps serve only to draw DPS over time."""
-        return self._replace(settings=self.settings._replace(clocks=self.settings.clocks - 1))
+class _UnlinkedAbility(NamedTuple):
+    row: v.Ability
+    procs: list[v.Proc]
+    shields: Sequence[int]
 
 
-def stream(name: str) -> int:
-    """A stable 31-bit id, so that a spell rolls alike whatever else a scenario holds."""
-    return zlib.crc32(name.encode(errors="replace")) >> 1
+class PlanBuilder(StatRows):
+    """A plan in the making. A method that adds a row returns the row's index.
 
+    Keyword arguments are the fields of that row, which `kernels.vocabulary` explains.
 
-def chance(percent: float) -> int:
-    return round(percent / 100 * v.CERTAIN)
+    Attributes
+    ----------
+    opening : list of Proc
+        Procs that set the scene before the pull.
+    labels : Labels
+        The names of the rows that results show.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.labels = Labels(abilities={}, auras={}, owner_rows=set(), tick_rows=set())
+        self.opening: list[v.Proc] = []
+        self._auras: list[v.Aura] = []
+        self._abilities: list[_UnlinkedAbility] = []
+        self._timers: list[v.Timer] = []
+        self._rotations: list[v.Rotation] = []
+        self._pools: list[v.Pool] = []
+        self._schedule: list[tuple[int, v.Proc]] = []
+        self._clocks: list[tuple[Phase, v.Clock]] = [(Phase.EXPIRY, v.Clock(kind=v.EXPIRY, subject=0))]
+        self._cooldowns: dict[str, int] = {}
+
+    # Auras, pools and cooldowns.
+
+    def aura(self, stacks: Stat, max_stacks: int = 1, is_shield: bool = False) -> int:
+        """Adds an aura whose stacks are kept in the variable `stacks`."""
+        is_up = v.NONE
+        if max_stacks == 1:
+            stacks.is_up = stacks
+        else:
+            stacks.is_up = self.variable(min(stacks.value, 1), "")
+            stacks.is_up.follows = Stat(0).then(v.STEP, stacks, 1)
+            is_up = self.row(stacks.is_up)
+        row = v.Aura(stacks=self.row(stacks), is_up=is_up, max_stacks=max_stacks, ends_with=v.NONE, is_shield=is_shield)
+        self._auras.append(row)
+        return len(self._auras) - 1
+
+    def end_together(self, aura: int, parent: int) -> None:
+        """Makes an aura expire when another does."""
+        self._auras[aura] = self._auras[aura]._replace(ends_with=parent)
+
+    def set_max_stacks(self, aura: int, max_stacks: float) -> None:
+        self._auras[aura] = self._auras[aura]._replace(max_stacks=max_stacks)
+
+    def pool(self, row: v.Pool) -> int:
+        self._pools.append(row)
+        return len(self._pools) - 1
+
+    def cooldown(self, name: str) -> int:
+        """The cooldown of this name, which is added if it is new."""
+        return self._cooldowns.setdefault(name, len(self._cooldowns))
+
+    # Procs and abilities.
+
+    def proc(
+        self,
+        action: int,
+        subject: int,
+        *,
+        on: int = v.USED,
+        unless: int = 0,
+        needs: Stat = ONE,
+        amount: float = 1,
+        source: Stat = ONE,
+        cap: int = v.ONE,
+        stacks: float = 1,
+        duration_ms: int = v.NEVER_MS,
+    ) -> v.Proc:
+        """A proc that is certain to go off. It joins the plan with an ability, the schedule or the opening."""
+        return v.Proc(
+            on=on,
+            unless=unless,
+            chance=v.CERTAIN,
+            purpose=0,
+            needs=self.row(needs),
+            action=action,
+            subject=subject,
+            amount=amount,
+            source=self.row(source),
+            cap=cap,
+            stacks=stacks,
+            duration_ms=duration_ms,
+        )
+
+    def only_while(self, condition: Stat, procs: Iterable[v.Proc]) -> list[v.Proc]:
+        """The same procs, acting only while a stat is above 0."""
+        return [proc._replace(needs=self.row(condition)) for proc in procs]
+
+    def schedule(self, at_ms: int, procs: Iterable[v.Proc]) -> None:
+        """Sets procs off at a fixed time. Those of one instant act in the order in which they were scheduled."""
+        self._schedule += [(at_ms, proc) for proc in procs]
+
+    @property
+    def next_ability(self) -> int:
+        """The index that the next ability to be added will get."""
+        return len(self._abilities)
+
+    def ability(self, row: v.Ability, procs: Iterable[v.Proc], shields: Sequence[int] = (), label: str = "") -> int:
+        """Adds an ability, with the procs that it carries and the shields that absorb it, and a clock for its DoT."""
+        index = self.next_ability
+        if row.dot.ticks:
+            row = row._replace(dot=row.dot._replace(clock=self._clock(Phase.TICKS, v.TICK, index)))
+        self._abilities.append(_UnlinkedAbility(row, list(procs), shields))
+        if label:
+            self.labels.abilities[index] = label
+        return index
+
+    def carrier(self, procs: Iterable[v.Proc], rolls_by: str = "") -> int:
+        """Adds an ability that only sets procs off. Without a name to roll by, it draws no rolls."""
+        return self.ability(CARRIER._replace(targets=1 if rolls_by else 0, stream=stream(rolls_by)), procs)
+
+    # Timers and rotations.
+
+    def _clock(self, phase: Phase, kind: int, subject: int) -> int:
+        """Adds a clock under a provisional number: `finish` puts the clocks in the order of their phases."""
+        self._clocks.append((phase, v.Clock(kind=kind, subject=subject)))
+        return len(self._clocks) - 1
+
+    def timer(
+        self,
+        phase: Phase,
+        ability: int,
+        interval_ms: Stat,
+        active: Stat = ONE,
+        *,
+        repeats: bool = False,
+        rescales: bool = True,
+        irregular: bool = False,
+        start_ms: int = v.NEVER_MS,
+        start_ppm: int = 0,
+        start_grid_ms: int = 1,
+    ) -> int:
+        """Adds a timer that uses an ability when it runs out."""
+        row = v.Timer(
+            clock=self._clock(phase, v.TIMER, len(self._timers)),
+            ability=ability,
+            interval=self.row(interval_ms),
+            active=self.row(active),
+            repeats=repeats,
+            rescales=rescales,
+            irregular=irregular,
+            start_ms=start_ms,
+            start_ppm=start_ppm,
+            start_grid_ms=start_grid_ms,
+            prompts=v.NONE,
+        )
+        self._timers.append(row)
+        return len(self._timers) - 1
+
+    def set_timer_ability(self, timer: int, ability: int) -> None:
+        """Completes a timer that had to be added before its ability, because that ability's procs start it."""
+        self._timers[timer] = self._timers[timer]._replace(ability=ability)
+
+    def every(self, interval_ms: int, procs: Iterable[v.Proc], start_ms: int) -> int:
+        """Adds a timer that sets procs off again and again."""
+        return self.timer(Phase.WORLD, self.carrier(procs), Stat(interval_ms), repeats=True, start_ms=start_ms)
+
+    def rotation(
+        self,
+        phase: Phase,
+        first_ability: int,
+        pool: int,
+        *,
+        stream: int = 0,
+        at_random: bool = False,
+        poll_ms: int = 0,
+        swing_timer: int = v.NONE,
+        counts_starving: bool = False,
+    ) -> int:
+        """Adds a rotation that chooses among all the abilities added since `first_ability`."""
+        row = v.Rotation(
+            clock=self._clock(phase, v.DECISION, len(self._rotations)),
+            first_ability=first_ability,
+            end_ability=self.next_ability,
+            pool=pool,
+            stream=stream,
+            at_random=at_random,
+            poll_ms=poll_ms,
+            swing_timer=swing_timer,
+            counts_starving=counts_starving,
+        )
+        self._rotations.append(row)
+        return len(self._rotations) - 1
+
+    def decide_after(self, timer: int, rotation: int) -> None:
+        """Makes a rotation decide each time that a timer runs out."""
+        self._timers[timer] = self._timers[timer]._replace(prompts=self._rotations[rotation].clock)
+
+    # Linking.
+
+    def finish(
+        self, *, shortest_ms: int, longest_ms: int, whole_numbers: bool, least_armor_factor: float, events: Phase
+    ) -> Packed:
+        """Links the rows into a plan. `events` is the phase in which scheduled procs act.
+
+        Raises ScenarioError if the kernel cannot hold the plan.
+        """
+        if self._schedule:
+            self._clock(events, v.SCHEDULE, 0)
+        self._clock(Phase.SAMPLE, v.SAMPLE, 0)
+        tables = self._tables()
+        check_capacity(tables)
+        sample_s = next(width for width in _SAMPLE_WIDTHS_S if 1000 * width * v.MAX_SAMPLES >= longest_ms)
+        settings = v.Settings(
+            shortest_ms=shortest_ms,
+            longest_ms=longest_ms,
+            sample_ms=1000 * sample_s,
+            whole_numbers=whole_numbers,
+            least_armor_factor=least_armor_factor,
+            opening_procs=len(self.opening),
+            stats=len(tables["stats"]),
+            auras=len(tables["auras"]),
+            abilities=len(tables["abilities"]),
+            timers=len(tables["timers"]),
+            rotations=len(tables["rotations"]),
+            pools=len(tables["pools"]),
+            clocks=len(tables["clocks"]),
+            schedule=len(tables["schedule"]),
+        )
+        return Packed(settings=settings, tables=tables, events=count_events(tables, longest_ms))
+
+    def _tables(self) -> Tables:
+        order = sorted(range(len(self._clocks)), key=lambda clock: self._clocks[clock][0])
+        final = {provisional: clock for clock, provisional in enumerate(order)} | {v.NONE: v.NONE}
+        tables = Tables(
+            auras=list(self._auras),
+            pools=list(self._pools),
+            clocks=[self._clocks[provisional][1] for provisional in order],
+            timers=[row._replace(clock=final[row.clock], prompts=final[row.prompts]) for row in self._timers],
+            rotations=[row._replace(clock=final[row.clock]) for row in self._rotations],
+            dependents=[],
+            procs=list(self.opening),
+            abilities=[],
+            schedule=[],
+            stats=[],
+            terms=[],
+        )
+        self._link_abilities(tables, final)
+        self._link_schedule(tables)
+        self._link_stats(tables, _watched_stats(tables))
+        return tables
+
+    def _link_abilities(self, tables: Tables, final_clocks: dict[int, int]) -> None:
+        procs, dependents = tables["procs"], tables["dependents"]
+        for row, own_procs, shields in self._abilities:
+            linked = row._replace(
+                is_random=_is_random(row, own_procs),
+                first_proc=len(procs),
+                end_proc=len(procs) + len(own_procs),
+                first_shield=len(dependents),
+                end_shield=len(dependents) + len(shields),
+                dot=row.dot._replace(clock=final_clocks[row.dot.clock]) if row.dot.ticks else row.dot,
+            )
+            tables["abilities"].append(linked)
+            procs += own_procs
+            dependents += shields
+
+    def _link_schedule(self, tables: Tables) -> None:
+        """A proc that is scheduled many times is stored once."""
+        places: dict[v.Proc, int] = {}
+        for at_ms, proc in sorted(self._schedule, key=lambda event: event[0]):
+            place = places.setdefault(proc, len(tables["procs"]) + len(places))
+            tables["schedule"].append(v.Scheduled(at_ms=at_ms, proc=place))
+        tables["procs"] += places
 
 
 def _is_random(row: v.Ability, procs: Iterable[v.Proc]) -> bool:
-    chances = row.table[1:7]
-    ranges = row.hit.low != row.hit.high or row.dot.damage.low != row.dot.damage.high
+    """Whether any roll could change what an ability does."""
+    table = row.table
+    chances = (table.miss, table.dodge, table.parry, table.block, table.glance, table.crit)
     return (
-        ranges
+        row.hit.low != row.hit.high
+        or row.dot.damage.low != row.dot.damage.high
         or row.resist.applies
         or any(stat != v.ZERO for stat in chances)
         or any(proc.chance < v.CERTAIN for proc in procs)
     )
 
 
-class Draft(StatRows):
-    """A plan in the making. Methods that add a row give its index."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.auras: list[v.Aura] = []
-        self.abilities: list[v.Ability] = []
-        self.timers: list[v.Timer] = []
-        self.rotations: list[v.Rotation] = []
-        self.pools: list[v.Pool] = []
-        self.opening: list[v.Proc] = []
-        self.schedule: list[tuple[int, v.Proc]] = []
-        self._procs: list[list[v.Proc]] = []  # These two are by ability.
-        self._shields: list[Sequence[int]] = []
-        self._clocks: list[tuple[Phase, v.Clock]] = [(Phase.EXPIRY, v.Clock(v.EXPIRY, 0))]
-        self._cooldowns: dict[str, int] = {}
-
-    def cooldown(self, name: str) -> int:
-        return self._cooldowns.setdefault(name, len(self._cooldowns))
-
-    def aura(self, stacks: Stat, max_stacks: int = 1, is_shield: bool = False) -> int:
-        stacks.is_up = stacks if max_stacks == 1 else self.variable(min(stacks.value, 1), "")
-        if max_stacks > 1:
-            stacks.is_up.follows = Stat(0).then(v.STEP, stacks, 1)
-        is_up = self.row(stacks.is_up) if max_stacks > 1 else v.NONE
-        self.auras.append(v.Aura(self.row(stacks), is_up, max_stacks, v.NONE, is_shield))
-        return len(self.auras) - 1
-
-    def proc(self, action: int, subject: int, *, needs: Stat = ONE, source: Stat = ONE, **fields: Any) -> v.Proc:
-        plain = v.Proc(
-            v.USED, 0, v.CERTAIN, 0, self.row(needs), action, subject, 1, self.row(source), v.ONE, 1, v.NEVER_MS
-        )
-        return plain._replace(**fields) if fields else plain
-
-    def ability(self, row: v.Ability, procs: Iterable[v.Proc], shields: Sequence[int] = ()) -> int:
-        self.abilities.append(row)
-        self._procs.append(list(procs))
-        self._shields.append(shields)
-        return len(self.abilities) - 1
-
-    def clock(self, phase: Phase, kind: int, index: int) -> int:
-        """A provisional number: `finish` puts the clocks in order."""
-        self._clocks.append((phase, v.Clock(kind, index)))
-        return len(self._clocks) - 1
-
-    def timer(self, phase: Phase, ability: int, interval_ms: Stat, active: Stat = ONE, **fields: Any) -> int:
-        clock = self.clock(phase, v.TIMER, len(self.timers))
-        plain = v.Timer(
-            clock, ability, self.row(interval_ms), self.row(active), False, True, False, v.NEVER_MS, 0, 1, v.NONE
-        )
-        self.timers.append(plain._replace(**fields))
-        return len(self.timers) - 1
-
-    def rotation(self, phase: Phase, first_ability: int, pool: int, **fields: Any) -> int:
-        """Takes the abilities added since `first_ability`, and gives its clock."""
-        clock = self.clock(phase, v.DECISION, len(self.rotations))
-        plain = v.Rotation(clock, first_ability, len(self.abilities), pool, 0, False, 0, v.NONE, False)
-        self.rotations.append(plain._replace(**fields))
-        return clock
-
-    def carrier(self, procs: Iterable[v.Proc], name: str = "") -> int:
-        """An ability that only sets procs off. Without a name to roll by, it draws no rolls."""
-        return self.ability(CARRIER._replace(targets=int(bool(name)), stream=stream(name)), procs)
-
-    def every(self, interval_ms: int, procs: Iterable[v.Proc], start_ms: int) -> int:
-        return self.timer(Phase.WORLD, self.carrier(procs), Stat(interval_ms), repeats=True, start_ms=start_ms)
-
-    def finish(self, shortest_ms: int, longest_ms: int, whole: bool, least_armor: float, events: Phase) -> Packed:
-        if self.schedule:
-            self.clock(events, v.SCHEDULE, 0)
-        self.clock(Phase.SAMPLE, v.SAMPLE, 0)
-        clocks = self._order_clocks()
-        tables: dict[str, list[Any]] = {"auras": self.auras, "pools": self.pools, "clocks": clocks}
-        tables |= {"timers": self.timers, "rotations": self.rotations, "dependents": []}
-        tables |= self._linked_procs(tables["dependents"]) | self._linked_stats(tables["dependents"], self._watched())
-        check_capacity(tables)
-        sample_ms = 1000 * next(width for width in _SAMPLE_WIDTHS_S if 1000 * width * v.MAX_SAMPLES >= longest_ms)
-        counts = (len(tables[name]) for name in v.Settings._fields[6:])
-        settings = v.Settings(shortest_ms, longest_ms, sample_ms, whole, least_armor, len(self.opening), *counts)
-        return Packed(settings, tables, count_events(tables, longest_ms))
-
-    def _order_clocks(self) -> list[v.Clock]:
-        order = sorted(range(len(self._clocks)), key=lambda clock: self._clocks[clock][0])
-        final = {provisional: clock for clock, provisional in enumerate(order)} | {v.NONE: v.NONE}
-        self.timers = [row._replace(clock=final[row.clock], prompts=final[row.prompts]) for row in self.timers]
-        self.rotations = [row._replace(clock=final[row.clock]) for row in self.rotations]
-        for index, row in enumerate(self.abilities):
-            if row.dot.ticks:
-                self.abilities[index] = row._replace(dot=row.dot._replace(clock=final[row.dot.clock]))
-        return [self._clocks[provisional][1] for provisional in order]
-
-    def _linked_procs(self, dependents: list[int]) -> dict[str, list[Any]]:
-        procs, abilities, schedule = list(self.opening), [], []
-        for row, own, shields in zip(self.abilities, self._procs, self._shields, strict=True):
-            abilities.append(
-                row._replace(
-                    is_random=_is_random(row, own),
-                    first_proc=len(procs),
-                    end_proc=len(procs) + len(own),
-                    first_shield=len(dependents),
-                    end_shield=len(dependents) + len(shields),
-                )
-            )
-            procs += own
-            dependents += shields
-        places: dict[v.Proc, int] = {}
-        for at_ms, proc in sorted(self.schedule, key=lambda event: event[0]):
-            schedule.append(v.Scheduled(at_ms, places.setdefault(proc, len(procs) + len(places))))
-        return {"procs": procs + list(places), "abilities": abilities, "schedule": schedule}
-
-    def _watched(self) -> Iterable[tuple[int, list[int]]]:
-        """Each clock with the stats that its due time rests on."""
-        for timer in self.timers:
-            yield timer.clock, [timer.interval, timer.active]
-        for rotation in self.rotations:
-            usages = [row.usage for row in self.abilities[rotation.first_ability : rotation.end_ability]]
-            present = [] if rotation.pool == v.NONE else [self.pools[rotation.pool].present]
-            yield rotation.clock, [*present, *(row for usage in usages for row in (usage.cost, usage.needs))]
+def _watched_stats(tables: Tables) -> Iterator[tuple[int, list[int]]]:
+    """Each clock, with the stats that its due time rests on."""
+    for timer in tables["timers"]:
+        yield timer.clock, [timer.interval, timer.active]
+    for rotation in tables["rotations"]:
+        stats = [] if rotation.pool == v.NONE else [tables["pools"][rotation.pool].present]
+        for row in tables["abilities"][rotation.first_ability : rotation.end_ability]:
+            stats += [row.usage.cost, row.usage.needs]
+        yield rotation.clock, stats

@@ -1,87 +1,123 @@
-"""From labelled stats to the kernel's rows, with all that is constant folded away."""
+"""Turns stat chains into the kernel's rows, with all that is constant folded away."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import NamedTuple
 
 from ...kernels import vocabulary as v
 from ..game.stat_chain import ONE, ZERO, Stat, apply
+from .plan import Tables
 
 _SCALING = (v.SCALE, v.MULTIPLY, v.HASTEN)
+# For each operation, those that it can change places with.
+_COMMUTES_WITH: dict[int, tuple[int, ...]] = {v.ADD: (v.ADD,)} | dict.fromkeys(_SCALING, _SCALING)
+
+
+class _Definition(NamedTuple):
+    base: float
+    terms: tuple[v.Term, ...] = ()
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether it is just `0 + x` or `1 * x`."""
+        if len(self.terms) != 1:
+            return False
+        term = self.terms[0]
+        return (self.base, term.operation, term.amount) in ((0, v.ADD, 1), (1, v.MULTIPLY, 1))
 
 
 class StatRows:
-    """Stats that come to the same arithmetic share a row."""
+    """The stats of a plan. Those that come to the same arithmetic share a row."""
 
     def __init__(self) -> None:
-        self._stats: list[tuple[float, tuple[v.Term, ...]]] = [(0, ()), (1, ())]
-        self._shared = {definition: row for row, definition in enumerate(self._stats)}
-        self._stats.append((0, ()))  # LAST_DAMAGE, which no other stat may share.
+        # The third is LAST_DAMAGE, which no other stat may share.
+        self._definitions = [_Definition(0), _Definition(1), _Definition(0)]
+        self._shared = {_Definition(0): v.ZERO, _Definition(1): v.ONE}
         self._rows: dict[Stat, int] = {ZERO: v.ZERO, ONE: v.ONE}
-        self._behind: list[frozenset[int]] = [frozenset()] * 3  # The variables behind each stat.
+        self._variables_behind: list[frozenset[int]] = [frozenset() for _ in self._definitions]
 
     def variable(self, initial: float, label: str) -> Stat:
+        """Adds a stat that procs change during the fight."""
         stat = Stat(initial, label, varies=True)
-        self._rows[stat] = len(self._stats)
-        self._behind.append(frozenset({len(self._stats)}))
-        self._stats.append((initial, ()))
+        row = self._rows[stat] = len(self._definitions)
+        self._variables_behind.append(frozenset({row}))
+        self._definitions.append(_Definition(initial))
         return stat
 
     def row(self, stat: Stat) -> int:
-        """The stat's place in the kernel. It must not be added to afterwards."""
-        if stat not in self._rows:
-            base, terms = self._folded(stat) if stat.varies else (stat.value, ())
-            is_copy = len(terms) == 1 and (base, terms[0].operation, terms[0].amount) in (
-                (0, v.ADD, 1),
-                (1, v.MULTIPLY, 1),
-            )
-            self._rows[stat] = terms[0].source if is_copy else self._defined(base, terms)
-        return self._rows[stat]
-
-    def constant(self, value: float) -> int:
-        return self._defined(value, ())
-
-    def _defined(self, base: float, terms: tuple[v.Term, ...]) -> int:
-        row = self._shared.setdefault((base, terms), len(self._stats))
-        if row == len(self._stats):
-            self._stats.append((base, terms))
-            self._behind.append(frozenset().union(*(self._behind[term.source] for term in terms)))
+        """The row of a stat, which is added if it is new. The stat's chain must not grow afterwards."""
+        row = self._rows.get(stat)
+        if row is None:
+            definition = self._folded(stat) if stat.varies else _Definition(stat.value)
+            row = definition.terms[0].source if definition.is_copy else self._shared_row(definition)
+            self._rows[stat] = row
         return row
 
-    def _folded(self, stat: Stat) -> tuple[float, tuple[v.Term, ...]]:
-        """Moves each constant line into the base, or into the constant before it, where order allows."""
-        base, terms = stat.base, list[v.Term]()
+    def constant(self, value: float) -> int:
+        """The row of a number, which is added if it is new."""
+        return self._shared_row(_Definition(value))
+
+    def _shared_row(self, definition: _Definition) -> int:
+        row = self._shared.setdefault(definition, len(self._definitions))
+        if row == len(self._definitions):
+            self._definitions.append(definition)
+            self._variables_behind.append(self._behind(term.source for term in definition.terms))
+        return row
+
+    def _behind(self, rows: Iterable[int]) -> frozenset[int]:
+        """The variables that any of these stats rests on."""
+        return frozenset().union(*(self._variables_behind[row] for row in rows))
+
+    def _folded(self, stat: Stat) -> _Definition:
+        """Moves each constant line of a chain into its base, or into the constant before it, where order allows."""
+        base = stat.base
+        terms: list[v.Term] = []
         for operation, source, amount, _, _ in stat.lines:
-            alike = _SCALING if operation in _SCALING else (v.ADD,) if operation == v.ADD else ()
             if source.varies:
                 terms.append(v.Term(operation, self.row(source), amount))
-            elif all(term.operation in alike for term in terms):
+            elif not terms or all(term.operation in _COMMUTES_WITH.get(operation, ()) for term in terms):
                 base = apply(base, operation, amount, source.value)
             elif operation in _SCALING or operation in (v.ADD, v.STEP):
-                merged = v.MULTIPLY if operation in _SCALING else v.ADD
-                neutral = float(merged == v.MULTIPLY)
-                before = terms.pop().amount if terms[-1][:2] == (merged, v.ONE) else neutral
-                if (after := apply(before, operation, amount, source.value)) != neutral:
-                    terms.append(v.Term(merged, v.ONE, after))
+                _merge_constant(terms, operation, amount, source.value)
             else:
                 terms.append(v.Term(operation, v.ONE, amount * source.value))
-        return base, tuple(terms)
+        return _Definition(base, tuple(terms))
 
-    def _linked_stats(self, dependents: list[int], watched: Iterable[tuple[int, list[int]]]) -> dict[str, list[Any]]:
-        """Lists for each variable the stats that follow it and the clocks that watch it."""
+    def _link_stats(self, tables: Tables, watched: Iterable[tuple[int, list[int]]]) -> None:
+        """Writes the stats out, each variable with the stats that follow it and the clocks that watch it."""
         followers: dict[int, list[int]] = {}
-        for row, variables in enumerate(self._behind):
-            for variable in variables - {row}:
-                followers.setdefault(variable, []).append(row)
+        for row, variables in enumerate(self._variables_behind):
+            for variable in variables:
+                if variable != row:
+                    followers.setdefault(variable, []).append(row)
         watchers: dict[int, list[int]] = {}
         for clock, rows in watched:
-            for variable in frozenset().union(*(self._behind[row] for row in rows)):
+            for variable in self._behind(rows):
                 watchers.setdefault(variable, []).append(clock)
-        stats, terms = [], list[v.Term]()
-        for row, (base, own) in enumerate(self._stats):
-            first = len(dependents)
+        dependents, terms = tables["dependents"], tables["terms"]
+        for row, (base, own_terms) in enumerate(self._definitions):
+            first_dependent = len(dependents)
             dependents += followers.get(row, ())
-            middle = len(dependents)
+            first_watcher = len(dependents)
             dependents += watchers.get(row, ())
-            stats.append(v.Stat(base, len(terms), len(terms) + len(own), first, middle, middle, len(dependents)))
-            terms += own
-        return {"stats": stats, "terms": terms}
+            linked = v.Stat(
+                base=base,
+                first_term=len(terms),
+                end_term=len(terms) + len(own_terms),
+                first_dependent=first_dependent,
+                end_dependent=first_watcher,
+                first_watcher=first_watcher,
+                end_watcher=len(dependents),
+            )
+            tables["stats"].append(linked)
+            terms += own_terms
+
+
+def _merge_constant(terms: list[v.Term], operation: int, amount: float, source: float) -> None:
+    """Ends the terms with a constant factor or summand, in one with the last if that is of the same kind."""
+    merged = v.MULTIPLY if operation in _SCALING else v.ADD
+    neutral = 1.0 if merged == v.MULTIPLY else 0.0
+    last = terms[-1]
+    before = terms.pop().amount if last.operation == merged and last.source == v.ONE else neutral
+    after = apply(before, operation, amount, source)
+    if after != neutral:
+        terms.append(v.Term(merged, v.ONE, after))

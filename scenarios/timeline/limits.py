@@ -1,11 +1,9 @@
 """Refuses a plan that the timeline kernel cannot hold, or would seem to hang on."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from ...kernels import vocabulary as v
 from ..game.stat_chain import apply
 from ..inputs.errors import ScenarioError
+from .plan import Tables, by_name
 
 MOST_EVENTS = 1_000_000
 LARGEST_STAT = 1e12
@@ -22,24 +20,24 @@ _CAPACITY = {
     "schedule": v.MAX_SCHEDULE,
 }
 
-Tables = Mapping[str, list[Any]]
-
 
 def check_capacity(tables: Tables) -> None:
+    """Raises ScenarioError if a table has more rows than the kernel has room for."""
     for name, capacity in _CAPACITY.items():
-        if len(tables[name]) > capacity:
-            problem = f"needs {len(tables[name])} {name}, and the kernel holds {capacity}"
+        rows = len(by_name(tables)[name])
+        if rows > capacity:
+            problem = f"needs {rows} {name}, and the kernel holds {capacity}"
             raise ScenarioError("", f"{problem}; use fewer timed auras, abilities or pets.")
 
 
 def count_events(tables: Tables, length_ms: int) -> int:
-    """Roughly the most that one timeline holds."""
-    values, abilities = _extreme_values(tables), tables["abilities"]
+    """Roughly the most events that one timeline holds. Raises ScenarioError if that is too many."""
+    values = _extreme_values(tables)
     per_ms = sum(1 / max(_least(tables, timer.interval, values), 1) for timer in tables["timers"] if timer.repeats)
-    per_ms += sum(row.targets / row.dot.interval_ms for row in abilities if row.dot.ticks)
+    per_ms += sum(row.targets / row.dot.interval_ms for row in tables["abilities"] if row.dot.ticks)
     for rotation in tables["rotations"]:
         per_ms += _casts_per_ms(tables, rotation, values)
-    events: int = round(per_ms * length_ms) + len(tables["schedule"]) + v.MAX_SAMPLES
+    events = round(per_ms * length_ms) + len(tables["schedule"]) + v.MAX_SAMPLES
     if events > MOST_EVENTS:
         problem = f"would take about {events:,} events a fight, and the limit is {MOST_EVENTS:,}"
         raise ScenarioError("", f"{problem}; shorten the fight, or slow its fastest swing, cast or tick.")
@@ -47,21 +45,23 @@ def count_events(tables: Tables, length_ms: int) -> int:
 
 
 def _casts_per_ms(tables: Tables, rotation: v.Rotation, values: list[list[float]]) -> float:
-    """Neither a cost that an ability may win back, nor a cooldown that it may get reset, holds it back."""
+    """The fastest that a rotation casts. A cost that can be won back, or a cooldown that can be reset, is no limit."""
 
     def subjects(row: v.Ability, action: int) -> set[int]:
         return {proc.subject for proc in tables["procs"][row.first_proc : row.end_proc] if proc.action == action}
 
-    rows, per_ms = tables["abilities"][rotation.first_ability : rotation.end_ability], 0.0
+    rows = tables["abilities"][rotation.first_ability : rotation.end_ability]
     resets = [(row.usage.cooldown, reset) for row in rows for reset in subjects(row, v.RESET_COOLDOWN)]
     circular = {reset for own, reset in resets if any(own == other for _, other in resets)}
+    per_ms = 0.0
     for row in rows:
         usage = row.usage
         gap_ms = 1.0 if usage.cooldown in circular else max(usage.cooldown_ms, 1.0)
         if usage.gcd != v.NONE:
             gap_ms = max(gap_ms, _least(tables, usage.gcd, values))
         if rotation.pool != v.NONE and rotation.pool not in subjects(row, v.GAIN_RESOURCE):
-            pool, cost = tables["pools"][rotation.pool], _least(tables, usage.cost, values)
+            pool = tables["pools"][rotation.pool]
+            cost = _least(tables, usage.cost, values)
             gap_ms = max(gap_ms, pool.interval_ms * cost / (pool.gain or 1e-9))
         per_ms += max(row.targets, 1) / gap_ms
     return per_ms
@@ -70,7 +70,7 @@ def _casts_per_ms(tables: Tables, rotation: v.Rotation, values: list[list[float]
 def _least(tables: Tables, row: int, values: list[list[float]]) -> float:
     """A stat with each of its terms at its lowest, so that a brief slow hides no haste."""
     stat = tables["stats"][row]
-    least: float = stat.base
+    least = stat.base
     for operation, source, amount in tables["terms"][stat.first_term : stat.end_term]:
         least = min(apply(least, operation, amount, each[source]) for each in values)
     return least
@@ -78,8 +78,10 @@ def _least(tables: Tables, row: int, values: list[list[float]]) -> float:
 
 def _extreme_values(tables: Tables) -> list[list[float]]:
     """Every stat with no timed aura up, and with all of them at full stacks."""
-    auras, terms, extremes = tables["auras"], tables["terms"], []
-    for stacks in ({}, {aura.is_up: 1.0 for aura in auras} | {aura.stacks: aura.max_stacks for aura in auras}):
+    auras, terms = tables["auras"], tables["terms"]
+    all_up = {aura.is_up: 1.0 for aura in auras} | {aura.stacks: aura.max_stacks for aura in auras}
+    extremes = []
+    for stacks in ({}, all_up):
         values: list[float] = []
         for row, stat in enumerate(tables["stats"]):
             value = stat.base

@@ -26,9 +26,7 @@ def test_inheritance(rules, power, stamina, hit, crit):
     assert [stats.attack_power.value, stats.primary("stamina").value, stats.crit_pct("melee").value] == close(
         power, stamina, crit
     )
-    family = stats.family
-    per_point = family.melee_hit_per_owner_hit, family.spell_hit_per_owner_hit, family.expertise_per_owner_hit
-    assert list(map(stats.from_owner_hit, per_point)) == hit
+    assert [stats.inherited_hit_pct("melee"), stats.inherited_hit_pct("spell"), stats.expertise] == hit
     if rules == "azerothcore":
         assert (stats.spell_power.value, stats.max_health.value, stats.armor.value) == (836, 14611, 14684)
     else:

@@ -183,7 +183,7 @@ def _mismatches(pet: Pet, setup: Setup, is_off: bool) -> Iterator[str]:
         elif spell.damage and spell_id != SWING and spell_id != attacks[name].spell.spell_id:
             yield f"The log's {spell.name} ({spell_id}) is of another rank than the scenario's. Check pet.level."
     spells = setup.catalog.spells
-    worn = [*setup.pet.bearer.worn, *(setup.catalog.spell_name(name, "") for name in setup.scenario.pet.buffs)]
+    worn = [*setup.pet.loadout.auras.worn, *(setup.catalog.spell_name(name, "") for name in setup.scenario.pet.buffs)]
     forms = {form for name in worn if name in spells.rows for form in spells.lineage(name)}  # Talented or not.
     logged = {_name(spell_id, setup): spell.name for spell_id, spell in pet.spells.items() if spell.auras}
     buffs = {name for name in logged if spells.rows.get(name, {}).get("category") in ("raid_buff", "cooldown")}

@@ -1,0 +1,101 @@
+"""What a simulated hunter brings to a fight: its mana, its priority list, and the auras of its spells."""
+
+from typing import NamedTuple
+
+from ..game.conditions import NEVER
+from ..game.pet_rows import Spell
+from ..game.schema import Priorities
+from ..game.spellbook import Spellbook
+from ..inputs.errors import ScenarioError, shown, suggestion
+from ..inputs.fields import Table, validated
+from ..inputs.names import snake, title
+from ..inputs.notes import Kind, Notes
+from .conditions import Requirement, line_requirements
+from .inputs import Inputs
+from .loadout import Loadout
+
+BASE_MANA_AT_80 = 5046
+_MOST_TICKS = 255
+_KEY = "owner.rotation"
+
+
+class Line(NamedTuple):
+    """A line of a priority list."""
+
+    spell: Spell
+    requirements: list[Requirement]
+
+
+class HunterLoadout(NamedTuple):
+    base_mana: float
+    max_mana: float
+    auto_shot: Spell
+    lines: list[Line]
+
+
+class _NamedList(Table):
+    rotation: Priorities
+
+
+def equip_hunter(inputs: Inputs, notes: Notes, pet: Loadout) -> HunterLoadout:
+    """Reads the hunter's list, and adds its spells and their auras to its pet's loadout."""
+    owner = inputs.scenario.owner
+    if pet.family.owner_class != "hunter" or inputs.scenario.stable:
+        raise ScenarioError(_KEY, "needs one hunter's pet; remove it, or the [stable], or change the family.")
+    if owner.base_mana is None and inputs.owner_level < 80:
+        raise ScenarioError("owner.base_mana", "is missing; shots cost a share of it, and only level 80's is known.")
+    if not 0 < owner.weapon_min <= owner.weapon_max:
+        raise ScenarioError("owner.weapon_max", "a hunter who shoots needs a weapon; set weapon_min and weapon_max.")
+    base_mana = owner.base_mana or BASE_MANA_AT_80
+    hunter = HunterLoadout(
+        base_mana=base_mana,
+        max_mana=owner.mana or base_mana,
+        auto_shot=inputs.catalog.spell("auto_shot", 1),
+        lines=_read_lines(inputs, notes, pet.spellbook),
+    )
+    pet.spellbook.learn(hunter.auto_shot)
+    for line in hunter.lines:
+        pet.spellbook.learn(line.spell)
+    for spell in pet.spellbook.spells.values():
+        if spell.ticks and spell.on == "owner":
+            # A hunter's DoT is an aura whose stacks are the ticks that it has left.
+            pet.auras.wear_at_times(spell.changed(max_stacks=_MOST_TICKS, per_stack=False))
+        elif spell.kind == "owner_ability" and spell.has_aura:
+            pet.auras.wear_at_times(spell)
+    return hunter
+
+
+def _written_list(inputs: Inputs) -> Priorities:
+    """The scenario's own list, or the bundled one that it names."""
+    listed: Priorities | str = inputs.scenario.owner.rotation
+    if not isinstance(listed, str):
+        return listed
+    named = inputs.catalog.game.table("owners")["rotations"]
+    if snake(listed) not in named:
+        raise ScenarioError(_KEY, f"there is no list called {shown(listed)}; {suggestion(listed, named)}")
+    return validated(_NamedList, {"rotation": named[snake(listed)]}).rotation
+
+
+def _read_lines(inputs: Inputs, notes: Notes, spellbook: Spellbook) -> list[Line]:
+    """The lines that can come into play: the hunter knows the spell, and the number of targets suits it."""
+    catalog = inputs.catalog
+    untaken_talents = {talent.name for talent in spellbook.owner_tree} - spellbook.owner_build.keys()
+    lines: list[Line] = []
+    for number, written in enumerate(_written_list(inputs)):
+        key = f"{_KEY}.{number}"
+        name = catalog.spell_name(written.cast, key, "abilities")
+        if catalog.spell(name, 1).kind != "owner_ability":
+            cure = 'a command is timed in [cooldowns], and your own ability needs kind = "owner_ability".'
+            raise ScenarioError(key, f"the hunter cannot cast {name}; {cure}")
+        if any(line.spell.name == name for line in lines):
+            raise ScenarioError(key, f"{name} is in the list twice; keep one.")
+        requirements = line_requirements(written, _KEY, number, inputs.scenario.target.count)
+        never_met = [each for each in requirements if each.condition == NEVER]
+        spell = catalog.spell_at(name, inputs.owner_level)
+        if spell is None or untaken_talents.intersection(catalog.spells.lineage(name)):
+            notes.add(Kind.UNUSED, f"The hunter has not learned {title(name)}, which is left out of its list.")
+        elif not never_met:
+            lines.append(Line(spell, requirements))
+        elif never_met[0].is_text:
+            notes.add(Kind.UNUSED, f"{key}.when never holds here, so {title(name)} is left out of the hunter's list.")
+    return lines

@@ -1,0 +1,120 @@
+"""A simulated hunter before it has any ability: its mana, its DoTs and its cooldowns, which procs act on."""
+
+from ...kernels import vocabulary as v
+from ..game.pet_rows import Spell
+from ..game.stat_chain import ONE, Stat
+from ..inputs.fields import to_ms
+from ..timeline.builder import Phase, PlanBuilder
+from .hunter_loadout import HunterLoadout
+from .inputs import Inputs
+from .pet_state import PetState
+from .shots import Shots
+
+MANA_TICK_MS = 2000
+EXTRA_MANA_TICK_MS = 1000  # For mana from auras that come and go.
+_UNCAPPED = 1e11
+
+
+class HunterState:
+    """Adds a hunter's mana and timers to the plan. `HunterAbilities` gives the timers their abilities.
+
+    Attributes
+    ----------
+    pool : int
+        Its mana.
+    tick_timers : dict of str to int
+        The timer that ticks each of its DoTs.
+    strike_timers : dict of str to int
+        The timer that delivers each of its shots that a proc sets off, such as Wild Quiver.
+    """
+
+    def __init__(self, inputs: Inputs, plan: PlanBuilder, loadout: HunterLoadout, pet: PetState) -> None:
+        self._plan = plan
+        self._owner = inputs.scenario.owner
+        self._effects = pet.effects
+        self._auras = pet.loadout.auras
+        self._spells = pet.loadout.spellbook.spells
+        self._banks: dict[str, Stat] = {}
+        self.loadout = loadout
+        self.shots = Shots(inputs, pet.effects, pet.stats, pet.target)
+        self.pool = self._add_mana()
+        self.tick_timers: dict[str, int] = {}
+        self.strike_timers: dict[str, int] = {}
+        for spell in self._spells.values():
+            if spell.on == "owner" and spell.ticks:
+                self.tick_timers[spell.name] = plan.timer(Phase.TICKS, v.NONE, Stat(to_ms(spell.tick_interval_s)))
+            elif spell.on == "owner" and spell.applied_by and spell.has_hit:
+                self.strike_timers[spell.name] = plan.timer(Phase.TICKS, v.NONE, ONE)
+
+    def _add_mana(self) -> int:
+        """The pool regains at the rate of the pull. A timer adds what timed auras give beyond that."""
+        plan, max_mana = self._plan, self.loadout.max_mana
+        per_s = Stat(self._owner.mana_per_5_s / 5).plus_each(self._effects.use("owner_mana_per_5_s"), 1 / 5)
+        per_s.plus_each(self._effects.use("owner_mana_pct_per_5_s"), max_mana / 500)
+        gain = max(per_s.value, 0) * MANA_TICK_MS / 1000
+        pool = plan.pool(v.Pool(cap=max_mana, gain=gain, interval_ms=MANA_TICK_MS, pause_ms=0, present=v.ZERO))
+        if per_s.varies:
+            extra = Stat(-per_s.value).plus(per_s)
+            gaining = plan.carrier([plan.proc(v.GAIN_RESOURCE, pool, source=extra)])
+            has_extra = Stat(0).then(v.STEP, extra, 0.01)
+            plan.timer(Phase.WORLD, gaining, Stat(EXTRA_MANA_TICK_MS), has_extra, repeats=True, start_ms=0)
+        return pool
+
+    def cost(self, spell: Spell) -> Stat:
+        """A spell's cost in mana. Reductions add up."""
+        share = Stat(1).plus_each(self.shots.use_effects("cost_pct", spell), 0.01).at_least(0)
+        return share.times(ONE, spell.cost + spell.cost_pct_base * self.loadout.base_mana / 100)
+
+    def actions(self, spell: Spell, carrier: Spell | None) -> list[v.Proc]:
+        """The procs for what a spell does to the hunter, besides its aura, when `carrier` sets it off."""
+        procs = self._gaining_mana(spell, carrier)
+        if spell.name in self.tick_timers:
+            if spell.share_of_hit_pct:
+                procs.append(self.banking(spell, spell.share_of_hit_pct / 100)._replace(source=v.LAST_DAMAGE))
+            procs += [self.renewing(spell), self._plan.proc(v.START_TIMER, self.tick_timers[spell.name])]
+        return procs + self.resetting(spell.resets, but=spell.name)
+
+    def _gaining_mana(self, spell: Spell, carrier: Spell | None) -> list[v.Proc]:
+        procs = []
+        of_max_pct = spell.owner_gain_pct + spell.owner_gain_pct_per_weapon_s * self._owner.weapon_speed_s
+        gain = (of_max_pct * self.loadout.max_mana + spell.owner_gain_pct_base * self.loadout.base_mana) / 100
+        if gain:
+            procs.append(self._plan.proc(v.GAIN_RESOURCE, self.pool, amount=gain))
+        if spell.owner_gain_pct_of_cost and carrier:
+            cost = self.cost(carrier)
+            if cost.value:
+                share = spell.owner_gain_pct_of_cost / 100
+                procs.append(self._plan.proc(v.GAIN_RESOURCE, self.pool, amount=share, source=cost))
+        return procs
+
+    def resetting(self, tags: tuple[str, ...], but: str = "") -> list[v.Proc]:
+        """The procs that end the cooldown of each listed spell and command with one of these names or tags."""
+        if not tags:
+            return []
+        spells = [line.spell for line in self.loadout.lines]
+        spells += [spell for spell in self._spells.values() if spell.kind == "command"]
+        cooldowns = dict.fromkeys(
+            spell.cooldown_group or spell.name
+            for spell in spells
+            if spell.cooldown_s and spell.name != but and {spell.name, spell.category, *spell.tags}.intersection(tags)
+        )
+        return [self._plan.proc(v.RESET_COOLDOWN, self._plan.cooldown(name)) for name in cooldowns]
+
+    def renewing(self, dot: Spell) -> v.Proc:
+        """The proc that gives a DoT all its ticks, however many it had left."""
+        aura = self._auras.timed[dot.name].row
+        ticks = dot.ticks + Stat(0).plus_each(self.shots.use_effects("extra_ticks", dot)).value
+        self._plan.set_max_stacks(aura, ticks)
+        self._auras.applied.add(dot.name)
+        return self._plan.proc(v.APPLY_AURA, aura, stacks=ticks)
+
+    def ensure_bank(self, dot: Spell) -> Stat:
+        """The variable for the damage that a DoT such as Piercing Shots has yet to pay out."""
+        if dot.name not in self._banks:
+            self._banks[dot.name] = self._plan.variable(0, "Damage still to come")
+        return self._banks[dot.name]
+
+    def banking(self, dot: Spell, amount: float, source: Stat = ONE) -> v.Proc:
+        """The proc that adds `amount * source` to a DoT's bank."""
+        bank = self._plan.row(self.ensure_bank(dot))
+        return self._plan.proc(v.ADD_TO_STAT, bank, amount=amount, source=source, cap=self._plan.constant(_UNCAPPED))

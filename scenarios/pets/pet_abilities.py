@@ -1,0 +1,169 @@
+"""A pet's abilities in the plan: its swings, its autocast, its owner's commands, and the attacks that procs set off."""
+
+from ...kernels import vocabulary as v
+from ..game.pet_rows import Spell
+from ..game.spell_stats import swing_of
+from ..game.spellbook import disclose
+from ..game.stat_chain import ONE, Stat, all_of, lacks
+from ..inputs.fields import to_ms
+from ..inputs.names import title
+from ..inputs.notes import Kind, Notes
+from ..timeline.builder import Phase, PlanBuilder
+from ..timeline.rows import CARRIER, NO_DOT, NO_USAGE, stream
+from .attacks import Attack, PetAttacks
+from .inputs import Inputs
+from .pet_state import PetState
+from .presence import TRAVEL_STATES
+from .priority_lists import Prepared, add_side_by_side, gcd_row
+from .procs import Procs
+
+
+class PetAbilities:
+    """Adds one pet's abilities to the plan, and collects in `attacks` those that deal damage."""
+
+    def __init__(self, inputs: Inputs, plan: PlanBuilder, notes: Notes, pet: PetState) -> None:
+        self._rules = inputs.rules
+        self._targets = inputs.scenario.target.count
+        self._plan = plan
+        self._notes = notes
+        self._pet = pet
+        self._loadout = pet.loadout
+        self._family = pet.loadout.family
+        self._spells = list(pet.loadout.spellbook.spells.values())
+        self._formulas = PetAttacks(pet.stats, pet.spell_stats, pet.target)
+        self.attacks: dict[str, Attack] = {}
+
+    def add_strikes(self) -> dict[str, int]:
+        """Adds the attacks that procs set off, which carry no procs themselves. Returns the timer of each."""
+        timers = {}
+        for spell in self._spells:
+            if not (spell.applied_by and spell.is_attack and spell.on != "owner"):
+                continue
+            if self._loadout.states.is_mortal or spell.applied_by != ("enemy_melee",):
+                strike = self._add(Prepared(spell, self._row(spell, NO_USAGE), procs=[]))
+                timers[spell.name] = self._plan.timer(Phase.TICKS, strike, ONE)
+        return timers
+
+    def add_swings(self, procs: Procs) -> int:
+        """Adds the auto attack. Returns its timer, or NONE for a pet that only casts."""
+        if not self._family.swings:
+            return v.NONE
+        swing = swing_of(self._family.swing_school)
+        ability = self._add(Prepared(swing, self._row(swing, NO_USAGE), procs.carried_by(swing.all_tags, swing)))
+        interval_ms = self._pet.stats.swing_interval_ms
+        in_range = self._pet.presence.in_range
+        return self._plan.timer(Phase.SWINGS, ability, interval_ms, in_range, repeats=True, start_ms=0)
+
+    def add_autocast(self, procs: Procs, swing_timer: int) -> None:
+        """Adds the abilities that the pet chooses among by itself."""
+        spells = [spell for spell in self._spells if spell.kind == "ability"]
+        poll_ms = to_ms(self._rules.poll_s)
+        rotation = self._plan.rotation(
+            Phase.AUTOCAST,
+            self._add_list(spells, procs),
+            self._pet.pool,
+            stream=self._stream("choice"),
+            at_random=self._rules.choice_at_random,
+            poll_ms=poll_ms,
+            swing_timer=swing_timer if poll_ms else v.NONE,
+            counts_starving=True,
+        )
+        if poll_ms and swing_timer != v.NONE and any(spell.gcd_s == 0 for spell in spells):
+            self._plan.decide_after(swing_timer, rotation)
+
+    def add_commands(self, procs: Procs) -> None:
+        """Adds what the owner presses, such as Kill Command."""
+        commands = [spell for spell in self._spells if spell.kind == "command"]
+        if commands:
+            phase = Phase.LATE_COMMANDS if self._rules.pet_acts_first else Phase.COMMANDS
+            pool = self._pet.pool if any(spell.cost for spell in commands) else v.NONE
+            self._plan.rotation(phase, self._add_list(commands, procs), pool, stream=self._stream("choice"))
+
+    def _stream(self, name: str) -> int:
+        return stream(self._loadout.rolls_prefix + name)
+
+    def _add_list(self, spells: list[Spell], procs: Procs) -> int:
+        prepared = [self._prepare(spell, procs) for spell in spells]
+        return add_side_by_side(self._plan, prepared, self._pet.presence.in_range, self._add)
+
+    def _prepare(self, spell: Spell, procs: Procs) -> Prepared:
+        cost = self._pet.spell_stats.cost(spell)
+        if cost.value > self._pet.stats.resource_cap:
+            text = f"{title(spell.name)} costs more {self._family.resource} than the pet can hold."
+            self._notes.add(Kind.ADVICE, text)
+        cast_ms = self._cast_ms(spell)
+        row = self._row(spell, self._usage(spell, cost, cast_ms))
+        carried = procs.carried_by(spell.all_tags, spell)
+        if spell.refund_pct:
+            failures = v.MISS | v.DODGE | v.PARRY
+            share = spell.refund_pct / 100
+            carried.append(self._plan.proc(v.GAIN_RESOURCE, self._pet.pool, on=failures, amount=share, source=cost))
+        return Prepared(spell=spell, row=row, procs=carried, cast_ms=cast_ms)
+
+    def _cast_ms(self, spell: Spell) -> Stat | None:
+        if not spell.cast_s:
+            return None
+        if self._family.swings:
+            text = f"Not modelled: the pet's swings pausing while it casts {title(spell.name)}."
+            self._notes.add(Kind.NOT_MODELLED, text)
+        return self._pet.spell_stats.cast_ms(spell)
+
+    def _cooldown_ms(self, spell: Spell) -> int:
+        cooldown_s = self._pet.spell_stats.cooldown_s(spell)
+        if cooldown_s.varies:
+            text = f"Not modelled: changes to the cooldown of {title(spell.name)} during the fight."
+            self._notes.add(Kind.NOT_MODELLED, text)
+        return min(to_ms(max(cooldown_s.value, 0)), v.NEVER_MS)
+
+    def _needs(self, spell: Spell) -> Stat:
+        """A stat that is above 0 while the pet is able and willing to use a spell."""
+        presence = self._pet.presence
+        if spell.revives:
+            is_able = presence.summoned
+        elif spell.needs in TRAVEL_STATES:
+            is_able = presence.engaged
+        else:
+            is_able = presence.in_range
+        needs = all_of(is_able, self._pet.conditions.compile_row(spell))
+        if self._rules.waits_for_auras and spell.waits_for_aura and spell.has_aura:
+            stacks = self._loadout.slots_for(spell).worn[spell.name].stacks
+            return all_of(needs, lacks(stacks, spell.max_stacks))
+        return needs
+
+    def _usage(self, spell: Spell, cost: Stat, cast_ms: Stat | None) -> v.Usage:
+        plan = self._plan
+        needs = self._needs(spell)
+        return NO_USAGE._replace(
+            cost=plan.row(cost),
+            reserve=self._family.dump_reserve if "focus_dump" in spell.tags else 0,
+            first_ms=self._loadout.spellbook.first_ms.get(spell.name, 0),
+            cooldown=plan.cooldown(self._loadout.rolls_prefix + (spell.cooldown_group or spell.name)),
+            cooldown_ms=self._cooldown_ms(spell),
+            gcd=gcd_row(plan, self._pet.spell_stats.gcd_s(spell), cast_ms),
+            needs=plan.row(needs),
+            waits_for_dot=self._rules.waits_for_auras and spell.ticks > 0,
+        )
+
+    def _row(self, spell: Spell, usage: v.Usage) -> v.Ability:
+        row = CARRIER._replace(stream=self._stream(spell.name), usage=usage)
+        if not spell.is_attack:
+            return row
+        attack = self._formulas.attack(spell)
+        self.attacks[spell.name] = attack
+        dot = NO_DOT
+        if attack.tick:
+            dot = NO_DOT._replace(
+                ticks=spell.ticks,
+                interval_ms=to_ms(spell.tick_interval_s),
+                after_procs=self._rules.snapshot_after_procs,
+                damage=attack.tick.packed(self._plan),
+            )
+        return attack.packed(self._plan, row, self._targets)._replace(is_pet_damage=True, dot=dot)
+
+    def _add(self, ability: Prepared) -> int:
+        spell = ability.spell
+        disclose(spell, self._notes)
+        if spell.is_attack or spell.cost:
+            self._loadout.auras.relied_on.add(spell.name)
+        shields = self._pet.target.states.shields_against(spell.school) if spell.is_attack else []
+        return self._plan.ability(ability.row, ability.procs, shields, label=self._loadout.prefix + spell.name)

@@ -1,0 +1,91 @@
+"""A pet in the fight before it has any ability: its effects, stats, presence, health and resource."""
+
+from functools import partial
+from typing import NamedTuple
+
+from ...kernels import vocabulary as v
+from ..game.aura_set import AuraSet
+from ..game.pet_stats import PetStats, happiness_factor
+from ..game.spell_stats import SpellStats
+from ..game.stat_chain import ONE, Stat
+from ..inputs.fields import to_ms
+from ..inputs.notes import Kind, Notes
+from ..timeline.builder import PlanBuilder
+from .conditions import ConditionCompiler
+from .health import Health
+from .inputs import Inputs
+from .loadout import Loadout
+from .presence import Presence, Travel
+from .target import Target
+
+
+class PetState(NamedTuple):
+    """All that a pet's abilities and procs read and act on."""
+
+    loadout: Loadout
+    target: Target
+    effects: AuraSet
+    conditions: ConditionCompiler
+    stats: PetStats
+    spell_stats: SpellStats
+    presence: Presence
+    health: Health
+    travel: Travel
+    pool: int
+
+
+def new_pet_state(inputs: Inputs, plan: PlanBuilder, notes: Notes, loadout: Loadout, target: Target) -> PetState:
+    """Closes a loadout, works out its effects, and adds the pet's pool of resource to the plan."""
+    owner = inputs.scenario.owner
+    states = {**loadout.states.for_conditions(), **target.states.execute_phases}
+    conditions = ConditionCompiler(inputs.catalog, notes, [loadout.auras, loadout.target_auras], states)
+    effects = loadout.auras.close(conditions.compile_row)
+    stats = PetStats(
+        inputs.catalog,
+        loadout.pet,
+        owner,
+        effects.use,
+        notes,
+        key=loadout.key,
+        base=loadout.base,
+        as_last_read=partial(_add_rereading, plan, inputs.rules.owner_reread_s),
+    )
+    mood_factor = happiness_factor(loadout.happiness.value, inputs.rules) if loadout.happiness else ONE
+    presence = Presence(
+        plan, loadout.states, loadout.auras, effects, target.states.reachable, has_hunter=bool(owner.rotation)
+    )
+    return PetState(
+        loadout=loadout,
+        target=target,
+        effects=effects,
+        conditions=conditions,
+        stats=stats,
+        spell_stats=SpellStats(stats, mood_factor),
+        presence=presence,
+        health=Health(inputs, plan, notes, loadout, stats, presence),
+        travel=Travel(plan, notes, loadout.family, loadout.states, effects),
+        pool=_add_pool(plan, notes, stats, presence.present),
+    )
+
+
+def _add_rereading(plan: PlanBuilder, every_s: float, stat: Stat) -> Stat:
+    """Adds a variable that takes a stat's value only every so often."""
+    last_read = plan.variable(stat.value, stat.label)
+    last_read.follows = stat
+    plan.every(to_ms(every_s), [plan.proc(v.SET_STAT, plan.row(last_read), source=stat)], start_ms=0)
+    return last_read
+
+
+def _add_pool(plan: PlanBuilder, notes: Notes, stats: PetStats, present: Stat) -> int:
+    family = stats.family
+    if stats.resource_per_tick.varies:
+        text = f"Not modelled: changes to the rate at which {family.resource} returns during the fight."
+        notes.add(Kind.NOT_MODELLED, text)
+    row = v.Pool(
+        cap=stats.resource_cap,
+        gain=max(stats.resource_per_tick.value, 0),
+        interval_ms=to_ms(family.resource_tick_s),
+        pause_ms=to_ms(family.resource_pause_s),
+        present=plan.row(present),
+    )
+    return plan.pool(row)

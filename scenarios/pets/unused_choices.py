@@ -1,0 +1,56 @@
+"""Tells the user which of their choices made no difference to a plan, and what those that did assume."""
+
+from collections.abc import Iterable, Sequence
+
+from ..game.aura_set import AuraSet
+from ..game.spellbook import brought_by, disclose
+from ..inputs.names import title
+from ..inputs.notes import Kind, Notes
+from ..timeline.plan import Labels
+from .aura_slots import AuraSlots
+from .inputs import Inputs
+from .loadout import Loadout
+
+
+def rows_that_matter(wearers: Iterable[tuple[AuraSlots, AuraSet]]) -> set[str]:
+    """The rows that the plan relies on or has an effect of, and that are ever up."""
+    return {name for slots, effects in wearers for name in slots.relied_on | effects.used if slots.is_ever_up(name)}
+
+
+def report_auras(slots: AuraSlots, mattering: set[str], labels: Labels, notes: Notes) -> None:
+    """Discloses the worn rows that matter, and hides from results the timed auras that are never up."""
+    for name, worn in slots.worn.items():
+        if name in mattering:
+            disclose(worn.row, notes)
+        elif not slots.is_ever_up(name):
+            del labels.auras[slots.timed[name].row]
+
+
+def note_no_effect(inputs: Inputs, notes: Notes, chosen: Sequence[str], mattering: set[str]) -> None:
+    """Names the chosen talents, glyphs and auras that matter neither themselves nor by what they bring."""
+    catalog = inputs.catalog
+
+    def matters(name: str) -> bool:
+        if name in mattering:
+            return True
+        if name not in catalog.spells.rows:
+            return False
+        spell = catalog.spell(name, 1)
+        brought = brought_by(catalog, spell, (*spell.brings, *spell.talent_brings))
+        return any(each.name in mattering for each in brought)
+
+    if idle := [title(name) for name in dict.fromkeys(chosen) if not matters(name)]:
+        beyond = ", beyond the owner's given stats" if inputs.scenario.owner.rotation else ""
+        notes.add(Kind.NO_EFFECT, f"No effect on this simulation{beyond}: {', '.join(idle)}.")
+
+
+def note_owner_keys(inputs: Inputs, notes: Notes, pet: Loadout) -> None:
+    """Names the keys of `[owner]` that are given and not used, or needed and not given."""
+    owner = inputs.scenario.owner
+    if owner.rotation and (owner.ranged_crits_per_s or owner.ranged_hits_per_s):
+        text = "The hunter is simulated, so owner.ranged_crits_per_s and ranged_hits_per_s are not used."
+        notes.add(Kind.UNUSED, text)
+    stat = pet.family.owner_power
+    if pet.family.owner_class and not getattr(owner, stat) and pet.pet.attack_power is None:
+        text = f"The owner has no {stat.replace('_', ' ')}, so the pet inherits none. Set owner.{stat}."
+        notes.add(Kind.ADVICE, text)

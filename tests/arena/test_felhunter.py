@@ -13,6 +13,7 @@ NO_DEVOUR = {"devour_magic.cost": 1000}
 STEP_S = 1 / 60 + 0.001
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2, 7])
 def test_it_interrupts_a_frostbolt_and_devours_a_shield(seed):
     against_mage = str(Match("Warlock+Priest", "Mage+Priest", random_seed=seed).log)

@@ -19,6 +19,7 @@ def comparison():
     return petbalance.compare("cat", overrides={"owner.hit_pct": 8}, timelines=200, fail_on="higher")
 
 
+@pytest.mark.slow
 def test_a_stored_comparison_comes_back_whole(comparison, tmp_path):
     loaded = petbalance.load(comparison.save(tmp_path))
     assert loaded.to_dict() == comparison.to_dict() and loaded.to_markdown() == comparison.to_markdown()
@@ -102,6 +103,7 @@ def test_an_edit_that_does_nothing_is_pointed_out(comparison):
     assert "no timeline moved" in idle.to_markdown() and "no timeline moved" not in comparison.to_markdown()
 
 
+@pytest.mark.slow
 def test_a_rise_from_no_damage_is_reported_everywhere(cli, tmp_path):
     (tmp_path / "idle.toml").write_text("[[events]]\ndismiss = true")
     status, out, _ = cli(

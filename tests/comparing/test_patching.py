@@ -77,6 +77,7 @@ def test_a_stored_base_is_run_again_only_if_it_has_another_value(patch):
         assert ("run again" in stored.to_markdown()) == is_run_again
 
 
+@pytest.mark.slow
 def test_a_folder_may_hold_what_the_patch_does_not_reach(cli, patch, tmp_path):
     scenarios = {
         "duel": {"team1": ["Warlock"], "team2": ["Priest"]},
@@ -95,6 +96,7 @@ def test_a_folder_may_hold_what_the_patch_does_not_reach(cli, patch, tmp_path):
     assert report["results"][2]["delta"] > 0
 
 
+@pytest.mark.slow
 def test_a_rotations_pet_feels_its_own_abilities_alone(patch):
     def moved(family):
         hunter = {"spec": "hunter/marksmanship", "pet": {"family": family}} | SHORT
@@ -112,6 +114,7 @@ def test_a_patch_reaches_a_summon_that_shares_its_name_with_an_ability(patch):
     assert fiend["delta_dps"].item() > 0
 
 
+@pytest.mark.slow
 def test_solve_writes_sql_only_from_the_servers_value(cli, tmp_path):
     solve = "solve", "bm-raid", "--knob", KEY, "--goal", 2250, "--timelines", 100, "--sql", tmp_path / "a.sql"
     status, out, errors = cli(*solve)

@@ -91,6 +91,7 @@ def test_one_scenario_pairs_with_anything(repo):
     assert verdicts("pets", "pets/strong.toml") == {"strong": "identical"}
 
 
+@pytest.mark.slow
 def test_a_stored_result_sets_the_seed_and_the_count(tmp_path):
     result = petbalance.simulate("cat", timelines=70, seed=5)
     result.save(tmp_path / "runs/cat")
@@ -103,6 +104,7 @@ def test_a_stored_result_sets_the_seed_and_the_count(tmp_path):
     assert "not paired" in unpaired.to_markdown() and unpaired.abilities["rate_pct"].isna().all()
 
 
+@pytest.mark.slow
 def test_a_baseline_catches_a_change_to_the_engine(cli, repo, monkeypatch):
     from petbalance.runtime.tally import RunTally
 

@@ -52,6 +52,7 @@ def test_pairing_sees_a_thousandth_of_a_coefficient():
     assert paired["verdict"] == "negligible" and paired["pairing_gain"] >= 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prefix", ["", "stdev_", "worst_", "best_"])
 def test_intervals_cover_the_truth_95_times_in_100(prefix):
     """The candidate's mean is 110 and its standard deviation 15, against 100 and 10."""

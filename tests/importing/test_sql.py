@@ -118,6 +118,7 @@ def test_what_changes_nothing_says_why(patch, text, status, why):
     assert why in result.statements[-1].detail
 
 
+@pytest.mark.slow
 def test_scenarios_use_the_ranks_and_levels_touched(patch):
     documents = covering(
         patch("UPDATE spell_bonus_data SET ap_bonus = 0.1 WHERE entry IN (59883, 59886)").concerned, GAME

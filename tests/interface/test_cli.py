@@ -38,6 +38,7 @@ def test_json_is_one_object_with_the_fixed_fields(cli, tmp_path):
     assert all(fixed <= document["abilities"][name].keys() for name in ("melee", "claw", "rake"))
 
 
+@pytest.mark.slow
 def test_out_holds_all_that_is_needed_to_run_it_again(cli, tmp_path):
     assert cli("run", "wolf", "--timelines", 70, "--seed", 5, "--set", "pet.level=71", "--out", tmp_path)[0] == 0
     assert len(list(tmp_path.glob("*.png"))) == 5 and (tmp_path / "report.html").exists()
@@ -99,6 +100,7 @@ def test_every_listed_tuning_key_is_accepted_and_changes_nothing_at_its_own_valu
     assert "furious_howl, bite" in cli("list", "families", "wolf")[1]
 
 
+@pytest.mark.slow
 def test_list_has_specs_and_the_keys_of_arenas_and_rotations(cli):
     assert "spell_lock.lockout_s" in cli("list", "tuning", "spell_lock")[1]
     shown = cli("list", "tuning", "fireball")[1]
@@ -108,6 +110,7 @@ def test_list_has_specs_and_the_keys_of_arenas_and_rotations(cli):
     assert len(listed["specs"]) == 31 and listed["policy"] and "rotation_tuning" not in listed
 
 
+@pytest.mark.slow
 def test_each_listed_arena_and_rotation_key_tunes_the_number_shown(cli):
     listed = json.loads(cli("list", "tuning", "--json")[1])
     arena, rotation = ({row["name"]: row["value"] for row in listed[f"{k}_tuning"]} for k in ("arena", "rotation"))
@@ -166,6 +169,7 @@ def test_families_ranks_all_32(cli, tmp_path):
     assert cli("families", "cat", "--timelines", 9, "--out", tmp_path)[0] == 2
 
 
+@pytest.mark.slow
 def test_rules_weighs_each_switch_that_matters(cli):
     worth = {
         row["name"]: row["value"] for row in json.loads(cli("rules", "cat", "--timelines", 300, "--json")[1])["results"]

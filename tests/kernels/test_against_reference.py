@@ -22,6 +22,7 @@ def assert_same_log(kernel_log, reference_log):
     return np.abs(kernel_log[:, 5] - expected[:, 5]) > 1e-4 * expected[:, 5] + 0.01
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", range(300))
 def test_generated_scenario(number):
     setup = load(generated.scenario(number))

@@ -11,6 +11,7 @@ from petbalance.kernels import lanes
 from petbalance.kernels.lanes import WIDTH, as_lanes, ceil, floor, lane_numbers, minimum, scale, splat, to_float, where
 
 
+@pytest.mark.slow
 def test_operators_match_numpy():
     @njit
     def compute(x, y, out):
@@ -50,6 +51,7 @@ def test_mixed_kinds_are_refused(mistake):
         njit(no_cpython_wrapper=True)(mistake).compile(())
 
 
+@pytest.mark.slow
 def test_the_cache_notices_an_edit_to_a_callee(tmp_path):
     package = tmp_path / "toy"
     package.mkdir()

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pandas as pd
+import pytest
 
 import petbalance
 
@@ -18,6 +19,7 @@ for name in sys.argv[1:]:
 """
 
 
+@pytest.mark.slow
 def test_a_generic_cpu_agrees_bit_for_bit(tmp_path):
     environment = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
     width = subprocess.check_output([sys.executable, "-c", SCRIPT, *PRESETS], cwd=tmp_path, env=environment)

@@ -45,6 +45,7 @@ def test_a_dispel_after_the_last_hit_changes_nothing(name, setting, before):
     assert damage(setting, dispelled) == pytest.approx(damage(setting, {"events": before}), rel=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", range(60))
 def test_an_event_after_the_fight_changes_nothing(number):
     scenario, rng = generated.scenario(number), random.Random(number)

@@ -97,6 +97,7 @@ def test_lock_and_load_gives_two_free_shots():
     assert uses(log, "arcane_shot")["resource"][:3].nunique() == 1
 
 
+@pytest.mark.slow
 def test_results_give_pet_owner_and_total(cli, tmp_path):
     document = json.loads(cli("run", "hunter-bm", "--timelines", 64, "--json", "--out", tmp_path)[1])
     pet, owner, total = (document[f"{who}_dps"]["mean"] for who in ("pet", "owner", "total"))

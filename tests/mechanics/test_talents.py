@@ -36,6 +36,7 @@ def test_there_are_32_families():
         load({"pet": {"family": "Voidwalker"}})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", HUNTER_PETS)
 def test_every_family_runs_at_every_level_under_every_rule_set(family):
     for rules in ("azerothcore", "simplified", "classic"):

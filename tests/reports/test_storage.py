@@ -51,6 +51,7 @@ def rewrite_header(path, change):
     pq.write_table(table.replace_schema_metadata({parquet.KEY: json.dumps(header)}), path)
 
 
+@pytest.mark.slow
 def test_save_writes_seven_files_and_plain_parquet(saved):
     assert len(storage.FILES) == 7
     assert sorted(os.listdir(saved)) == sorted([*storage.FILES, RECEIPT_FILE])
@@ -88,6 +89,7 @@ def test_page_is_self_contained_and_complete(saved):
         assert text in html.unescape(page)
 
 
+@pytest.mark.slow
 def test_barest_result_with_awkward_text_saves_and_loads(tmp_path):
     result = replace(synthetic.result(1, scale=0, auras=0), provenance=synthetic.awkward_provenance())
     loaded = load(result.save(tmp_path))
@@ -125,6 +127,7 @@ def test_save_replaces_another_run_only_when_told(folder, no_drawing):
     assert len(load(other.save(folder, overwrite=True)).timelines) == 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["report.html", "auras.png", "timelines.parquet"])
 def test_someone_elses_file_is_kept(tmp_path, name):
     (tmp_path / name).write_text("mine")

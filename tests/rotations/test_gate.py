@@ -84,6 +84,7 @@ def test_the_audit_sorts_each_ability_and_explains_each_idle_window():
     assert (steady.share, steady.longest_s) == pytest.approx((1 - 1.5 * 51 / 300, 6 - 1.5), abs=0.02)
 
 
+@pytest.mark.slow
 def test_talents_that_are_not_modelled_are_listed(cli):
     assert "hot_streak" in rotation("mage/fire", timelines=1).to_dict()["unmodelled_talents"]
     assert "Hot Streak" in cli("rotation", "mage/fire", "--timelines", 1)[1]

@@ -81,6 +81,7 @@ def test_a_result_is_saved_whole_and_guarded(tmp_path):
     assert load(tmp_path / "gate.parquet").to_dict() == verdicts.to_dict()
 
 
+@pytest.mark.slow
 def test_stored_samples_open_whole():
     result, matrix, verdicts = (
         load(SAMPLES / "rotation-format-1" / f"{name}.parquet") for name in ("rotation", "specs", "gate")
@@ -105,6 +106,7 @@ def test_a_scenario_goes_through_sweep(tmp_path):
     assert dps["cat", 0.2] > dps["cat", 0.07] and dps["wolf", 0.2] == dps["wolf", 0.07]
 
 
+@pytest.mark.slow
 def test_a_scenario_goes_through_compare():
     row = petbalance.compare(HUNTER, overrides={"tuning.steady_shot.ap_coefficient": 0.3}, timelines=20).results.iloc[0]
     assert (row["metric"], row["verdict"]) == ("total_dps", "higher")

@@ -30,6 +30,7 @@ def alone(spec, hit, health=20_000, abilities=(), **keys):
     return log(spec, **DUEL | {"tuning": tuning, "stats": stats, "raid_buffs": False} | keys)
 
 
+@pytest.mark.slow
 def test_revenge_opens_for_five_seconds_after_a_dodge_parry_or_block():
     events = log(WARRIOR)
     foiled = events.query("target == @WARRIOR and detail in ['dodge', 'parry', 'block']")["time_s"].to_numpy()
@@ -39,6 +40,7 @@ def test_revenge_opens_for_five_seconds_after_a_dodge_parry_or_block():
     assert not times(log(WARRIOR, priority=["defensive_stance", "revenge"], **open_guard), "revenge")
 
 
+@pytest.mark.slow
 def test_discipline_shields_before_it_heals_and_a_shield_is_a_pool():
     events = alone(PRIEST, 1500)
     assert next(name for name in order(events, PRIEST) if name != "power_infusion") == "power_word_shield"
@@ -49,6 +51,7 @@ def test_discipline_shields_before_it_heals_and_a_shield_is_a_pool():
     assert len(hits) > 2 and hits["absorbed"].sum() == pytest.approx(size)
 
 
+@pytest.mark.slow
 def test_pain_suppression_waits_for_the_defensive_threshold():
     events = alone(PRIEST, 1000, priority=only(PRIEST, "pain_suppression"))
     (row,) = where(events, "use", ability="pain_suppression").index
@@ -57,6 +60,7 @@ def test_pain_suppression_waits_for_the_defensive_threshold():
     assert hits.loc[row:].iloc[0] == pytest.approx(0.6 * hits.iloc[0])
 
 
+@pytest.mark.slow
 def test_renew_goes_on_the_moderately_hurt_and_never_over_itself():
     events = alone(PRIEST, 600, priority=only(PRIEST, "renew"), fight={"length_s": 90})
     casts = where(events, "use", ability="renew")
@@ -64,6 +68,7 @@ def test_renew_goes_on_the_moderately_hurt_and_never_over_itself():
     assert all(30 <= health_pct(events, PRIEST, row) < 75 for row in casts.index)
 
 
+@pytest.mark.slow
 def test_inner_focus_makes_one_heal_free_and_no_faster():
     keys = {"priority": only(PRIEST, "inner_focus", "greater_heal")}
     keys["stats"] = {"max_mana": 1, "max_health": 20_000, "armor": 0}
@@ -76,6 +81,7 @@ def test_inner_focus_makes_one_heal_free_and_no_faster():
     assert cast_s == usual["amount"].iloc[0]
 
 
+@pytest.mark.slow
 def test_inner_focus_adds_25_points_of_crit_to_that_heal_alone():
     def crits(*priority):
         scenario = {"spec": PRIEST, **DUEL, "raid_buffs": False, "talents": {"twin_disciplines": 5}}
@@ -124,6 +130,7 @@ def test_fire_blast_is_for_moving():
     assert blasts and all(during(time_s, scattered) for time_s in blasts)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("spec", "answer"), [(MAGE, "blink"), (HUNTER, "disengage")])
 def test_escapes_answer_a_strong_hit_and_low_health_and_open_distance(spec, answer):
     keys = {"priority": only(spec, answer)}
@@ -135,6 +142,7 @@ def test_escapes_answer_a_strong_hit_and_low_health_and_open_distance(spec, answ
     assert 25 < health_pct(events, spec, row) < 35 and hits.loc[row:].iloc[0] - hits.loc[:row].iloc[-1] > 1.3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["evasion", "vanish"])
 def test_evasion_and_vanish_answer_the_boss(name):
     assert times(alone(ROGUE, 1, priority=only(ROGUE, name)), name)[0] < 0.3
@@ -179,6 +187,7 @@ def test_mutilate_gives_a_chance_of_each_poison_and_shiv_always_poisons():
     assert len(where(events, "gain", detail=DOSE)) == len(times(events, "shiv")) > 50
 
 
+@pytest.mark.slow
 def test_shiv_is_only_for_four_points_and_too_few_doses():
     unpoisoned = {"deadly_poison.cast_2.chance_pct": 0, "master_poisoner.adjust": 0}
     unpoisoned["class_rules.energy_per_s"] = 100  # Short of energy, it would fall back on Rupture.

@@ -62,6 +62,7 @@ def test_r4_enemies_that_nobody_pulled_are_neither_counted_nor_hit():
     assert set(order(pulled)) == {"storm"}
 
 
+@pytest.mark.slow
 def test_r5_each_band_of_health_has_its_heal():
     heals = {
         "large": HEAL | {"cast_s": 2.5, "heal_min": 1, "heal_max": 1},
@@ -81,6 +82,7 @@ def test_r5_an_area_heal_needs_three_hurt_allies(others, is_cast):
     assert bool(times(log(adept({"wave": wave}, {"role": "healer"}, **fight)), "wave")) == is_cast
 
 
+@pytest.mark.slow
 def test_r6_a_tank_interrupts_first_and_taunts_only_what_attacks_another():
     steps = rotation("warrior/protection", timelines=1).priority
     assert steps["ability"].tolist()[:2] == ["shield_bash", "taunt"]
@@ -92,6 +94,7 @@ def test_r6_a_tank_interrupts_first_and_taunts_only_what_attacks_another():
         assert turns.loc[: row.Index]["target"].iloc[-1] != tank == turns.loc[row.Index :]["target"].iloc[0]
 
 
+@pytest.mark.slow
 def test_r6_shedding_threat_turns_every_enemy_at_once():
     fade = {"use": "shed", "cooldown_s": 600, "gcd_s": 0, "first_s": 10, "own": {"drop_threat": {"value": 100}}}
     loud = STORM | {"min": 1e5, "max": 1e5}
@@ -103,6 +106,7 @@ def test_r6_shedding_threat_turns_every_enemy_at_once():
     assert {"boss 1", "boss 2", "boss 3"} <= set(turned["source"])
 
 
+@pytest.mark.slow
 def test_r7_interrupts_answer_a_cast_and_control_waits_to_be_asked_for():
     kick = {"use": "interrupt", "hit_table": "always", "gcd_s": 0, "cooldown_s": 1, "own": {"interrupt": {}}}
     sleep = {"use": "control", "hit_table": "always", "cooldown_s": 30, "duration_s": 10, "aura": {"stun": {}}}
@@ -115,6 +119,7 @@ def test_r7_interrupts_answer_a_cast_and_control_waits_to_be_asked_for():
     assert all(any(0 <= kicked - begun <= 2 for begun in casts) for kicked in kicks)
 
 
+@pytest.mark.slow
 def test_r8_one_defensive_under_55_and_all_under_35():
     guard = {"use": "mitigation", "cooldown_s": 600, "gcd_s": 0, "duration_s": 60, "aura": {"mark": {}}}
     events = log(adept({"filler": BOLT, "first": guard, "second": guard, "last": guard | {"use": "emergency"}}, **DUEL))
@@ -188,6 +193,7 @@ def test_r13_melee_abilities_have_the_reach_of_swings():
     assert first_blows(8) == pytest.approx([(40.15 - 13) / 7] * 2, abs=0.03)
 
 
+@pytest.mark.slow
 def test_r14_a_class_without_a_list_is_played_by_the_same_rules():
     result = rotation("beastcaller", timelines=3, audit=True)
     assert "rotation defect" not in set(result.audit["status"]) and result.timelines["pet_dps"].min() > 100

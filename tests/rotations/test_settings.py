@@ -59,6 +59,7 @@ def test_tuning_by_the_name_in_the_results_reaches_the_part_that_hits(spec, whol
     assert (getattr(rows[whole], field), getattr(rows[part], field)) == (0, 3)
 
 
+@pytest.mark.slow
 def test_tuning_that_cannot_act_is_named():
     tuning = {"auto_shot.weapon_pct": 200, "steady_shot.max": 999, "fireball.max": 5000, "bite.max": 999}
     assert "without this tuning: auto_shot.weapon_pct, fireball.max." in notes("hunter/survival", tuning=tuning)

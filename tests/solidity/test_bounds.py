@@ -35,6 +35,7 @@ KINDS = [
 ]
 
 
+@pytest.mark.slow
 def test_with_bounds_checks_on():
     paths = [str(Path(__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
     environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "PYTHONPATH": os.pathsep.join(paths)}

@@ -97,6 +97,7 @@ def test_sql(tmp_path):
     assert statuses == {"applied", "irrelevant", "not understood"}
 
 
+@pytest.mark.slow
 def test_logs(tmp_path):
     chance = random.Random(2)
     for _ in range(ROUNDS):

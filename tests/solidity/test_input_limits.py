@@ -77,6 +77,7 @@ def test_a_grid_is_refused_before_its_later_axes_are_written_out():
         read_sweep({"sweep": {"grid": rows(100, lambda _: AXIS)}}, GAME)
 
 
+@pytest.mark.slow
 def test_a_table_of_variants(tmp_path):
     (tmp_path / "a.csv").write_text("pet.level\n" + "1\n" * 100_001)
     with pytest.raises(ScenarioError, match=r"a\.csv: has more than 100,000 rows"):

@@ -105,6 +105,7 @@ def test_solve_recovers_a_planted_value(key, planted, within):
     )
 
 
+@pytest.mark.slow
 def test_solve_recovers_two_planted_coefficients_at_once():
     """A Claw user and a Bite user whose abilities are twins are level when both coefficients equal the third's."""
     families = {name: {"abilities": [ability]} for name, ability in (("a", "claw"), ("b", "bite"), ("c", "smack"))}
@@ -173,6 +174,7 @@ def test_the_race_finds_what_trying_every_build_finds():
     assert table["tied"].tolist()[:2] == [True, False]
 
 
+@pytest.mark.slow
 def test_equal_builds_are_called_a_tie(cli):
     alike = "--set", "pet.level=32", "--set", "tuning.cobra_reflexes.melee_haste_pct=30"  # At either rank.
     found = json.loads(cli("talents", "cat", *alike, "--json", "--timelines", 500)[1])["results"]
@@ -180,6 +182,7 @@ def test_equal_builds_are_called_a_tie(cli):
     assert not found[2]["tied"]
 
 
+@pytest.mark.slow
 def test_the_printed_build_replaces_the_one_that_it_extends_and_the_chart_names_talents(cli, tmp_path):
     base = tmp_path / "base.toml"
     base.write_text('extends = "cat"\npet = { level = 32, talents = { natural_armor = 2, great_stamina = 2 } }')

@@ -59,6 +59,7 @@ def test_a_job_reports_progress_and_can_be_cancelled(name):
     assert 0 < cut_short[-1].done < done[-1]
 
 
+@pytest.mark.slow
 def test_a_cancelled_sweep_keeps_its_cells_and_resumes(tmp_path):
     reports = []
     with pytest.raises(Cancelled):
@@ -81,6 +82,7 @@ def test_an_answer_can_be_sent_to_another_process(name):
     assert pickle.loads(pickle.dumps(answer)).to_dict() == answer.to_dict()
 
 
+@pytest.mark.slow
 def test_overlapping_sweeps_leave_the_interpreter_as_they_found_it():
     """The first to start is also the first to end, which a plain save and restore gets wrong."""
     before = sys.getswitchinterval(), gc.isenabled()

@@ -91,6 +91,7 @@ def test_a_full_disk_loses_nothing(tmp_path, sweep_of, stored, monkeypatch, eage
         pd.testing.assert_frame_equal(stored(out, name), stored(tmp_path / "calm", name), check_exact=True)
 
 
+@pytest.mark.slow
 def test_only_missing_and_damaged_parts_run_again(tmp_path, sweep_of, eager):
     whole = run(sweep_of(ARMOR), tmp_path, threads=1).cells
     gone, cut, *others = parts(tmp_path)
@@ -103,6 +104,7 @@ def test_only_missing_and_damaged_parts_run_again(tmp_path, sweep_of, eager):
     assert [part.stat().st_mtime_ns for part in others] == times
 
 
+@pytest.mark.slow
 def test_a_crashed_cell_is_recorded_and_tried_again(tmp_path, sweep_of, monkeypatch):
     sample = PetModel.sample
 
@@ -169,6 +171,7 @@ def test_the_band_and_the_wording_may_change(tmp_path, sweep_of):
     assert len(run(sweep_of(grid, band_pct=0.001) | {"description": "Stricter"}, tmp_path).outside_band) == 2
 
 
+@pytest.mark.slow
 def test_other_files_and_other_sweeps_parts_are_left_alone(tmp_path, sweep_of):
     (tmp_path / "report.html").write_text("mine")
     with pytest.raises(StorageError, match="--overwrite"):

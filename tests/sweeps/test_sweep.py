@@ -110,6 +110,7 @@ def test_the_report_suits_the_axes(tmp_path, sweep_of, table, charts):
     assert (tmp_path / "report.html").read_text().count("<img") == len(charts)
 
 
+@pytest.mark.slow
 def test_names_stay_text(tmp_path, sweep_of):
     hostile = "<script>$\\frac$ [bold]\x1b"
     variants = {hostile: {"pet.level": 70}, "_plain": {}, "broken": {"pet.family": "<script>"}}
@@ -168,6 +169,7 @@ def test_python_has_the_dry_run_the_report_and_the_progress_of_the_commands(tmp_
     assert "1 failed" in petbalance.load(tmp_path).write_report().read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_the_commands_report_and_check_the_band(tmp_path, cli, sweep_of, written, monkeypatch):
     monkeypatch.setattr("petbalance.runtime.progress._PATIENCE_S", 0)
     monkeypatch.setattr("petbalance.runtime.progress._SHORTEST_INTERVAL_S", 0)

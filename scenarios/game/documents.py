@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
 from ..inputs.fields import snake_keys
-from ..inputs.files import DEEPEST, check_size, read_document
+from ..inputs.files import DEEPEST, check_size, parse_document, read_document
 from ..inputs.names import folded
 from .database import CLASSES, GameData
 
@@ -79,8 +79,15 @@ def read_scenario(scenario: ScenarioLike, game: GameData) -> Document:
     if (path := _locate(scenario, Path())) is None:
         return Document({"spec": str(scenario)}, str(scenario), str(scenario), game)
     with blamed_on(str(scenario)):
-        data = extended(read_document(path), path.parent, (path.resolve(),))
+        data = extended(_read_file(path), path.parent, (path.resolve(),))
     return Document(data, str(scenario), path.stem, game, path.parent)
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    """A scenario file as plain data. The presets are known to be UTF-8."""
+    if path.is_relative_to(PRESETS):
+        return parse_document(path.read_text("utf-8"), as_json=path.suffix == ".json")
+    return read_document(path)
 
 
 def extended(data: Mapping[str, Any], folder: Path, chain: tuple[Path, ...]) -> dict[str, Any]:
@@ -101,7 +108,7 @@ def extended(data: Mapping[str, Any], folder: Path, chain: tuple[Path, ...]) -> 
     if path.resolve() in chain or len(chain) > DEEPEST:
         raise ScenarioError("extends", f"{shown(parent)} leads in a circle, or through over {DEEPEST} files; cut it.")
     with blamed_on(str(path)):
-        base = extended(read_document(path), path.parent, (*chain, path.resolve()))
+        base = extended(_read_file(path), path.parent, (*chain, path.resolve()))
     return _merged({name: value for name, value in base.items() if name not in ("name", "description")}, own)
 
 

@@ -2,7 +2,6 @@
 
 import io
 import json
-import math
 import os
 import re
 import stat
@@ -11,8 +10,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-
-import charset_normalizer
 
 from .errors import ScenarioError, blamed_on, shown
 from .names import snake
@@ -28,18 +25,19 @@ _WITHOUT_WAITING = getattr(os, "O_NONBLOCK", 0)
 _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){50}""")
 # A TOML value that starts with a letter, and is not one of TOML's own words.
 _BARE_WORD = re.compile(r"""^[ \t]*+[\w."-]++[ \t]*+=[ \t\[]*+(?!(?:true|false|inf|nan)\b)[^\W\d]""", re.MULTILINE)
-# Left to choose among all encodings, the library takes short Western texts for Big5 or Central European ones.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# Left to choose among all encodings, the library takes short Western texts for others.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _NOT_TEXT = "is not a text file; save it as plain text in UTF-8."
 
 
-def as_text(content: bytes) -> charset_normalizer.CharsetMatch:
-    """Bytes as text: `str()` of the answer is the text, and `.encoding` is what it was saved in."""
-    # The default threshold refuses what does not read like prose, such as a short table with a name in capitals.
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf).best()
-    if match is None:
+def encoding_of(content: bytes) -> str:
+    """The encoding that a text was saved in."""
+    import chardet  # Takes a tenth of a second, which a bundled preset need not wait for.
+
+    encoding = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)["encoding"]
+    if encoding is None:
         raise ScenarioError("", _NOT_TEXT)
-    return match
+    return encoding
 
 
 @contextmanager
@@ -67,11 +65,12 @@ def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
             content = file.read(largest + 1)
         if len(content) > largest:
             raise ScenarioError("", f"is larger than {largest // 1_000_000} MB, the limit for such a file.")
-        text = str(as_text(content))
+        content = content.rstrip(b"\x1a")  # Some Windows tools end a file with Ctrl-Z.
+        text = content.decode(encoding_of(content), errors="replace")
         if "\0" in text:
             raise ScenarioError("", _NOT_TEXT)
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
-    return text.lstrip("\ufeff").rstrip("\x1a")  # Windows tools add a byte order mark, and some a final Ctrl-Z.
+    return text.lstrip("\ufeff").rstrip("\x1a")
 
 
 def read_document(path: Path) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, TypedDict
 
 from ...inputs.errors import ScenarioError
-from ...inputs.files import as_text, opened
+from ...inputs.files import encoding_of, opened
 
 LONGEST_LINE = 65_536  # Characters. The longest real lines, which list a player's gear, hold a few thousand.
 SWING = 0  # In place of a spell id.
@@ -91,7 +91,8 @@ def lines(path: Path, on_progress: Callable[[int], None] | None = None) -> Itera
         start = file.peek(_SAMPLE_BYTES)[:_SAMPLE_BYTES]
         if start.startswith(_ARCHIVES):
             raise ScenarioError("", "is an archive; unpack it, and name the text file within.")
-        text = io.TextIOWrapper(file, as_text(_undamaged(start)).encoding, errors="replace")
+        encoding = encoding_of(_undamaged(start))
+        text = io.TextIOWrapper(file, "utf-8" if encoding == "ascii" else encoding, errors="replace")
         starts_a_line = True
         for count, piece in enumerate(iter(partial(text.readline, LONGEST_LINE), ""), start=1):
             if starts_a_line:

@@ -107,11 +107,19 @@ class Catalog:
         """A family by its exact name, even an abstract one such as `hunter_pet`."""
         return self._row(Family, self.families, name, 1)
 
+    def has_level_stats(self, family: Family, level: int) -> bool:
+        """Whether `level_stats` has a row for this level."""
+        return family.levels is None or any(str(level) in table for table in self._level_tables(family))
+
+    def _level_tables(self, family: Family) -> list[RawRow]:
+        return [self.game.table("levels").get(name.strip(), {}) for name in (family.levels or "").split("|")]
+
     def level_stats(self, family: Family, level: int, key: str) -> LevelStats:
+        """A family's base stats at one level."""
         if family.levels is None:
             return LevelStats(**dict.fromkeys(LevelStats.model_fields, 0))
         every = self.game.table("levels")
-        tables = [every.get(name.strip(), {}) for name in family.levels.split("|")]
+        tables = self._level_tables(family)
         row = next((table[str(level)] for table in tables if str(level) in table), None)
         if row is None:
             known = [int(level) for table in tables for level in table]

@@ -6,13 +6,18 @@ And a row with `same_as = "steady_shot"` is that spell in the long form, under a
 """
 
 import functools
+import itertools
 from collections.abc import Mapping
 from typing import Any
 
-from ..inputs.fields import Model, validated
+from ..inputs.fields import Model, Table, validated
 from .catalog import Catalog, Customisation
+from .class_rows.abilities import Ability
+from .class_rows.effects import Effect
 from .database import CLASSES, GameData
-from .row_index import at_rank
+from .long_form import Fields, LongForm, Side
+from .row_index import at_rank, merged_rows
+from .spellbook import brought_by
 from .talents import POINTS_PER_TIER, class_talents
 
 RawTable = dict[str, Any]
@@ -24,16 +29,18 @@ class ClassTables:
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
+        self._long_form = LongForm(catalog)
         self._tables: dict[str, RawTable] = {}
         self._rows: dict[tuple[str, Path, int], Any] = {}
 
     def table(self, name: str) -> RawTable:
         """A class, the encounters or the raid, as plain data in which a list of numbers holds one for each rank."""
         if name not in self._tables:
-            written = dict(self.catalog.game.table(name))
+            table = self._with_numbers(self.catalog.game.table(name))
             if name in CLASSES:
-                written["talents"] = self._talents(name)
-            self._tables[name] = self._completed(written)
+                table["abilities"] = {key: self._ability(row) for key, row in table["abilities"].items()}
+                table["talents"] = self._talents(name)
+            self._tables[name] = table
         return self._tables[name]
 
     def row(self, model: type[Model], table: str, path: Path, rank: int) -> Model:
@@ -47,30 +54,52 @@ class ClassTables:
     def _talents(self, class_name: str) -> RawTable:
         """Every talent of a class, in the order of a talent string, with its place in its tree."""
         game = self.catalog.game
-        effects = game.table(f"{class_name}_talents")
+        written = self._with_numbers(game.table(f"{class_name}_talents"))
         rows = {}
         for talent in class_talents(game, class_name):
             tier = talent.points_required // POINTS_PER_TIER + 1
             place: RawTable = {"tree": talent.tree, "tier": tier, "ranks": talent.max_rank}
             if talent.prerequisite:
                 place["needs"] = talent.prerequisite
-            rows[talent.name] = {**place, **effects.get(talent.name, {})}
+            rows[talent.name] = place | self._talent(written.get(talent.name, {}))
         return rows
 
-    def _completed(self, written: Any) -> Any:
+    def _ability(self, row: RawTable) -> RawTable:
+        if "same_as" not in row:
+            return row
+        ranks = self.catalog.every_rank(row.pop("same_as"))
+        shared = _without_defaults(_by_rank([self._long_form.ability(spell) for spell in ranks]), Ability)
+        if ranks[0].is_used:  # What sets a triggered one off is with the ability that does.
+            translations = [self._long_form.effects(spell, Side.OWNER) for spell in ranks]
+            shared["aura"] = _effect_table([each.aura for each in translations])
+            shared["own"] = _effect_table([each.own for each in translations])
+        return dict(merged_rows(shared, row))
+
+    def _talent(self, row: RawTable) -> RawTable:
+        if "same_as" not in row:
+            return row
+        ranks = []
+        for spell in self.catalog.every_rank(row.pop("same_as")):
+            parts = (spell, *brought_by(self.catalog, spell))
+            ranks.append([effect for part in parts for effect in self._long_form.effects(part, Side.OWNER).own])
+        return dict(merged_rows({"effects": _effect_table(ranks)}, row))
+
+    def _with_numbers(self, written: Any) -> Any:
+        """A copy of nested tables, with each `from` replaced by the number that it names."""
         if isinstance(written, tuple | list):
-            return [self._completed(item) for item in written]
+            return [self._with_numbers(item) for item in written]
         if not isinstance(written, Mapping):
             return written
         if "from" in written:
             return self._number(written["from"], written.get("times", 1))
-        return {key: self._completed(value) for key, value in written.items()}
+        return {key: self._with_numbers(value) for key, value in written.items()}
 
     def _number(self, key: str, times: float) -> float | list[float]:
-        """A spell's number, or a list of them if the spell has ranks."""
+        """A family's or a spell's number, or a list of them if the spell has ranks."""
         name, _, field = key.partition(".")
-        spells = self.catalog.every_rank(name)
-        numbers = [times * spell.effects.get(field, getattr(spell, field, 0)) for spell in spells]
+        is_family = name in self.catalog.families.rows
+        rows = [self.catalog.any_family(name)] if is_family else self.catalog.every_rank(name)
+        numbers = [times * row.effects.get(field, getattr(row, field, 0)) for row in rows]
         return numbers if len(numbers) > 1 else numbers[0]
 
 
@@ -96,3 +125,32 @@ def found(raw: Any, path: Path) -> Any:
     for part in path:
         raw = raw.get(part) if isinstance(raw, Mapping) else None
     return raw
+
+
+def _by_rank(ranks: list[Any]) -> Any:
+    """The ranks of a row, a table or a number as one, with a list for each number that differs between them."""
+    first = ranks[0]
+    if isinstance(first, dict):
+        return {key: _by_rank([rank.get(key, first[key]) for rank in ranks]) for key in first}
+    return ranks if type(first) in (int, float) and len(set(ranks)) > 1 else first
+
+
+def _without_defaults(fields: Fields, model: type[Table]) -> Fields:
+    """Only what a row's author would have written, which is what `petbalance list` shows."""
+    return {key: value for key, value in fields.items() if value != model.model_fields[key].default}
+
+
+def _effect_table(ranks: list[list[Fields]]) -> dict[str, Fields]:
+    """Effects by name: `crit_pct`, `crit_pct_2`. Those that differ only in their abilities become one."""
+    table: dict[str, Fields] = {}
+    for each_rank in itertools.zip_longest(*ranks):
+        given = next(filter(None, each_rank))  # A rank that gains nothing has no such effect.
+        effect = _without_defaults(_by_rank([rank or given | {"value": 0} for rank in each_rank]), Effect)
+        twin = next((old for old in table.values() if old | {"to": None} == effect | {"to": None}), None)
+        if twin and "to" in twin:
+            twin["to"] = [*twin["to"], *effect["to"]]
+            continue
+        kind = effect["effect"]
+        count = sum(old["effect"] == kind for old in table.values())
+        table[f"{kind}_{count + 1}" if count else kind] = effect
+    return table

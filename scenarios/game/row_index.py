@@ -26,6 +26,7 @@ class RowIndex:
         self.names = names
         self.lineage = functools.cache(self._lineage)
         self.ranks = functools.cache(self._ranks)
+        self.tagged = functools.cache(self._tagged)
 
     @classmethod
     def of(cls, rows: Mapping[str, RawRow]) -> RowIndex:
@@ -53,6 +54,11 @@ class RowIndex:
 
     def _ranks(self, name: str) -> int:
         return max(rank_count(self.rows[row]) for row in self.lineage(name))
+
+    def _tagged(self, tag: str, kind: str) -> list[str]:
+        """The rows of one kind that have a tag."""
+        of_kind = {name: row for name, row in self.rows.items() if row.get("kind") == kind}
+        return [name for name, row in of_kind.items() if tag in as_list(row.get("tags", ()))]
 
     def keys_of(self, name: str) -> set[str]:
         """Every key that the row sets, under any rule set."""

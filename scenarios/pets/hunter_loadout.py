@@ -14,7 +14,6 @@ from .conditions import Requirement, line_requirements
 from .inputs import Inputs
 from .loadout import Loadout
 
-BASE_MANA_AT_80 = 5046
 _MOST_TICKS = 255
 _KEY = "owner.rotation"
 
@@ -46,7 +45,7 @@ def equip_hunter(inputs: Inputs, notes: Notes, pet: Loadout) -> HunterLoadout:
         raise ScenarioError("owner.base_mana", "is missing; shots cost a share of it, and only level 80's is known.")
     if not 0 < owner.weapon_min <= owner.weapon_max:
         raise ScenarioError("owner.weapon_max", "a hunter who shoots needs a weapon; set weapon_min and weapon_max.")
-    base_mana = owner.base_mana or BASE_MANA_AT_80
+    base_mana = owner.base_mana or inputs.catalog.game.table("hunter")["base_mana"]
     hunter = HunterLoadout(
         base_mana=base_mana,
         max_mana=owner.mana or base_mana,

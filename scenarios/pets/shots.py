@@ -13,10 +13,6 @@ from .attacks import Attack, Formula, Odds
 from .inputs import Inputs
 from .target import Target
 
-NORMAL_SPEED_S = 2.8
-ATTACK_POWER_PER_DPS = 14
-CRIT_PCT_PER_AGILITY = 0.012  # At level 80.
-
 
 class Shots:
     """The numbers of a hunter's spells. Its effects are those on its pet that start with `owner_`."""
@@ -112,10 +108,11 @@ class Shots:
         if mode != "no_ammo":
             weapon_roll += self._owner.ammo_dps * speed_s
         if mode == "rescaled":
-            weapon_roll *= NORMAL_SPEED_S / speed_s
+            weapon_roll *= self._rules.normalized_ranged_s / speed_s
         damage = Stat(weapon_roll, "Weapon and ammo", "owner.weapon_min and max")
         if mode not in ("base_only", "rescaled"):
-            damage.plus(self.attack_power, (NORMAL_SPEED_S if mode == "normalized" else speed_s) / ATTACK_POWER_PER_DPS)
+            power_s = self._rules.normalized_ranged_s if mode == "normalized" else speed_s
+            damage.plus(self.attack_power, power_s / max(self._rules.attack_power_per_dps, 1e-3))
         damage.plus(ONE, spell.weapon_flat, "Bonus").times(ONE, spell.weapon_pct / 100, "Share of the weapon's damage")
         return damage.plus(ONE, flat, "Base damage").floored(self._rules.whole_numbers)
 
@@ -134,7 +131,7 @@ class Shots:
         can_miss = spell.can_miss and not tick and self._rules.table != "always_lands"
 
         crit = Stat(self._owner.crit_pct - base.crit_suppression).plus_each(self.use_effects("crit_pct", spell))
-        crit.plus_each(self._effects.use("owner_agility_flat"), CRIT_PCT_PER_AGILITY)
+        crit.plus_each(self._effects.use("owner_agility_flat"), 1 / max(self._rules.agility_per_crit_pct, 1))
         crit.plus_each(self._target.effects.use("crit_taken_pct"))
         if tick:
             can_crit = spell.ticks_crit or bool(self.use_effects("ticks_crit", spell))

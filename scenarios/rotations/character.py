@@ -14,7 +14,6 @@ from ..game.class_rows.words import SCHOOLS, CreatureType, Dispelled, WeaponKind
 from ..game.conditions import Condition, Parser, Quantity, Side, folded_in, settled
 from ..inputs.errors import ScenarioError, suggestion
 from ..skirmish.names import PROC
-from ..skirmish.specs import Pool
 from .shared_rules import Rule
 
 SPEND = "spend"  # An action that no table has: it takes a charge from the aura `spell`.
@@ -67,7 +66,26 @@ class Step(NamedTuple):
     bank: bool = False
 
 
+class Regeneration(NamedTuple):
+    """A summon's focus, energy or mana, which returns in ticks."""
+
+    cap: float
+    per_tick: float
+    tick_s: float
+    pause_s: float  # After each cast that costs some.
+
+
+class Inheritance(NamedTuple):
+    """What a summon's stat gains from each point that a stat of its owner's gains during the fight."""
+
+    stat: str
+    owner_stat: str
+    share: float
+
+
 class Surroundings(NamedTuple):
+    """What a character's conditions may know of the fight before it starts."""
+
     parser: Parser
     marks: frozenset[str]  # Auras that every enemy is taken to have.
     absent: frozenset[str]  # Auras that conditions may name, though no table has them.
@@ -100,7 +118,9 @@ class Character:
     known: frozenset[str] = frozenset()  # Every name of its class, learned or not.
     swing_school: str = "physical"
     glances: bool = True
-    pools: dict[str, Pool] = field(default_factory=dict)  # Of a summon. A player's follow from its sheet.
+    attack_power_per_dps: float | None = None  # By default, that of the rules.
+    regeneration: Regeneration | None = None  # Of a summon. A player's resources follow from its sheet.
+    inherits: list[Inheritance] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
 
     def condition(self, text: str, key: str, about: str = "") -> Condition:

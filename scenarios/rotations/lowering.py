@@ -34,8 +34,9 @@ def _row_for(effect: Effect, character: Character) -> dict[str, Any] | None:
     school = next((each for each in effect.to if each in SCHOOLS), "physical")
     certain = {"school": school, "hit_table": "always", "can_crit": False}
     if kind == "extra_attack_pct":
-        slot, table = ("ranged", "ranged") if character.fights == "ranged" else ("main_hand", "melee")
-        return {"school": school, "hit_table": table, "weapon": slot, "weapon_pct": value}
+        shot = {"hit_table": "ranged", "weapon": "ranged", "weapon_mode": "no_ammo"}
+        attack = shot if character.fights == "ranged" else {"hit_table": "melee", "weapon": "main_hand"}
+        return {**attack, "school": school, "weapon_pct": value}
     if kind == "echo_pct":
         others = {"max_targets": 2, "spares_target": True} if effect.other_target else {}
         return {**certain, "of_hit_pct": value, **others}

@@ -90,12 +90,14 @@ class Ability(Sourced):
     can_crit: Flag = True
     crit_factor: Amount | None = None
     bleed: Flag = False
-    hit_meets_armor: Flag = False  # Of a bleed, whose ticks never do.
+    hit_meets_armor: Flag = False  # Of a bleed.
+    hit_is_bleed: Flag = True  # Otherwise what raises bleeds raises only its ticks.
+    ticks_meet_armor: Flag = False
     threat: Amount = 0
     threat_ap_coefficient: Amount = 0
 
     weapon: Word[Literal["main_hand", "off_hand", "both", "ranged"]] | None = None
-    weapon_mode: Word[Literal["actual", "normalized", "base_only", "per_second"]] = "actual"
+    weapon_mode: Word[Literal["actual", "normalized", "base_only", "rescaled", "no_ammo", "per_second"]] = "actual"
     weapon_pct: Amount = 0
     weapon_flat: Amount = 0
     bonus_attack_power: Amount = 0
@@ -133,6 +135,7 @@ class Ability(Sourced):
     tick_weapon_pct: Amount = 0
     spread_ap_coefficient: Amount = 0  # For each combo point, shared among the ticks.
     tick_can_crit: Flag = False
+    restarts_ticks: Flag = False  # Cast again, it drops its next tick. Otherwise it keeps their rhythm.
     hasted_ticks: Flag = False
 
     aura_on: Word[Literal["self", "target", "pet"]] | None = None

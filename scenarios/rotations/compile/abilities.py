@@ -177,8 +177,8 @@ class AbilityWriter:
         row, member, rules = self.row, self.member, self.roster.rules
         if row.runic_power_gain:
             yield Effect(s.GAIN, "runic_power", s.SELF, ONCE, low=row.runic_power_gain)
-        if row.resource == "mana" and self.base_cost and member.is_player:
-            yield Effect(s.APPLY_AURA, member.aura(SPENT_MANA), s.SELF, ONCE, duration_s=rules.regen_pause_s)
+        if self.base_cost and (pause_s := self._regeneration_pause_s()):
+            yield Effect(s.APPLY_AURA, member.aura(SPENT_MANA), s.SELF, ONCE, duration_s=pause_s)
         for rune in (each for each in RUNES for _ in range(getattr(row, each))):
             returning = quiet([Effect(s.GAIN, rune, low=1)])
             timer = self._timer(rune, returning, s.SELF, ONCE, max(rules.rune_s, 0.1))
@@ -186,6 +186,12 @@ class AbilityWriter:
         for name, other in member.character.abilities.items() if row.group and row.bearer == "self" else ():
             if other.group == row.group and name != self.name:
                 yield Effect(s.REMOVE_AURA, self.roster.declare(member.aura(name)), s.SELF, ONCE)
+
+    def _regeneration_pause_s(self) -> float:
+        """For how long paying for this ability holds back its user's regeneration."""
+        if regeneration := self.member.character.regeneration:
+            return regeneration.pause_s if regeneration.per_tick else 0
+        return self.roster.rules.regen_pause_s if self.row.resource == "mana" and self.member.is_player else 0
 
     def _timer(self, part: str, ability: specs.Ability, to: int, on: int, every_s: float, times: int = 1) -> Effect:
         flags = ["harmful"] * (to == s.SUBJECT and self.row.hostile)  # So it ends when its enemy leaves.
@@ -237,6 +243,8 @@ class AbilityWriter:
                 school=row.absorbs or "",
                 most_amount=row.absorb_cap or math.inf,
             )
+            if row.restarts_ticks:
+                yield Effect(s.REMOVE_AURA, aura, who, on)
             duration_s = self._duration_s() or FOREVER_S
             applying = Effect(s.APPLY_AURA, aura, who, on, duration_s=duration_s, stacks=row.stacks, **fields)
             yield from with_charges(self.roster, applying, row.charges)
@@ -258,7 +266,8 @@ class AbilityWriter:
         cast = modifiers.changed(length_s, "cast_time_s", "cast_time_pct", 1000)
         cooldown = modifiers.changed(row.cooldown_s, "cooldown_s", "cooldown_pct", 1000)
         gcd = modifiers.changed(row.gcd_s, "gcd_s", "", 1000)
-        hastes_gcd = self._time_stat() == "spell_time" and self.member.character.fights != "ranged"
+        character = self.member.character
+        hastes_gcd = self._time_stat() == "spell_time" and character.fights != "ranged" and character.role != "pet"
         least_gcd = [Boost(v.AT_LEAST, 1000 * min(row.gcd_s, rules.least_gcd_s))]
         flags = {"steadfast": not row.interruptible, "telegraphed": row.telegraphed, "swinging": row.swings_meanwhile}
         stands = cast.constant > 0 and not (row.channeled and row.swings_meanwhile) and self.member.is_player

@@ -120,7 +120,9 @@ class Actions:
             yield from (Effect(s.REMOVE_AURA, aura, who, stacks=-1) for aura, who in self.bearers(name))
 
     def _remove(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:
-        for name in self._named(held):
+        applied = {each.aura for each in self.character.effects}
+        procs = [word + PROC for word in held.effect.to if word + PROC in applied]
+        for name in (*self._named(held), *procs):
             yield from (Effect(s.REMOVE_AURA, aura, who) for aura, who in self.bearers(name))
 
     def _spend(self, held: SourcedEffect, cause: Cause) -> Iterator[Effect]:

@@ -11,7 +11,7 @@ from ..selectors import SWINGS, words_for
 from .measures import holds, measure, resource, stacks, stat
 from .modifiers import Modifier, Modifiers, Tuned
 from .roster import Member, Roster
-from .traits import MOST_COMBO_POINTS
+from .traits import MARKED_POWER, MOST_COMBO_POINTS
 
 _POINTS = range(1, MOST_COMBO_POINTS + 1)
 _BARE_HANDS = Weapon(min=1, max=2, speed_s=2)
@@ -26,6 +26,7 @@ class Amounts:
         self.sheet, self.scale = member.character.sheet, member.character.scale if row.by_level else 1
         self.words = words_for(name, row, hand)
         self.modifiers = Modifiers(found, self.words, row)
+        self.hit_modifiers = self.modifiers if row.hit_is_bleed else Modifiers(found, self.words - {"bleed"}, row)
         shoots = "ranged" in self.words and "melee_power" not in self.words
         self.power = "ranged_attack_power" if shoots else "attack_power"
         self.weapon: Weapon = getattr(self.sheet, hand or "main_hand") or _BARE_HANDS
@@ -38,7 +39,7 @@ class Amounts:
         low, high = (flat + share * roll + self.scale * speed * own for roll, own in ((low, row.min), (high, row.max)))
         coefficients = {self.power: share * per_power + row.ap_coefficient, "spell_power": row.sp_coefficient * speed}
         adds = [*self.modifiers.added("bonus_damage", 1), *self._from_resources(), *self._per_point(not row.ticks)]
-        factor = self.modifiers.factor("damage_pct", "periodic_damage_pct" if periodic else "direct_damage_pct")
+        factor = self.hit_modifiers.factor("damage_pct", "periodic_damage_pct" if periodic else "direct_damage_pct")
         fields = self._fields(low, high, coefficients, row.of_hit_pct / 100, adds, factor)
         pierces = (row.bleed and not row.hit_meets_armor) or row.of_hit_pct
         armor = "armor" if row.school == "physical" and not pierces else ""
@@ -70,7 +71,8 @@ class Amounts:
         constant, boosts = self._tick_factor(True)
         if self.row.heals:
             return Effect(s.HEAL, of_carried=constant, boosts=boosts, taken="healing_taken")
-        return Effect(s.DAMAGE, of_carried=constant, boosts=boosts, taken=self._taken())
+        armor = "armor" if self.row.school == "physical" and self.row.ticks_meet_armor else ""
+        return Effect(s.DAMAGE, of_carried=constant, boosts=boosts, taken=self._taken(), armor=armor)
 
     def _tick_factor(self, on_target: bool | None) -> Tuned:
         kinds = ("damage_pct", "periodic_damage_pct") if self.row.hostile else ("healing_pct", "periodic_healing_pct")
@@ -86,13 +88,29 @@ class Amounts:
         self, low: float, high: float, coefficients: dict[str, float], carried: float, adds: list[Boost], factor: Tuned
     ) -> dict[str, Any]:
         constant, scales = factor
+        if self.rules.midpoint_damage:
+            low = high = (low + high) / 2
+        marked = coefficients.get("ranged_attack_power", 0) * self.member.stats.get(MARKED_POWER, 0)
+        adds = [*adds, *self._inherited(coefficients)]
         return {
-            "low": low * constant,
-            "high": high * constant,
+            "low": (low + marked) * constant,
+            "high": (high + marked) * constant,
             "coefficients": {name: value * constant for name, value in coefficients.items() if value},
             "of_carried": carried * constant,
             "boosts": [*(each._replace(amount=each.amount * constant) for each in adds), *scales, *self._chain()],
         }
+
+    def _inherited(self, coefficients: dict[str, float]) -> list[Boost]:
+        """What a summon's attack gains as its owner's power moves from the one that its own stats count."""
+        boosts: list[Boost] = []
+        for own_stat, owner_stat, share in self.member.character.inherits:
+            owner = self.roster.members[self.member.owner or 0]
+            per_point = share * coefficients.get(own_stat, 0)
+            counted = getattr(owner.character.sheet, owner_stat)
+            can_differ = self.roster.can_change(owner_stat) or owner.stats.get(owner_stat, counted) != counted
+            if per_point and can_differ:
+                boosts += [Boost(v.ADD, per_point, stat(owner.who, owner_stat)), Boost(v.ADD, -per_point * counted)]
+        return boosts
 
     def _chain(self) -> list[Boost]:
         """Each further target takes a share of what the last did."""
@@ -104,17 +122,20 @@ class Amounts:
 
     def _weapon_roll(self) -> tuple[float, float, float]:
         """Its two ends, and what a point of attack power adds."""
-        weapon, mode, rules = self.weapon, self.row.weapon_mode, self.rules
-        dps = self.sheet.ammo_dps if self.hand == "ranged" else self.member.stats.get("weapon_dps", 0)
-        seconds = {"base_only": 0, "normalized": getattr(rules, f"normalized_{weapon.grip}_s", None)}.get(mode)
-        per_power = (weapon.speed_s if seconds is None else seconds) / max(rules.attack_power_per_dps, 1e-3)
+        weapon = self.weapon
+        mode = self.row.weapon_mode
+        rules = self.rules
+        added_dps = self.sheet.ammo_dps if self.hand == "ranged" else self.member.stats.get("weapon_dps", 0)
+        added = 0 if mode == "no_ammo" else added_dps * weapon.speed_s
+        normal_s = getattr(rules, f"normalized_{weapon.grip}_s", weapon.speed_s)
+        power_s = {"base_only": 0, "rescaled": 0, "normalized": normal_s}.get(mode, weapon.speed_s)
+        per_power = power_s / max(self.member.character.attack_power_per_dps or rules.attack_power_per_dps, 1e-3)
         share = rules.off_hand_pct / 100 if self.hand == "off_hand" else 1
-        share /= weapon.speed_s if mode == "per_second" else 1
-        return (
-            (weapon.min + dps * weapon.speed_s) * share,
-            (weapon.max + dps * weapon.speed_s) * share,
-            per_power * share,
-        )
+        if mode == "per_second":
+            share /= weapon.speed_s
+        elif mode == "rescaled":
+            share *= normal_s / weapon.speed_s
+        return (weapon.min + added) * share, (weapon.max + added) * share, per_power * share
 
     def _from_resources(self) -> list[Boost]:
         row, me, boosts = self.row, self.member.who, []
@@ -147,7 +168,8 @@ class Amounts:
             return {}
         magic = not words.intersection(("melee", "ranged"))
         kind = "spell" if magic else "melee"
-        factor, sizes = self._crit_factor(row.crit_factor or (self.rules.crit_factor_of_player_spells if magic else 2))
+        usual_factor = self.rules.crit_factor_of_player_spells if magic else self.rules.melee_crit_factor
+        factor, sizes = self._crit_factor(row.crit_factor or usual_factor)
         fields: dict[str, Any] = {"kind": v.ONE_ROLL if self.name == SWINGS[0] else v.TWO_ROLLS, "crit_factor": factor}
         boosts = {}
         if crits and row.can_crit:
@@ -156,6 +178,7 @@ class Amounts:
         if avoidable and row.hit_table not in ("always", "heal"):
             fields |= {"hit": f"{kind}_hit", "miss": "spell_miss" if magic else "miss", **self._defences()}
             both_hands = self.name == SWINGS[0] and self.sheet.off_hand is not None
+            both_hands = both_hands and self.rules.table != "always_lands"
             boosts["hit"] = self.modifiers.added("hit_pct", 0.01, -self.rules.dual_wield_miss_pct / 100 * both_hands)
         return {"table": Table(**fields), "boosts": boosts}
 

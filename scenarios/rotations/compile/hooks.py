@@ -196,7 +196,9 @@ def _names(hook: Hook, use: Use, words: frozenset[str]) -> bool:
         return use.moment == "tick" and use.name in effect.of
     if hook.trigger in _IMPLIED and _IMPLIED[hook.trigger] not in words:
         return False
-    if effect.effect == "cast" and (effect.spell == use.name or not words.isdisjoint(effect.but)):
+    if effect.effect == "cast" and effect.spell == use.name:
+        return False
+    if effect.effect in ("cast", "gain") and not words.isdisjoint(effect.but):
         return False
     if hook.moment == "strike" and not (use.row.hostile or words.intersection(set(effect.of) - {"all"})):
         return hook.trigger == "healed"

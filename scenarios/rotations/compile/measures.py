@@ -96,6 +96,8 @@ class ConditionWriter(NamedTuple):
         who = self.target if name.startswith("target_") else me
         if name in _OF_SELF or name in _OF_TARGET:
             return measure(who, *(_OF_SELF.get(name) or _OF_TARGET[name]))
+        if who == me and name in ("has", "stacks", "remaining_s"):
+            who = self._bearer(quantity.names)
         if name.endswith(("has", "stacks")):
             return self._stacks(who, [self.member.aura(each) for each in quantity.names])
         if name.endswith("remaining_s"):
@@ -115,6 +117,12 @@ class ConditionWriter(NamedTuple):
             "melee_attackers": measure(me, s.ATTACKERS_WITHIN, "number", reach_yd(self.roster)),
             "tank_present": measure((self.roster.tank or self.member).who, s.EXISTS),
         }.get(name, measure(s.TARGET, s.EXISTS))
+
+    def _bearer(self, auras: tuple[str, ...]) -> int:
+        """The character has its own auras, but for those that it puts on its pet, such as Kill Command's."""
+        pets = self.roster.pets_of(self.member)
+        is_on_pet = pets and all(self.member.bearer(aura) == "pet" for aura in auras)
+        return pets[0].who if is_on_pet else self.member.who
 
     def _stacks(self, who: int, auras: list[str]) -> Measure:
         """Several auras are counted by a stat that each of them raises."""

@@ -99,6 +99,10 @@ class Roster:
             adds[stat] = adds.get(stat, 0) + amount
         self.auras[aura] = replace(row, adds=adds, scales=factors)
 
+    def can_change(self, stat: str) -> bool:
+        """Whether any aura that is declared so far changes a stat."""
+        return any(stat in aura.adds or stat in aura.scales for aura in self.auras.values())
+
     def counts(self, provider: Member, held: SourcedEffect) -> bool:
         """Of effects that do not stack, only the raid's does, or else the first to ask."""
         group = held.effect.group

@@ -21,13 +21,14 @@ WATCH_S = 1.0
 RUNES = ("blood_runes", "frost_runes", "unholy_runes")
 MOST_COMBO_POINTS = 5
 SPENT_MANA = "spent_mana"
+MARKED_POWER = "ranged_attack_power_taken"  # Hunter's Mark's. It adds to shots, and a pet inherits none of it.
 
 Change = tuple[str, bool, float]  # A stat, whether it is scaled, and by how much.
 
 _KINDS = ("melee", "ranged", "spell")
 _AS_THEY_ARE = (
     *("attack_power", "ranged_attack_power", "spell_power", "healing_power", "armor", "block_value", "max_health"),
-    *("max_mana", "max_energy", "max_runic_power", "weapon_dps"),
+    *("max_mana", "max_energy", "max_runic_power", "weapon_dps", MARKED_POWER),
 )
 # By a flat effect's stat: the kernel's, and how much of it a point gives.
 _FLAT = {
@@ -65,7 +66,8 @@ def base_stats(roster: Roster, member: Member) -> None:
         _equip_player(roster, member)
     elif member.owner is not None:
         member.stats["threat"] = 0
-        member.pools = character.pools
+        if character.regeneration and character.resource:
+            member.pools = {character.resource: specs.Pool(character.regeneration.cap)}
     for name, pool in member.pools.items():
         member.stats |= {f"max_{name}": pool.most, f"{name}_per_s": pool.per_s}
 

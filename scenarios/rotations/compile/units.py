@@ -17,13 +17,14 @@ from ..lowering import lowered
 from ..selectors import SWINGS
 from .abilities import AbilityWriter, quiet
 from .hooks import Hooks, Use
-from .measures import ConditionWriter, holds, measure, reach_yd, stat
+from .measures import ConditionWriter, holds, measure, reach_yd, stacks, stat
 from .modifiers import modifiers_of
 from .roster import ENEMIES, GATES_S, PARTY, Member, Roster
-from .traits import WATCH_S, add_traits, base_stats
+from .traits import SPENT_MANA, WATCH_S, add_traits, base_stats
 
 STEPS_PER_S = 100
 POLL_S = 0.25
+_MOMENT_S = 0.05  # Long enough to put one event before another, and too short to matter otherwise.
 _SLACK_YD = 2  # A unit stops this far inside its reach.
 _PULL = Ability(use="triggered", tags=("stealth",))  # Everyone starts the fight unseen.
 
@@ -46,6 +47,8 @@ def skirmish(roster: Roster, length_s: float, watched: Member) -> specs.Skirmish
         STEPS_PER_S,
         gates_ms=1000 * GATES_S,
         limit_ms=round(1000 * length_s),
+        whole_numbers=roster.rules.whole_numbers,
+        least_armor_factor=roster.rules.least_armor_factor,
         pet_extra_distance=1000,
         threat_per_healing=roster.rules.heal_threat_pct / 100,
         threat_to_pull=roster.rules.melee_pull_pct / 100,
@@ -93,7 +96,24 @@ def _open(hooks: Hooks, member: Member, length_s: float) -> None:
         abilities["regeneration"] = quiet(member.watches)
         pull += [*member.watches, _timer(roster, member, "regeneration", WATCH_S, repeats=True)]
     abilities["~pull"] = quiet(pull)
-    abilities["~open"] = quiet([_timer(roster, member, "~pull", GATES_S - 0.05), *_presence(roster, member, length_s)])
+    opening = [_timer(roster, member, "~pull", GATES_S - _MOMENT_S), *_regeneration_ticks(roster, member)]
+    abilities["~open"] = quiet([*opening, *_presence(roster, member, length_s)])
+
+
+def _regeneration_ticks(roster: Roster, member: Member) -> Iterator[Effect]:
+    """The timer that gives a summon its focus, energy or mana."""
+    regeneration = member.character.regeneration
+    if regeneration is None or not regeneration.per_tick:
+        return
+    paused = stacks(s.SELF, roster.declare(member.aura(SPENT_MANA)))
+    when = [holds(paused, "==", 0)] if regeneration.pause_s else []
+    gain = Effect(s.GAIN, member.character.resource or "", low=regeneration.per_tick, when=when)
+    member.abilities["~regain"] = quiet([gain])
+    ticking = _timer(roster, member, "~regain", max(regeneration.tick_s, 1 / STEPS_PER_S), repeats=True)
+    member.abilities["~start_regaining"] = quiet([ticking])
+    # Ticks often fall on the instant of a cast, and the rules say which comes first.
+    offset_s = _MOMENT_S if roster.rules.pet_acts_first else -_MOMENT_S
+    yield _timer(roster, member, "~start_regaining", GATES_S + offset_s)
 
 
 def _presence(roster: Roster, member: Member, length_s: float) -> Iterator[Effect]:
@@ -106,7 +126,9 @@ def _presence(roster: Roster, member: Member, length_s: float) -> Iterator[Effec
     abilities["~leave"] = quiet([leave, Effect(s.FORGET)])
     stay_s = (group.life_s or max(length_s - group.first_s, 1) + 0.1) if group else member.stays_s
     if group and group.every_s:
-        stay_s = min(stay_s, group.every_s - 0.05)  # Gone before it comes again.
+        stay_s = min(stay_s, group.every_s - _MOMENT_S)  # Gone before it comes again.
+    if member.stays_s and roster.rules.pet_acts_first:
+        stay_s += _MOMENT_S  # A swing that is due as it leaves still lands.
     arrival = [Effect(s.REMOVE_AURA, absent)]
     if stay_s:
         arrival.append(_timer(roster, member, "~leave", stay_s))

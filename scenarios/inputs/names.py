@@ -4,6 +4,8 @@ import functools
 import re
 import unicodedata
 
+_MINOR_WORDS = frozenset({"of", "the", "and", "for", "in", "on", "to"})
+
 
 @functools.lru_cache(maxsize=4096)
 def folded(name: str) -> str:
@@ -19,7 +21,9 @@ def snake(name: str) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def title(name: str) -> str:
-    first, *rest = re.split("[_.]", name)
+    """A snake_case name as the game spells it. Reports import no scenario code, so they have a twin of this."""
+    words = re.split("[_.]", name)
     return " ".join(
-        [first.capitalize(), *(word if word in ("of", "the", "for") else word.capitalize() for word in rest)]
+        word if position and word in _MINOR_WORDS else word[:1].upper() + word[1:]
+        for position, word in enumerate(words)
     )

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..common import style
+from ..common.histograms import distribution
 from ..common.pictures import Picture, size_for_rows
 from ..common.statistics import Z_95
-from ..run.charts import distribution
 from . import data
 from .data import OneSpec, SeveralSpecs, ability_label, spec_label
 

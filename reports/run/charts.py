@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..common import style
+from ..common.histograms import distribution, draw_histogram
 from ..common.pictures import Picture, Size, size_for_rows
 from ..common.text import metric_name, title
 from .data import RunData, main_metric
@@ -15,8 +16,6 @@ from .data import RunData, main_metric
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
-
-_MOST_BINS = 50
 
 
 def of(run: RunData) -> list[Picture]:
@@ -53,21 +52,6 @@ def of(run: RunData) -> list[Picture]:
 
 def _size_for(frame: pd.DataFrame) -> Size:
     return size_for_rows([title(name) for name in frame.index], style.HEIGHT_IN)
-
-
-def distribution(values: np.ndarray, mean: float, unit: str) -> Picture:
-    """A histogram of one value for each timeline."""
-
-    def draw(ax: Axes) -> None:
-        style.dress(ax, "Distribution", unit, "Share of timelines")
-        _histogram(ax, values, style.BLUE)
-        if np.ptp(values):
-            low, high = np.percentile(values, [5, 95])
-            ax.axvspan(low, high, color=style.SKY, alpha=0.22, linewidth=0, zorder=0, label="Middle 90%")
-        ax.axvline(mean, color=style.ORANGE, linewidth=2, label=f"Mean {mean:,.1f}")
-        style.legend(ax)
-
-    return Picture(name="distribution", caption="How much one fight differs from the next.", draw=draw)
 
 
 def _draw_abilities(frame: pd.DataFrame, ax: Axes) -> None:
@@ -127,28 +111,9 @@ def _draw_resource(run: RunData, ax: Axes) -> None:
     style.dress(starved, x="Time starved (s)")
     for panel, column, colour in (wasted, "resource_wasted", style.SKY), (starved, "starved_s", style.PURPLE):
         mean = run.moments(column).mean
-        _histogram(panel, run.timelines[column].to_numpy(), colour, bins=24, ticks=3)
+        draw_histogram(panel, run.timelines[column].to_numpy(), colour, bins=24, ticks=3)
         panel.axvline(mean, color=style.INK, linewidth=1.5, label=f"Mean {mean:,.1f}")
         style.legend(panel)
-
-
-def _histogram(ax: Axes, values: np.ndarray, colour: str, bins: int = _MOST_BINS, ticks: int = 6) -> None:
-    edges = _bin_edges(values, bins)
-    share_pct = 100 * np.histogram(values, edges)[0] / len(values)
-    ax.fill_between(edges, np.append(share_pct, 0), step="post", color=colour, linewidth=0)
-    ax.set_ylim(0, share_pct.max() * 1.06)
-    style.numbers(ax.xaxis, ticks=ticks)
-    style.numbers(ax.yaxis, grid=True, unit="%", ticks=5)
-
-
-def _bin_edges(values: np.ndarray, most: int) -> np.ndarray:
-    low, high = float(values.min()), float(values.max())
-    if high - low > 1e-6 * max(high, 1):
-        return np.linspace(low, high, min(max(round(len(values) ** 0.5), 5), most) + 1)
-    # All alike: one narrow bar among empty bins, none of which lies wholly below zero.
-    width = max(high * 0.002, 0.1)
-    edges = high + width * np.arange(-10.5, 11)
-    return edges[edges > -width]
 
 
 def _label_bars(ax: Axes, frame: pd.DataFrame, ends: np.ndarray, labels: list[str]) -> None:

@@ -3,6 +3,7 @@
 import functools
 import re
 import unicodedata
+import zlib
 
 _MINOR_WORDS = frozenset({"of", "the", "and", "for", "in", "on", "to"})
 
@@ -27,3 +28,8 @@ def title(name: str) -> str:
         word if position and word in _MINOR_WORDS else word[:1].upper() + word[1:]
         for position, word in enumerate(words)
     )
+
+
+def stream(name: str) -> int:
+    """A stable 31-bit id for a name's rolls, so that a spell rolls alike whatever else a scenario holds."""
+    return zlib.crc32(name.encode(errors="replace")) >> 1

@@ -5,9 +5,10 @@ from ..game.pet_rows import Spell
 from ..game.spellbook import aura_named
 from ..game.stat_chain import ONE, Stat, all_of, lacks
 from ..inputs.fields import to_ms
+from ..inputs.names import stream
 from ..inputs.notes import Kind, Notes
 from ..timeline.builder import Phase, PlanBuilder
-from ..timeline.rows import CARRIER, NO_USAGE, stream
+from ..timeline.rows import CARRIER, NO_USAGE
 from .aura_slots import AuraSlots
 from .inputs import Inputs
 from .pet_state import PetState

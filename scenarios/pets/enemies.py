@@ -5,9 +5,10 @@ from ..game.combat import armor_constant
 from ..game.stat_chain import Stat, all_of
 from ..inputs.errors import ScenarioError
 from ..inputs.fields import to_ms
+from ..inputs.names import stream
 from ..inputs.notes import Kind, Notes
 from ..timeline.builder import Phase, PlanBuilder
-from ..timeline.rows import CARRIER, stream
+from ..timeline.rows import CARRIER
 from .attacks import Formula, Odds
 from .inputs import Inputs
 from .pet_state import PetState

@@ -8,9 +8,10 @@ from ..game.pet_stats import PetStats
 from ..game.spellbook import disclose
 from ..game.stat_chain import ONE, Stat, lacks
 from ..inputs.fields import to_ms
+from ..inputs.names import stream
 from ..inputs.notes import Kind, Notes
 from ..timeline.builder import Phase, PlanBuilder
-from ..timeline.rows import CARRIER, stream
+from ..timeline.rows import CARRIER
 from .inputs import Inputs
 from .loadout import Loadout
 from .presence import Presence

@@ -5,9 +5,10 @@ from ..game.pet_rows import Spell
 from ..game.spellbook import disclose
 from ..game.stat_chain import Stat, all_of, lacks
 from ..inputs.fields import to_ms
+from ..inputs.names import stream
 from ..inputs.notes import Notes
 from ..timeline.builder import Phase, PlanBuilder
-from ..timeline.rows import CARRIER, NO_USAGE, stream
+from ..timeline.rows import CARRIER, NO_USAGE
 from .attacks import Attack
 from .hunter_loadout import Line
 from .hunter_state import HunterState

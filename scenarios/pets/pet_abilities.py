@@ -6,10 +6,10 @@ from ..game.spell_stats import swing_of
 from ..game.spellbook import disclose
 from ..game.stat_chain import ONE, Stat, all_of, lacks
 from ..inputs.fields import to_ms
-from ..inputs.names import title
+from ..inputs.names import stream, title
 from ..inputs.notes import Kind, Notes
 from ..timeline.builder import Phase, PlanBuilder
-from ..timeline.rows import CARRIER, NO_DOT, NO_USAGE, stream
+from ..timeline.rows import CARRIER, NO_DOT, NO_USAGE
 from .attacks import Attack, PetAttacks
 from .inputs import Inputs
 from .pet_state import PetState

@@ -7,8 +7,9 @@ from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
 from ..game.stat_chain import ONE, Stat, all_of, lacks
 from ..inputs.fields import to_ms
+from ..inputs.names import stream
 from ..timeline.builder import PlanBuilder
-from ..timeline.rows import chance, stream
+from ..timeline.rows import chance
 from .aura_slots import KernelAura, TimedAura
 from .hunter_state import HunterState
 from .inputs import Inputs

@@ -12,7 +12,7 @@ from ...kernels import vocabulary as v
 from ...kernels.skirmish import vocabulary as s
 from ..inputs.errors import ScenarioError
 from ..inputs.fields import to_ms
-from ..timeline.rows import stream
+from ..inputs.names import stream
 from . import conditions, specs
 from .names import AbilityName
 from .registry import Flags, Numbering, Stats, look_up, too_many, unknown

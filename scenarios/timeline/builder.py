@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from ...kernels import vocabulary as v
 from ..game.stat_chain import ONE, Stat
+from ..inputs.names import stream
 from .constant_folding import StatRows
 from .limits import check_capacity, count_events
 from .plan import Labels, Packed, Tables
-from .rows import CARRIER, stream
+from .rows import CARRIER
 
 _SAMPLE_WIDTHS_S = (1, 2, 4, 10, 20, 30, 60, 120, 240, 360)
 

@@ -1,7 +1,6 @@
 """Blank rows to start from, and the conversions from the game's units to the kernel's."""
 
 import math
-import zlib
 from collections.abc import Mapping
 
 from ...kernels import vocabulary as v
@@ -54,11 +53,6 @@ CARRIER = v.Ability(
     resist=NO_RESIST,
     dot=NO_DOT,
 )
-
-
-def stream(name: str) -> int:
-    """A stable 31-bit id for a name's rolls, so that a spell rolls alike whatever else a scenario holds."""
-    return zlib.crc32(name.encode(errors="replace")) >> 1
 
 
 def chance(percent: float) -> int:

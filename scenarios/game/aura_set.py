@@ -31,10 +31,7 @@ class EffectLookup(Protocol):
     def __call__(self, stat: str, tags: Iterable[str] = (), general: bool = True) -> list[Effect]: ...
 
 
-class _Entry(NamedTuple):
-    row_name: str
-    group: str | None
-    effect: Effect
+_Entry = tuple[str, str | None, Effect]  # The row's name, its exclusive group, and its effect.
 
 
 class AuraSet:
@@ -61,9 +58,11 @@ class AuraSet:
         raisers = _raisers(worn, notes)
         for row, stacks in worn:
             if row.effects:
-                raised_by = raisers.get(row.name, {})
-                self.used.update(raised_by)
-                self._index(row, _multipliers(row, stacks, condition), sum(raised_by.values()))
+                added = 0.0
+                if raised_by := raisers.get(row.name):
+                    self.used.update(raised_by)
+                    added = sum(raised_by.values())
+                self._index(row, _multipliers(row, stacks, condition), added)
 
     def _index(self, row: Spell | Family, multipliers: list[Stat], added: float) -> None:
         group, origin = None, row.category
@@ -75,7 +74,7 @@ class AuraSet:
         for scope, stat, amount in row.split_effects:
             entries = self._entries.setdefault(stat, {}).setdefault(scope, [])
             for multiplier in multipliers:
-                entries.append(_Entry(row.name, group, Effect(multiplier, amount + added, label, origin)))
+                entries.append((row.name, group, Effect(multiplier, amount + added, label, origin)))
 
     def effects(self, stat: str, tags: Iterable[str] = (), general: bool = True) -> list[Effect]:
         """The effects on a stat. Of an exclusive group, only the strongest counts.
@@ -97,18 +96,20 @@ class AuraSet:
 
     def use(self, stat: str, tags: Iterable[str] = (), general: bool = True) -> list[Effect]:
         """Takes `effects` into a simulation, and counts their rows as `used`."""
-        entries = self._matching(stat, tags, general)
-        if not entries:
+        if stat not in self._entries:  # As for most stats.
             return []
-        self.used.update(entry.row_name for entry in entries)
+        entries = self._matching(stat, tags, general)
+        for row_name, _, _ in entries:
+            self.used.add(row_name)
         return _after_groups(entries)
 
     def _matching(self, stat: str, tags: Iterable[str], general: bool) -> list[_Entry]:
-        by_scope = self._entries.get(stat)
-        if not by_scope:
-            return []
-        scopes = ("", *tags) if general else tags
-        return [entry for scope in scopes if scope in by_scope for entry in by_scope[scope]]
+        by_scope = self._entries.get(stat, {})
+        entries: list[_Entry] = []
+        for scope in ("", *tags) if general else tags:
+            if scope in by_scope:
+                entries += by_scope[scope]
+        return entries
 
 
 def _raisers(worn: Sequence[Worn], notes: Notes) -> dict[str, dict[str, float]]:
@@ -130,6 +131,8 @@ def _multipliers(row: Spell | Family, stacks: Stat, condition: Callable[[Spell],
     """What each of a row's amounts is multiplied by. Stacks that compound give one effect each."""
     if not isinstance(row, Spell):
         return [stacks]
+    if stacks is ONE and not (row.needs or row.unless or row.compounds):  # As for most talents and buffs.
+        return [ONE]
     if row.compounds:
         multipliers = [reaches(stacks, stack) for stack in range(1, row.max_stacks + 1)]
     else:
@@ -149,7 +152,9 @@ def _after_groups(entries: list[_Entry]) -> list[Effect]:
             groups.setdefault((group, effect.amount > 0), []).append(effect)
         else:
             effects.append(effect)
-    return effects + [_strongest(members) for members in groups.values()]
+    for members in groups.values():
+        effects.append(_strongest(members))
+    return effects
 
 
 def _strongest(members: list[Effect]) -> Effect:

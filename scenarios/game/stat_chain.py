@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from ...kernels import vocabulary as v
 
 
-class Line(NamedTuple):
+@dataclass(slots=True)
+class Line:
     """One step of a stat: an operation with `amount` times the value of `source`."""
 
     operation: int

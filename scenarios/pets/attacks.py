@@ -67,6 +67,8 @@ class Odds(NamedTuple):
 
 def _chance_row(plan: PlanBuilder, percent: Stat) -> int:
     """The row of a percentage as a chance from 0 to 1."""
+    if percent is ZERO:
+        return v.ZERO
     if percent.varies:
         return plan.row(Stat(0).plus(percent, 0.01).at_least(0).at_most(1))
     return plan.constant(min(max(percent.value / 100, 0), 1))

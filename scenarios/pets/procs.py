@@ -67,6 +67,7 @@ class Procs:
         self._hunter = hunter
         self._strike_timers = strike_timers
         self._weapon_speed_s = inputs.scenario.owner.weapon_speed_s
+        self._gates: dict[str, Stat] = {}
         self._cooldowns: dict[str, KernelAura] = {}
         timed = [*pet.loadout.auras.timed.values(), *pet.loadout.target_auras.timed.values()]
         self._endable = [aura for aura in timed if aura.spell.ended_by or aura.spell.spent_by]
@@ -141,16 +142,21 @@ class Procs:
 
     def _gate(self, spell: Spell) -> tuple[Stat, list[v.Proc]]:
         """A stat that is above 0 while a spell may proc, and the procs that must run before any other to set it."""
-        present = ONE if spell.on == "owner" else self._pet.presence.present
-        gate = all_of(self._pet.conditions.compile_row(spell), present)
-        if spell.proc_cooldown_s:
-            gate = all_of(gate, self._is_ready(spell))
+        gate = self._ensure_shared_gate(spell)
         worn = self._loadout.slots_for(spell).worn.get(spell.name)
         if spell.renews or worn is None:
             return gate, []
         was_up = self._plan.variable(0, "")
         remembering = self._plan.proc(v.SET_STAT, self._plan.row(was_up), source=worn.stacks)
         return all_of(gate, lacks(was_up)), [remembering]
+
+    def _ensure_shared_gate(self, spell: Spell) -> Stat:
+        """The part of a spell's gate that is the same for every ability that sets it off."""
+        if spell.name not in self._gates:
+            present = ONE if spell.on == "owner" else self._pet.presence.present
+            gate = all_of(self._pet.conditions.compile_row(spell), present)
+            self._gates[spell.name] = all_of(gate, self._is_ready(spell)) if spell.proc_cooldown_s else gate
+        return self._gates[spell.name]
 
     def _setting_off(
         self, spell: Spell, carrier: Spell | None, gate: Stat, outcome: _Outcome, share: float = 1

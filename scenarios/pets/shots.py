@@ -14,6 +14,15 @@ from .inputs import Inputs
 from .target import Target
 
 
+def _owner_scopes(spell: Spell, tick: bool) -> list[str]:
+    """The prefixes of the effects that reach a hunter's spell: `owner`, `owner_steady_shot`, `owner_nature`..."""
+    names = [spell.name, *spell.tags]
+    scopes = [*names, spell.school]
+    if tick:
+        scopes += [f"{name}_tick" for name in names]
+    return ["owner", *dict.fromkeys(f"owner_{scope.removeprefix('owner_')}" for scope in scopes)]
+
+
 class Shots:
     """The numbers of a hunter's spells. Its effects are those on its pet that start with `owner_`."""
 
@@ -24,15 +33,13 @@ class Shots:
         self._effects = effects
         self._pet_stats = pet_stats
         self._target = target
+        self._scopes: dict[tuple[str, bool], list[str]] = {}
 
     def use_effects(self, stat: str, spell: Spell, tick: bool = False) -> list[Effect]:
         """The hunter's effects on a stat of one spell, or of its ticks."""
-        names = [spell.name, *spell.tags]
-        scopes = [*names, spell.school]
-        if tick:
-            scopes += [f"{name}_tick" for name in names]
-        prefixed = dict.fromkeys(f"owner_{scope.removeprefix('owner_')}" for scope in scopes)
-        return self._effects.use(stat, ["owner", *prefixed], general=False)
+        if (spell.name, tick) not in self._scopes:
+            self._scopes[spell.name, tick] = _owner_scopes(spell, tick)
+        return self._effects.use(stat, self._scopes[spell.name, tick], general=False)
 
     def hasted_ms(self, time_s: float) -> Stat:
         """A cast time, or the time between Auto Shots, after the hunter's haste."""

@@ -9,7 +9,7 @@ from .plan import Tables
 
 _SCALING = (v.SCALE, v.MULTIPLY, v.HASTEN)
 # For each operation, those that it can change places with.
-_COMMUTES_WITH: dict[int, tuple[int, ...]] = {v.ADD: (v.ADD,)} | dict.fromkeys(_SCALING, _SCALING)
+_COMMUTES_WITH = {v.ADD: {v.ADD}} | {operation: set(_SCALING) for operation in _SCALING}
 
 
 class _Definition(NamedTuple):
@@ -31,7 +31,7 @@ class StatRows:
     def __init__(self) -> None:
         # The third is LAST_DAMAGE, which no other stat may share.
         self._definitions = [_Definition(0), _Definition(1), _Definition(0)]
-        self._shared = {_Definition(0): v.ZERO, _Definition(1): v.ONE}
+        self._shared: dict[tuple[float, tuple[v.Term, ...]], int] = {_Definition(0): v.ZERO, _Definition(1): v.ONE}
         self._rows: dict[Stat, int] = {ZERO: v.ZERO, ONE: v.ONE}
         self._variables_behind: list[frozenset[int]] = [frozenset() for _ in self._definitions]
 
@@ -47,39 +47,47 @@ class StatRows:
         """The row of a stat, which is added if it is new. The stat's chain must not grow afterwards."""
         row = self._rows.get(stat)
         if row is None:
-            definition = self._folded(stat) if stat.varies else _Definition(stat.value)
-            row = definition.terms[0].source if definition.is_copy else self._shared_row(definition)
-            self._rows[stat] = row
+            row = self._rows[stat] = self._varying_row(stat) if stat.varies else self.constant(stat.value)
         return row
 
     def constant(self, value: float) -> int:
         """The row of a number, which is added if it is new."""
-        return self._shared_row(_Definition(value))
+        row = self._shared.get((value, ()))  # Most are not new, and a plain tuple is the quicker key to make.
+        return self._shared_row(_Definition(value)) if row is None else row
+
+    def _varying_row(self, stat: Stat) -> int:
+        definition = self._folded(stat)
+        return definition.terms[0].source if definition.is_copy else self._shared_row(definition)
 
     def _shared_row(self, definition: _Definition) -> int:
         row = self._shared.setdefault(definition, len(self._definitions))
         if row == len(self._definitions):
             self._definitions.append(definition)
-            self._variables_behind.append(self._behind(term.source for term in definition.terms))
+            self._variables_behind.append(self._behind([term.source for term in definition.terms]))
         return row
 
     def _behind(self, rows: Iterable[int]) -> frozenset[int]:
         """The variables that any of these stats rests on."""
-        return frozenset().union(*(self._variables_behind[row] for row in rows))
+        return frozenset().union(*[self._variables_behind[row] for row in rows])
 
     def _folded(self, stat: Stat) -> _Definition:
         """Moves each constant line of a chain into its base, or into the constant before it, where order allows."""
         base = stat.base
         terms: list[v.Term] = []
-        for operation, source, amount, _, _ in stat.lines:
+        operations: set[int] = set()  # Those of the terms.
+        for line in stat.lines:
+            operation, source, amount = line.operation, line.source, line.amount
             if source.varies:
                 terms.append(v.Term(operation, self.row(source), amount))
-            elif not terms or all(term.operation in _COMMUTES_WITH.get(operation, ()) for term in terms):
+                operations.add(operation)
+            elif not terms or operations <= _COMMUTES_WITH.get(operation, set()):
                 base = apply(base, operation, amount, source.value)
             elif operation in _SCALING or operation in (v.ADD, v.STEP):
                 _merge_constant(terms, operation, amount, source.value)
+                operations = {term.operation for term in terms}
             else:
                 terms.append(v.Term(operation, v.ONE, amount * source.value))
+                operations.add(operation)
         return _Definition(base, tuple(terms))
 
     def _link_stats(self, tables: Tables, watched: Iterable[tuple[int, list[int]]]) -> None:

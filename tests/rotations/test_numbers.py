@@ -25,6 +25,7 @@ def player(spec, **keys):
     return prepare(Document({"spec": str(spec), **keys}, "", "", GAME)).setup.player
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", WOWSIMS)
 def test_wowsims_deals_as_much_with_the_same_list(spec):
     overrides = {"rules": "classic", "encounter": "steady", "talents": WOWSIMS[spec]["talents"]}

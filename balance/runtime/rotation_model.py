@@ -16,7 +16,7 @@ from ..reports.rotation.data import METRICS, main_metric
 from ..scenarios.game.documents import Document
 from ..scenarios.inputs.notes import texts
 from ..scenarios.rotations.setup import HERO, Setup, resolve
-from ..scenarios.skirmish.names import AbilityName
+from ..scenarios.skirmish.names import AbilityName, raid_buff
 from .engine import OnBatch
 from .provenance import versions
 from .sample import Sample
@@ -59,9 +59,11 @@ class RotationModel:
         """By the name that results give it, the kernel's rows for each ability. A summon's copies share theirs."""
         setup = self.setup
         own_units = setup.own_units
+        # An ability of the player's own may be named like a raid buff.
+        from_raid = set(map(raid_buff, setup.roster.covered)) - setup.player.character.abilities.keys()
         rows: dict[str, list[int]] = {}
         for index, (name, row) in enumerate(zip(self._names, setup.packed.tables["abilities"], strict=True)):
-            if row.unit in own_units and row.tally == index and name.ability and not name.is_raid_buff:
+            if row.unit in own_units and row.tally == index and name.ability and name.ability not in from_raid:
                 prefix = "" if row.unit == HERO else f"{setup.roster.members[row.unit].character.name}."
                 rows.setdefault(prefix + name.ability, []).append(index)
         return rows

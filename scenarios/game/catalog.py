@@ -40,6 +40,7 @@ class Catalog:
 
     def __init__(self, game: GameData, custom: Customisation = STOCK) -> None:
         self.game = game
+        self.custom = custom
         self.switches = _switches(game, custom)
         self.spells = game.spells
         self.families = game.families
@@ -61,6 +62,7 @@ class Catalog:
         self._check_touched_rows()
 
     def spell_name(self, name: str, key: str, listing: str = "auras") -> str:
+        """The name of the row that a spelling, an alias or a spell id stands for."""
         if found := self.spells.names.get(folded(name)):
             return found
         raise ScenarioError(key, f"unknown name {shown(name)}; {suggestion(name, self.spells.rows, listing)}")
@@ -80,7 +82,7 @@ class Catalog:
         return next((spell for spell in self._highest_first(name) if spell.level <= level), None)
 
     def rank_by_id(self, name: str, written: str) -> Spell | None:
-        """A spell id may name one rank."""
+        """The rank of a spell whose id is `written`, or None if that is no id of the spell's."""
         if not folded(written).isdigit():
             return None
         return next((spell for spell in self._highest_first(name) if str(spell.spell_id) == folded(written)), None)
@@ -92,6 +94,7 @@ class Catalog:
         return [name for name, row in self.families.rows.items() if not row.get("abstract")]
 
     def family(self, name: str, key: str) -> Family:
+        """The family that a user's spelling stands for. One that is abstract or not tameable is an error."""
         found = self.families.names.get(folded(name))
         if found is None and snake(name) in self.game.table("creatures")["families"]["not_tameable"]:
             raise ScenarioError(
@@ -134,6 +137,7 @@ class Catalog:
         return result
 
     def _extended(self, index: RowIndex, section: str, rows: Mapping[str, RawRow], defaults: RawRow) -> RowIndex:
+        """An index with the scenario's own rows of one section added. Their names must be new."""
         own: dict[str, RawRow] = {}
         taken = {"rules", "melee", ""}
         for name, row in rows.items():
@@ -146,12 +150,13 @@ class Catalog:
         return index.with_rows(own) if own else index
 
     def _check_touched_rows(self) -> None:
-        """A mistake is an error even in a row that this scenario does not use."""
+        """Builds the scenario's own and tuned rows, as a mistake is an error even in an unused one."""
         for name in [*self._sections, *self._tuning]:
             if name in self.spells.rows:
                 named = (int(part.removeprefix("rank_")) for part in self._tuning.get(name, ()) if part)
                 # A sweep tunes each cell anew. Any other rank of a tuned spell is checked when it is used.
-                for rank in range(1, self.ranks(name) + 1) if name in self._sections else (self.ranks(name), *named):
+                ranks = range(1, self.ranks(name) + 1) if name in self._sections else (self.ranks(name), *named)
+                for rank in ranks:
                     self.spell(name, rank)
             elif name in self.families.rows:
                 family = self.any_family(name)
@@ -164,6 +169,7 @@ class Catalog:
         return validated(Rules, rules.model_dump() | tuned, "tuning.rules") if tuned else rules
 
     def _row(self, model: type[RowType], index: RowIndex, name: str, rank: int) -> RowType:
+        """One rank of a row, built once. A row that the scenario leaves alone is shared with other scenarios."""
         built: RowType | None = self._built.get((name, rank))
         if built is None:
             touched = self._touched and not self._touched.isdisjoint(index.lineage(name))
@@ -176,7 +182,9 @@ class Catalog:
         fields: dict[str, Any] = {}
         for row in index.lineage(name):
             fields |= self._layers(index, row, rank)
-        fields |= {"name": name} | ({"rank": rank} if model is Spell else {})
+        fields["name"] = name
+        if model is Spell:
+            fields["rank"] = rank
         try:
             return validated(model, fields)
         except ScenarioError as error:
@@ -196,12 +204,15 @@ class Catalog:
 
 
 class Catalogs(Catalog):
-    """Those of several scenarios that tune the same keys. A number on which they differ is a Bundle."""
+    """The catalogs of several scenarios that tune the same keys, as one. A number that differs is a Bundle."""
 
     def __init__(self, each: Sequence[Catalog]) -> None:
-        vars(self).update(vars(each[0]))
-        self._each, self._built = each, {}
+        super().__init__(each[0].game, each[0].custom)
+        self._each = each
         self.rules = merged([catalog.rules for catalog in each])
+
+    def _check_touched_rows(self) -> None:
+        """Does nothing, as each of the merged catalogs has checked its own rows."""
 
     def level_stats(self, family: Family, level: int, key: str) -> LevelStats:
         if self._touched.isdisjoint(self.families.lineage(family.name)):
@@ -218,11 +229,12 @@ _META_KEYS = ("like", "when", "aliases", "abstract")
 
 @functools.lru_cache(maxsize=256)
 def _untouched_rows(game: GameData, switches: tuple[str, ...]) -> dict[tuple[str, int], Any]:
-    """Shared between scenarios, as a sweep would otherwise build them for every cell."""
+    """The store of built rows that scenarios share, as a sweep would otherwise build them for every cell."""
     return {}
 
 
 def _own_row(key: str, row: RawRow, defaults: RawRow) -> RawRow:
+    """A row that a scenario adds, checked, and spelt as the bundled ones are."""
     try:
         row = respelled(row)
     except ValueError as error:
@@ -234,7 +246,8 @@ def _own_row(key: str, row: RawRow, defaults: RawRow) -> RawRow:
         raise ScenarioError(key, f"has more than {MOST_RANKS} ranks; shorten its lists.")
     if row.get("kind") == "owner_ability":
         row = {"on": "owner"} | row
-    return ({} if "like" in row else dict(defaults)) | {"category": "user", "source": "the scenario"} | row
+    unless_given = {} if "like" in row else dict(defaults)
+    return unless_given | {"category": "user", "source": "the scenario"} | row
 
 
 def _switches(game: GameData, custom: Customisation) -> dict[str, str]:

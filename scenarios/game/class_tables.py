@@ -65,6 +65,7 @@ class ClassTables:
         return rows
 
     def _ability(self, row: RawTable) -> RawTable:
+        """An ability's row, completed from the spell that it is `same_as`, if any."""
         if "same_as" not in row:
             return row
         ranks = self.catalog.every_rank(row.pop("same_as"))
@@ -76,6 +77,7 @@ class ClassTables:
         return dict(merged_rows(shared, row))
 
     def _talent(self, row: RawTable) -> RawTable:
+        """A talent's row, with the owner's effects of the spell that it is `same_as`, if any."""
         if "same_as" not in row:
             return row
         ranks = []
@@ -145,7 +147,8 @@ def _effect_table(ranks: list[list[Fields]]) -> dict[str, Fields]:
     table: dict[str, Fields] = {}
     for each_rank in itertools.zip_longest(*ranks):
         given = next(filter(None, each_rank))  # A rank that gains nothing has no such effect.
-        effect = _without_defaults(_by_rank([rank or given | {"value": 0} for rank in each_rank]), Effect)
+        at_zero = given | {"value": 0}
+        effect = _without_defaults(_by_rank([rank or at_zero for rank in each_rank]), Effect)
         twin = next((old for old in table.values() if old | {"to": None} == effect | {"to": None}), None)
         if twin and "to" in twin:
             twin["to"] = [*twin["to"], *effect["to"]]

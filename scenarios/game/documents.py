@@ -33,13 +33,13 @@ class Document(NamedTuple):
 
     @property
     def command(self) -> str:
-        """The one that runs this kind of scenario."""
+        """The command that runs this kind of scenario."""
         return next((_COMMANDS[key] for key in map(folded, map(str, self.data)) if key in _COMMANDS), "run")
 
 
 @functools.cache
 def presets() -> dict[str, Path]:
-    """Pet scenarios first. Arena configs, rotations and sweeps each have a folder."""
+    """The file of each preset, by name. Pet scenarios come first; each other kind has a folder."""
     files = [file for suffix in SUFFIXES for file in PRESETS.rglob(f"*{suffix}")]
     return {file.stem: file for file in sorted(files, key=lambda file: (file.parent, file.stem))}
 
@@ -52,7 +52,7 @@ def beside(folder: Path, name: str | os.PathLike[str]) -> Path:
 
 
 def _locate(name: str | os.PathLike[str], folder: Path) -> Path | None:
-    """A file, or failing that a preset. None for a spec, such as mage/fire."""
+    """The file that a name means, or failing that the preset's. None for a spec, such as mage/fire."""
     path = beside(folder, name)
     if os.path.exists(path) and not os.path.isdir(path):
         return path
@@ -71,7 +71,7 @@ def _locate(name: str | os.PathLike[str], folder: Path) -> Path | None:
 
 
 def read_scenario(scenario: ScenarioLike, game: GameData) -> Document:
-    """With whatever it extends merged in, and the names of its sections in snake_case."""
+    """Reads a scenario, with whatever it extends merged in, and the names of its sections in snake_case."""
     if isinstance(scenario, Mapping):
         with blamed_on("scenario"):
             check_size(scenario)
@@ -91,6 +91,7 @@ def _read_file(path: Path) -> dict[str, Any]:
 
 
 def extended(data: Mapping[str, Any], folder: Path, chain: tuple[Path, ...]) -> dict[str, Any]:
+    """A scenario's keys over those of the file that it `extends`. `chain` holds the files that led here."""
     try:
         own = snake_keys(data)
     except ValueError as error:
@@ -113,7 +114,7 @@ def extended(data: Mapping[str, Any], folder: Path, chain: tuple[Path, ...]) -> 
 
 
 def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    """Tables merge key by key. Any other value, a list too, replaces the one beneath it."""
+    """`over` laid on `base`, in any spelling. Tables merge key by key; any other value, a list too, replaces."""
     spellings = {folded(str(name)): name for name in base}
     result = dict(base)
     for name, value in over.items():
@@ -123,7 +124,7 @@ def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def names_pet_row(game: GameData, data: Mapping[str, Any], word: str) -> bool:
-    """Whether it is an ability, an aura or a family, in the tables or among a scenario's own."""
+    """Whether a word names an ability, an aura or a family, in the tables or among a scenario's own."""
     tables = [data.get(section) for section in ("abilities", "auras", "families")]
     own = [folded(str(name)) for table in tables if isinstance(table, Mapping) for name in table]
     return folded(word) in (*own, *game.spells.names, *game.families.names)

@@ -41,6 +41,7 @@ _SAME_FIELDS = (
     *("weapon_pct", "weapon_flat", "weapon_mode", "source"),
 )
 _POWERS = ("ranged_attack_power", "attack_power")
+# By a flat key that no prefix narrows: the effects that it stands for.
 _PLAIN: dict[str, list[Fields]] = {
     "attack_power_flat": [{"effect": "stat_flat", "stat": "attack_power"}],
     "attack_power_pct": [{"effect": "stat_pct", "stat": "attack_power"}],
@@ -58,9 +59,12 @@ _PLAIN: dict[str, list[Fields]] = {
         {"effect": "stat_from_stat", "stat": power, "from_stat": "agility"} for power in _POWERS
     ],
 }
+# By a stat that a prefix may narrow to some abilities: the kind of effect that it is.
 _SCOPED = {
-    **{stat: stat for stat in ("damage_pct", "crit_pct", "hit_pct", "crit_bonus_pct", "cost_pct")},
-    **{stat: stat for stat in ("cooldown_pct", "cooldown_s")},
+    **{
+        stat: stat
+        for stat in ("damage_pct", "crit_pct", "hit_pct", "crit_bonus_pct", "cost_pct", "cooldown_pct", "cooldown_s")
+    },
     "added_damage_pct": "damage_pct",
     "cast_s": "cast_time_s",
 }
@@ -133,6 +137,7 @@ class LongForm:
         return fields
 
     def _pet_attack(self, spell: Spell) -> Fields:
+        """The attack table, weapon and ticks of a pet's attack."""
         tables = {"melee": "melee_no_avoid" if spell.unavoidable else "melee", "spell": "spell", "none": "always"}
         return _ticks(spell) | {
             "hit_table": tables[spell.table],
@@ -145,15 +150,21 @@ class LongForm:
         }
 
     def _aura(self, spell: Spell, by_owner: bool) -> Fields:
+        """The fields of an ability's own aura: who has it, for how long, and what uses it up."""
         if spell.is_attack and (spell.ticks or spell.on == "target"):
             bearer = "target"
         else:
             bearer = "pet" if by_owner and spell.on == "pet" else "self"
         fields: Fields = {"aura_on": bearer, "duration_s": spell.duration_s or 0}
         fields |= {"stacks": spell.stacks, "max_stacks": spell.max_stacks}
-        if spent_by := self._words(spell.spent_by):
-            fields |= {"spends_stacks": True, "spent_by": spent_by, "spent_on": _TRIGGERS[spell.spent_on]}
+        if spending := self._spending(spell):
+            fields |= {"spends_stacks": True, **spending}
         return fields
+
+    def _spending(self, spell: Spell) -> Fields:
+        """The fields that say what uses up a spell's aura. Empty if nothing does."""
+        spent_by = self._words(spell.spent_by)
+        return {"spent_by": spent_by, "spent_on": _TRIGGERS[spell.spent_on]} if spent_by else {}
 
     def condition(self, spell: Spell) -> str:
         """What a spell needs and what bars it, in the condition language."""
@@ -162,6 +173,7 @@ class LongForm:
         return both(needed, barred)
 
     def _is_up(self, name: str) -> str:
+        """The condition that a state holds, or that a spell's aura is up."""
         if name in _STATES:
             return _STATES[name]
         spell = self._catalog.spell(self._catalog.spell_name(name, f"tuning.{name}"), 1)
@@ -187,11 +199,12 @@ class LongForm:
     def untranslated(self, spell: Spell) -> list[str]:
         """The effects of a spell that could change damage, and that the long form has no words for."""
         lost = [key for key in spell.effects if not self._translated(spell, key)[1]]
-        is_blinding = spell.on == "target"  # An enemy's own chance to hit is nothing to a summon.
-        harmless = (*_WITHOUT_OCCASION, "hit_pct") if is_blinding else _WITHOUT_OCCASION
+        # An enemy's own chance to hit is nothing to a summon.
+        harmless = (*_WITHOUT_OCCASION, "hit_pct") if spell.on == "target" else _WITHOUT_OCCASION
         return [key for key in lost if not key.endswith(harmless)]
 
     def _scope(self, spell: Spell, side: Side, carrier: Side) -> Fields:
+        """The fields that send an effect from its carrier to the side that it changes."""
         if side == carrier:
             return {}
         if side == Side.ENEMY and spell.group:
@@ -210,6 +223,7 @@ class LongForm:
         return Translation(aura=[fields for _, fields in on_bearer], own=[*procs, *actions])
 
     def _of_proc(self, spell: Spell, changes: list[tuple[Side, Fields]], carrier: Side) -> list[Fields]:
+        """The effects of a spell that other spells set off."""
         trigger = self._trigger(spell, carrier)
         if not changes and spell.duration_s:  # It does nothing but be there, as an opening for an ability.
             changes = [(carrier, {"effect": "mark"})]
@@ -223,9 +237,8 @@ class LongForm:
     def _as_procs(self, spell: Spell, changes: list[tuple[Side, Fields]], trigger: Fields) -> list[Fields]:
         """Effects that a trigger gives for a while. Each unit that they change has an aura of its own."""
         lasting: Fields = {"duration_s": spell.duration_s or 0, "max_stacks": spell.max_stacks}
-        if spent_by := self._words(spell.spent_by):
-            lasting |= {"max_stacks": 1, "charges": spell.stacks}
-            lasting |= {"spent_by": spent_by, "spent_on": _TRIGGERS[spell.spent_on]}
+        if spending := self._spending(spell):
+            lasting |= {"max_stacks": 1, "charges": spell.stacks, **spending}
         procs = []
         for side, fields in changes:
             name = {}
@@ -237,6 +250,7 @@ class LongForm:
         return procs
 
     def _trigger(self, spell: Spell, carrier: Side) -> Fields:
+        """The fields that say when a proc fires."""
         on = _TRIGGERS[spell.applied_on or "hit"]
         # An owner's ticks crit only as Explosive Shot's further hits, which are shots in the long form.
         causes = [cause for cause in spell.applied_by if not cause.endswith(_TICK)]
@@ -278,12 +292,14 @@ class LongForm:
             yield {"effect": "cast", "spell": spell.name}
 
     def _endings(self, spell: Spell) -> Iterator[Fields]:
+        """The effects that remove a spell's aura early."""
         if ended_by := self._words(spell.ended_by):
             yield {"effect": "remove", "to": [spell.name], "on": "cast", "of": ended_by}
         if spell.ends_with:
             yield {"effect": "remove", "to": [spell.name], "on": "expire", "of": [spell.ends_with]}
 
     def _changes(self, spell: Spell) -> Iterator[tuple[Side, Fields]]:
+        """Each lasting effect of a spell, and whom it changes."""
         for key, amount in spell.effects.items():
             side, effects = self._translated(spell, key)
             yield from ((side, fields | {"value": amount}) for fields in effects)

@@ -33,9 +33,11 @@ Food = Word[Literal["meat", "fish", "cheese", "bread", "fungus", "fruit"]]
 Trigger = Word[Literal["cast", "landing", "hit", "crit"]]
 Stacks = Annotated[Whole, Field(ge=1, le=255)]
 
+_INSTANT_S = 0.001  # Anything shorter takes no time in a fight.
+
 
 class Row(Table):
-    """Keys that are not fields are effects, with their amount per stack."""
+    """What spells and families share. A key that is not a field is an effect, with its amount per stack."""
 
     name: str
     category: Name = "user"
@@ -55,7 +57,8 @@ class Row(Table):
     def _gather_effects(cls, table: Any) -> Any:
         if not isinstance(table, Mapping):
             return table
-        table, fields = respelled(table), cls.model_fields
+        table = respelled(table)
+        fields = cls.model_fields
         keys = [key for key in table if key not in fields]
         for key in keys:
             if not split_effect(key):
@@ -157,6 +160,7 @@ class Spell(Row):
     procs_per_minute: Amount = 0  # In place of a chance.
 
     def changed(self, **fields: Any) -> Self:
+        """A copy of the spell with these fields replaced, not validated again."""
         return self.model_construct(**{name: getattr(self, name) for name in type(self).model_fields} | fields)
 
     @property
@@ -165,6 +169,7 @@ class Spell(Row):
 
     @property
     def is_used(self) -> bool:
+        """Whether the spell is cast, as opposed to worn or set off."""
         return self.kind in ("ability", "command", "owner_ability")
 
     @property
@@ -182,28 +187,32 @@ class Spell(Row):
     @cached_property
     def all_tags(self) -> tuple[str, ...]:
         """The words by which effects and procs pick an ability out."""
-        tags, magic = [self.name.replace(".", "_"), *self.tags], self.school != "physical"
+        tags = [self.name.replace(".", "_"), *self.tags]
+        magic = self.school != "physical"
         if self.on == "owner" or self.kind == "owner_ability":
             return tuple(tags)
         if self.is_used and self.category != "owner_command":
             tags.append("pet_ability")
         if self.is_attack:
-            tags += [self.school, *["magic"] * magic, *[self.table] * (self.table != "none")]
+            tags.append(self.school)
+            if magic:
+                tags.append("magic")
+            if self.table != "none":
+                tags.append(self.table)
         if self.category == "swing":
             tags.append("swing")
         elif self.is_attack and self.is_used:
-            tags += ["special", *["direct"] * self.has_hit, *["direct_magic"] * (self.has_hit and magic)]
+            tags.append("special")
+            if self.has_hit:
+                tags += ["direct", "direct_magic"] if magic else ["direct"]
         return tuple(dict.fromkeys(tags))
 
     @model_validator(mode="after")
     def _can_run(self) -> Self:
         if self.min > self.max or self.tick_min > self.tick_max:
             raise ValueError("has a minimum above its maximum; set min and max (or tick_min and tick_max) together")
-        if (
-            self.is_used
-            and self.cost + self.cost_pct_base == 0
-            and max(self.cooldown_s, self.gcd_s, self.cast_s) < 0.001
-        ):
+        is_free = self.cost + self.cost_pct_base == 0
+        if self.is_used and is_free and max(self.cooldown_s, self.gcd_s, self.cast_s) < _INSTANT_S:
             raise ValueError("is free and has no cooldown or GCD, so it would be cast without end; give it one")
         if self.ticks * self.tick_interval_s > LONGEST_S:
             raise ValueError("would tick for more than four hours; lower ticks or tick_interval_s")

@@ -33,6 +33,7 @@ class RowIndex:
         return cls({}, {}).with_rows(rows)
 
     def with_rows(self, rows: Mapping[str, RawRow]) -> RowIndex:
+        """A new index that has these rows too. A row's own name wins over another's alias or spell id."""
         names = dict(self.names)
         for name, row in rows.items():
             for alias in (*as_list(row.get("spell_id", ())), *row.get("aliases", ())):
@@ -68,6 +69,7 @@ class RowIndex:
 
 
 def as_list(value: Any) -> list[Any]:
+    """A list or a tuple as a list, and any other value as a list of one."""
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
@@ -86,6 +88,7 @@ def is_by_rank(value: Any) -> bool:
 
 
 def rank_count(row: RawRow) -> int:
+    """How many ranks a row has: the length of its longest list of numbers."""
     return max((len(value) for value in row.values() if is_by_rank(value)), default=1)
 
 
@@ -97,7 +100,7 @@ def at_rank(raw: Any, rank: int) -> Any:
 
 
 def merged_rows(raw: Any, changes: Any) -> Any:
-    """Tables merge key by key. Any other value, a list too, replaces the one beneath it."""
+    """A row with changes laid on it. Tables merge key by key; any other value, a list too, replaces."""
     if isinstance(raw, Mapping) and isinstance(changes, Mapping):
         return {**raw, **{key: merged_rows(raw.get(key), value) for key, value in changes.items()}}
     return changes

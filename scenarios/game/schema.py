@@ -32,7 +32,7 @@ Timelines = Annotated[Whole, Field(ge=1, le=MOST_TIMELINES)]
 
 
 def either(expected: str) -> WrapValidator:
-    """One message for a union, in place of one for each of its members."""
+    """A validator that gives one message for a union, in place of one for each of its members."""
 
     def validate(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
         try:
@@ -51,7 +51,7 @@ Ranks = dict[Name, Annotated[Whole, Field(ge=0, le=30)]]
 
 
 def _talents(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
-    """A calculator's digits stay as they are; anything else must be a table."""
+    """Validates talents. A calculator's digits stay as they are; anything else must be a table."""
     if type(value) not in (str, int):
         return handler(value)
     if (digits := digits_of(str(value))) is None:
@@ -77,6 +77,7 @@ class Priority(Table):
 
 
 def _as_line(value: Any) -> Any:
+    """A line of a priority list as a table. A bare name or spell id is short for `cast`."""
     return {"cast": value} if type(value) in (str, int) else value
 
 
@@ -93,6 +94,8 @@ Rotation = Annotated[Priorities, WrapValidator(_named_or_listed), PlainSerialize
 
 
 class Owner(Table):
+    """The `owner` section: the stats that a pet inherits and, with a `rotation`, the hunter who shoots beside it."""
+
     level: Level | None = None
     race: Name | None = None
     ranged_attack_power: Amount = 0
@@ -125,6 +128,8 @@ class Owner(Table):
 
 
 class Pet(Table):
+    """The `pet` section. A stat that is given replaces the one that would be worked out."""
+
     name: Name | None = None
     family: Name = "wolf"
     level: Level = 80

@@ -42,6 +42,7 @@ class SourcedEffect(NamedTuple):
 
     @property
     def is_action(self) -> bool:
+        """Whether the effect happens at a moment, as opposed to lasting. A periodic gain lasts."""
         return self.effect.effect in (*ACTIONS, SPEND) and not (self.effect.effect == "gain" and self.effect.period_s)
 
     @property
@@ -124,24 +125,28 @@ class Character:
     steps: list[Step] = field(default_factory=list)
 
     def condition(self, text: str, key: str, about: str = "") -> Condition:
-        """Parsed, with all that is fixed before the fight decided."""
+        """Parses a condition, and decides all that is fixed before the fight. Errors blame `key`."""
         settle = functools.partial(self._settle, key=key, about=about)
         return folded_in(self.surroundings.parser.condition(text, key), settle)
 
     def quantity(self, text: str, key: str) -> Side:
+        """Parses a quantity, which becomes a number if it is fixed before the fight."""
         return settled(self.surroundings.parser.quantity(text, key), functools.partial(self._settle, key=key, about=""))
 
     def auras_named(self, name: str) -> Iterator[str]:
+        """The auras that a condition means by a name: an ability's, a group's, a proc's, or every bleed."""
         for each, row in self.abilities.items():
             bleeds = name == "bleed" and row.bleed
             if row.has_aura and (name in (each, row.part_of, row.group) or bleeds):
                 yield each
-        for held in self.effects:
-            if held.aura == name + PROC:
-                yield held.aura
+        for sourced in self.effects:
+            if sourced.aura == name + PROC:
+                yield sourced.aura
 
     def _settle(self, quantity: Quantity, key: str, about: str) -> Side:
-        name, names = quantity.name, quantity.names
+        """A quantity as a number if that is known before the fight, or else with its auras' full names."""
+        name = quantity.name
+        names = quantity.names
         self._check_names(quantity, key)
         if name == "weapon":
             return float(bool(self._weapon_words.intersection(names)))
@@ -152,32 +157,41 @@ class Character:
         if name == "cooldown_s":
             return quantity if names[0] in self.abilities else 0.0
         if name == "enabled":
-            opens = [held for held in self.effects if held.effect.effect == "enable"]
-            found = [held.aura for held in opens if about in (held.effect.to or [held.about]) and held.aura]
+            opens = [sourced for sourced in self.effects if sourced.effect.effect == "enable"]
+            found = [
+                sourced.aura for sourced in opens if about in (sourced.effect.to or [sourced.about]) and sourced.aura
+            ]
             return Quantity("has", tuple(found)) if found else 0.0
         if name in ("pet_active", "summoned"):
             summons = {each: row.summon.spell for each, row in self.abilities.items() if row.summon}
-            name, names = "has", tuple(each for each, spell in summons.items() if not names or spell in names)
+            name = "has"
+            names = tuple(each for each, spell in summons.items() if not names or spell in names)
         if name not in (*_ON_SELF, *_ON_TARGET):
             return quantity
         auras = tuple(dict.fromkeys(aura for each in names for aura in self.auras_named(each)))
-        if self.constant.intersection(auras) if name == "has" else self._is_marked(name, names):
+        is_always_up = name == "has" and bool(self.constant.intersection(auras))
+        if is_always_up or self._is_marked(name, names):
             return 1.0
         return Quantity(name, auras) if auras else 0.0
 
     def _is_marked(self, name: str, names: tuple[str, ...]) -> bool:
+        """Whether a quantity asks for a debuff that the raid keeps on every enemy."""
         return name == "target_has" and bool(self.surroundings.marks.intersection(names))
 
     def _check_names(self, quantity: Quantity, key: str) -> None:
+        if quantity.name == "summoned":
+            return
         known = _CHOICES.get(quantity.name) or self.known | self.surroundings.absent
-        for name in quantity.names if quantity.name != "summoned" else ():
+        for name in quantity.names:
             if name not in known:
                 cure = suggestion(name, known, otherwise="name an ability, a talent or a group of auras.")
                 raise ScenarioError(key, f"{quantity.name}({name}) names nothing of {self.name}'s; {cure}")
 
     @functools.cached_property
     def _weapon_words(self) -> set[str | None]:
-        main, off = self.sheet.main_hand or self.sheet.ranged, self.sheet.off_hand
+        """The words for which `weapon(...)` is true of this character."""
+        main = self.sheet.main_hand or self.sheet.ranged
+        off = self.sheet.off_hand
         words: set[str | None] = {"shield"} if self.sheet.shield else set()
         if main:
             words |= {main.grip, main.kind, "one_hand" if main.grip == "dagger" else None}

@@ -13,11 +13,14 @@ from .selectors import words_for
 
 
 def edited(abilities: Mapping[str, Ability], effects: Iterable[SourcedEffect]) -> dict[str, Ability]:
+    """The abilities, with every effect that changes their own numbers applied."""
     rows = dict(abilities)
-    for held in effects:
-        for name, row in rows.items() if held.effect.effect in EDITS else ():
-            if words_for(name, row).intersection(held.effect.to or ["all"]):
-                rows[name] = _edited(row, held)
+    for sourced in effects:
+        if sourced.effect.effect not in EDITS:
+            continue
+        for name, row in rows.items():
+            if words_for(name, row).intersection(sourced.effect.to or ["all"]):
+                rows[name] = _edited(row, sourced)
     return {name: _lasting_as_its_summon(row) for name, row in rows.items()}
 
 
@@ -25,11 +28,14 @@ def _lasting_as_its_summon(row: Ability) -> Ability:
     return row.model_copy(update={"duration_s": row.summon.duration_s}) if row.summon else row
 
 
-def _edited(row: Ability, held: SourcedEffect) -> Ability:
-    kind, value, factor = held.effect.effect, held.effect.value, max(1 + held.effect.value / 100, 0)
+def _edited(row: Ability, sourced: SourcedEffect) -> Ability:
+    """One ability under one such effect."""
+    kind = sourced.effect.effect
+    value = sourced.effect.value
+    factor = max(1 + sourced.effect.value / 100, 0)
     changes: dict[str, Any]
     if kind == "adjust":
-        return _adjusted(row, held)
+        return _adjusted(row, sourced)
     if kind in ("duration_s", "duration_pct"):
         old_s = row.ticks * row.tick_interval_s or row.duration_s
         new_s = max(old_s + value if kind == "duration_s" else old_s * factor, 0) if old_s else 0
@@ -39,7 +45,8 @@ def _edited(row: Ability, held: SourcedEffect) -> Ability:
         changes = {"aura": {name: _scaled(each, factor) for name, each in row.aura.items()}, "own": gains}
     elif kind == "sp_coef":
         fields = ("sp_coefficient", "heal_sp_coefficient", "absorb_sp_coefficient", "tick_sp_coefficient")
-        changes = {field: getattr(row, field) + value for field in [each for each in fields if getattr(row, each)][:1]}
+        first_used = next((field for field in fields if getattr(row, field)), None)
+        changes = {first_used: getattr(row, first_used) + value} if first_used else {}
     else:
         power = kind.removesuffix("_coef_pct")
         changes = {field: old * factor for field, old in row if field.endswith(f"{power}_coefficient")}
@@ -50,15 +57,16 @@ def _scaled(effect: Effect, factor: float) -> Effect:
     return effect.model_copy(update={"value": effect.value * factor})
 
 
-def _adjusted(row: Ability, held: SourcedEffect) -> Ability:
+def _adjusted(row: Ability, sourced: SourcedEffect) -> Ability:
+    """An ability with an `adjust` effect's value added to the number that its `field` names."""
     data: Any = row.model_dump()
-    *path, field = map(key, held.effect.field.split("."))
+    *path, field = map(key, sourced.effect.field.split("."))
     try:
         table = data
         for part in path:
             table = table[part]
-        table[field] = max(table[field] + held.effect.value, 0)
+        table[field] = max(table[field] + sourced.effect.value, 0)
     except (KeyError, TypeError):
-        problem = f"should name a number of the ability, not {shown(held.effect.field)}."
-        raise ScenarioError(f"{held.source}.adjust.field", problem) from None
-    return validated(Ability, data, f"{held.source}.adjust")
+        problem = f"should name a number of the ability, not {shown(sourced.effect.field)}."
+        raise ScenarioError(f"{sourced.source}.adjust.field", problem) from None
+    return validated(Ability, data, f"{sourced.source}.adjust")

@@ -12,25 +12,31 @@ from .character import SPEND, Character, SourcedEffect
 
 SILENT = "silent"  # Tags a row whose hits set nothing off.
 ABSORB_PER_LEVEL = 125  # The most that shields made from heals add up to.
+_MOST_TICKS = 1000  # That a row may have.
+_TOKEN_DAMAGE = 1e-3  # Makes a row count as a hit, though all its damage comes from block value.
 
 
 def lowered(character: Character) -> Character:
-    abilities, held = dict(character.abilities), list(_spending(character))
+    """The character with each richer effect replaced by a triggered ability, and an effect that casts it."""
+    abilities = dict(character.abilities)
+    effects = list(_spending(character))
     for each in character.effects:
         fields = _row_for(each.effect, character)
         if fields is None:
-            held.append(each)
+            effects.append(each)
             continue
         name = each.source if each.source not in abilities else f"{each.source}_{each.effect.effect}"
         part_of = each.source if name != each.source else None
         abilities[name] = Ability(**{"use": "triggered", "part_of": part_of, "tags": (SILENT,), **fields})
         trigger = {"effect": "cast", "spell": name, "to": (), "duration_s": 0, "period_s": None}
-        held.append(each._replace(effect=each.effect.model_copy(update=trigger)))
-    return replace(character, abilities=abilities, effects=held)
+        effects.append(each._replace(effect=each.effect.model_copy(update=trigger)))
+    return replace(character, abilities=abilities, effects=effects)
 
 
 def _row_for(effect: Effect, character: Character) -> dict[str, Any] | None:
-    kind, value = effect.effect, max(effect.value, 0)
+    """The fields of the ability that a richer effect stands for, or None for a plain effect."""
+    kind = effect.effect
+    value = max(effect.value, 0)
     school = next((each for each in effect.to if each in SCHOOLS), "physical")
     certain = {"school": school, "hit_table": "always", "can_crit": False}
     if kind == "extra_attack_pct":
@@ -41,7 +47,7 @@ def _row_for(effect: Effect, character: Character) -> dict[str, Any] | None:
         others = {"max_targets": 2, "spares_target": True} if effect.other_target else {}
         return {**certain, "of_hit_pct": value, **others}
     if kind == "thorns_pct":
-        return {**certain, "block_value_coefficient": value / 100, "max": 1e-3}
+        return {**certain, "block_value_coefficient": value / 100, "max": _TOKEN_DAMAGE}
     if kind == "absorb_from_heal_pct":
         cap = ABSORB_PER_LEVEL * character.level
         shield = {"absorb_cap": cap, "duration_s": effect.duration_s, "aura_on": "target", "rolls_over": True}
@@ -49,7 +55,7 @@ def _row_for(effect: Effect, character: Character) -> dict[str, Any] | None:
     if kind not in ("dot_from_hit_pct", "dot_from_weapon_pct"):
         return None
     interval_s = effect.period_s or 1
-    ticks = min(max(round(effect.duration_s / interval_s), 1), 1000)
+    ticks = min(max(round(effect.duration_s / interval_s), 1), _MOST_TICKS)
     from_weapon = {"tick_weapon_pct": value / ticks, "weapon": "off_hand" if "off_hand" in effect.of else None}
     amount = {"of_hit_pct": value} if kind == "dot_from_hit_pct" else from_weapon
     dot = {"ticks": ticks, "tick_interval_s": interval_s, "bleed": school == "physical", "rolls_over": True}
@@ -57,22 +63,31 @@ def _row_for(effect: Effect, character: Character) -> dict[str, Any] | None:
 
 
 def _spending(character: Character) -> Iterator[SourcedEffect]:
-    """An aura with charges loses one to whatever it names, or else to the abilities that it changes."""
+    """The effects that spend auras' charges: on what an aura names, or else on the abilities that it changes."""
     charged: dict[str, Any] = {name: row for name, row in character.abilities.items() if row.spends_stacks}
     charged |= {name: row for name, row in character.abilities.items() if row.charges}
-    charged |= {held.aura: held.effect for held in character.effects if held.effect.charges and not held.is_action}
-    for held in character.effects:
-        if held.effect.charges and not (held.aura or held.is_action):
-            raise ScenarioError(f"{held.source}.{held.effect.effect}.charges", "need an aura; add `on` or duration_s.")
+    charged |= {
+        sourced.aura: sourced.effect
+        for sourced in character.effects
+        if sourced.effect.charges and not sourced.is_action
+    }
+    for sourced in character.effects:
+        if sourced.effect.charges and not (sourced.aura or sourced.is_action):
+            raise ScenarioError(
+                f"{sourced.source}.{sourced.effect.effect}.charges", "need an aura; add `on` or duration_s."
+            )
     for aura, row in charged.items():
-        lasting = [held for held in character.effects if held.aura == aura and not held.is_action]
-        changed = [word for held in lasting if held.effect.effect in MODIFIERS for word in _targets(held)]
-        on_pet = any(held.effect.scope == "pet" for held in lasting)
+        lasting = [sourced for sourced in character.effects if sourced.aura == aura and not sourced.is_action]
+        changed = [word for sourced in lasting if sourced.effect.effect in MODIFIERS for word in _targets(sourced)]
+        on_pet = any(sourced.effect.scope == "pet" for sourced in lasting)
         fields = {"effect": SPEND, "spell": aura, "on": row.spent_on, "scope": "pet" if on_pet else None}
         yield SourcedEffect(
             aura, Effect(effect="mark").model_copy(update={**fields, "of": row.spent_by or tuple(changed)})
         )
 
 
-def _targets(held: SourcedEffect) -> tuple[str, ...]:
-    return held.effect.to or ((held.about,) if held.about else ("special", "heal"))
+def _targets(sourced: SourcedEffect) -> tuple[str, ...]:
+    """The words for the abilities that a modifier changes."""
+    if sourced.effect.to:
+        return sourced.effect.to
+    return (sourced.about,) if sourced.about else ("special", "heal")

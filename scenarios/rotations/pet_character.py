@@ -23,6 +23,7 @@ _POWER_STEP = 10_000  # Large, so that the rounding of inherited stats is lost i
 # An aura lands a step after its cast. A pet that waited for it to be gone would miss the instant when it is due.
 _AURA_DELAY_S = 0.015
 _COMMANDS_DELAY_S = 0.03
+_LEAST_TICK_INTERVAL_S = 0.1  # The least that a class row takes.
 _ORDER_OF_USE = ("opener", "command", "ability")
 
 
@@ -65,6 +66,7 @@ class PetCharacter:
         return [spell for spell in possible if not spell.applied_by or tags.intersection(spell.applied_by)]
 
     def character(self, surroundings: Surroundings) -> Character:
+        """The pet as a character, with its abilities in the order in which it tries them."""
         family = self._family
         used = [spell for kind in _ORDER_OF_USE for spell in self._spells if spell.kind == kind]
         passives = [spell for spell in self._spells if spell not in used]
@@ -95,7 +97,7 @@ class PetCharacter:
         )
 
     def notes(self) -> Iterator[Note]:
-        """Where it differs from the same pet in a pet scenario."""
+        """Notes on where the pet differs from the same one in a pet scenario."""
         name = title(self._family.name)
         timed = [spell for spell in self._spells if not _is_permanent(spell)]
         if lost := [title(spell.name) for spell in timed if self._long_form.untranslated(spell)]:
@@ -171,6 +173,7 @@ class PetCharacter:
         return row.model_copy(update={"resource": self._family.resource})  # Focus is no class's resource.
 
     def _usage(self, spell: Spell) -> Fields:
+        """An ability's cost and timing, with the pet's talents counted."""
         spells = self._spell_stats
         cooldown_s = max(spells.cooldown_s(spell).value, 0)
         if cooldown_s and not spell.gcd_s and spell.kind == "ability":
@@ -185,6 +188,7 @@ class PetCharacter:
         }
 
     def _amounts(self, spell: Spell) -> Fields:
+        """An attack's damage at the pet's level, before its powers and percentages."""
         spells = self._spell_stats
         amounts: Fields = {"crit_factor": spells.crit_factor(spell), "weapon_flat": spell.weapon_flat * self._size}
         if spell.weapon_pct:
@@ -195,7 +199,7 @@ class PetCharacter:
         if spell.ticks:
             low, high = spells.tick_range(spell)
             amounts["tick"] = self._size * (low.value + high.value) / 2
-            amounts["tick_interval_s"] = max(spell.tick_interval_s, 0.1)  # The least that a rotation takes.
+            amounts["tick_interval_s"] = max(spell.tick_interval_s, _LEAST_TICK_INTERVAL_S)
         if not spells.gains_from_spell_power(spell):
             amounts |= {"sp_coefficient": 0, "tick_sp_coefficient": 0}
         return amounts
@@ -209,6 +213,7 @@ class PetCharacter:
                     yield SourcedEffect(_short_name(spell), effect)
 
     def _numbered(self, spell: Spell, effects: list[Fields]) -> dict[str, Fields]:
+        """A spell's effects as a table, which needs a name for each."""
         return {f"effect_{number}": self._on_this_pet(spell, fields) for number, fields in enumerate(effects)}
 
     def _on_this_pet(self, spell: Spell, fields: Fields) -> Fields:

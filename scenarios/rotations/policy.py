@@ -21,9 +21,12 @@ NOT_PRESSED = ("triggered", "unsupported")
 _RULES = {"interrupt": Rule.INTERRUPTS_AND_CONTROL, "control": Rule.INTERRUPTS_AND_CONTROL, "heal_boost": Rule.HEALING}
 _ANY_ENEMY = ("interrupt", "taunt", "control")
 _ORDER = ("upkeep", "generator", "cooldown", "execute", "finisher")  # Of a list that nobody wrote.
+_MOST_CLEAVE_TARGETS = 4
 
 
 class Choice(NamedTuple):
+    """An entry of a priority list, with its ability's row."""
+
     entry: Entry
     row: Ability
 
@@ -33,6 +36,7 @@ class Choice(NamedTuple):
 
 
 def parser(game: GameData, changes: Mapping[str, float]) -> Parser:
+    """The parser of conditions, with the policy's parameters as a scenario changes them."""
     table = game.table("policy")
     parameters = {name: float(row["value"]) for name, row in table["parameters"].items()}
     for name in changes.keys() - parameters.keys():
@@ -53,21 +57,30 @@ def default_priority(abilities: Mapping[str, Ability]) -> tuple[Entry, ...]:
         return Entry(ability=name, when="engaged_targets >= cleave_targets" if only_for_packs else "")
 
     pressed = [name for name, row in abilities.items() if row.use not in NOT_PRESSED]
-    return tuple(sorted(map(entry, sorted(pressed, key=place)), key=lambda e: _is_last(e, abilities[e.ability])))
+    entries = [entry(name) for name in sorted(pressed, key=place)]
+    return tuple(sorted(entries, key=lambda each: _is_last(each, abilities[each.ability])))
 
 
 def _is_last(entry: Entry, row: Ability) -> bool:
+    """Whether an entry is a filler with no condition, which would hide any entry after it."""
     return row.is_filler and not row.maintained and row.use != "finisher" and not entry.when
 
 
 class Policy:
+    """Applies the shared rules to one character's priority list."""
+
     def __init__(self, game: GameData, choices: list[Choice], role: str, parameters: Mapping[str, float]) -> None:
         self.triggers = game.table("policy")["triggers"]
-        self.choices, self.role, self.parameters = choices, role, parameters
+        self.choices = choices
+        self.role = role
+        self.parameters = parameters
 
     def steps(self) -> list[Step]:
+        """The whole list, most urgent first, with no line twice."""
         tanking = self._reactions("interrupt", "taunt") if self.role == "tank" else []
-        others = ("redirect", "shed", "escape", "control") + (("interrupt",) if self.role != "tank" else ())
+        others = ["redirect", "shed", "escape", "control"]
+        if self.role != "tank":
+            others.append("interrupt")
         steps = [
             *tanking,
             *self._emergencies(),
@@ -75,16 +88,24 @@ class Policy:
             *self._mitigation(),
             *self._triage(),
             *(self._step(choice, Rule.UPKEEP) for choice in self._used_as("upkeep")),
-            *(self._step(c, Rule.RESOURCES, "resource_pct < low_resource_pct") for c in self._used_as("generator")),
-            *self._heals("light_pct", [c for c in self._single_heals() if not self._is_slow(c)], kept_first=True),
-            *(self._step(c, Rule.EXECUTE, "target_health_pct < execute_pct") for c in self._used_as("execute")),
             *(
-                self._step(c, Rule.SEVERAL_TARGETS, "engaged_targets >= area_targets")
-                for c in self._offence()
-                if c.row.max_targets > 2
+                self._step(choice, Rule.RESOURCES, "resource_pct < low_resource_pct")
+                for choice in self._used_as("generator")
+            ),
+            *self._heals(
+                "light_pct", [choice for choice in self._single_heals() if not self._is_slow(choice)], kept_first=True
+            ),
+            *(
+                self._step(choice, Rule.EXECUTE, "target_health_pct < execute_pct")
+                for choice in self._used_as("execute")
+            ),
+            *(
+                self._step(choice, Rule.SEVERAL_TARGETS, "engaged_targets >= area_targets")
+                for choice in self._offence()
+                if choice.row.max_targets > 2
             ),
             *self._list(),
-            *(self._step(c, Rule.HEALING, "fallen_allies > 0") for c in self._used_as("resurrect")),
+            *(self._step(choice, Rule.HEALING, "fallen_allies > 0") for choice in self._used_as("resurrect")),
         ]
         return list(dict.fromkeys(steps))
 
@@ -95,12 +116,13 @@ class Policy:
         return self._used_as("strike", "builder", "finisher", "execute", "cooldown", "generator")
 
     def _step(self, choice: Choice, rule: Rule, *conditions: str, trigger: str = "") -> Step:
-        """An entry's own condition stands in for the `trigger`, and adds to everything else."""
+        """The line for a choice. An entry's own condition replaces `trigger`, and adds to all the others."""
         entry, row = choice
         when = both(*conditions, entry.when or trigger, row.when, *self._demands(choice))
         return Step(entry.ability, aim_of(row), when, rule, entry.bank)
 
     def _demands(self, choice: Choice) -> Iterator[str]:
+        """The conditions that follow from what an ability is for."""
         row = choice.row
         if row.use not in ("upkeep", "resurrect") and not row.hostile and not row.heals:
             yield "in_combat"
@@ -114,8 +136,12 @@ class Policy:
             yield "target_durable"
 
     def _reactions(self, *uses: str) -> list[Step]:
+        """The lines for abilities that answer an event, interrupts first."""
         ordered = sorted(self._used_as(*uses), key=lambda choice: choice.row.use != "interrupt")
-        return [self._step(c, _RULES.get(c.row.use, Rule.THREAT), trigger=self.triggers[c.row.use]) for c in ordered]
+        return [
+            self._step(choice, _RULES.get(choice.row.use, Rule.THREAT), trigger=self.triggers[choice.row.use])
+            for choice in ordered
+        ]
 
     def _emergencies(self) -> Iterator[Step]:
         for choice in self._used_as("mitigation", "emergency"):
@@ -124,6 +150,7 @@ class Policy:
                 yield self._step(choice, Rule.DEFENSIVES, trigger=f"{health} < emergency_pct")
 
     def _mitigation(self) -> Iterator[Step]:
+        """The lines for defensive cooldowns, of which a character has one up at a time."""
         choices = self._used_as("mitigation")
         own = [choice.name for choice in choices if not choice.row.aim and choice.row.has_aura]
         alone = both("health_pct < mitigation_pct", f"not has({', '.join(own)})" if own else "")
@@ -142,6 +169,7 @@ class Policy:
         return [choice for choice in self._single_heals() if choice.row.heal_max and not choice.entry.before_heals]
 
     def _heals(self, band: str, choices: list[Choice], kept_first: bool = False) -> Iterator[Step]:
+        """The lines for these heals on an ally whose health is below the parameter `band`."""
         for choice in sorted(choices, key=lambda choice: kept_first and not choice.row.maintained):
             yield self._step(choice, Rule.HEALING, "" if choice.row.aim == "tank" else f"target_health_pct < {band}")
 
@@ -158,14 +186,16 @@ class Policy:
             band = "medium_pct" if choice.row.cooldown_s >= self.parameters["long_cooldown_s"] else "hurt_pct"
             if choice.row.max_targets > 1:
                 yield self._step(choice, Rule.HEALING, f"allies_below({band}) >= hurt_allies")
-        yield from self._heals("medium_pct", sorted(direct, key=lambda c: c.row.is_filler and not self._is_slow(c)))
+        yield from self._heals(
+            "medium_pct", sorted(direct, key=lambda choice: choice.row.is_filler and not self._is_slow(choice))
+        )
 
     def _list(self) -> list[Step]:
         """The profile's order, with each cleave also a few places up."""
         choices = self._offence()
         placed = [(float(place), self._in_place(choices, place)) for place in range(len(choices))]
         for place, choice in enumerate(choices):
-            if 2 <= choice.row.max_targets <= 4 and place:
+            if 2 <= choice.row.max_targets <= _MOST_CLEAVE_TARGETS and place:
                 step = self._step(choice, Rule.SEVERAL_TARGETS, "engaged_targets >= cleave_targets")
                 placed.append((place - self.parameters["cleave_places"] - 0.5, step))
         return [step for _, step in sorted(placed, key=lambda pair: pair[0])]
@@ -183,15 +213,18 @@ class Policy:
 
 
 def aim_of(row: Ability) -> str:
+    """Whom an ability is used on, as a `Step` says it."""
     if row.aim:
         return "self" if row.aim == "everyone" else row.aim
     if row.use in _ANY_ENEMY:
         return "enemy"
-    return "target" if row.hostile else "ally" if row.heals or row.use == "dispel" else "self"
+    if row.hostile:
+        return "target"
+    return "ally" if row.heals or row.use == "dispel" else "self"
 
 
 def _lapsed(choice: Choice) -> str:
-    """Rule.UPKEEP: its aura has ended. One that stacks is first built up."""
+    """Rule.UPKEEP: the condition that an ability's aura has ended or, if it stacks, is not yet full."""
     row = choice.row
     if row.use == "upkeep" or (row.has_aura and row.bearer == "self"):
         return f"stacks({choice.name}) == 0"

@@ -10,7 +10,7 @@ from ..inputs.names import folded
 
 
 def read_rotation(source: ScenarioLike, game: GameData) -> Document:
-    """Text that is neither a file's nor a preset's name is taken for a spec's, and checked with the scenario."""
+    """Reads a rotation scenario. Text that names no file or preset is taken for a spec, and checked later."""
     if not isinstance(source, Mapping | str | os.PathLike):
         raise ScenarioError("spec", f"should be a name such as mage/fire, a file or a mapping, not {shown(source)}.")
     if isinstance(source, str) and not _names_scenario(source):
@@ -19,5 +19,6 @@ def read_rotation(source: ScenarioLike, game: GameData) -> Document:
 
 
 def _names_scenario(text: str) -> bool:
+    """Whether text names a preset or a file, as opposed to a spec."""
     is_preset = folded(text.removeprefix("rotations/")) in map(folded, presets())
     return is_preset or text.lower().endswith(SUFFIXES) or os.path.isfile(os.path.expanduser(text))

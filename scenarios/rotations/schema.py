@@ -17,11 +17,13 @@ RawRows = Annotated[dict[Key, dict[str, Any]], Field(max_length=100)]
 
 
 class Fight(Table):
+    """The `fight` section."""
+
     length_s: FightLength | None = None  # By default, the encounter's.
 
 
 class Target(Table):
-    """Changes the encounter's first group of enemies."""
+    """The `target` section, which changes the encounter's first group of enemies."""
 
     armor: Amount | None = None
     count: Annotated[Whole, Field(ge=1, le=10)] | None = None
@@ -29,11 +31,15 @@ class Target(Table):
 
 
 class Pet(Table):
+    """The `pet` section: a hunter's pet and its talents."""
+
     family: Name = "wolf"  # The one that Call Pet brings.
     talents: dict[Name, Any] | Text | None = None
 
 
 class RotationScenario(Table):
+    """A rotation scenario, with every key checked."""
+
     format: Annotated[Whole, Field(ge=1, le=FORMAT)] = FORMAT
     name: Text = ""
     description: Text = ""

@@ -8,7 +8,10 @@ TAGS = (
     *(*SCHOOLS, *HANDS, "all", "magic", "melee", "ranged", "spell", "heal", "direct_heal", "bleed"),
     *("auto_attack", "special", "timed", "melee_power", "stealth"),
 )
-SWINGS = ("melee", "auto_shot")  # What results call them.
+# What results call the two auto attacks.
+MELEE_SWING = "melee"
+AUTO_SHOT = "auto_shot"
+SWINGS = (MELEE_SWING, AUTO_SHOT)
 
 _BY_TABLE = {"melee": "melee", "melee_no_avoid": "melee", "ranged": "ranged", "spell": "spell", "heal": "heal"}
 

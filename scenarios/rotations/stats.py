@@ -31,10 +31,13 @@ _RATING_OF = {
     "armor_penetration_pct": ("armor_penetration_rating", "armor_penetration_rating_per_pct"),
 }
 _MOST_LEVEL_EXPONENT = 5
+_LEAST_FACTOR = 0.01  # A percentage is taken out by dividing, so its factor must not be 0.
 _KINDS = {"melee": "melee", "ranged": "melee", "spell": "spell", "heal": "spell"}
 
 
 class Change(NamedTuple):
+    """A change to a stat of the sheet: a percentage if it `scales`, or else an amount, per point of any `source`."""
+
     stat: str
     scales: bool
     amount: float
@@ -53,46 +56,59 @@ def hit_rating_per_pct(table: str, rules: Rules) -> float:
 
 def changes_of(effect: Effect, rules: Rules) -> list[Change]:
     """What an effect does to the sheet: nothing, if it is about something else, or about shots alone."""
-    kind, stat, value = effect.effect, effect.stat or "", effect.value
+    kind = effect.effect
+    stat = effect.stat or ""
+    value = effect.value
     if kind in ("crit_pct", "hit_pct") and set(effect.to) <= set(_KINDS) and effect.to != ("ranged",):
         kinds = dict.fromkeys(_KINDS[each] for each in effect.to or _KINDS)
         if kind == "crit_pct":
-            return [Change(f"{each}_crit_rating", False, value * rules.crit_rating_per_pct) for each in kinds]
-        return [Change(f"{each}_hit_rating", False, value * hit_rating_per_pct(each, rules)) for each in kinds]
+            return [
+                Change(f"{each}_crit_rating", scales=False, amount=value * rules.crit_rating_per_pct) for each in kinds
+            ]
+        return [
+            Change(f"{each}_hit_rating", scales=False, amount=value * hit_rating_per_pct(each, rules)) for each in kinds
+        ]
     if kind == "stat_flat" and stat in _RATING_OF:
-        return [Change(_RATING_OF[stat][0], False, value * getattr(rules, _RATING_OF[stat][1]))]
-    stats = ATTRIBUTES if stat == "all_attributes" else [stat] if stat in (*_AMOUNTS, *_RATINGS) else []
+        return [Change(_RATING_OF[stat][0], scales=False, amount=value * getattr(rules, _RATING_OF[stat][1]))]
+    named = ATTRIBUTES if stat == "all_attributes" else (stat,)
+    stats = [each for each in named if each in (*_AMOUNTS, *_RATINGS)]
     if kind == "stat_from_stat":
-        return [Change(each, False, value / 100, effect.from_stat) for each in stats]
-    return [Change(each, kind == "stat_pct", value) for each in stats if kind in ("stat_flat", "stat_pct")]
+        return [Change(each, scales=False, amount=value / 100, source=effect.from_stat) for each in stats]
+    return [
+        Change(each, scales=kind == "stat_pct", amount=value) for each in stats if kind in ("stat_flat", "stat_pct")
+    ]
 
 
-def is_in_sheet(held: SourcedEffect, character: Character, rules: Rules) -> bool:
-    effect = held.effect
-    if effect.scope not in (None, "self", "party") or held.about or effect.times or not changes_of(effect, rules):
+def is_in_sheet(sourced: SourcedEffect, character: Character, rules: Rules) -> bool:
+    """Whether an effect changes the character's own stats for the whole fight, and so belongs in its sheet."""
+    effect = sourced.effect
+    if effect.scope not in (None, "self", "party") or sourced.about or effect.times or not changes_of(effect, rules):
         return False
-    lasts = not held.aura or held.aura in character.constant
-    return lasts and character.condition(effect.when, held.source) == ALWAYS
+    lasts = not sourced.aura or sourced.aura in character.constant
+    return lasts and character.condition(effect.when, sourced.source) == ALWAYS
 
 
 def sheet_changes(character: Character, rules: Rules) -> Iterator[Change]:
-    """The sheets are a raid's, so what a character would give its party is in them either way."""
+    """The changes that a character makes to its sheet. A raid's sheet has the party-wide ones either way."""
     yield from conversions(character.row, rules)
-    for held in character.effects:
-        if held.effect.scope != "party" and is_in_sheet(held, character, rules):
-            yield from changes_of(held.effect, rules)
+    for sourced in character.effects:
+        if sourced.effect.scope != "party" and is_in_sheet(sourced, character, rules):
+            yield from changes_of(sourced.effect, rules)
 
 
 def conversions(row: ClassRow, rules: Rules) -> list[Change]:
+    """What a class's attributes give: attack power, health, mana and crit."""
     crit = rules.crit_rating_per_pct
     return [
-        Change("attack_power", False, row.ap_per_strength, "strength"),
-        Change("attack_power", False, row.ap_per_agility, "agility"),
-        Change("ranged_attack_power", False, row.ap_per_agility, "agility"),
-        Change("max_health", False, rules.health_per_stamina, "stamina"),
-        Change("max_mana", False, rules.mana_per_intellect, "intellect"),
-        Change("melee_crit_rating", False, crit / max(rules.agility_per_crit_pct, 1), "agility"),
-        Change("spell_crit_rating", False, crit / max(rules.intellect_per_crit_pct, 1), "intellect"),
+        Change("attack_power", scales=False, amount=row.ap_per_strength, source="strength"),
+        Change("attack_power", scales=False, amount=row.ap_per_agility, source="agility"),
+        Change("ranged_attack_power", scales=False, amount=row.ap_per_agility, source="agility"),
+        Change("max_health", scales=False, amount=rules.health_per_stamina, source="stamina"),
+        Change("max_mana", scales=False, amount=rules.mana_per_intellect, source="intellect"),
+        Change("melee_crit_rating", scales=False, amount=crit / max(rules.agility_per_crit_pct, 1), source="agility"),
+        Change(
+            "spell_crit_rating", scales=False, amount=crit / max(rules.intellect_per_crit_pct, 1), source="intellect"
+        ),
     ]
 
 
@@ -104,13 +120,17 @@ def _by_stat(changes: Iterable[Change]) -> dict[str, list[Change]]:
 
 
 def _sum_and_factor(changes: list[Change], stats: Mapping[str, Any], scale: float) -> tuple[float, float]:
-    """A rating is level 80's, so one that comes from an amount takes that amount at level 80's size."""
-    total, factor = 0.0, 1.0
+    """What the changes to one stat add to it, and what they then multiply it by."""
+    total = 0.0
+    factor = 1.0
     for stat, scales, amount, source in changes:
         if scales:
-            factor *= max(1 + amount / 100, 0.01)
+            factor *= max(1 + amount / 100, _LEAST_FACTOR)
+        elif source:
+            # A rating is level 80's, so one that comes from an amount takes that amount at level 80's size.
+            total += amount * (stats.get(source, 0) / (scale if stat in _RATINGS else 1))
         else:
-            total += amount * (stats.get(source, 0) / (scale if stat in _RATINGS else 1) if source else 1)
+            total += amount
     return total, factor
 
 
@@ -118,14 +138,17 @@ def rebuilt(
     sheet: Sheet, counted: Iterable[Change], own: Iterable[Change], level: int, scale: float, fixed: Mapping[str, Any]
 ) -> dict[str, Any]:
     """The sheet's fields with `counted` taken out and `own` put in. What derives from a `fixed` one follows it."""
-    given: dict[str, Any] = {**sheet.model_dump(), "level": 80}
-    stats, out, into = {**given, "level": level}, _by_stat(counted), _by_stat(own)
+    given: dict[str, Any] = {**sheet.model_dump(), "level": TOP_LEVEL}
+    stats = {**given, "level": level}
+    out = _by_stat(counted)
+    into = _by_stat(own)
     for stat in (*_AMOUNTS, *_RATINGS):
         total, factor = _sum_and_factor(out.get(stat, []), given, 1)
         bare = (given[stat] / factor - total) * (1 if stat in _RATINGS else scale)
         total, factor = _sum_and_factor(into.get(stat, []), stats, scale)
-        stats[stat] = fixed.get(stat, max((bare + total) * factor, float(stat == "max_health")))
-    stats["armor"] *= armor_constant(level) / armor_constant(80) / scale  # It stops the same share at any level.
+        least = 1.0 if stat == "max_health" else 0.0
+        stats[stat] = fixed.get(stat, max((bare + total) * factor, least))
+    stats["armor"] *= armor_constant(level) / armor_constant(TOP_LEVEL) / scale  # It stops the same share at any level.
     for slot in WEAPONS:
         if weapon := given[slot]:
             stats[slot] = {**weapon, "min": weapon["min"] * scale, "max": weapon["max"] * scale}

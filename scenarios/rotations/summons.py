@@ -38,6 +38,8 @@ _MOST_HASTE_PCT = 1000
 
 
 class Summon(NamedTuple):
+    """A summoned character, and the notes on how it is modelled."""
+
     character: Character
     notes: list[Note]
 
@@ -66,6 +68,7 @@ class Summoner:
         return summon
 
     def _from_family(self, player: Player, name: str, is_brief: bool) -> Summon:
+        """A summon that the pet tables describe. One that `is_brief` gets none of the raid's stat buffs."""
         catalog = self._catalog
         chosen = self._pet.model_dump(exclude_none=True) if name == HUNTERS_PET else {"family": name}
         family = catalog.family(chosen["family"], "pet.family")
@@ -138,6 +141,7 @@ class Summoner:
 
 
 def _as_pct(rating: float, rating_per_pct: float, most_pct: float) -> float:
+    """A rating as a percentage, up to a limit."""
     # Rounded, or 8 times the rating of 1% could come back as 7.999…%, and lose a whole point when it is inherited.
     return min(round(rating / max(rating_per_pct, 1), 9), most_pct)
 
@@ -151,7 +155,7 @@ def _permanent_auras(catalog: Catalog, spellbook: Spellbook, buffs: list[str], l
 
 
 def _guardian_steps(abilities: Mapping[str, Ability]) -> Iterator[Step]:
-    """It takes its abilities in order, and lets a DoT run out."""
+    """A guardian's priority list: it takes its abilities in order, and lets a DoT run out."""
     for name, row in abilities.items():
         worth_using = "" if row.hostile else "in_combat"
         if row.hostile and row.ticks:

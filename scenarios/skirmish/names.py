@@ -38,9 +38,15 @@ class AbilityName(NamedTuple):
         ability, _, part = own_name.partition("~")
         return cls(ability, part, int(unit) if unit else None)
 
-    @property
-    def is_raid_buff(self) -> bool:
-        return self.ability.startswith(_RAID)
+
+def hidden_ability(name: str) -> str:
+    """The name of a timer or a marker, which is part of no ability: `~pull`."""
+    return str(AbilityName("", name))
+
+
+def charge_counter(aura: str) -> str:
+    """The name of the aura whose stacks count another aura's charges."""
+    return f"{aura}~charges"
 
 
 def raid_buff(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import pytest
 from helpers import GAME
+from rotations.playing import BOLT, adept
 
 from petbalance.api.rotations import rotation
 from petbalance.runtime.rotation_model import prepare
@@ -81,3 +82,12 @@ def test_an_illegal_pet_is_named():
     found = notes("hunter/survival", pet={"family": "devilsaur", "talents": {"call_of_the_wild": 1}})
     assert "Devilsaur is exotic" in found and "Call of the Wild needs" in found
     assert "Illegal" not in notes("hunter/survival", pet={"family": "cat", "talents": "2100003130003010101"})
+
+
+def test_an_own_ability_is_counted_even_if_it_is_named_like_a_raid_buff():
+    def counted(*names):
+        scenario = adept(dict.fromkeys(names, BOLT), raid_buffs=True)
+        return {name for name in prepare(Document(scenario, "", "", GAME)).counted if name.startswith("raid_")}
+
+    assert counted("raid_bolt", "raid_bloodlust") == {"raid_bolt", "raid_bloodlust"}
+    assert counted("bolt") == set()

@@ -8,7 +8,8 @@ from ...inputs.fields import Amount, Flag, Level, Percent, Period, Seconds, Tabl
 from .effects import Effect, Effects, Trigger
 from .words import Count, Dispelled, Key, Keys, Positive, Resource, School
 
-Use = Literal[
+# What an ability is for, which decides where the policy puts it in a priority list.
+Purpose = Literal[
     "strike",
     "builder",
     "finisher",
@@ -34,6 +35,8 @@ Use = Literal[
 
 
 class Sourced(Table):
+    """A row that says where its numbers come from, and what it leaves out."""
+
     source: Text = ""
     recalled: Text = ""  # Fields that come from unverified memory.
     assumption: Text = ""
@@ -43,7 +46,7 @@ class Sourced(Table):
 class Ability(Sourced):
     """One rank of an ability."""
 
-    use: Word[Use] = "strike"
+    use: Word[Purpose] = "strike"
     maintained: Flag = False  # Not renewed until its aura has ended.
     when: Text = ""  # When it is worth using.
     requires: Text = ""  # When it can be used.
@@ -178,27 +181,35 @@ class Ability(Sourced):
         return any(lasting)
 
     @property
+    def shields(self) -> bool:
+        """Whether its aura absorbs damage."""
+        return bool(self.absorb or self.absorb_cap)
+
+    @property
     def hostile(self) -> bool:
         return self.hit_table != "none" and not self.heals
 
     @property
     def bearer(self) -> str:
-        """Of its aura."""
+        """Who has the ability's aura: self, target or pet."""
         on_others = self.hostile or self.heals
         return self.aura_on or ("target" if on_others and not (self.next_swing or self.pulses) else "self")
 
     @property
     def is_filler(self) -> bool:
-        """Nothing but its cost keeps it from being used again and again."""
+        """Whether nothing but its cost keeps the ability from being used again and again."""
         repeatable = self.use in ("strike", "builder", "finisher", "heal")
         return repeatable and not self.cooldown_s and (not self.maintained or self.max_stacks > 1)
 
     @property
     def summon(self) -> Effect | None:
+        """The effect by which the ability summons a pet, if it does."""
         return next((effect for effect in self.own.values() if effect.effect == "summon"), None)
 
 
 class Talent(Sourced):
+    """One rank of a talent: its place in its tree, the abilities that it grants, and its effects."""
+
     tree: Key
     tier: Annotated[Positive, Field(le=11)] = 1
     ranks: Annotated[Positive, Field(le=9)] = 1

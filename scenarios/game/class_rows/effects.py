@@ -31,21 +31,21 @@ Trigger = Literal[
     "party_crit",
     "party_avoid",
 ]
-# Change the abilities named by `to`.
+# Effects that change the abilities named by `to`.
 MODIFIERS = (
     *("damage_pct", "direct_damage_pct", "periodic_damage_pct", "bonus_damage", "healing_pct", "periodic_healing_pct"),
     *("crit_pct", "hit_pct", "crit_bonus_pct", "crit_damage_pct", "periodic_can_crit", "unavoidable", "threat_pct"),
     *("cost_pct", "cost_flat", "cast_time_pct", "cast_time_s", "cooldown_pct", "cooldown_s", "gcd_s"),
     *("proc_chance_pct", "proc_rate_pct", "enable"),
 )
-# Change their bearer.
+# Effects that change their bearer.
 TRAITS = (
     *("stat_flat", "stat_pct", "stat_from_stat", "haste_pct", "swing_time_pct", "damage_taken_pct"),
     *("redirect_threat_pct", "stun", "mark"),
 )
-# Change the rows named by `to`, before the fight.
+# Effects that change the rows named by `to`, before the fight.
 EDITS = ("adjust", "duration_s", "duration_pct", "aura_amount_pct", "sp_coef", "sp_coef_pct", "ap_coef_pct")
-# Happen at a moment.
+# Effects that happen at a moment.
 ACTIONS = (
     *("gain", "cast", "apply", "remove", "refresh", "add_stack", "reset_cooldown", "summon", "interrupt", "taunt"),
     *("drop_threat", "leap", "scatter", "dispel", "resurrect", "extra_attack_pct", "echo_pct", "thorns_pct"),
@@ -55,6 +55,8 @@ EFFECTS = (*MODIFIERS, *TRAITS, *EDITS, *ACTIONS)
 
 
 class Effect(Table):
+    """One thing that a row does: `effect` is its kind, `value` its size, and `on` its trigger, if it has one."""
+
     effect: Word[Literal[EFFECTS]]  # type: ignore[valid-type]
     value: Number = 0
     to: Keys = ()  # Abilities, schools or tags. None named means all, or under `own` the ability itself.

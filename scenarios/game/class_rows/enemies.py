@@ -27,6 +27,8 @@ class Creature(Table):
 
 
 class Group(Table):
+    """Enemies of one kind that arrive and leave together."""
+
     creature: Key
     count: Annotated[Positive, Field(le=10)] = 1
     at_yd: Annotated[Number, Field(ge=-100, le=100)] = 0  # To the side of the party's line of attack.
@@ -37,6 +39,8 @@ class Group(Table):
 
 
 class Encounter(Table):
+    """A fight: its length, its enemies, and whether a party takes part."""
+
     about: Text = ""
     length_s: FightLength = 300
     party: Flag = False

@@ -11,6 +11,8 @@ MOST_ENTRIES = 40
 
 
 class Weapon(Table):
+    """A weapon's damage range and speed, and how it is held."""
+
     min: Amount
     max: Amount
     speed_s: Annotated[Period, Field(ge=0.1, le=60)]
@@ -72,6 +74,8 @@ Priority = Annotated[Several[Entry], Field(max_length=MOST_ENTRIES)]
 
 
 class Reference(Table):
+    """The output of a spec in another simulator, to compare with."""
+
     dps: Amount | None = None
     hps: Amount | None = None
     tps: Amount | None = None
@@ -79,6 +83,8 @@ class Reference(Table):
 
 
 class Profile(Table):
+    """A spec: its role, its talent trees, its priority list and its stats."""
+
     role: Role = "dps"
     fights: Word[Literal["melee", "ranged", "caster"]] | None = None  # By default, as its weapons suggest.
     resource: Word[Resource] | None = None
@@ -103,6 +109,8 @@ class Guardian(Table):
 
 
 class ClassRow(Table):
+    """What holds for every spec of a class."""
+
     resource: Word[Resource] = "mana"
     base_mana: Amount = 4000
     first_level: Level = 1

@@ -23,6 +23,7 @@ Resource = Literal["mana", "rage", "energy", "runic_power"]
 Readiness = Literal["ready", "beta", "needs_testing"]
 School = Literal["physical", "holy", "fire", "nature", "frost", "shadow", "arcane"]
 SCHOOLS: tuple[str, ...] = get_args(School)
+MAGIC_SCHOOLS = tuple(school for school in SCHOOLS if school != "physical")
 
 Dispelled = Literal["magic", "disease", "poison", "curse"]
 CreatureType = Literal["beast", "demon", "dragonkin", "elemental", "giant", "humanoid", "mechanical", "undead"]

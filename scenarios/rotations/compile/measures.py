@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ....kernels.skirmish import vocabulary as s
-from ...game.class_rows.words import SCHOOLS
+from ...game.class_rows.words import MAGIC_SCHOOLS
 from ...game.conditions import Condition, Quantity, Side
 from ...game.conditions import Test as Comparison
 from ...skirmish.conditions import Measure, Test, compared
@@ -12,6 +12,9 @@ from .roster import Member, Roster
 
 Clause = tuple[Test, ...]
 
+EVERYWHERE_YD = 1000  # Further than any two units stand apart.
+
+_JUST_ABOVE_PCT = 1e-4  # Turns the kernel's "under" into "at most".
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 _OF_SELF = {
     "time_s": (s.TIME_S, "", ""),
@@ -21,7 +24,7 @@ _OF_SELF = {
     "blood_runes": (s.RESOURCE, "pool", "blood_runes"),
     "fallen_allies": (s.FALLEN_ALLIES, "", ""),
     "threat_pct": (s.MOST_THREAT_PCT, "", ""),
-    "attackers": (s.ATTACKERS_WITHIN, "number", "1000"),
+    "attackers": (s.ATTACKERS_WITHIN, "number", str(EVERYWHERE_YD)),
     "boss_aggro": (s.ATTACKERS_FLAGGED, "flags", "boss"),
     "strong_melee_hit_imminent": (s.ATTACKERS_FLAGGED, "flags", "telegraphed"),
 }
@@ -33,38 +36,43 @@ _OF_TARGET = {
 }
 
 
-def measure(who: int, quantity: int, kind: str = "", argument: object = "") -> Measure:
-    return Measure(who, quantity, kind, str(argument))
+def measure(unit: int, quantity: int, kind: str = "", argument: object = "") -> Measure:
+    """One of the kernel's quantities, read from a unit. `kind` says what `argument` names."""
+    return Measure(unit, quantity, kind, str(argument))
 
 
-def stacks(who: int, aura: str) -> Measure:
-    return measure(who, s.STACKS, "aura", aura)
+def stacks(unit: int, aura: str) -> Measure:
+    return measure(unit, s.STACKS, "aura", aura)
 
 
-def stat(who: int, name: str) -> Measure:
-    return measure(who, s.STAT, "stat", name)
+def stat(unit: int, name: str) -> Measure:
+    return measure(unit, s.STAT, "stat", name)
 
 
-def resource(who: int, pool: str) -> Measure:
-    return measure(who, s.RESOURCE, "pool", pool)
+def resource(unit: int, pool: str) -> Measure:
+    return measure(unit, s.RESOURCE, "pool", pool)
 
 
 def holds(what: Measure, sign: str = ">", number: float = 0) -> Clause:
+    """A clause of one comparison: by default, that the measure is above 0."""
     return (compared(what, sign, number),)
 
 
 def hurt_by(school: str) -> str:
-    """An aura that an enemy's spell leaves for a moment."""
+    """The name of the aura that an enemy's spell of one school leaves for a moment."""
     return f"hurt_by/{school}"
 
 
 class ConditionWriter(NamedTuple):
+    """Translates the conditions of one member."""
+
     roster: Roster
     member: Member
     target: int  # Who `target` is: SUBJECT, or TARGET where the ability is used on oneself.
 
     def clauses(self, condition: Condition) -> list[Clause]:
-        never = holds(measure(self.member.who, s.EXISTS), "<", 0)
+        """The kernel's clauses for a condition. An empty clause becomes one that never holds."""
+        never = holds(measure(self.member.unit_ref, s.EXISTS), "<", 0)
         return [tuple(map(self._test, clause)) or never for clause in condition]
 
     def _test(self, comparison: Comparison) -> Test:
@@ -79,63 +87,70 @@ class ConditionWriter(NamedTuple):
         return compared(self.measure(left), sign, right)
 
     def _verdict(self, name: str, sign: str, number: float) -> Test:
-        """These are tests in themselves, and false where there is nobody to measure."""
-        tank, test = self.roster.tank, compared(measure(s.TARGET, s.EXISTS), ">", 0)
+        """The test for a yes-or-no quantity, which is false where there is nobody to measure."""
+        tank = self.roster.tank
+        test = compared(measure(s.TARGET, s.EXISTS), ">", 0)
         if name == "tank_present":
-            test = compared(measure(tank.who, s.EXISTS), ">", 0) if tank else test._replace(low=math.inf)
+            test = compared(measure(tank.unit_ref, s.EXISTS), ">", 0) if tank else test._replace(low=math.inf)
         elif name == "target_durable":
             test = compared(measure(s.TARGET, s.STAYING_S, "flags", "boss"), ">=", self.roster.parameters["durable_s"])
         wanted = compared(test.measure, sign, number)
-        return test._replace(negated=(wanted.low <= 1 <= wanted.high) == wanted.negated)
+        wants_true = (wanted.low <= 1 <= wanted.high) != wanted.negated
+        return test._replace(negated=not wants_true)
 
     def times(self, side: Side) -> Measure:
-        return self.measure(side) if isinstance(side, Quantity) else stat(self.member.who, f"{side:f}")
+        """The measure that an effect's `times` multiplies it by: a quantity or a constant."""
+        return self.measure(side) if isinstance(side, Quantity) else stat(self.member.unit_ref, f"{side:f}")
 
     def measure(self, quantity: Quantity) -> Measure:
-        me, name, parameters = self.member.who, quantity.name, self.roster.parameters
-        who = self.target if name.startswith("target_") else me
+        """The kernel's measure for a quantity of the condition language."""
+        me = self.member.unit_ref
+        name = quantity.name
+        parameters = self.roster.parameters
+        unit = self.target if name.startswith("target_") else me
         if name in _OF_SELF or name in _OF_TARGET:
-            return measure(who, *(_OF_SELF.get(name) or _OF_TARGET[name]))
-        if who == me and name in ("has", "stacks", "remaining_s"):
-            who = self._bearer(quantity.names)
+            return measure(unit, *(_OF_SELF.get(name) or _OF_TARGET[name]))
+        if unit == me and name in ("has", "stacks", "remaining_s"):
+            unit = self._bearer(quantity.names)
         if name.endswith(("has", "stacks")):
-            return self._stacks(who, [self.member.aura(each) for each in quantity.names])
+            return self._stacks(unit, [self.member.aura(each) for each in quantity.names])
         if name.endswith("remaining_s"):
-            return measure(who, s.OWN_REMAINING_S, "aura", self.member.aura(quantity.names[-1]))
+            return measure(unit, s.OWN_REMAINING_S, "aura", self.member.aura(quantity.names[-1]))
         if name == "hurt_by":
-            schools = SCHOOLS[1:] if "magic" in quantity.names else quantity.names
+            schools = MAGIC_SCHOOLS if "magic" in quantity.names else quantity.names
             return self._stacks(me, list(map(hurt_by, schools)))
         if name.startswith("resource"):
             pool = self.member.character.resource or "mana"
             return measure(me, s.RESOURCE_PCT if name.endswith("pct") else s.RESOURCE, "pool", pool)
         if name.startswith("allies_"):
-            return measure(me, s.ALLIES_UNDER, "number", quantity.number + 1e-4 * (name == "allies_at_most"))
+            margin_pct = _JUST_ABOVE_PCT if name == "allies_at_most" else 0.0
+            return measure(me, s.ALLIES_UNDER, "number", quantity.number + margin_pct)
         return {
             "cooldown_s": measure(me, s.COOLDOWN_S, "ability", self.member.ability("".join(quantity.names[:1]))),
-            "target_afflicted": measure(who, s.URGENCY, "flags", "|".join(quantity.names)),
+            "target_afflicted": measure(unit, s.URGENCY, "flags", "|".join(quantity.names)),
             "engaged_targets": measure(s.TARGET, s.ENEMIES_WITHIN, "number", parameters["pack_radius_yd"]),
             "melee_attackers": measure(me, s.ATTACKERS_WITHIN, "number", reach_yd(self.roster)),
-            "tank_present": measure((self.roster.tank or self.member).who, s.EXISTS),
+            "tank_present": measure((self.roster.tank or self.member).unit_ref, s.EXISTS),
         }.get(name, measure(s.TARGET, s.EXISTS))
 
     def _bearer(self, auras: tuple[str, ...]) -> int:
-        """The character has its own auras, but for those that it puts on its pet, such as Kill Command's."""
+        """The unit that has these auras: the character, or its pet for such as Kill Command's."""
         pets = self.roster.pets_of(self.member)
         is_on_pet = pets and all(self.member.bearer(aura) == "pet" for aura in auras)
-        return pets[0].who if is_on_pet else self.member.who
+        return pets[0].unit_ref if is_on_pet else self.member.unit_ref
 
-    def _stacks(self, who: int, auras: list[str]) -> Measure:
-        """Several auras are counted by a stat that each of them raises."""
+    def _stacks(self, unit: int, auras: list[str]) -> Measure:
+        """The stacks of these auras in all. Several are counted by a stat that each of them raises."""
         auras = list(map(self.roster.declare, auras))
         if len(auras) == 1:
-            return stacks(who, auras[0])
+            return stacks(unit, auras[0])
         total = "stacks:" + "|".join(auras)
         for aura in auras:
             if total not in self.roster.auras[aura].adds:
-                self.roster.modify(aura, total, False, 1)
-        return stat(who, total)
+                self.roster.modify(aura, total, scales=False, amount=1)
+        return stat(unit, total)
 
 
 def reach_yd(roster: Roster) -> float:
-    """Rule.MELEE_REACH: the same for swings and for melee abilities."""
+    """Rule.MELEE_REACH: how far a swing or a melee ability reaches."""
     return roster.parameters["reach_yd"] + roster.parameters["formation_yd"]

@@ -9,15 +9,18 @@ from ...game.class_rows.enemies import Group
 from ...game.rules import Rules
 from ...inputs.notes import Notes
 from ...skirmish import specs
-from ...skirmish.names import PROC, AbilityName, unit_aura
+from ...skirmish.names import PROC, AbilityName, hidden_ability, unit_aura
 from ..character import Character, SourcedEffect
 
 PARTY, ENEMIES = range(2)
 GATES_S = 30  # Before the pull, for stances, buffs and pets.
+ARRIVE = hidden_ability("arrive")  # Brings a summon or an enemy into the fight.
 
 
 @dataclass
 class Member:
+    """A character's place in an encounter, and the stats, pools and abilities compiled for it so far."""
+
     character: Character
     index: int
     team: int
@@ -35,8 +38,8 @@ class Member:
     watches: list[specs.Effect] = field(default_factory=list)  # Looked at once a second.
 
     @property
-    def who(self) -> int:
-        """For effects and conditions, whoever's they are."""
+    def unit_ref(self) -> int:
+        """The number by which any unit's effects and conditions refer to this member."""
         return s.UNIT + self.index
 
     @property
@@ -44,22 +47,25 @@ class Member:
         return self.team == PARTY and self.owner is None
 
     def aura(self, name: str) -> str:
+        """The name of one of this member's auras in the whole skirmish."""
         return unit_aura(self.index, name)
 
     def ability(self, name: str) -> str:
-        """As any unit may name it."""
+        """The name by which any unit may refer to one of this member's abilities."""
         return str(AbilityName(name, unit=self.index))
 
     def bearer(self, aura: str) -> str:
         """Who has one of its auras, seen from the ability that it uses: self, target, pet, owner or party."""
         if not aura.endswith(PROC):
             return self.character.abilities[aura].bearer
-        scope = next(held.effect.scope for held in self.character.effects if held.aura == aura) or "self"
+        scope = next(sourced.effect.scope for sourced in self.character.effects if sourced.aura == aura) or "self"
         return "target" if scope in ("ally", "enemy") else scope
 
 
 @dataclass
 class Roster:
+    """The members of an encounter, with the rules, auras and notes that they share."""
+
     rules: Rules
     parameters: Mapping[str, float]
     covered: frozenset[str]  # Groups of effects that the raid stands in for.
@@ -67,7 +73,7 @@ class Roster:
     members: list[Member] = field(default_factory=list)
     auras: dict[str, specs.Aura] = field(default_factory=dict)
     notes: Notes = field(default_factory=Notes)
-    _claims: dict[str, tuple[int, str]] = field(default_factory=dict)
+    _first_in_group: dict[str, tuple[int, str]] = field(default_factory=dict)
 
     def add(self, character: Character, team: int, name: str, **fields: Any) -> Member:
         self.members.append(Member(character, len(self.members), team, name, **fields))
@@ -84,15 +90,17 @@ class Roster:
         return next((member for member in self.members if member.character.role == "tank"), None)
 
     def declare(self, aura: str, **fields: Any) -> str:
-        """Sets these of an aura's fields, and adds to its flags."""
+        """Registers an aura, sets the given fields, adds to its flags, and returns its name."""
         old = self.auras.get(aura) or specs.Aura()
         flags = tuple(dict.fromkeys((*old.flags, *fields.pop("flags", ()))))
         self.auras[aura] = replace(old, flags=flags, **fields)
         return aura
 
     def modify(self, aura: str, stat: str, scales: bool, amount: float) -> None:
+        """Makes an aura scale a stat by a share, or add an amount to it, on top of what it already does."""
         row = self.auras[self.declare(aura)]
-        adds, factors = dict(row.adds), dict(row.scales)
+        adds = dict(row.adds)
+        factors = dict(row.scales)
         if scales:
             factors[stat] = (1 + factors.get(stat, 0)) * (1 + amount) - 1
         else:
@@ -103,22 +111,24 @@ class Roster:
         """Whether any aura that is declared so far changes a stat."""
         return any(stat in aura.adds or stat in aura.scales for aura in self.auras.values())
 
-    def counts(self, provider: Member, held: SourcedEffect) -> bool:
-        """Of effects that do not stack, only the raid's does, or else the first to ask."""
-        group = held.effect.group
+    def counts(self, provider: Member, sourced: SourcedEffect) -> bool:
+        """Whether an effect acts. In a group that does not stack, only the raid's does, or the first to ask."""
+        group = sourced.effect.group
         if group is None:
             return True
-        claim = provider.index, held.source
-        return group not in self.covered and self._claims.setdefault(group, claim) == claim
+        asker = provider.index, sourced.source
+        return group not in self.covered and self._first_in_group.setdefault(group, asker) == asker
 
     def reaching(self, member: Member) -> Iterator[tuple[Member, SourcedEffect]]:
         """Lasting effects that may change this member's abilities, and whose they are."""
         for provider in self.team(member.team):
             scopes = {"party", "enemy", "ally"}
-            scopes |= {"pet"} if member.owner == provider.index else set()
-            scopes |= {"owner"} if provider.owner == member.index else set()
-            for held in provider.character.effects:
-                own = provider is member and held.effect.scope not in ("pet", "owner")
-                shared = held.effect.scope in scopes and not held.personal
-                if (own or shared) and not held.is_action and self.counts(provider, held):
-                    yield provider, held
+            if member.owner == provider.index:
+                scopes.add("pet")
+            if provider.owner == member.index:
+                scopes.add("owner")
+            for sourced in provider.character.effects:
+                own = provider is member and sourced.effect.scope not in ("pet", "owner")
+                shared = sourced.effect.scope in scopes and not sourced.personal
+                if (own or shared) and not sourced.is_action and self.counts(provider, sourced):
+                    yield provider, sourced

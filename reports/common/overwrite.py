@@ -66,7 +66,8 @@ class Claim(NamedTuple):
 
         No file takes its place until all are complete.
         """
-        self.check(folder, overwrite)  # The folder may have changed while the job ran.
+        # The folder may have changed while the job ran, and a result may hold a file that its job did not foresee.
+        self._replace(names=list(dict.fromkeys((*self.names, *contents)))).check(folder, overwrite)
         digests = self._digests()
         written = {}
         with ExitStack() as drafts:

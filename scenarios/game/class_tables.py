@@ -101,7 +101,7 @@ class ClassTables:
         name, _, field = key.partition(".")
         is_family = name in self.catalog.families.rows
         rows = [self.catalog.any_family(name)] if is_family else self.catalog.every_rank(name)
-        numbers = [times * row.effects.get(field, getattr(row, field, 0)) for row in rows]
+        numbers = [times * (row.effects[field] if field in row.effects else getattr(row, field)) for row in rows]
         return numbers if len(numbers) > 1 else numbers[0]
 
 

@@ -199,6 +199,10 @@ class LongForm:
     def untranslated(self, spell: Spell) -> list[str]:
         """The effects of a spell that could change damage, and that the long form has no words for."""
         lost = [key for key in spell.effects if not self._translated(spell, key)[1]]
+        if spell.applied_by and spell.stacks > 1 and not spell.spent_by:
+            lost.append("stacks")  # A proc of the long form adds one at a time.
+        if spell.max_stacks > 1 and not spell.per_stack and not spell.spent_by:
+            lost.append("per_stack")
         # An enemy's own chance to hit is nothing to a summon.
         harmless = (*_WITHOUT_OCCASION, "hit_pct") if spell.on == "target" else _WITHOUT_OCCASION
         return [key for key in lost if not key.endswith(harmless)]

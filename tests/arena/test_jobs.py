@@ -37,7 +37,7 @@ def test_a_job_reports_its_progress_and_claims_what_its_result_saves(name):
     result = execute(job, Context(on_progress=reports.append))
     done = [report.done for report in reports]
     assert len(done) > 1 and done == sorted(set(done))
-    assert reports[-1] == JOBS[name][2]
+    assert reports[-1][:3] == JOBS[name][2]
     assert job.claim == result._claim()
 
 

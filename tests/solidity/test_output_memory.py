@@ -65,7 +65,8 @@ def test_memory_does_not_grow_with_the_count(cli, tmp_path):
             tracemalloc.stop()
 
     cli("run", "cat", "--timelines", 9, "--out", tmp_path)  # Loads the libraries.
-    assert peak(300_000) - peak(30_000) < 8 * 270_000  # Less than one more number for each timeline.
+    # Both counts fill several whole batches. The bound is one more byte for each timeline.
+    assert peak(600_000) - peak(300_000) < 300_000
 
 
 def test_a_disk_that_is_too_small_is_refused(cli, tmp_path, monkeypatch):

@@ -3,19 +3,22 @@
 import functools
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import config, njit, types
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 from .lanes import WIDTH
+from .linking import piece_compiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fast-math: results must not depend on the CPU. No runtime: kernels allocate nothing.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
-_INTERNAL = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INTERNAL = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": piece_compiler()}
 
 
 def compiled(function: Function) -> Function:
@@ -60,6 +63,23 @@ def source_digest(folder: Path = Path(__file__).parent) -> str:
     return digest.hexdigest()[:16]
 
 
+class _KernelCache(FunctionCache):
+    """Numba's cache on disk, made quicker to load and safe from damage."""
+
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        """The stored kernel, or None if it must be compiled.
+
+        Numba's own method first loads all that it could ever compile, SciPy included. Machine code needs none of it.
+        """
+        load = getattr(self, "_load_overload", super().load_overload)
+        try:
+            return load(signature, target_context)
+        except Exception:  # A cut or emptied file can fail to unpickle in any way.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+
 def entry_point(function: Function) -> Function:
     """A kernel that Python calls, cached on disk.
 
@@ -68,7 +88,7 @@ def entry_point(function: Function) -> Function:
     """
     checked = "_checked" if config.BOUNDSCHECK else ""
     function.__qualname__ += f"_{source_digest()}_{WIDTH}{checked}"
-    try:
-        return njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
-    except RuntimeError:  # Nowhere to write, as in a read-only install with no home folder.
-        return njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    dispatcher = njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # Nowhere to write, as in a read-only install with no home folder.
+        dispatcher._cache = _KernelCache(function)
+    return cast(Function, dispatcher)

@@ -11,7 +11,6 @@ from numba import types
 from .. import combat as _combat
 from .. import rolls as _rolls
 from ..jit import Function, compiled
-from .linking import PieceCompiler
 
 # These take scalars too, which their annotations cannot say.
 combat: Any = _combat
@@ -27,7 +26,6 @@ def _widened(kind: Any) -> Any:
 def piece(function: Function) -> Function:
     """A piece of the kernel that is compiled once, and not again for each constant or width that it is passed."""
     dispatcher: Any = compiled(function)
-    dispatcher._compiler.pipeline_class = PieceCompiler
     template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda arguments, named: template(tuple(map(_widened, arguments)), named)
     return dispatcher

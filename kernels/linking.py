@@ -1,17 +1,25 @@
-"""Links the kernel's pieces once, into the entry point.
+"""Compiles a kernel once, as its entry point, and not piece by piece.
 
 Numba copies every callee into each of its callers, and optimises and assembles the copies again at each level. With
 calls eight deep, that was most of the compile time. Here a piece only notes which others it calls.
+
+This overrides private methods of Numba's. If a release lacks one of them, pieces are compiled in Numba's own way, which
+is slower and gives the same results.
 """
 
+import copy
 from graphlib import TopologicalSorter
 from typing import Any
 
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+_OVERRIDDEN = ("_optimize_final_module", "_finalize_final_module", "_get_module_for_linking")
+
 
 class _Unlinked(JITCodeLibrary):
+    """The code of one piece, which stays as LLVM's IR until an entry point takes it in."""
+
     def __init__(self, codegen: Any) -> None:
         super().__init__(codegen, "piece")
         self.callees: dict[_Unlinked, None] = {}
@@ -25,12 +33,14 @@ class _Unlinked(JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         """Left to the entry point, which sees everything."""
 
-    def _verify_declare_only_symbols(self) -> None:
-        """Its callees are declared only, on purpose."""
+    def _finalize_final_module(self) -> None:
+        """Makes no machine code, as nothing runs a piece by itself."""
+        self._finalized = True
 
     def _get_module_for_linking(self) -> Any:
-        """With all that it calls. Callers go in first, as the linker drops what nothing has asked for yet."""
-        graph, pending = {}, [self]
+        """This piece and all that it calls. Callers go in first, as the linker drops what nothing has asked for."""
+        graph = {}
+        pending = [self]
         for library in pending:
             if library not in graph:
                 graph[library] = library.callees
@@ -42,6 +52,18 @@ class _Unlinked(JITCodeLibrary):
         return whole
 
 
-class PieceCompiler(Compiler):
+def _never_called(*_: Any) -> Any:
+    """A stand-in for a piece's machine code. Numba files the piece under it, so each is a new built-in function."""
+    return [].append
+
+
+class _PieceCompiler(Compiler):
     def __init__(self, typing_context: Any, target_context: Any, _: Any, *rest: Any) -> None:
-        super().__init__(typing_context, target_context, _Unlinked(target_context.codegen()), *rest)
+        context = copy.copy(target_context)
+        context.get_executable = _never_called
+        super().__init__(typing_context, context, _Unlinked(target_context.codegen()), *rest)
+
+
+def piece_compiler() -> type[Compiler]:
+    """The `pipeline_class` for a function that only other compiled code calls."""
+    return _PieceCompiler if all(hasattr(JITCodeLibrary, method) for method in _OVERRIDDEN) else Compiler

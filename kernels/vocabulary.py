@@ -18,6 +18,7 @@ MAX_POOLS = 8
 MAX_SCHEDULE = 2048
 MAX_SAMPLES = 40
 MAX_TARGETS = 30
+MAX_LUCK = 1 + 4 * MAX_ABILITIES + MAX_PROCS
 
 # What a term does to a stat, with x the value of its source.
 ADD = 0  # + amount * x
@@ -41,6 +42,9 @@ APPLY_AURA, SPEND_STACK, REMOVE_AURA, GAIN_RESOURCE, ADD_TO_STAT, SET_STAT, STAR
 # What happens when a clock is due. Within an instant, clocks run in the order in which the plan lists them.
 EXPIRY, SCHEDULE, TIMER, TICK, DECISION, SAMPLE = range(6)
 EXPIRY_CLOCK = 0
+
+LENGTH_STREAM = 0  # The stream of rolls that decides how long a fight is to last,
+LENGTH_LUCK = 0  # and the sum of luck that says by how many milliseconds that passes the mean.
 
 # Kinds of log entry.
 LOG_USE, LOG_TICK, LOG_AURA = range(3)
@@ -225,6 +229,26 @@ class Clock(NamedTuple):
 class Scheduled(NamedTuple):
     at_ms: int
     proc: int
+
+
+class Luck(NamedTuple):
+    """The sums of luck that an ability's rolls go to. Each is an index, or NONE."""
+
+    outcome: int  # Damage that its attack table gave, beyond the expected.
+    crit: int  # Crits beyond the expected number.
+    hit_roll: int
+    tick_roll: int
+    resist: int
+    first_proc: int  # In `proc_luck`.
+    end_proc: int
+
+
+class ProcLuck(NamedTuple):
+    """The sum of luck that a proc's roll goes to."""
+
+    proc: int
+    on: int  # USED, LANDED or CRIT: the outcome that stands for its trigger.
+    sum: int
 
 
 class Settings(NamedTuple):

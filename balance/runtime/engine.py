@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..kernels import vocabulary as v
 from ..scenarios.inputs.errors import ScenarioError, shown
+from ..scenarios.timeline.luck import plan_luck
 from ..scenarios.timeline.plan import Packed, by_name
 
 if TYPE_CHECKING:
@@ -67,20 +68,24 @@ def batch_size(packed: Packed) -> int:
     return min(full_lanes * _WIDEST_LANES, MAX_BATCH)
 
 
-def plan_of(packed: Packed) -> Any:
-    """The packed scenario as the arrays that the kernel takes."""
+def plan_of(packed: Packed, with_luck: bool = False) -> Any:
+    """The packed scenario as the arrays that the kernel takes. `with_luck` has the kernel keep its sums of luck."""
     from ..kernels.timeline import make_plan
 
-    return make_plan(packed.settings, by_name(packed.tables))
+    tables = by_name(packed.tables)
+    if not with_luck:
+        return make_plan(packed.settings, tables)
+    luck = plan_luck(packed.tables)
+    return make_plan(packed.settings, {**tables, "luck": luck.abilities, "proc_luck": luck.procs}, luck.sums)
 
 
 def batches(
-    packed: Packed, seed: int, timelines: int, threads: int, first: int = 0, banded: int = 0
+    packed: Packed, seed: int, timelines: int, threads: int, first: int = 0, banded: int = 0, with_luck: bool = False
 ) -> Iterator[Batch]:
     """Runs timelines `first` onwards, in order. Those numbered below `banded` also keep their damage by window."""
     from ..kernels.timeline import run_batch
 
-    plan = plan_of(packed)
+    plan = plan_of(packed, with_luck)
     size = batch_size(packed)
     end = first + timelines
     starts = range(first, end, size)

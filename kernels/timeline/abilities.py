@@ -1,13 +1,15 @@
 """One use of an ability: an attack on each target, then its DoT and its procs."""
 
 from .. import vocabulary as v
+from ..combat import after_outcome
 from ..jit import inlined
 from ..lanes import Ints, Mask, count, splat, where
 from ..rolls import Rolls
 from . import log
-from .damage import deal, hit_damage, roll_outcome, tally_outcome, wound
+from .damage import deal, normal_hit, roll_outcome, tally_outcome, wound
 from .dots import apply_dot
 from .layout import Fight, Plan
+from .luck import note_attack
 from .procs import run_procs
 from .timers import draw
 
@@ -20,8 +22,11 @@ def attack(plan: Plan, fight: Fight, index: int, target: int, lanes: Mask, rolls
     if ability.table.kind != v.NO_ATTACK:
         outcome = where(lanes, roll_outcome(fight, ability.table, rolls), 0)
         tally_outcome(fight.tallies[index], ability.table, outcome)
+    amount = normal_hit(plan, fight, ability, rolls.damage) if ability.has_hit else splat(0.0)
+    if plan.luck_sums > 0:
+        note_attack(plan, fight, index, target, lanes, rolls, outcome, amount)
     if ability.has_hit:
-        amount = hit_damage(plan, fight, ability, rolls, outcome)
+        amount = after_outcome(amount, outcome, ability.table, plan.settings.whole_numbers)
         dealt, absorbed = deal(plan, fight, index, target, lanes, amount, rolls.spare)
         fight.stats[v.LAST_DAMAGE] = dealt
         if ability.first_shield < ability.end_shield:

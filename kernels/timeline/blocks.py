@@ -4,7 +4,7 @@ import numpy as np
 
 from .. import vocabulary as v
 from ..jit import called
-from ..lanes import Mask, count, maximum, scale, splat, to_total, where
+from ..lanes import Mask, count, maximum, scale, splat, to_float, to_total, where
 from ..rolls import below
 from .clocks import next_multiple_ms, set_clock, stamped
 from .layout import Fight, Plan
@@ -12,8 +12,6 @@ from .resources import regenerate
 from .rotations import count_starving
 from .stats import span_ms, work_out
 from .timers import draw, start_timer
-
-LENGTH_STREAM = 0
 
 
 @called
@@ -39,6 +37,8 @@ def reset_state(plan: Plan, fight: Fight) -> None:
         pool, state = plan.pools[index], fight.pools[index]
         state.amount, state.next_gain_ms = splat(pool.cap), splat(pool.interval_ms)
         state.was_present = fight.stats[pool.present]
+    for index in range(plan.luck_sums):
+        fight.luck[index] = splat(0.0)
     for index in range(v.MAX_SAMPLES):
         fight.windows[index].damage = to_total(splat(np.nan))
 
@@ -48,7 +48,9 @@ def wind_clocks(plan: Plan, fight: Fight, lanes: Mask) -> None:
     """Lanes outside `lanes` pad the last block, and end before they begin."""
     settings = plan.settings
     first_sample_ms = min(settings.sample_ms, settings.longest_ms)
-    extra_ms = below(draw(fight, LENGTH_STREAM, splat(0), 0).table, settings.longest_ms - settings.shortest_ms + 1)
+    spread_ms = settings.longest_ms - settings.shortest_ms
+    extra_ms = below(draw(fight, v.LENGTH_STREAM, splat(0), 0).table, spread_ms + 1)
+    fight.luck[v.LENGTH_LUCK] = to_float(extra_ms) - spread_ms / 2
     fight.end_ms = where(lanes, extra_ms + settings.shortest_ms, -1)
     for clock in range(settings.clocks):
         kind = plan.clocks[clock].kind

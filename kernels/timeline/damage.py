@@ -2,7 +2,6 @@
 
 from .. import vocabulary as v
 from ..combat import (
-    after_outcome,
     after_resist,
     armor_factor,
     avoidance,
@@ -17,6 +16,7 @@ from ..lanes import Floats, Ints, Mask, count, maximum, splat, to_total, where
 from ..rolls import Rolls, comes_up
 from .auras import absorb
 from .layout import Fight, Plan, Tally
+from .luck import note_resist
 from .stats import set_variable
 
 
@@ -60,9 +60,9 @@ def damage_taken(plan: Plan, fight: Fight, ability: v.Ability, damage: v.Damage,
 
 
 @inlined
-def hit_damage(plan: Plan, fight: Fight, ability: v.Ability, rolls: Rolls, outcome: Ints) -> Floats:
-    amount = damage_taken(plan, fight, ability, ability.hit, damage_done(plan, fight, ability.hit, rolls.damage))
-    return after_outcome(amount, outcome, ability.table, plan.settings.whole_numbers)
+def normal_hit(plan: Plan, fight: Fight, ability: v.Ability, roll: Ints) -> Floats:
+    """The damage of a hit that neither glances nor crits."""
+    return damage_taken(plan, fight, ability, ability.hit, damage_done(plan, fight, ability.hit, roll))
 
 
 @inlined
@@ -72,6 +72,8 @@ def deal(
     """Partial resists, then absorbs, which only the main target has. Gives what is dealt and absorbed."""
     ability = plan.abilities[index]
     if ability.resist.applies:
+        if plan.luck_sums > 0:
+            note_resist(plan, fight, index, lanes, amount, spare)
         amount = after_resist(amount, spare, ability.resist, plan.settings.whole_numbers)
     amount, absorbed = where(lanes, amount, 0.0), splat(0.0)
     if ability.first_shield < ability.end_shield and target == 0:

@@ -21,6 +21,9 @@ class Plan:
     pools: Annotated[list[v.Pool], v.MAX_POOLS]
     clocks: Annotated[list[v.Clock], v.MAX_CLOCKS]
     schedule: Annotated[list[v.Scheduled], v.MAX_SCHEDULE]
+    luck_sums: int  # With none, the next two tables are never read.
+    luck: Annotated[list[v.Luck], v.MAX_ABILITIES]
+    proc_luck: Annotated[list[v.ProcLuck], v.MAX_PROCS]
 
 
 class AuraState:
@@ -120,5 +123,6 @@ class Fight:
     timers: Annotated[list[TimerState], v.MAX_CLOCKS]
     rotations: Annotated[list[RotationState], v.MAX_CLOCKS]
     pools: Annotated[list[PoolState], v.MAX_POOLS]
+    luck: Annotated[list[Floats], v.MAX_LUCK]
     windows: Annotated[list[Window], v.MAX_SAMPLES]
     log: Annotated[list[LogEntry], v.MAX_PROCS + v.MAX_AURAS + v.MAX_TARGETS]  # The most that one step can write.

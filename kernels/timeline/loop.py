@@ -17,7 +17,7 @@ from .blocks import close_tallies, reset_state, wind_clocks
 from .clocks import CLOCK_BITS, NO_CLOCK, set_clock
 from .dots import tick
 from .layout import Fight, Plan
-from .output import drain_tallies, flush_log, write_results
+from .output import drain_tallies, flush_log, write_luck, write_results
 from .procs import run_events
 from .rotations import begin_cast, catch_up, draw_place, is_usable, schedule_decision
 from .timers import run_out
@@ -114,10 +114,11 @@ def run_timelines(
     first: int,
     timelines: int,
     results: NDArray[np.float64],
+    luck: NDArray[np.float32],
     sums: NDArray[np.float64],
     log: NDArray[np.float64],
 ) -> int:
-    """Fills `results[block, column, lane]`, `sums` and `log`. Gives the length that the log needs."""
+    """Fills `results[block, column, lane]`, `luck` likewise, `sums` and `log`. Gives the length that the log needs."""
     plan, fight, written = _as_plan(packed_plan), _as_fight(workspace), 0
     fight.seed_low, fight.seed_high, fight.tracing = seed_low, seed_high, len(log) > 0
     for block in range(len(results)):
@@ -133,5 +134,6 @@ def run_timelines(
             running = step(plan, fight)
         close_tallies(plan, fight, lanes)
         write_results(plan, fight, as_lanes(results[block]))
+        write_luck(plan, fight, as_lanes(luck[block]))
     drain_tallies(plan, fight, sums)
     return written

@@ -41,6 +41,12 @@ def write_results(plan: Plan, fight: Fight, rows: Any) -> None:
         rows[first_sample + index] = fight.windows[index].damage
 
 
+@inlined
+def write_luck(plan: Plan, fight: Fight, rows: Any) -> None:
+    for index in range(plan.luck_sums):
+        rows[index] = fight.luck[index]
+
+
 @called
 def drain_tallies(plan: Plan, fight: Fight, sums: NDArray[np.float64]) -> None:
     """Sums the lanes' tallies into `sums`, and clears them: TALLIES by ability, uptime by aura, then windows."""

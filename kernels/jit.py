@@ -71,7 +71,7 @@ class _KernelCache(FunctionCache):
 
         Numba's own method first loads all that it could ever compile, SciPy included. Machine code needs none of it.
         """
-        load = getattr(self, "_load_overload", super().load_overload)
+        load: Any = getattr(self, "_load_overload", super().load_overload)
         try:
             return load(signature, target_context)
         except Exception:  # A cut or emptied file can fail to unpickle in any way.

@@ -30,7 +30,7 @@ from . import cluster
 from .cells import Recipe, fingerprint, piece_size
 from .recording import record
 from .report import check_band
-from .workers import Threads, Workers
+from .workers import ThisMachine, Workers
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -134,7 +134,7 @@ class SweepJob:
 
     def _workers(self, context: Context) -> AbstractContextManager[Workers]:
         if self.scheduler is None:
-            return nullcontext(Threads(self.threads))
+            return nullcontext(ThisMachine(self.threads))
         return cluster.connected(self.scheduler, self.setup.document.game, context.on_remark)
 
     def _finish_cells(self, workers: Workers, writer: storage.Writer, context: Context) -> None:

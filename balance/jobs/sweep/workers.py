@@ -1,4 +1,4 @@
-"""Where cells run. `Workers` is what a sweep needs of any such place, and `Threads` is the one on this machine."""
+"""Where cells run. `Workers` is what a sweep needs of any such place, and `ThisMachine` is the usual one."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
 from itertools import islice
 from typing import Protocol
 
@@ -19,11 +18,15 @@ from numpy.typing import NDArray
 from ...reports.sweep.rows import CRASHED, CellRow
 from ...scenarios.sweeps.design import Design
 from .cells import Cell, Recipe, run_cells
+from .processes import HelperProcesses
 
 _THREAD_TASK_TIMELINES = 131_072  # Enough to hide the cost of handing a task over.
 _MOST_TASK_CELLS = 128
 _FEWEST_TASKS_PER_SLOT = 8  # So that the last task does not leave the other slots idle for long.
 _QUEUED_TASKS_PER_SLOT = 4
+_CROWDED_CELLS_PER_S = 40  # Each takes a few milliseconds of Python, which only one thread can run at a time.
+_HELPER_PAYS_AFTER_S = 3  # A helper process takes about a second to start.
+_MOST_HELPERS = 31  # Each holds about 150 MB.
 _QUIET_S = 0.25
 _COLLECT_INTERVAL_S = 10
 _SWITCH_INTERVAL_S = 0.0002
@@ -72,8 +75,8 @@ def rows_in_order(
         yield rows
 
 
-class Threads:
-    """Runs cells on threads of this process."""
+class ThisMachine:
+    """Runs cells on threads. In a long sweep of short cells, all but one of the threads pass theirs on to a process."""
 
     def __init__(self, count: int) -> None:
         self._count = count
@@ -82,18 +85,43 @@ class Threads:
         slots = max(min(self._count, len(numbers)), 1)  # With few cells, the spare threads work within them.
         waiting = tasks(design, numbers, _THREAD_TASK_TIMELINES // recipe.timelines, slots)
         stop = threading.Event()
-        work = partial(run_cells, recipe, stop=stop, threads=self._count // slots)
+        helpers = HelperProcesses(recipe)
+
+        def work(cells: list[Cell]) -> list[CellRow]:
+            return helpers.try_cells(cells) or run_cells(recipe, cells, stop, threads=self._count // slots)
+
         pool = ThreadPoolExecutor(slots)
+        pace = _Pace(len(numbers))
+        unstarted_helpers = min(slots - 1, _MOST_HELPERS)
         finished = False
         try:
             with _interpreter_tuning:
                 for rows in rows_in_order(waiting, lambda cells: pool.submit(work, cells), lambda: slots):
+                    pace.done += len(rows)
+                    if unstarted_helpers and pace.repays_helpers():
+                        helpers.start(unstarted_helpers, Cell(int(numbers[0]), design.settings(int(numbers[0]))))
+                        unstarted_helpers = 0
                     _interpreter_tuning.collect_if_due()
                     yield rows
             finished = True
         finally:
             stop.set()
+            helpers.close()
             pool.shutdown(wait=finished, cancel_futures=True)  # After Ctrl-C, saving the finished cells comes first.
+
+
+class _Pace:
+    """How fast a sweep's cells have been finishing."""
+
+    def __init__(self, total: int) -> None:
+        self.done = 0
+        self._total = total
+        self._started_s = time.monotonic()
+
+    def repays_helpers(self) -> bool:
+        """Whether cells are short enough for threads to wait on each other, and enough are left to outlast a start."""
+        cells_per_s = self.done / max(time.monotonic() - self._started_s, 1e-3)
+        return cells_per_s > _CROWDED_CELLS_PER_S and self._total - self.done > _HELPER_PAYS_AFTER_S * cells_per_s
 
 
 class _InterpreterTuning:

@@ -5,6 +5,7 @@ force, and last the scenario's tuning. In a row with several ranks, a number may
 """
 
 import functools
+import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -201,6 +202,16 @@ class Catalog:
         tuning = self._tuning.get(name, {})
         fields |= tuning.get("", {}) | tuning.get(f"rank_{rank}", {})
         return dict(at_rank(fields, rank))
+
+
+def shared_catalog(game: GameData, custom: Customisation) -> Catalog:
+    """A catalog that scenarios with the same choices share, so that a ranking or a sweep builds each row once."""
+    return _catalog_of(game, pickle.dumps(custom))  # Its mappings cannot key a cache, and their pickle can.
+
+
+@functools.lru_cache(maxsize=16)
+def _catalog_of(game: GameData, pickled_custom: bytes) -> Catalog:
+    return Catalog(game, pickle.loads(pickled_custom))
 
 
 class Catalogs(Catalog):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..game.bundles import Diverged, merged, unbundled
-from ..game.catalog import Catalog, Catalogs
+from ..game.catalog import Catalog, Catalogs, shared_catalog
 from ..game.documents import Document
 from ..inputs.errors import ScenarioError
 from ..inputs.names import snake
@@ -65,7 +65,7 @@ def _checked(document: Document, variants: Mapping[int, Mapping[str, Any]], sect
             if checked and not sections & _CATALOG_SECTIONS:
                 catalog = checked[-1].catalog
             else:
-                catalog = Catalog(document.game, scenario.customisation())
+                catalog = shared_catalog(document.game, scenario.customisation())
         except ScenarioError:
             continue
         checked.append(_Variant(position, scenario, catalog))

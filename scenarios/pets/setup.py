@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..game.catalog import Catalog
+from ..game.catalog import Catalog, shared_catalog
 from ..game.documents import Document
 from ..inputs.errors import blamed_on
 from ..inputs.names import title
@@ -109,7 +109,7 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
     """Resolves a scenario that has been checked, with its own catalog unless one is given."""
     plan = PlanBuilder()
     notes = Notes()
-    inputs = read_inputs(scenario, catalog or Catalog(document.game, scenario.customisation()), notes)
+    inputs = read_inputs(scenario, catalog or shared_catalog(document.game, scenario.customisation()), notes)
 
     # Stage 1: every spell, aura and state that anyone can have.
     target_states = TargetStates(inputs, plan, notes)

@@ -7,10 +7,10 @@ from typing import Any
 
 from ..jobs import analysis
 from ..jobs.analysis.keys import Keys
+from ..jobs.game import SourcesLike, load_game
 from ..reports.analysis.result import Analysis, Solution
 from ..runtime.job import Context, execute
 from ..runtime.progress import with_progress
-from ..scenarios.game.database import bundled
 from ..scenarios.game.documents import ScenarioLike
 
 
@@ -22,6 +22,8 @@ def stat_weights(
     seed: int | None = None,
     threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> Analysis:
     """Measure what a point of each stat is worth, from a step up and a step down on paired timelines.
 
@@ -39,6 +41,10 @@ def stat_weights(
         How many to use; every core by default. It never changes the result.
     overrides : mapping, optional
         Values by dotted key, as in ``{"pet.level": 70}``.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -53,7 +59,7 @@ def stat_weights(
     request = analysis.weights.Request(
         scenario=scenario, stats=stats, overrides=overrides, timelines=timelines, seed=seed, threads=threads
     )
-    return execute(analysis.weights.plan(request, bundled()))
+    return execute(analysis.weights.plan(request, load_game(server, patch)))
 
 
 def sensitivity(
@@ -67,6 +73,8 @@ def sensitivity(
     scheduler: str | None = None,
     overrides: Mapping[str, Any] | None = None,
     progress: bool = False,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> Analysis:
     """Rank keys by their share of the variance of the mean, as Sobol indices. It needs the `sensitivity` extra.
 
@@ -91,6 +99,10 @@ def sensitivity(
         Values by dotted key, as in ``{"pet.level": 70}``.
     progress : bool
         Show progress on standard error.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -112,7 +124,7 @@ def sensitivity(
         seed=seed,
         threads=threads,
     )
-    job = analysis.sensitivity.plan(request, bundled())
+    job = analysis.sensitivity.plan(request, load_game(server, patch))
     with with_progress(Context(), progress) as context:
         return execute(job, context)
 
@@ -128,6 +140,8 @@ def solve(
     seed: int | None = None,
     threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> Solution:
     """Find the values of knobs that meet a goal, or that bring families level.
 
@@ -151,6 +165,10 @@ def solve(
         How many to use; every core by default. It never changes the result.
     overrides : mapping, optional
         Values by dotted key, as in ``{"pet.level": 70}``.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -174,7 +192,7 @@ def solve(
         seed=seed,
         threads=threads,
     )
-    return execute(analysis.solve.plan(request, bundled()))
+    return execute(analysis.solve.plan(request, load_game(server, patch)))
 
 
 def best_talents(
@@ -184,6 +202,8 @@ def best_talents(
     seed: int | None = None,
     threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> Analysis:
     """Find the best of the pet's legal talent builds, by racing them.
 
@@ -199,6 +219,10 @@ def best_talents(
         How many to use; every core by default. It never changes the result.
     overrides : mapping, optional
         Values by dotted key, as in ``{"pet.level": 70}``.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -213,4 +237,4 @@ def best_talents(
     request = analysis.best_talents.Request(
         scenario=scenario, overrides=overrides, timelines=timelines, seed=seed, threads=threads
     )
-    return execute(analysis.best_talents.plan(request, bundled()))
+    return execute(analysis.best_talents.plan(request, load_game(server, patch)))

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..jobs.arena.job import Request, plan
+from ..jobs.game import SourcesLike, load_game
 from ..reports.arena.result import ArenaResult, MatrixResult
 from ..runtime.job import execute
-from ..scenarios.game.database import bundled
 from ..scenarios.game.documents import ScenarioLike
 
 
@@ -21,6 +21,8 @@ def arena(
     overrides: Mapping[str, Any] | None = None,
     matrix: int | str | None = None,
     pet_worth: bool = False,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> ArenaResult | MatrixResult:
     """Play arena matches between two teams, or between all compositions, as `petbalance arena` does.
 
@@ -40,6 +42,10 @@ def arena(
         Play every composition of this size against every other, in place of the config's teams.
     pet_worth : bool, default False
         Also play the same matches without each team's pets.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -60,4 +66,4 @@ def arena(
         matrix=matrix,
         pet_worth=pet_worth,
     )
-    return execute(plan(request, bundled()))
+    return execute(plan(request, load_game(server, patch)))

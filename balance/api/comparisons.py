@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ..jobs.compare.sides import SideLike
+from ..jobs.game import SourcesLike, load_game
 from ..reports.comparison.result import Baseline, Comparison
 from ..runtime.job import Context, execute
-from ..scenarios.game.database import bundled
 
 
 def compare(
@@ -27,6 +27,7 @@ def compare(
     threads: int | None = None,
     out: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
+    server: SourcesLike = None,
 ) -> Comparison:
     """Compare two sides on paired timelines, as `petbalance compare` does.
 
@@ -57,6 +58,8 @@ def compare(
         A folder to save the comparison in. It is checked before the work starts.
     overwrite : bool, default False
         Replace files in `out` that hold anything but this comparison.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
 
     Returns
     -------
@@ -83,7 +86,9 @@ def compare(
         fail_on=fail_on,
         threads=threads,
     )
-    return execute(plan(request, bundled()), Context(out=None if out is None else Path(out), overwrite=overwrite))
+    return execute(
+        plan(request, load_game(server)), Context(out=None if out is None else Path(out), overwrite=overwrite)
+    )
 
 
 def baseline(
@@ -95,6 +100,8 @@ def baseline(
     threads: int | None = None,
     out: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> Baseline:
     """Keep today's timelines of some scenarios for a later `compare`, as `petbalance baseline` does.
 
@@ -114,6 +121,10 @@ def baseline(
         A folder to write `baseline.parquet` in. It is checked before the work starts.
     overwrite : bool, default False
         Replace a baseline that is in `out`. Without this, even one of the same scenarios is kept.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -130,7 +141,9 @@ def baseline(
     from ..jobs.compare.baseline import Request, plan
 
     request = Request(scenarios=scenarios, overrides=overrides, timelines=timelines, seed=seed, threads=threads)
-    return execute(plan(request, bundled()), Context(out=None if out is None else Path(out), overwrite=overwrite))
+    return execute(
+        plan(request, load_game(server, patch)), Context(out=None if out is None else Path(out), overwrite=overwrite)
+    )
 
 
 def comment(folder: str | os.PathLike[str], *, pull_request: int | None = None, key: str = "compare") -> str | None:
@@ -164,7 +177,7 @@ def comment(folder: str | os.PathLike[str], *, pull_request: int | None = None, 
 
     request = Request(folder=folder, pull_request=pull_request, key=key, environment=os.environ)
     remarks: list[str] = []
-    url = execute(plan(request, bundled()), Context(on_remark=remarks.append))
+    url = execute(plan(request, load_game()), Context(on_remark=remarks.append))
     for remark in remarks:
         warnings.warn(remark, stacklevel=2)
     return url

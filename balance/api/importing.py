@@ -6,8 +6,8 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from ..jobs.game import SourcesLike, load_game
 from ..runtime.job import execute
-from ..scenarios.game.database import bundled
 from ..scenarios.game.documents import ScenarioLike
 
 if TYPE_CHECKING:
@@ -15,7 +15,13 @@ if TYPE_CHECKING:
     from ..reports.log_audit.result import LogAudit
 
 
-def import_wowsims(export: str | os.PathLike[str], *, overrides: Mapping[str, Any] | None = None) -> ImportedScenario:
+def import_wowsims(
+    export: str | os.PathLike[str],
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
+) -> ImportedScenario:
     """Turn a wowsims export into a scenario, as `petbalance import-wowsims` does. It never asks a question.
 
     Parameters
@@ -25,6 +31,10 @@ def import_wowsims(export: str | os.PathLike[str], *, overrides: Mapping[str, An
     overrides : mapping, optional
         Dotted keys to set. An export holds no stats, so these must give the owner's totals, with buffs, as in
         `{"owner.ranged_attack_power": 7354, "owner.stamina": 1811, "owner.hit_pct": 10.1}`.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -38,7 +48,7 @@ def import_wowsims(export: str | os.PathLike[str], *, overrides: Mapping[str, An
     """
     from ..jobs.import_wowsims import Request, plan
 
-    return execute(plan(Request(export=export, overrides=overrides), bundled()))
+    return execute(plan(Request(export=export, overrides=overrides), load_game(server, patch)))
 
 
 def audit_log(
@@ -49,6 +59,8 @@ def audit_log(
     target: str = "",
     seed: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> LogAudit:
     """Show what a combat log's pets did, beside a scenario, as `petbalance audit-log` does.
 
@@ -66,6 +78,10 @@ def audit_log(
         The seed of the simulated fights. The default is the scenario's, or 1.
     overrides : mapping, optional
         Dotted keys to set in the scenario.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -80,4 +96,4 @@ def audit_log(
     from ..jobs.log_audit.job import Request, plan
 
     request = Request(log=log, scenario=scenario, pet=pet, target=target, seed=seed, overrides=overrides)
-    return execute(plan(request, bundled()))
+    return execute(plan(request, load_game(server, patch)))

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..jobs.game import SourcesLike, load_game
 from ..runtime.job import Context, execute
-from ..scenarios.game.database import bundled
 from ..scenarios.game.documents import ScenarioLike
 
 if TYPE_CHECKING:
@@ -33,6 +33,8 @@ def simulate(
     stream: bool = False,
     out: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> Result:
     """Simulate many timelines of a pet scenario, as `petbalance run` does.
 
@@ -57,6 +59,10 @@ def simulate(
         A folder to save the result in. It is checked before the work starts.
     overwrite : bool, default False
         Replace files in `out` that hold anything but this result.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -82,7 +88,7 @@ def simulate(
         stream=stream,
     )
     context = Context(out=None if out is None else Path(out), overwrite=overwrite)
-    return execute(plan(request, bundled()), context)
+    return execute(plan(request, load_game(server, patch)), context)
 
 
 def trace(
@@ -93,6 +99,8 @@ def trace(
     seed: int | None = None,
     threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> Trace:
     """Replay one timeline, event by event, as `petbalance trace` does.
 
@@ -110,6 +118,10 @@ def trace(
         The default is every core. It never changes the result.
     overrides : mapping, optional
         Dotted keys to set, as in `{"pet.level": 70}`.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -121,7 +133,7 @@ def trace(
     request = Request(
         scenario=scenario, timeline=timeline, timelines=timelines, seed=seed, threads=threads, overrides=overrides
     )
-    return execute(plan(request, bundled()))
+    return execute(plan(request, load_game(server, patch)))
 
 
 def explain(
@@ -130,6 +142,8 @@ def explain(
     *,
     auras: Iterable[str] | Mapping[str, int] = (),
     overrides: Mapping[str, Any] | None = None,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> pd.DataFrame:
     """Set out how one hit or one stat comes about, as `petbalance explain` does.
 
@@ -143,6 +157,10 @@ def explain(
         The timed auras to count as up, or a mapping to their stacks, as in `{"kill_command": 2}`.
     overrides : mapping, optional
         Dotted keys to set, as in `{"pet.level": 70}`.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -162,7 +180,7 @@ def explain(
     else:
         stacks = dict.fromkeys(auras)
     request = Request(scenario=scenario, subject=subject, auras=stacks, overrides=overrides)
-    return pd.DataFrame(execute(plan(request, bundled())).entries, columns=list(COLUMNS))
+    return pd.DataFrame(execute(plan(request, load_game(server, patch))).entries, columns=list(COLUMNS))
 
 
 def families(
@@ -172,6 +190,8 @@ def families(
     seed: int | None = None,
     threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> Ranking:
     """Rank every hunter pet family in a scenario, on the same rolls, as `petbalance families` does.
 
@@ -187,6 +207,10 @@ def families(
         The default is every core. It never changes the result.
     overrides : mapping, optional
         Dotted keys to set, as in `{"pet.level": 70}`.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -199,7 +223,7 @@ def families(
     request = Request(
         of="families", scenario=scenario, timelines=timelines, seed=seed, threads=threads, overrides=overrides
     )
-    return execute(plan(request, bundled()))
+    return execute(plan(request, load_game(server, patch)))
 
 
 def rules(
@@ -209,6 +233,8 @@ def rules(
     seed: int | None = None,
     threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> Ranking:
     """Measure what each difference between rule sets is worth, as `petbalance rules` does.
 
@@ -224,6 +250,10 @@ def rules(
         The default is every core. It never changes the result.
     overrides : mapping, optional
         Dotted keys to set, as in `{"pet.level": 70}`.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -236,7 +266,7 @@ def rules(
     request = Request(
         of="rules", scenario=scenario, timelines=timelines, seed=seed, threads=threads, overrides=overrides
     )
-    return execute(plan(request, bundled()))
+    return execute(plan(request, load_game(server, patch)))
 
 
 def pet(
@@ -245,6 +275,8 @@ def pet(
     observer_level: int | None = None,
     detection: int = 0,
     overrides: Mapping[str, Any] | None = None,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> list[dict[str, Any]]:
     """Look up each pet's ranks, talents, diet, happiness and stealth, as `petbalance pet` does.
 
@@ -258,6 +290,10 @@ def pet(
         The observer's bonus to detection.
     overrides : mapping, optional
         Dotted keys to set, as in `{"pet.level": 70}`.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -267,11 +303,16 @@ def pet(
     from ..jobs.pet import Request, plan
 
     request = Request(scenario=scenario, observer_level=observer_level, detection=detection, overrides=overrides)
-    return execute(plan(request, bundled())).pets
+    return execute(plan(request, load_game(server, patch))).pets
 
 
 def listing(
-    topic: str | None = None, containing: str = "", *, overrides: Mapping[str, Any] | None = None
+    topic: str | None = None,
+    containing: str = "",
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> dict[str, pd.DataFrame]:
     """List the presets, and the names that a scenario can use, as `petbalance list` does.
 
@@ -285,6 +326,10 @@ def listing(
         Keep only the names that contain this, whatever their case or punctuation.
     overrides : mapping, optional
         Dotted keys of a pet scenario that change the tables, as in `{"rules": "classic"}`.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -296,7 +341,7 @@ def listing(
     from ..jobs.listing import Request, plan
 
     request = Request(topic=topic, containing=containing, overrides=overrides)
-    topics = execute(plan(request, bundled())).topics
+    topics = execute(plan(request, load_game(server, patch))).topics
     return {name: pd.DataFrame(rows) if rows else pd.DataFrame(columns=["name"]) for name, rows in topics.items()}
 
 
@@ -320,4 +365,4 @@ def load(path: str | os.PathLike[str]) -> Any:
     """
     from ..jobs.stored import Request, plan
 
-    return execute(plan(Request(path=path), bundled()))
+    return execute(plan(Request(path=path), load_game()))

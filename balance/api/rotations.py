@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..jobs.game import SourcesLike, load_game
 from ..jobs.rotation import gate_job, rotation_job
 from ..reports.rotation.result import GateResult, RotationResult, SpecsResult
 from ..runtime.job import execute
-from ..scenarios.game.database import bundled
 from ..scenarios.game.documents import ScenarioLike
 
 
@@ -21,6 +21,8 @@ def rotation(
     overrides: Mapping[str, Any] | None = None,
     matrix: str | Sequence[str] | None = None,
     audit: bool = False,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> RotationResult | SpecsResult:
     """Play a specialization's priority list, or several side by side, as `petbalance rotation` does.
 
@@ -40,6 +42,10 @@ def rotation(
         Run these specs side by side.
     audit : bool, default False
         Also account for each learned ability and each idle window. It is for one spec, and not for a matrix.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -54,7 +60,7 @@ def rotation(
     request = rotation_job.Request(
         spec=spec, timelines=timelines, seed=seed, threads=threads, overrides=overrides, matrix=matrix, audit=audit
     )
-    return execute(rotation_job.plan(request, bundled()))
+    return execute(rotation_job.plan(request, load_game(server, patch)))
 
 
 def gate(
@@ -63,6 +69,8 @@ def gate(
     levels: Sequence[int] = (),
     seed: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> GateResult:
     """Check how specializations behave at each level, as `petbalance gate` does.
 
@@ -76,6 +84,10 @@ def gate(
         The same seed gives the same result. The default is the scenario's, or 1.
     overrides : mapping, optional
         Dotted keys to set, as in `{"policy.execute_pct": 35}`.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -88,4 +100,4 @@ def gate(
         If the input is bad.
     """
     request = gate_job.Request(spec=spec, levels=levels, seed=seed, overrides=overrides)
-    return execute(gate_job.plan(request, bundled()))
+    return execute(gate_job.plan(request, load_game(server, patch)))

@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ..jobs.game import SourcesLike, load_game
 from ..jobs.sweep.dry_run import plan_dry_run
 from ..jobs.sweep.job import Request, plan
 from ..reports.sweep.estimate import Estimate
 from ..reports.sweep.result import Sweep
 from ..runtime.job import Context, execute
 from ..runtime.progress import with_progress
-from ..scenarios.game.database import bundled
 from ..scenarios.game.documents import ScenarioLike
 
 
@@ -30,6 +30,8 @@ def sweep(
     overwrite: bool = False,
     report: bool = True,
     progress: bool = False,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> Sweep:
     """Run a scenario over a grid, a sample or a table of variants.
 
@@ -57,6 +59,10 @@ def sweep(
         Draw the charts and the page in `out`.
     progress : bool
         Show progress on standard error.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -80,7 +86,7 @@ def sweep(
         scheduler=scheduler,
         report=report,
     )
-    job = plan(request, bundled())
+    job = plan(request, load_game(server, patch))
     with with_progress(Context(out=None if out is None else Path(out), overwrite=overwrite), progress) as context:
         return execute(job, context)
 
@@ -96,6 +102,8 @@ def estimate_sweep(
     overrides: Mapping[str, Any] | None = None,
     overwrite: bool = False,
     progress: bool = False,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
 ) -> Estimate:
     """Check every cell of a sweep, and estimate its time and disk, as `--dry-run` does. Nothing is written.
 
@@ -105,6 +113,10 @@ def estimate_sweep(
         As for `sweep`.
     out : str or path, optional
         The sweep's folder. Cells that are done there are left out of the estimate.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
 
     Returns
     -------
@@ -120,6 +132,6 @@ def estimate_sweep(
         target_error=target_error,
         threads=threads,
     )
-    job = plan_dry_run(request, bundled())
+    job = plan_dry_run(request, load_game(server, patch))
     with with_progress(Context(out=None if out is None else Path(out), overwrite=overwrite), progress) as context:
         return execute(job, context)

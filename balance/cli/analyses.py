@@ -11,6 +11,7 @@ from .waiting import run_job
 
 
 def weights(
+    game: o.Game,
     scenario: o.Scenario,
     stats: Annotated[
         list[str] | None,
@@ -26,15 +27,15 @@ def weights(
 ) -> None:
     """Measure what a point of each stat is worth."""
     from ..jobs.analysis.weights import Request, plan
-    from ..scenarios.game.database import bundled
 
     request = Request(
         scenario=scenario, stats=stats, overrides=o.overrides(settings), timelines=timelines, seed=seed, threads=threads
     )
-    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
+    run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
 
 
 def sensitivity(
+    game: o.Game,
     scenario: o.Scenario,
     ranges: Annotated[
         list[str] | None,
@@ -52,7 +53,6 @@ def sensitivity(
 ) -> None:
     """Rank keys by their share of the variance (Sobol)."""
     from ..jobs.analysis.sensitivity import Request, plan
-    from ..scenarios.game.database import bundled
 
     request = Request(
         scenario=scenario,
@@ -64,10 +64,11 @@ def sensitivity(
         seed=seed,
         threads=threads,
     )
-    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json, dated=True)
+    run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json, dated=True)
 
 
 def solve(
+    game: o.Game,
     scenario: o.Scenario,
     knobs: Annotated[
         list[str],
@@ -95,7 +96,6 @@ def solve(
     Exits 1 if the goal is not met.
     """
     from ..jobs.analysis.solve import Request, plan
-    from ..scenarios.game.database import bundled
 
     request = Request(
         scenario=scenario,
@@ -109,7 +109,7 @@ def solve(
         seed=seed,
         threads=threads,
     )
-    solution = run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
+    solution = run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
     if sql and solution.met:
         wrote(solution.save_sql(sql, overwrite=overwrite))
     elif sql:
@@ -118,6 +118,7 @@ def solve(
 
 
 def talents(
+    game: o.Game,
     scenario: o.Scenario,
     timelines: Annotated[int | None, o.timelines("in the final", "16384")] = None,
     seed: o.Seed = None,
@@ -129,9 +130,8 @@ def talents(
 ) -> None:
     """Find the best legal pet talent builds."""
     from ..jobs.analysis.best_talents import Request, plan
-    from ..scenarios.game.database import bundled
 
     request = Request(
         scenario=scenario, overrides=o.overrides(settings), timelines=timelines, seed=seed, threads=threads
     )
-    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
+    run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)

@@ -21,6 +21,7 @@ Match = Annotated[int | None, typer.Option(metavar="N", help="Which match to log
 
 
 def arena(
+    game: o.Game,
     config: Config = None,
     matches: Matches = None,
     seed: o.Seed = None,
@@ -36,7 +37,6 @@ def arena(
 ) -> None:
     """Play arena matches, and show the win rates."""
     from ..jobs.arena.job import Request, plan
-    from ..scenarios.game.database import bundled
 
     request = Request(
         config=config,
@@ -49,4 +49,4 @@ def arena(
         log_file=log,
         logged_match=match,
     )
-    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
+    run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)

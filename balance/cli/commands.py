@@ -7,6 +7,7 @@ import typer
 from typer.core import TyperGroup
 
 from . import analyses, arenas, comparing, importing, inspect, rankings, rotations, run, sweeps
+from .game_options import with_game_options
 
 _GROUPS: dict[str, list[Callable[..., None]]] = {
     "Simulate": [run.run, rotations.rotation, arenas.arena],
@@ -56,7 +57,7 @@ app = typer.Typer(
 )
 for _commands in _GROUPS.values():
     for _command in _commands:
-        app.command(_name(_command))(_command)
+        app.command(_name(_command))(with_game_options(_command))
 
 
 def _print_version(asked: bool) -> None:

@@ -16,6 +16,7 @@ _GATES = "Exit 1 on: changed, higher, lower, inconclusive, different, unmatched 
 
 
 def compare(
+    game: o.Game,
     base: Annotated[str | None, typer.Argument(metavar="BASE", help=f"{_SIDE} Optional with --patch.")] = None,
     candidate: Annotated[str | None, typer.Argument(metavar="CANDIDATE", help=_CANDIDATE)] = None,
     settings: o.Settings = None,
@@ -36,7 +37,6 @@ def compare(
     --set and --patch change the candidate.
     """
     from ..jobs.compare.job import Request, plan
-    from ..scenarios.game.database import bundled
 
     request = Request(
         base=base,
@@ -49,13 +49,14 @@ def compare(
         fail_on=fail_on or (),
         threads=threads,
     )
-    comparison = run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
+    comparison = run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
     if comparison.failures:
         say(f"Failed on: {', '.join(comparison.failures)}")
         raise typer.Exit(1)
 
 
 def baseline(
+    game: o.Game,
     scenarios: Annotated[str, typer.Argument(metavar="SCENARIOS", help="A scenario, or a folder of them.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Write baseline.parquet here.")],
     timelines: o.Timelines = None,
@@ -70,12 +71,11 @@ def baseline(
     That then catches changes to the engine too.
     """
     from ..jobs.compare.baseline import Request, plan
-    from ..scenarios.game.database import bundled
 
     request = Request(
         scenarios=scenarios, overrides=o.overrides(settings), timelines=timelines, seed=seed, threads=threads
     )
-    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
+    run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
 
 
 def comment(
@@ -90,9 +90,9 @@ def comment(
     It keeps one comment up to date, and reads GITHUB_TOKEN.
     """
     from ..jobs.compare.comment import Request, plan
+    from ..jobs.game import load_game
     from ..runtime.job import Context, execute
-    from ..scenarios.game.database import bundled
 
     request = Request(folder=folder, pull_request=pull_request, key=key, environment=os.environ)
-    if url := execute(plan(request, bundled()), Context(on_remark=say)):
+    if url := execute(plan(request, load_game()), Context(on_remark=say)):
         say(f"Posted {url}")

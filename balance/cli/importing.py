@@ -12,6 +12,7 @@ from .waiting import run_job
 
 
 def audit_log(
+    game: o.Game,
     log_file: Annotated[Path, typer.Argument(metavar="LOG", help="A combat log, such as WoWCombatLog.txt.")],
     scenario: Annotated[
         str | None, typer.Argument(metavar="SCENARIO", help="A file or a preset to set beside the log.")
@@ -25,7 +26,6 @@ def audit_log(
 ) -> None:
     """Show what a combat log's pets did, beside a scenario."""
     from ..jobs.log_audit.job import Request, plan
-    from ..scenarios.game.database import bundled
     from ..scenarios.inputs.errors import ScenarioError
 
     if check and scenario is None:
@@ -33,12 +33,13 @@ def audit_log(
     request = Request(
         log=log_file, scenario=scenario, pet=pet, target=target, seed=seed, overrides=o.overrides(settings)
     )
-    audit = run_job(plan(request, bundled()), as_json=as_json)
+    audit = run_job(plan(request, game), as_json=as_json)
     if check and audit.verdict != "consistent":
         raise typer.Exit(1)
 
 
 def import_wowsims(
+    game: o.Game,
     export: Annotated[Path, typer.Argument(metavar="EXPORT", help="The file from wowsims' Export, JSON.")],
     settings: o.Settings = None,
     out: Annotated[
@@ -53,7 +54,6 @@ def import_wowsims(
     """
     from ..jobs.import_wowsims import Request, plan
     from ..runtime.job import execute
-    from ..scenarios.game.database import bundled
 
     request = Request(
         export=export,
@@ -62,7 +62,7 @@ def import_wowsims(
         out=out,
         overwrite=overwrite,
     )
-    imported = execute(plan(request, bundled()))
+    imported = execute(plan(request, game))
     if out:
         wrote(imported.save(out, overwrite=overwrite))
     if as_json:

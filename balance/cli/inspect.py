@@ -11,6 +11,7 @@ _MOST_STACK_DIGITS = 8
 
 
 def explain(
+    game: o.Game,
     scenario: o.Scenario,
     subject: Annotated[
         str | None,
@@ -24,11 +25,10 @@ def explain(
 ) -> None:
     """Show how one hit or one stat comes about, step by step."""
     from ..jobs.explain import Request, plan
-    from ..scenarios.game.database import bundled
 
     stacks = dict(map(_parse_aura, auras or ()))
     request = Request(scenario=scenario, subject=subject, auras=stacks, overrides=o.overrides(settings))
-    look_up(plan(request, bundled()), as_json=as_json)
+    look_up(plan(request, game), as_json=as_json)
 
 
 def _parse_aura(written: str) -> tuple[str, int | None]:
@@ -44,6 +44,7 @@ def _parse_aura(written: str) -> tuple[str, int | None]:
 
 
 def trace(
+    game: o.Game,
     scenario: o.Scenario,
     timeline: Annotated[str, typer.Option(metavar="WHICH", help="Its number, or best, worst or median.")] = "0",
     timelines: o.Timelines = None,
@@ -56,7 +57,6 @@ def trace(
 ) -> None:
     """Show one timeline's combat log; with --out, draw it too."""
     from ..jobs.trace import Request, plan
-    from ..scenarios.game.database import bundled
 
     request = Request(
         scenario=scenario,
@@ -66,10 +66,11 @@ def trace(
         threads=threads,
         overrides=o.overrides(settings),
     )
-    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
+    run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
 
 
 def pet(
+    game: o.Game,
     scenario: o.Scenario,
     observer_level: Annotated[
         int | None, typer.Option(min=1, max=255, metavar="N", help="Who might see it prowl. [default: the target]")
@@ -82,15 +83,15 @@ def pet(
 ) -> None:
     """Show a pet's ranks, talents, diet, happiness and stealth."""
     from ..jobs.pet import Request, plan
-    from ..scenarios.game.database import bundled
 
     request = Request(
         scenario=scenario, observer_level=observer_level, detection=detection, overrides=o.overrides(settings)
     )
-    look_up(plan(request, bundled()), as_json=as_json)
+    look_up(plan(request, game), as_json=as_json)
 
 
 def list_(
+    game: o.Game,
     topic: Annotated[
         str | None,
         typer.Argument(
@@ -105,7 +106,6 @@ def list_(
 ) -> None:
     """Show presets, and the names that a scenario can use."""
     from ..jobs.listing import Request, plan
-    from ..scenarios.game.database import bundled
 
     request = Request(topic=topic, containing=containing, overrides=o.overrides(settings))
-    look_up(plan(request, bundled()), as_json=as_json)
+    look_up(plan(request, game), as_json=as_json)

@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import typer
+
+if TYPE_CHECKING:
+    from ..scenarios.game.database import GameData
+
+Game: TypeAlias = "GameData"  # A command that takes `game: Game` has `--server` and `--patch`: see game_options.py.
 
 Scenario = Annotated[str, typer.Argument(metavar="SCENARIO", help="A TOML or JSON file, or a preset's name.")]
 Seed = Annotated[int | None, typer.Option(metavar="S", help="The same seed gives the same result. [default: 1]")]

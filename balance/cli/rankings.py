@@ -5,6 +5,7 @@ from .waiting import run_job
 
 
 def families(
+    game: o.Game,
     scenario: o.Scenario,
     timelines: o.Timelines = None,
     seed: o.Seed = None,
@@ -16,16 +17,16 @@ def families(
 ) -> None:
     """Rank all 32 hunter pet families in a scenario."""
     from ..jobs.rankings import Request, plan
-    from ..scenarios.game.database import bundled
 
     overrides = o.overrides(settings)
     request = Request(
         of="families", scenario=scenario, timelines=timelines, seed=seed, threads=threads, overrides=overrides
     )
-    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
+    run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
 
 
 def rules(
+    game: o.Game,
     scenario: o.Scenario,
     timelines: o.Timelines = None,
     seed: o.Seed = None,
@@ -37,10 +38,9 @@ def rules(
 ) -> None:
     """Show what each difference between rule sets is worth."""
     from ..jobs.rankings import Request, plan
-    from ..scenarios.game.database import bundled
 
     overrides = o.overrides(settings)
     request = Request(
         of="rules", scenario=scenario, timelines=timelines, seed=seed, threads=threads, overrides=overrides
     )
-    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
+    run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)

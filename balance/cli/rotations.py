@@ -30,6 +30,7 @@ Levels = Annotated[
 
 
 def rotation(
+    game: o.Game,
     spec: Spec = None,
     timelines: Timelines = None,
     seed: o.Seed = None,
@@ -45,7 +46,6 @@ def rotation(
 ) -> None:
     """Play a spec's priority list: damage, healing and threat."""
     from ..jobs.rotation.rotation_job import Request, plan
-    from ..scenarios.game.database import bundled
 
     request = Request(
         spec=spec,
@@ -58,10 +58,11 @@ def rotation(
         log_file=log,
         logged_timeline=timeline,
     )
-    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
+    run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
 
 
 def gate(
+    game: o.Game,
     spec: Specs = "ready",
     levels: Levels = None,
     seed: o.Seed = None,
@@ -75,9 +76,8 @@ def gate(
     Exits 1 if one fails.
     """
     from ..jobs.rotation.gate_job import Request, plan
-    from ..scenarios.game.database import bundled
 
     request = Request(spec=spec, levels=levels or (), seed=seed, overrides=o.overrides(settings))
-    result = run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
+    result = run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
     if not result.passed:
         raise typer.Exit(1)

@@ -5,6 +5,7 @@ from .waiting import run_job
 
 
 def run(
+    game: o.Game,
     scenario: o.Scenario,
     timelines: o.Timelines = None,
     target_error: o.TargetError = None,
@@ -17,7 +18,6 @@ def run(
 ) -> None:
     """Simulate a pet, and show its DPS distribution."""
     from ..jobs.run import Request, plan
-    from ..scenarios.game.database import bundled
 
     request = Request(
         scenario=scenario,
@@ -28,4 +28,4 @@ def run(
         overrides=o.overrides(settings),
         stream=True,
     )
-    run_job(plan(request, bundled()), out=out, overwrite=overwrite, as_json=as_json)
+    run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)

@@ -17,6 +17,7 @@ Check = Annotated[bool, typer.Option("--check", help="Exit 1 if a cell is outsid
 
 
 def sweep(
+    game: o.Game,
     file: Annotated[str, typer.Argument(metavar="FILE", help="A scenario with a [sweep] table, or a bundled sweep.")],
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Store cells here. Run again, it resumes.")] = None,
     timelines: CellTimelines = None,
@@ -34,7 +35,6 @@ def sweep(
     """Run a scenario over a grid, a sample or variants."""
     from ..jobs.sweep.dry_run import plan_dry_run
     from ..jobs.sweep.job import Request, plan
-    from ..scenarios.game.database import bundled
     from ..scenarios.inputs.errors import ScenarioError
 
     request = Request(
@@ -49,10 +49,10 @@ def sweep(
         needs_band=check,
     )
     if dry_run:
-        estimate = run_job(plan_dry_run(request, bundled()), out=out, overwrite=overwrite, as_json=as_json, dated=True)
+        estimate = run_job(plan_dry_run(request, game), out=out, overwrite=overwrite, as_json=as_json, dated=True)
         would_succeed = estimate.failing == 0 and estimate.disk_bytes <= estimate.free_bytes
         raise typer.Exit(0 if would_succeed else 1)
-    job = plan(request, bundled())
+    job = plan(request, game)
     if out is None:
         raise ScenarioError("--out", "is missing; name a folder for the cells, or try --dry-run.")
     try:

@@ -15,7 +15,7 @@ from ..reports.common import files
 from ..reports.common.text import plain
 from ..runtime.job import Job, Ready
 from ..scenarios.game.database import GameData
-from ..scenarios.game.documents import Document
+from ..scenarios.game.documents import new_document
 from ..scenarios.importers.wowsims.conversion import Conversion
 from ..scenarios.importers.wowsims.export import read_export
 from ..scenarios.inputs.errors import ScenarioError, blamed_on
@@ -84,7 +84,7 @@ def plan(request: Request, game: GameData) -> Job[ImportedScenario]:
     overrides = dict(request.overrides or {})
     with blamed_on(str(path)):
         conversion = Conversion(read_export(path), game)
-        document = Document(data=conversion.document, source=str(path), name=path.stem, game=game)
+        document = new_document(data=conversion.document, source=str(path), name=path.stem, game=game)
         given = check(document, overrides).owner.model_fields_set
         missing = [key for key in conversion.totals() if key.removeprefix("owner.") not in given]
         if missing:

@@ -11,7 +11,7 @@ from ..scenarios.game.catalog import Catalog
 from ..scenarios.game.class_catalog import stock_specs
 from ..scenarios.game.class_tuning import tuning_values
 from ..scenarios.game.database import GameData
-from ..scenarios.game.documents import Document, presets, read_scenario
+from ..scenarios.game.documents import new_document, presets, read_scenario
 from ..scenarios.game.pet_effects import PLAIN_EFFECTS, SCOPED_EFFECTS
 from ..scenarios.game.pet_rows import Family, Row, Spell
 from ..scenarios.game.talents import class_talents
@@ -33,8 +33,8 @@ class Request:
 
 
 def plan(request: Request, game: GameData) -> Job[Listing]:
-    scenario = check(Document(data={}, source="--set", name="", game=game), request.overrides)
-    catalog = Catalog(game, scenario.customisation())
+    document = new_document(data={}, source="--set", name="", game=game)
+    catalog = Catalog(document.game, check(document, request.overrides).customisation())
     wanted = folded(request.containing)
     topics = {
         topic: [row for row in TOPICS[topic](catalog) if wanted in folded(row["name"])]

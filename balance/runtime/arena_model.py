@@ -20,7 +20,7 @@ from ..scenarios.inputs.notes import Note, texts
 from ..scenarios.inputs.unused_tuning import unused_tuning_notes
 from ..scenarios.skirmish.packing import PackedSkirmish, pack
 from .engine import OnBatch
-from .provenance import versions
+from .provenance import unused_server_notes, versions
 from .sample import Sample
 from .skirmish_model import Skirmish
 
@@ -77,7 +77,7 @@ class ArenaModel:
             seed=arena.config.random_seed,
             versions=versions(arena.game),
             facts={"Team 1": self.line_up(1), "Team 2": self.line_up(2), **shared_facts(arena)},
-            notes=texts([*self._unused_tuning, *arena.notes]),
+            notes=[*texts([*self._unused_tuning, *arena.notes]), *unused_server_notes(arena.game)],
             resource="",
         )
 

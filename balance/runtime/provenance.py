@@ -34,9 +34,17 @@ def versions(game: GameData) -> dict[str, str]:
         "petbalance": _own_version(),
         "engine": engine_digest(),
         "data": game.digest,
+        **({"server": game.server.label} if game.server.label else {}),
         "python": platform.python_version(),
         **_library_versions(),
     }
+
+
+def unused_server_notes(game: GameData) -> list[str]:
+    """The note for an arena result whose game was read from a server."""
+    if not game.server.label:
+        return []
+    return [f"Arenas have tables of their own, so {game.server.label} changes nothing here."]
 
 
 @functools.cache

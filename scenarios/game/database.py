@@ -12,10 +12,10 @@ import hashlib
 import json
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..inputs.errors import ScenarioError, shown, suggestion
 from ..inputs.names import folded
@@ -43,11 +43,21 @@ _TOML_TABLES = {
 _TABLES = (*_TOML_TABLES, "levels", "talent_trees")
 
 
+class ServerFacts(NamedTuple):
+    """What results say of the server that a game was read from. It is empty for the bundled game."""
+
+    label: str = ""  # Its sources, without any password.
+    notes: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class GameData:
     """One game's tables. Two are equal if they overlay the same changes, so a game can key a cache."""
 
     _changes_json: str = "{}"
+    server: ServerFacts = field(default_factory=ServerFacts)
+    # The `documents.Sources` that it was read from, which each scenario passes through. It stays in this process.
+    sources: Any = field(default=None, compare=False, repr=False)
 
     def table(self, name: str) -> RawRow:
         """One of the game's tables, which cannot be changed in place."""
@@ -90,7 +100,7 @@ class GameData:
             if table not in _TABLES:
                 raise ScenarioError(table, f"is not a table; {suggestion(table, _TABLES)}")
             named[table] = {self._spell_name(key): row for key, row in rows.items()} if table == "spells" else rows
-        return GameData(json.dumps(merged_rows(self._changes, json.loads(json.dumps(named)))))
+        return GameData(json.dumps(merged_rows(self._changes, json.loads(json.dumps(named)))), self.server)
 
     def _spell_name(self, written: str | int) -> str:
         name = self.spells.names.get(folded(str(written)), str(written))
@@ -108,17 +118,17 @@ class GameData:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Only the changes travel to a Dask worker, which builds each game's tables once."""
-        return _game, (self._changes_json,)
+        return _game, (self._changes_json, self.server)
 
 
 def bundled() -> GameData:
     """The game as it ships."""
-    return _game("{}")
+    return _game("{}", ServerFacts())
 
 
 @functools.lru_cache(maxsize=8)
-def _game(changes_json: str) -> GameData:
-    return GameData(changes_json)
+def _game(changes_json: str, server: ServerFacts) -> GameData:
+    return GameData(changes_json, server)
 
 
 @functools.cache

@@ -2,10 +2,11 @@
 
 import functools
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
 from ..inputs.fields import snake_keys
@@ -35,6 +36,29 @@ class Document(NamedTuple):
     def command(self) -> str:
         """The command that runs this kind of scenario."""
         return next((_COMMANDS[key] for key in map(folded, map(str, self.data)) if key in _COMMANDS), "run")
+
+
+class Sources(Protocol):
+    """A user's `--server` and `--patch`, which the importers read."""
+
+    @property
+    def within(self) -> Path | None:
+        """The folder outside which a scenario may name nothing, if it is not trusted."""
+
+    def applied(self, document: Document) -> Document:
+        """A document in the game of its `server` key and of these sources, with the patches on it."""
+
+
+def new_document(data: dict[str, Any], source: str, name: str, game: GameData, folder: Path = Path()) -> Document:
+    """A document, with the server and the patches that its game was loaded with."""
+    document = Document(data=data, source=source, name=name, game=game, folder=folder)
+    sources: Sources | None = game.sources
+    return sources.applied(document) if sources else document
+
+
+def is_address(source: str) -> bool:
+    """Whether a source is a URL, such as a database's, and so no path."""
+    return re.match(r"[A-Za-z][\w+.-]+://|(?i:mysql|mariadb):/", source) is not None
 
 
 @functools.cache
@@ -72,15 +96,16 @@ def _locate(name: str | os.PathLike[str], folder: Path) -> Path | None:
 
 def read_scenario(scenario: ScenarioLike, game: GameData) -> Document:
     """Reads a scenario, with whatever it extends merged in, and the names of its sections in snake_case."""
+    within = game.sources.within if game.sources else None
     if isinstance(scenario, Mapping):
         with blamed_on("scenario"):
             check_size(scenario)
-            return Document(extended(scenario, Path(), ()), "scenario", "scenario", game)
+            return new_document(extended(scenario, Path(), (), within), "scenario", "scenario", game)
     if (path := _locate(scenario, Path())) is None:
-        return Document({"spec": str(scenario)}, str(scenario), str(scenario), game)
+        return new_document({"spec": str(scenario)}, str(scenario), str(scenario), game)
     with blamed_on(str(scenario)):
-        data = extended(_read_file(path), path.parent, (path.resolve(),))
-    return Document(data, str(scenario), path.stem, game, path.parent)
+        data = extended(_read_file(path), path.parent, (path.resolve(),), within)
+        return new_document(data, str(scenario), path.stem, game, path.parent)
 
 
 def _read_file(path: Path) -> dict[str, Any]:
@@ -90,16 +115,24 @@ def _read_file(path: Path) -> dict[str, Any]:
     return read_document(path)
 
 
-def extended(data: Mapping[str, Any], folder: Path, chain: tuple[Path, ...]) -> dict[str, Any]:
-    """A scenario's keys over those of the file that it `extends`. `chain` holds the files that led here."""
+def extended(
+    data: Mapping[str, Any], folder: Path, chain: tuple[Path, ...], within: Path | None = None
+) -> dict[str, Any]:
+    """A scenario's keys over those of the file that it `extends`.
+
+    `chain` holds the files that led here. With `within`, it may name only presets and the files in that folder.
+    """
     try:
         own = snake_keys(data)
     except ValueError as error:
         raise ScenarioError("", f"{error}.") from None
+    if "server" in own:
+        own["server"] = _server_sources(own["server"], folder, within)
     if (parent := own.pop("extends", None)) is None:
         return own
     if not isinstance(parent, str):
         raise ScenarioError("extends", f"should name one file or preset, not {shown(parent)}.")
+    _check_within("extends", parent.strip(), folder, within)
     try:
         path = _locate(parent.strip(), folder)
     except ScenarioError as error:
@@ -109,8 +142,31 @@ def extended(data: Mapping[str, Any], folder: Path, chain: tuple[Path, ...]) -> 
     if path.resolve() in chain or len(chain) > DEEPEST:
         raise ScenarioError("extends", f"{shown(parent)} leads in a circle, or through over {DEEPEST} files; cut it.")
     with blamed_on(str(path)):
-        base = extended(_read_file(path), path.parent, (*chain, path.resolve()))
+        base = extended(
+            _read_file(path), path.parent, (*chain, path.resolve()), None if path.is_relative_to(PRESETS) else within
+        )
     return _merged({name: value for name, value in base.items() if name not in ("name", "description")}, own)
+
+
+def _server_sources(written: Any, folder: Path, within: Path | None) -> list[str]:
+    """The sources under a scenario's `server` key. A path starts at the folder of the file that names it."""
+    names = written if isinstance(written, list | tuple) else [written]
+    if not all(isinstance(name, str | os.PathLike) and os.fspath(name).strip() for name in names):
+        raise ScenarioError("server", 'should name a source or a list of them, as in server = "server.toml".')
+    texts = [os.fspath(name).strip() for name in names]
+    for text in texts:
+        _check_within("server", text, folder, within)
+    return [text if is_address(text) else str(beside(folder, text)) for text in texts]
+
+
+def _check_within(key: str, name: str, folder: Path, within: Path | None) -> None:
+    """Keeps someone else's scenario, such as a pull request's, from reaching a database or this machine's files."""
+    if within is None:
+        return
+    if is_address(name):
+        raise ScenarioError(key, "may not name a database in a scenario from git; give it with --server.")
+    if "\0" in name or not Path(os.path.realpath(beside(folder, name))).is_relative_to(within):
+        raise ScenarioError(key, f"{shown(name)} lies outside the repository; name a file within it.")
 
 
 def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:

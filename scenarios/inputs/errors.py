@@ -6,6 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Greedy, as a password may hold any character. A path object leaves one slash of the two.
+_PASSWORD = re.compile(r"(?is)((?:mysql|mariadb)[\w+]*:/+[^:/\s]*):(?!(?-i:PASSWORD)@).*@|(\bpass(?:word|wd)?=)[^&\s]+")
+
+
+def without_passwords(text: str) -> str:
+    """A text without the password of any database URL in it."""
+    return _PASSWORD.sub(lambda found: f"{found[1]}@" if found[1] else f"{found[2]}…", text)
 
 
 class ScenarioError(ValueError):
@@ -22,10 +29,10 @@ class ScenarioError(ValueError):
     """
 
     def __init__(self, key: str, problem: str, source: str = "") -> None:
-        super().__init__(key, problem, source)
-        self.key = key
-        self.problem = problem
-        self.source = source
+        self.key = without_passwords(key)
+        self.problem = without_passwords(problem)
+        self.source = without_passwords(source)
+        super().__init__(self.key, self.problem, self.source)
 
     def __str__(self) -> str:
         return _CONTROLS.sub("\ufffd", ": ".join(filter(None, (self.source, self.key, self.problem))))
@@ -42,7 +49,7 @@ def blamed_on(source: str) -> Iterator[None]:
 
 def shown(value: object) -> str:
     """A user's value, short enough to quote."""
-    text = repr(value)
+    text = without_passwords(repr(value))
     return text if len(text) <= 60 else text[:59] + "…"
 
 

@@ -109,6 +109,8 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
     """Resolves a scenario that has been checked, with its own catalog unless one is given."""
     plan = PlanBuilder()
     notes = Notes()
+    for text in document.game.server.notes:
+        notes.add(Kind.ADVICE, text, "server")
     inputs = read_inputs(scenario, catalog or shared_catalog(document.game, scenario.customisation()), notes)
 
     # Stage 1: every spell, aura and state that anyone can have.

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 
 from ..game.database import GameData
-from ..game.documents import SUFFIXES, Document, ScenarioLike, presets, read_scenario
+from ..game.documents import SUFFIXES, Document, ScenarioLike, new_document, presets, read_scenario
 from ..inputs.errors import ScenarioError, shown
 from ..inputs.names import folded
 
@@ -14,7 +14,7 @@ def read_rotation(source: ScenarioLike, game: GameData) -> Document:
     if not isinstance(source, Mapping | str | os.PathLike):
         raise ScenarioError("spec", f"should be a name such as mage/fire, a file or a mapping, not {shown(source)}.")
     if isinstance(source, str) and not _names_scenario(source):
-        return Document({"spec": source}, "", source, game)
+        return new_document({"spec": source}, "", source, game)
     return read_scenario(source, game)
 
 

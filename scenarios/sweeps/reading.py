@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..game.database import GameData
-from ..game.documents import Document, ScenarioLike, beside, read_scenario
+from ..game.documents import Document, ScenarioLike, beside, extended, read_scenario
 from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
 from ..inputs.fields import validated
 from ..inputs.names import snake
@@ -42,7 +43,8 @@ def split_sweep(
     with blamed_on(document.source):
         data = overridden(document.data, overrides or {})
     if "extends" in data:  # From an override. Merged in now, as a worker may not have the file.
-        data = read_scenario(data, game).data
+        with blamed_on("scenario"):
+            data = extended(data, Path(), ())
     tables = [data.pop(key) for key in list(data) if snake(str(key)) == "sweep"]
     return document._replace(data=data), next(iter(tables), None)
 

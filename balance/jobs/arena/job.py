@@ -22,10 +22,10 @@ from ...reports.common.provenance import Provenance
 from ...runtime import engine
 from ...runtime.arena_model import ArenaModel, outcomes, shared_facts
 from ...runtime.job import Context, Job
-from ...runtime.provenance import versions
+from ...runtime.provenance import unused_server_notes, versions
 from ...scenarios.arena import config, matrix
 from ...scenarios.game.database import GameData
-from ...scenarios.game.documents import Document, ScenarioLike, read_scenario
+from ...scenarios.game.documents import Document, ScenarioLike, new_document, read_scenario
 from ...scenarios.inputs.errors import ScenarioError
 from ...scenarios.inputs.notes import UNUSED_SWEEP, texts
 from ...scenarios.inputs.overrides import with_options
@@ -54,7 +54,7 @@ class Request:
 
 def plan(request: Request, game: GameData) -> Job[ArenaResult | MatrixResult]:
     if request.config is None:
-        document = Document(data={}, source="", name="", game=game)
+        document = new_document(data={}, source="", name="", game=game)
     else:
         document = read_scenario(request.config, game)
     overrides = with_options(request.overrides, matches=request.matches, seed=request.seed)
@@ -249,7 +249,7 @@ class MatrixJob:
             seed=self.base.config.random_seed,
             versions=versions(self.base.game),
             facts={"Teams": f"all {len(self.teams)} of {size}v{size}, in both side orders", **shared_facts(self.base)},
-            notes=texts(self.base.notes),
+            notes=[*texts(self.base.notes), *unused_server_notes(self.base.game)],
             resource="",
         )
 

@@ -27,7 +27,7 @@ from ...reports.run.data import main_metric
 from ...reports.run.result import Result
 from ...reports.run.storage import stored_rows
 from ...scenarios.game.database import GameData
-from ...scenarios.game.documents import SUFFIXES, Document, ScenarioLike, read_scenario
+from ...scenarios.game.documents import SUFFIXES, Document, ScenarioLike, new_document, read_scenario
 from ...scenarios.inputs.errors import ScenarioError, blamed_on, shown
 from ...scenarios.inputs.names import snake
 from .. import stored
@@ -92,7 +92,7 @@ def runnable(side: Side, game: GameData) -> Side:
 def document_of(entry: Entry, name: str, game: GameData, source: str = "") -> Document:
     """An entry's scenario. A stored run has kept the one that gave it."""
     if isinstance(entry, Run):
-        return Document(data=entry.provenance.scenario, source=source or name, name=name, game=game)
+        return new_document(data=entry.provenance.scenario, source=source or name, name=name, game=game)
     return entry
 
 

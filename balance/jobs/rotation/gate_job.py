@@ -14,7 +14,7 @@ from ...reports.rotation.result import GateResult
 from ...runtime.job import Context
 from ...scenarios.game.class_catalog import Spec
 from ...scenarios.game.database import GameData
-from ...scenarios.game.documents import Document, ScenarioLike
+from ...scenarios.game.documents import ScenarioLike, new_document
 from ...scenarios.inputs.errors import ScenarioError, shown
 from ...scenarios.inputs.overrides import with_options
 from ...scenarios.rotations.reading import read_rotation
@@ -55,7 +55,7 @@ def _selection(source: ScenarioLike, overrides: Mapping[str, Any], game: GameDat
     if isinstance(source, str):
         is_list = "," in source.rpartition(".")[2]  # A comma before a file's suffix is part of its name.
         if is_list or source.lower() in spec_selection.POOLS:
-            return spec_selection.choose(Document(data={}, source="", name="", game=game), overrides, wanted=source)
+            return spec_selection.choose(new_document(data={}, source="", name="", game=game), overrides, wanted=source)
     document = read_rotation(source, game)
     check(document, overrides)
     return spec_selection.choose(document, overrides, wanted=())

@@ -19,7 +19,7 @@ from ...runtime.rotation_model import RotationModel, prepare
 from ...runtime.sample import Sample
 from ...scenarios.game.class_catalog import Spec
 from ...scenarios.game.database import GameData
-from ...scenarios.game.documents import Document, ScenarioLike
+from ...scenarios.game.documents import Document, ScenarioLike, new_document
 from ...scenarios.inputs.errors import ScenarioError
 from ...scenarios.inputs.notes import UNUSED_SWEEP, texts
 from ...scenarios.inputs.overrides import with_options
@@ -54,7 +54,7 @@ class Request:
 
 def plan(request: Request, game: GameData) -> Job[RotationResult | SpecsResult]:
     if request.spec is None:
-        document = Document(data={}, source="", name="", game=game)
+        document = new_document(data={}, source="", name="", game=game)
     else:
         document = read_rotation(request.spec, game)
     overrides = with_options(request.overrides, timelines=request.timelines, seed=request.seed)

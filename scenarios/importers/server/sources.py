@@ -1,0 +1,79 @@
+"""What `--server` and `--patch` can name, and how each kind is told from the others."""
+
+import os
+from collections.abc import Iterable
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from ...game.documents import beside, is_address
+from ...inputs.errors import ScenarioError, shown, without_passwords
+
+SourcesLike = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
+
+
+class SourceKind(Enum):
+    DATABASE = auto()
+    FOLDER = auto()  # A checkout, or SQL, DBC or MPQ files.
+    SQL = auto()
+    DBC = auto()
+    MPQ = auto()
+    CONF = auto()
+    DOCUMENT = auto()  # A snapshot, or a tuning file.
+
+
+_KINDS_BY_SUFFIX = {
+    ".dbc": SourceKind.DBC,
+    ".mpq": SourceKind.MPQ,
+    ".conf": SourceKind.CONF,
+    ".dist": SourceKind.CONF,
+    ".toml": SourceKind.DOCUMENT,
+    ".json": SourceKind.DOCUMENT,
+}
+_PACKED = (".gz", ".xz", ".bz2", ".zip", ".7z", ".rar", ".zst", ".tar")
+
+
+class Source(NamedTuple):
+    kind: SourceKind
+    location: str  # A path, or a URL that may hold a password.
+
+    @property
+    def path(self) -> Path:
+        return Path(self.location)
+
+    @property
+    def label(self) -> str:
+        """What results call it: a file's own name, or a URL without its password."""
+        if self.kind is SourceKind.DATABASE:
+            return without_passwords(self.location).partition("?")[0]
+        return os.path.basename(os.path.abspath(self.location))
+
+    def __repr__(self) -> str:
+        return f"Source({self.label!r})"
+
+
+def named_sources(written: SourcesLike, key: str) -> tuple[Source, ...]:
+    """The sources that an argument names, in order. `key` is what an error blames."""
+    if written is None:
+        return ()
+    names = list(written) if isinstance(written, Iterable) and not isinstance(written, str) else [written]
+    for name in names:
+        if not isinstance(name, str | os.PathLike) or not os.fspath(name):
+            raise ScenarioError(key, f"should be a path, a mysql:// URL or a list of them, not {shown(name)}.")
+    return tuple(_source(os.fspath(name)) for name in names)
+
+
+def _source(name: str) -> Source:
+    if is_address(name):
+        if not name.lower().startswith(("mysql://", "mariadb://")):
+            scheme = name.partition(":")[0]
+            raise ScenarioError(f"{scheme}:", "cannot be read; a database is mysql://USER:PASSWORD@HOST/DATABASE.")
+        return Source(SourceKind.DATABASE, name)
+    path = beside(Path(), name)
+    if os.path.isdir(path):
+        return Source(SourceKind.FOLDER, str(path))
+    if not os.path.exists(path):
+        raise ScenarioError("", "cannot be read (no such file or folder); check the path.", name)
+    if path.suffix.lower() in _PACKED:
+        raise ScenarioError("", "is an archive; unpack it, and name what was in it.", name)
+    return Source(_KINDS_BY_SUFFIX.get(path.suffix.lower(), SourceKind.SQL), str(path))

@@ -1,6 +1,6 @@
 """Every command, under the heading that `--help` gives it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any
 
 import typer
@@ -35,8 +35,30 @@ def _summary(command: Callable[..., None]) -> str:
     return (command.__doc__ or "").partition("\n")[0]
 
 
+class _Commands(Mapping[str, Any]):
+    """The commands by name, each built when it is asked for. Building them all would slow every start."""
+
+    def __init__(self) -> None:
+        self._functions = {_name(command): command for commands in _GROUPS.values() for command in commands}
+
+    def __getitem__(self, name: str) -> Any:
+        alone = typer.Typer(add_completion=False, rich_markup_mode=None)
+        alone.command(name)(with_game_options(self._functions[name]))
+        return typer.main.get_command(alone)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._functions)
+
+    def __len__(self) -> int:
+        return len(self._functions)
+
+
 class _Grouped(TyperGroup):
     """Lists the commands under their headings. Typer's own panels need rich, whose import would slow the help."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.commands = _Commands()  # type: ignore[assignment]
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.commands))
@@ -55,9 +77,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _commands in _GROUPS.values():
-    for _command in _commands:
-        app.command(_name(_command))(with_game_options(_command))
 
 
 def _print_version(asked: bool) -> None:

@@ -326,6 +326,14 @@ def first_lane(_, value):
 
 
 @intrinsic
+def lane_at(_, value, lane):
+    def generate(context, builder, signature, args):
+        return builder.extract_element(*args)
+
+    return (value.kind.scalar(value, lane), generate) if value.kind in _NUMBERS else None
+
+
+@intrinsic
 def as_lanes(_, array):
     kind = next(kind for kind in _NUMBERS if kind.scalar == array.dtype)
     result = types.Array(Lanes(kind), 1, "C", aligned=False)

@@ -1,6 +1,6 @@
 """Turns annotated classes into record layouts, so that one declaration serves NumPy, Numba and mypy.
 
-A field is an `int` or `float` (32 bits), a `bool`, a kind of lanes, another record, or a table
+A field is an `int` or `float` (32 bits), a `Double`, a `bool`, a kind of lanes, another record, or a table
 declared as `Annotated[list[Row], capacity]`. A kernel holds a record as one pointer.
 """
 
@@ -18,7 +18,9 @@ from numpy.typing import NDArray
 
 from .lanes import WIDTH, Floats, Ints, Lanes, Totals
 
-_SCALARS: dict[Any, type] = {int: np.int32, float: np.float32, bool: np.bool_}
+Double = Annotated[float, "64 bits"]
+
+_SCALARS: dict[Any, type] = {int: np.int32, float: np.float32, Double: np.float64, bool: np.bool_}
 _LANES: dict[Any, type] = {Ints: np.int32, Floats: np.float32, Totals: np.float64}
 _ALIGNMENT = 8 * WIDTH  # LLVM takes a vector to lie on a multiple of its own size.
 

@@ -18,6 +18,7 @@ MAX_POOLS = 8
 MAX_SCHEDULE = 2048
 MAX_SAMPLES = 40
 MAX_TARGETS = 30
+MAX_BURST_HITS = 4096  # In one burst window.
 MAX_LUCK = 1 + 4 * MAX_ABILITIES + MAX_PROCS
 
 # What a term does to a stat, with x the value of its source.
@@ -80,6 +81,7 @@ class Aura(NamedTuple):
     max_stacks: float
     ends_with: int  # Another aura, whose expiry this one shares.
     is_shield: bool
+    is_dot: bool = False  # Its stacks multiply a DoT's ticks.
 
 
 class Proc(NamedTuple):
@@ -157,6 +159,7 @@ class Dot(NamedTuple):
     interval_ms: int
     clock: int
     after_procs: bool  # Its snapshot sees what the cast's own procs changed.
+    aura: int  # Of a DoT that stacks, or NONE. Its stacks multiply each tick, and renewing it keeps its clock.
     damage: Damage
 
 
@@ -194,6 +197,7 @@ class Timer(NamedTuple):
     start_ms: int  # NEVER_MS if only a proc or a cast starts it.
     start_ppm: int  # Plus this share of the fight's length, in millionths,
     start_grid_ms: int  # rounded up to a multiple of this.
+    start_health: float  # Above 0: it runs out, on that grid too, once the target's health falls below this.
     prompts: int  # The clock of a rotation that decides after each use.
 
 
@@ -266,3 +270,8 @@ class Settings(NamedTuple):
     pools: int
     clocks: int
     schedule: int
+    target_health: float = 0  # Above 0: a fight ends once the main target has taken this much.
+    burst_window_ms: int = 0  # Above 0: each timeline's best window of this length is kept.
+    keeps_counts: bool = False  # Whether each timeline's crits, misses and counters are kept.
+    first_counter: int = 0  # In `dependents`: the stats that count procs.
+    end_counter: int = 0

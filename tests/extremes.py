@@ -76,7 +76,7 @@ def pet_scenario(seed):
 
     def word(key):
         if key in ("needs", "unless"):
-            return rng.choice([*auras, *STATES])
+            return rng.choice([*auras, "below_35", "below_20", *STATES])
         if key in ("applied_by", "spent_by", "ended_by", "resets"):
             return rng.choice([*attacks, *auras, "melee", "swing", "special", "pet_ability", "magic"])
         return rng.choice(attacks + auras)

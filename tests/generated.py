@@ -121,6 +121,48 @@ def scenario(number):
     return overridden(plain, changes)
 
 
+def designed(number):
+    """A scenario with a family of its own, a priority list, and any of health, a burst window and counts."""
+    rng, plain = random.Random(f"designed {number}"), plain_scenario(number)
+    plain["events"] += [{"at_s": moment(rng, 20), "dispel": "gash"}] if rng.random() < 0.3 else []
+    bleed = {"ticks": rng.randint(1, 5), "tick_interval_s": rng.choice([1, 1.7, 3]), "tick_min": 20, "tick_max": 40}
+    bleed |= {"max_stacks": rng.randint(2, 5), "stacks": rng.choice([1, 1, 2]), "bleed": True, "on": "target"}
+    hit = {"cost": 20, "gcd_s": 1.5, "min": 80, "max": 120}
+    conditions = [
+        *("has(bloodlust) or time_s < 9", "target_stacks(gash) >= 2", "not target_has(rake)", "time_left_s < 12"),
+        *(f"target_health_pct < {rng.randint(10, 95)}", "target_has(maul) or time_s > 15", "has(fury)", ""),
+    ]
+    lines = [
+        {"cast": name, "when": rng.choice(conditions), "refresh": rng.random() < 0.5}
+        for name in some(rng, ["maul", "rake", "claw", "finish", "kill_command"], 5)
+    ]
+    for line in lines:
+        if rng.random() < 0.25:
+            line["at_s"] = [moment(rng, 20) for _ in range(3)]
+        elif line["cast"] != "kill_command" and rng.random() < 0.3:
+            line["when"] = rng.choice(["resource >= 50", "resource_pct < 70"])
+    changes = {
+        "rules": rng.choice(["azerothcore", "simplified", "classic"]),
+        "counts": rng.random() < 0.7,
+        "fight.length_variation_s": rng.choice([0, 10]),
+        "fight.burst_window_s": rng.choice([None, 0.001, 2, 10, 15.5]),
+        "target.health": rng.choice([None, 100, rng.randint(1000, 20_000), rng.randint(1000, 20_000)]),
+        "target.count": rng.choice([1, 1, 2]),
+        "pet.family": "stalker",
+        "pet.priority": lines,
+        "families.stalker": {
+            "like": "cat",
+            "abilities": ["finish", "maul", "rake", "claw"],
+            "passives": ["gash", "fury"],
+        },
+        "abilities.maul": hit | bleed | {"cooldown_s": rng.choice([3, 6]), "max_targets": 2},
+        "abilities.finish": hit | {"cooldown_s": 5, "needs": f"below_{rng.randint(1, 99)}"},
+        "auras.gash": bleed | {"applied_by": "swing", "chance_pct": 70, "spent_by": rng.choice(["finish", []])},
+        "auras.fury": {"applied_by": ["swing", "special"], "applied_on": "crit", "duration_s": 4, "haste_pct": 20},
+    }
+    return overridden(plain, changes)
+
+
 def plain_scenario(number):
     rng = random.Random(number)
     level, length_s = rng.choice([80, 80, rng.randint(1, 80)]), rng.choice([20, 45, 61.5, 90])

@@ -60,6 +60,7 @@ class Reference:
         self.was_present = [self.stat(pool.present) > 0 for pool in self.pools]
         self.log, self.damage, self.uptime = [], defaultdict(float), Counter()
         self.wasted = self.starved = 0
+        self.health, self.dot_stacks = self.settings.target_health, {}
 
     # The queue.
 
@@ -70,7 +71,7 @@ class Reference:
     def run(self):
         for index, timer in enumerate(self.timers):
             self.interval[index] = self.span(timer.interval)
-            start = self.end * timer.start_ppm // 1_000_000 + timer.start_ms
+            start = max(self.end * timer.start_ppm // 1_000_000 + timer.start_ms, 0)
             if timer.irregular:
                 self.start_timer(index)
             elif start < v.NEVER_MS:
@@ -82,10 +83,25 @@ class Reference:
                     self.at(time, clock, self.run_procs, [self.procs[proc]])
         for time in {0, self.end, *(row.usage.first_ms for row in self.abilities)}:
             self.at(time, 0)
-        while self.queue:
+        while self.queue and self.queue[0][0] <= self.end:
             self.advance(self.queue[0][0])
             self.settle_instant()
         return self
+
+    def best_window(self):
+        """The most damage in any window, by trying each that starts with a hit."""
+        hits = [(time, amount) for time, kind, row, _, _, amount, _ in self.log if self.is_dealt(kind, row)]
+        window = self.settings.burst_window_ms
+        return max((sum(amount for time, amount in hits if 0 <= time - start < window) for start, _ in hits), default=0)
+
+    def is_dealt(self, kind, row):
+        return kind != v.LOG_AURA and self.abilities[row].victim_health == v.NONE
+
+    def outcomes(self, index, flag):
+        return sum(1 for _, kind, row, outcome, *_ in self.log if (kind, row) == (v.LOG_USE, index) and outcome & flag)
+
+    def counters(self):
+        return [self.stat(row) for row in self.dependents[self.settings.first_counter : self.settings.end_counter]]
 
     def advance(self, time):
         for index in self.expires:
@@ -234,6 +250,8 @@ class Reference:
             case v.RESET_COOLDOWN:
                 self.cooled[subject] = min(self.cooled[subject], self.now + 1)
                 self.at(self.now + 1, 0)
+        if proc.action in (v.APPLY_AURA, v.SPEND_STACK, v.REMOVE_AURA):
+            self.dot_stacks[subject] = self.stat(self.auras[subject].stacks)
 
     # Resources and choices.
 
@@ -248,18 +266,19 @@ class Reference:
             self.gain(index, self.pools[index].gain)
         self.was_present[index] = self.stat(self.pools[index].present) > 0
 
-    def options(self, rotation, time, priced=True):
+    def options(self, rotation, time, priced=True, wanted=True):
         found = []
         for index in range(rotation.first_ability, rotation.end_ability):
             usage = self.abilities[index].usage
             price = max(self.stat(usage.cost), usage.reserve) if priced and rotation.pool != v.NONE else None
             if (
                 max(self.cooled[usage.cooldown], usage.first_ms) <= time
-                and (not priced or time + usage.time_left_ms <= self.end or not usage.time_left_ms)
+                and (not wanted or time + usage.time_left_ms <= self.end or not usage.time_left_ms)
                 and self.stat(usage.needs) > 0
                 and (usage.gcd == v.NONE or self.gcd_ends[rotation] <= time)
                 and not (usage.waits_for_dot and index in self.dots and self.dots[index]["ends"] > time)
-                and (price is None or price <= self.resource[rotation.pool] < usage.ceiling)
+                and (price is None or price <= self.resource[rotation.pool])
+                and (usage.ceiling == math.inf or self.resource[rotation.pool] < usage.ceiling or not wanted)
             ):
                 found.append(index)
         return found
@@ -273,7 +292,7 @@ class Reference:
 
     def decide(self, rotation):
         swung = self.fired.get(rotation.swing_timer) == self.now
-        if rotation.pool != v.NONE and not swung and self.options(rotation, self.now, priced=False):
+        if rotation.pool != v.NONE and not swung and self.options(rotation, self.now, priced=False, wanted=False):
             self.regenerate(rotation.pool)
         elif rotation.pool != v.NONE and swung:  # This instant's regeneration is still to come.
             self.was_present[rotation.pool] = self.stat(self.pools[rotation.pool].present) > 0
@@ -389,24 +408,40 @@ class Reference:
                 if self.shield[shield] <= 0:
                     self.set_aura(shield, 0, None)
         self.damage[index] += amount - absorbed
+        if self.settings.target_health and target == 0 and ability.victim_health == v.NONE:
+            self.hurt(amount - absorbed)
         return amount - absorbed, absorbed
+
+    def hurt(self, amount):
+        before = self.health
+        self.health -= amount
+        for index, timer in enumerate(self.timers):
+            if timer.start_health and self.health < timer.start_health <= before:
+                self.set_timer(index, -(-self.now // timer.start_grid_ms) * timer.start_grid_ms)
+        if self.health <= 0 < before:
+            self.end = max(self.now, 1)
+            self.at(self.end, 0)
 
     def apply_dot(self, index, targets, spare):
         dot = self.abilities[index].dot
         amount = self.done(dot.damage, further(spare, FOR_TICK_DAMAGE))
-        self.dots[index] = state = {
-            "amount": amount,
-            "targets": targets,
-            "ends": self.now + dot.ticks * dot.interval_ms,
-        }
-        for number in range(1, dot.ticks + 1):
-            self.at(self.now + number * dot.interval_ms, dot.clock, self.tick, index, state)
+        ends = self.now + dot.ticks * dot.interval_ms
+        running = self.dots.get(index)
+        if dot.aura != v.NONE and running and running["ends"] > self.now:
+            running |= {"amount": amount, "targets": sorted({*targets, *running["targets"]}), "ends": ends}
+        else:
+            self.dots[index] = {"amount": amount, "targets": targets, "ends": ends}
+            self.at(self.now + dot.interval_ms, dot.clock, self.tick, index, self.dots[index])
 
     def tick(self, index, state):
         ability = self.abilities[index]
-        if self.dots[index] is not state:
-            return  # It has been renewed since.
-        amount = self.taken(ability, ability.dot.damage, state["amount"])
+        if self.dots[index] is not state or self.now > state["ends"]:
+            return  # It has been started afresh since, or has run out.
+        self.at(self.now + ability.dot.interval_ms, ability.dot.clock, self.tick, index, state)
+        stacks = 1 if ability.dot.aura == v.NONE else self.dot_stacks[ability.dot.aura]
+        if not stacks:
+            return
+        amount = self.taken(ability, ability.dot.damage, state["amount"] * stacks)
         for target in state["targets"]:
             spare = self.rolls(ability.stream, self.ticks[index], v.MAX_TARGETS + target)[3]
             self.log.append((self.now, v.LOG_TICK, index, 0, target, *self.deal(index, target, amount, spare)))

@@ -11,6 +11,7 @@ from .layout import Fight, Plan
 from .resources import regenerate
 from .rotations import count_starving
 from .stats import span_ms, work_out
+from .target import reset_target
 from .timers import draw, start_timer
 
 
@@ -21,6 +22,7 @@ def reset_state(plan: Plan, fight: Fight) -> None:
     fight.next_scheduled, fight.first_expiry = 0, stamped(never, 0)
     fight.now_ms = fight.starved_ms = zero
     fight.wasted = fight.sampled_damage = nothing
+    reset_target(plan, fight)
     for index in range(settings.stats):
         work_out(plan, fight, index)
     for index in range(settings.auras):
@@ -59,7 +61,7 @@ def wind_clocks(plan: Plan, fight: Fight, lanes: Mask) -> None:
     for index in range(settings.timers):
         timer, state = plan.timers[index], fight.timers[index]
         state.interval_ms, state.fired_ms, state.starts = (span_ms(fight, timer.interval), splat(-1), splat(0))
-        start_ms = scale(fight.end_ms, timer.start_ppm, 1_000_000) + timer.start_ms
+        start_ms = maximum(scale(fight.end_ms, timer.start_ppm, 1_000_000) + timer.start_ms, 0)
         set_clock(fight, timer.clock, lanes, next_multiple_ms(start_ms, timer.start_grid_ms))
         if timer.irregular:
             start_timer(plan, fight, index, lanes)

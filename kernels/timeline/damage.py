@@ -18,6 +18,7 @@ from .auras import absorb
 from .layout import Fight, Plan, Tally
 from .luck import note_resist
 from .stats import set_variable
+from .target import follow_damage
 
 
 @inlined
@@ -81,6 +82,8 @@ def deal(
         fight.tallies[index].absorbed += to_total(absorbed)
         amount -= absorbed
     fight.abilities[index].damage += to_total(amount)
+    if (plan.settings.target_health > 0 or plan.settings.burst_window_ms > 0) and ability.victim_health == v.NONE:
+        follow_damage(plan, fight, target, amount)
     return amount, absorbed
 
 

@@ -3,7 +3,8 @@
 from typing import Annotated
 
 from .. import vocabulary as v
-from ..lanes import Floats, Ints, Totals
+from ..lanes import WIDTH, Floats, Ints, Totals
+from ..records import Double
 
 
 class Plan:
@@ -29,6 +30,7 @@ class Plan:
 class AuraState:
     expiry: Ints  # Stamped with its index.
     absorb_left: Floats
+    dot_stacks: Floats  # Its stacks, which here outlast its expiry, as a DoT's last tick comes in that same instant.
     uptime_ms: Ints  # Runs on from block to block, like a Tally.
 
 
@@ -39,6 +41,7 @@ class AbilityState:
     ticks: Ints
     tick_damage: Floats
     dot_ends_ms: Ints
+    next_tick_ms: Ints  # Of a DoT that stacks, even if that is after its end.
     dot_targets: Ints  # A bit for each target that carries the DoT.
 
 
@@ -65,6 +68,21 @@ class Window:
     damage: Totals  # NaN where the fight ended first.
     summed_damage: Totals  # These two run on from block to block, like a Tally.
     fights: Ints
+
+
+class PastHit:
+    at_ms: int
+    dealt_before: Double
+
+
+class Burst:
+    """One timeline's sliding window. Its hits are a ring, of which those from `first_hit` on are in the window."""
+
+    dealt: Double
+    best: Double  # Infinite if a window has held more hits than the ring.
+    first_hit: int
+    end_hit: int
+    hits: Annotated[list[PastHit], v.MAX_BURST_HITS]
 
 
 class TimerState:
@@ -114,6 +132,7 @@ class Fight:
     starved_ms: Ints
     wasted: Totals
     sampled_damage: Totals
+    target_health: Totals
     due: Annotated[list[Ints], v.MAX_CLOCKS]
     stats: Annotated[list[Floats], v.MAX_STATS]
     auras: Annotated[list[AuraState], v.MAX_AURAS]
@@ -126,3 +145,4 @@ class Fight:
     luck: Annotated[list[Floats], v.MAX_LUCK]
     windows: Annotated[list[Window], v.MAX_SAMPLES]
     log: Annotated[list[LogEntry], v.MAX_PROCS + v.MAX_AURAS + v.MAX_TARGETS]  # The most that one step can write.
+    bursts: Annotated[list[Burst], WIDTH]

@@ -17,7 +17,7 @@ from .blocks import close_tallies, reset_state, wind_clocks
 from .clocks import CLOCK_BITS, NO_CLOCK, set_clock
 from .dots import tick
 from .layout import Fight, Plan
-from .output import drain_tallies, flush_log, write_luck, write_results
+from .output import drain_tallies, flush_log, write_details, write_luck, write_results
 from .procs import run_events
 from .rotations import begin_cast, catch_up, draw_place, is_usable, schedule_decision
 from .timers import run_out
@@ -115,10 +115,14 @@ def run_timelines(
     timelines: int,
     results: NDArray[np.float64],
     luck: NDArray[np.float32],
+    details: NDArray[np.float64],
     sums: NDArray[np.float64],
     log: NDArray[np.float64],
 ) -> int:
-    """Fills `results[block, column, lane]`, `luck` likewise, `sums` and `log`. Gives the length that the log needs."""
+    """Fills `results[block, column, lane]`, `luck` and `details` likewise, `sums` and `log`.
+
+    Gives the length that the log needs.
+    """
     plan, fight, written = _as_plan(packed_plan), _as_fight(workspace), 0
     fight.seed_low, fight.seed_high, fight.tracing = seed_low, seed_high, len(log) > 0
     for block in range(len(results)):
@@ -135,5 +139,7 @@ def run_timelines(
         close_tallies(plan, fight, lanes)
         write_results(plan, fight, as_lanes(results[block]))
         write_luck(plan, fight, as_lanes(luck[block]))
+        if details.size:
+            write_details(plan, fight, details[block])
     drain_tallies(plan, fight, sums)
     return written

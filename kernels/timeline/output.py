@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..jit import called, inlined
-from ..lanes import splat, sum_of, to_float, to_total
+from ..lanes import WIDTH, as_lanes, splat, sum_of, to_float, to_total
 from .layout import Fight, Plan
 
 # A timeline's results: these, then the damage of each ability, then, if there is room, that of each window.
 LENGTH_MS, STARVED_MS, WASTED, FIRST_ABILITY = range(4)
+# Its details, if the plan asks for any: these, then the crits and the misses of each ability, then each counter.
+HEALTH_LEFT, BEST_WINDOW, FIRST_COUNT = range(3)
 LOG_FIELDS = ("time_ms", "kind", "index", "outcome", "target", "amount", "absorbed", "resource")
 TALLIES = (
     *("casts", "hits", "crits", "glances", "blocks", "misses", "dodges", "parries", "ticks", "dot_uptime_ms"),
@@ -39,6 +41,24 @@ def write_results(plan: Plan, fight: Fight, rows: Any) -> None:
         rows[FIRST_ABILITY + index] = fight.abilities[index].damage
     for index in range(len(rows) - first_sample):
         rows[first_sample + index] = fight.windows[index].damage
+
+
+@called
+def write_details(plan: Plan, fight: Fight, details: NDArray[np.float64]) -> None:
+    """Fills `details[row, lane]`. Crits and misses are running totals, as in a Tally."""
+    settings, rows = plan.settings, as_lanes(details)
+    rows[HEALTH_LEFT] = fight.target_health
+    if settings.burst_window_ms > 0:
+        for lane in range(WIDTH):
+            details[BEST_WINDOW, lane] = fight.bursts[lane].best
+    if not settings.keeps_counts:
+        return
+    for index in range(settings.abilities):
+        rows[FIRST_COUNT + index] = to_total(to_float(fight.tallies[index].crits))
+        rows[FIRST_COUNT + settings.abilities + index] = to_total(to_float(fight.tallies[index].misses))
+    for offset in range(settings.end_counter - settings.first_counter):
+        counter = plan.dependents[settings.first_counter + offset]
+        rows[FIRST_COUNT + 2 * settings.abilities + offset] = to_total(fight.stats[counter])
 
 
 @inlined

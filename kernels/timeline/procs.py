@@ -25,6 +25,8 @@ def change_aura(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
         stacks = maximum(stacks - 1, 0)
     else:
         stacks = splat(0.0)
+    if aura.is_dot:
+        state.dot_stacks = where(lanes, stacks, state.dot_stacks)
     set_aura(plan, fight, proc.subject, lanes, stacks, expires_ms)
 
 

@@ -10,6 +10,10 @@ from typing import Any
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _BREAKS = re.compile("[\t\n\r\u2028\u2029]+")
 _MINOR_WORDS = frozenset({"of", "the", "and", "for", "in", "on", "to"})
+_METRIC_NAMES = {"time_to_kill_s": "Time to kill (s)", "starved_s": "Time starved (s)"}
+_BETTER_LOWER = frozenset(
+    {"time_to_kill_s", "misses", "damage_taken", "damage_taken_per_s", "deaths", "starved_s", "resource_wasted"}
+)
 
 
 def plain(text: object) -> str:
@@ -64,8 +68,15 @@ def is_rate(metric: str) -> bool:
     return metric.endswith("_win")
 
 
+def lower_is_better(metric: str) -> bool:
+    """Whether the best pet or player is the one with the least of this, as of time to kill."""
+    return metric in _BETTER_LOWER
+
+
 def metric_name(metric: str) -> str:
     """Spell a column for a reader: `pet_dps` is Pet DPS, and `team1_win` is Team 1 win rate."""
+    if metric in _METRIC_NAMES:
+        return _METRIC_NAMES[metric]
     if is_rate(metric):
         return f"{metric.removesuffix('_win').replace('team', 'Team ').capitalize()} win rate"
     return " ".join(word.upper() if word.endswith("ps") else word for word in metric.capitalize().split("_"))

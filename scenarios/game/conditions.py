@@ -7,6 +7,7 @@ import ast
 import functools
 import itertools
 import operator
+import re
 import threading
 import warnings
 from collections.abc import Callable, Mapping
@@ -196,6 +197,12 @@ def _word(node: ast.expr) -> str | None:
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         return node.value
     return None
+
+
+def execute_threshold_pct(state: str) -> float | None:
+    """The target's health that a state such as `below_25` names, or None for any other word."""
+    match = re.fullmatch(r"below[ _]?([1-9]\d?)", state)
+    return float(match[1]) if match else None
 
 
 def both(*texts: str) -> str:

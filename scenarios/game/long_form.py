@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from .catalog import Catalog
-from .conditions import both
+from .conditions import both, execute_threshold_pct
 from .database import CLASSES
 from .pet_effects import split_effect
 from .pet_rows import Spell
@@ -77,7 +77,6 @@ _WITHOUT_OCCASION = (
     *("health_pct", "health_per_s", "health_pct_per_s", "healing_taken_pct"),
 )
 STATES_WITHOUT_OCCASION = ("low_health", "dead", "travelling", "in_charge_range")
-_STATES = {"below_35": "target_health_pct < 35", "below_20": "target_health_pct < 20"}
 _TRIGGERS = {"cast": "cast", "landing": "hit", "hit": "hit", "crit": "crit"}
 _TICK = "_tick"
 
@@ -174,8 +173,8 @@ class LongForm:
 
     def _is_up(self, name: str) -> str:
         """The condition that a state holds, or that a spell's aura is up."""
-        if name in _STATES:
-            return _STATES[name]
+        if health_pct := execute_threshold_pct(name):
+            return f"target_health_pct < {health_pct:g}"
         spell = self._catalog.spell(self._catalog.spell_name(name, f"tuning.{name}"), 1)
         return f"target_has({spell.name})" if spell.on == "target" or spell.ticks else f"has({spell.name})"
 
@@ -203,6 +202,8 @@ class LongForm:
             lost.append("stacks")  # A proc of the long form adds one at a time.
         if spell.max_stacks > 1 and not spell.per_stack and not spell.spent_by:
             lost.append("per_stack")
+        if spell.dot_stacks:
+            lost.append("max_stacks")  # Its ticks stay those of one stack.
         # An enemy's own chance to hit is nothing to a summon.
         harmless = (*_WITHOUT_OCCASION, "hit_pct") if spell.on == "target" else _WITHOUT_OCCASION
         return [key for key in lost if not key.endswith(harmless)]

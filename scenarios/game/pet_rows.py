@@ -173,6 +173,11 @@ class Spell(Row):
         return self.kind in ("ability", "command", "owner_ability")
 
     @property
+    def is_proc(self) -> bool:
+        """Whether something sets the spell off, or its own use applies its aura only by luck."""
+        return bool(self.applied_by) or self.chance_pct < 100 or self.applied_on == "crit"
+
+    @property
     def has_hit(self) -> bool:
         return self.max + self.per_level + self.weapon_pct > 0 or self.ap_coefficient > 0 or self.sp_coefficient > 0
 
@@ -183,6 +188,14 @@ class Spell(Row):
     @property
     def has_aura(self) -> bool:
         return bool(self.effects) or self.duration_s is not None or self.kind == "aura"
+
+    @property
+    def dot_stacks(self) -> bool:
+        """Whether it is a pet's DoT whose ticks grow with its stacks. Each landing adds to those, on the target."""
+        if not (self.ticks and self.max_stacks > 1 and self.per_stack) or self.on == "owner":
+            return False
+        stacks_on_landing = bool(self.applied_by) or (self.applied_on is None and self.chance_pct == 100)
+        return stacks_on_landing and (self.on == "target" or not self.effects)
 
     @cached_property
     def all_tags(self) -> tuple[str, ...]:

@@ -63,7 +63,7 @@ Talents = Annotated[Ranks, WrapValidator(_talents), PlainSerializer(lambda value
 
 
 class Priority(Table):
-    """A line of the hunter's list: the first whose ability is ready and whose conditions all hold is cast."""
+    """A line of a pet's or a hunter's list: the first whose ability is ready and whose conditions all hold is cast."""
 
     cast: Name
     after_s: Seconds = 0
@@ -74,6 +74,8 @@ class Priority(Table):
     unless_up: Name | None = None
     targets_at_least: Whole = 1
     when: Text = ""  # In the condition language.
+    at_s: Annotated[Several[Seconds], Field(max_length=100)] = ()  # One use for each, then or as soon as it can be.
+    refresh: Flag = False  # Whether it is cast even while its own DoT or aura is up.
 
 
 def _as_line(value: Any) -> Any:
@@ -139,6 +141,7 @@ class Pet(Table):
     ranks: Annotated[Ranks, Dotted] = {}
     buffs: Several[Name] = ()
     autocast: Annotated[dict[Name, Flag], Dotted] = {}
+    priority: Priorities = ()
     attack_power: Amount | None = None
     spell_power: Amount | None = None
     crit_pct: Percent | None = None

@@ -42,6 +42,8 @@ class Spellbook:
         All that is known and switched on. Abilities stand in their order of priority.
     chosen : dict of str to int
         The rank of each talent and glyph.
+    listed : list of str
+        The spell that each line of the pet's `priority` names.
     first_ms : dict of str to int
         The earliest use of the abilities that `cooldowns` delays.
     """
@@ -71,7 +73,9 @@ class Spellbook:
         autocast = {self._name(name, f"{key}.autocast"): on for name, on in pet.autocast.items()}
         self._ranks = {self._name(name, f"{key}.ranks"): rank for name, rank in pet.ranks.items()}
         first_uses = {self._name(name, "cooldowns"): at_s for name, at_s in (cooldowns or {}).items()}
-        self._switched_on = {name: at_s != "never" for name, at_s in first_uses.items()} | autocast
+        self.listed = [self._name(line.cast, f"{key}.priority") for line in pet.priority]
+        self._switched_on = dict.fromkeys(self.listed, True)
+        self._switched_on |= {name: at_s != "never" for name, at_s in first_uses.items()} | autocast
         self.first_ms = {name: to_ms(at_s) for name, at_s in first_uses.items() if at_s != "never"}
 
         game, owner_class = catalog.game, self.family.owner_class

@@ -39,6 +39,7 @@ Item = TypeVar("Item")
 Number = Annotated[float, BeforeValidator(_number), Field(ge=-LARGEST, le=LARGEST)]
 Whole = Annotated[int, BeforeValidator(_number)]
 Amount = Annotated[Number, Field(ge=0)]
+Health = Annotated[float, BeforeValidator(_number), Field(ge=1, le=1e12)]  # A boss may have more than LARGEST.
 Percent = Annotated[Number, Field(ge=0, le=100)]
 Coefficient = Annotated[Number, Field(ge=0, le=1000)]
 Fraction = Annotated[Number, Field(ge=0, le=1)]

@@ -1,17 +1,30 @@
 """Conditions on the timeline kernel: the readers of a row's and a list's keys, and the one compiler behind them.
 
 The kernel tests stats, in any combination. Beside them, each line of a priority list has one earliest time, one
-least time left, and one range of its resource. A condition that asks for more is refused.
+least time left, and one range of its resource. Any other test of time becomes a stat, and any other of resource is
+refused.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...kernels import vocabulary as v
 from ..game.catalog import Catalog
-from ..game.conditions import COMPARISONS, Clause, Condition, Parser, Quantity, Side, Takes, Test, Vocabulary, folded_in
+from ..game.conditions import (
+    COMPARISONS,
+    Clause,
+    Condition,
+    Parser,
+    Quantity,
+    Side,
+    Takes,
+    Test,
+    Vocabulary,
+    execute_threshold_pct,
+    folded_in,
+)
 from ..game.pet_rows import Spell
 from ..game.schema import Priority
 from ..game.stat_chain import ONE, ZERO, Stat, all_of, any_of, lacks, reaches
@@ -20,23 +33,29 @@ from ..inputs.fields import to_ms
 from ..inputs.names import folded, title
 from ..inputs.notes import Kind, Notes
 from .aura_slots import AuraSlots
+from .phases import Phases
 
-# What can be up without being a spell.
-STATES = ("below_35", "below_20", "low_health", "dead", "travelling", "in_charge_range")
+# What can be up without being a spell, beside execute phases such as `below_25`.
+STATES = ("low_health", "dead", "travelling", "in_charge_range")
 States = Mapping[str, Callable[[], Stat]]  # Each adds what it needs to the plan when it is first called.
+RESOURCE_QUANTITIES = ("resource", "resource_pct")
 
 _STATES_BY_SPELLING = {folded(name): name for name in STATES}
-_EXECUTE_STATES: dict[float, str] = {35: "below_35", 20: "below_20"}
 # An aura has one place, on the pet and its hunter or on the target, so `has` and `target_has` find the same one.
 _UP = ("has", "target_has")
 _STACKS = ("stacks", "target_stacks")
-_LIMITS = ("time_s", "time_left_s", "resource", "resource_pct")
+_TIMES = ("time_s", "time_left_s")
 _PARSER = Parser(
     Vocabulary(
         quantities=dict.fromkeys((*_UP, *_STACKS), Takes.NAMES)
-        | dict.fromkeys((*_LIMITS, "target_health_pct", "engaged_targets"), Takes.NOTHING),
+        | dict.fromkeys((*_TIMES, *RESOURCE_QUANTITIES, "target_health_pct", "engaged_targets"), Takes.NOTHING),
         example="has(bloodlust) and resource_pct >= 30",
-        likely_meant={"mana": "resource", "mana_pct": "resource_pct", "targets": "engaged_targets"},
+        likely_meant={
+            "mana": "resource",
+            "mana_pct": "resource_pct",
+            "focus": "resource",
+            "targets": "engaged_targets",
+        },
     )
 )
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
@@ -92,6 +111,13 @@ def line_requirements(line: Priority, list_key: str, number: int, targets: int) 
     return [each._replace(condition=folded_in(each.condition, settle)) for each in requirements]
 
 
+def quantities_in(requirements: Iterable[Requirement]) -> Iterator[Quantity]:
+    """All that these conditions measure."""
+    for requirement in requirements:
+        for clause in requirement.condition:
+            yield from (side for test in clause for side in (test.left, test.right) if isinstance(side, Quantity))
+
+
 @dataclass
 class Gate:
     """When a line of a priority list is wanted, in the terms of the kernel's `Usage`."""
@@ -108,6 +134,12 @@ class _Comparison(NamedTuple):
     sign: str
     number: float
 
+    @property
+    def fits_gate(self) -> bool:
+        """Whether a `Gate` has a field for it."""
+        name = self.quantity.name
+        return name in RESOURCE_QUANTITIES or (name in _TIMES and self.sign in (">=", ">"))
+
 
 class ConditionCompiler:
     """Compiles conditions for one unit, and counts the auras that they name as relied on.
@@ -120,13 +152,17 @@ class ConditionCompiler:
         Where an aura is looked for, in order. One that is in none of them is never up.
     states : mapping
         Those of `STATES` that this unit can see.
+    phases : Phases
     """
 
-    def __init__(self, catalog: Catalog, notes: Notes, places: Sequence[AuraSlots], states: States) -> None:
+    def __init__(
+        self, catalog: Catalog, notes: Notes, places: Sequence[AuraSlots], states: States, phases: Phases
+    ) -> None:
         self._catalog = catalog
         self._notes = notes
         self._places = places
         self._states = states
+        self._phases = phases
 
     def compile_row(self, spell: Spell) -> Stat:
         """A stat that is 1 while what a row needs is up and what bars it is not."""
@@ -139,9 +175,11 @@ class ConditionCompiler:
         """The gate for a line of a priority list. Raises ScenarioError for what the kernel cannot test."""
         gate = Gate()
         for requirement in requirements:
+            if Quantity("time_left_s") in quantities_in([requirement]):
+                self._phases.note_time_left(requirement.key)
             for clause in requirement.condition:
                 comparisons = [_comparison(test, requirement.key) for test in clause]
-                if len(comparisons) == 1 and comparisons[0].quantity.name in _LIMITS:
+                if len(comparisons) == 1 and comparisons[0].fits_gate:
                     _narrow(gate, comparisons[0], resource_cap, requirement.key)
                 else:
                     gate.needs.append(self._clause(clause, requirement))
@@ -159,30 +197,37 @@ class ConditionCompiler:
             if len(quantity.names) > 1:
                 raise ScenarioError(requirement.key, f"{quantity.name} takes one aura here; test each by itself.")
             return _compared_count(self._stacks(self._name(quantity.names[0], requirement)), sign, number)
-        if quantity.name == "target_health_pct":
-            return self._execute_phase(sign, number, requirement.key)
-        problem = f"a pet scenario cannot test {quantity.name} as one of several choices"
-        raise ScenarioError(requirement.key, f"{problem}; join it to the rest with `and`.")
+        if quantity.name in RESOURCE_QUANTITIES:
+            problem = f"a pet scenario cannot test {quantity.name} as one of several choices"
+            raise ScenarioError(requirement.key, f"{problem}; join it to the rest with `and`.")
+        if sign in ("==", "!="):
+            raise _cannot_test_equality(comparison, requirement.key)
+        return self._phase(comparison)
 
-    def _execute_phase(self, sign: str, health_pct: float, key: str) -> Stat:
-        if health_pct not in _EXECUTE_STATES or sign in ("==", "!="):
-            problem = f"a pet scenario cannot test target_health_pct {sign} {health_pct:g}"
-            raise ScenarioError(key, f"{problem}; it knows only whether the target is below 35 or below 20.")
-        is_below = self._is_up(_EXECUTE_STATES[health_pct])
-        return is_below if sign in ("<", "<=") else lacks(is_below)
+    def _phase(self, comparison: _Comparison) -> Stat:
+        """A test of the target's health, or of time."""
+        quantity, sign, number = comparison
+        wants_below = sign in ("<", "<=")
+        # Times are whole milliseconds, so `<= 5` is `< 5.001`, and `> 5` is `>= 5.001`.
+        bound_ms = to_ms(number) + (1 if sign in ("<=", ">") else 0)
+        if quantity.name == "time_s":
+            has_reached = self._phases.from_time(bound_ms)
+            return lacks(has_reached) if wants_below else has_reached
+        is_time_left = quantity.name == "time_left_s"
+        is_below = self._phases.less_left_than(bound_ms) if is_time_left else self._phases.below(number)
+        return is_below if wants_below else lacks(is_below)
 
     def _name(self, written: str, requirement: Requirement) -> str:
         """The state or the row that a condition names."""
+        if execute_threshold_pct(folded(written)):
+            return folded(written)
         if state := _STATES_BY_SPELLING.get(folded(written)):
             return state
         name = self._catalog.spells.names.get(folded(written))
         if name is None:
-            problem = f"{shown(written)} is no aura, nor one of {', '.join(STATES)}; correct it."
+            problem = f"{shown(written)} is no aura, nor one of below_1 to below_99, {', '.join(STATES)}; correct it."
             raise ScenarioError(requirement.key, problem)
         if requirement.is_text and self._place_of(name) is None:
-            spell = self._catalog.spell(name, 1)
-            if spell.ticks and spell.on != "owner":
-                raise ScenarioError(requirement.key, f"a pet scenario cannot test {name}, a pet's DoT; remove it.")
             self._notes.add(Kind.ADVICE, f"{requirement.key} tests {title(name)}, which is never up in this scenario.")
         return name
 
@@ -190,6 +235,8 @@ class ConditionCompiler:
         return next((place for place in self._places if name in place.worn), None)
 
     def _is_up(self, name: str) -> Stat:
+        if health_pct := execute_threshold_pct(name):
+            return self._phases.below(health_pct)
         if name in self._states:
             return self._states[name]()
         place = self._place_of(name)
@@ -238,20 +285,23 @@ def _compared_count(count: Stat, sign: str, number: float) -> Stat:
     return is_equal if sign == "==" else lacks(is_equal)
 
 
+def _cannot_test_equality(comparison: _Comparison, key: str) -> ScenarioError:
+    quantity, sign, number = comparison
+    return ScenarioError(key, f"a pet scenario cannot test {quantity.name} {sign} {number:g}; use <, <=, > or >=.")
+
+
 def _narrow(gate: Gate, comparison: _Comparison, resource_cap: float, key: str) -> None:
     """Adds a test of time or resource to a gate."""
     name, sign, number = comparison.quantity.name, comparison.sign, comparison.number
-    if name in ("time_s", "time_left_s"):
-        if sign not in (">=", ">"):
-            raise ScenarioError(key, f"a pet scenario cannot test {name} {sign} {number:g}; use > or >=.")
+    if sign in ("==", "!="):
+        raise _cannot_test_equality(comparison, key)
+    if name in _TIMES:
         least_ms = to_ms(number) + (1 if sign == ">" else 0)
         if name == "time_s":
             gate.first_ms = max(gate.first_ms, min(least_ms, v.NEVER_MS))
         else:
             gate.time_left_ms = max(gate.time_left_ms, min(least_ms, v.NEVER_MS))
         return
-    if sign in ("==", "!="):
-        raise ScenarioError(key, f"a pet scenario cannot test {name} {sign} {number:g}; use <, <=, > or >=.")
     amount = number / 100 * resource_cap if name == "resource_pct" else number
     if sign in (">", "<="):  # The kernel tests only >= and <, so the bound moves up by the least that it can tell.
         amount = amount + max(amount, 1) * v.ROUNDING_GUARD

@@ -10,11 +10,10 @@ from ..inputs.notes import Notes
 from ..timeline.builder import Phase, PlanBuilder
 from ..timeline.rows import CARRIER, NO_USAGE
 from .attacks import Attack
-from .hunter_loadout import Line
 from .hunter_state import HunterState
 from .inputs import Inputs
 from .pet_state import PetState
-from .priority_lists import Prepared, add_side_by_side, gcd_row
+from .priority_lists import Line, Prepared, add_listed_times, add_side_by_side, gcd_row
 from .procs import Procs
 
 
@@ -76,14 +75,16 @@ class HunterAbilities:
 
     def _prepare_line(self, line: Line) -> Prepared:
         cast_ms = self._shots.hasted_ms(line.spell.cast_s) if line.spell.cast_s else None
-        return self._prepare(line.spell, self._usage(line, cast_ms))._replace(cast_ms=cast_ms)
+        times = add_listed_times(self._plan, line)
+        prepared = self._prepare(line.spell, self._usage(line, cast_ms, times.is_due))
+        return prepared._replace(cast_ms=cast_ms, procs=prepared.procs + times.procs)
 
-    def _usage(self, line: Line, cast_ms: Stat | None) -> v.Usage:
+    def _usage(self, line: Line, cast_ms: Stat | None, is_due: Stat) -> v.Usage:
         plan, spell = self._plan, line.spell
-        needs = [self._target.reachable, self._conditions.compile_row(spell)]
+        needs = [self._target.reachable, self._conditions.compile_row(spell), is_due]
         gate = self._conditions.compile_line(line.requirements, self._hunter.loadout.max_mana)
         needs += gate.needs
-        if (spell.waits_for_aura or spell.ticks) and spell.name in self._auras.worn:
+        if (spell.waits_for_aura or spell.ticks) and spell.name in self._auras.worn and not line.refreshes:
             needs.append(lacks(self._auras.worn[spell.name].stacks))
         cooldown_s = Stat(spell.cooldown_s).plus_each(self._shots.use_effects("cooldown_s", spell)).value
         return NO_USAGE._replace(

@@ -10,19 +10,12 @@ from ..inputs.errors import ScenarioError, shown, suggestion
 from ..inputs.fields import Table, validated
 from ..inputs.names import snake, title
 from ..inputs.notes import Kind, Notes
-from .conditions import Requirement, line_requirements
 from .inputs import Inputs
 from .loadout import Loadout
+from .priority_lists import Line, read_line
 
 _MOST_TICKS = 255
 _KEY = "owner.rotation"
-
-
-class Line(NamedTuple):
-    """A line of a priority list."""
-
-    spell: Spell
-    requirements: list[Requirement]
 
 
 class HunterLoadout(NamedTuple):
@@ -84,17 +77,19 @@ def _read_lines(inputs: Inputs, notes: Notes, spellbook: Spellbook) -> list[Line
         key = f"{_KEY}.{number}"
         name = catalog.spell_name(written.cast, key, "abilities")
         if catalog.spell(name, 1).kind != "owner_ability":
-            cure = 'a command is timed in [cooldowns], and your own ability needs kind = "owner_ability".'
+            cure = (
+                'a command is timed in [cooldowns] or pet.priority, and your own ability needs kind = "owner_ability".'
+            )
             raise ScenarioError(key, f"the hunter cannot cast {name}; {cure}")
         if any(line.spell.name == name for line in lines):
             raise ScenarioError(key, f"{name} is in the list twice; keep one.")
-        requirements = line_requirements(written, _KEY, number, inputs.scenario.target.count)
-        never_met = [each for each in requirements if each.condition == NEVER]
         spell = catalog.spell_at(name, inputs.owner_level)
+        line = read_line(inputs, notes, spell or catalog.spell(name, 1), written, _KEY, number)
+        never_met = [each for each in line.requirements if each.condition == NEVER]
         if spell is None or untaken_talents.intersection(catalog.spells.lineage(name)):
             notes.add(Kind.UNUSED, f"The hunter has not learned {title(name)}, which is left out of its list.")
         elif not never_met:
-            lines.append(Line(spell, requirements))
+            lines.append(line)
         elif never_met[0].is_text:
             notes.add(Kind.UNUSED, f"{key}.when never holds here, so {title(name)} is left out of the hunter's list.")
     return lines

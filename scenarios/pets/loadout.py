@@ -11,6 +11,7 @@ from .aura_slots import AuraSlots
 from .happiness import Happiness
 from .inputs import Inputs
 from .presence import TRAVEL_STATES, StateAuras
+from .priority_lists import Line
 
 
 class Loadout(NamedTuple):
@@ -27,10 +28,11 @@ class Loadout(NamedTuple):
     target_auras: AuraSlots
     states: StateAuras
     happiness: Happiness | None
+    lines: dict[str, Line]  # Its priority list, by spell.
 
     def slots_for(self, spell: Spell) -> AuraSlots:
         """Where a spell's aura goes. A hunter's auras are worn with its pet's, as many reach both."""
-        return self.target_auras if spell.on == "target" else self.auras
+        return self.target_auras if spell.on == "target" or spell.dot_stacks else self.auras
 
     def openers(self) -> list[Spell]:
         """The auras that the pet enters before a pull, such as Prowl."""
@@ -80,6 +82,7 @@ def new_loadout(
         target_auras=target_auras,
         states=StateAuras(plan, auras, is_mortal=bool(scenario.incoming)),
         happiness=happiness,
+        lines={},
     )
 
 
@@ -92,7 +95,7 @@ def wear_own_auras(inputs: Inputs, plan: PlanBuilder, loadout: Loadout) -> None:
             loadout.spellbook.forget(spell.name)
         elif spell.kind in ("passive", "aura") and not spell.applied_by:
             loadout.slots_for(spell).wear_always(spell)
-        elif spell.has_aura:
+        elif spell.has_aura or spell.dot_stacks:
             loadout.slots_for(spell).wear_at_times(spell)
     for spell in loadout.openers():
         plan.opening += loadout.slots_for(spell).apply(spell)

@@ -14,7 +14,7 @@ from .attacks import Attack, PetAttacks
 from .inputs import Inputs
 from .pet_state import PetState
 from .presence import TRAVEL_STATES
-from .priority_lists import Prepared, add_side_by_side, gcd_row
+from .priority_lists import Line, Prepared, add_listed_times, add_side_by_side, gcd_row
 from .procs import Procs
 
 
@@ -40,7 +40,7 @@ class PetAbilities:
             if not (spell.applied_by and spell.is_attack and spell.on != "owner"):
                 continue
             if self._loadout.states.is_mortal or spell.applied_by != ("enemy_melee",):
-                strike = self._add(Prepared(spell, self._row(spell, NO_USAGE), procs=[]))
+                strike = self._add(Prepared(spell, self._row(spell, NO_USAGE), self._marking_dot(spell)))
                 timers[spell.name] = self._plan.timer(Phase.TICKS, strike, ONE)
         return timers
 
@@ -56,14 +56,15 @@ class PetAbilities:
 
     def add_autocast(self, procs: Procs, swing_timer: int) -> None:
         """Adds the abilities that the pet chooses among by itself."""
-        spells = [spell for spell in self._spells if spell.kind == "ability"]
+        spells = self._in_order("ability")
+        is_listed = any(spell.name in self._loadout.lines for spell in spells)
         poll_ms = to_ms(self._rules.poll_s)
         rotation = self._plan.rotation(
             Phase.AUTOCAST,
             self._add_list(spells, procs),
             self._pet.pool,
             stream=self._stream("choice"),
-            at_random=self._rules.choice_at_random,
+            at_random=self._rules.choice_at_random and not is_listed,
             poll_ms=poll_ms,
             swing_timer=swing_timer if poll_ms else v.NONE,
             counts_starving=True,
@@ -73,11 +74,17 @@ class PetAbilities:
 
     def add_commands(self, procs: Procs) -> None:
         """Adds what the owner presses, such as Kill Command."""
-        commands = [spell for spell in self._spells if spell.kind == "command"]
+        commands = self._in_order("command")
         if commands:
             phase = Phase.LATE_COMMANDS if self._rules.pet_acts_first else Phase.COMMANDS
             pool = self._pet.pool if any(spell.cost for spell in commands) else v.NONE
             self._plan.rotation(phase, self._add_list(commands, procs), pool, stream=self._stream("choice"))
+
+    def _in_order(self, kind: str) -> list[Spell]:
+        """The spells of one kind: those of the priority list, and then the rest."""
+        lines = self._loadout.lines
+        unlisted = [spell for spell in self._spells if spell.name not in lines]
+        return [spell for spell in (*(line.spell for line in lines.values()), *unlisted) if spell.kind == kind]
 
     def _stream(self, name: str) -> int:
         return stream(self._loadout.rolls_prefix + name)
@@ -92,13 +99,22 @@ class PetAbilities:
             text = f"{title(spell.name)} costs more {self._family.resource} than the pet can hold."
             self._notes.add(Kind.ADVICE, text)
         cast_ms = self._cast_ms(spell)
-        row = self._row(spell, self._usage(spell, cost, cast_ms))
-        carried = procs.carried_by(spell.all_tags, spell)
+        line = self._loadout.lines.get(spell.name) or Line(spell)
+        times = add_listed_times(self._plan, line)
+        row = self._row(spell, self._usage(line, cost, cast_ms, times.is_due))
+        carried = procs.carried_by(spell.all_tags, spell) + self._marking_dot(spell) + times.procs
         if spell.refund_pct:
             failures = v.MISS | v.DODGE | v.PARRY
             share = spell.refund_pct / 100
             carried.append(self._plan.proc(v.GAIN_RESOURCE, self._pet.pool, on=failures, amount=share, source=cost))
         return Prepared(spell=spell, row=row, procs=carried, cast_ms=cast_ms)
+
+    def _marking_dot(self, spell: Spell) -> list[v.Proc]:
+        """The proc that keeps a DoT's aura up while it ticks. It has one if it stacks, or if a condition tests it."""
+        if not spell.ticks or (spell.has_aura and not spell.dot_stacks):
+            return []
+        duration_ms = spell.ticks * to_ms(spell.tick_interval_s)
+        return [proc._replace(on=v.LANDED, duration_ms=duration_ms) for proc in self._loadout.target_auras.apply(spell)]
 
     def _cast_ms(self, spell: Spell) -> Stat | None:
         if not spell.cast_s:
@@ -115,8 +131,8 @@ class PetAbilities:
             self._notes.add(Kind.NOT_MODELLED, text)
         return min(to_ms(max(cooldown_s.value, 0)), v.NEVER_MS)
 
-    def _needs(self, spell: Spell) -> Stat:
-        """A stat that is above 0 while the pet is able and willing to use a spell."""
+    def _needs(self, spell: Spell, waits: bool) -> Stat:
+        """A stat that is above 0 while the pet can and will use a spell: if it `waits`, not at full stacks."""
         presence = self._pet.presence
         if spell.revives:
             is_able = presence.summoned
@@ -125,23 +141,27 @@ class PetAbilities:
         else:
             is_able = presence.in_range
         needs = all_of(is_able, self._pet.conditions.compile_row(spell))
-        if self._rules.waits_for_auras and spell.waits_for_aura and spell.has_aura:
+        if waits and (spell.dot_stacks or (spell.waits_for_aura and spell.has_aura)):
             stacks = self._loadout.slots_for(spell).worn[spell.name].stacks
             return all_of(needs, lacks(stacks, spell.max_stacks))
         return needs
 
-    def _usage(self, spell: Spell, cost: Stat, cast_ms: Stat | None) -> v.Usage:
-        plan = self._plan
-        needs = self._needs(spell)
+    def _usage(self, line: Line, cost: Stat, cast_ms: Stat | None, is_due: Stat) -> v.Usage:
+        plan, spell = self._plan, line.spell
+        waits = self._rules.waits_for_auras and not line.refreshes
+        gate = self._pet.conditions.compile_line(line.requirements, self._pet.stats.resource_cap)
+        needs = all_of(self._needs(spell, waits), is_due, *gate.needs)
         return NO_USAGE._replace(
             cost=plan.row(cost),
-            reserve=self._family.dump_reserve if "focus_dump" in spell.tags else 0,
-            first_ms=self._loadout.spellbook.first_ms.get(spell.name, 0),
+            reserve=max(gate.reserve, self._family.dump_reserve if "focus_dump" in spell.tags else 0),
+            ceiling=gate.ceiling,
+            first_ms=max(gate.first_ms, self._loadout.spellbook.first_ms.get(spell.name, 0)),
+            time_left_ms=gate.time_left_ms,
             cooldown=plan.cooldown(self._loadout.rolls_prefix + (spell.cooldown_group or spell.name)),
             cooldown_ms=self._cooldown_ms(spell),
             gcd=gcd_row(plan, self._pet.spell_stats.gcd_s(spell), cast_ms),
             needs=plan.row(needs),
-            waits_for_dot=self._rules.waits_for_auras and spell.ticks > 0,
+            waits_for_dot=waits and spell.ticks > 0 and not spell.dot_stacks,
         )
 
     def _row(self, spell: Spell, usage: v.Usage) -> v.Ability:
@@ -158,6 +178,8 @@ class PetAbilities:
                 after_procs=self._rules.snapshot_after_procs,
                 damage=attack.tick.packed(self._plan),
             )
+            if spell.dot_stacks and (aura := self._loadout.target_auras.timed.get(spell.name)):
+                dot = dot._replace(aura=aura.row)
         return attack.packed(self._plan, row, self._targets)._replace(is_pet_damage=True, dot=dot)
 
     def _add(self, ability: Prepared) -> int:

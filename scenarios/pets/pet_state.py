@@ -37,8 +37,8 @@ class PetState(NamedTuple):
 def new_pet_state(inputs: Inputs, plan: PlanBuilder, notes: Notes, loadout: Loadout, target: Target) -> PetState:
     """Closes a loadout, works out its effects, and adds the pet's pool of resource to the plan."""
     owner = inputs.scenario.owner
-    states = {**loadout.states.for_conditions(), **target.states.execute_phases}
-    conditions = ConditionCompiler(inputs.catalog, notes, [loadout.auras, loadout.target_auras], states)
+    places = [loadout.auras, loadout.target_auras]
+    conditions = ConditionCompiler(inputs.catalog, notes, places, loadout.states.for_conditions(), target.states.phases)
     effects = loadout.auras.close(conditions.compile_row)
     stats = PetStats(
         inputs.catalog,

@@ -5,9 +5,53 @@ from typing import NamedTuple
 
 from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
-from ..game.stat_chain import Stat
+from ..game.schema import Priority
+from ..game.stat_chain import ONE, Stat
 from ..inputs.fields import to_ms
+from ..inputs.notes import Kind, Notes
 from ..timeline.builder import Phase, PlanBuilder
+from .conditions import Requirement, line_requirements
+from .inputs import Inputs
+
+
+class Line(NamedTuple):
+    """A line of a priority list."""
+
+    spell: Spell
+    requirements: Sequence[Requirement] = ()
+    at_ms: Sequence[int] = ()  # If there are any, it is used once for each of these times.
+    refreshes: bool = False  # Whether it is cast even while its own DoT or aura is up.
+
+
+class ListedTimes(NamedTuple):
+    """What holds a line to its listed times."""
+
+    is_due: Stat
+    procs: list[v.Proc]  # For its ability to carry.
+
+
+def read_line(inputs: Inputs, notes: Notes, spell: Spell, written: Priority, list_key: str, number: int) -> Line:
+    """A line as the scenario has it, for the spell that it names."""
+    at_ms = [to_ms(at_s) for at_s in written.at_s]
+    if any(each > inputs.longest_ms for each in at_ms):
+        notes.add(Kind.UNUSED, f"{list_key}.{number}.at_s has a time after the fight has ended.")
+    return Line(
+        spell=spell,
+        requirements=line_requirements(written, list_key, number, inputs.scenario.target.count),
+        at_ms=at_ms,
+        refreshes=written.refresh,
+    )
+
+
+def add_listed_times(plan: PlanBuilder, line: Line) -> ListedTimes:
+    """Each listed time adds one to a count of the uses that are due, and each use takes one off."""
+    if not line.at_ms:
+        return ListedTimes(is_due=ONE, procs=[])
+    due = plan.variable(0, "")
+    adding = plan.proc(v.ADD_TO_STAT, plan.row(due), cap=plan.constant(len(line.at_ms)))
+    for at_ms in line.at_ms:
+        plan.schedule(at_ms, [adding])
+    return ListedTimes(is_due=due, procs=[adding._replace(amount=-1)])
 
 
 class Prepared(NamedTuple):

@@ -67,6 +67,7 @@ class Procs:
         self._hunter = hunter
         self._strike_timers = strike_timers
         self._weapon_speed_s = inputs.scenario.owner.weapon_speed_s
+        self._keeps_counts = inputs.scenario.keeps_counts
         self._gates: dict[str, Stat] = {}
         self._cooldowns: dict[str, KernelAura] = {}
         timed = [*pet.loadout.auras.timed.values(), *pet.loadout.target_auras.timed.values()]
@@ -167,6 +168,8 @@ class Procs:
         procs = self._actions(spell, carrier)
         if not procs:
             return []
+        if self._keeps_counts and spell.is_proc:  # First, as the others may shut the gate.
+            procs.insert(0, self._plan.counting(self._loadout.prefix + spell.name))
         if spell.proc_cooldown_s:
             procs.append(self._cooling(spell, spell.proc_cooldown_s))
         by_weapon_pct = min(spell.procs_per_minute * self._weapon_speed_s / 0.6, 100)  # 100% in each 60 s.
@@ -181,7 +184,9 @@ class Procs:
     def _actions(self, spell: Spell, carrier: Spell | None) -> list[v.Proc]:
         """A spell's aura, and what else it does when it is set off."""
         is_hunters_dot = spell.ticks > 0 and spell.on == "owner"
-        applying = self._loadout.slots_for(spell).apply(spell) if spell.has_aura and not is_hunters_dot else []
+        # The aura of these DoTs comes with the attack that lands them.
+        applies_aura = spell.has_aura and not (is_hunters_dot or spell.dot_stacks)
+        applying = self._loadout.slots_for(spell).apply(spell) if applies_aura else []
         others = self._actions_on_pet(spell)
         if spell.name in self._strike_timers:
             others.append(self._plan.proc(v.START_TIMER, self._strike_timers[spell.name]))

@@ -19,6 +19,7 @@ from ..inputs.fields import (
     Dotted,
     Flag,
     Fraction,
+    Health,
     Name,
     Period,
     Seconds,
@@ -36,6 +37,10 @@ MOST_EVENTS = 500
 MOST_OWN_ROWS = 500  # Of each kind.
 STABLE_SLOTS = 4
 
+COUNT_METRICS = ("crits", "misses", "procs")
+
+DamageMetric = Literal["pet_dps", "owner_dps", "total_dps", "time_to_kill_s", "burst_dps"]
+Metric = Word[Literal[DamageMetric, "crits", "misses", "procs", "damage_taken", "starved_s", "resource_wasted"]]
 FirstUse = Annotated[Literal["never"] | Seconds, either('a time in seconds from 0, or "never"')]
 
 
@@ -45,6 +50,7 @@ class Fight(Table):
     below_35_fraction: Fraction = 0.35
     below_20_fraction: Fraction = 0.2
     distance_yd: Amount = 0
+    burst_window_s: Period | None = None
 
     @model_validator(mode="after")
     def _has_length(self) -> Self:
@@ -58,6 +64,7 @@ class Target(Table):
     boss: Flag | None = None
     humanoid: Flag = False
     count: Annotated[Whole, Field(ge=1, le=MAX_TARGETS)] = 1
+    health: Health | None = None
     armor: Amount | None = None
     block_value: Amount | None = None
     resistance: Amount = 0
@@ -141,6 +148,8 @@ class Scenario(Table):
     seed: Seed = 1
     timelines: Timelines = 10_000
     target_error: Annotated[Amount, Field(gt=0)] | None = None
+    metric: Metric | None = None
+    counts: Flag = False
     rules: RuleSet = "azerothcore"
     switches: dict[Name, RuleSet] = {}
     fight: Fight = Fight()
@@ -157,6 +166,11 @@ class Scenario(Table):
     auras: OwnRows = {}
     families: OwnRows = {}
     tuning: Annotated[dict[str, Any], Dotted] = {}
+
+    @property
+    def keeps_counts(self) -> bool:
+        """Whether each timeline's crits, misses and procs are wanted."""
+        return self.counts or self.metric in COUNT_METRICS
 
     def customisation(self) -> Customisation:
         """What the scenario chooses and changes in the game's tables."""

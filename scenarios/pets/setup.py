@@ -7,6 +7,7 @@ from typing import Any
 from ..game.catalog import Catalog, shared_catalog
 from ..game.documents import Document
 from ..inputs.errors import blamed_on
+from ..inputs.fields import to_ms
 from ..inputs.names import title
 from ..inputs.notes import Kind, Note, Notes
 from ..timeline.builder import Phase, PlanBuilder
@@ -20,6 +21,8 @@ from .facts import describe
 from .hunter_loadout import HunterLoadout, equip_hunter
 from .inputs import Inputs, read_inputs
 from .loadout import Loadout, new_loadout, wear_own_auras
+from .metrics import metrics_of, note_health
+from .pet_priorities import read_pet_lines, wear_tested_dots
 from .roster import Roster
 from .schema import Scenario, check
 from .target import Target, TargetStates
@@ -37,6 +40,7 @@ class Setup:
     units: list[Unit]  # Every pet that is ever out.
     packed: Packed
     labels: Labels
+    metrics: tuple[str, ...]  # The columns worth summarising, the main one first.
     left_out: list[str]  # The spells that a pet or its owner knows, and that these rules do not simulate.
     notes: list[Note]
 
@@ -133,6 +137,7 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
 
     _report_choices(inputs, plan.labels, notes, target, units, chosen + declared.applied, list(roster.left_out))
     unused_choices.note_owner_keys(inputs, notes, pet.loadout)
+    note_health(scenario, notes)
     if "sweep" in document.data:
         notes.add(Kind.UNUSED, "The [sweep] table is used only by `petbalance sweep`.")
     packed = plan.finish(
@@ -141,6 +146,9 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
         whole_numbers=inputs.rules.whole_numbers,
         least_armor_factor=inputs.rules.least_armor_factor,
         events=Phase.LATE_EVENTS if inputs.rules.pet_acts_first else Phase.EVENTS,
+        target_health=scenario.target.health or 0,
+        burst_window_ms=to_ms(scenario.fight.burst_window_s or 0),
+        keeps_counts=scenario.keeps_counts,
     )
     return Setup(
         name=scenario.name or document.name,
@@ -150,6 +158,7 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
         units=units,
         packed=packed,
         labels=plan.labels,
+        metrics=metrics_of(scenario),
         left_out=list(roster.left_out),
         notes=list(notes),
     )
@@ -170,6 +179,10 @@ def _equip(inputs: Inputs, plan: PlanBuilder, notes: Notes, roster: Roster) -> t
         if scenario.owner.rotation:
             hunter = equip_hunter(inputs, notes, loadout)
         wear_own_auras(inputs, plan, loadout)
+        read_pet_lines(inputs, notes, loadout)
+        wear_tested_dots(inputs, loadout, [*loadout.lines.values(), *(hunter.lines if hunter else ())])
+        chosen += unused_choices.own_passives(loadout)
+        unused_choices.note_own_rows(notes, loadout)
     if scenario.ally:
         roster.leader(roster.first).auras.wear_at_times(ally_spell(inputs, scenario.ally))
     return chosen, hunter

@@ -1,20 +1,20 @@
 """The target dummy: its debuffs, shields and execute phases, when it can be attacked, and its defences."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 from ...kernels import vocabulary as v
 from ..game import combat
 from ..game.pet_rows import Spell
-from ..game.stat_chain import ONE, ZERO, Stat, all_of, lacks
-from ..inputs.fields import to_ms
+from ..game.stat_chain import ONE, Stat, all_of, lacks
 from ..inputs.notes import Kind, Notes
-from ..timeline.builder import Phase, PlanBuilder
+from ..timeline.builder import PlanBuilder
 from ..timeline.rows import NO_RESIST, partial_resist
 from .aura_slots import AuraSlots
-from .conditions import ConditionCompiler, States
+from .conditions import ConditionCompiler
 from .inputs import Inputs
+from .phases import Phases
 
 SHIELD = "shield"
 
@@ -33,47 +33,24 @@ class TargetStates:
         The aura for "out_of_combat" and for "downtime", if the scenario has such events.
     in_combat, reachable : Stat
         1 outside rests; and 1 outside both rests and downtime.
+    phases : Phases
     """
 
     def __init__(self, inputs: Inputs, plan: PlanBuilder, notes: Notes) -> None:
-        self._inputs = inputs
-        self._plan = plan
         self.auras = AuraSlots(plan, notes)
         self.shields: list[Shield] = []
         self.breaks: dict[str, int] = {}
-        fight, events = inputs.scenario.fight, inputs.scenario.events
+        events = inputs.scenario.events
         self.in_combat = self._add_break("out_of_combat") if any(event.rest_s for event in events) else ONE
         in_reach = self._add_break("downtime") if any(event.downtime_s for event in events) else ONE
         self.reachable = all_of(self.in_combat, in_reach)
-        self._phases: dict[str, Stat] = {}
-        self.execute_phases: States = {
-            "below_35": partial(self._ensure_phase, "below_35", fight.below_35_fraction),
-            "below_20": partial(self._ensure_phase, "below_20", fight.below_20_fraction),
-        }
+        self.phases = Phases(inputs, plan, notes, self.auras)
 
     def _add_break(self, name: str) -> Stat:
         """Adds the aura for a kind of break. Returns a stat that is 1 outside such breaks."""
         aura = self.auras.new_aura(name)
         self.breaks[name] = aura.row
         return lacks(aura.stacks)
-
-    def _ensure_phase(self, name: str, fraction: float) -> Stat:
-        """A stat that is 1 during this last fraction of the fight. It joins the plan only if something tests it."""
-        if not fraction:
-            return ZERO
-        if name not in self._phases:
-            plan = self._plan
-            aura = self.auras.new_aura(name)
-            plan.timer(
-                Phase.WORLD,
-                plan.carrier([plan.proc(v.APPLY_AURA, aura.row)]),
-                ONE,
-                start_ms=0,
-                start_ppm=round(1e6 * (1 - fraction)),
-                start_grid_ms=max(to_ms(self._inputs.rules.execute_check_s), 1),
-            )
-            self._phases[name] = aura.stacks
-        return self._phases[name]
 
     def add_shield(self, schools: Sequence[str]) -> int:
         """Adds a shield, and returns its aura. Each is a pool of its own, and older ones absorb first."""
@@ -94,7 +71,7 @@ class Target:
         self._inputs = inputs
         self._notes = notes
         self.states = states
-        conditions = ConditionCompiler(inputs.catalog, notes, [states.auras], states.execute_phases)
+        conditions = ConditionCompiler(inputs.catalog, notes, [states.auras], {}, states.phases)
         self.effects = states.auras.close(conditions.compile_row)
         self._resists: dict[int, v.Resist] = {}  # By the attacker's level.
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from ..game.aura_set import AuraSet
+from ..game.pet_rows import Spell
 from ..game.spellbook import brought_by, disclose
+from ..inputs.fields import to_ms
 from ..inputs.names import title
 from ..inputs.notes import Kind, Notes
 from ..timeline.plan import Labels
@@ -42,6 +44,32 @@ def note_no_effect(inputs: Inputs, notes: Notes, chosen: Sequence[str], matterin
     if idle := [title(name) for name in dict.fromkeys(chosen) if not matters(name)]:
         beyond = ", beyond the owner's given stats" if inputs.scenario.owner.rotation else ""
         notes.add(Kind.NO_EFFECT, f"No effect on this simulation{beyond}: {', '.join(idle)}.")
+
+
+def own_passives(pet: Loadout) -> list[str]:
+    """The scenario's own procs and passives that a pet has. A mistyped tag leaves one idle."""
+    return [spell.name for spell in _own_rows(pet) if spell.kind in ("aura", "passive")]
+
+
+def _own_rows(pet: Loadout) -> list[Spell]:
+    return [spell for spell in pet.spellbook.spells.values() if spell.category == "user"]
+
+
+def note_own_rows(notes: Notes, pet: Loadout) -> None:
+    """Names the keys of a pet's procs and DoTs that do not act as they read."""
+    for spell in pet.spellbook.spells.values():
+        name = title(spell.name)
+        if spell.category == "user" and spell.is_proc and not (spell.applied_by or spell.is_used):
+            notes.add(Kind.UNUSED, f'{name} is no proc until applied_by names its attacks, as in ["swing", "special"].')
+        if not (spell.ticks and spell.max_stacks > 1) or spell.on == "owner":
+            continue
+        if not spell.dot_stacks:
+            cure = 'on = "target", and a stack with each landing'
+            notes.add(Kind.ADVICE, f"The ticks of {name} do not grow with its stacks. For that it needs {cure}.")
+        elif spell.duration_s and to_ms(spell.duration_s) != spell.ticks * to_ms(spell.tick_interval_s):
+            notes.add(Kind.UNUSED, f"{name} lasts as long as its ticks, so its duration_s is not used.")
+        if spell.dot_stacks and (pet.family.count > 1 or spell.max_targets > 1):
+            notes.add(Kind.NOT_MODELLED, f"Not modelled: separate stacks of {name} for each pet and each target.")
 
 
 def note_owner_keys(inputs: Inputs, notes: Notes, pet: Loadout) -> None:

@@ -13,6 +13,7 @@ from .plan import Labels, Packed, Tables
 from .rows import CARRIER
 
 _SAMPLE_WIDTHS_S = (1, 2, 4, 10, 20, 30, 60, 120, 240, 360)
+_HIGHEST_COUNT = 2**24  # Every count up to here is exact as a 32-bit float.
 
 
 class Phase(IntEnum):
@@ -51,7 +52,7 @@ class PlanBuilder(StatRows):
 
     def __init__(self) -> None:
         super().__init__()
-        self.labels = Labels(abilities={}, auras={}, owner_rows=set(), tick_rows=set())
+        self.labels = Labels(abilities={}, auras={}, owner_rows=set(), tick_rows=set(), counters=[])
         self.opening: list[v.Proc] = []
         self._auras: list[v.Aura] = []
         self._abilities: list[_UnlinkedAbility] = []
@@ -61,6 +62,7 @@ class PlanBuilder(StatRows):
         self._schedule: list[tuple[int, v.Proc]] = []
         self._clocks: list[tuple[Phase, v.Clock]] = [(Phase.EXPIRY, v.Clock(kind=v.EXPIRY, subject=0))]
         self._cooldowns: dict[str, int] = {}
+        self._counters: dict[str, int] = {}
 
     # Auras, pools and cooldowns.
 
@@ -124,6 +126,13 @@ class PlanBuilder(StatRows):
             duration_ms=duration_ms,
         )
 
+    def counting(self, name: str) -> v.Proc:
+        """A proc that adds one to the counter of this name, which is added if it is new."""
+        if name not in self._counters:
+            self._counters[name] = self.row(self.variable(0, name))
+            self.labels.counters.append(name)
+        return self.proc(v.ADD_TO_STAT, self._counters[name], cap=self.constant(_HIGHEST_COUNT))
+
     def only_while(self, condition: Stat, procs: Iterable[v.Proc]) -> list[v.Proc]:
         """The same procs, acting only while a stat is above 0."""
         return [proc._replace(needs=self.row(condition)) for proc in procs]
@@ -142,6 +151,8 @@ class PlanBuilder(StatRows):
         index = self.next_ability
         if row.dot.ticks:
             row = row._replace(dot=row.dot._replace(clock=self._clock(Phase.TICKS, v.TICK, index)))
+        if row.dot.aura != v.NONE:
+            self._auras[row.dot.aura] = self._auras[row.dot.aura]._replace(is_dot=True)
         self._abilities.append(_UnlinkedAbility(row, list(procs), shields))
         if label:
             self.labels.abilities[index] = label
@@ -171,6 +182,7 @@ class PlanBuilder(StatRows):
         start_ms: int = v.NEVER_MS,
         start_ppm: int = 0,
         start_grid_ms: int = 1,
+        start_health: float = 0,
     ) -> int:
         """Adds a timer that uses an ability when it runs out."""
         row = v.Timer(
@@ -184,6 +196,7 @@ class PlanBuilder(StatRows):
             start_ms=start_ms,
             start_ppm=start_ppm,
             start_grid_ms=start_grid_ms,
+            start_health=start_health,
             prompts=v.NONE,
         )
         self._timers.append(row)
@@ -231,7 +244,16 @@ class PlanBuilder(StatRows):
     # Linking.
 
     def finish(
-        self, *, shortest_ms: int, longest_ms: int, whole_numbers: bool, least_armor_factor: float, events: Phase
+        self,
+        *,
+        shortest_ms: int,
+        longest_ms: int,
+        whole_numbers: bool,
+        least_armor_factor: float,
+        events: Phase,
+        target_health: float = 0,
+        burst_window_ms: int = 0,
+        keeps_counts: bool = False,
     ) -> Packed:
         """Links the rows into a plan. `events` is the phase in which scheduled procs act.
 
@@ -241,6 +263,8 @@ class PlanBuilder(StatRows):
             self._clock(events, v.SCHEDULE, 0)
         self._clock(Phase.SAMPLE, v.SAMPLE, 0)
         tables = self._tables()
+        first_counter = len(tables["dependents"])
+        tables["dependents"] += self._counters.values()
         check_capacity(tables)
         sample_s = next(width for width in _SAMPLE_WIDTHS_S if 1000 * width * v.MAX_SAMPLES >= longest_ms)
         settings = v.Settings(
@@ -258,6 +282,11 @@ class PlanBuilder(StatRows):
             pools=len(tables["pools"]),
             clocks=len(tables["clocks"]),
             schedule=len(tables["schedule"]),
+            target_health=target_health,
+            burst_window_ms=burst_window_ms,
+            keeps_counts=keeps_counts,
+            first_counter=first_counter,
+            end_counter=len(tables["dependents"]),
         )
         return Packed(settings=settings, tables=tables, events=count_events(tables, longest_ms))
 

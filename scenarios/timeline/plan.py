@@ -46,3 +46,4 @@ class Labels(NamedTuple):
     auras: dict[int, str]
     owner_rows: set[int]  # Abilities that are the hunter's.
     tick_rows: set[int]  # Those of them that are ticks.
+    counters: list[str]  # What each of the plan's counters counts.

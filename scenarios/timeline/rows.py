@@ -20,7 +20,7 @@ NO_TABLE = v.Table(
     block_rolls_apart=False,
 )
 NO_RESIST = v.Resist(applies=False, least_tenths=0, one_more=0, two_more=0, three_more=0)
-NO_DOT = v.Dot(ticks=0, interval_ms=0, clock=v.NONE, after_procs=False, damage=NO_DAMAGE)
+NO_DOT = v.Dot(ticks=0, interval_ms=0, clock=v.NONE, after_procs=False, aura=v.NONE, damage=NO_DAMAGE)
 NO_USAGE = v.Usage(
     cost=v.ZERO,
     reserve=0,

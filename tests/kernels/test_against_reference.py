@@ -10,7 +10,7 @@ from petbalance.kernels import vocabulary as v
 from petbalance.kernels.timeline import TALLIES, run_batch
 from petbalance.runtime import engine
 
-TIMELINES = (0, 13, 38)
+TIMELINES = (0, 13, 78)  # The last is in a later block, whatever the width.
 # A hit may differ by one in an early rounding, which damage taken and a crit then multiply.
 ROUNDING = 4
 
@@ -25,7 +25,29 @@ def assert_same_log(kernel_log, reference_log):
 @pytest.mark.slow
 @pytest.mark.parametrize("number", range(300))
 def test_generated_scenario(number):
-    setup = load(generated.scenario(number))
+    assert_agrees(load(generated.scenario(number)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", range(80))
+def test_generated_design(number):
+    assert_agrees(load(generated.designed(number)))
+
+
+def assert_same_details(details, timeline, expected, rounding):
+    settings = expected.settings
+    if settings.target_health:
+        assert details.health_left[timeline] == pytest.approx(expected.health, abs=rounding + 0.1)
+    if settings.burst_window_ms:
+        assert details.best_window[timeline] == pytest.approx(expected.best_window(), abs=rounding + 0.1)
+    if settings.keeps_counts:
+        abilities = range(settings.abilities)
+        assert details.crits[:, timeline].tolist() == [expected.outcomes(index, v.CRIT) for index in abilities]
+        assert details.misses[:, timeline].tolist() == [expected.outcomes(index, v.MISS) for index in abilities]
+        assert details.counters[:, timeline].tolist() == expected.counters()
+
+
+def assert_agrees(setup):
     plan, seed = engine.plan_of(setup.packed), setup.scenario.seed
     together = run_batch(plan, seed, 0, max(TIMELINES) + 1)
     for timeline in TIMELINES:
@@ -37,6 +59,7 @@ def test_generated_scenario(number):
         damage = [expected.damage[index] for index in range(len(alone.damage))]
         rounding = sum(abs(ours[5] - theirs[5]) for ours, theirs in zip(alone.log, expected.log, strict=True))
         np.testing.assert_allclose(alone.damage[:, 0], damage, atol=rounding + 0.1, rtol=1e-5)
+        assert_same_details(together.details, timeline, expected, rounding)
         assert together.length_ms[timeline] == expected.end
         assert together.wasted[timeline] == pytest.approx(expected.wasted, rel=1e-4, abs=1e-3)
         # A polling pet may learn of a gain one millisecond late, once a swing.

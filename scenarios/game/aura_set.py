@@ -7,6 +7,7 @@ from ...kernels import vocabulary as v
 from ..inputs.names import title
 from ..inputs.notes import Kind, Notes
 from .pet_rows import Family, Spell
+from .refusals import NO_REFUSALS, Refusals
 from .stat_chain import ONE, Effect, Stat, all_of, reaches
 
 STRONGEST = "the strongest of its group"
@@ -44,7 +45,9 @@ class AuraSet:
     condition : callable
         Gives, for a passive with `needs` or `unless`, a stat that is 1 while the passive acts and otherwise 0.
     notes : Notes
-        Is told of what cannot be modelled.
+        Is told of what cannot be modelled, and of what is refused.
+    refusals : Refusals
+        The effects that do nothing to this unit.
 
     Attributes
     ----------
@@ -52,7 +55,11 @@ class AuraSet:
         The rows that `use` has handed out an effect of, and those that raise another row's amounts.
     """
 
-    def __init__(self, worn: Sequence[Worn], condition: Callable[[Spell], Stat], notes: Notes) -> None:
+    def __init__(
+        self, worn: Sequence[Worn], condition: Callable[[Spell], Stat], notes: Notes, refusals: Refusals = NO_REFUSALS
+    ) -> None:
+        self._refusals = refusals
+        self._refused: dict[str, None] = {}  # The titles of rows with an effect that is refused.
         self.used: set[str] = set()
         self._entries: dict[str, dict[str, list[_Entry]]] = {}  # By stat, then by scope.
         raisers = _raisers(worn, notes)
@@ -63,6 +70,9 @@ class AuraSet:
                     self.used.update(raised_by)
                     added = sum(raised_by.values())
                 self._index(row, _multipliers(row, stacks, condition), added)
+        if self._refused:
+            text = f"The server makes this pet refuse some or all of: {', '.join(self._refused)}."
+            notes.add(Kind.UNUSED, f"{text} See the switch refused_buffs.")
 
     def _index(self, row: Spell | Family, multipliers: list[Stat], added: float) -> None:
         group, origin = None, row.category
@@ -72,6 +82,9 @@ class AuraSet:
                 origin = f"spell {row.spell_id}"
         label = title(row.name)
         for scope, stat, amount in row.split_effects:
+            if self._refusals.bars(row, scope, stat):
+                self._refused[label] = None
+                continue
             entries = self._entries.setdefault(stat, {}).setdefault(scope, [])
             for multiplier in multipliers:
                 entries.append((row.name, group, Effect(multiplier, amount + added, label, origin)))

@@ -7,7 +7,6 @@ from .rules import Rules
 
 BOSS_LEVEL = 83
 BOSS_LEVEL_GAP = 3  # A boss counts as this many levels above whoever attacks it.
-MOST_MELEE_MISS_PCT = 60
 MOST_RESISTED = 0.75
 
 # The chance to miss grows slowly for the first levels that a target has on its attacker, and then steeply.
@@ -17,6 +16,8 @@ _MELEE_MISS_PER_FAR_LEVEL_PCT = 2
 _SPELL_MISS_PER_NEAR_LEVEL_PCT = 1
 _SPELL_MISS_PER_FAR_LEVEL_PCT = 11
 _MOST_GLANCE_LOSS_LEVELS = 3
+_MOST_MELEE_MISS_PCT = 60
+_FULL_MISS_FROM_LEVEL = 10  # On TrinityCore, lower targets are missed less.
 _LAST_LISTED_GAP = 3  # The rules' lists by level gap start at 0.
 
 _ARMOR_CONSTANT_BASE = 400
@@ -56,7 +57,8 @@ class Chances(NamedTuple):
     parry: float = 0
     block: float = 0
     glance: float = 0
-    glance_factor: float = 1
+    glance_factor: float = 1  # On average.
+    glance_spread: float = 0  # A blow's factor is up to this far from the average, in steps of 0.01.
     crit_suppression: float = 0
 
 
@@ -95,7 +97,10 @@ def base_chances(
         chances = _listed_chances(rules, gap, table, expertise_pct)
     elif table == "spell":
         from_levels = _miss_from_levels(gap, _SPELL_MISS_PER_NEAR_LEVEL_PCT, _SPELL_MISS_PER_FAR_LEVEL_PCT)
-        chances = Chances(miss=rules.spell_miss_pct + from_levels)
+        crit_loss_pct = rules.spell_crit_loss_per_level_pct * gap if rules.table == "trinity" else 0
+        chances = Chances(miss=rules.spell_miss_pct + from_levels, crit_suppression=crit_loss_pct)
+    elif rules.table == "trinity":
+        chances = _trinity_melee_chances(rules, defender, gap, expertise_pct)
     else:
         chances = _core_melee_chances(rules, defender, gap, is_swing, expertise_pct)
     if rules.table == "always_lands":
@@ -105,6 +110,11 @@ def base_chances(
     if not in_front:
         chances = chances._replace(parry=0, block=0)
     return chances
+
+
+def most_miss_pct(rules: Rules, table: str) -> float:
+    """The highest chance to miss on the "melee" or "spell" table."""
+    return _MOST_MELEE_MISS_PCT if table == "melee" and rules.table != "trinity" else 100
 
 
 def table_notes(rules: Rules, defender: Defender, attacker_level: int) -> list[Note]:
@@ -142,6 +152,25 @@ def _core_melee_chances(rules: Rules, defender: Defender, gap: int, is_swing: bo
     )
 
 
+def _trinity_melee_chances(rules: Rules, defender: Defender, gap: int, expertise_pct: float) -> Chances:
+    defence_pct = rules.defence_per_level_pct * gap
+    miss_pct = rules.miss_pct + _miss_from_levels(gap, _MELEE_MISS_PER_NEAR_LEVEL_PCT, _MELEE_MISS_PER_FAR_LEVEL_PCT)
+    parry_from_levels = _miss_from_levels(gap, rules.defence_per_level_pct, rules.far_parry_per_level_pct)
+    far_crit_loss_pct = rules.far_crit_loss_pct if gap > _NEAR_LEVELS else 0
+    row = min(max(gap, 0), _LAST_LISTED_GAP)
+    glance_loss_pct = rules.glance_loss_by_gap[row]
+    return Chances(
+        miss=miss_pct * min(defender.level / _FULL_MISS_FROM_LEVEL, 1),
+        dodge=max(0, rules.dodge_pct + defence_pct - expertise_pct),
+        parry=max(0, rules.humanoid_parry_pct + parry_from_levels - expertise_pct),  # Every type of creature does.
+        block=max(0, rules.block_pct + defence_pct),
+        glance=min(rules.most_glance_pct, rules.glance_pct + rules.glance_per_level_pct * gap) if gap >= 0 else 0,
+        glance_factor=1 - glance_loss_pct / 100,
+        glance_spread=min(rules.glance_spread_by_gap[row], glance_loss_pct, 100 - glance_loss_pct) / 100,
+        crit_suppression=rules.crit_loss_per_level_pct * gap + far_crit_loss_pct,
+    )
+
+
 def _listed_chances(rules: Rules, gap: int, table: str, expertise_pct: float) -> Chances:
     """The table of wowsims, which lists each chance by level gap."""
     row = min(max(gap, 0), _LAST_LISTED_GAP)
@@ -167,12 +196,26 @@ def armor_constant(attacker_level: int) -> float:
 def average_resist(rules: Rules, defender: Defender, attacker_level: int, resistance: float = 0) -> float:
     """The share of magic damage, from 0 to 1, that a defender with this much resistance of its own resists."""
     gap = max(defender.level_gap(attacker_level), 0)
-    resistance += rules.resistance_per_level * gap
-    constant = rules.resistance_constant + rules.resistance_constant_per_level * defender.level
+    share = resisted_share(rules, defender, attacker_level, resistance + rules.resistance_per_level * gap)
+    return min(share + rules.resisted_per_level_pct / 100 * gap, MOST_RESISTED)
+
+
+def resisted_share(rules: Rules, defender: Defender, attacker_level: int, resistance: float) -> float:
+    """R / (R + C), with nothing from levels. A binary spell's chance to miss rises by this share."""
+    if not resistance:
+        return 0
+    levels = _resistance_curve(attacker_level) if rules.resistance_follows_caster else defender.level
+    constant = rules.resistance_constant + rules.resistance_constant_per_level * levels
     if defender.level == BOSS_LEVEL:
         constant += rules.boss_resistance_constant
-    share = resistance / (resistance + constant) if resistance else 0
-    return min(share + rules.resisted_per_level_pct / 100 * gap, MOST_RESISTED)
+    return min(resistance / (resistance + constant), MOST_RESISTED)
+
+
+def _resistance_curve(level: int) -> float:
+    """AzerothCore's resistance constant in fives: 50 up to level 20, 150 at 60, 175 at 70 and 400 at 80."""
+    if level <= 60:
+        return (50 + 2.5 * max(level - 20, 0)) / 5
+    return (150 + (level - 60) * (level - 67.5)) / 5
 
 
 def resist_chances(average: float) -> dict[int, float]:

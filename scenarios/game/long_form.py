@@ -322,7 +322,8 @@ class LongForm:
             return side, _PLAIN.get(key, [])
         kind = "periodic_damage_pct" if scope.endswith(_TICK) else _SCOPED[stat]
         fields: Fields = {"effect": kind, "to": self._scoped_to(scope.removesuffix(_TICK))}
-        if stat == "added_damage_pct" or (side == Side.OWNER and stat == "cost_pct"):
+        is_added = stat == "damage_pct" and side == Side.PET and spell.percentages == "added"
+        if is_added or stat == "added_damage_pct" or (side == Side.OWNER and stat == "cost_pct"):
             fields["adds"] = True
         return side, [fields]
 

@@ -56,6 +56,13 @@ SCOPED_EFFECTS = (
     "cooldown_s",
     "cast_s",
 )
+# By a row's `percentages`: the stats that its effects count as, in place of those that their keys name.
+RECOUNTED = {
+    "usual": {},
+    "base": {"attack_power_pct": "base_attack_power_pct", "armor_pct": "base_armor_pct"},
+    "added": {"damage_pct": "added_damage_pct"},
+    "fed_back": {"attack_power_pct": "fed_back_attack_power_pct"},
+}
 
 
 def split_effect(key: str) -> tuple[str, str] | None:

@@ -26,7 +26,7 @@ from ..inputs.fields import (
     Word,
     respelled,
 )
-from .pet_effects import PLAIN_EFFECTS, SCOPED_EFFECTS, split_effect
+from .pet_effects import PLAIN_EFFECTS, RECOUNTED, SCOPED_EFFECTS, split_effect
 
 School = Word[Literal["physical", "holy", "fire", "nature", "frost", "shadow", "arcane"]]
 Food = Word[Literal["meat", "fish", "cheese", "bread", "fungus", "fruit"]]
@@ -46,11 +46,21 @@ class Row(Table):
     assumption: Text = ""
     not_modelled: Text = ""
     effects: dict[str, Annotated[Number, Field(ge=-1e6, le=1e6)]] = {}
+    # How its percentages count on a pet. "base": of attack power or armor before buffs add to them. "added": of damage,
+    # summed with others of this kind. "fed_back": of total attack power, as a flat amount that percentages raise again.
+    percentages: Word[Literal["usual", "base", "added", "fed_back"]] = "usual"
 
     @cached_property
     def split_effects(self) -> list[tuple[str, str, float]]:
         """The scope, stat and amount of each effect that does something."""
-        return [(*parts, amount) for key, amount in self.effects.items() if amount and (parts := split_effect(key))]
+        split = []
+        for key, amount in self.effects.items():
+            if amount and (parts := split_effect(key)):
+                scope, stat = parts
+                if not key.startswith("owner_"):
+                    stat = RECOUNTED[self.percentages].get(stat, stat)
+                split.append((scope, stat, amount))
+        return split
 
     @model_validator(mode="before")
     @classmethod
@@ -99,6 +109,7 @@ class Spell(Row):
     max: Amount = 0
     per_level: Amount = 0  # Added to both, for each level above `per_level_from`.
     per_level_from: Amount = 0
+    max_level: Amount = 0  # Above 0: it grows no further than at this level.
     weapon_pct: Amount = 0  # Of a swing's roll plus `weapon_flat`.
     weapon_flat: Amount = 0
     per_owner_dot_pct: Amount = 0
@@ -117,6 +128,7 @@ class Spell(Row):
     can_crit: Flag = True
     crit_factor: Coefficient | None = None  # In place of its table's.
     unavoidable: Flag = False  # It can miss, but is not dodged, parried or blocked.
+    binary: Flag = False  # It is never resisted in part. Resistance makes it miss more instead.
     waits_for_aura: Flag = False
     closes_in: Flag = False
     revives: Flag = False
@@ -218,6 +230,8 @@ class Spell(Row):
             tags.append("special")
             if self.has_hit:
                 tags += ["direct", "direct_magic"] if magic else ["direct"]
+                if self.table == "melee":
+                    tags.append("direct_melee")
         return tuple(dict.fromkeys(tags))
 
     @model_validator(mode="after")
@@ -268,12 +282,15 @@ class Family(Row):
     base_expertise: Amount = 0
     health_per_stamina: Coefficient = 10
     armor_per_agility: Coefficient = 2
+    armor_per_level: Amount = 0  # Where its table of base stats has no armor.
     mana_per_intellect: Coefficient = 0
 
     owner_power: Word[Literal["ranged_attack_power", "attack_power", "spell_power", "strength"]] = "attack_power"
     inherited_attack_power_pct: Coefficient = 0  # These three are of `owner_power`.
     inherited_spell_power_pct: Coefficient = 0
     inherited_strength_pct: Coefficient = 0
+    strength_from: Word[Literal["owner_power", "strength"]] = "owner_power"
+    reread_s: Period | None = None  # How often it reads its owner, in place of the rules' `owner_reread_s`.
     inherited_stamina_pct: Coefficient = 0
     inherited_intellect_pct: Coefficient = 0
     inherited_armor_pct: Coefficient = 0
@@ -282,11 +299,13 @@ class Family(Row):
     melee_hit_per_owner_hit: Coefficient = 0
     spell_hit_per_owner_hit: Coefficient = 0
     expertise_per_owner_hit: Coefficient = 0
+    refuses: Several[Word[Name]] = ()  # The buffs, or effects of buffs, that do nothing to it: see `refusals`.
 
     resource: Word[Literal["focus", "energy", "mana"]] = "mana"
     resource_cap: Amount = 0  # Of mana: what it has beyond its base mana and intellect.
     resource_per_tick: Amount = 0
     resource_per_spirit: Coefficient = 0
+    idle_resource_per_spirit: Coefficient = 0  # If it is more: once `regen_pause_s` have passed without a cast.
     resource_tick_s: Period = 2
     resource_pause_s: Seconds = 0  # After each cast that costs some.
     reaction_s: Seconds = 0  # Lengthens each global cooldown.

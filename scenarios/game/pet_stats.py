@@ -14,6 +14,7 @@ from .rules import Rules
 from .schema import Owner, Pet
 from .stat_chain import ONE, Effect, Stat, all_of, reaches, rounded_down
 
+MOST_FEEDBACK = 0.9  # From 1 on, attack power that feeds on itself would grow without end.
 _MOST_SLOW_PCT = 99
 
 
@@ -88,10 +89,18 @@ class PetStats:
     @cached_property
     def owner_power(self) -> Stat:
         """`owner_live_power` as the pet last read it."""
-        power = self.owner_live_power
-        if self._as_last_read and power.varies and self.rules.owner_reread_s >= 0.001:
-            return self._as_last_read(power)
-        return power
+        return self._lagging(self.owner_live_power)
+
+    def _lagging(self, stat: Stat) -> Stat:
+        """A stat as it was when the pet last read its owner."""
+        if self._as_last_read and stat.varies and self.rules.owner_reread_s >= 0.001:
+            return self._as_last_read(stat)
+        return stat
+
+    @property
+    def owner_haste_pct(self) -> float:
+        """The owner's haste, as a pet that inherits it reads it."""
+        return rounded_down(self.owner.haste_pct) if self.rules.whole_inheritance else self.owner.haste_pct
 
     def _owner_stat(self, name: str) -> Stat:
         return Stat(getattr(self.owner, name), f"Owner's {name.replace('_', ' ')}", f"owner.{name}")
@@ -115,6 +124,8 @@ class PetStats:
         return [effect._replace(amount=effect.amount * per_pct) for effect in self.effects(stat)]
 
     def _from_owner_hit(self, per_point: float) -> float:
+        if not self.rules.inherits_hit:
+            return 0
         floors = self.family.floors_owner_hit
         owner_hit_pct = math.floor(self.owner.hit_pct) if floors else self.owner.hit_pct
         amount = owner_hit_pct * per_point
@@ -137,11 +148,19 @@ class PetStats:
         """Strength, agility, stamina or intellect."""
         if name not in self._primaries:
             stat = Stat(getattr(self.base, name), name.capitalize(), self.base_origin)
-            if share_pct := getattr(self.family, f"inherited_{name}_pct", 0):
-                source = self.owner_power if name == "strength" else self._owner_stat(name)
-                stat.plus(self._inherited(f"Inherited {name}", source, self._share_pct(share_pct, f"{name}_")))
-            self._primaries[name] = stat.plus_each(self.effects(f"{name}_flat")).scaled_by(self.effects(f"{name}_pct"))
+            if not self.rules.inherits_after_buffs:
+                self._inherit_primary(stat, name)
+            stat.plus_each(self.effects(f"{name}_flat")).scaled_by(self.effects(f"{name}_pct"))
+            if self.rules.inherits_after_buffs:
+                self._inherit_primary(stat, name)
+            self._primaries[name] = stat.floored(self.rules.whole_numbers)
         return self._primaries[name]
+
+    def _inherit_primary(self, stat: Stat, name: str) -> None:
+        if share_pct := getattr(self.family, f"inherited_{name}_pct", 0):
+            is_of_power = name == "strength" and self.family.strength_from == "owner_power"
+            source = self.owner_power if is_of_power else self._owner_stat(name)
+            stat.plus(self._inherited(f"Inherited {name}", source, self._share_pct(share_pct, f"{name}_")))
 
     @cached_property
     def attack_power(self) -> Stat:
@@ -160,14 +179,33 @@ class PetStats:
             flat.plus(self._inherited("Inherited attack power", self.owner_power, share_pct, more))
         if not is_inherited:
             flat.plus_each(from_stamina)
+        flat.scaled_by(self.effects("base_attack_power_pct")).floored(self.rules.whole_powers)
         flat.plus_each(self.effects("attack_power_flat"))
-        total = _total(flat, self.effects("attack_power_pct"), self.pet.attack_power, f"{self._key}.attack_power")
-        return total.not_negative()
+        percentages = self.effects("attack_power_pct")
+        flat = self._with_feedback(flat, percentages)
+        return _total(flat, percentages, self.pet.attack_power, f"{self._key}.attack_power").not_negative()
+
+    def _with_feedback(self, flat: Stat, percentages: list[Effect]) -> Stat:
+        """Flat attack power, with what Glyph of Felguard adds: a share of the total, less its own last amount.
+
+        With a share g and percentages that make a factor P, that amount settles at g P flat / (1 + g (1 - P)).
+        """
+        effects = self.effects("fed_back_attack_power_pct")
+        if not effects:
+            return flat
+        share = Stat(0).plus_each(effects, 0.01)
+        factor = Stat(1).scaled_by(percentages)
+        gain = Stat(0).plus(Stat(1).plus(factor, -1)).times(share).at_least(-MOST_FEEDBACK)
+        amount = Stat(0).plus(flat).times(share).times(factor).then(v.HASTEN, gain).floored(self.rules.whole_numbers)
+        amount.label = effects[0].label
+        amount.is_atom = True
+        origin = f"{effects[0].origin}: a share of the total, with its percentages"
+        return Stat(0, flat.label).plus(flat).plus(self._lagging(amount), origin=origin)
 
     @cached_property
     def spell_power(self) -> Stat:
         share_pct = Stat(self.family.inherited_spell_power_pct).scaled_by(self.effects("inheritance_pct")).value
-        flat = self._inherited("Spell power", self.owner_power, share_pct)
+        flat = self._inherited("Spell power", self.owner_power, share_pct).floored(self.rules.whole_powers)
         flat.plus_each(self.effects("spell_power_flat"))
         flat.plus_each(self._shares_of_owner_stat("spell_power", "owner_spell_power_share_pct"))
         return _total(flat, [], self.pet.spell_power, f"{self._key}.spell_power").not_negative()
@@ -204,13 +242,30 @@ class PetStats:
         """The swing time that attack power is multiplied by. Cobra Reflexes shortens it, and haste does not."""
         return hasted(Stat(self.pet.swing_s or self.family.swing_s), self.effects("base_swing_haste_pct")).value
 
+    @property
+    def weapon_factor(self) -> float:
+        """What multiplies the weapon's roll. A magic swing follows a creature's formula, where it is a rate."""
+        is_magic = self.family.swing_school != "physical"
+        return self.base_swing_s if is_magic and self.rules.magic_swing_scales_weapon else 1
+
     @cached_property
     def swing_interval_ms(self) -> Stat:
+        """With haste. A late swing is not made up, so the server's updates round the interval up."""
+        interval = self._hasted_swing_ms()
+        update_ms = round(1000 * self.rules.update_interval_s)
+        if update_ms <= 1:
+            return interval
+        origin = "rules.update_interval_s"
+        interval.floored().plus(ONE, update_ms - 1, "Wait for an update, at most", origin)
+        interval.times(ONE, 1 / update_ms, "In updates", origin).floored()
+        return interval.times(ONE, update_ms, "In ms", origin)
+
+    def _hasted_swing_ms(self) -> Stat:
         interval = Stat(1000 * self.base_swing_s, "Swing interval (ms)", "base")
         marked = self.effects("melee_haste_pct")
         unmarked = self.effects("haste_pct")
         if self.family.inherits_haste:
-            marked.append(Effect(ONE, self.owner.haste_pct, "Owner's haste", "owner.haste_pct"))
+            marked.append(Effect(ONE, self.owner_haste_pct, "Owner's haste", "owner.haste_pct"))
         if not self.rules.unmarked_haste_adds:
             return hasted(interval, marked + unmarked)
         if unmarked:
@@ -234,12 +289,15 @@ class PetStats:
         if flat.value <= 0 and self.pet.health is None:
             text = "Under these rules all the pet's health comes from its owner. Set owner.stamina."
             self._notes.add(Kind.ADVICE, text)
-        return _total(flat, self.effects("health_pct"), self.pet.health, f"{self._key}.health").at_least(1)
+        total = _total(flat, self.effects("health_pct"), self.pet.health, f"{self._key}.health")
+        return total.floored(self.rules.whole_numbers).at_least(1)
 
     @cached_property
     def armor(self) -> Stat:
-        armor = Stat(self.base.armor, "Armor", self.base_origin)
-        armor.plus(self._beyond_base("agility"), self.family.armor_per_agility)
+        armor = Stat(self.base.armor or self.family.armor_per_level * self.pet.level, "Armor", self.base_origin)
+        armor.scaled_by(self.effects("base_armor_pct"))
+        agility = self.primary("agility") if self.rules.base_agility_gives_armor else self._beyond_base("agility")
+        armor.plus(agility, self.family.armor_per_agility)
         armor.plus(self._inherited("Inherited armor", self._owner_stat("armor"), self.family.inherited_armor_pct))
         return armor.scaled_by(self.effects("armor_pct")).at_least(0).floored(self.rules.whole_numbers)
 
@@ -252,13 +310,22 @@ class PetStats:
         mana = self.base.mana
         if family.mana_per_intellect:
             mana = mana + self._beyond_base("intellect").value * family.mana_per_intellect
-        return max(family.resource_cap + mana, 0)
+        return Stat(max(family.resource_cap + mana, 0)).floored(self.rules.whole_numbers).value
 
     @cached_property
     def resource_per_tick(self) -> Stat:
         """What the pet regains every `family.resource_tick_s`."""
         from_spirit = math.floor(self.family.resource_per_spirit * self.base.spirit)
         return Stat(self.family.resource_per_tick + from_spirit).scaled_by(self.effects("regeneration_pct"))
+
+    @cached_property
+    def idle_bonus_per_tick(self) -> Stat:
+        """What a tick gives beyond `resource_per_tick` once the pet has cast nothing for `rules.regen_pause_s`."""
+        family, spirit = self.family, self.base.spirit
+        if family.idle_resource_per_spirit <= family.resource_per_spirit:
+            return Stat(0)
+        more = math.floor(family.idle_resource_per_spirit * spirit) - math.floor(family.resource_per_spirit * spirit)
+        return Stat(more).scaled_by(self.effects("regeneration_pct"))
 
 
 def hasted(interval: Stat, effects: Iterable[Effect]) -> Stat:

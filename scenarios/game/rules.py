@@ -42,6 +42,8 @@ class Constants(Table):
     spell_range_yd: Amount
     ranged_range_yd: Amount
     heal_range_yd: Amount
+    coefficients_from_server: Flag
+    update_interval_s: Annotated[Number, Field(ge=0, le=1)]
     level_exponent: Amount
     enemy_swing_exponent: Amount
     tank_dodge_pct: Amount
@@ -60,14 +62,27 @@ class Rules(Constants):
     whole_numbers: Flag
     least_armor_factor: Annotated[Number, Field(ge=0, le=1)]
     physical_spell_power: Flag
+    coefficients_are_assumed: Flag
+    outgrown_ranks_lose_spell_power: Flag
+    physical_spells_use_melee_crit: Flag
+    magic_swing_scales_weapon: Flag
+    absorbed_ability_crits_count: Flag
     bleed_debuffs_reach_hit: Flag
     snapshot_after_procs: Flag
     unmarked_haste_adds: Flag
     ranks_by_owner_level: Flag
     whole_inheritance: Flag
+    whole_powers: Flag
+    inherits_after_buffs: Flag
+    inherits_hit: Flag
+    refuses_buffs: Flag
+    base_agility_gives_armor: Flag
     owner_reread_s: Seconds
     choice_at_random: Flag
     waits_for_auras: Flag
+    autocast_builds_stacks: Flag
+    autocast_yields_to_rivals: Flag
+    autocast_ignores_health: Flag
     poll_s: Seconds
     pet_acts_first: Flag
     happiness_reaches_abilities: Flag
@@ -94,9 +109,12 @@ class Rules(Constants):
     resistance_constant_per_level: Amount
     boss_resistance_constant: Amount
     resistance_constant: Amount
+    resistance_follows_caster: Flag
+    has_binary_spells: Flag
     resisted_per_level_pct: Percent
     pet_avoidance_pct: Percent
-    table: Word[Literal["core", "wowsims", "always_lands"]]
+    table: Word[Literal["core", "trinity", "wowsims", "always_lands"]]
+    magic_specials_are_blocked: Flag
     miss_pct: Percent
     spell_miss_pct: Percent
     dodge_pct: Percent
@@ -118,6 +136,11 @@ class Rules(Constants):
     crit_loss_by_gap: ByGap
     spell_miss_by_gap: ByGap
     spell_crit_loss_by_gap: ByGap
+    glance_spread_by_gap: ByGap
+    far_parry_per_level_pct: Percent
+    crit_loss_per_level_pct: Percent
+    far_crit_loss_pct: Percent
+    spell_crit_loss_per_level_pct: Percent
     melee_crit_factor: Coefficient
     spell_crit_factor: Coefficient
     player_spell_crit_factor: Amount | None = None  # Only where it differs from a pet's.

@@ -6,9 +6,11 @@ from ...kernels import vocabulary as v
 from ..inputs.names import title
 from .pet_rows import School, Spell
 from .pet_stats import PetStats, hasted
-from .stat_chain import ONE, Effect, Stat
+from .stat_chain import ONE, Effect, Stat, rounded_down
 
 SWING = "melee"
+_OUTGROWN_AFTER_LEVELS = 2
+_FADES_OVER_LEVELS = 20
 
 
 @cache
@@ -45,7 +47,10 @@ class SpellStats:
         if spell.weapon_pct:
             low, high = self.weapon_range()
             return self._weapon_strike(spell, low), self._weapon_strike(spell, high)
-        growth = spell.per_level * max(self._stats.pet.level - spell.per_level_from, 0)
+        level = min(self._stats.pet.level, spell.max_level) if spell.max_level else self._stats.pet.level
+        growth = spell.per_level * max(level - spell.per_level_from, 0)
+        if self._rules.whole_numbers:
+            growth = rounded_down(growth)
         return self._base_range(spell, spell.min + growth, spell.max + growth)
 
     def tick_range(self, spell: Spell) -> tuple[Stat, Stat]:
@@ -55,6 +60,13 @@ class SpellStats:
     def gains_from_spell_power(self, spell: Spell) -> bool:
         """Whether a spell's coefficients of spell power count. Inherited spell power covers the magic schools only."""
         return spell.school != "physical" or self._rules.physical_spell_power
+
+    def rank_factor(self, spell: Spell) -> float:
+        """The share of its spell power that a rank keeps: less than 1 only once the pet has outgrown it."""
+        if not (spell.max_level and self._rules.outgrown_ranks_lose_spell_power):
+            return 1
+        levels_left = spell.max_level + _OUTGROWN_AFTER_LEVELS + _FADES_OVER_LEVELS - self._stats.pet.level
+        return min(max(levels_left / _FADES_OVER_LEVELS, 0), 1)
 
     def bonus(self, spell: Spell, per_attack_power: float, per_spell_power: float) -> Stat:
         """What the pet's power adds to a hit or a tick with these coefficients."""
@@ -66,12 +78,16 @@ class SpellStats:
         if per_spell_power and self.gains_from_spell_power(spell):
             share = Stat(0, "From spell power")
             share.plus(self._stats.spell_power, per_spell_power, origin="SP coefficient")
+            if (kept := self.rank_factor(spell)) < 1:
+                share.times(ONE, kept, "Outgrown rank", f"its top level is {spell.max_level:g}")
             bonus.plus(share.floored(self._rules.whole_numbers))
         return bonus
 
     def damage_done(self, spell: Spell) -> Stat:
         """The product of the pet's damage bonuses for this spell, happiness included."""
         factor = Stat(1).scaled_by(self._effects("damage_pct", spell.all_tags))
+        if added := self._effects("added_damage_pct", spell.all_tags):
+            factor.then(v.SCALE, Stat(0, "Percentages that add").plus_each(added).at_least(-100), 0.01)
         if spell.per_owner_dot_pct:
             dots = Stat(self._stats.owner.dots)
             factor.then(v.SCALE, dots, spell.per_owner_dot_pct / 100, "The owner's DoTs", "owner.dots")
@@ -90,7 +106,10 @@ class SpellStats:
         stats = self._stats
         per_point = stats.base_swing_s / stats.family.attack_power_per_dps
         origin = f"{stats.base_swing_s:.4g} s unhasted swing / {stats.family.attack_power_per_dps:g}"
-        return Stat(roll, "Weapon damage", stats.base_origin).plus(stats.attack_power, per_point, origin=origin)
+        damage = Stat(roll, "Weapon damage", stats.base_origin)
+        if stats.weapon_factor != 1:
+            damage.times(ONE, stats.weapon_factor, "Magic swing", "its unhasted time")
+        return damage.plus(stats.attack_power, per_point, origin=origin)
 
     def _weapon_strike(self, spell: Spell, weapon_damage: Stat) -> Stat:
         weapon_damage.plus(ONE, spell.weapon_flat, title(spell.name))
@@ -104,11 +123,16 @@ class SpellStats:
         low, high = self._ends(low, high)
         return Stat(low, "Base damage", origin).scaled_by(raised), Stat(high, "Base damage", origin).scaled_by(raised)
 
-    # Hit and crit. They add to `PetStats.inherited_hit_pct` and `PetStats.crit_pct`.
+    # Hit and crit. They add to `PetStats.inherited_hit_pct` and `shared_crit_pct`.
 
     def hit_effects(self, spell: Spell) -> list[Effect]:
         """The effects on a spell's chance to hit."""
         return self._effects("hit_pct", spell.all_tags)
+
+    def shared_crit_pct(self, spell: Spell) -> Stat:
+        """The pet's melee or spell chance to crit, whichever a spell starts from."""
+        is_melee = spell.school == "physical" and self._rules.physical_spells_use_melee_crit
+        return self._stats.crit_pct("melee" if is_melee else spell.table)
 
     def own_crit_effects(self, spell: Spell) -> list[Effect]:
         """The effects on a spell's chance to crit that the pet's other spells on its table do not all share."""

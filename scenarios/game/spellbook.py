@@ -6,7 +6,7 @@ from typing import Literal
 from ..inputs.errors import ScenarioError, shown, suggestion
 from ..inputs.fields import to_ms
 from ..inputs.names import folded, snake, title
-from ..inputs.notes import Kind, Notes
+from ..inputs.notes import Kind, Note, Notes
 from . import talents
 from .catalog import Catalog
 from .pet_rows import Row, Spell
@@ -71,6 +71,7 @@ class Spellbook:
         self.family = catalog.family(pet.family, f"{key}.family")
 
         autocast = {self._name(name, f"{key}.autocast"): on for name, on in pet.autocast.items()}
+        self._autocast = {name for name, is_on in autocast.items() if is_on}  # Otherwise its owner picks the moment.
         self._ranks = {self._name(name, f"{key}.ranks"): rank for name, rank in pet.ranks.items()}
         first_uses = {self._name(name, "cooldowns"): at_s for name, at_s in (cooldowns or {}).items()}
         self.listed = [self._name(line.cast, f"{key}.priority") for line in pet.priority]
@@ -107,6 +108,8 @@ class Spellbook:
             if spell.category != "common":
                 self.left_out[spell.name] = None
             return
+        if spell.needs == "low_health" and spell.name in self._autocast and self._catalog.rules.autocast_ignores_health:
+            spell = spell.changed(needs=None, assumption="")
         self.spells[spell.name] = spell
         for brought in brought_by(self._catalog, spell):
             if spell.name in self.first_ms:
@@ -240,6 +243,22 @@ def aura_named(catalog: Catalog, name: str, key: str, level: int) -> Spell:
     if not spell.has_aura and not spell.applied_by:
         raise ScenarioError(key, f"{found} is not an aura; see `petbalance list auras`.")
     return spell
+
+
+def assumed_coefficients(catalog: Catalog, spells: Iterable[Spell]) -> Iterator[Note]:
+    """The note that these spells' coefficients are assumed, if the rules leave them to a database that is not given."""
+    if not catalog.rules.coefficients_are_assumed or catalog.rules.coefficients_from_server:
+        return
+    if any(spell.category != "user" and spell.on != "owner" and _reads_coefficients(spell) for spell in spells):
+        text = (
+            "Assumption: the abilities' AP and SP coefficients are AzerothCore's. TrinityCore keeps its own in "
+            "spell_bonus_data: give your world database with --server."
+        )
+        yield Note(Kind.ASSUMPTION, text)
+
+
+def _reads_coefficients(spell: Spell) -> bool:
+    return spell.is_attack and not spell.weapon_pct and spell.kind != "owner_ability"
 
 
 def disclose(row: Row, notes: Notes) -> None:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...kernels import vocabulary as v
-from ..game.combat import MOST_MELEE_MISS_PCT, Chances, armor_constant
+from ..game.combat import Chances, armor_constant, most_miss_pct
 from ..game.pet_rows import Spell
 from ..game.pet_stats import PetStats
 from ..game.spell_stats import SWING, SpellStats
@@ -193,8 +193,13 @@ class PetAttacks:
             chances = chances._replace(dodge=0, parry=0, block=0)
         if not stats.family.glances:
             chances = chances._replace(glance=0)
-        if not spell.has_hit:
+        is_magic_special = spell.school != "physical" and spell.name != SWING
+        if not spell.has_hit or (is_magic_special and not self._rules.magic_specials_are_blocked):
             chances = chances._replace(block=0)
+        if self._rules.table == "trinity" and spell.name == SWING:
+            # Its roll tries a glance before a block, which shows only where the table is over full.
+            room = 100 - chances.miss - chances.dodge - chances.parry - chances.glance
+            chances = chances._replace(block=min(chances.block, max(room, 0)))
         return chances
 
     def _miss(self, spell: Spell, base_pct: float) -> Stat:
@@ -203,11 +208,12 @@ class PetAttacks:
         miss = Stat(base_pct - self._stats.inherited_hit_pct(spell.table))
         miss.plus_each(self._spell_stats.hit_effects(spell), -1)
         miss.plus_each(self._target.effects.use("hit_taken_pct", spell.all_tags), -1)
-        return miss.at_least(0).at_most(MOST_MELEE_MISS_PCT if spell.table == "melee" else 100)
+        miss.at_least(0).plus(ONE, self._target.whole_resist_pct(spell, self._stats.pet.level), "Resisted whole")
+        return miss.at_most(most_miss_pct(self._rules, spell.table))
 
     def _crit(self, spell: Spell, suppression_pct: float) -> Stat:
         if not (spell.has_hit and spell.can_crit):
             return ZERO
-        crit = Stat(-suppression_pct).plus(self._stats.crit_pct(spell.table))
+        crit = Stat(-suppression_pct).plus(self._spell_stats.shared_crit_pct(spell))
         crit.plus_each(self._spell_stats.own_crit_effects(spell))
         return crit.plus_each(self._target.effects.use("crit_taken_pct", spell.all_tags))

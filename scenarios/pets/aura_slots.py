@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...kernels import vocabulary as v
 from ..game.aura_set import AuraSet, Worn, permanent
 from ..game.pet_rows import Family, Spell
+from ..game.refusals import NO_REFUSALS, Refusals
 from ..game.stat_chain import Stat
 from ..inputs.fields import to_ms
 from ..inputs.names import title
@@ -76,10 +77,10 @@ class AuraSlots:
             raise RuntimeError(f"{worn.row.name} was put on after the unit's effects were worked out")
         self.worn[worn.row.name] = worn
 
-    def close(self, condition: Callable[[Spell], Stat]) -> AuraSet:
+    def close(self, condition: Callable[[Spell], Stat], refusals: Refusals = NO_REFUSALS) -> AuraSet:
         """Works out the effects of all that is worn. Nothing can be put on afterwards."""
         self._is_closed = True
-        return AuraSet(list(self.worn.values()), condition, self._notes)
+        return AuraSet(list(self.worn.values()), condition, self._notes, refusals)
 
     def new_aura(
         self, name: str, max_stacks: int = 1, *, is_shield: bool = False, is_shown: bool = True, at_pull: int = 0

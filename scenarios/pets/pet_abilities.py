@@ -4,13 +4,14 @@ from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
 from ..game.spell_stats import swing_of
 from ..game.spellbook import disclose
-from ..game.stat_chain import ONE, Stat, all_of, lacks
+from ..game.stat_chain import ONE, Stat, all_of
 from ..inputs.fields import to_ms
 from ..inputs.names import stream, title
 from ..inputs.notes import Kind, Notes
 from ..timeline.builder import Phase, PlanBuilder
 from ..timeline.rows import CARRIER, NO_DOT, NO_USAGE
 from .attacks import Attack, PetAttacks
+from .autocast import add_idle_regeneration, aura_is_wanted
 from .inputs import Inputs
 from .pet_state import PetState
 from .presence import TRAVEL_STATES
@@ -31,6 +32,7 @@ class PetAbilities:
         self._family = pet.loadout.family
         self._spells = list(pet.loadout.spellbook.spells.values())
         self._formulas = PetAttacks(pet.stats, pet.spell_stats, pet.target)
+        self._after_paying = add_idle_regeneration(plan, inputs.rules, pet)
         self.attacks: dict[str, Attack] = {}
 
     def add_strikes(self) -> dict[str, int]:
@@ -103,6 +105,8 @@ class PetAbilities:
         times = add_listed_times(self._plan, line)
         row = self._row(spell, self._usage(line, cost, cast_ms, times.is_due))
         carried = procs.carried_by(spell.all_tags, spell) + self._marking_dot(spell) + times.procs
+        if self._after_paying and cost.value:
+            carried += self._after_paying
         if spell.refund_pct:
             failures = v.MISS | v.DODGE | v.PARRY
             share = spell.refund_pct / 100
@@ -142,8 +146,7 @@ class PetAbilities:
             is_able = presence.in_range
         needs = all_of(is_able, self._pet.conditions.compile_row(spell))
         if waits and (spell.dot_stacks or (spell.waits_for_aura and spell.has_aura)):
-            stacks = self._loadout.slots_for(spell).worn[spell.name].stacks
-            return all_of(needs, lacks(stacks, spell.max_stacks))
+            return all_of(needs, aura_is_wanted(self._rules, self._loadout.slots_for(spell), spell))
         return needs
 
     def _usage(self, line: Line, cost: Stat, cast_ms: Stat | None, is_due: Stat) -> v.Usage:

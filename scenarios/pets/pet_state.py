@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...kernels import vocabulary as v
 from ..game.aura_set import AuraSet
 from ..game.pet_stats import PetStats, happiness_factor
+from ..game.refusals import Refusals
 from ..game.spell_stats import SpellStats
 from ..game.stat_chain import ONE, Stat
 from ..inputs.fields import to_ms
@@ -39,7 +40,7 @@ def new_pet_state(inputs: Inputs, plan: PlanBuilder, notes: Notes, loadout: Load
     owner = inputs.scenario.owner
     places = [loadout.auras, loadout.target_auras]
     conditions = ConditionCompiler(inputs.catalog, notes, places, loadout.states.for_conditions(), target.states.phases)
-    effects = loadout.auras.close(conditions.compile_row)
+    effects = loadout.auras.close(conditions.compile_row, Refusals.of(loadout.family, inputs.rules))
     stats = PetStats(
         inputs.catalog,
         loadout.pet,
@@ -48,7 +49,7 @@ def new_pet_state(inputs: Inputs, plan: PlanBuilder, notes: Notes, loadout: Load
         notes,
         key=loadout.key,
         base=loadout.base,
-        as_last_read=partial(_add_rereading, plan, inputs.rules.owner_reread_s),
+        as_last_read=partial(_add_rereading, plan, loadout.family.reread_s or inputs.rules.owner_reread_s),
     )
     mood_factor = happiness_factor(loadout.happiness.value, inputs.rules) if loadout.happiness else ONE
     presence = Presence(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
+from ..game.rules import Rules
 from ..game.stat_chain import ONE, Stat, all_of, lacks
 from ..inputs.fields import to_ms
 from ..inputs.names import stream
@@ -34,7 +35,9 @@ def _trigger_of(spell: Spell) -> str:
     return "landing" if spell.is_attack else "cast"
 
 
-def _outcome(trigger: str, carrier: Spell | None) -> _Outcome:
+def _outcome(trigger: str, carrier: Spell | None, rules: Rules) -> _Outcome:
+    if trigger == "crit" and carrier and carrier.is_used and rules.absorbed_ability_crits_count:
+        return _Outcome(on=v.CRIT)
     # A fully absorbed attack sets off no on-hit proc, unless it also applies a DoT.
     needs_damage = trigger in ("hit", "crit") and not (carrier and carrier.ticks)
     return _Outcome(on=_OUTCOME_FLAGS[trigger], unless=v.ABSORBED if needs_damage else 0)
@@ -61,6 +64,7 @@ class Procs:
         hunter: HunterState | None,
         strike_timers: Mapping[str, int],
     ) -> None:
+        self._rules = inputs.rules
         self._plan = plan
         self._pet = pet
         self._loadout = pet.loadout
@@ -94,11 +98,11 @@ class Procs:
             if words.intersection(aura.spell.ended_by):
                 procs += self._ending(aura, v.REMOVE_AURA, _Outcome(on=v.LANDED if "enemy" in words else v.USED))
             elif words.intersection(aura.spell.spent_by):
-                procs += self._ending(aura, v.SPEND_STACK, _outcome(aura.spell.spent_on, carrier))
+                procs += self._ending(aura, v.SPEND_STACK, _outcome(aura.spell.spent_on, carrier, self._rules))
         if carrier and carrier.is_used and not carrier.applied_by:
             gated.insert(0, (carrier, ONE))
         for spell, gate in gated:
-            procs += self._setting_off(spell, carrier, gate, _outcome(_trigger_of(spell), carrier))
+            procs += self._setting_off(spell, carrier, gate, _outcome(_trigger_of(spell), carrier, self._rules))
         return procs
 
     def standing_in(self, shares: Mapping[str, float], crits: bool, needs: Stat) -> list[v.Proc]:

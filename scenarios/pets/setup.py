@@ -6,6 +6,7 @@ from typing import Any
 
 from ..game.catalog import Catalog, shared_catalog
 from ..game.documents import Document
+from ..game.spellbook import assumed_coefficients
 from ..inputs.errors import blamed_on
 from ..inputs.fields import to_ms
 from ..inputs.names import title
@@ -138,6 +139,8 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
     _report_choices(inputs, plan.labels, notes, target, units, chosen + declared.applied, list(roster.left_out))
     unused_choices.note_owner_keys(inputs, notes, pet.loadout)
     note_health(scenario, notes)
+    attacks = [attack.spell for unit in units for attack in unit.attacks.values()]
+    notes.extend(assumed_coefficients(inputs.catalog, attacks))
     if "sweep" in document.data:
         notes.add(Kind.UNUSED, "The [sweep] table is used only by `petbalance sweep`.")
     packed = plan.finish(

@@ -96,12 +96,21 @@ class Target:
 
     def resist(self, spell: Spell, attacker_level: int) -> v.Resist:
         """The partial resists that a spell meets."""
-        if spell.school == "physical":
+        if spell.school == "physical" or self._is_binary(spell):
             return NO_RESIST
         if attacker_level not in self._resists:
             average = combat.average_resist(self._inputs.rules, self._inputs.defender, attacker_level, self._resistance)
             self._resists[attacker_level] = partial_resist(average, combat.resist_chances(average))
         return self._resists[attacker_level]
+
+    def whole_resist_pct(self, spell: Spell, attacker_level: int) -> float:
+        """What resistance adds to the chance that a binary spell misses."""
+        if spell.school == "physical" or spell.table != "spell" or not self._is_binary(spell):
+            return 0
+        return 100 * combat.resisted_share(self._inputs.rules, self._inputs.defender, attacker_level, self._resistance)
+
+    def _is_binary(self, spell: Spell) -> bool:
+        return spell.binary and self._inputs.rules.has_binary_spells
 
     def chances(
         self, attacker_level: int, table: str, *, is_swing: bool = False, expertise: float = 0, in_front: bool = False

@@ -12,10 +12,12 @@ from ..game.class_rows.effects import ACTIONS, Effect
 from ..game.class_rows.profiles import ClassRow, Sheet
 from ..game.class_rows.words import SCHOOLS, CreatureType, Dispelled, WeaponKind
 from ..game.conditions import Condition, Parser, Quantity, Side, folded_in, settled
+from ..game.refusals import NO_REFUSALS, Refusals
 from ..inputs.errors import ScenarioError, suggestion
-from ..skirmish.names import PROC
+from ..skirmish.names import PROC, raid_buff
 from .shared_rules import Rule
 
+BINARY = "binary"  # The tag of a spell that is never resisted in part.
 SPEND = "spend"  # An action that no table has: it takes a charge from the aura `spell`.
 
 _ON_SELF = ("has", "stacks", "remaining_s")
@@ -74,6 +76,7 @@ class Regeneration(NamedTuple):
     per_tick: float
     tick_s: float
     pause_s: float  # After each cast that costs some.
+    per_paused_tick: float = 0  # What returns even during that pause.
 
 
 class Inheritance(NamedTuple):
@@ -100,6 +103,15 @@ def effects_of(abilities: Mapping[str, Ability]) -> Iterator[SourcedEffect]:
         yield from (SourcedEffect(name, effect, about=name) for effect in row.own.values())
 
 
+def _short_key(effect: Effect) -> str:
+    """The key that the pet tables have for an effect of this kind."""
+    if effect.effect == "haste_pct":
+        return {"melee": "melee_haste_pct", "spell": "cast_speed_pct"}.get(" ".join(effect.to), "haste_pct")
+    if effect.effect in ("stat_flat", "stat_from_stat"):
+        return f"{effect.stat}_flat"
+    return f"{effect.stat}_pct" if effect.effect == "stat_pct" else effect.effect
+
+
 @dataclass
 class Character:
     """A player, a summon or an enemy, as rows of the class tables."""
@@ -122,7 +134,15 @@ class Character:
     attack_power_per_dps: float | None = None  # By default, that of the rules.
     regeneration: Regeneration | None = None  # Of a summon. A player's resources follow from its sheet.
     inherits: list[Inheritance] = field(default_factory=list)
+    refusals: Refusals = NO_REFUSALS
     steps: list[Step] = field(default_factory=list)
+
+    def refuses(self, buff: SourcedEffect) -> bool:
+        """Whether a buff from someone else does nothing to this character."""
+        refused = self.refusals.names
+        if not refused or buff.effect.scope == "enemy":
+            return False
+        return _short_key(buff.effect) in refused or any(buff.source in (name, raid_buff(name)) for name in refused)
 
     def condition(self, text: str, key: str, about: str = "") -> Condition:
         """Parses a condition, and decides all that is fixed before the fight. Errors blame `key`."""

@@ -11,7 +11,7 @@ from ..game.combat import BOSS_LEVEL_GAP, Defender, armor_constant, average_resi
 from ..game.conditions import both
 from ..inputs.errors import ScenarioError, suggestion
 from . import policy
-from .character import Character, Step, Surroundings, effects_of
+from .character import BINARY, Character, Step, Surroundings, effects_of
 from .compile.roster import ENEMIES, Roster
 from .raid import Raid
 from .schema import Target
@@ -77,6 +77,7 @@ class Enemies:
         return {
             **{name: pct / 100 for name, pct in chances_pct.items()},
             **{f"{school}_taken": magic_taken for school in SCHOOLS if school != "physical"},
+            f"{BINARY}_taken": 1 / magic_taken,
             "block_value": defender.block_value,
         }
 

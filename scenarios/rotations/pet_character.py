@@ -1,6 +1,6 @@
 """One pet's spellbook and stats as a character of a rotation."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from ..game.catalog import Catalog
 from ..game.class_rows.abilities import Ability
@@ -9,15 +9,17 @@ from ..game.class_rows.profiles import Sheet, Weapon
 from ..game.conditions import both
 from ..game.long_form import OWNER_SPELL_POWER, STATES_WITHOUT_OCCASION, Fields, LongForm, Side
 from ..game.pet_rows import Spell
-from ..game.pet_stats import PetStats, happiness_factor, starting_happiness
+from ..game.pet_stats import MOST_FEEDBACK, PetStats, happiness_factor, starting_happiness
+from ..game.refusals import Refusals
 from ..game.spell_stats import SpellStats, swing_of
-from ..game.spellbook import Spellbook
+from ..game.spellbook import Spellbook, assumed_coefficients
 from ..game.stat_chain import ONE, Stat
 from ..inputs.fields import validated
 from ..inputs.names import title
 from ..inputs.notes import Kind, Note, Notes
 from . import policy
-from .character import Character, Inheritance, Regeneration, SourcedEffect, Step, Surroundings, effects_of
+from .character import BINARY, Character, Inheritance, Regeneration, SourcedEffect, Step, Surroundings, effects_of
+from .raid import Raid
 
 _POWER_STEP = 10_000  # Large, so that the rounding of inherited stats is lost in it.
 # An aura lands a step after its cast. A pet that waited for it to be gone would miss the instant when it is due.
@@ -36,21 +38,20 @@ class PetCharacter:
     spellbook : Spellbook
     stats : PetStats
         Under the pet's permanent auras alone.
-    groups : mapping
-        The raid's names for the groups of debuffs that do not stack.
+    raid : Raid
+        Its debuffs do not stack with the pet's of the same group.
     size : float
         Scales its amounts, where it was worked out at a higher level than it fights at.
     """
 
-    def __init__(
-        self, catalog: Catalog, spellbook: Spellbook, stats: PetStats, groups: Mapping[str, str], size: float
-    ) -> None:
+    def __init__(self, catalog: Catalog, spellbook: Spellbook, stats: PetStats, raid: Raid, size: float) -> None:
         self._catalog = catalog
         self._rules = catalog.rules
         self._family = spellbook.family
         self._stats = stats
         self._size = size
-        self._long_form = LongForm(catalog, self._family.resource, groups)
+        self._long_form = LongForm(catalog, self._family.resource, raid.groups)
+        self._rivals = raid.strongest if self._rules.autocast_yields_to_rivals else {}
         happiness = ONE
         if self._family.has_happiness:
             happiness = happiness_factor(Stat(starting_happiness(stats.pet, self._rules, Notes())), self._rules)
@@ -93,7 +94,8 @@ class PetCharacter:
             attack_power_per_dps=family.attack_power_per_dps,
             regeneration=self._regeneration(),
             inherits=list(self._inheritance()),
-            steps=[self._step(spell, abilities[_short_name(spell)]) for spell in used],
+            refusals=Refusals.of(family, self._rules),
+            steps=[self._step(spell, abilities[_short_name(spell)]) for spell in used if not self._is_outdone(spell)],
         )
 
     def notes(self) -> Iterator[Note]:
@@ -105,6 +107,10 @@ class PetCharacter:
         if self._rules.choice_at_random and sum(spell.kind == "ability" for spell in self._spells) > 1:
             text = f"Assumption: the {name} takes its abilities in order, not at random as in `run`."
             yield Note(Kind.ASSUMPTION, text)
+        if self._rules.update_interval_s:
+            text = "Not modelled: the update interval, but for a summon's swings under its permanent haste."
+            yield Note(Kind.NOT_MODELLED, text)
+        yield from assumed_coefficients(self._catalog, self._spells)
 
     # Its stats.
 
@@ -113,7 +119,8 @@ class PetCharacter:
         weapon = None
         if self._family.swings:
             low, high = stats.weapon
-            weapon = Weapon(min=low * self._size, max=high * self._size, speed_s=stats.base_swing_s, grip="paw")
+            factor = stats.weapon_factor * self._size
+            weapon = Weapon(min=low * factor, max=high * factor, speed_s=stats.base_swing_s, grip="paw")
         return Sheet(
             attack_power=stats.attack_power.value * self._size,
             spell_power=stats.spell_power.value * self._size,
@@ -122,22 +129,26 @@ class PetCharacter:
         )
 
     def _regeneration(self) -> Regeneration:
-        return Regeneration(
+        usual = Regeneration(
             cap=self._stats.resource_cap,
             per_tick=max(self._stats.resource_per_tick.value, 0),
             tick_s=self._family.resource_tick_s,
             pause_s=self._family.resource_pause_s,
         )
+        if bonus := self._stats.idle_bonus_per_tick.value:
+            pause_s = self._rules.regen_pause_s
+            return usual._replace(per_tick=usual.per_tick + bonus, pause_s=pause_s, per_paused_tick=usual.per_tick)
+        return usual
 
     def _inheritance(self) -> Iterator[Inheritance]:
         """How the pet's powers follow a change in its owner's, found by trying one."""
         stats = self._stats
-        source = self._family.owner_power
-        stronger = stats.owner.model_copy(update={source: getattr(stats.owner, source) + _POWER_STEP})
-        changed = PetStats(self._catalog, stats.pet, stronger, stats.effects, Notes())
-        for power in ("attack_power", "spell_power"):
-            if gain := getattr(changed, power).value - getattr(stats, power).value:
-                yield Inheritance(stat=power, owner_stat=source, share=gain / _POWER_STEP)
+        for source in dict.fromkeys([self._family.owner_power, "strength"]):
+            stronger = stats.owner.model_copy(update={source: getattr(stats.owner, source) + _POWER_STEP})
+            changed = PetStats(self._catalog, stats.pet, stronger, stats.effects, Notes())
+            for power in ("attack_power", "spell_power"):
+                if gain := getattr(changed, power).value - getattr(stats, power).value:
+                    yield Inheritance(stat=power, owner_stat=source, share=gain / _POWER_STEP)
 
     def _swing_effects(self) -> Iterator[SourcedEffect]:
         yield from self._permanent_bonuses(self._swing, "auto_attack")
@@ -152,7 +163,7 @@ class PetCharacter:
         spells = self._spell_stats
         bonuses = {
             "damage_pct": 100 * (spells.damage_done(spell).value - 1),
-            "crit_pct": Stat(stats.crit_pct(spell.table).value).plus_each(spells.own_crit_effects(spell)).value,
+            "crit_pct": Stat(spells.shared_crit_pct(spell).value).plus_each(spells.own_crit_effects(spell)).value,
             "hit_pct": Stat(stats.inherited_hit_pct(spell.table)).plus_each(spells.hit_effects(spell)).value,
         }
         for kind, value in bonuses.items():
@@ -200,8 +211,11 @@ class PetCharacter:
             low, high = spells.tick_range(spell)
             amounts["tick"] = self._size * (low.value + high.value) / 2
             amounts["tick_interval_s"] = max(spell.tick_interval_s, _LEAST_TICK_INTERVAL_S)
-        if not spells.gains_from_spell_power(spell):
-            amounts |= {"sp_coefficient": 0, "tick_sp_coefficient": 0}
+        kept = spells.rank_factor(spell) if spells.gains_from_spell_power(spell) else 0
+        amounts["sp_coefficient"] = spell.sp_coefficient * kept
+        amounts["tick_sp_coefficient"] = spell.tick_sp_coefficient * kept
+        if spell.binary and self._rules.has_binary_spells and spell.school != "physical":
+            amounts["tags"] = [*spell.all_tags, BINARY]
         return amounts
 
     def _passive_effects(self, passives: list[Spell]) -> Iterator[SourcedEffect]:
@@ -230,7 +244,28 @@ class PetCharacter:
             if fields["stat"] == "attack_power" and "scope" not in fields:
                 # The kernel adds it to a total that permanent percentages have already raised.
                 value = Stat(value).scaled_by(stats.effects("attack_power_pct")).value
+        if (fields["effect"], fields.get("stat")) == ("stat_pct", "attack_power") and "scope" not in fields:
+            value = self._with_feedback_pct(value * spell.max_stacks) / spell.max_stacks
         return {**fields, "value": value}
+
+    def _with_feedback_pct(self, timed_pct: float) -> float:
+        """What a timed percentage of attack power comes to once Glyph of Felguard has fed on it."""
+        share = Stat(0).plus_each(self._stats.effects("fed_back_attack_power_pct"), 0.01).value
+        if not share:
+            return timed_pct
+        before = Stat(1).scaled_by(self._stats.effects("attack_power_pct")).value
+        timed = 1 + timed_pct / 100
+
+        def divisor(factor: float) -> float:
+            return 1 + max(share * (1 - factor), -MOST_FEEDBACK)
+
+        return 100 * (timed * divisor(before) / divisor(before * timed) - 1)
+
+    def _is_outdone(self, spell: Spell) -> bool:
+        """Whether autocast leaves a spell alone, as the raid keeps up a stronger debuff of its group."""
+        rival = self._rivals.get(spell.group or "", 0)
+        is_weaker = any(abs(amount) < rival for amount in spell.effects.values())
+        return is_weaker and spell.waits_for_aura and self._rules.waits_for_auras
 
     def _step(self, spell: Spell, row: Ability) -> Step:
         """A line of the pet's list: when autocast would use this ability."""
@@ -240,7 +275,7 @@ class PetCharacter:
         conditions = [] if row.hostile else ["in_combat"]
         if self._rules.waits_for_auras and (spell.ticks or (spell.waits_for_aura and spell.has_aura)):
             on = "target_" if spell.ticks or (spell.is_attack and spell.on == "target") else ""
-            is_stacking = spell.max_stacks > 1 and not spell.ticks
+            is_stacking = spell.max_stacks > 1 and not spell.ticks and self._rules.autocast_builds_stacks
             ending = f"{on}remaining_s({name}) <= {_AURA_DELAY_S}"
             conditions.append(f"{on}stacks({name}) < {spell.max_stacks}" if is_stacking else ending)
         if not self._rules.pet_acts_first and spell.kind == "ability":  # Commands at the pull come first.

@@ -50,6 +50,12 @@ class Raid:
         """By its name in the spell tables, each group of effects that do not stack, as the class tables name it."""
         return {buff.spell_group: name for name, buff in self._every.items() if buff.spell_group}
 
+    @property
+    def strongest(self) -> dict[str, float]:
+        """By its name in the spell tables, the size of each group's effect that the raid keeps up."""
+        grouped = [buff for buff in self.buffs.values() if buff.spell_group]
+        return {str(buff.spell_group): abs(effect.value) for buff in grouped for effect in buff.effects.values()}
+
     def for_party(self) -> Iterator[SourcedEffect]:
         """The buffs, and the debuffs that change the attacks on an enemy."""
         return self._effects(on_enemy=False)

@@ -15,6 +15,7 @@ from ..game.class_rows.effects import Effect
 from ..game.class_rows.profiles import Guardian, Sheet
 from ..game.conditions import both
 from ..game.pet_stats import PetStats
+from ..game.refusals import Refusals
 from ..game.schema import Owner
 from ..game.schema import Pet as DescribedPet
 from ..game.spellbook import Spellbook, applied_with, aura_named
@@ -83,7 +84,7 @@ class Summoner:
         buffs = self._raid.pet_buffs if level == TOP_LEVEL and not is_brief else []
         auras = _permanent_auras(catalog, spellbook, buffs, level, notes)
         stats = PetStats(catalog, pet, owner, auras.effects, notes)
-        compiled = PetCharacter(catalog, spellbook, stats, self._raid.groups, size)
+        compiled = PetCharacter(catalog, spellbook, stats, self._raid, size)
         about_pet = [note for note in notes if note.kind == Kind.ILLEGAL and note.subject.startswith("pet.")]
         return Summon(compiled.character(self._surroundings), [*about_pet, *compiled.notes()])
 
@@ -151,7 +152,8 @@ def _permanent_auras(catalog: Catalog, spellbook: Spellbook, buffs: list[str], l
     passives = [spell for spell in spellbook.spells.values() if spell.kind in ("passive", "aura")]
     given = [each for name in buffs for each in applied_with(catalog, aura_named(catalog, name, "raid_buffs", level))]
     worn = {spell.name: spell for spell in (*passives, *given) if not spell.applied_by and spell.on != "target"}
-    return AuraSet([permanent(spellbook.family), *map(permanent, worn.values())], lambda _: ZERO, notes)
+    refusals = Refusals.of(spellbook.family, catalog.rules)
+    return AuraSet([permanent(spellbook.family), *map(permanent, worn.values())], lambda _: ZERO, notes, refusals)
 
 
 def _guardian_steps(abilities: Mapping[str, Ability]) -> Iterator[Step]:

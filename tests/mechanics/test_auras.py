@@ -98,8 +98,9 @@ def test_explain_counts_a_lasting_sunder_in_full_though_it_ramps():
     [("ghoul", "abominations_might", 1, 1.05), ("spirit_wolf", "unleashed_rage", 2, 1.07)],
 )
 def test_a_talents_aura_has_the_talents_rank(family, talent, rank, factor):
+    takes_buffs = {"switches.refused_buffs": "classic"}
     plain, talented = (
-        load({"pet": {"family": family}, "owner": {"talents": talents}}).pet.stats.attack_power.value
+        load({"pet": {"family": family}, "owner": {"talents": talents}}, takes_buffs).pet.stats.attack_power.value
         for talents in ({}, {talent: rank})
     )
     assert talented == pytest.approx(factor * plain)

@@ -84,7 +84,7 @@ def test_attack_table(position, swing, claw):
 @pytest.mark.parametrize(
     ("rules", "shares", "crit"),
     [
-        (CORE_MIDPOINTS, {299: 0.78571, 270: 0.14286, 240: 0.07143}, 448),
+        (CORE_MIDPOINTS, {299: 0.72892, 270: 0.18072, 240: 0.09036}, 448),
         (CLASSIC_MIDPOINTS, {247.5: 0.55, 222.75: 0.3, 198: 0.15}, 495),
     ],
 )
@@ -104,7 +104,7 @@ def test_high_resistance_takes_its_average():
     dealt = run(CORE_MIDPOINTS, serpent, {"target.resistance": 200}, timelines=20_000).timelines[
         "damage.lightning_breath"
     ]
-    assert abs(dealt.mean() - 10_090 * (1 - 215 / 725)) < 4 * dealt.sem()
+    assert abs(dealt.mean() - 10_090 * (1 - 215 / 615)) < 4 * dealt.sem()
 
 
 def test_focus():

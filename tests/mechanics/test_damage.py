@@ -104,9 +104,14 @@ def test_the_core_keeps_a_stack_when_a_cast_is_avoided():
     assert aura_changes(spent, "kill_command") == [(0, 3), (0, 2), (1.5, 1), (3, 0)]
 
 
-def test_a_fully_absorbed_claw_keeps_its_stack_only_in_the_core():
+def test_a_fully_absorbed_special_spends_a_stack():
     shield = {"events": [{"shield": 1e6}]}
-    assert aura_changes(events(KILL_COMMAND, CORE_MIDPOINTS, NO_RAKE, shield), "kill_command") == [(0, 3), (30, 0)]
+    assert aura_changes(events(KILL_COMMAND, CORE_MIDPOINTS, NO_RAKE, shield), "kill_command") == [
+        (0, 3),
+        (0, 2),
+        (1.5, 1),
+        (3, 0),
+    ]
     assert aura_changes(events(KILL_COMMAND, CORE_MIDPOINTS, NO_CLAW, shield), "kill_command")[-1] == (20, 0)
     assert aura_changes(events(KILL_COMMAND, NO_RAKE, shield), "kill_command")[-1] == (3, 0)
 

@@ -178,7 +178,7 @@ def summon(family, **owner):
 
 
 def test_the_imp_casts_until_its_mana_is_gone():
-    log = events(summon("imp", spell_power=2000), {"fight.length_s": 300})
+    log = events(summon("imp", spell_power=2000), {"fight.length_s": 300, "tuning.imp.idle_resource_per_spirit": 0})
     assert (times(log, "firebolt")[:2], hits(log, "firebolt")[0], times(log, "melee")) == ([2.5, 5], 215 + 214, [])
     assert len(times(log, "firebolt")) == (2908 + 148 * 62) // 180
     hasted = events(summon("imp", talents={"demonic_power": 2}), {"pet.buffs": ["bloodlust"]})
@@ -213,4 +213,4 @@ def test_temporary_summons_leave_and_never_glance():
     result = run(wolves, {"switches": {}, "target.level": 83})
     assert result.abilities.loc["melee", "glances"] == 0
     fiend = events(summon("shadowfiend", spell_power=1000), {"target.armor": 99_999})
-    assert np.unique(hits(fiend, "melee")).tolist() == [int(base * (200 + 3418 / 14 * 1.5)) for base in (1, 1.15)]
+    assert np.unique(hits(fiend, "melee")).tolist() == [int(base * (200 + 3418 / 14) * 1.5) for base in (1, 1.15)]

@@ -93,13 +93,8 @@ def test_a_mistake_in_a_build_is_an_error(changes, cure):
 
 
 def test_talents_with_no_effect_are_listed():
-    chosen = {
-        "owner.talents": {"focused_fire": 2, "ferocity": 1, "go_for_the_throat": 1},
-        "owner.glyphs": "steady_shot",
-    }
-    assert "No effect on this simulation: Focused Fire, Go for the Throat, Glyph of Steady Shot." in notes(
-        "cat", chosen
-    )
+    chosen = {"owner.talents": {"thick_hide": 2, "ferocity": 1, "go_for_the_throat": 1}, "owner.glyphs": "steady_shot"}
+    assert "No effect on this simulation: Thick Hide, Go for the Throat, Glyph of Steady Shot." in notes("cat", chosen)
 
 
 def test_a_known_rank_may_lag_behind_the_level():

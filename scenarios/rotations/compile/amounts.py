@@ -7,6 +7,7 @@ from ....kernels.skirmish import vocabulary as s
 from ...game.class_rows.abilities import Ability
 from ...game.class_rows.profiles import Weapon
 from ...skirmish.specs import Boost, Effect, Table
+from ..character import BINARY
 from ..selectors import MELEE_SWING, words_for
 from .measures import holds, measure, resource, stacks, stat
 from .modifiers import Modified, Modifier, Modifiers
@@ -99,7 +100,10 @@ class Amounts:
 
     def _taken(self) -> str:
         """The target's stats that scale the damage. A share of another hit has been scaled by them already."""
-        return "" if self.row.of_hit_pct else f"taken*{self.row.school}_taken"
+        if self.row.of_hit_pct:
+            return ""
+        usual = f"taken*{self.row.school}_taken"
+        return f"{usual}*{BINARY}_taken" if BINARY in self.row.tags else usual
 
     def _healing(self, coefficient: float) -> dict[str, float]:
         return {"spell_power": coefficient, "healing_power": coefficient}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 from ....kernels.skirmish import vocabulary as s
 from ...game.class_rows.enemies import Group
@@ -45,6 +45,11 @@ class Member:
     @property
     def is_player(self) -> bool:
         return self.team == PARTY and self.owner is None
+
+    def takes(self, provider: Self, sourced: SourcedEffect) -> bool:
+        """False for a buff that this member refuses. Its own effects always act."""
+        is_own = provider is self and not sourced.personal
+        return is_own or not self.character.refuses(sourced)
 
     def aura(self, name: str) -> str:
         """The name of one of this member's auras in the whole skirmish."""
@@ -130,5 +135,6 @@ class Roster:
             for sourced in provider.character.effects:
                 own = provider is member and sourced.effect.scope not in ("pet", "owner")
                 shared = sourced.effect.scope in scopes and not sourced.personal
-                if (own or shared) and not sourced.is_action and self.counts(provider, sourced):
+                reaches = (own or shared) and member.takes(provider, sourced)
+                if reaches and not sourced.is_action and self.counts(provider, sourced):
                     yield provider, sourced

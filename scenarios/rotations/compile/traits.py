@@ -196,9 +196,12 @@ def _add_trait(roster: Roster, provider: Member, sourced: SourcedEffect) -> None
     if gate and condition == ALWAYS:
         bearers = roster.team(provider.team) if provider.bearer(gate) == "party" else [provider]
         for member in bearers:
-            _add_to_aura(roster, party_aura(provider, gate, member), member, sourced)
+            if member.takes(provider, sourced):
+                _add_to_aura(roster, party_aura(provider, gate, member), member, sourced)
         return
     for member in _recipients(roster, provider, effect):
+        if not member.takes(provider, sourced):
+            continue
         if condition == ALWAYS:
             for name, scales, amount in _changes(roster, member, sourced, constant=True):
                 is_factor = scales and (name in _FACTORS or name.endswith("_taken"))

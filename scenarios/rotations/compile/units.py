@@ -127,8 +127,11 @@ def _regeneration_ticks(roster: Roster, member: Member) -> Iterator[Effect]:
         return
     paused = stacks(s.SELF, roster.declare(member.aura(SPENT_MANA)))
     when = [holds(paused, "==", 0)] if regeneration.pause_s else []
-    gain = Effect(s.GAIN, member.character.resource or "", low=regeneration.per_tick, when=when)
-    member.abilities[_REGAIN] = quiet([gain])
+    resource = member.character.resource or ""
+    gains = [Effect(s.GAIN, resource, low=regeneration.per_tick, when=when)]
+    if regeneration.per_paused_tick:
+        gains.append(Effect(s.GAIN, resource, low=regeneration.per_paused_tick, when=[holds(paused)]))
+    member.abilities[_REGAIN] = quiet(gains)
     ticking = _timer(roster, member, _REGAIN, max(regeneration.tick_s, 1 / STEPS_PER_S), repeats=True)
     member.abilities[_START_REGAINING] = quiet([ticking])
     # Ticks often fall on the instant of a cast, and the rules say which comes first.

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from ..game.relative import factor_of, scaled
 from ..inputs.errors import ScenarioError, suggestion
 from ..inputs.fields import Amount, Flag, Number, Percent, Period, Seconds, Table, Whole, flattened, validated
 from ..inputs.names import folded, snake
@@ -221,6 +222,8 @@ def tuned(tuning: Mapping[str, Any]) -> tuple[Tables, dict[str, float]]:
     changes: dict[str, dict[str, Any]] = {}
     for key, value in flattened(tuning).items():
         name, field = _locate(rows, key)
+        if (factor := factor_of(value, key)) is not None:
+            value = scaled(numbers(rows[name])[field], factor, key)
         if value is not None:
             changes.setdefault(name, {})[field] = value
     for name, fields in changes.items():

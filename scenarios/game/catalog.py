@@ -1,7 +1,8 @@
 """The game's tables as one scenario sees them: under its switches, with its own rows and its tuning.
 
 A row is built in layers: the row that it is `like`, its own keys, its `when` variants for the switches in
-force, and last the scenario's tuning. In a row with several ranks, a number may be a list with one per rank.
+force, and last the scenario's tuning, which may multiply what the other layers give. In a row with several ranks, a
+number may be a list with one per rank.
 """
 
 import functools
@@ -10,11 +11,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from ..inputs.errors import ScenarioError, shown, suggestion
-from ..inputs.fields import respelled, validated, word
+from ..inputs.fields import Table, respelled, validated, word
 from ..inputs.names import folded, snake
 from .bundles import merged
 from .database import GameData
 from .pet_rows import Family, LevelStats, Row, Spell
+from .relative import GROUPS, factor_of, scaled, with_group_scaled
 from .row_index import MOST_RANKS, RawRow, RowIndex, at_rank, rank_count, settled_list
 from .rules import Rules
 from .tuning import tuned_places
@@ -47,7 +49,7 @@ class Catalog:
         self.families = game.families
         self.spells = self._extended(self.spells, "abilities", custom.abilities, {"kind": "ability"})
         self.spells = self._extended(self.spells, "auras", custom.auras, {"kind": "aura"})
-        self.families = self._extended(self.families, "families", custom.families, {"like": "hunter_pet"})
+        self.families = self.with_families(custom.families)
         # The section that each of the scenario's own rows is in.
         self._sections = {snake(name): section for section in _OWN_SECTIONS for name in getattr(custom, section)}
         # By row, then by part ("" for the whole row, or as in rank_3), then by field.
@@ -91,6 +93,10 @@ class Catalog:
     def _highest_first(self, name: str) -> Iterator[Spell]:
         return (self.spell(name, rank) for rank in range(self.ranks(name), 0, -1))
 
+    def with_families(self, own: Mapping[str, RawRow]) -> RowIndex:
+        """The index of families, with a scenario's own added."""
+        return self._extended(self.families, "families", own, {"like": "hunter_pet"})
+
     def family_names(self) -> list[str]:
         return [name for name, row in self.families.rows.items() if not row.get("abstract")]
 
@@ -131,7 +137,8 @@ class Catalog:
             raise ScenarioError(key, f"there are no base stats for a level {level} {family.name}; {cure}")
         stats = {stat: float(row[stat]) for stat in LevelStats.model_fields}
         for name in self.families.lineage(family.name):
-            stats = stats | self._tuning.get(name, {}).get(f"level_{level}", {})
+            tuning = self._tuning.get(name, {}).get(f"level_{level}", {})
+            stats = _tuned(LevelStats, stats, tuning, f"{name}.level_{level}")
         result = validated(LevelStats, stats, f"tuning.{family.name}.level_{level}")
         if result.weapon_min > result.weapon_max:
             raise ScenarioError(f"tuning.{family.name}.level_{level}", "weapon_min is above weapon_max; set both.")
@@ -167,7 +174,7 @@ class Catalog:
     def _rules(self) -> Rules:
         rules = _rules_under(self.game, tuple(self.switches.items()))
         tuned = self._tuning.get("rules", {}).get("")
-        return validated(Rules, rules.model_dump() | tuned, "tuning.rules") if tuned else rules
+        return validated(Rules, _tuned(Rules, rules.model_dump(), tuned, "rules"), "tuning.rules") if tuned else rules
 
     def _row(self, model: type[RowType], index: RowIndex, name: str, rank: int) -> RowType:
         """One rank of a row, built once. A row that the scenario leaves alone is shared with other scenarios."""
@@ -182,7 +189,10 @@ class Catalog:
     def _build(self, model: type[RowType], index: RowIndex, name: str, rank: int) -> RowType:
         fields: dict[str, Any] = {}
         for row in index.lineage(name):
+            tuning = self._tuning.get(row, {})
             fields |= self._layers(index, row, rank)
+            if tuning:
+                fields = _tuned(model, fields, at_rank(tuning.get("", {}) | tuning.get(f"rank_{rank}", {}), rank), row)
         fields["name"] = name
         if model is Spell:
             fields["rank"] = rank
@@ -194,13 +204,11 @@ class Catalog:
             raise ScenarioError(key, error.problem) from None
 
     def _layers(self, index: RowIndex, name: str, rank: int) -> RawRow:
-        """A row's own keys at one rank, with its variants and its tuning."""
+        """A row's own keys at one rank, with its variants."""
         fields = {key: value for key, value in index.rows[name].items() if key not in _META_KEYS}
         for switch, variants in index.rows[name].get("when", {}).items():
             for rule_set in self.game.rule_set_lineage(self.switches[switch]):
                 fields |= variants.get(rule_set, {})
-        tuning = self._tuning.get(name, {})
-        fields |= tuning.get("", {}) | tuning.get(f"rank_{rank}", {})
         return dict(at_rank(fields, rank))
 
 
@@ -242,6 +250,24 @@ _META_KEYS = ("like", "when", "aliases", "abstract")
 def _untouched_rows(game: GameData, switches: tuple[str, ...]) -> dict[tuple[str, int], Any]:
     """The store of built rows that scenarios share, as a sweep would otherwise build them for every cell."""
     return {}
+
+
+def _tuned(model: type[Table], fields: RawRow, tuning: RawRow, row: str) -> dict[str, Any]:
+    """The fields of one rank of `row`, with this tuning. The factors of groups come last, so they scale the rest."""
+    result = dict(fields)
+    for field in sorted(tuning, key=lambda field: field in GROUPS):
+        key = f"{row}.{field}"
+        factor = factor_of(tuning[field], key)
+        if field in GROUPS:
+            if factor is None:
+                raise ScenarioError(f"tuning.{key}", f'should be a factor, as in "*1.1", not {shown(tuning[field])}.')
+            result = with_group_scaled(result, field, factor, key)
+        elif factor is None:
+            result[field] = tuning[field]
+        else:
+            default = model.model_fields[field].default if field in model.model_fields else 0
+            result[field] = scaled(result.get(field, default), factor, key)
+    return result
 
 
 def _own_row(key: str, row: RawRow, defaults: RawRow) -> RawRow:

@@ -15,6 +15,7 @@ from .class_rows.profiles import ClassRow, Profile
 from .class_rows.words import key as spelled
 from .class_tables import Path, RawTable, class_tables, found
 from .database import CLASSES, GameData
+from .relative import factor_of, scaled
 from .row_index import MOST_RANKS, as_list, at_rank, is_by_rank, merged_rows, rank_count, settled_list
 from .tuning import CLASS_RULES, NoSuchRow, locate_tuning
 
@@ -235,6 +236,9 @@ class ClassCatalog:
                 raise _no_such_field(key, row, place.rest)
             self.spell_tuning[key] = value
         elif value is not None or isinstance(found(row, field), Mapping):  # Null removes a table, such as a weapon.
+            if (factor := factor_of(value, key)) is not None:
+                own = found(row, field)
+                value = scaled(at_rank(own, rank) if rank else own, factor, key)
             if rank:
                 value = _with_rank(row, found(row, field), rank, from_text(value), key)
             self._change(place.table, spelled_rows(_nested((*path, *field), value)))

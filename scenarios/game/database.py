@@ -29,6 +29,7 @@ _TOML_TABLES = {
     "spells": ("pets/abilities", "buffs", "pets/talents", "pets/hunter"),
     "families": ("pets/families",),
     "owners": ("pets/owners",),
+    "gear": ("gear",),
     "creatures": ("creatures",),
     "rules": ("rules",),
     "rule_sets": ("rule_sets",),

@@ -7,6 +7,7 @@ from ..inputs.errors import ScenarioError, suggestion
 from ..inputs.names import folded, snake
 from .pet_effects import split_effect
 from .pet_rows import Family, LevelStats, Spell
+from .relative import GROUPS, in_group
 from .row_index import RowIndex
 from .rules import Rules
 
@@ -55,6 +56,12 @@ def spell_fields(spells: RowIndex, name: str) -> list[str]:
     return [field for field in _SPELL_FIELDS if field not in unfit] + _effects(keys, Spell)
 
 
+def spell_groups(spells: RowIndex, name: str) -> list[str]:
+    """The keys that scale several of a spell's numbers at once, of those that it has."""
+    fields = spell_fields(spells, name)
+    return [group for group in GROUPS if any(in_group(group, field) for field in fields)]
+
+
 def family_fields(families: RowIndex, name: str) -> list[str]:
     """What can be tuned in a family, besides its base stats."""
     return [field for field in Family.model_fields if field not in _IDENTITY] + _effects(families.keys_of(name), Family)
@@ -98,7 +105,7 @@ def _row_and_fields(spells: RowIndex, families: RowIndex, written: str, part: st
     if (name := spells.names.get(folded(written))) and not part.startswith("level"):
         if part and int(part.removeprefix("rank_")) > spells.ranks(name):
             raise ScenarioError(f"tuning.{key}", f"{name} has ranks 1 to {spells.ranks(name)}; use one of those.")
-        return name, spell_fields(spells, name)
+        return name, [*spell_fields(spells, name), *spell_groups(spells, name)]
     if (name := families.names.get(folded(written))) and not part.startswith("rank"):
         return name, list(LevelStats.model_fields) if part else family_fields(families, name)
     cure = suggestion(written, [*spells.rows, *families.rows, "rules"], "tuning")

@@ -50,10 +50,15 @@ def pack_together(document: Document, variants: Sequence[Mapping[str, Any]]) -> 
         shape = [(key, None if type(value) in (int, float) else value) for key, value in overrides.items()]
         alike.setdefault(repr(shape), []).append(position)
     for positions in alike.values():
-        if len(positions) >= _FEWEST:
-            sections = {snake(key.partition(".")[0]) for key in variants[positions[0]]}
+        sections = {snake(key.partition(".")[0]) for key in variants[positions[0]]}
+        if len(positions) >= _FEWEST and not _changes_gear(document, sections):
             group = _checked(document, {position: variants[position] for position in positions}, sections)
             yield from _pack_group(document, group, sections)
+
+
+def _changes_gear(document: Document, sections: set[str]) -> bool:
+    """Whether the variants may differ in a geared owner. Gear is interpolated and validated, so it takes no Bundle."""
+    return "gear_tiers" in sections or ("owner" in sections and ("gear" in sections or "gear" in document.data))
 
 
 def _checked(document: Document, variants: Mapping[int, Mapping[str, Any]], sections: set[str]) -> list[_Variant]:

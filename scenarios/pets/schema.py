@@ -154,6 +154,8 @@ class Scenario(Table):
     switches: dict[Name, RuleSet] = {}
     fight: Fight = Fight()
     target: Target = Target()
+    gear: Name | None = None  # A tier, which gives the owner's stats at its level.
+    gear_tiers: OwnRows = {}
     owner: Owner = Owner()
     pet: Pet = Pet()
     builds: dict[Word[Literal["ferocity", "tenacity", "cunning"]], Talents] = {}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..game.catalog import Catalog, shared_catalog
+from ..game.database import GameData
 from ..game.documents import Document
 from ..game.spellbook import assumed_coefficients
 from ..inputs.errors import blamed_on
@@ -19,6 +20,7 @@ from .aura_slots import AuraSlots
 from .buffs import wear_listed
 from .events import EventScheduler, declare_events, dispelled_auras
 from .facts import describe
+from .gear import find_tier, geared
 from .hunter_loadout import HunterLoadout, equip_hunter
 from .inputs import Inputs, read_inputs
 from .loadout import Loadout, new_loadout, wear_own_auras
@@ -116,6 +118,7 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
     notes = Notes()
     for text in document.game.server.notes:
         notes.add(Kind.ADVICE, text, "server")
+    scenario = _with_gear(scenario, document.game, notes)
     inputs = read_inputs(scenario, catalog or shared_catalog(document.game, scenario.customisation()), notes)
 
     # Stage 1: every spell, aura and state that anyone can have.
@@ -165,6 +168,20 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
         left_out=list(roster.left_out),
         notes=list(notes),
     )
+
+
+def _with_gear(scenario: Scenario, game: GameData, notes: Notes) -> Scenario:
+    """The scenario with the owner's stats from its tier of gear, if it names one."""
+    for name in scenario.gear_tiers:
+        find_tier(name, scenario.gear_tiers, game)  # A mistake is an error even in a tier that is not worn.
+    if scenario.gear is None:
+        if scenario.gear_tiers:
+            notes.add(Kind.UNUSED, "No tier of [gear_tiers] is worn; name one with the key gear.", "gear_tiers")
+        return scenario
+    tier = find_tier(scenario.gear, scenario.gear_tiers, game)
+    owner, remarks = geared(scenario.owner, scenario.owner.level or scenario.pet.level, scenario.gear, tier)
+    notes.extend(remarks)
+    return scenario.model_copy(update={"owner": owner})
 
 
 def _equip(inputs: Inputs, plan: PlanBuilder, notes: Notes, roster: Roster) -> tuple[list[str], HunterLoadout | None]:

@@ -9,7 +9,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ..game.database import GameData
+from ..game.catalog import Catalog
+from ..game.documents import Document
 from ..inputs.errors import ScenarioError, shown
 from ..inputs.fields import flattened, validated
 from ..inputs.names import snake
@@ -84,17 +85,21 @@ def _check_keys(keys: list[str]) -> None:
             raise ScenarioError("sweep", f"cannot change {name} from cell to cell; remove it.")
 
 
-def hunter_families(game: GameData) -> list[str]:
-    index = game.families
+def hunter_families(document: Document) -> list[str]:
+    """Every family that a hunter can tame: the game's, then the scenario's own."""
+    own = document.data.get("families")
+    if not isinstance(own, Mapping) or not all(isinstance(row, Mapping) for row in own.values()):
+        own = {}  # Each cell will say what is wrong with the table.
+    index = Catalog(document.game).with_families({str(name): row for name, row in own.items()})
     return [name for name, row in index.rows.items() if not row.get("abstract") and "hunter_pet" in index.lineage(name)]
 
 
-def grid_factor(game: GameData, key: str, axis: Any, where: str) -> Factor:
+def grid_factor(document: Document, key: str, axis: Any, where: str) -> Factor:
     """One key of the grid. `axis` is a list, a table of steps, one value, or "all" for the hunter's families."""
     if isinstance(axis, Mapping):
         return Factor("grid", {key: _stepped(validated(Steps, axis, where))})
     if isinstance(axis, str) and snake(axis) == "all" and last_part(key) == "family":
-        axis = hunter_families(game)
+        axis = hunter_families(document)
     axis = typed(key, axis)
     values = axis if isinstance(axis, list | tuple | range) else [axis]
     if not 0 < len(values) <= MOST_VALUES:

@@ -99,7 +99,7 @@ def _factors(table: SweepTable, seed: int, document: Document) -> list[Factor]:
     factors = []
     cells = table.sample.count if table.sample else 1
     for key, axis in table.grid.items():  # Counted as they come, since each may take a second to write out.
-        factors.append(design.grid_factor(document.game, key, axis, f"sweep.grid.{key}"))
+        factors.append(design.grid_factor(document, key, axis, f"sweep.grid.{key}"))
         cells *= factors[-1].size
         design.check_count(cells)
     if isinstance(variants := table.variants, str | os.PathLike):

@@ -134,7 +134,7 @@ def _read_families(study: Study, families: str | Iterable[str] | None) -> list[s
     written = families.split(",") if isinstance(families, str) else families or ()
     names = list(dict.fromkeys(snake(str(name)) for name in written))
     if names == ["all"]:
-        names = hunter_families(study.document.game)
+        names = hunter_families(study.document)
     for name in names:
         study.model(family_settings(name))  # Explains an unknown family.
     return names

@@ -1,0 +1,71 @@
+"""Tiers of gear: an owner's stats at any level, from a table of a few levels."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ..game.database import GameData
+from ..game.row_index import as_list
+from ..game.schema import Owner
+from ..inputs.errors import ScenarioError, shown, suggestion
+from ..inputs.fields import Amount, Level, Several, Table, Text, respelled, validated
+from ..inputs.names import snake
+from ..inputs.notes import Kind, Note
+
+_STATS = [name for name, field in Owner.model_fields.items() if field.annotation is float]
+
+
+class GearTier(Table):
+    """The owner's stats at some levels. A stat with one number has it at every level."""
+
+    assumption: Text = ""
+    level: Several[Level]
+    stats: dict[str, Several[Amount]]
+
+    def stats_at(self, level: int) -> dict[str, float]:
+        """Each stat on the straight line between the nearest two levels."""
+        by_level = {stat: np.broadcast_to(values, len(self.level)) for stat, values in self.stats.items()}
+        return {stat: round(float(np.interp(level, self.level, values)), 2) for stat, values in by_level.items()}
+
+
+def find_tier(name: str, own_tiers: Mapping[str, Mapping[str, Any]], game: GameData) -> GearTier:
+    """The tier of this name. The scenario's own replaces a bundled one."""
+    tiers = {**game.table("gear"), **{snake(own): row for own, row in own_tiers.items()}}
+    if snake(name) not in tiers:
+        raise ScenarioError("gear", f"unknown tier {shown(name)}; {suggestion(name, tiers)}")
+    return _read_tier(tiers[snake(name)], f"gear_tiers.{name}")
+
+
+def _read_tier(written: Mapping[str, Any], key: str) -> GearTier:
+    try:
+        stats = respelled(written)
+    except ValueError as error:
+        raise ScenarioError(key, f"{error}.") from None
+    head = {field: stats.pop(field) for field in ("assumption", "level") if field in stats}
+    for stat, values in stats.items():
+        if stat not in _STATS:
+            raise ScenarioError(f"{key}.{stat}", f"is not one of an owner's stats; {suggestion(stat, _STATS)}")
+        if "level" in head and len(as_list(values)) not in (1, len(as_list(head["level"]))):
+            raise ScenarioError(f"{key}.{stat}", "should be one number, or a list with one for each level.")
+    tier = validated(GearTier, {**head, "stats": stats}, key)
+    if not tier.level or any(lower >= higher for lower, higher in pairwise(tier.level)):
+        raise ScenarioError(f"{key}.level", "should list levels from the lowest up, each once.")
+    return tier
+
+
+def geared(owner: Owner, level: int, name: str, tier: GearTier) -> tuple[Owner, list[Note]]:
+    """The owner with a tier's stats in place of its own, and what a reader should know of that."""
+    if not tier.level[0] <= level <= tier.level[-1]:
+        span = f"{tier.level[0]} to {tier.level[-1]}"
+        raise ScenarioError(f"gear_tiers.{name}.level", f"runs from {span}, and the owner is level {level}; add it.")
+    stats = tier.stats_at(level)
+    notes = []
+    if tier.assumption:
+        notes.append(Note(Kind.ASSUMPTION, f"Assumed for {name} gear: {tier.assumption}", "gear"))
+    replaced = [stat for stat in stats if stat in owner.model_fields_set and getattr(owner, stat) != stats[stat]]
+    if replaced:
+        keys = ", ".join(f"owner.{stat}" for stat in replaced)
+        notes.append(Note(Kind.UNUSED, f"The tier of gear replaces the scenario's {keys}.", "gear"))
+    return validated(Owner, owner.model_dump(exclude_unset=True) | stats, f"gear_tiers.{name}"), notes

@@ -22,6 +22,7 @@ def stat_weights(
     seed: int | None = None,
     threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    estimator: str | None = None,
     server: SourcesLike = None,
     patch: SourcesLike = None,
 ) -> Analysis:
@@ -34,13 +35,15 @@ def stat_weights(
     stats : str, list or mapping, optional
         Dotted keys, or a mapping from each to the step to take. By default, the stats that reach the fight.
     timelines : int, optional
-        How many to simulate at each step: the scenario's number, or else 20,000.
+        How many to simulate at each step: the scenario's number, or else 4,096 (20,000 if plain).
     seed : int, optional
         The seed that all variants share: the scenario's, or else 1.
     threads : int, optional
         How many to use; every core by default. It never changes the result.
     overrides : mapping, optional
         Values by dotted key, as in ``{"pet.level": 70}``.
+    estimator : {"controlled", "plain"}, optional
+        How means are worked out. The default, controlled, takes most of the luck out of them in a pet scenario.
     server : str, path or list of them, optional
         Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
     patch : str, path or list of them, optional
@@ -57,7 +60,13 @@ def stat_weights(
         If the input is bad.
     """
     request = analysis.weights.Request(
-        scenario=scenario, stats=stats, overrides=overrides, timelines=timelines, seed=seed, threads=threads
+        scenario=scenario,
+        stats=stats,
+        overrides=overrides,
+        timelines=timelines,
+        seed=seed,
+        threads=threads,
+        estimator=estimator,
     )
     return execute(analysis.weights.plan(request, load_game(server, patch)))
 
@@ -73,6 +82,7 @@ def sensitivity(
     scheduler: str | None = None,
     overrides: Mapping[str, Any] | None = None,
     progress: bool = False,
+    estimator: str | None = None,
     server: SourcesLike = None,
     patch: SourcesLike = None,
 ) -> Analysis:
@@ -88,7 +98,7 @@ def sensitivity(
     samples : int
         Rounded up to a power of two. It runs samples × (keys + 2) cells.
     timelines : int, optional
-        How many to simulate in each cell: the scenario's number, or else 512.
+        How many to simulate in each cell: the scenario's number, or else 256 (512 if plain).
     seed : int, optional
         The seed that all variants share: the scenario's, or else 1.
     threads : int, optional
@@ -99,6 +109,8 @@ def sensitivity(
         Values by dotted key, as in ``{"pet.level": 70}``.
     progress : bool
         Show progress on standard error.
+    estimator : {"controlled", "plain"}, optional
+        How means are worked out. The default, controlled, takes most of the luck out of them in a pet scenario.
     server : str, path or list of them, optional
         Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
     patch : str, path or list of them, optional
@@ -123,6 +135,7 @@ def sensitivity(
         timelines=timelines,
         seed=seed,
         threads=threads,
+        estimator=estimator,
     )
     job = analysis.sensitivity.plan(request, load_game(server, patch))
     with with_progress(Context(), progress) as context:
@@ -202,6 +215,7 @@ def best_talents(
     seed: int | None = None,
     threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    estimator: str | None = None,
     server: SourcesLike = None,
     patch: SourcesLike = None,
 ) -> Analysis:
@@ -212,13 +226,15 @@ def best_talents(
     scenario : str, path or mapping
         A TOML or JSON file, a preset's name, or a mapping with the same keys.
     timelines : int, optional
-        How many to simulate in the final: the scenario's number, or else 16,384.
+        How many to simulate in the final: the scenario's number, or else 2,048 (16,384 if plain).
     seed : int, optional
         The seed that all variants share: the scenario's, or else 1.
     threads : int, optional
         How many to use; every core by default. It never changes the result.
     overrides : mapping, optional
         Values by dotted key, as in ``{"pet.level": 70}``.
+    estimator : {"controlled", "plain"}, optional
+        How means are worked out. The default, controlled, takes most of the luck out of them in a pet scenario.
     server : str, path or list of them, optional
         Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
     patch : str, path or list of them, optional
@@ -235,6 +251,6 @@ def best_talents(
         If the input is bad.
     """
     request = analysis.best_talents.Request(
-        scenario=scenario, overrides=overrides, timelines=timelines, seed=seed, threads=threads
+        scenario=scenario, overrides=overrides, timelines=timelines, seed=seed, threads=threads, estimator=estimator
     )
     return execute(analysis.best_talents.plan(request, load_game(server, patch)))

@@ -33,6 +33,7 @@ def simulate(
     stream: bool = False,
     out: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
+    estimator: str | None = None,
     server: SourcesLike = None,
     patch: SourcesLike = None,
 ) -> Result:
@@ -59,6 +60,8 @@ def simulate(
         A folder to save the result in. It is checked before the work starts.
     overwrite : bool, default False
         Replace files in `out` that hold anything but this result.
+    estimator : {"plain", "controlled"}, optional
+        How means are worked out. Controlled ones are far tighter, and are the default with `target_error`.
     server : str, path or list of them, optional
         Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
     patch : str, path or list of them, optional
@@ -84,6 +87,7 @@ def simulate(
         target_error=target_error,
         seed=seed,
         threads=threads,
+        estimator=estimator,
         overrides=overrides,
         stream=stream,
     )
@@ -190,6 +194,7 @@ def families(
     seed: int | None = None,
     threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    estimator: str | None = None,
     server: SourcesLike = None,
     patch: SourcesLike = None,
 ) -> Ranking:
@@ -200,13 +205,15 @@ def families(
     scenario : str, path or mapping
         A hunter's scenario: a TOML or JSON file, a preset's name, or a mapping with the same keys.
     timelines : int, optional
-        How many fights to simulate for each family. The default is the scenario's, or 10,000.
+        How many fights to simulate for each family: the scenario's number, or else as precise as 10,000 plain ones.
     seed : int, optional
         The default is the scenario's, or 1.
     threads : int, optional
         The default is every core. It never changes the result.
     overrides : mapping, optional
         Dotted keys to set, as in `{"pet.level": 70}`.
+    estimator : {"controlled", "plain"}, optional
+        How means are worked out. The default, controlled, takes most of the luck out of them in a pet scenario.
     server : str, path or list of them, optional
         Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
     patch : str, path or list of them, optional
@@ -221,7 +228,13 @@ def families(
     from ..jobs.rankings import Request, plan
 
     request = Request(
-        of="families", scenario=scenario, timelines=timelines, seed=seed, threads=threads, overrides=overrides
+        of="families",
+        scenario=scenario,
+        timelines=timelines,
+        seed=seed,
+        threads=threads,
+        estimator=estimator,
+        overrides=overrides,
     )
     return execute(plan(request, load_game(server, patch)))
 
@@ -233,6 +246,7 @@ def rules(
     seed: int | None = None,
     threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    estimator: str | None = None,
     server: SourcesLike = None,
     patch: SourcesLike = None,
 ) -> Ranking:
@@ -243,13 +257,15 @@ def rules(
     scenario : str, path or mapping
         A TOML or JSON file, a preset's name, or a mapping with the same keys.
     timelines : int, optional
-        How many fights to simulate for each variant. The default is the scenario's, or 10,000.
+        How many fights to simulate for each variant: the scenario's number, or else as precise as 10,000 plain ones.
     seed : int, optional
         The default is the scenario's, or 1.
     threads : int, optional
         The default is every core. It never changes the result.
     overrides : mapping, optional
         Dotted keys to set, as in `{"pet.level": 70}`.
+    estimator : {"controlled", "plain"}, optional
+        How means are worked out. The default, controlled, takes most of the luck out of them in a pet scenario.
     server : str, path or list of them, optional
         Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
     patch : str, path or list of them, optional
@@ -264,7 +280,13 @@ def rules(
     from ..jobs.rankings import Request, plan
 
     request = Request(
-        of="rules", scenario=scenario, timelines=timelines, seed=seed, threads=threads, overrides=overrides
+        of="rules",
+        scenario=scenario,
+        timelines=timelines,
+        seed=seed,
+        threads=threads,
+        estimator=estimator,
+        overrides=overrides,
     )
     return execute(plan(request, load_game(server, patch)))
 

@@ -30,6 +30,7 @@ def sweep(
     overwrite: bool = False,
     report: bool = True,
     progress: bool = False,
+    estimator: str | None = None,
     server: SourcesLike = None,
     patch: SourcesLike = None,
 ) -> Sweep:
@@ -59,6 +60,8 @@ def sweep(
         Draw the charts and the page in `out`.
     progress : bool
         Show progress on standard error.
+    estimator : {"plain", "controlled"}, optional
+        How means are worked out. Controlled ones are far tighter, and are the default with `target_error`.
     server : str, path or list of them, optional
         Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
     patch : str, path or list of them, optional
@@ -83,6 +86,7 @@ def sweep(
         seed=seed,
         target_error=target_error,
         threads=threads,
+        estimator=estimator,
         scheduler=scheduler,
         report=report,
     )
@@ -102,6 +106,7 @@ def estimate_sweep(
     overrides: Mapping[str, Any] | None = None,
     overwrite: bool = False,
     progress: bool = False,
+    estimator: str | None = None,
     server: SourcesLike = None,
     patch: SourcesLike = None,
 ) -> Estimate:
@@ -113,6 +118,8 @@ def estimate_sweep(
         As for `sweep`.
     out : str or path, optional
         The sweep's folder. Cells that are done there are left out of the estimate.
+    estimator : str, optional
+        As for `sweep`.
     server : str, path or list of them, optional
         Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
     patch : str, path or list of them, optional
@@ -131,6 +138,7 @@ def estimate_sweep(
         seed=seed,
         target_error=target_error,
         threads=threads,
+        estimator=estimator,
     )
     job = plan_dry_run(request, load_game(server, patch))
     with with_progress(Context(out=None if out is None else Path(out), overwrite=overwrite), progress) as context:

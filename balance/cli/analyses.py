@@ -17,7 +17,8 @@ def weights(
         list[str] | None,
         typer.Option("--stat", metavar="KEY[=STEP]", help="A key to weigh: any with a number. Repeatable."),
     ] = None,
-    timelines: Annotated[int | None, o.timelines("at each step", "20000")] = None,
+    timelines: Annotated[int | None, o.timelines("at each step", "4096; 20000 if plain")] = None,
+    estimator: o.AnalysisEstimator = None,
     seed: o.Seed = None,
     threads: o.Threads = None,
     settings: o.Settings = None,
@@ -29,7 +30,13 @@ def weights(
     from ..jobs.analysis.weights import Request, plan
 
     request = Request(
-        scenario=scenario, stats=stats, overrides=o.overrides(settings), timelines=timelines, seed=seed, threads=threads
+        scenario=scenario,
+        stats=stats,
+        overrides=o.overrides(settings),
+        timelines=timelines,
+        seed=seed,
+        threads=threads,
+        estimator=estimator,
     )
     run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
 
@@ -42,7 +49,8 @@ def sensitivity(
         typer.Option("--range", metavar="KEY=LOW:HIGH", help="A key to vary. Repeatable: give two or more."),
     ] = None,
     samples: Annotated[int, typer.Option(metavar="N", help="Runs N x (keys + 2) cells.")] = 512,
-    timelines: Annotated[int | None, o.timelines("in each cell", "512")] = None,
+    timelines: Annotated[int | None, o.timelines("in each cell", "256; 512 if plain")] = None,
+    estimator: o.AnalysisEstimator = None,
     seed: o.Seed = None,
     threads: o.Threads = None,
     scheduler: o.Scheduler = None,
@@ -63,6 +71,7 @@ def sensitivity(
         timelines=timelines,
         seed=seed,
         threads=threads,
+        estimator=estimator,
     )
     run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json, dated=True)
 
@@ -120,7 +129,8 @@ def solve(
 def talents(
     game: o.Game,
     scenario: o.Scenario,
-    timelines: Annotated[int | None, o.timelines("in the final", "16384")] = None,
+    timelines: Annotated[int | None, o.timelines("in the final", "2048; 16384 if plain")] = None,
+    estimator: o.AnalysisEstimator = None,
     seed: o.Seed = None,
     threads: o.Threads = None,
     settings: o.Settings = None,
@@ -132,6 +142,11 @@ def talents(
     from ..jobs.analysis.best_talents import Request, plan
 
     request = Request(
-        scenario=scenario, overrides=o.overrides(settings), timelines=timelines, seed=seed, threads=threads
+        scenario=scenario,
+        overrides=o.overrides(settings),
+        timelines=timelines,
+        seed=seed,
+        threads=threads,
+        estimator=estimator,
     )
     run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)

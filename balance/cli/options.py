@@ -28,6 +28,17 @@ TargetError = Annotated[
     float | None,
     typer.Option(metavar="PCT", help="Run until the 95% interval is ± this percent of the mean; --timelines caps it."),
 ]
+Estimator = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="plain, or controlled for a far tighter mean. [default: plain for a count, controlled for a target error]",
+    ),
+]
+AnalysisEstimator = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="How means are worked out: plain or controlled. [default: controlled]"),
+]
 
 
 def timelines(of: str, default: str) -> Any:

@@ -1,13 +1,18 @@
 """`petbalance families` and `rules`."""
 
+from typing import Annotated
+
 from . import options as o
 from .waiting import run_job
+
+Timelines = Annotated[int | None, o.timelines("for each", "as precise as 10000 plain ones")]
 
 
 def families(
     game: o.Game,
     scenario: o.Scenario,
-    timelines: o.Timelines = None,
+    timelines: Timelines = None,
+    estimator: o.AnalysisEstimator = None,
     seed: o.Seed = None,
     threads: o.Threads = None,
     settings: o.Settings = None,
@@ -20,7 +25,13 @@ def families(
 
     overrides = o.overrides(settings)
     request = Request(
-        of="families", scenario=scenario, timelines=timelines, seed=seed, threads=threads, overrides=overrides
+        of="families",
+        scenario=scenario,
+        timelines=timelines,
+        seed=seed,
+        threads=threads,
+        estimator=estimator,
+        overrides=overrides,
     )
     run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
 
@@ -28,7 +39,8 @@ def families(
 def rules(
     game: o.Game,
     scenario: o.Scenario,
-    timelines: o.Timelines = None,
+    timelines: Timelines = None,
+    estimator: o.AnalysisEstimator = None,
     seed: o.Seed = None,
     threads: o.Threads = None,
     settings: o.Settings = None,
@@ -41,6 +53,12 @@ def rules(
 
     overrides = o.overrides(settings)
     request = Request(
-        of="rules", scenario=scenario, timelines=timelines, seed=seed, threads=threads, overrides=overrides
+        of="rules",
+        scenario=scenario,
+        timelines=timelines,
+        seed=seed,
+        threads=threads,
+        estimator=estimator,
+        overrides=overrides,
     )
     run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)

@@ -9,6 +9,7 @@ def run(
     scenario: o.Scenario,
     timelines: o.Timelines = None,
     target_error: o.TargetError = None,
+    estimator: o.Estimator = None,
     seed: o.Seed = None,
     threads: o.Threads = None,
     settings: o.Settings = None,
@@ -25,6 +26,7 @@ def run(
         target_error=target_error,
         seed=seed,
         threads=threads,
+        estimator=estimator,
         overrides=o.overrides(settings),
         stream=True,
     )

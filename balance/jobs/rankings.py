@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from ..reports.common.controls import Estimator
 from ..reports.common.overwrite import Claim
-from ..reports.common.statistics import Moments, merged
+from ..reports.common.statistics import Moments, Values, merged
+from ..reports.common.text import abridged
 from ..reports.ranking.data import Standing
 from ..reports.ranking.result import FamilyRanking, Ranking, RuleRanking, claim
-from ..runtime import engine
+from ..runtime import engine, estimates, precision
 from ..runtime.job import Context, Job
-from ..runtime.pet_model import PetModel, metric_in_blocks, provenance
+from ..runtime.pet_model import PetModel, provenance
+from ..runtime.sample import Sample
 from ..scenarios.game import talents
 from ..scenarios.game.database import GameData
 from ..scenarios.game.documents import ScenarioLike, read_scenario
@@ -23,6 +26,12 @@ from ..scenarios.inputs.names import title
 from ..scenarios.inputs.notes import Kind
 from ..scenarios.inputs.overrides import with_options
 from ..scenarios.pets.setup import Setup, left_out_note, resolve
+from ..scenarios.sweeps.schema import MOST_CELL_TIMELINES
+
+_FEWEST_FOR_FAMILIES = 512
+_FEWEST_FOR_RULES = 2048  # A difference often gains less from the controlled estimator than a mean does.
+_SHORT_TIMELINES = 8192
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +41,7 @@ class Request:
     of: Literal["families", "rules"]
     scenario: ScenarioLike
     timelines: int | None = None
+    estimator: str | None = None
     seed: int | None = None
     threads: int | None = None
     overrides: Mapping[str, Any] | None = None
@@ -45,7 +55,9 @@ class Variant(NamedTuple):
 
 
 def plan(request: Request, game: GameData) -> Job[Ranking]:
-    overrides = with_options(request.overrides, timelines=request.timelines, seed=request.seed)
+    overrides = with_options(
+        request.overrides, timelines=request.timelines, estimator=request.estimator, seed=request.seed
+    )
     base = resolve(read_scenario(request.scenario, game), overrides)
     threads = engine.thread_count(request.threads)
     if request.of == "families":
@@ -54,31 +66,107 @@ def plan(request: Request, game: GameData) -> Job[Ranking]:
     return RulesJob(base=base, variants=variants, threads=threads)
 
 
+class _Measured(NamedTuple):
+    """The moments of a variant's values, and the number of timelines that it takes to trust their interval."""
+
+    moments: Moments
+    trusted: int
+
+    @classmethod
+    def of(cls, values: Values, sample: Sample) -> _Measured:
+        return cls(Moments.of(values), precision.trusted_count(values, sample.timelines_for_rare_procs()))
+
+    def plus(self, later: _Measured) -> _Measured:
+        return _Measured(merged(self.moments, later.moments), max(self.trusted, later.trusted))
+
+
 @dataclass(frozen=True)
-class FamiliesJob:
+class _RankingJob:
     base: Setup
     variants: list[Variant]
     threads: int
 
+    @functools.cached_property
+    def _model(self) -> PetModel:
+        return PetModel.of(self.base)
+
+    @property
+    def _estimator(self) -> Estimator:
+        return self.base.scenario.estimator or "controlled"
+
+    def _count(self, fewest: int) -> int:
+        """The stated number of timelines, or else enough for a target error or to equal the default's plain mean."""
+        scenario = self.base.scenario
+        is_stated = "timelines" in scenario.model_fields_set
+        if scenario.target_error is not None:
+            most = scenario.timelines if is_stated else MOST_CELL_TIMELINES
+            return estimates.planned_count(self._model, self._estimator, scenario.seed, scenario.target_error, most)
+        if is_stated or self._estimator == "plain":
+            return scenario.timelines
+        return estimates.equivalent_count(self._model, scenario.seed, scenario.timelines, fewest)
+
+    def _measured(
+        self, count: int, context: Context, measure: Callable[[range], Iterator[_Measured]]
+    ) -> list[_Measured]:
+        """Each variant's figures over all the timelines. `measure` gives them for a bounded span of those."""
+        totals: list[_Measured] = []
+        for span in estimates.sample_spans(range(count)):
+            parts = []
+            for done, part in enumerate(measure(span), 1):
+                parts.append(part)
+                simulated = span.start * len(self.variants) + done * len(span)
+                context.report(simulated // count, len(self.variants), "variants")
+            totals = list(map(_Measured.plus, totals, parts)) if totals else parts
+        return totals
+
+    def _samples(self, setups: list[Setup], span: range, context: Context) -> Iterator[Sample]:
+        """A sample of each setup in turn. Threads take a setup each, unless one has work enough for them all."""
+        across = 1 if len(span) > _SHORT_TIMELINES else self.threads
+
+        def simulate(setup: Setup) -> Sample:
+            model = PetModel.of(setup)
+            threads = self.threads // across
+            return estimates.sample(
+                model, self._estimator, setup.scenario.seed, span, threads, lambda _: context.stop_if_cancelled()
+            )
+
+        return engine.in_order(simulate, setups, across)
+
+    def _estimator_notes(self, count: int, totals: list[_Measured]) -> list[str]:
+        notes = estimates.fallback_notes(self.base.scenario.estimator, self._model, count)
+        pairs = zip(self.variants, totals, strict=True)
+        if doubtful := {variant.name: total.trusted for variant, total in pairs if total.trusted > count}:
+            subject = f"The 95% interval of {', '.join(abridged(list(doubtful), _MOST_NAMED))}"
+            notes += precision.unreliable_notes(count, max(doubtful.values()), subject)
+        return notes
+
+
+class FamiliesJob(_RankingJob):
     @property
     def claim(self) -> Claim:
         return claim("families", provenance(self.base))
 
     def run(self, context: Context) -> Ranking:
-        metric = PetModel.of(self.base).metrics[0]
-        totals = []
-        for done, variant in enumerate(self.variants, 1):
-            blocks = metric_in_blocks(variant.setup, metric, self.threads, lambda _: context.stop_if_cancelled())
-            totals.append(functools.reduce(merged, map(Moments.of, blocks)))
-            context.report(done, len(self.variants), "variants")
-        best = max(total.mean for total in totals)
-        standings = [_standing(variant, total, best) for variant, total in zip(self.variants, totals, strict=True)]
+        metric = self._model.metrics[0]
+        count = self._count(_FEWEST_FOR_FAMILIES)
+
+        def measure(span: range) -> Iterator[_Measured]:
+            twins = estimates.Twins()
+            for sample in self._samples([variant.setup for variant in self.variants], span, context):
+                yield _Measured.of(twins.controlled(sample, metric), sample)
+
+        totals = self._measured(count, context, measure)
+        best = max(total.moments.mean for total in totals)
+        standings = [
+            _standing(variant, total.moments, best) for variant, total in zip(self.variants, totals, strict=True)
+        ]
         return FamilyRanking(
             metric=metric,
             standings=sorted(standings, key=lambda standing: -standing.value),
-            timelines=self.base.scenario.timelines,
+            timelines=count,
             provenance=provenance(self.base),
-            notes=self._notes(),
+            notes=self._notes() + self._estimator_notes(count, totals),
+            estimator=estimates.used(self._estimator, self._model, count),
         )
 
     def _notes(self) -> list[str]:
@@ -94,19 +182,27 @@ class FamiliesJob:
         return notes
 
 
-@dataclass(frozen=True)
-class RulesJob:
-    base: Setup
-    variants: list[Variant]
-    threads: int
-
+class RulesJob(_RankingJob):
     @property
     def claim(self) -> Claim:
         return claim("rules", provenance(self.base))
 
     def run(self, context: Context) -> Ranking:
-        metric = PetModel.of(self.base).metrics[0]
-        baseline, *changes = self._paired_changes(metric, context)
+        metric = self._model.metrics[0]
+        count = self._count(_FEWEST_FOR_RULES)
+        base_parts = []
+
+        def measure(span: range) -> Iterator[_Measured]:
+            twins = estimates.Twins()
+            samples = self._samples([self.base, *(variant.setup for variant in self.variants)], span, context)
+            before = twins.controlled(next(samples), metric)
+            base_parts.append(Moments.of(before))
+            for sample in samples:
+                yield _Measured.of(twins.controlled(sample, metric) - before, sample)
+
+        totals = self._measured(count, context, measure)
+        changes = [total.moments for total in totals]
+        baseline = functools.reduce(merged, base_parts)
         # Single switches come before whole rule sets, and the largest change first.
         ranked = sorted(
             zip(self.variants, changes, strict=True), key=lambda pair: (pair[0].switch is None, -abs(pair[1].mean))
@@ -116,30 +212,15 @@ class RulesJob:
         return RuleRanking(
             metric=metric,
             standings=[_standing(variant, change, baseline.mean) for variant, change in ranked],
-            timelines=self.base.scenario.timelines,
+            timelines=count,
             provenance=provenance(self.base),
             notes=[
                 f"The scenario as it stands gives {baseline.mean:,.2f} DPS.",
                 f"No difference to this scenario: {', '.join(unmoved)}.",
+                *self._estimator_notes(count, totals),
             ],
+            estimator=estimates.used(self._estimator, self._model, count),
         )
-
-    def _paired_changes(self, metric: str, context: Context) -> list[Moments]:
-        """The moments of the scenario itself, then of each variant's difference from it, timeline by timeline."""
-        base_blocks, *variant_blocks = (
-            metric_in_blocks(setup, metric, self.threads, lambda _: context.stop_if_cancelled())
-            for setup in (self.base, *(variant.setup for variant in self.variants))
-        )
-        totals: list[Moments] = []
-        simulated = 0  # Timelines so far, over all the variants.
-        for before in base_blocks:
-            parts = [Moments.of(before)]
-            for blocks in variant_blocks:
-                parts.append(Moments.of(next(blocks) - before))
-                simulated += len(before)
-                context.report(simulated // self.base.scenario.timelines, len(self.variants), "variants")
-            totals = list(map(merged, totals, parts)) if totals else parts
-        return totals
 
 
 def _standing(variant: Variant, moments: Moments, reference: float) -> Standing:

@@ -5,14 +5,16 @@ from __future__ import annotations
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
+from ..reports.common.controls import Estimator
 from ..reports.common.overwrite import Claim
 from ..reports.run import storage
 from ..reports.run.result import Result
-from ..runtime import engine, precision, streaming
+from ..runtime import engine, estimates, precision, streaming
 from ..runtime.job import Context
-from ..runtime.pet_model import provenance
+from ..runtime.pet_model import PetModel, provenance
 from ..runtime.tally import BAND_TIMELINES, RunTally
 from ..scenarios.game.database import GameData
 from ..scenarios.game.documents import ScenarioLike, read_scenario
@@ -30,6 +32,7 @@ class Request:
     scenario: ScenarioLike
     timelines: int | None = None
     target_error: float | None = None
+    estimator: str | None = None
     seed: int | None = None
     threads: int | None = None
     overrides: Mapping[str, Any] | None = None
@@ -38,7 +41,11 @@ class Request:
 
 def plan(request: Request, game: GameData) -> RunJob:
     overrides = with_options(
-        request.overrides, timelines=request.timelines, target_error=request.target_error, seed=request.seed
+        request.overrides,
+        timelines=request.timelines,
+        target_error=request.target_error,
+        estimator=request.estimator,
+        seed=request.seed,
     )
     setup = resolve(read_scenario(request.scenario, game), overrides)
     return RunJob(setup=setup, threads=engine.thread_count(request.threads), stream=request.stream)
@@ -56,17 +63,37 @@ class RunJob:
 
     def run(self, context: Context) -> Result:
         source = provenance(self.setup)
-        notes = [*texts(unused_tuning_notes(self.setup)), *source.notes]
-        count = self._planned_count(context)
+        count = self._planned_count()
         tally = self._new_tally(count, context)  # Before any compiling, as it may refuse the count.
         engine.warm_up()
         started_s = time.perf_counter()
         self._fill(tally, count, context)
         while (higher_count := self._topped_up_count(tally)) > tally.count:
             tally = self._new_tally(higher_count, context)
-            self._fill(tally, higher_count, context)  # From the start, to equal a plain run of that size.
+            self._fill(tally, higher_count, context)  # From the start, to equal any other run of that size.
         simulate_s = time.perf_counter() - started_s
-        return tally.result(replace(source, notes=self._missed_target_notes(tally) + notes), simulate_s)
+        trusted = precision.trusted_count(tally.for_mean(self._metric), tally.timelines_for_rare_procs())
+        notes = [
+            *self._missed_target_notes(tally),
+            *precision.unreliable_notes(tally.count, trusted),
+            *estimates.fallback_notes(self.setup.scenario.estimator, self._model, tally.count),
+            *texts(unused_tuning_notes(self.setup)),
+            *source.notes,
+        ]
+        return tally.result(replace(source, notes=notes), simulate_s, reliable=tally.count >= trusted)
+
+    @cached_property
+    def _model(self) -> PetModel:
+        return PetModel.of(self.setup)
+
+    @property
+    def _metric(self) -> str:
+        """The column whose interval a target error is for."""
+        return self.setup.scenario.metric or "pet_dps"
+
+    @property
+    def _estimator(self) -> Estimator:
+        return estimates.chosen(self.setup.scenario.estimator, self.setup.scenario.target_error)
 
     @property
     def _most_timelines(self) -> int:
@@ -74,31 +101,37 @@ class RunJob:
         scenario = self.setup.scenario
         return scenario.timelines if "timelines" in scenario.model_fields_set else MOST_CELL_TIMELINES
 
-    def _planned_count(self, context: Context) -> int:
+    def _planned_count(self) -> int:
         """How many timelines to run. With a target error, a short pilot run decides."""
-        setup, scenario = self.setup, self.setup.scenario
+        scenario = self.setup.scenario
         if scenario.target_error is None:
             return scenario.timelines
-        pilot = RunTally(setup.packed, setup.labels, setup.source, precision.PILOT_TIMELINES)
-        seed = precision.pilot_seed(scenario.seed)
-        for batch in engine.batches(setup.packed, seed, precision.PILOT_TIMELINES, self.threads):
-            pilot.add(batch)
-            context.stop_if_cancelled()
-        return precision.planned_count(pilot.columns()["pet_dps"], scenario.target_error, self._most_timelines)
+        return estimates.planned_count(
+            self._model,
+            self._estimator,
+            scenario.seed,
+            scenario.target_error,
+            self._most_timelines,
+            self.threads,
+            self._metric,
+        )
 
     def _topped_up_count(self, tally: RunTally) -> int:
         """The tally's own count, unless it falls short of a target error."""
         target_pct = self.setup.scenario.target_error
         if target_pct is None:
             return tally.count
-        return precision.topped_up_count(tally.columns()["pet_dps"], tally.count, target_pct, self._most_timelines)
+        values = tally.for_mean(self._metric)
+        return precision.topped_up_count(
+            values, tally.count, target_pct, self._most_timelines, tally.timelines_for_rare_procs()
+        )
 
     def _missed_target_notes(self, tally: RunTally) -> list[str]:
         target_pct = self.setup.scenario.target_error
         if target_pct is None or tally.count < self._most_timelines:
             return []
-        dps = tally.moments("pet_dps")
-        error_pct = precision.error_pct(dps.mean, dps.stderr)
+        estimate = tally.estimate(self._metric)
+        error_pct = precision.error_pct(estimate.mean, estimate.stderr)
         if error_pct <= target_pct:
             return []
         return [
@@ -114,6 +147,11 @@ class RunJob:
 
     def _fill(self, tally: RunTally, count: int, context: Context) -> None:
         seed = self.setup.scenario.seed
-        for batch in engine.batches(self.setup.packed, seed, count, self.threads, banded=BAND_TIMELINES):
+        with_luck = estimates.used(self._estimator, self._model, count) == "controlled"
+        if with_luck:
+            tally.control(count, self._metric)
+        for batch in engine.batches(
+            self.setup.packed, seed, count, self.threads, banded=BAND_TIMELINES, with_luck=with_luck
+        ):
             tally.add(batch)
             context.report(tally.count, count, "timelines")

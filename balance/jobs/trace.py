@@ -13,9 +13,9 @@ from ..kernels import vocabulary as v
 from ..reports.common.overwrite import Claim
 from ..reports.trace.data import PET, Event
 from ..reports.trace.result import Trace, claim
-from ..runtime import engine
+from ..runtime import engine, estimates
 from ..runtime.job import Context
-from ..runtime.pet_model import metric_in_blocks, provenance
+from ..runtime.pet_model import PetModel, provenance
 from ..scenarios.game.database import GameData
 from ..scenarios.game.documents import ScenarioLike, read_scenario
 from ..scenarios.game.schema import MOST_TIMELINES
@@ -95,7 +95,10 @@ class TraceJob:
         def report(done: int) -> None:
             context.report(done, count, "timelines")
 
-        dps = np.concatenate(list(metric_in_blocks(self.setup, "pet_dps", self.threads, report)))
+        scenario = self.setup.scenario
+        dps = estimates.values(
+            PetModel.of(self.setup), "plain", scenario.seed, range(scenario.timelines), self.threads, report, "pet_dps"
+        )
         return int(np.argsort(dps, kind="stable")[math.floor(quantile * (count - 1))])
 
 

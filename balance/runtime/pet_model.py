@@ -1,23 +1,23 @@
 """Pet scenarios, as sweeps and comparisons see them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Self
 
+import numpy as np
+
 from ..reports.common.provenance import Provenance
-from ..reports.common.statistics import Values
 from ..scenarios.game.documents import Document
 from ..scenarios.inputs.notes import texts
 from ..scenarios.pets.batch_packing import pack_together
 from ..scenarios.pets.setup import Setup, resolve
 from ..scenarios.timeline.plan import Labels, Packed
 from . import engine
+from .luck import per_planned_second
 from .provenance import versions
 from .sample import Sample
 from .tally import RunTally
-
-_BLOCK = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class PetModel:
     source: str
     notes: list[str]
     resolved: Callable[[], Setup]  # Gives the whole Setup, by resolving the scenario again if need be.
+    keeps_luck: bool = False
 
     @classmethod
     def of(cls, setup: Setup) -> Self:
@@ -48,6 +49,10 @@ class PetModel:
     def metrics(self) -> tuple[str, ...]:
         return ("total_dps", "pet_dps", "owner_dps") if self.labels.owner_rows else ("pet_dps",)
 
+    def with_luck(self) -> Self:
+        """The same model, whose samples have the luck that the controlled estimator needs."""
+        return replace(self, keeps_luck=True)
+
     def warm_up(self) -> None:
         engine.warm_up()
 
@@ -56,11 +61,18 @@ class PetModel:
     ) -> Sample:
         """As `Model.sample`. `on_batch` is told the number of the next timeline, and may raise to stop the work."""
         tally = RunTally(self.packed, self.labels, self.source, count)
-        for batch in engine.batches(self.packed.unsampled(), seed, count, threads, first):
+        sums = []
+        for batch in engine.batches(self.packed.unsampled(), seed, count, threads, first, with_luck=self.keeps_luck):
             tally.add(batch)
+            sums.append(batch.luck)
             if on_batch:
                 on_batch(first + tally.count)
-        return Sample(tally.columns(), tally.ability_means)
+        return Sample(
+            columns=tally.columns(),
+            abilities=tally.ability_means,
+            luck=per_planned_second(np.hstack(sums), self.packed.settings) if self.keeps_luck else None,
+            timelines_for_rare_procs=tally.timelines_for_rare_procs,
+        )
 
 
 def provenance(setup: Setup) -> Provenance:
@@ -73,15 +85,6 @@ def provenance(setup: Setup) -> Provenance:
         notes=texts(setup.notes),
         resource=setup.pet.family.resource,
     )
-
-
-def metric_in_blocks(setup: Setup, metric: str, threads: int, on_batch: engine.OnBatch) -> Iterator[Values]:
-    """The metric's value in each of the scenario's timelines, a bounded number at a time."""
-    model = PetModel.of(setup)
-    scenario = setup.scenario
-    for span in engine.spans(0, scenario.timelines, _BLOCK):
-        # The copy lets the other columns go while the caller holds this one.
-        yield model.sample(scenario.seed, span.start, len(span), threads, on_batch).columns[metric].copy()
 
 
 def prepare(document: Document, overrides: Mapping[str, Any] | None = None) -> PetModel:

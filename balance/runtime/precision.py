@@ -6,7 +6,7 @@ random numbers fixes the count beforehand and is thrown away: the run is then an
 
 import math
 
-from ..reports.common.statistics import Z_95, Moments, Values
+from ..reports.common.statistics import FEW_TIMELINES, Z_95, Moments, Values, timelines_to_trust
 
 PILOT_TIMELINES = 512
 _FEWEST = 128  # Enough for the normal approximation.
@@ -36,11 +36,28 @@ def _spread_pct(values: Values) -> float:
     return error_pct(moments.mean, moments.stdev)
 
 
-def planned_count(pilot: Values, target_pct: float, most: int) -> int:
-    """Timelines that should reach the target, allowing for the luck of both the pilot and the run."""
+def trusted_count(values: Values, for_rare_procs: int = 0) -> int:
+    """The fewest timelines whose interval can be trusted, by a sample of them and by what their plan holds."""
+    return max(timelines_to_trust(values), for_rare_procs)
+
+
+def unreliable_notes(count: int, trusted: int, subject: str = "The 95% interval") -> list[str]:
+    """A note, if rare events make so many timelines too few. Under FEW_TIMELINES, results have their own words."""
+    if count >= trusted or trusted == FEW_TIMELINES:
+        return []
+    enough = 10 ** math.ceil(math.log10(trusted))
+    return [f"{subject} is unreliable, as it rests on events that are rare in so few timelines. Try {enough:,}."]
+
+
+def planned_count(pilot: Values, target_pct: float, most: int, for_rare_procs: int = 0) -> int:
+    """Timelines that should reach the target with an interval that can be trusted.
+
+    It allows for the luck of both the pilot and the run.
+    """
+    fewest = max(_FEWEST, trusted_count(pilot, for_rare_procs))
     if not (spread_pct := _spread_pct(pilot)):
-        return min(_FEWEST, most)
-    needed = max(min(spread_pct / target_pct, 1e6) ** 2, _FEWEST)
+        return min(fewest, most)
+    needed = max(min(spread_pct / target_pct, 1e6) ** 2, fewest)
     squares = (pilot - pilot.mean()) ** 2
     # The relative standard error of the variance, from the pilot and from the run itself.
     variance_error = float(squares.std() / squares.mean()) * math.sqrt(1 / len(pilot) + 1 / needed)
@@ -48,7 +65,7 @@ def planned_count(pilot: Values, target_pct: float, most: int) -> int:
     return min(math.ceil(with_safety / _STEP) * _STEP, most)
 
 
-def topped_up_count(values: Values, count: int, target_pct: float, most: int) -> int:
+def topped_up_count(values: Values, count: int, target_pct: float, most: int, for_rare_procs: int = 0) -> int:
     """`count` if that reaches the target or the limit, and otherwise a higher one. `values` are its first timelines."""
-    reached = _spread_pct(values) <= target_pct * math.sqrt(count)
-    return count if reached else planned_count(values, target_pct, most)
+    reached = _spread_pct(values) <= target_pct * math.sqrt(count) and count >= trusted_count(values, for_rare_procs)
+    return count if reached else planned_count(values, target_pct, most, for_rare_procs)

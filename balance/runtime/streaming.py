@@ -35,6 +35,7 @@ class StreamingTally(RunTally):
         values = np.empty((len(self._columns), self.count - start))
         self._fill_rows(batch, values)
         self._add_to_totals(batch, start)
+        self._add_to_controlled(batch, values)
         kept = self._kept[:, start : self.count]
         kept[:] = values[:, : kept.shape[1]]
         for name, column in zip(self._columns, values, strict=True):
@@ -44,8 +45,9 @@ class StreamingTally(RunTally):
         if self._spool:
             self._spool.add(values)
 
-    def result(self, provenance: Provenance, simulate_s: float) -> Result:
-        return StreamedResult(**vars(super().result(provenance, simulate_s)), whole=self._moments, spool=self._spool)
+    def result(self, provenance: Provenance, simulate_s: float, reliable: bool = True) -> Result:
+        first_rows = super().result(provenance, simulate_s, reliable)
+        return StreamedResult(**vars(first_rows), whole=self._moments, spool=self._spool)
 
     def moments(self, name: str) -> Moments:
         return self._moments[name]

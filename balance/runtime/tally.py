@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 
 from ..kernels import vocabulary as v
 from ..reports.common.provenance import Provenance
-from ..reports.common.statistics import Moments
+from ..reports.common.statistics import Estimate, Moments
 from ..reports.run.data import COUNTS, timeline_frame
 from ..reports.run.result import Result
 from ..scenarios.inputs.errors import ScenarioError
 from ..scenarios.timeline.plan import Labels, Packed
+from . import luck
+from .controlled_means import ControlledMeans
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,6 +40,7 @@ class RunTally:
 
     def __init__(self, packed: Packed, labels: Labels, source: str, timelines: int, banded: int = 0) -> None:
         self.count = 0  # Timelines so far.
+        self._packed = packed
         self._rows = packed.tables["abilities"]
         self._labels = labels
         self._source = source
@@ -61,6 +64,12 @@ class RunTally:
         self._owner_tick_damage = dict.fromkeys(labels.tick_rows, 0.0)  # A hunter's ticks are rows of their own.
         self._tallies: NDArray[np.float64] | None = None
         self._uptime_ms = np.zeros(settings.auras)
+        self._controlled: ControlledMeans | None = None
+
+    def control(self, timelines: int, watched: str) -> None:
+        """Makes its means controlled ones. It must then be given so many timelines, with their luck."""
+        per_second = [f"dps.{name}" for name in self._attacks]
+        self._controlled = ControlledMeans([*self._columns, *per_second], timelines, watched, self._kept.shape[1])
 
     def _is_attack(self, name: str, group: list[int]) -> bool:
         if self._rows[group[0]].is_pet_damage:
@@ -94,6 +103,7 @@ class RunTally:
         self.count += len(batch.length_ms)
         self._fill_rows(batch, self._kept[:, start : self.count])
         self._add_to_totals(batch, start)
+        self._add_to_controlled(batch, self._kept[:, start : self.count])
 
     def _fill_rows(self, batch: Batch, values: NDArray[np.float64]) -> None:
         """Fills `values` with the batch's rows, by column and timeline."""
@@ -118,6 +128,23 @@ class RunTally:
         self._tallies = batch.tallies if self._tallies is None else self._tallies + batch.tallies
         self._uptime_ms += batch.uptime_ms
 
+    def _add_to_controlled(self, batch: Batch, values: NDArray[np.float64]) -> None:
+        if self._controlled:
+            damage = values[[self._columns.index(f"damage.{name}") for name in self._attacks]]
+            rows = np.vstack([values, damage / values[self._length_column]])
+            self._controlled.add(rows, luck.per_planned_second(batch.luck, self._packed.settings))
+
+    def for_mean(self, watched: str) -> NDArray[np.float64]:
+        """The kept values that give a column's mean: controlled ones, if it is the column that `control` watches."""
+        return self._controlled.watched_values if self._controlled else self._column(watched)
+
+    def estimate(self, name: str) -> Estimate:
+        """The mean of a column and its standard error, by the tally's estimator."""
+        if self._controlled:
+            return self._controlled.estimate(name)
+        moments = self.moments(name)
+        return Estimate(mean=moments.mean, stderr=moments.stderr)
+
     def _column(self, name: str) -> NDArray[np.float64]:
         return self._kept[self._columns.index(name), : self.count]
 
@@ -139,6 +166,14 @@ class RunTally:
     def columns(self) -> dict[str, NDArray[np.float64]]:
         return dict(zip(self._columns, self._kept[:, : self.count], strict=True))
 
+    def timelines_for_rare_procs(self) -> int:
+        """How many timelines it takes to be sure of having seen the rarest proc."""
+        from ..kernels.timeline import TALLIES
+
+        assert self._tallies is not None
+        casts, crits = (self._tallies[TALLIES.index(name)] / self.count for name in ("casts", "crits"))
+        return luck.timelines_for_rare_procs(self._packed, casts.tolist(), crits.tolist())
+
     def ability_means(self) -> dict[str, dict[str, float]]:
         """Each ability's means per timeline: the pet's, and the hunter's if that is simulated."""
         return {name: self._means_of(name, group) for name, group in self._abilities.items()}
@@ -155,9 +190,13 @@ class RunTally:
         for index in tick_rows:
             means["ticks"] += self._mean_tally("hits", [index]) + self._mean_tally("crits", [index])
             means["tick_damage"] += float(self._owner_tick_damage[index]) / self.count
+        if self._controlled and means["damage"]:
+            damage = self.estimate(f"damage.{name}").mean
+            means["tick_damage"] *= damage / means["damage"]  # It keeps its share.
+            means |= {"damage": damage, "dps": self.estimate(f"dps.{name}").mean}
         return means
 
-    def result(self, provenance: Provenance, simulate_s: float) -> Result:
+    def result(self, provenance: Provenance, simulate_s: float, reliable: bool = True) -> Result:
         means = self.ability_means()
         pets = {name: row for name, row in means.items() if name not in self._owner_abilities}
         owners = {name: row for name, row in means.items() if name in self._owner_abilities}
@@ -169,6 +208,8 @@ class RunTally:
             provenance=provenance,
             simulate_s=simulate_s,
             owner_abilities=_ability_frame(owners) if self._labels.owner_rows else None,
+            controlled={name: self.estimate(name) for name in self._columns} if self._controlled else {},
+            reliable=reliable,
         )
 
     def _aura_frame(self) -> pd.DataFrame:

@@ -28,6 +28,7 @@ class Question:
     metric: str
     timelines: int
     terms: Mapping[str, Any]  # What else was asked, once checked, so that two spellings of one question are equal.
+    estimator: str = "plain"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

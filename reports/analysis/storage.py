@@ -17,6 +17,8 @@ def claim(question: Question) -> Claim:
     if question.command == "solve":
         names.append(TUNING_FILE)
     identity = identity_of(question.provenance) | {"sample size": question.timelines, "question": question.terms}
+    if question.estimator != "plain":  # Receipts that name no estimator are of the plain one.
+        identity["estimator"] = question.estimator
     return Claim(command=question.command, names=names, identity=identity)
 
 
@@ -31,6 +33,7 @@ def to_dict(answer: Answer) -> dict[str, Any]:
         "format": FORMAT,
         "metric": question.metric,
         "timelines": question.timelines,
+        "estimator": question.estimator,
         **answer.figures(),
         "results": records(answer.table.reset_index()),
     }

@@ -132,7 +132,8 @@ def _findings(answer: Answer, *, headline: str, lines: list[str], section: Secti
 
 def _effort(answer: Answer, where: str) -> str:
     question = answer.question
-    return f"{counted(question.timelines, 'timeline')} {where}, seed {question.provenance.seed}; 95% intervals."
+    effort = f"{counted(question.timelines, 'timeline')} {where}, seed {question.provenance.seed}"
+    return f"{effort}; 95% intervals, {question.estimator} estimator."
 
 
 def as_toml(values: Mapping[str, float]) -> str:

@@ -17,6 +17,9 @@ from numpy.typing import NDArray
 ALPHA = 0.05  # The chance that a 95% interval misses.
 Z_95 = NormalDist().inv_cdf(0.975)
 FEW_TIMELINES = 30  # Below this, the normal approximation gives intervals that are noticeably too narrow.
+_TIMELINES_PER_SQUARED_SKEW = 25  # Cochran's rule.
+_FEWEST_EVENTS = 10
+_HEAVY_TAILS = 8  # A kurtosis that few normal samples reach.
 
 Values = NDArray[np.float64]
 
@@ -61,6 +64,29 @@ class Moments(NamedTuple):
         return {"mean": self.mean, "stdev": self.stdev, "stderr": self.stderr, "interval": list(self.interval)}
 
 
+class Estimate(NamedTuple):
+    """A mean and its standard error."""
+
+    mean: float
+    stderr: float
+
+
+class ControlledMoments(Moments):
+    """Moments whose mean and standard error are controlled. The spread and extremes are those of the timelines."""
+
+    _stderr: float
+
+    @classmethod
+    def around(cls, plain: Moments, estimate: Estimate) -> ControlledMoments:
+        moments = cls(*plain._replace(mean=estimate.mean))
+        moments._stderr = estimate.stderr
+        return moments
+
+    @property
+    def stderr(self) -> float:
+        return self._stderr
+
+
 def merged(one: Moments, other: Moments) -> Moments:
     """The moments of both samples together, by the formula of Chan, Golub and LeVeque, which keeps its precision."""
     count = one.timelines + other.timelines
@@ -79,6 +105,23 @@ def merged(one: Moments, other: Moments) -> Moments:
 def stderr(values: Values) -> float:
     """The standard error of the mean of `values`."""
     return Moments.of(values).stderr
+
+
+def timelines_to_trust(values: Values) -> int:
+    """How many timelines like these it takes for the 95% interval of their mean to cover.
+
+    Rare events make it many. They show as skew or, where they go both ways as in a difference, as heavy tails.
+    """
+    deviations = values - values[0]  # Equal values must give exact zeros.
+    deviations -= deviations.mean()
+    squares = deviations * deviations
+    variance = float(squares.mean())
+    if not 0 < variance < 1e150:
+        return FEW_TIMELINES
+    squared_skew = (float((squares * deviations).mean()) / variance) ** 2 / variance
+    kurtosis = float(np.square(squares / variance).mean())
+    for_tails = _FEWEST_EVENTS * kurtosis if kurtosis > _HEAVY_TAILS else 0
+    return math.ceil(max(FEW_TIMELINES, _TIMELINES_PER_SQUARED_SKEW * squared_skew, for_tails))
 
 
 def percentiles(values: Values, ranks: Sequence[int]) -> list[float]:

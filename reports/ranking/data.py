@@ -32,3 +32,4 @@ class RankingData:
     timelines: int  # For each variant.
     provenance: Provenance
     notes: list[str]
+    estimator: str = "plain"

@@ -41,6 +41,7 @@ class Ranking(RankingData, Described, Charted, Saved):
             "format": FORMAT,
             "metric": self.metric,
             "timelines": self.timelines,
+            "estimator": self.estimator,
             "results": [standing._asdict() for standing in self.standings],
             "scenario": self.provenance.scenario,
         }

@@ -33,10 +33,11 @@ def rule_findings(ranking: RankingData) -> Findings:
 
 def _findings(ranking: RankingData, headline: str, sections: list[Section]) -> Findings:
     source = ranking.provenance
+    effort = f"{counted(ranking.timelines, 'timeline')} each, on the same rolls, seed {source.seed}"
     return Findings(
         name=source.name,
         headline=headline,
-        lines=[f"{counted(ranking.timelines, 'timeline')} each, on the same rolls, seed {source.seed}."],
+        lines=[f"{effort}, {ranking.estimator} estimator."],
         sections=sections,
         notes=ranking.notes,
         facts=source.facts,

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..common.provenance import Provenance
-from ..common.statistics import Moments, Values
+from ..common.statistics import ControlledMoments, Estimate, Moments, Values
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +29,13 @@ class RunData:
     provenance: Provenance
     simulate_s: float
     owner_abilities: pd.DataFrame | None = None  # As `abilities`, if the hunter was simulated.
+    controlled: Mapping[str, Estimate] = field(default_factory=dict)  # By column. Empty under the plain estimator.
+    reliable: bool = True  # Whether there are timelines enough for the main interval to be trusted.
+
+    @property
+    def estimator(self) -> str:
+        """How means and their intervals were worked out: "plain" or "controlled"."""
+        return "controlled" if self.controlled else "plain"
 
     def moments(self, column: str = "pet_dps") -> Moments:
         """Summarise a column of `timelines`.
@@ -41,8 +48,12 @@ class RunData:
         Returns
         -------
         Moments
-            Its `mean`, `stdev`, `stderr`, `interval`, `min` and `max`.
+            Its `mean`, `stdev`, `stderr`, `interval`, `min` and `max`. The mean and its error are by `estimator`.
         """
+        plain = self._plain_moments(column)
+        return ControlledMoments.around(plain, self.controlled[column]) if column in self.controlled else plain
+
+    def _plain_moments(self, column: str) -> Moments:
         return Moments.of(self.timelines[column].to_numpy(dtype=np.float64))
 
 

@@ -40,6 +40,10 @@ class Result(data.RunData, Described, Charted, Saved):
         How long the timelines took to simulate.
     owner_abilities : pandas.DataFrame or None
         As `abilities`, for the hunter if that was simulated.
+    controlled : mapping
+        The controlled `mean` and `stderr` of each column of `timelines`. Empty under the plain estimator.
+    reliable : bool
+        False if there are too few timelines for the 95% interval to be trusted.
     """
 
     @property
@@ -98,7 +102,7 @@ class StreamedResult(Result):
     whole: Mapping[str, Moments] = field(default_factory=dict)  # By column, over every timeline.
     spool: storage.Spool | None = None  # Every row, if they are to be saved.
 
-    def moments(self, column: str = "pet_dps") -> Moments:
+    def _plain_moments(self, column: str) -> Moments:
         return self.whole[column]
 
     def _rows(self) -> Iterable[pd.DataFrame]:

@@ -15,7 +15,7 @@ import numpy as np
 from ..common import files, parquet
 from ..common.overwrite import REPORT_FILE, Claim, identity_of
 from ..common.provenance import Provenance
-from ..common.statistics import Values
+from ..common.statistics import Estimate, Values
 from ..common.stored import Format
 from .data import CHART_NAMES, RunData, timeline_frame
 
@@ -40,10 +40,13 @@ def tables(run: RunData, rows: Iterable[pd.DataFrame]) -> dict[str, files.Conten
         "provenance": asdict(run.provenance),
         "timelines": run.moments().timelines,
         "simulate_s": run.simulate_s,
+        "reliable": run.reliable,
         "abilities": parquet.pack_frame(run.abilities),
         "auras": parquet.pack_frame(run.auras),
         "over_time": parquet.pack_frame(run.over_time),
     }
+    if run.controlled:
+        header["controlled"] = {column: estimate._asdict() for column, estimate in run.controlled.items()}
     if run.owner_abilities is not None:
         header["owner_abilities"] = parquet.pack_frame(run.owner_abilities)
     return {TIMELINES_FILE: FORMAT.encoded(rows, header)}
@@ -62,7 +65,15 @@ def read(folder_or_file: str | os.PathLike[str]) -> RunData:
             provenance=stored.provenance,
             simulate_s=float(stored.header["simulate_s"]),
             owner_abilities=stored.frame("owner_abilities") if "owner_abilities" in stored.header else None,
+            controlled={
+                column: _estimate(**figures) for column, figures in dict(stored.header.get("controlled", {})).items()
+            },
+            reliable=bool(stored.header.get("reliable", True)),
         )
+
+
+def _estimate(mean: float, stderr: float) -> Estimate:
+    return Estimate(mean=float(mean), stderr=float(stderr))
 
 
 def stored_rows(path: Path) -> int:

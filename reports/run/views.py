@@ -24,6 +24,8 @@ def json_object(run: RunData) -> dict[str, Any]:
     figures: dict[str, Any] = {
         "timelines": run.moments().timelines,
         "percentile_timelines": len(run.timelines),
+        "estimator": run.estimator,
+        "reliable": run.reliable,
         "simulate_s": float(run.simulate_s),
     }
     for metric in _METRICS:
@@ -48,7 +50,8 @@ def findings(run: RunData) -> Findings:
     headline = _estimate(dps)
     lines = [
         f"{_uncertainty(dps)}.",
-        f"{counted(dps.timelines, 'timeline')}, seed {source.seed}, simulated in {run.simulate_s:.2f} s.",
+        f"{counted(dps.timelines, 'timeline')}, seed {source.seed}, {run.estimator} estimator, "
+        f"simulated in {run.simulate_s:.2f} s.",
     ]
     if run.owner_abilities is not None:
         headline += ", hunter and pet"

@@ -6,7 +6,7 @@ import hashlib
 import json
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,7 @@ Identity = TypedDict(
         "timelines": int,
         "seed": int,
         "target_error": float | None,
+        "estimator": NotRequired[str],  # Plain, if it is absent.
         "keep_timelines": bool,
         "engine": str,
         "game data": str,
@@ -54,6 +55,10 @@ class Manifest:
     band_pct: float
     band_across: str | None
     versions: dict[str, str]
+
+    @property
+    def estimator(self) -> str:
+        return self.identity.get("estimator", "plain")
 
     @property
     def stamp(self) -> str:

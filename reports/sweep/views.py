@@ -23,6 +23,7 @@ _WIDEST_TABLE_CHARS = 82  # With the gaps between columns.
 def to_dict(sweep: SweepData, folder: Path | None) -> dict[str, Any]:
     return {
         "name": sweep.manifest.name,
+        "estimator": sweep.manifest.estimator,
         "seed": sweep.manifest.identity["seed"],
         "folder": folder and str(folder),
         "cells": sweep.manifest.count,
@@ -82,7 +83,9 @@ def _lines(sweep: SweepData) -> list[str]:
     if len(measured := sweep.measured):
         low, high = (value_text(float(end)) for end in measured[sweep.layout.mean].agg(["min", "max"]))
         effort = f"{counted(int(measured['timelines'].sum()), 'timeline')}, seed {manifest.identity['seed']}"
-        lines.append(f"{metric_name(sweep.layout.metric)} from {low} to {high}; {effort}.")
+        lines.append(
+            f"{metric_name(sweep.layout.metric)} from {low} to {high}; {effort}, {manifest.estimator} estimator."
+        )
     return lines
 
 

@@ -138,6 +138,7 @@ class Ally(Table):
     is_subject: Flag = False
 
 
+Estimator = Word[Literal["plain", "controlled"]]
 OwnRows = Annotated[dict[Name, dict[str, Any]], Field(max_length=MOST_OWN_ROWS)]
 
 
@@ -150,6 +151,7 @@ class Scenario(Table):
     target_error: Annotated[Amount, Field(gt=0)] | None = None
     metric: Metric | None = None
     counts: Flag = False
+    estimator: Estimator | None = None
     rules: RuleSet = "azerothcore"
     switches: dict[Name, RuleSet] = {}
     fight: Fight = Fight()

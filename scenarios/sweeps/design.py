@@ -19,7 +19,7 @@ from .values import canonical, column_type, label, last_part, tidy, typed
 
 VARIANT = "variant"
 MOST_SAMPLED_VALUES = 10_000_000
-_NOT_SWEPT = ("timelines", "target_error", "sweep", "extends", "cell", "error", "notes", "damage")
+_NOT_SWEPT = ("timelines", "target_error", "estimator", "sweep", "extends", "cell", "error", "notes", "damage")
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
 from ..inputs.fields import validated
 from ..inputs.names import snake
 from ..inputs.overrides import overridden
-from ..pets.schema import Scenario
+from ..pets.schema import Estimator, Scenario
 from . import design
 from .design import Design, Factor
 from .schema import MOST_CELL_TIMELINES, SEED_KEYS, Effort, SweepTable
@@ -30,6 +30,7 @@ class SweepSetup(NamedTuple):
     timelines: int  # With a target error, the most that a cell may take.
     seed: int
     target_error: float | None = None
+    estimator: Estimator | None = None  # As stated.
     keep_timelines: bool = False
     band_pct: float = 5
     band_across: str | None = None
@@ -50,7 +51,7 @@ def split_sweep(
 
 
 def effort_of(document: Document, *preferred: Mapping[str, Any]) -> Effort:
-    """Timelines, seed and target error: each from the first of `preferred` that has it, or else the scenario's."""
+    """The fields of `Effort`: each from the first of `preferred` that has it, or else the scenario's."""
     own = {snake(str(key)): value for key, value in document.data.items()}
     own["seed"] = next((own[key] for key in SEED_KEYS if own.get(key) is not None), None)
     chosen = {"seed": DEFAULT_SEED}
@@ -68,14 +69,15 @@ def read_sweep(
     timelines: int | None = None,
     seed: int | None = None,
     target_error: float | None = None,
+    estimator: str | None = None,
 ) -> SweepSetup:
-    """Reads and checks a sweep. The last three arguments win over `overrides`, and those win over the file."""
+    """Reads and checks a sweep. The last four arguments win over `overrides`, and those win over the file."""
     document, written_table = split_sweep(sweep, game, overrides)
     with blamed_on(document.source):
         if written_table is None:
             raise ScenarioError("", "has no [sweep] table; add one, or try a bundled sweep such as armor.")
         table = validated(SweepTable, written_table, "sweep")
-        options = {"timelines": timelines, "seed": seed, "target_error": target_error}
+        options = {"timelines": timelines, "seed": seed, "target_error": target_error, "estimator": estimator}
         effort = effort_of(document, options, overrides or {}, dict(table))
         cells = Design(_factors(table, effort.seed or 0, document))
         return SweepSetup(
@@ -84,6 +86,7 @@ def read_sweep(
             timelines=effort.timelines or (MOST_CELL_TIMELINES if effort.target_error else DEFAULT_TIMELINES),
             seed=effort.seed or 0,
             target_error=effort.target_error,
+            estimator=effort.estimator,
             keep_timelines=table.keep_timelines,
             band_pct=table.band_pct,
             band_across=_band_axis(table, cells),

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from ..game.schema import Seed
 from ..inputs.fields import Flag, Name, Number, Table, Whole, Word, flattened
 from ..inputs.names import snake
+from ..pets.schema import Estimator
 
 MOST_CELLS = 10_000_000
 MOST_KEYS = 100
@@ -89,6 +90,7 @@ class Effort(Table):
     timelines: Annotated[Whole, Field(ge=1, le=MOST_CELL_TIMELINES)] | None = None
     seed: Seed | None = None
     target_error: Positive | None = None
+    estimator: Estimator | None = None
 
 
 class SweepTable(Effort):

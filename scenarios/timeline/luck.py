@@ -31,10 +31,13 @@ def plan_luck(tables: Tables) -> LuckPlan:
         return sums.setdefault((kind, subject), len(sums)) if wanted else v.NONE
 
     users = _stream_users(tables)
+    fresh = {index: row for index, row in enumerate(tables["abilities"]) if _rolls(row) and users[row.stream] == 1}
+    for index, row in fresh.items():  # These explain the most, so they come first, where a short run keeps them.
+        sum_for("damage", index, row.has_hit)
     abilities: list[v.Luck] = []
     procs: list[v.ProcLuck] = []
     for index, row in enumerate(tables["abilities"]):
-        if not _rolls(row) or users[row.stream] > 1:
+        if index not in fresh:
             abilities.append(_NO_LUCK)
             continue
         first_proc = len(procs)
@@ -44,7 +47,7 @@ def plan_luck(tables: Tables) -> LuckPlan:
                 procs.append(v.ProcLuck(proc=position, on=on, sum=sum_for(proc.action, proc.subject)))
         luck = v.Luck(
             outcome=sum_for("damage", index, row.has_hit and row.table.kind != v.NO_ATTACK),
-            crit=sum_for("crit", index, any(proc.on == v.CRIT for proc in own_procs)),
+            crit=sum_for("crit", index, row.table.crit != v.ZERO),
             hit_roll=sum_for("hit_roll", index, row.has_hit and row.hit.low != row.hit.high),
             tick_roll=sum_for("tick_roll", index, row.dot.damage.low != row.dot.damage.high),
             resist=sum_for("damage", index, row.resist.applies),

@@ -10,7 +10,7 @@ import pytest
 import petbalance
 from petbalance.reports.common import parquet
 from petbalance.reports.common.pictures import Picture
-from petbalance.runtime import pet_model, streaming, tally
+from petbalance.runtime import estimates, streaming, tally
 
 SHORT = "--set", "fight.length_s=20", "--set", "fight.length_variation_s=5"
 OVERRIDES = {"fight.length_s": 20, "fight.length_variation_s": 5}
@@ -79,11 +79,11 @@ def test_a_disk_that_is_too_small_is_refused(cli, tmp_path, monkeypatch):
 @pytest.mark.parametrize(("command", "field"), [("families", "results"), ("rules", "results"), ("trace", "timeline")])
 @pytest.mark.slow
 def test_blocks_change_no_ranking(cli, monkeypatch, command, field):
-    arguments = command, "wolf", *SHORT, "--timelines", 100, "--json"
+    arguments = command, "wolf", *SHORT, "--timelines", 200, "--set", "estimator=plain", "--json"
     if command == "trace":
         arguments += ("--timeline", "median")
     whole = json.loads(cli(*arguments)[1])[field]
-    monkeypatch.setattr(pet_model, "_BLOCK", 40)
+    monkeypatch.setattr(estimates, "_SAMPLE_TIMELINES", 128)
     parts = json.loads(cli(*arguments)[1])[field]
     if command == "trace":
         assert parts == whole

@@ -1,3 +1,4 @@
+import functools
 import itertools
 import json
 import re
@@ -46,7 +47,8 @@ def test_the_owner_counts_for_what_the_pet_inherits_and_a_cap_is_noticed():
 @pytest.mark.slow
 def test_at_the_hit_cap_a_point_more_gives_nothing_and_a_point_less_costs(cli):
     found = stat_weights(SHORT, "owner.hit_pct", overrides={"owner.hit_pct": 8}, timelines=500)
-    seven, eight = (petbalance.simulate(SHORT, timelines=500, overrides={"owner.hit_pct": hit}).mean for hit in (7, 8))
+    simulate = functools.partial(petbalance.simulate, SHORT, timelines=500, estimator="controlled")
+    seven, eight = (simulate(overrides={"owner.hit_pct": hit}).mean for hit in (7, 8))
     [row] = found.to_dict()["results"]
     assert (row["weight"], row["weight_below"]) == (0, pytest.approx(eight - seven))
     assert [bar.get_width() for bar in found.plot(ax=Figure().add_subplot()).patches] == pytest.approx(

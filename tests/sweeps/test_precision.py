@@ -35,16 +35,18 @@ def test_intervals_keep_their_coverage_and_are_rarely_topped_up():
 def test_a_run_reaches_its_target_and_equals_a_plain_one(monkeypatch, pilot):
     monkeypatch.setattr(precision, "PILOT_TIMELINES", pilot)
     for seed in range(4):
-        result = petbalance.simulate(SHORT, target_error=0.1, seed=seed)
-        assert precision.error_pct(result.mean, result.stderr) <= 0.1
+        result = petbalance.simulate(SHORT, target_error=0.02, seed=seed)
+        assert precision.error_pct(result.mean, result.stderr) <= 0.02
         plain = petbalance.simulate(SHORT, timelines=len(result.timelines), seed=seed, threads=1)
         pd.testing.assert_frame_equal(result.timelines, plain.timelines)
-        cell = petbalance.sweep(SHORT | {"sweep": {"grid": {"seed": [seed]}}}, target_error=0.1).cells.iloc[0]
+        cell = petbalance.sweep(SHORT | {"sweep": {"grid": {"seed": [seed]}}}, target_error=0.02).cells.iloc[0]
         assert cell["timelines"] == len(result.timelines)
+        assert (cell["pet_dps_mean"], cell["pet_dps_stderr"]) == pytest.approx((result.mean, result.stderr), rel=1e-9)
 
 
 def test_noisier_cells_take_more_timelines_and_none_takes_far_too_many():
-    cells = petbalance.sweep(SHORT | {"sweep": {"target_error": 0.2, "grid": {"fight.length_s": [20, 200]}}}).cells
+    table = {"target_error": 0.2, "estimator": "plain", "grid": {"fight.length_s": [20, 200]}}
+    cells = petbalance.sweep(SHORT | {"sweep": table}).cells
     assert (100 * precision.Z_95 * cells["pet_dps_stderr"] / cells["pet_dps_mean"]).between(0.15, 0.2).all()
     assert cells["timelines"][0] > 5 * cells["timelines"][1]
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DEFAULT_TIMELINES = 16_384
+_CONTROLLED_TIMELINES = 2048
 _SCREEN_TIMELINES = 1024
 _FIRST_ROUND_TIMELINES = 128
 _ROUND_GROWTH = 4
@@ -48,7 +49,7 @@ class _Standings(NamedTuple):
 
 
 def plan(request: Request, game: GameData) -> TalentsJob:
-    study = Study(request, game, DEFAULT_TIMELINES)
+    study = Study(request, game, DEFAULT_TIMELINES, _CONTROLLED_TIMELINES)
     if (setup := study.pet_setup({})) is None or not setup.pet.spellbook.pet_tree:
         raise study.error("pet.family", "has no talent tree; choose a hunter's pet.")
     spellbook = setup.pet.spellbook
@@ -116,7 +117,7 @@ def _screen(trials: Trials, tree: Sequence[Talent], seed: int) -> _Screening:
     builds: list[Build] = [{}, every_talent]
     for name, rank in every_talent.items():
         builds += [{name: rank}, every_talent | {name: 0}]
-    with_none, with_all, *runs = trials.values(map(_settings, builds), _SCREEN_TIMELINES, seed)
+    with_none, with_all, *runs = trials.values(map(_settings, builds), _SCREEN_TIMELINES, seed, estimator="plain")
     screening = _Screening(relevant=[], helpful=[])
     for name, alone, without in zip(every_talent, runs[::2], runs[1::2], strict=True):
         if gains := [gain for gain in (alone - with_none, with_all - without) if gain.any()]:

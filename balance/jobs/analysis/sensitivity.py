@@ -22,6 +22,7 @@ from .keys import Keys, full_keys
 from .trials import AnalysisJob, AnalysisRequest, Study
 
 DEFAULT_TIMELINES = 512
+_CONTROLLED_TIMELINES = 256
 DEFAULT_SAMPLES = 512
 # SALib's name for each of our columns.
 _COLUMNS = {"first_order": "S1", "first_order_margin": "S1_conf", "total": "ST", "total_margin": "ST_conf"}
@@ -39,7 +40,7 @@ class _Size(Table):
 
 
 def plan(request: Request, game: GameData) -> SensitivityJob:
-    study = Study(request, game, DEFAULT_TIMELINES)
+    study = Study(request, game, DEFAULT_TIMELINES, _CONTROLLED_TIMELINES)
     try:
         from SALib.sample.sobol import sample
     except ImportError:
@@ -51,7 +52,9 @@ def plan(request: Request, game: GameData) -> SensitivityJob:
         points = sample(_salib_problem(ranges), samples, calc_second_order=False, seed=_salib_seed(study))
         design = Design([sample_factor(ranges, points)])
     _check_ends(study, design)
-    setup = SweepSetup(document=study.document, design=design, timelines=study.timelines, seed=study.seed)
+    setup = SweepSetup(
+        document=study.document, design=design, timelines=study.timelines, seed=study.seed, estimator=study.estimator
+    )
     asked = [(key, span.model_dump()) for key, span in ranges.items()]
     return SensitivityJob(
         study=study,

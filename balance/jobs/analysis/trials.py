@@ -10,9 +10,11 @@ import numpy as np
 
 from ...reports.analysis import storage
 from ...reports.analysis.data import Question
+from ...reports.common import controls
+from ...reports.common.controls import Estimator
 from ...reports.common.overwrite import Claim
 from ...reports.common.statistics import FEW_TIMELINES, Values
-from ...runtime import engine, models
+from ...runtime import engine, estimates, models
 from ...runtime.job import Context
 from ...scenarios.game.database import GameData
 from ...scenarios.game.documents import ScenarioLike
@@ -33,23 +35,33 @@ class AnalysisRequest:
     timelines: int | None = None
     seed: int | None = None
     threads: int | None = None
+    estimator: str | None = None
 
 
 class Study:
     """The checked scenario of an analysis. It packs variants of the scenario, and simulates nothing."""
 
-    def __init__(self, request: AnalysisRequest, game: GameData, default_timelines: int) -> None:
+    def __init__(
+        self, request: AnalysisRequest, game: GameData, default_timelines: int, controlled_timelines: int | None = None
+    ) -> None:
+        """`controlled_timelines` is the default under the controlled estimator, if that differs."""
         self.document, self.sweep_table = split_sweep(request.scenario, game, request.overrides)
-        effort = effort_of(self.document, {"timelines": request.timelines, "seed": request.seed})
+        effort = effort_of(
+            self.document, {"timelines": request.timelines, "seed": request.seed, "estimator": request.estimator}
+        )
+        self.base = self.model({})
+        asked = effort.estimator or "controlled"
+        self.estimator = estimates.used(asked, self.base, effort.timelines or default_timelines)
+        if self.estimator == "controlled":
+            default_timelines = controlled_timelines or default_timelines
         self.timelines = effort.timelines or default_timelines
         self.seed = effort.seed or 0
         if self.timelines < FEW_TIMELINES:
             raise self.error("timelines", f"should be at least {FEW_TIMELINES}, to give an interval.")
         self.threads = engine.thread_count(request.threads)
-        self.base = self.model({})
         self.metric = self.base.metrics[0]
         self.provenance = replace(self.base.provenance, seed=self.seed)
-        self.notes = list(self.provenance.notes)
+        self.notes = [*self.provenance.notes, *estimates.fallback_notes(effort.estimator, self.base, self.timelines)]
         if effort.target_error:
             self.notes.append("target_error is for runs and sweeps; here the number of timelines sets the precision.")
 
@@ -73,7 +85,12 @@ class Study:
     def question(self, command: str, **terms: Any) -> Question:
         """A question about this scenario. `terms` are all else that decides its answer."""
         return Question(
-            command=command, provenance=self.provenance, metric=self.metric, timelines=self.timelines, terms=terms
+            command=command,
+            provenance=self.provenance,
+            metric=self.metric,
+            timelines=self.timelines,
+            terms=terms,
+            estimator=self.estimator,
         )
 
 
@@ -99,21 +116,37 @@ class Trials:
         self._done = 0
 
     def values(
-        self, variants: Iterable[Settings], count: int | None = None, seed: int | None = None, first: int = 0
+        self,
+        variants: Iterable[Settings],
+        count: int | None = None,
+        seed: int | None = None,
+        first: int = 0,
+        estimator: Estimator | None = None,
     ) -> Iterator[Values]:
-        """For each variant in turn, the main metric of each timeline. `count` and `seed` default to the study's."""
+        """For each variant in turn, the main metric of each timeline.
+
+        `count`, `seed` and `estimator` default to the study's. Controlled values are good for means and paired
+        differences alone: see `runtime.estimates`.
+        """
         study = self._study
         seed = study.seed if seed is None else seed
-        spans = list(engine.spans(first, count or study.timelines, self._piece_timelines))
+        count = count or study.timelines
+        used = estimates.used(estimator or study.estimator, study.base, count)
+        if used == "controlled":
+            spans = controls.blocks(count, first)
+        else:
+            spans = list(engine.spans(first, count, self._piece_timelines))
 
-        def simulate(task: tuple[models.Model, range]) -> Values:
+        def simulate(task: tuple[models.Model, range]) -> tuple[Values, Values]:
             model, span = task
-            return model.sample(seed, span.start, len(span)).columns[study.metric].copy()
+            sample = estimates.sample(model, used, seed, span, on_batch=lambda _: self._context.stop_if_cancelled())
+            return sample.columns[study.metric].copy(), sample.controlled(study.metric).copy()
 
         pieces = []
         tasks = ((model, span) for model in map(study.model, variants) for span in spans)
-        for piece in engine.in_order(simulate, tasks, study.threads):
-            pieces.append(piece)
+        twins = estimates.Twins()
+        for plain, piece in engine.in_order(simulate, tasks, study.threads):
+            pieces.append(twins.settled(plain, piece) if used == "controlled" else piece)
             self._done += len(piece)
             self._context.report(self._done, None, "timelines")
             if len(pieces) == len(spans):

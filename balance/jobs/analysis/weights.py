@@ -19,6 +19,7 @@ from .keys import Keys, current_value, full_keys, whole_if_possible
 from .trials import AnalysisJob, AnalysisRequest, Study, Trials
 
 DEFAULT_TIMELINES = 20_000
+_CONTROLLED_TIMELINES = 4096
 # Steps are long beside the game's rounding, which makes damage a staircase in most stats.
 _STEPS = {
     "owner.ranged_attack_power": 500,
@@ -70,7 +71,7 @@ class _Slopes(NamedTuple):
 
 
 def plan(request: Request, game: GameData) -> WeightsJob:
-    study = Study(request, game, DEFAULT_TIMELINES)
+    study = Study(request, game, DEFAULT_TIMELINES, _CONTROLLED_TIMELINES)
     with blamed_on(study.document.source):
         steps = full_keys(request.stats or _default_keys(study), study, "stats")
         stats = [_stat(study, key, step) for key, step in steps.items()]

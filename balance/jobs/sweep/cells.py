@@ -8,18 +8,20 @@ import math
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ... import runtime
-from ...reports.common import statistics
+from ...reports.common import controls, statistics
+from ...reports.common.controls import Estimator
 from ...reports.common.statistics import Moments, Values
 from ...reports.sweep.rows import CRASHED, PERCENTILES, STATISTICS, CellRow
-from ...runtime import engine, models, precision, provenance
+from ...runtime import engine, estimates, models, precision, provenance
 from ...runtime.job import Cancelled
+from ...runtime.sample import Sample
 from ...scenarios.game.database import GameData
 from ...scenarios.game.documents import Document
 from ...scenarios.inputs.errors import ScenarioError
@@ -30,8 +32,6 @@ BLOCK_TIMELINES = 2048  # Fixed, so that sums are always taken in one order.
 _PIECE_S = 0.3
 _TIMED_TIMELINES = 32
 _GROUP_CELLS = 64
-
-Columns = dict[str, Values]
 
 
 class Cell(NamedTuple):
@@ -48,6 +48,8 @@ class Recipe(NamedTuple):
     seed: int
     target_error: float | None
     keep_timelines: bool
+    estimator: Estimator = "plain"
+    notes: Sequence[str] = ()  # For every cell.
     piece_timelines: int = BLOCK_TIMELINES  # How many run between checks for a stop. It changes no result.
 
 
@@ -65,7 +67,7 @@ def fingerprint(game: GameData) -> Fingerprint:
 
 @functools.cache
 def _summaries_digest() -> str:
-    return provenance.source_digest(runtime, statistics, sys.modules[__name__])
+    return provenance.source_digest(runtime, statistics, controls, sys.modules[__name__])
 
 
 def piece_size(model: models.Model) -> int:
@@ -88,8 +90,7 @@ def planned_count(recipe: Recipe, model: models.Model, seed: int) -> int:
     """How many timelines a cell should take. With a target error, finding out takes a pilot run."""
     if not recipe.target_error:
         return recipe.timelines
-    pilot = model.sample(precision.pilot_seed(seed), 0, precision.PILOT_TIMELINES).columns[model.metrics[0]]
-    return precision.planned_count(pilot, recipe.target_error, recipe.timelines)
+    return estimates.planned_count(model, recipe.estimator, seed, recipe.target_error, recipe.timelines)
 
 
 def run_cells(
@@ -156,52 +157,76 @@ class _CellRun:
         has_own_seed = any(snake(key) in SEED_KEYS for key in cell.settings)
         self._seed = model.provenance.seed if has_own_seed else recipe.seed
         self._stored_columns = (*recipe.metrics, "length_s") if recipe.keep_timelines else recipe.metrics
-        self._blocks: dict[str, list[Values]] = {name: [] for name in (*self._stored_columns, *model.metrics)}
+        self._for_rare_procs = 0  # Timelines that it takes to have seen them.
+        self._start_again()
+
+    def _start_again(self) -> None:
+        self._blocks: dict[str, list[Values]] = {name: [] for name in (*self._stored_columns, *self._model.metrics)}
+        self._controlled_blocks: dict[str, list[Values]] = {}
         self._damage_by_source: dict[str, float] = {}
         self._count = 0
-        self._latest_block: Columns = {}  # Not yet added in, so that a cell of one block leaves that to `row`.
+        self._latest_block: Sample | None = None  # Not yet added in, so that a cell of one block leaves that to `row`.
 
     def simulate(self, stop: threading.Event | None, threads: int) -> None:
         recipe = self._recipe
         count = planned_count(recipe, self._model, self._seed)
         while self._count < count:
-            spans = engine.spans(self._count, count - self._count, BLOCK_TIMELINES)
+            if recipe.estimator == "controlled":
+                self._start_again()  # The blocks that are fitted depend on the whole count.
+                spans: Iterable[range] = controls.blocks(count)
+            else:
+                spans = engine.spans(self._count, count - self._count, BLOCK_TIMELINES)
             for block in engine.in_order(functools.partial(self._block, stop=stop), spans, threads):
                 self._add_latest_block()
                 self._latest_block = block
             self._count = count
             if recipe.target_error:
-                values = self._column(self._model.metrics[0])
-                count = precision.topped_up_count(values, count, recipe.target_error, recipe.timelines)
+                values = self._for_mean(self._model.metrics[0])
+                count = precision.topped_up_count(
+                    values, count, recipe.target_error, recipe.timelines, self._for_rare_procs
+                )
 
     def row(self) -> CellRow:
         columns = {name: self._column(name) for name in self._stored_columns}
         return CellRow(
             cell=self.cell.number,
             timelines=self._count,
-            statistics=[figure for metric in self._recipe.metrics for figure in _statistics(columns[metric])],
+            statistics=[figure for name in self._recipe.metrics for figure in self._statistics(name, columns[name])],
             damage=[(source, total / self._count) for source, total in self._damage_by_source.items()],
-            notes="\n".join(self._model.notes),
+            notes="\n".join([*self._model.notes, *self._recipe.notes, *self._unreliable_notes()]),
             timeline_columns=columns if self._recipe.keep_timelines else None,
         )
 
-    def _block(self, span: range, stop: threading.Event | None) -> Columns:
+    def _block(self, span: range, stop: threading.Event | None) -> Sample:
+        _stop_if_asked(stop)
+        if estimates.has_luck(self._model):  # Its batches are short enough to stop between.
+            return estimates.sample(
+                self._model, self._recipe.estimator, self._seed, span, 1, lambda _: _stop_if_asked(stop)
+            )
         pieces = []
         for piece in engine.spans(span.start, len(span), self._recipe.piece_timelines):
             _stop_if_asked(stop)
-            pieces.append(self._model.sample(self._seed, piece.start, len(piece)).columns)
+            pieces.append(self._model.sample(self._seed, piece.start, len(piece)))
         if len(pieces) == 1:
             return pieces[0]
-        return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
+        columns = {name: np.concatenate([piece.columns[name] for piece in pieces]) for name in pieces[0].columns}
+        return pieces[0]._replace(columns=columns)
 
     def _add_latest_block(self) -> None:
-        for name, values in self._latest_block.items():
-            if name in self._blocks:
-                self._blocks[name].append(values.copy())  # A view would keep every column alive.
-            elif name.startswith("damage."):
-                source = name.removeprefix("damage.")
-                self._damage_by_source[source] = self._damage_by_source.get(source, 0.0) + float(values.sum())
-        self._latest_block = {}
+        if (block := self._latest_block) is None:
+            return
+        self._latest_block = None
+        self._for_rare_procs = block.timelines_for_rare_procs()
+        metrics = [name for name in block.columns if name in self._blocks]
+        sources = [name for name in block.columns if name.startswith("damage.")]
+        for_means = block.controlled_columns([*metrics, *sources])
+        for name in metrics:
+            self._blocks[name].append(block.columns[name].copy())  # A view would keep every column alive.
+            if block.luck is not None:
+                self._controlled_blocks.setdefault(name, []).append(for_means[name].copy())
+        for name in sources:
+            source = name.removeprefix("damage.")
+            self._damage_by_source[source] = self._damage_by_source.get(source, 0.0) + float(for_means[name].sum())
 
     def _column(self, name: str) -> Values:
         """A value for each timeline so far. They are NaN for a metric that only other cells have."""
@@ -209,10 +234,19 @@ class _CellRun:
         blocks = self._blocks[name] or [np.full(self._count, np.nan)]
         return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
 
+    def _for_mean(self, name: str) -> Values:
+        """The values that give a metric's mean and its interval, by the sweep's estimator."""
+        self._add_latest_block()
+        return np.concatenate(self._controlled_blocks[name]) if self._controlled_blocks else self._column(name)
 
-def _statistics(values: Values) -> list[float]:
-    """One metric's figures, in the order of STATISTICS."""
-    moments = Moments.of(values)
-    if math.isnan(moments.mean):
-        return [math.nan for _ in STATISTICS]
-    return [moments.mean, moments.stderr, moments.stdev, *statistics.percentiles(values, PERCENTILES)]
+    def _statistics(self, name: str, values: Values) -> list[float]:
+        """One metric's figures, in the order of STATISTICS."""
+        moments = Moments.of(values)
+        if math.isnan(moments.mean):
+            return [math.nan for _ in STATISTICS]
+        estimate = Moments.of(self._for_mean(name)) if self._controlled_blocks else moments
+        return [estimate.mean, estimate.stderr, moments.stdev, *statistics.percentiles(values, PERCENTILES)]
+
+    def _unreliable_notes(self) -> list[str]:
+        trusted = precision.trusted_count(self._for_mean(self._model.metrics[0]), self._for_rare_procs)
+        return precision.unreliable_notes(self._count, trusted)

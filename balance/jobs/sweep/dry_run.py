@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ...reports.common.files import existing_part
 from ...reports.sweep import rows, storage
 from ...reports.sweep.estimate import Estimate
-from ...runtime import models
+from ...runtime import estimates, models
 from ...runtime.job import Context
 from ...scenarios.game.database import GameData
 from ...scenarios.inputs.errors import ScenarioError
@@ -117,7 +117,7 @@ class DryRunJob:
             started = time.perf_counter()
             count = planned_count(recipe, model, recipe.seed)
             piloted = time.perf_counter()
-            model.sample(recipe.seed, 0, brief.timelines)
+            estimates.values(model, recipe.estimator, recipe.seed, range(brief.timelines))
             seconds.append(piloted - started + (time.perf_counter() - piloted) * count / brief.timelines)
             counts.append(count)
             tried += run_cells(brief, [cell])

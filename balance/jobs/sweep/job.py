@@ -18,7 +18,7 @@ from ...reports.sweep import rows, storage
 from ...reports.sweep.data import FactorShape, Identity, Manifest
 from ...reports.sweep.result import Sweep, load_sweep
 from ...reports.sweep.rows import CellRow
-from ...runtime import engine, models
+from ...runtime import engine, estimates, models
 from ...runtime.job import Context
 from ...runtime.provenance import versions
 from ...scenarios.game.database import GameData
@@ -47,6 +47,7 @@ class Request:
     timelines: int | None = None
     seed: int | None = None
     target_error: float | None = None
+    estimator: str | None = None
     threads: int | None = None
     scheduler: str | None = None
     report: bool = True  # Whether to draw the charts and the page, if there is a folder.
@@ -61,6 +62,7 @@ def plan(request: Request, game: GameData) -> SweepJob:
         timelines=request.timelines,
         seed=request.seed,
         target_error=request.target_error,
+        estimator=request.estimator,
     )
     if request.needs_band:
         check_band(setup.band_across)
@@ -79,11 +81,13 @@ def plan_cells(setup: SweepSetup, *, threads: int | None, scheduler: str | None,
         seed=setup.seed,
         target_error=setup.target_error,
         keep_timelines=setup.keep_timelines,
+        estimator=estimates.used(estimates.chosen(setup.estimator, setup.target_error), model, setup.timelines),
+        notes=estimates.fallback_notes(setup.estimator, model, setup.timelines),
     )
     return SweepJob(
         setup=setup,
         recipe=recipe,
-        manifest=_manifest(setup, metrics),
+        manifest=_manifest(setup, recipe),
         model=model,
         threads=engine.thread_count(threads),
         scheduler=scheduler,
@@ -182,7 +186,7 @@ def _probe(setup: SweepSetup) -> tuple[tuple[str, ...], models.Model]:
     return tuple(dict.fromkeys(metric for model in working for metric in model.metrics)), working[-1]
 
 
-def _manifest(setup: SweepSetup, metrics: Sequence[str]) -> Manifest:
+def _manifest(setup: SweepSetup, recipe: Recipe) -> Manifest:
     document = setup.document
     design = setup.design
     written = {str(key): value for key, value in document.data.items()}
@@ -196,6 +200,7 @@ def _manifest(setup: SweepSetup, metrics: Sequence[str]) -> Manifest:
         "timelines": setup.timelines,
         "seed": setup.seed,
         "target_error": setup.target_error,
+        "estimator": recipe.estimator,
         "keep_timelines": setup.keep_timelines,
         "engine": f"{digests.engine}-{digests.summaries}",
         "game data": digests.data,
@@ -207,7 +212,7 @@ def _manifest(setup: SweepSetup, metrics: Sequence[str]) -> Manifest:
         count=design.count,
         factors=[FactorShape(kind=each.kind, keys=list(each.columns), size=each.size) for each in design.factors],
         types=design.types,
-        metrics=list(metrics),
+        metrics=list(recipe.metrics),
         band_pct=setup.band_pct,
         band_across=setup.band_across,
         versions=versions(document.game),

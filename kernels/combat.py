@@ -5,7 +5,7 @@ With `whole` the game's integer arithmetic applies; without it nothing is rounde
 
 from .jit import inlined
 from .lanes import Floats, Ints, ceil, count, floor, maximum, minimum, to_float, to_int, where
-from .rolls import FOR_BLOCK, FOR_RESIST, Rolls, comes_up, fraction, further_roll, out_of_certain
+from .rolls import FOR_BLOCK, FOR_GLANCE, FOR_RESIST, Rolls, below, comes_up, fraction, further_roll, out_of_certain
 from .vocabulary import BLOCK, CRIT, DODGE, GLANCE, LANDED, MISS, PARRY, ROUNDING_GUARD, Resist, Table
 
 
@@ -60,8 +60,14 @@ def armor_factor(armor: Floats, constant: float, least: float) -> Floats:
 
 
 @inlined
-def after_outcome(damage: Floats, outcome: Ints, table: Table, whole: bool) -> Floats:
-    factor = where((outcome & GLANCE) != 0, table.glance_factor, 1.0)
+def rolled_glance_factor(table: Table, spare: Ints) -> Floats:
+    step = to_float(below(further_roll(spare, FOR_GLANCE), table.glance_steps))
+    return (step - (table.glance_steps - 1) / 2) * 0.01 + table.glance_factor
+
+
+@inlined
+def after_outcome(damage: Floats, outcome: Ints, table: Table, glance_factor: Floats | float, whole: bool) -> Floats:
+    factor = where((outcome & GLANCE) != 0, glance_factor, 1.0)
     damage = rounded_down(damage * where((outcome & CRIT) != 0, table.crit_factor, factor), whole)
     if table.block_value > 0:
         damage = where((outcome & BLOCK) != 0, maximum(damage - table.block_value, 0), damage)

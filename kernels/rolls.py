@@ -14,7 +14,7 @@ from .vocabulary import CERTAIN
 PHILOX_ROUNDS = 7
 
 # Purposes of further rolls. Procs bring their own.
-FOR_BLOCK, FOR_RESIST, FOR_TICK_DAMAGE = 0x243F6A88, 0x13198A2E, 0x299F31D0
+FOR_BLOCK, FOR_RESIST, FOR_TICK_DAMAGE, FOR_GLANCE = 0x243F6A88, 0x13198A2E, 0x299F31D0, 0x03707344
 
 
 class Rolls(NamedTuple):

@@ -126,6 +126,7 @@ class Table(NamedTuple):
     glance_factor: float
     block_value: float
     block_rolls_apart: bool
+    glance_steps: int = 1  # A glance has one of so many factors, 0.01 apart, of which `glance_factor` is the mean.
 
 
 class Resist(NamedTuple):

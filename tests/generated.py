@@ -103,8 +103,9 @@ def scenario(number):
         talent for talent in talents.class_talents(GAME, family.owner_class) if talent.name in catalog.spells.rows
     ]
     changes = encounter(rng, plain["fight"]["length_s"]) | {
-        "rules": rng.choice(["azerothcore", "simplified", "classic", "classic"]),
-        "switches": {name: "classic" for name in catalog.switches if rng.random() < 0.1},
+        "rules": rng.choice(["azerothcore", "simplified", "classic", "trinitycore"]),
+        "tuning": {"rules.update_interval_s": rng.choice([0, 0, 0.05, 0.1])},
+        "switches": {name: rng.choice(["classic", "trinitycore"]) for name in catalog.switches if rng.random() < 0.1},
         "pet.family": family.name,
         "pet.talents": build(rng, talents.pet_tree(GAME, family.tree, family.name), 0.6),
         "pet.buffs": plain["pet"]["buffs"] + some(rng, ["hunter_t9_4pc", "hunter_t10_2pc"], 2),

@@ -14,6 +14,7 @@ from petbalance.kernels import vocabulary as v
 
 WORD = 0xFFFFFFFF
 FOR_BLOCK, FOR_RESIST, FOR_TICK_DAMAGE = 0x243F6A88, 0x13198A2E, 0x299F31D0
+FOR_GLANCE = 0x03707344
 
 
 def philox(counter, key, rounds=7):
@@ -367,7 +368,10 @@ class Reference:
         table, outcome = ability.table, self.outcome(ability.table, rolls)
         if ability.has_hit:
             amount = self.taken(ability, ability.hit, self.done(ability.hit, rolls[2])) if outcome & v.LANDED else 0
-            factor = table.crit_factor if outcome & v.CRIT else table.glance_factor if outcome & v.GLANCE else 1
+            factor = table.crit_factor if outcome & v.CRIT else 1
+            if outcome & v.GLANCE:
+                least = table.glance_factor - (table.glance_steps - 1) / 200
+                factor = least + (further(rolls[3], FOR_GLANCE) * table.glance_steps >> 32) / 100
             amount = max(self.down(amount * factor) - (table.block_value if outcome & v.BLOCK else 0), 0)
             dealt, absorbed = self.deal(index, target, amount, rolls[3])
             self.known[v.LAST_DAMAGE] = self.variables[v.LAST_DAMAGE] = dealt

@@ -1,7 +1,7 @@
 """One use of an ability: an attack on each target, then its DoT and its procs."""
 
 from .. import vocabulary as v
-from ..combat import after_outcome
+from ..combat import after_outcome, rolled_glance_factor
 from ..jit import inlined
 from ..lanes import Ints, Mask, count, splat, where
 from ..rolls import Rolls
@@ -26,7 +26,9 @@ def attack(plan: Plan, fight: Fight, index: int, target: int, lanes: Mask, rolls
     if plan.luck_sums > 0:
         note_attack(plan, fight, index, target, lanes, rolls, outcome, amount)
     if ability.has_hit:
-        amount = after_outcome(amount, outcome, ability.table, plan.settings.whole_numbers)
+        table = ability.table
+        glance = rolled_glance_factor(table, rolls.spare) if table.glance_steps > 1 else splat(table.glance_factor)
+        amount = after_outcome(amount, outcome, table, glance, plan.settings.whole_numbers)
         dealt, absorbed = deal(plan, fight, index, target, lanes, amount, rolls.spare)
         fight.stats[v.LAST_DAMAGE] = dealt
         if ability.first_shield < ability.end_shield:

@@ -112,7 +112,7 @@ class SpellStats:
         return damage.plus(stats.attack_power, per_point, origin=origin)
 
     def _weapon_strike(self, spell: Spell, weapon_damage: Stat) -> Stat:
-        weapon_damage.plus(ONE, spell.weapon_flat, title(spell.name))
+        weapon_damage.floored(self._rules.whole_numbers).plus(ONE, spell.weapon_flat, title(spell.name))
         return weapon_damage.times(ONE, spell.weapon_pct / 100, title(spell.name)).floored(self._rules.whole_numbers)
 
     def _base_range(self, spell: Spell, low: float, high: float) -> tuple[Stat, Stat]:

@@ -46,6 +46,7 @@ class Odds(NamedTuple):
     crit: Stat = ZERO
     crit_factor: float = 1
     glance_factor: float = 1
+    glance_spread: float = 0
     block_value: float = 0
     block_rolls_apart: bool = False
 
@@ -62,6 +63,7 @@ class Odds(NamedTuple):
             glance_factor=self.glance_factor,
             block_value=self.block_value,
             block_rolls_apart=self.block_rolls_apart,
+            glance_steps=round(200 * self.glance_spread) + 1,
         )
 
 
@@ -176,6 +178,7 @@ class PetAttacks:
             crit=self._crit(spell, base.crit_suppression),
             crit_factor=self._spell_stats.crit_factor(spell),
             glance_factor=base.glance_factor,
+            glance_spread=base.glance_spread if base.glance else 0,
             block_value=self._target.block_value if base.block else 0,
             block_rolls_apart=self._rules.table == "core" and base.block > 0,
         )

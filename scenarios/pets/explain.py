@@ -236,7 +236,13 @@ class _Writer:
             return _Step(0, name, operation, least, most, f"{shares[name]:.4g}% of attacks")
 
         steps = [scaled("Hit", 1), scaled("Crit", odds.crit_factor)]
-        others = [scaled("Glance", odds.glance_factor), scaled("Block", 1, odds.block_value)]
+        glance = scaled("Glance", odds.glance_factor)
+        if odds.glance_spread:
+            least, most = odds.glance_factor - odds.glance_spread, odds.glance_factor + odds.glance_spread
+            glance = glance._replace(
+                operation=f"× {least:g} to {most:g}", low=self._rounded(low * least), high=self._rounded(high * most)
+            )
+        others = [glance, scaled("Block", 1, odds.block_value)]
         others += [scaled(name, 0) for name in ("Miss", "Dodge", "Parry")]
         return steps + [step for step in others if shares[step.step] > 0]
 

@@ -148,4 +148,4 @@ def test_any_value_is_taken_or_refused_in_words(key, value):
 
 def test_a_format_1_scenario_still_opens():
     setup = load(Path(__file__).parents[1] / "samples" / "scenario-format-1.toml")
-    assert setup.pet.stats.attack_power.value == pytest.approx(2 * 192 * 1.1 - 20 + 1430)
+    assert setup.pet.stats.attack_power.value == 2 * int(192 * 1.1) - 20 + 1430

@@ -27,6 +27,7 @@ from ..scenarios.inputs.notes import Kind
 from ..scenarios.inputs.overrides import with_options
 from ..scenarios.pets.setup import Setup, left_out_note, resolve
 from ..scenarios.sweeps.schema import MOST_CELL_TIMELINES
+from ..scenarios.timeline.plan import Packed
 
 _FEWEST_FOR_FAMILIES = 512
 _FEWEST_FOR_RULES = 2048  # A difference often gains less from the controlled estimator than a mean does.
@@ -273,14 +274,15 @@ def _talent_points(setup: Setup) -> int:
 
 
 def _switch_variants(base: Setup, overrides: Mapping[str, Any]) -> Iterator[Variant]:
-    """Each switch moved alone to each rule set that makes a different fight."""
+    """Each switch moved alone to each rule set that makes a different fight, unless it only follows its parent."""
     game = base.document.game
     for switch, row in game.table("rules").items():
-        seen = [base.packed]
+        plans: dict[str, Packed] = {}
         for rule_set in game.rule_sets:
             setup = resolve(base.document, {**overrides, f"switches.{switch}": rule_set})
-            if setup.packed not in seen:
-                seen.append(setup.packed)
+            inherited = [plans.get(ancestor) for ancestor in game.rule_set_lineage(rule_set)]
+            plans[rule_set] = setup.packed
+            if setup.packed not in (base.packed, *inherited):
                 yield Variant(name=f"{switch}: {rule_set}", detail=row["about"], setup=setup, switch=switch)
 
 

@@ -200,8 +200,8 @@ def test_the_felguard_cleaves_two_and_builds_frenzy():
 
 def test_the_ghoul_saves_energy_and_inherits_strength_and_haste():
     log = events(summon("ghoul", strength=1000, haste_pct=25, talents={"ravenous_dead": 3}, glyphs="the ghoul"))
-    swing = (589 + 331 + 1520 + 247) / 7
-    assert (hits(log, "melee")[0], hits(log, "ghoul.claw")[0], gaps_ms(log)[0]) == (int(swing), int(1.5 * swing), 1600)
+    swing = (589 + 331 + 1520 + 247) // 7
+    assert (hits(log, "melee")[0], hits(log, "ghoul.claw")[0], gaps_ms(log)[0]) == (swing, int(1.5 * swing), 1600)
     assert times(log, "ghoul.claw")[:3] == [0, 2, 6]
 
 

@@ -27,6 +27,8 @@ def compare(
     threads: int | None = None,
     out: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
+    target_error: float | None = None,
+    estimator: str | None = None,
     server: SourcesLike = None,
 ) -> Comparison:
     """Compare two sides on paired timelines, as `petbalance compare` does.
@@ -58,6 +60,10 @@ def compare(
         A folder to save the comparison in. It is checked before the work starts.
     overwrite : bool, default False
         Replace files in `out` that hold anything but this comparison.
+    target_error : float, optional
+        Run until each change is known to within this percentage of its base, at 95%. `timelines` then caps the count.
+    estimator : {"plain", "controlled"}, optional
+        How means are worked out. Controlled ones are far tighter, and are the default with `target_error`.
     server : str, path or list of them, optional
         Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
 
@@ -85,6 +91,8 @@ def compare(
         threshold=threshold,
         fail_on=fail_on,
         threads=threads,
+        target_error=target_error,
+        estimator=estimator,
     )
     return execute(
         plan(request, load_game(server)), Context(out=None if out is None else Path(out), overwrite=overwrite)

@@ -26,6 +26,8 @@ def compare(
     threshold: Annotated[float, typer.Option(metavar="PCT", help="The least change that counts, in percent.")] = 0.5,
     fail_on: Annotated[list[str] | None, typer.Option(metavar="GATE", help=_GATES)] = None,
     timelines: o.Timelines = None,
+    target_error: o.TargetError = None,
+    estimator: o.Estimator = None,
     seed: o.Seed = None,
     threads: o.Threads = None,
     out: o.Out = None,
@@ -48,6 +50,8 @@ def compare(
         threshold=threshold,
         fail_on=fail_on or (),
         threads=threads,
+        target_error=target_error,
+        estimator=estimator,
     )
     comparison = run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
     if comparison.failures:

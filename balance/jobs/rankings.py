@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from ..reports.common.controls import Estimator
 from ..reports.common.overwrite import Claim
-from ..reports.common.statistics import Moments, Values, merged
+from ..reports.common.statistics import Moments, Values, merged, unreliable_notes
 from ..reports.common.text import abridged
 from ..reports.ranking.data import Standing
 from ..reports.ranking.result import FamilyRanking, Ranking, RuleRanking, claim
@@ -138,7 +138,7 @@ class _RankingJob:
         pairs = zip(self.variants, totals, strict=True)
         if doubtful := {variant.name: total.trusted for variant, total in pairs if total.trusted > count}:
             subject = f"The 95% interval of {', '.join(abridged(list(doubtful), _MOST_NAMED))}"
-            notes += precision.unreliable_notes(count, max(doubtful.values()), subject)
+            notes += unreliable_notes(count, max(doubtful.values()), subject)
         return notes
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..reports.common.controls import Estimator
 from ..reports.common.overwrite import Claim
+from ..reports.common.statistics import unreliable_notes
 from ..reports.run import storage
 from ..reports.run.result import Result
 from ..runtime import engine, estimates, precision, streaming
@@ -75,7 +76,7 @@ class RunJob:
         trusted = precision.trusted_count(tally.for_mean(self._metric), tally.timelines_for_rare_procs())
         notes = [
             *self._missed_target_notes(tally),
-            *precision.unreliable_notes(tally.count, trusted),
+            *unreliable_notes(tally.count, trusted),
             *estimates.fallback_notes(self.setup.scenario.estimator, self._model, tally.count),
             *texts(unused_tuning_notes(self.setup)),
             *source.notes,

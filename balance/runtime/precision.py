@@ -6,7 +6,7 @@ random numbers fixes the count beforehand and is thrown away: the run is then an
 
 import math
 
-from ..reports.common.statistics import FEW_TIMELINES, Z_95, Moments, Values, timelines_to_trust
+from ..reports.common.statistics import Z_95, Moments, Values, timelines_to_trust
 
 PILOT_TIMELINES = 512
 _FEWEST = 128  # Enough for the normal approximation.
@@ -39,14 +39,6 @@ def _spread_pct(values: Values) -> float:
 def trusted_count(values: Values, for_rare_procs: int = 0) -> int:
     """The fewest timelines whose interval can be trusted, by a sample of them and by what their plan holds."""
     return max(timelines_to_trust(values), for_rare_procs)
-
-
-def unreliable_notes(count: int, trusted: int, subject: str = "The 95% interval") -> list[str]:
-    """A note, if rare events make so many timelines too few. Under FEW_TIMELINES, results have their own words."""
-    if count >= trusted or trusted == FEW_TIMELINES:
-        return []
-    enough = 10 ** math.ceil(math.log10(trusted))
-    return [f"{subject} is unreliable, as it rests on events that are rare in so few timelines. Try {enough:,}."]
 
 
 def planned_count(pilot: Values, target_pct: float, most: int, for_rare_procs: int = 0) -> int:

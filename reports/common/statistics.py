@@ -124,6 +124,14 @@ def timelines_to_trust(values: Values) -> int:
     return math.ceil(max(FEW_TIMELINES, _TIMELINES_PER_SQUARED_SKEW * squared_skew, for_tails))
 
 
+def unreliable_notes(count: int, trusted: int, subject: str = "The 95% interval") -> list[str]:
+    """A note, if rare events make so many timelines too few. Under FEW_TIMELINES, results have their own words."""
+    if count >= trusted or trusted == FEW_TIMELINES:
+        return []
+    enough = 10 ** math.ceil(math.log10(trusted))
+    return [f"{subject} is unreliable, as it rests on events that are rare in so few timelines. Try {enough:,}."]
+
+
 def percentiles(values: Values, ranks: Sequence[int]) -> list[float]:
     """The percentiles of `values`, interpolated as by NumPy's own, which would slow a sweep of small cells."""
     ordered = np.sort(values)

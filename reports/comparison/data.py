@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
+from ..common.controls import Luck
 from ..common.provenance import Provenance
 from ..common.statistics import Values
 from .statistics import CHANGED
@@ -25,6 +26,9 @@ class Run(NamedTuple):
     abilities: dict[str, dict[str, float]]  # Tallies by ability, as means per timeline. May be empty.
     provenance: Provenance
     has_damage: bool = True  # A stored arena result has no `damage.<name>`, which is not the same as none dealt.
+    luck: Luck | None = None  # Only under the controlled estimator.
+    # How many timelines it takes to be sure of seeing how it differs from the other side, if its plan does.
+    timelines_to_differ: int = 0
 
     @property
     def timelines(self) -> int:
@@ -38,7 +42,8 @@ class Run(NamedTuple):
         names = [name for name in self.columns if name in (self.metric, "length_s") or name.startswith(DAMAGE)]
         is_whole = most is None or most >= self.timelines
         columns = {name: self.columns[name][:most] for name in names}
-        return self._replace(columns=columns, abilities=self.abilities if is_whole else {})
+        luck = None if self.luck is None else self.luck[:, :most]
+        return self._replace(columns=columns, abilities=self.abilities if is_whole else {}, luck=luck)
 
     def without_damage(self) -> Run:
         kept = {name: column for name, column in self.columns.items() if not name.startswith(DAMAGE)}
@@ -67,6 +72,8 @@ class ComparisonContext:
     removed: list[str] = field(default_factory=list)  # Scenarios that only the base has.
     statements: list[StatementRow] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # By scenario: `estimator`, `target_error` and the most `timelines`. Empty if all take a plain, given count.
+    sampling: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import permutations
 from typing import Any, NamedTuple
 
@@ -15,7 +16,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..common.statistics import Values
+from ..common.controls import Luck, controlled, paired_luck
+from ..common.statistics import FEW_TIMELINES, Z_95, Values, unreliable_notes
 from . import statistics
 from .data import DAMAGE, FACTORS, ComparisonContext, ComparisonData, Run
 
@@ -38,22 +40,47 @@ def compared(pairs: Iterable[tuple[str, Run, Run]], context: ComparisonContext) 
     results = []
     abilities = []
     timelines = []
+    notes = list(context.notes)
     for name, base, candidate in pairs:
         if not (base.has_damage and candidate.has_damage):
             base = base.without_damage()
             candidate = candidate.without_damage()
         before = base.columns[base.metric]
         after = candidate.columns[base.metric]
-        figures = statistics.measure(base.metric, before, after, _moved(base, candidate))
+        luck = paired_luck(base.luck, candidate.luck)
+        figures = statistics.measure(base.metric, before, after, _moved(base, candidate), luck)
+        doubts = _doubts(name, figures, max(base.timelines_to_differ, candidate.timelines_to_differ))
+        figures["reliable"] = not doubts
+        notes += [*_missed_target_notes(name, figures, context), *doubts]
         results.append({"scenario": name, **figures, "paired": base.provenance.seed == candidate.provenance.seed})
-        abilities += [{"scenario": name, **row} for row in _ability_rows(base, candidate)]
+        abilities += [{"scenario": name, **row} for row in _ability_rows(base, candidate, luck)]
         timelines.append(_timelines(name, before, after))
     return ComparisonData(
         results=pd.DataFrame(statistics.judge(results, context.threshold_pct)) if results else _no_results(),
         abilities=pd.DataFrame(abilities, columns=_ABILITY_COLUMNS),
         timelines=pd.concat(timelines or [_timelines("", np.zeros(0), np.zeros(0))], ignore_index=True),
-        context=context,
+        context=replace(context, notes=notes),
     )
+
+
+def _doubts(name: str, figures: dict[str, Any], timelines_to_differ: int) -> list[str]:
+    """A note, if a scenario's interval cannot be trusted."""
+    count = figures["timelines"]
+    if timelines_to_differ and not figures["differing"]:
+        rarest = f"A change that shows in under {min(300 / count, 100):.2g}% of them may have been missed"
+        return [f"No timeline of {name} differs, though its two sides do, so its interval is unreliable. {rarest}."]
+    trusted = max(figures["timelines_to_trust"], timelines_to_differ, FEW_TIMELINES)
+    return unreliable_notes(count, trusted, f"The 95% interval of {name}")
+
+
+def _missed_target_notes(name: str, figures: dict[str, Any], context: ComparisonContext) -> list[str]:
+    sampling = context.sampling.get(name, {})
+    target_pct = sampling.get("target_error")
+    error_pct = Z_95 * figures["stderr_pct"]
+    if not target_pct or figures["timelines"] < sampling["timelines"] or error_pct <= target_pct:
+        return []
+    stopped = f"{name} stopped at the limit of {figures['timelines']:,} timelines"
+    return [f"{stopped}, with an error of {error_pct:.2g}% against a target of {target_pct:g}%."]
 
 
 def _moved(base: Run, candidate: Run) -> NDArray[np.bool_]:
@@ -70,14 +97,16 @@ def _timelines(name: str, before: Values, after: Values) -> pd.DataFrame:
 
 def _no_results() -> pd.DataFrame:
     """A frame with the usual columns and no row, as when a patch touches no pet."""
-    row = {"scenario": "", **statistics.measure("", np.zeros(2), np.zeros(2)), "paired": True}
+    row = {"scenario": "", **statistics.measure("", np.zeros(2), np.zeros(2)), "reliable": True, "paired": True}
     return pd.DataFrame(statistics.judge([row], 0)).iloc[:0]
 
 
-def _ability_rows(base: Run, candidate: Run) -> list[dict[str, Any]]:
+def _ability_rows(base: Run, candidate: Run, luck: Luck | None) -> list[dict[str, Any]]:
     """A row for each source of damage, largest change first. Percentages are of the base's whole damage."""
     before = _dps_by_ability(base)
     after = _dps_by_ability(candidate)
+    if luck is not None:
+        before, after = _controlled_together(before, after, luck)
     nothing = np.zeros(base.timelines)
     total = sum(before.values(), nothing)
     pct_per_dps = 100 / float(total.mean()) if total.any() else math.nan
@@ -102,6 +131,16 @@ def _dps_by_ability(run: Run) -> dict[str, Values]:
     length_s = run.columns["length_s"]
     sources = [name for name in run.columns if name.startswith(DAMAGE)]
     return {name.removeprefix(DAMAGE): run.columns[name] / length_s for name in sources}
+
+
+def _controlled_together(
+    before: dict[str, Values], after: dict[str, Values], luck: Luck
+) -> tuple[dict[str, Values], dict[str, Values]]:
+    """Both sides' controlled values, by ability. One that did not change is given the very same values."""
+    fitted = controlled(np.array([*before.values(), *after.values()]).reshape(-1, luck.shape[1]), luck)
+    old = dict(zip(before, fitted[: len(before)], strict=True))
+    new = dict(zip(after, fitted[len(before) :], strict=True))
+    return old, new | {name: old[name] for name in old if name in new and np.array_equal(before[name], after[name])}
 
 
 def _dps_by_factor(base: Run, candidate: Run, name: str, old_dps: float, new_dps: float) -> _Factors:

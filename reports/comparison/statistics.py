@@ -13,11 +13,24 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.statistics import ALPHA, Moments, Values, rate_change_points, stderr, student_margin, student_p_value
+from ..common.controls import Luck, controlled
+from ..common.statistics import (
+    ALPHA,
+    Moments,
+    Values,
+    rate_change_points,
+    stderr,
+    student_margin,
+    student_p_value,
+    timelines_to_trust,
+)
 from ..common.text import is_rate
 
 TAIL = 0.05  # The share of timelines that count as the worst, and as the best.
 CHANGED = ("higher", "lower")
+# An unreliable interval must stay within the threshold at this many times its width. That is about what it takes for
+# the interval of a single event to reach the exact bound.
+_DOUBT = 3
 
 
 class Estimate(NamedTuple):
@@ -46,15 +59,20 @@ def percent_of(change: Values, base: Values) -> Estimate:
     return Estimate(value=100 * ratio, stderr=100 * stderr(change - ratio * base) / abs(scale), timelines=len(base))
 
 
-def measure(metric: str, base: Values, candidate: Values, moved: NDArray[np.bool_] | bool = False) -> dict[str, Any]:
+def measure(
+    metric: str, base: Values, candidate: Values, moved: NDArray[np.bool_] | bool = False, luck: Luck | None = None
+) -> dict[str, Any]:
     """A row of `Comparison.results`, short of what depends on the other rows.
 
-    `moved` marks timelines that differ in some other way, as a match may without changing hands.
+    `moved` marks timelines that differ in some other way, as a match may without changing hands. With both sides'
+    `luck`, the means and their intervals are controlled.
     """
-    difference = candidate - base
-    differing = int(np.count_nonzero((difference != 0) | moved))
+    plain_difference = candidate - base
+    differing = int(np.count_nonzero((plain_difference != 0) | moved))
+    base_for_mean, difference = controlled(np.array([base, plain_difference]), luck)
+    base_mean = float(base_for_mean.mean())
     if not is_rate(metric):
-        change = percent_of(difference, base)
+        change = percent_of(difference, base_for_mean)
         p_value = student_p_value(float(difference.mean()), stderr(difference), len(base))
     elif differing:
         change, p_value = _rate_change(difference)
@@ -65,15 +83,18 @@ def measure(metric: str, base: Values, candidate: Values, moved: NDArray[np.bool
     row = {
         "metric": metric,
         "timelines": len(base),
-        "base": float(base.mean()),
-        "candidate": float(candidate.mean()),
+        "estimator": "plain" if luck is None else "controlled",
+        "base": base_mean,
+        "candidate": float(candidate.mean()) if luck is None else base_mean + float(difference.mean()),
         "delta": float(difference.mean()),
         **change.columns(),
         "delta_pct": 100 * float(difference.mean()) if is_rate(metric) else change.value,
         "stderr_pct": change.stderr,
         "p_value": p_value,
         "differing": differing,
-        "pairing_gain": unpaired_stdev / _stdev(difference) if _stdev(difference) else math.nan,
+        "pairing_gain": unpaired_stdev / _stdev(plain_difference) if _stdev(plain_difference) else math.nan,
+        # A rate's interval and test are made for few events.
+        "timelines_to_trust": 0 if is_rate(metric) else max(map(timelines_to_trust, (plain_difference, difference))),
     }
     for name, terms in (("stdev", _spread_terms), ("worst", _worst_terms), ("best", _best_terms)):
         # A win or a loss has no spread or tails beyond its rate.
@@ -83,11 +104,21 @@ def measure(metric: str, base: Values, candidate: Values, moved: NDArray[np.bool
     return row
 
 
+def change_terms(metric: str, base: Values, candidate: Values, luck: Luck | None) -> Values:
+    """A term for each timeline, whose mean's error as a percentage of that mean is the error of `delta_pct`."""
+    before, difference = controlled(np.array([base, candidate - base]), luck)
+    scale = float(before.mean())
+    if is_rate(metric) or scale == 0:
+        return 1 + difference - difference.mean()
+    return scale + difference - float(difference.mean()) / scale * before
+
+
 def judge(rows: Sequence[dict[str, Any]], threshold_pct: float) -> list[dict[str, Any]]:
     """Adds the verdicts. The chance of any false alarm among all the rows is at most ALPHA."""
     judged = []
     for row, adjusted in zip(rows, holm([row["p_value"] for row in rows]), strict=True):
-        low, high = Estimate(row["delta_pct"], row["stderr_pct"], row["timelines"]).interval(ALPHA / len(rows))
+        doubt = 1 if row.get("reliable", True) else _DOUBT
+        low, high = Estimate(row["delta_pct"], row["stderr_pct"] * doubt, row["timelines"]).interval(ALPHA / len(rows))
         # A rise from nothing has no percentage, and passes any threshold.
         changed = adjusted < ALPHA and (math.isnan(row["delta_pct"]) or abs(row["delta_pct"]) >= threshold_pct)
         if changed:

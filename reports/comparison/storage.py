@@ -42,7 +42,7 @@ def claim(context: ComparisonContext, timelines: int) -> Claim:
     return Claim(
         command="compare",
         names=(REPORT_FILE, DATA_FILE, PLOT_FILE, COMMENT_FILE),
-        identity={**identity, "sample size": timelines, "patch": context.statements},
+        identity={**identity, "sample size": context.sampling or timelines, "patch": context.statements},
     )
 
 

@@ -21,6 +21,7 @@ from ...scenarios.importers.sql.patch import Patch, read_patch
 from ...scenarios.inputs.errors import ScenarioError, shown, suggestion
 from ...scenarios.inputs.fields import Amount, Several, validated
 from ...scenarios.inputs.names import snake
+from .pairs import Pair, described, with_precision
 from .patching import Patching
 from .sides import Entry, Side, SideLike, default_candidate, read_side, runnable
 from .tasks import COUNT_KEYS, SEED_KEYS, Sampling, Source, Task, check_total, source_of, stated_timelines
@@ -35,6 +36,8 @@ class Request:
     overrides: Mapping[str, Any] | None = None
     patch: str | os.PathLike[str] | None = None
     timelines: int | None = None
+    target_error: float | None = None
+    estimator: str | None = None
     seed: int | None = None
     threshold: float = 0.5
     fail_on: Any = ()  # A gate's name, several with commas between them, or an iterable of those.
@@ -46,11 +49,6 @@ class _Options(Sampling):
 
     threshold: Amount = 0.5
     fail_on: Several[str] = ()
-
-
-class Pair(NamedTuple):
-    base: Task
-    candidate: Task
 
 
 class _Matching(NamedTuple):
@@ -79,7 +77,7 @@ class CompareJob:
         total = len(self.pairs)
         for done, (name, pair) in enumerate(self.pairs.items()):
             report = partial(context.report, done, total, "scenarios")
-            yield name, pair.base.run(self.threads, report), pair.candidate.run(self.threads, report)
+            yield name, *pair.run(self.threads, report)
         context.report(total, total, "scenarios")
 
 
@@ -87,7 +85,12 @@ def plan(request: Request, game: GameData) -> CompareJob:
     options = validated(_Options, {name: getattr(request, name) for name in _Options.model_fields})
     gates = [_gate(name) for names in options.fail_on for name in names.split(",")]
     overridden, changes = _split_overrides(request.overrides or {})
-    sampling = Sampling(timelines=options.timelines or overridden.timelines, seed=options.seed)
+    sampling = Sampling(
+        timelines=options.timelines or overridden.timelines,
+        seed=options.seed,
+        target_error=options.target_error or overridden.target_error,
+        estimator=options.estimator or overridden.estimator,
+    )
     patch = None if request.patch is None else read_patch(Path(request.patch), game)
     patched = patch.overrides if patch else {}
 
@@ -104,9 +107,10 @@ def plan(request: Request, game: GameData) -> CompareJob:
         sources = (source_of(name, old, overrides.base, game), source_of(name, new, overrides.candidate, game))
         stored = [entry for entry in (old, new) if isinstance(entry, Run)]
         pairs[name] = _pair(name, sources, stored, sampling, candidate_seed=overridden.seed)
+    pairs, precision_notes = with_precision(pairs, sampling)
     check_total(pair.base for pair in pairs.values())
 
-    notes = [*patching.notes, *base.notes, *candidate.notes, *_stored_notes(pairs, sampling)]
+    notes = [*patching.notes, *base.notes, *candidate.notes, *_stored_notes(pairs, sampling), *precision_notes]
     description = ComparisonContext(
         base=base.label,
         candidate=_candidate_label(request, candidate, patch),
@@ -120,6 +124,7 @@ def plan(request: Request, game: GameData) -> CompareJob:
         removed=matching.removed,
         statements=_statement_rows(patch) if patch else [],
         notes=list(dict.fromkeys(notes)),
+        sampling=described(pairs),
     )
     return CompareJob(pairs=pairs, description=description, threads=engine.thread_count(request.threads))
 
@@ -132,7 +137,7 @@ def _gate(name: str) -> str:
 
 
 def _split_overrides(overrides: Mapping[str, Any]) -> tuple[Sampling, dict[str, Any]]:
-    """The count and the seed among the overrides, and the rest, which change the candidate's scenario.
+    """The count, the seed and the precision among the overrides, and the rest, which change the candidate's scenario.
 
     A seed that is set this way is the candidate's alone, which unpairs the sides.
     """
@@ -143,6 +148,8 @@ def _split_overrides(overrides: Mapping[str, Any]) -> tuple[Sampling, dict[str, 
             sampling["seed"] = value
         elif snake(str(key)) in COUNT_KEYS:
             sampling["timelines"] = value
+        elif snake(str(key)) in Sampling.model_fields:
+            sampling[snake(str(key))] = value
         else:
             changes[key] = value
     return validated(Sampling, sampling), changes
@@ -225,6 +232,6 @@ def _stored_notes(pairs: Mapping[str, Pair], asked: Sampling) -> Iterator[str]:
     """Notes on what a stored side takes away from the comparison."""
     if asked.timelines and any(pair.base.timelines != asked.timelines for pair in pairs.values()):
         yield f"A stored side sets the number of timelines, in place of the {asked.timelines:,} asked for."
-    sources = (task.source for pair in pairs.values() for task in pair)
+    sources = (task.source for pair in pairs.values() for task in (pair.base, pair.candidate))
     if any(isinstance(source, Run) and not source.has_damage for source in sources):
         yield "A stored arena result has no damage by ability, so only its winners and lengths are compared."

@@ -8,13 +8,17 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
+from ...reports.common.controls import Estimator
 from ...reports.common.provenance import Provenance
 from ...reports.comparison.data import Run
+from ...runtime import estimates
 from ...runtime.models import Model, prepare
 from ...scenarios.game.database import GameData
 from ...scenarios.game.schema import Seed
 from ...scenarios.inputs.errors import ScenarioError
 from ...scenarios.inputs.fields import Table, Whole
+from ...scenarios.pets.schema import Estimator as StatedEstimator
+from ...scenarios.sweeps.schema import Positive
 from .sides import MOST_TIMELINES, Entry, document_of
 
 DEFAULT_TIMELINES = 10_000
@@ -26,16 +30,19 @@ Source = Model | Run  # Yet to be simulated, or stored.
 
 
 class Sampling(Table):
-    """The count and the seed that were asked for, if any."""
+    """The count, the seed and the precision that were asked for, if any."""
 
     timelines: Annotated[Whole, Field(ge=2, le=MOST_TIMELINES)] | None = None
     seed: Seed | None = None
+    target_error: Positive | None = None
+    estimator: StatedEstimator | None = None
 
 
 class Task(NamedTuple):
     source: Source
     seed: int
     timelines: int
+    estimator: Estimator = "plain"
 
     @property
     def metric(self) -> str:
@@ -55,8 +62,17 @@ class Task(NamedTuple):
         on_batch()
         if isinstance(self.source, Run):
             return self.source.trimmed(self.timelines)
-        sample = self.source.sample(self.seed, 0, self.timelines, threads, lambda _: on_batch())
-        run = Run(metric=self.metric, columns=sample.columns, abilities=sample.abilities(), provenance=self.provenance)
+        sample = estimates.sample(
+            self.source, self.estimator, self.seed, range(self.timelines), threads, lambda _: on_batch()
+        )
+        run = Run(
+            metric=self.metric,
+            columns=sample.columns,
+            abilities=sample.abilities(),
+            provenance=self.provenance,
+            luck=sample.luck,
+            timelines_to_differ=max(sample.timelines_for_rare_procs(), 1),
+        )
         return run.trimmed()
 
 

@@ -249,4 +249,4 @@ class _CellRun:
 
     def _unreliable_notes(self) -> list[str]:
         trusted = precision.trusted_count(self._for_mean(self._model.metrics[0]), self._for_rare_procs)
-        return precision.unreliable_notes(self._count, trusted)
+        return statistics.unreliable_notes(self._count, trusted)

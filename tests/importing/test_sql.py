@@ -151,7 +151,7 @@ def test_keys_that_sql_cannot_hold(key):
 
 
 def test_endless_work_is_refused(patch, monkeypatch):
-    monkeypatch.setattr("petbalance.scenarios.importers.sql.expressions.MOST_STEPS", 20_000)
+    monkeypatch.setattr("petbalance.scenarios.importers.sql.stock_replay.expressions.MOST_STEPS", 20_000)
     with pytest.raises(ScenarioError, match=r"patch\.sql: takes more than 20,000 steps"):
         patch("UPDATE pet_levelstats SET str = 5;" * 1000)
 

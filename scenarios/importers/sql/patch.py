@@ -13,7 +13,7 @@ from ...inputs.files import read_text
 from .server import Subject
 
 if TYPE_CHECKING:
-    from .replay import Statement
+    from .stock_replay.replay import Statement
 
 LARGEST_PATCH = 10_000_000  # Bytes.
 
@@ -31,7 +31,7 @@ def read_patch(path: Path, game: GameData) -> Patch:
     with blamed_on(str(path)):
         if find_spec("sqlglot") is None:
             raise ScenarioError("", "reading SQL needs sqlglot; install it with: pip install 'petbalance[sql]'")
-        from .replay import replay
+        from .stock_replay.replay import replay
 
         replayed = replay(read_text(path, LARGEST_PATCH), game)
         if not replayed.statements:

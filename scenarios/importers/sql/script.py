@@ -1,12 +1,34 @@
 """Splits a script into statements as the mysql client does, so that one bad statement spoils no other."""
 
+import functools
+import io
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|`[^`]*+`"""
+from ...inputs.errors import blamed_on
+from ...inputs.files import opened, read_text
+
+STRING = r"""'[^'\\]*+(?:(?:\\.|'')[^'\\]*+)*+'|"[^"\\]*+(?:(?:\\.|"")[^"\\]*+)*+\""""
+QUOTED = rf"{STRING}|`[^`]*+`"
+
+_LARGEST_TYPED = 16_000_000  # Bytes. A larger file is a dump, which is UTF-8, and is read a block at a time.
+_BLOCK_CHARACTERS = 4_000_000
 _DELIMITER = re.compile(r"delimiter[ \t]+(\S{1,16})[^\n]*", re.IGNORECASE)
-_BETWEEN = re.compile(r"[\s;]*")
+# Between statements, the client needs no space after two dashes.
+_BETWEEN = re.compile(r"(?:[\s;]++|(?:--|#)[^\n]*+|/\*(?!!).*?\*/)*+", re.DOTALL)
+_QUOTED = re.compile(QUOTED, re.DOTALL)
+_NEVER_CLOSED = "a quote or a comment is never closed, which hides the rest of the file"
+# Any other word that touches the end of a text means that an apostrophe ended the text too soon.
+_AFTER_TEXT = re.compile(
+    "(?:and|or|xor|where|when|then|else|end|as|from|on|in|is|not|like|set|limit|order|group|union|collate|escape|"
+    r"comment|null|default|after|engine|character|row_format)\b",
+    re.IGNORECASE,
+)
+# AzerothCore's updates until April 2022 stand between these comments, in a procedure that guards their order.
+_WRAPPED = re.compile(r"^--+ *START UPDATING QUERIES.*?^--+ *END UPDATING QUERIES", re.MULTILINE | re.DOTALL)
 
 
 class Piece(NamedTuple):
@@ -14,53 +36,95 @@ class Piece(NamedTuple):
 
     line: int
     text: str  # Without its comments.
-    cut: bool  # A quote or a comment in it is never closed.
+    flaw: str = ""  # Why it is no valid SQL, if its quotes alone show that.
 
 
+class Script:
+    """The statements of a file, which may be gone through more than once."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.name = path.name
+        is_dump = os.path.isfile(path) and os.path.getsize(path) > _LARGEST_TYPED
+        self._text = None if is_dump else _unwrapped(read_text(path, _LARGEST_TYPED))
+
+    def __iter__(self) -> Iterator[Piece]:
+        if self._text is not None:
+            yield from split([self._text])
+            return
+        with blamed_on(str(self.path)), opened(self.path) as file:
+            text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace")
+            yield from split(iter(lambda: text.read(_BLOCK_CHARACTERS) + text.readline(), ""))
+
+
+def _unwrapped(script: str) -> str:
+    """The real statements of an update in the old wrapper, on the lines that they had."""
+    wrapped = _WRAPPED.search(script) if "version_db_world" in script else None
+    return "\n" * script.count("\n", 0, wrapped.start()) + wrapped[0] if wrapped else script
+
+
+def split(blocks: Iterable[str]) -> Iterator[Piece]:
+    """The statements of a script that comes in blocks of whole lines."""
+    blocks = iter(blocks)
+    script = next(blocks, "")
+    delimiter = ";"
+    position = 0
+    counted_to = 0  # The position that `line` is of.
+    line = 1
+    while True:
+        start = _BETWEEN.match(script, position).end()  # type: ignore[union-attr]
+        line += script.count("\n", counted_to, start)
+        counted_to = start
+        if command := _DELIMITER.match(script, start):
+            delimiter = command[1]
+            position = command.end()
+            continue
+        text, flaw, end = _statement(script, start, delimiter)
+        if end is None and (block := next(blocks, "")):
+            script = script[start:] + block
+            position = counted_to = 0
+            continue
+        if text:
+            yield Piece(line, text, flaw)
+        if end is None:
+            return
+        position = end
+
+
+@functools.cache
 def _tokens(delimiter: str) -> re.Pattern[str]:
+    """Matches a run of plain SQL and whole texts, and whatever ends the run. Long runs make a dump quick to read."""
+    end = re.escape(delimiter)
+    first = re.escape(delimiter[0])
+    plain = rf"""[^'"`#/\-{first}]++|(?:{STRING})(?!\w)|`[^`]*+`|(?!{end}|/\*|--(?:\s|\Z))[/\-{first}]"""
     return re.compile(
-        rf"(?P<end>{re.escape(delimiter)})|(?P<quoted>{_QUOTED})|/\*!\d*+(?P<versioned>.*?)\*/"
-        r"|(?P<comment>/\*.*?\*/|#[^\n]*|--(?=\s|\Z)[^\n]*)|(?P<cut>['\"`]|/\*)",
+        rf"(?P<plain>(?:{plain})*+)(?:(?P<end>{end})|(?P<touched>{STRING})|/\*!\d*+(?P<versioned>.*?)\*/"
+        r"|(?P<comment>/\*.*?\*/|(?:#|--)[^\n]*)|(?P<last>\Z))?",
         re.DOTALL,
     )
 
 
-def split(script: str) -> Iterator[Piece]:
-    tokens = _tokens(";")
-    parts: list[str] = []  # Of the statement that is being read.
-    position = 0
-    counted_to = 0  # The position that `line` is of.
-    line = 1
-    while position < len(script):
-        if not parts:
-            position = _BETWEEN.match(script, position).end()  # type: ignore[union-attr]
-            line += script.count("\n", counted_to, position)
-            counted_to = position
-            if command := _DELIMITER.match(script, position):
-                tokens = _tokens(command[1])
-                position = command.end()
-                continue
-            if script.startswith("--", position):  # Between statements, the client needs no space after it.
-                line_end = script.find("\n", position)
-                position = len(script) if line_end < 0 else line_end
-                continue
-        token = tokens.search(script, position)
-        if token is None or token["cut"]:
-            if text := "".join([*parts, script[position:]]).strip():
-                yield Piece(line, text, cut=token is not None)
-            return
-        # MySQL runs what stands in /*! ... */.
-        kept = script[position : token.start()] + (token["quoted"] or f" {token['versioned'] or ''} ")
-        if parts or kept.strip():
-            parts.append(kept)
+def _statement(script: str, position: int, delimiter: str) -> tuple[str, str, int | None]:
+    """A statement's text, its flaw, and where the next starts. That is None if the script ends first."""
+    parts = []
+    flaw = ""
+    while True:
+        token = _tokens(delimiter).match(script, position)
+        assert token
+        parts.append(token["plain"])
         position = token.end()
-        if token["end"] and parts:
-            yield Piece(line, "".join(parts).strip(), cut=False)
-            parts = []
-    if parts:
-        yield Piece(line, "".join(parts).strip(), cut=False)
+        if token["end"] or token["last"] is not None:
+            return "".join(parts).strip(), flaw, position if token["end"] else None
+        if token["touched"]:
+            parts.append(token["touched"])
+            if not flaw and not _AFTER_TEXT.match(script, position):
+                flaw = f"the text {token['touched'][-40:]} runs into a word; write an apostrophe in a text as ''"
+        elif token["comment"] or token["versioned"] is not None:
+            parts.append(f" {token['versioned'] or ''} ")  # MySQL runs what stands in /*! ... */.
+        else:
+            return "".join([*parts, script[position:]]).strip(), _NEVER_CLOSED, None
 
 
 def without_strings(text: str) -> str:
     """A statement with its strings emptied, so that a search finds only SQL. Quoted names stay."""
-    return re.sub(_QUOTED, lambda quoted: quoted[0] if quoted[0][0] == "`" else "''", text, flags=re.DOTALL)
+    return _QUOTED.sub(lambda quoted: quoted[0] if quoted[0][0] == "`" else "''", text)

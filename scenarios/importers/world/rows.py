@@ -73,6 +73,7 @@ class Rows:
     whole_tables: frozenset[str] = frozenset()
     table_origins: Mapping[str, str] = field(default_factory=dict)
     row_origins: Mapping[tuple[str, Key], str] = field(default_factory=dict)
+    definitions: Mapping[str, str] = field(default_factory=dict)  # The CREATE TABLE of each table that had one.
 
     def table(self, name: str) -> Table:
         return self.tables.get(name, {})
@@ -83,7 +84,8 @@ class Rows:
 
     def with_table(self, name: str, table: Table, origin: str) -> Rows:
         """These rows, with one table replaced whole, as a dump, a database or a DBC file gives it."""
-        return Rows(
+        return replace(
+            self,
             tables={**self.tables, name: table},
             whole_tables=self.whole_tables | {name},
             table_origins={**self.table_origins, name: origin},

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 import sqlglot
 from sqlglot import exp
 
-from ...inputs.errors import shown, suggestion
-from ...inputs.fields import LARGEST
-from ...inputs.files import DEEPEST
+from ....inputs.errors import shown, suggestion
+from ....inputs.fields import LARGEST
+from ....inputs.files import DEEPEST
+from ..schema import SCHEMAS, Key, Schema, column_name
 from .expressions import Evaluator, NotUnderstood, Row, quoted, round_half_up
-from .schema import SCHEMAS, Key, Schema, column_name
 from .script import without_strings
 
 Writes = dict[Key, Row | None]  # None deletes the row.

@@ -1,0 +1,1 @@
+"""The replay of two tables that `compare --patch` reads."""

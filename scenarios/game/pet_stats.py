@@ -197,10 +197,10 @@ class PetStats:
         factor = Stat(1).scaled_by(percentages)
         gain = Stat(0).plus(Stat(1).plus(factor, -1)).times(share).at_least(-MOST_FEEDBACK)
         amount = Stat(0).plus(flat).times(share).times(factor).then(v.HASTEN, gain).floored(self.rules.whole_numbers)
-        amount.label = effects[0].label
+        amount = self._lagging(amount)
         amount.is_atom = True
         origin = f"{effects[0].origin}: a share of the total, with its percentages"
-        return Stat(0, flat.label).plus(flat).plus(self._lagging(amount), origin=origin)
+        return Stat(0, flat.label).plus(flat).plus(amount, label=effects[0].label, origin=origin)
 
     @cached_property
     def spell_power(self) -> Stat:

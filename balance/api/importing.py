@@ -1,9 +1,9 @@
-"""The functions that read other programs' files: a wowsims export, and a combat log."""
+"""The functions that read other programs' files and players' reports: a wowsims export, a combat log, a claim."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..jobs.game import SourcesLike, load_game
@@ -12,7 +12,7 @@ from ..scenarios.game.documents import ScenarioLike
 
 if TYPE_CHECKING:
     from ..jobs.import_wowsims import ImportedScenario
-    from ..reports.log_audit.result import LogAudit
+    from ..reports.log_audit.result import ClaimCheck, LogAudit
 
 
 def import_wowsims(
@@ -57,23 +57,85 @@ def audit_log(
     *,
     pet: str = "",
     target: str = "",
+    fight: int | None = None,
+    span: str = "",
+    fit: bool = False,
     seed: int | None = None,
     overrides: Mapping[str, Any] | None = None,
     server: SourcesLike = None,
     patch: SourcesLike = None,
 ) -> LogAudit:
-    """Show what a combat log's pets did, beside a scenario, as `petbalance audit-log` does.
+    """Show what a combat log's pets did, and draft or check a scenario, as `petbalance audit-log` does.
 
     Parameters
     ----------
     log : str or path
         A combat log, such as WoWCombatLog.txt.
     scenario : str, path or mapping, optional
-        A file, a preset's name or a mapping, to set beside the pet that fits it. Without it, the pets are only listed.
+        A file, a preset's name or a mapping, to set beside the pet that fits it. Without it, one is drafted.
     pet : str, optional
         Only this pet, by name or GUID.
     target : str, optional
         Only attacks on targets of this name.
+    fight : int, optional
+        Only this fight, by its number in `to_dict()["fights"]`.
+    span : str, optional
+        Only this span of the log's clock, as in "20:15-20:18:30" or "4/14 20:15-20:18".
+    fit : bool, default False
+        Before comparing, give the scenario's owner the power that the logged hits imply.
+    seed : int, optional
+        The seed of the simulated fights. The default is the scenario's, or 1.
+    overrides : mapping, optional
+        Dotted keys to set in the scenario, or in the draft.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
+
+    Returns
+    -------
+    LogAudit
+        Its `verdict` is "consistent", "off" or "too few swings", or None with no scenario. `draft` is a scenario
+        for `simulate`, `fit` has the owner's power, `plot()` draws the hits, and `to_dict()` has the rest.
+
+    Raises
+    ------
+    ScenarioError
+        If the log or the scenario is bad, or the log has no such pet or fight.
+    """
+    from ..jobs.log_audit.job import Request, plan
+
+    request = Request(
+        log=log,
+        scenario=scenario,
+        pet=pet,
+        target=target,
+        fight=fight,
+        span=span,
+        fit=fit,
+        seed=seed,
+        overrides=overrides,
+    )
+    return execute(plan(request, load_game(server, patch)))
+
+
+def check_claim(
+    scenario: ScenarioLike,
+    claims: str | Sequence[str],
+    *,
+    seed: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
+) -> ClaimCheck:
+    """Set what a player reports beside a scenario, as `petbalance check-claim` does.
+
+    Parameters
+    ----------
+    scenario : str, path or mapping
+        A file, a preset's name or a mapping, which describes the reporter's pet.
+    claims : str or list of str
+        Up to 20, of 200 characters each, such as "my Bite hits for 150 to 190" or "50 misses in 1,000".
     seed : int, optional
         The seed of the simulated fights. The default is the scenario's, or 1.
     overrides : mapping, optional
@@ -85,15 +147,16 @@ def audit_log(
 
     Returns
     -------
-    LogAudit
-        Its `verdict` is "consistent", "off" or "too few swings", or None with no scenario. `to_dict()` has the rest.
+    ClaimCheck
+        Its `verdict` is "consistent", "off" or "too few swings". `to_dict()["explained_by"]` lists the settings with
+        each of which no claim is off.
 
     Raises
     ------
     ScenarioError
-        If the log or the scenario is bad, or the log has no such pet.
+        If the scenario is bad, or a claim is not understood, is impossible, or names no attack of the pet's.
     """
-    from ..jobs.log_audit.job import Request, plan
+    from ..jobs.log_audit.claims import Request, plan
 
-    request = Request(log=log, scenario=scenario, pet=pet, target=target, seed=seed, overrides=overrides)
+    request = Request(scenario=scenario, claims=claims, seed=seed, overrides=overrides)
     return execute(plan(request, load_game(server, patch)))

@@ -23,7 +23,7 @@ _GROUPS: dict[str, list[Callable[..., None]]] = {
         analyses.talents,
     ],
     "Review a change": [comparing.compare, comparing.baseline, comparing.comment, rotations.gate],
-    "Use your own files": [importing.import_wowsims, importing.audit_log],
+    "Use your own files": [importing.import_wowsims, importing.audit_log, importing.check_claim],
 }
 
 

@@ -1,4 +1,4 @@
-"""`petbalance audit-log` and `import-wowsims`."""
+"""`petbalance audit-log`, `check-claim` and `import-wowsims`."""
 
 import sys
 from pathlib import Path
@@ -15,26 +15,65 @@ def audit_log(
     game: o.Game,
     log_file: Annotated[Path, typer.Argument(metavar="LOG", help="A combat log, such as WoWCombatLog.txt.")],
     scenario: Annotated[
-        str | None, typer.Argument(metavar="SCENARIO", help="A file or a preset to set beside the log.")
+        str | None,
+        typer.Argument(metavar="SCENARIO", help="A file or a preset to set beside the log. [default: draft one]"),
     ] = None,
     pet: Annotated[str, typer.Option(metavar="NAME", help="Only this pet, by name or GUID.")] = "",
     target: Annotated[str, typer.Option(metavar="NAME", help="Only attacks on targets of this name.")] = "",
+    fight: Annotated[int | None, typer.Option(metavar="N", help="Only this fight, by its number in the list.")] = None,
+    span: Annotated[str, typer.Option(metavar="FROM-TO", help="Only this span of time, as in 20:15-20:18:30.")] = "",
+    fit: Annotated[bool, typer.Option("--fit", help="Give SCENARIO's owner the power that the hits imply.")] = False,
     check: Annotated[bool, typer.Option("--check", help="Exit 1 unless the log is consistent with SCENARIO.")] = False,
     seed: o.Seed = None,
     settings: o.Settings = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write the audit, its draft and its chart here.")
+    ] = None,
+    overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Show what a combat log's pets did, beside a scenario."""
+    """Show what a combat log's pets did, and draft or check a scenario."""
     from ..jobs.log_audit.job import Request, plan
     from ..scenarios.inputs.errors import ScenarioError
 
     if check and scenario is None:
         raise ScenarioError("--check", "needs a scenario; name one after the log.")
     request = Request(
-        log=log_file, scenario=scenario, pet=pet, target=target, seed=seed, overrides=o.overrides(settings)
+        log=log_file,
+        scenario=scenario,
+        pet=pet,
+        target=target,
+        fight=fight,
+        span=span,
+        fit=fit,
+        seed=seed,
+        overrides=o.overrides(settings),
     )
-    audit = run_job(plan(request, game), as_json=as_json)
+    audit = run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
     if check and audit.verdict != "consistent":
+        raise typer.Exit(1)
+
+
+def check_claim(
+    game: o.Game,
+    scenario: o.Scenario,
+    claims: Annotated[
+        list[str],
+        typer.Argument(metavar="CLAIM...", help='Each in quotes: "Bite hits for 150 to 190", "50 misses in 1,000".'),
+    ],
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit 1 unless the claims are consistent with SCENARIO.")
+    ] = False,
+    seed: o.Seed = None,
+    settings: o.Settings = None,
+    as_json: o.Json = False,
+) -> None:
+    """Set what a player reports beside a scenario."""
+    from ..jobs.log_audit.claims import Request, plan
+
+    request = Request(scenario=scenario, claims=claims, seed=seed, overrides=o.overrides(settings))
+    result = run_job(plan(request, game), as_json=as_json)
+    if check and result.verdict != "consistent":
         raise typer.Exit(1)
 
 

@@ -1,6 +1,6 @@
 """What a log audit holds. These records are also what `--json` prints."""
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 Verdict = Literal["consistent", "off", "too few swings"]
 FigureVerdict = Literal["agrees", "off", "too few"]
@@ -81,10 +81,96 @@ class LogComparison(Judgement):
     notes: list[str]
 
 
+class ClaimsData(Judgement):
+    """Typed claims beside a scenario. A check's `log` is what was claimed."""
+
+    scenario: str
+    claims: list[str]
+    notes: list[str]
+
+
+class LoggedFight(TypedDict):
+    number: int
+    start: str  # As the log writes it: "4/14 11:52:30".
+    length_s: float
+    attacks: int
+    pets: list[str]
+    target: str  # The one that was attacked most.
+
+
+class Estimate(TypedDict):
+    """A number with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class AttackFit(TypedDict):
+    """The owner's power that one attack's plain hits imply."""
+
+    attack: str
+    hits: int
+    power: Estimate
+
+
+class Ratio(TypedDict):
+    """A special's mean hit over a swing's, with the logged auras taken out of both."""
+
+    attack: str
+    log: Estimate
+    model_low: float  # The least and the most that any owner's power gives.
+    model_high: float
+    verdict: Literal["possible", "off"]
+
+
+class Fit(TypedDict):
+    """The owner's power, from the sizes of a pet's hits."""
+
+    pet: str  # Its GUID.
+    key: str  # Such as owner.ranged_attack_power.
+    verdict: Literal["fitted", "off", "unreliable"]
+    power: Estimate  # If the target's armor, the talents and the coefficients are the scenario's.
+    armor: float | None  # That armor, or None if no attack meets it.
+    power_at_any_armor: list[float] | None  # The ends of its interval, or None if no armor fits.
+    attacks: list[AttackFit]
+    ratios: list[Ratio]
+    explained_by: list[str]  # Settings, as for --set, with each of which the attacks agree.
+    findings: list[str]
+
+
+class Draft(TypedDict):
+    """A scenario, from what a log shows."""
+
+    pet: str  # Its GUID.
+    scenario: dict[str, Any]
+    assumptions: list[str]
+
+
+class ChartedHit(NamedTuple):
+    """A logged hit or crit, and the model's range for it under the auras that were up."""
+
+    attack: str
+    is_crit: bool
+    damage: float
+    low: float
+    high: float
+
+
+class HitChart(NamedTuple):
+    heading: str
+    hits: list[ChartedHit]
+
+
 class AuditData(TypedDict):
     log: str
     lines: int
     garbled_lines: int
     first_garbled: list[int]
     pets: list[LoggedPet]
+    fights: list[LoggedFight]  # All of the log's, whatever was chosen.
+    chosen: str  # The fight or the span of time that the rest is about, or "" for the whole log.
+    notes: list[str]
+    draft: NotRequired[Draft]  # Only without a scenario.
+    fit: NotRequired[Fit]
     comparison: NotRequired[LogComparison]  # Only with a scenario.

@@ -46,9 +46,20 @@ class Series:
         normal = NormalDist().inv_cdf(1 - alpha / 2) * deviations.std()
         low, high = np.quantile(deviations, [alpha / 2, 1 - alpha / 2])
         scale = math.sqrt(span / count + span / self.size)  # The second term is the error of the mean itself.
-        bounds = (self._numerators.min(), self._numerators.max()) if self._denominators is None else (0, math.inf)
+        bounds = self.bounds if self._denominators is None else (0, math.inf)
         low, high = np.clip(self.mean + scale * np.array([min(low, -normal), max(high, normal)]), *bounds)
         return float(low), float(high)
+
+    def extremes(self, count: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The lowest and the highest value in each stretch of `count`, or in the longest that there are enough of."""
+        span = min(count, self.size // _FEWEST_STRETCHES)
+        stretches = np.lib.stride_tricks.sliding_window_view(self._numerators, span)[:: span // 16 | 1]
+        return stretches.min(axis=1), stretches.max(axis=1)
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The lowest and the highest value of all."""
+        return float(self._numerators.min()), float(self._numerators.max())
 
     def needed(self, margin: float, alpha: float) -> int:
         """About how many values bring the interval within `margin` of the mean."""

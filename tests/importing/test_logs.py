@@ -253,7 +253,7 @@ def test_notes_name_what_the_scenario_gets_wrong(logged):
 def test_false_alarms_on_stretches_of_the_models_own_fights(logged, monkeypatch):
     model = figures.simulated(load("cat"), Context())
     monkeypatch.setattr(log_check, "simulated", lambda setup, context: model)
-    monkeypatch.setattr(log_check, "_variants", lambda setup, logged, context: [])
+    monkeypatch.setattr(log_check, "variants", lambda setup, changes, check, context: [])
     monkeypatch.setattr(log_check, "_attacks_needed", lambda checks, model: 0)
     lines = fought(30)
     trials = 60
@@ -287,7 +287,7 @@ def test_python_gives_what_the_command_prints(cli, logged):
     out = cli("audit-log", path, "cat", "--pet", "rex, [b]", "--seed", 3, "--set", "pet.level=70", "--json")[1]
     assert result.to_dict() == json.loads(out) and result.verdict == json.loads(out)["comparison"]["verdict"]
     assert petbalance.audit_log(path).verdict is None and "1 line, 1 pet" in repr(result)
-    with pytest.raises(ScenarioError, match="needs a scenario"):
+    with pytest.raises(ScenarioError, match="no pet of a known family"):
         petbalance.audit_log(path, overrides={"pet.level": 70})
 
 

@@ -8,6 +8,7 @@ import inspect
 import io
 import json
 import re
+import shlex
 import sys
 from collections import defaultdict
 from pathlib import Path
@@ -65,6 +66,7 @@ COMMAND_LINES = {
     "import-wowsims": "import-wowsims export.json --set owner.ranged_attack_power=7000 --set owner.stamina=1800"
     " --set owner.hit_pct=8",
     "audit-log": "audit-log log.txt cat",
+    "check-claim": "check-claim cat '0 misses in 5'",
 }
 # The keys of these JSON objects are the names of spells and the like, which depend on the fight.
 KEYED_BY_NAME = {"abilities", "owner_abilities", "auras", "talents", "unmodelled_talents", "ranks", "food_per_tick"}
@@ -89,7 +91,7 @@ def lost(recorded, current):
 def json_of(command_line):
     printed = io.StringIO()
     with (
-        mock.patch.object(sys, "argv", ["petbalance", *command_line.split(), "--json"]),
+        mock.patch.object(sys, "argv", ["petbalance", *shlex.split(command_line), "--json"]),
         contextlib.redirect_stdout(printed),
     ):
         try:

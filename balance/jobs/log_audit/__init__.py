@@ -1,1 +1,1 @@
-"""The log audit: a pet in a combat log, beside a scenario."""
+"""A pet in a combat log, or in what somebody reports of it, beside a scenario."""

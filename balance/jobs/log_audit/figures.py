@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,8 @@ from ...kernels import vocabulary as v
 from ...reports.log_audit.statistics import Series
 from ...runtime import engine
 from ...runtime.job import Context
-from ...scenarios.importers.logs.pets import LONGEST_PAUSE_S, LONGEST_SWING_S, Pet, Spell
+from ...scenarios.importers.logs.pets import LONGEST_PAUSE_S, LONGEST_SWING_S
+from ...scenarios.importers.logs.totals import Pet, Spell
 from ...scenarios.pets.setup import Setup
 
 _EVENTS = 400_000  # Simulated for each scenario: the model's means are then good to about 0.1%.
@@ -78,16 +79,16 @@ def _totals(spells: list[Spell]) -> Iterator[tuple[str, float, int]]:
         yield f"{name}_share", 100 * (blocks if name == "block" else counts[name]), attempts
 
 
-def simulated(setup: Setup, context: Context) -> dict[Key, Series]:
-    """A scenario's figures, each as the series of its values in many simulated fights."""
-    events = _events(setup, context)
+def simulated(setup: Setup, context: Context, effort: float = 1) -> dict[Key, Series]:
+    """A scenario's figures, each as the series of its values in many simulated fights. `effort` scales how many."""
+    rows_by_attack = {
+        attack: [row for row, name in setup.labels.abilities.items() if name == attack] for attack in setup.pet.attacks
+    }
+    events = _member_by_member(_events(setup, context, effort), rows_by_attack.values())
     flags = events["outcome"]
     time_s = events["time_ms"] / 1000
     damage = events["amount"] + events["absorbed"]
     abilities = setup.packed.tables["abilities"]
-    rows_by_attack = {
-        attack: [row for row, name in setup.labels.abilities.items() if name == attack] for attack in setup.pet.attacks
-    }
     hitting_rows = [row for rows in rows_by_attack.values() for row in rows if abilities[row].has_hit]
     is_direct = (events["kind"] == v.LOG_USE) & np.isin(events["index"], hitting_rows)
     gaps_s = np.diff(time_s[is_direct])
@@ -111,19 +112,28 @@ def simulated(setup: Setup, context: Context) -> dict[Key, Series]:
     return {key: each for key, each in series.items() if each.is_usable}
 
 
+def _member_by_member(events: NDArray[Any], rows_by_attack: Iterable[list[int]]) -> NDArray[Any]:
+    """The events of a pack's first member, then those of its second. A log's gaps are each creature's own, too."""
+    member = np.zeros(len(events), np.uint8)
+    for rows in rows_by_attack:
+        for place, row in enumerate(rows):
+            member[events["index"] == row] = place
+    return events[np.argsort(member, kind="stable")] if member.any() else events
+
+
 def _where(marked: NDArray[np.bool_], value: int) -> NDArray[np.uint8]:
     """`value` where marked and 0 elsewhere, in one byte each."""
     return np.where(marked, np.uint8(value), np.uint8(0))
 
 
-def _events(setup: Setup, context: Context) -> NDArray[Any]:
+def _events(setup: Setup, context: Context, effort: float) -> NDArray[Any]:
     """The attacks and ticks of enough simulated fights, one fight after another."""
     from ...kernels.timeline import LOG_FIELDS, run_batch
 
     plan = engine.plan_of(setup.packed)
     fights: list[NDArray[Any]] = []
     count = 0
-    while count < _EVENTS and len(fights) < _MOST_TIMELINES:
+    while count < effort * _EVENTS and len(fights) < effort * _MOST_TIMELINES:
         context.stop_if_cancelled()
         log = run_batch(plan, setup.scenario.seed, len(fights), 1, log_capacity=4096).log
         fight = np.empty(len(log), _EVENT)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,12 +12,14 @@ from ...reports.log_audit.statistics import Series
 from ...reports.log_audit.views import amount, check_name
 from ...runtime.job import Context
 from ...scenarios.inputs.errors import ScenarioError
-from ...scenarios.pets.setup import Setup, resolve
+from ...scenarios.pets.setup import Setup
+from .changes import changed
 from .figures import Key, Logged, simulated
 
 FALSE_ALARMS = 0.05  # For an audit as a whole.
 # In points for a share, and in percent of the model's figure for the others:
 TOLERANCE = 1.5  # A smaller difference is never off, however long the log.
+_RARE_TOLERANCE = 0.25  # Or this part of a share, if that is less: one miss disproves a chance of 0.
 PRECISION = 5  # A figure agrees only if chance could not have hidden a larger difference.
 
 _MOST_NAMED = 3  # Of the settings that explain one figure.
@@ -29,15 +31,15 @@ _ESSENTIAL = ("hit_damage", "tick_damage", "swing_interval", "uses_per_minute")
 Checks = dict[Key, Check]
 
 
-class _Change(NamedTuple):
+class Change(NamedTuple):
     """One setting that the scenario might have wrong."""
 
     key: str
-    value: str
+    value: str | float
     about: str
 
 
-class _Variant(NamedTuple):
+class Variant(NamedTuple):
     """The scenario with one change, set beside the log."""
 
     setting: str  # As for --set.
@@ -48,14 +50,23 @@ class _Variant(NamedTuple):
 def judge(setup: Setup, logged: Mapping[Key, Logged], context: Context) -> Judgement:
     model = simulated(setup, context)
     checks = _checks(logged, model)
-    off = _off(checks)
-    needed = 0 if off else _attacks_needed(checks, model)
-    variants = sorted(_variants(setup, logged, context), key=lambda each: len(_off(each.checks))) if off else []
-    explaining = {key: [each for each in variants if _explains(each, key, checks)] for key in off}
+    if not off_keys(checks):
+        return judgement(checks, [], _attacks_needed(checks, model))
+    tried = variants(
+        setup, list(rule_changes(setup)), lambda other: _checks(logged, simulated(other, context)), context
+    )
+    return judgement(checks, tried, needed=0)
+
+
+def judgement(checks: Checks, tried: Iterable[Variant], needed: int) -> Judgement:
+    """The verdict on some checks, with those of the `tried` variants that explain what is off."""
+    off = off_keys(checks)
+    ranked = sorted(tried, key=lambda each: len(off_keys(each.checks)))
+    explaining = {key: [each for each in ranked if _explains(each, key, checks)] for key in off}
     for key, group in explaining.items():
         checks[key]["explained_by"] = [each.setting for each in group]
     helpful = {each.setting for group in explaining.values() for each in group}
-    cures = [each.setting for each in variants if each.setting in helpful and not _off(each.checks)]
+    cures = [each.setting for each in ranked if each.setting in helpful and not off_keys(each.checks)]
     verdict, summary = _verdict(checks, needed, cures)
     return Judgement(
         verdict=verdict,
@@ -69,7 +80,7 @@ def judge(setup: Setup, logged: Mapping[Key, Logged], context: Context) -> Judge
 
 def _verdict(checks: Checks, needed: int, cures: list[str]) -> tuple[Verdict, str]:
     """The verdict, and a sentence that gives it."""
-    if off := _off(checks):
+    if off := off_keys(checks):
         cure = f" With --set {cures[0]}, none is." if cures else ""
         return "off", f"Off: {len(off)} of {len(checks)} figures.{cure}"
     if needed:
@@ -81,14 +92,17 @@ def _verdict(checks: Checks, needed: int, cures: list[str]) -> tuple[Verdict, st
 def _checks(logged: Mapping[Key, Logged], model: Mapping[Key, Series]) -> Checks:
     """A check of each figure that both the log and the model have."""
     keys = [key for key in model if key in logged]
-    return {key: _check(key, logged[key], model[key], FALSE_ALARMS / len(keys)) for key in keys}
+    return {key: check_of(key, logged[key], model[key], FALSE_ALARMS / len(keys)) for key in keys}
 
 
-def _check(key: Key, logged: Logged, series: Series, alpha: float) -> Check:
+def check_of(key: Key, logged: Logged, series: Series, alpha: float) -> Check:
     low, high = series.interval(logged.sample_size, alpha)
     reach = max(series.mean - low, high - series.mean)
     verdict: FigureVerdict
-    if not low <= logged.value <= high and abs(logged.value - series.mean) > _margin(key, series, TOLERANCE):
+    tolerance = _margin(key, series, TOLERANCE)
+    if key.unit == "%":
+        tolerance = min(tolerance, _RARE_TOLERANCE * min(series.mean, 100 - series.mean))
+    if not low <= logged.value <= high and abs(logged.value - series.mean) > tolerance:
         verdict = "off"
     elif reach <= _margin(key, series, PRECISION) and logged.sample_size >= _smallest_sample(key):
         verdict = "agrees"
@@ -118,7 +132,7 @@ def _smallest_sample(key: Key) -> int:
     return math.ceil(math.log(FALSE_ALARMS) / math.log(1 - PRECISION / 100)) if key.unit == "%" else 10
 
 
-def _off(checks: Checks) -> list[Key]:
+def off_keys(checks: Checks) -> list[Key]:
     return [key for key, check in checks.items() if check["verdict"] == "off"]
 
 
@@ -136,68 +150,78 @@ def _attacks_needed(checks: Checks, model: Mapping[Key, Series]) -> int:
         is_essential = key.figure in _ESSENTIAL or (key.attack == main.attack and key.unit == "%")
         is_settled = key in checks and checks[key]["verdict"] == "agrees"
         if is_essential and not is_settled:
-            count = series.needed(_margin(key, series, PRECISION), FALSE_ALARMS / max(len(checks), 1))
-            needed = max(needed, max(count, _smallest_sample(key)) * model[main].size / series.size)
+            count = sample_needed(key, series, FALSE_ALARMS / max(len(checks), 1))
+            needed = max(needed, count * model[main].size / series.size)
     if needed and main in checks:
         needed = max(needed, 1.1 * checks[main]["count"])
-    step = 10 ** max(len(str(int(needed))) - 2, 0)  # Rounds up to two digits.
-    return math.ceil(needed / step) * step
+    return rounded_up(needed)
 
 
-def _changes(setup: Setup) -> Iterator[_Change]:
+def sample_needed(key: Key, series: Series, alpha: float) -> int:
+    """How many values make one figure sharp enough to agree."""
+    return max(series.needed(_margin(key, series, PRECISION), alpha), _smallest_sample(key))
+
+
+def rounded_up(count: float) -> int:
+    """A count, rounded up to two digits."""
+    step: int = 10 ** max(len(str(int(count))) - 2, 0)
+    return math.ceil(count / step) * step
+
+
+def rule_changes(setup: Setup) -> Iterator[Change]:
     """The changes to try. Single switches come first, as the simpler explanation."""
     catalog = setup.catalog
     rule_sets = sorted(catalog.game.rule_sets)
     for switch, row in catalog.game.table("rules").items():
         for rule_set in rule_sets:
             if rule_set != catalog.switches[switch]:
-                yield _Change(key=f"switches.{switch}", value=rule_set, about=row["about"])
+                yield Change(key=f"switches.{switch}", value=rule_set, about=row["about"])
     other_side = "front" if setup.scenario.pet.position == "behind" else "behind"
-    yield _Change(key="pet.position", value=other_side, about="A target parries and blocks only from the front")
+    yield Change(key="pet.position", value=other_side, about="A target parries and blocks only from the front")
     for rule_set in rule_sets:
         if rule_set != setup.scenario.rules:
-            yield _Change(key="rules", value=rule_set, about="Every switch at once")
+            yield Change(key="rules", value=rule_set, about="Every switch at once")
 
 
-def _variants(setup: Setup, logged: Mapping[Key, Logged], context: Context) -> Iterator[_Variant]:
-    """Sets the log beside each change that gives a fight of its own."""
-    document = setup.document._replace(data=setup.scenario.document())
+def variants(
+    setup: Setup, changes: list[Change], check: Callable[[Setup], Checks], context: Context
+) -> Iterator[Variant]:
+    """Checks each change that gives a fight of its own."""
     tried = [setup.packed]
-    changes = list(_changes(setup))
     for done, change in enumerate(changes):
         context.report(done, len(changes), "settings")
         with suppress(ScenarioError):  # Not every pet exists under every rule.
-            changed = resolve(document, {change.key: change.value})
-            if changed.packed not in tried:
-                tried.append(changed.packed)
-                checks = _checks(logged, simulated(changed, context))
-                yield _Variant(setting=f"{change.key}={change.value}", about=change.about, checks=checks)
+            other = changed(setup, {change.key: change.value})
+            if other.packed not in tried:
+                tried.append(other.packed)
+                checks = check(other)
+                yield Variant(setting=f"{change.key}={change.value}", about=change.about, checks=checks)
 
 
-def _explains(variant: _Variant, key: Key, checks: Checks) -> bool:
+def _explains(variant: Variant, key: Key, checks: Checks) -> bool:
     """Whether a variant brings a figure into range and well nearer to the log, and puts no other figure out."""
     check = checks[key]
     tried = variant.checks.get(key)
     if tried is None or tried["verdict"] == "off":
         return False
     is_nearer = abs(tried["model"] - check["log"]) < _GAP_LEFT * abs(check["model"] - check["log"])
-    return is_nearer and set(_off(variant.checks)) < set(_off(checks))
+    return is_nearer and set(off_keys(variant.checks)) < set(off_keys(checks))
 
 
-def _findings(checks: Checks, explaining: Mapping[Key, list[_Variant]]) -> Iterator[str]:
+def _findings(checks: Checks, explaining: Mapping[Key, list[Variant]]) -> Iterator[str]:
     """A sentence on each figure that is off and explained, and one on all the others that are off."""
     unexplained = []
-    for key, variants in explaining.items():
+    for key, cures in explaining.items():
         check = checks[key]
-        if not variants:
+        if not cures:
             unexplained.append(check_name(check))
             continue
-        best = variants[0]
+        best = cures[0]
         finding = (
             f"{check_name(check)} is {amount(check['log'], key.unit)}, not {amount(check['model'], key.unit)}. "
             f"{best.setting} gives {amount(best.checks[key]['model'], key.unit)} ({best.about})."
         )
-        if others := [each.setting for each in variants[1:_MOST_NAMED]]:
+        if others := [each.setting for each in cures[1:_MOST_NAMED]]:
             finding += f" Or try {', '.join(others)}."
         yield finding
     if unexplained:

@@ -33,6 +33,8 @@ _MOST_DRIFT = 5  # In standard errors. A control that is further from zero rests
 # A sudden cut would add noise to a pair whose sides fell on either side of it.
 _SUPPORT = (4, 12)
 _MOST_LEVERAGE = 0.9
+# Widens the spread by this over the count: for Student's t, and because the timelines share most of their fits.
+_SHORT_BLOCK_ALLOWANCE = 4
 # A hundredth of the luck is left in. Were it all explained, the interval would be narrower than the kernel's rounding.
 _MOST_TRUST = 0.99
 
@@ -85,7 +87,7 @@ def _controlled_block(values: Values, luck: Luck) -> Values:
     residuals -= slopes @ rows
     leverage = np.minimum(1 / count + np.einsum("ij,ij->j", rows, rows), _MOST_LEVERAGE)
     weight_in_intercept = 1 / count - offsets @ rows
-    residuals *= (1 - weight_in_intercept) / (1 - leverage)
+    residuals *= (1 + _SHORT_BLOCK_ALLOWANCE / count) * (1 - weight_in_intercept) / (1 - leverage)
     residuals += origin + (means - slopes @ offsets[:, np.newaxis])
     return residuals
 

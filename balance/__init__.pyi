@@ -13,6 +13,7 @@ from .api.importing import check_claim as check_claim
 from .api.importing import import_wowsims as import_wowsims
 from .api.pets import explain as explain
 from .api.pets import families as families
+from .api.pets import family_sheet as family_sheet
 from .api.pets import listing as listing
 from .api.pets import load as load
 from .api.pets import pet as pet

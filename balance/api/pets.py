@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from ..reports.ranking.result import Ranking
     from ..reports.run.result import Result
+    from ..reports.sheet.result import FamilySheet
     from ..reports.trace.result import Trace
 
 
@@ -223,7 +224,7 @@ def families(
     -------
     Ranking
         Its frame `results` has a row for each family, the best first: `name`, `detail`, the DPS in `value`, its
-        `stderr`, and its `percent` of the best.
+        `stderr`, and its `percent` of the best. Those that the hunter cannot tame come last: see `is_tameable`.
     """
     from ..jobs.rankings import Request, plan
 
@@ -236,6 +237,46 @@ def families(
         estimator=estimator,
         overrides=overrides,
     )
+    return execute(plan(request, load_game(server, patch)))
+
+
+def family_sheet(
+    scenario: ScenarioLike,
+    *,
+    timelines: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
+) -> FamilySheet:
+    """Describe a scenario's pet family, and measure its standing, as `petbalance sheet` does.
+
+    Parameters
+    ----------
+    scenario : str, path or mapping
+        A TOML or JSON file, a preset's name, or a mapping with the same keys. Its `pet.family` is the subject.
+    timelines : int, optional
+        How many fights to simulate for each family. The default is the scenario's, or 10,000.
+    seed : int, optional
+        The default is the scenario's, or 1.
+    threads : int, optional
+        The default is every core. It never changes the result.
+    overrides : mapping, optional
+        Dotted keys to set, as in `{"pet.family": "wasp"}`.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
+
+    Returns
+    -------
+    FamilySheet
+        Its `spells` in words, their `ranks` as a frame, its own `run`, and the `ranking` of all families.
+    """
+    from ..jobs.sheet import Request, plan
+
+    request = Request(scenario=scenario, timelines=timelines, seed=seed, threads=threads, overrides=overrides)
     return execute(plan(request, load_game(server, patch)))
 
 

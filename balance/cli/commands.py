@@ -11,7 +11,7 @@ from .game_options import with_game_options
 
 _GROUPS: dict[str, list[Callable[..., None]]] = {
     "Simulate": [run.run, rotations.rotation, arenas.arena],
-    "Look closer": [inspect.explain, inspect.trace, inspect.pet, inspect.list_],
+    "Look closer": [inspect.explain, inspect.trace, inspect.pet, rankings.sheet, inspect.list_],
     "Balance": [
         rankings.families,
         rankings.rules,

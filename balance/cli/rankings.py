@@ -1,4 +1,4 @@
-"""`petbalance families` and `rules`."""
+"""`petbalance families`, `rules` and `sheet`."""
 
 from typing import Annotated
 
@@ -60,5 +60,25 @@ def rules(
         threads=threads,
         estimator=estimator,
         overrides=overrides,
+    )
+    run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
+
+
+def sheet(
+    game: o.Game,
+    scenario: o.Scenario,
+    timelines: o.Timelines = None,
+    seed: o.Seed = None,
+    threads: o.Threads = None,
+    settings: o.Settings = None,
+    out: o.Out = None,
+    overwrite: o.Overwrite = False,
+    as_json: o.Json = False,
+) -> None:
+    """Show a family's ranks, procs, conditions and standing."""
+    from ..jobs.sheet import Request, plan
+
+    request = Request(
+        scenario=scenario, timelines=timelines, seed=seed, threads=threads, overrides=o.overrides(settings)
     )
     run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)

@@ -1,5 +1,6 @@
 """The listing job: the names that a scenario can use."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +16,7 @@ from ..scenarios.game.documents import new_document, presets, read_scenario
 from ..scenarios.game.pet_effects import PLAIN_EFFECTS, SCOPED_EFFECTS
 from ..scenarios.game.pet_rows import Family, Row, Spell
 from ..scenarios.game.talents import class_talents
-from ..scenarios.game.tuning import family_fields, spell_fields
+from ..scenarios.game.tuning import family_fields, spell_fields, spell_groups
 from ..scenarios.inputs.errors import ScenarioError, shown, suggestion
 from ..scenarios.inputs.names import folded, snake
 from ..scenarios.pets.schema import check
@@ -40,6 +41,9 @@ def plan(request: Request, game: GameData) -> Job[Listing]:
         topic: [row for row in TOPICS[topic](catalog) if wanted in folded(row["name"])]
         for topic in _topics(request.topic)
     }
+    if "tuning" in topics and (complete := _tuning_of_row(catalog, request.containing)):
+        names = {row["name"] for row in complete}
+        topics["tuning"] = complete + [row for row in topics["tuning"] if row["name"] not in names]
     return Ready(Listing(topics))
 
 
@@ -133,7 +137,7 @@ def _switches(catalog: Catalog) -> Rows:
 
 
 def _tuning(catalog: Catalog) -> Rows:
-    """The keys that the tables give a number. A row's other fields can be tuned too."""
+    """The keys that the tables give a number. `_tuning_of_row` has all the keys of any one row."""
     yield from (
         {"name": f"rules.{key}", "value": value} for key, value in catalog.rules.model_dump(exclude_none=True).items()
     )
@@ -146,6 +150,56 @@ def _tuning(catalog: Catalog) -> Rows:
         if "levels" in own:
             stats = catalog.level_stats(family, 80, "").model_dump()
             yield from ({"name": f"{name}.level_80.{key}", "value": value} for key, value in stats.items())
+
+
+def _tuning_of_row(catalog: Catalog, text: str) -> list[dict[str, Any]]:
+    """Every key of the row, rank or level that a text names, as in `turtle`, `claw.rank_1` or `claw.rank_1.min`."""
+    parts = text.split(".")
+    for length in range(len(parts), 0, -1):  # A row's own name may hold a dot.
+        spelling = folded(".".join(parts[:length]))
+        wanted = folded("".join(parts[length:]))
+        if name := catalog.spells.names.get(spelling):
+            values = _spell_keys(catalog, name, with_ranks=wanted.startswith("rank"))
+        elif name := catalog.families.names.get(spelling):
+            values = _family_keys(catalog, name, every_level=wanted.startswith("level") and wanted != "levels")
+        else:
+            continue
+        # `rank_1` is not the beginning of `rank_10`.
+        pattern = re.compile(re.escape(wanted) + (r"(?!\d)" if wanted[-1:].isdigit() else ""))
+        return [
+            {"name": f"{name}.{key}", "value": value} for key, value in values.items() if pattern.search(folded(key))
+        ]
+    return []
+
+
+def _spell_keys(catalog: Catalog, name: str, with_ranks: bool) -> dict[str, Any]:
+    """A spell's keys with their values: those of the whole row at its top rank, or those of each rank."""
+    ranks = catalog.every_rank(name)
+    by_prefix = {f"rank_{spell.rank}." if with_ranks else "": spell for spell in ranks}
+    fields = spell_fields(catalog.spells, name)
+    groups = dict.fromkeys(spell_groups(catalog.spells, name), "*1")
+    return {
+        prefix + key: value
+        for prefix, spell in by_prefix.items()
+        for key, value in (_values(spell, fields) | groups).items()
+    }
+
+
+def _family_keys(catalog: Catalog, name: str, every_level: bool) -> dict[str, Any]:
+    """A family's keys with their values, inherited ones too, and its base stats at level 80 or at every level."""
+    family = catalog.any_family(name)
+    values = _values(family, family_fields(catalog.families, name))
+    for level in range(1 if every_level else 80, 81):
+        if family.levels and catalog.has_level_stats(family, level):
+            values |= {f"level_{level}.{key}": value for key, value in catalog.level_stats(family, level, "")}
+    return values
+
+
+def _values(row: Row, fields: list[str]) -> dict[str, Any]:
+    """These fields of a row, with lists as text. An effect that only another rule set gives it is 0."""
+    values = row.model_dump() | row.effects
+    found = {field: values.get(field, 0) for field in fields}
+    return {field: ", ".join(value) if isinstance(value, tuple) else value for field, value in found.items()}
 
 
 def _numbers(row: Row, fields: list[str]) -> Rows:

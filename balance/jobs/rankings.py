@@ -10,21 +10,19 @@ from typing import Any, Literal, NamedTuple
 from ..reports.common.controls import Estimator
 from ..reports.common.overwrite import Claim
 from ..reports.common.statistics import Moments, Values, merged, unreliable_notes
-from ..reports.common.text import abridged
+from ..reports.common.text import abridged, lower_is_better, metric_name
 from ..reports.ranking.data import Standing
 from ..reports.ranking.result import FamilyRanking, Ranking, RuleRanking, claim
 from ..runtime import engine, estimates, precision
 from ..runtime.job import Context, Job
 from ..runtime.pet_model import PetModel, provenance
 from ..runtime.sample import Sample
-from ..scenarios.game import talents
 from ..scenarios.game.database import GameData
 from ..scenarios.game.documents import ScenarioLike, read_scenario
-from ..scenarios.game.pet_rows import Family
-from ..scenarios.inputs.errors import ScenarioError
 from ..scenarios.inputs.names import title
 from ..scenarios.inputs.notes import Kind
 from ..scenarios.inputs.overrides import with_options
+from ..scenarios.pets.rivals import Rival, build_notes, rivals_of
 from ..scenarios.pets.setup import Setup, left_out_note, resolve
 from ..scenarios.sweeps.schema import MOST_CELL_TIMELINES
 from ..scenarios.timeline.plan import Packed
@@ -62,7 +60,9 @@ def plan(request: Request, game: GameData) -> Job[Ranking]:
     base = resolve(read_scenario(request.scenario, game), overrides)
     threads = engine.thread_count(request.threads)
     if request.of == "families":
-        return FamiliesJob(base=base, variants=_family_variants(base, overrides), threads=threads)
+        rivals = rivals_of(base, overrides)
+        families = [Variant(name=rival.name, detail=rival.detail, setup=rival.setup) for rival in rivals]
+        return FamiliesJob(base=base, variants=families, threads=threads, rivals=rivals)
     variants = [*_switch_variants(base, overrides), *_rule_set_variants(base, overrides)]
     return RulesJob(base=base, variants=variants, threads=threads)
 
@@ -142,7 +142,10 @@ class _RankingJob:
         return notes
 
 
+@dataclass(frozen=True)
 class FamiliesJob(_RankingJob):
+    rivals: list[Rival]  # One for each variant.
+
     @property
     def claim(self) -> Claim:
         return claim("families", provenance(self.base))
@@ -157,13 +160,16 @@ class FamiliesJob(_RankingJob):
                 yield _Measured.of(twins.controlled(sample, metric), sample)
 
         totals = self._measured(count, context, measure)
-        best = max(total.moments.mean for total in totals)
-        standings = [
-            _standing(variant, total.moments, best) for variant, total in zip(self.variants, totals, strict=True)
-        ]
+        sign = 1 if lower_is_better(metric) else -1
+        ranked = sorted(
+            zip(self.rivals, (total.moments for total in totals), strict=True),
+            key=lambda pair: (not pair[0].is_tameable, sign * pair[1].mean),
+        )
+        _, best = ranked[0]
+        standings = [_standing(rival, own, best.mean)._replace(is_tameable=rival.is_tameable) for rival, own in ranked]
         return FamilyRanking(
             metric=metric,
-            standings=sorted(standings, key=lambda standing: -standing.value),
+            standings=standings,
             timelines=count,
             provenance=provenance(self.base),
             notes=self._notes() + self._estimator_notes(count, totals),
@@ -173,11 +179,7 @@ class FamiliesJob(_RankingJob):
     def _notes(self) -> list[str]:
         """The scenario's notes, without those that hold for its own family alone."""
         notes = [note.text for note in self.base.notes if note.kind not in (Kind.NO_EFFECT, Kind.LEFT_OUT)]
-        if len({_talent_points(variant.setup) for variant in self.variants}) > 2:
-            notes.append(
-                "Families keep only the talents that their own tree has. "
-                "To be fair, give each tree a build in [builds]."
-            )
+        notes += build_notes(self.rivals)
         if left_out := {name for variant in self.variants for name in variant.setup.left_out}:
             notes.append(left_out_note(sorted(left_out, key=title)).text)
         return notes
@@ -209,6 +211,7 @@ class RulesJob(_RankingJob):
             zip(self.variants, changes, strict=True), key=lambda pair: (pair[0].switch is None, -abs(pair[1].mean))
         )
         moved = {variant.switch for variant in self.variants}
+        unit = "DPS" if metric.endswith("_dps") else f"for {metric_name(metric)}"
         unmoved = [switch for switch in self.base.catalog.switches if switch not in moved]
         return RuleRanking(
             metric=metric,
@@ -216,7 +219,7 @@ class RulesJob(_RankingJob):
             timelines=count,
             provenance=provenance(self.base),
             notes=[
-                f"The scenario as it stands gives {baseline.mean:,.2f} DPS.",
+                f"The scenario as it stands gives {baseline.mean:,.2f} {unit}.",
                 f"No difference to this scenario: {', '.join(unmoved)}.",
                 *self._estimator_notes(count, totals),
             ],
@@ -224,7 +227,7 @@ class RulesJob(_RankingJob):
         )
 
 
-def _standing(variant: Variant, moments: Moments, reference: float) -> Standing:
+def _standing(variant: Variant | Rival, moments: Moments, reference: float) -> Standing:
     return Standing(
         name=variant.name,
         detail=variant.detail,
@@ -232,45 +235,6 @@ def _standing(variant: Variant, moments: Moments, reference: float) -> Standing:
         stderr=moments.stderr,
         percent=100 * moments.mean / reference if reference else 0.0,
     )
-
-
-def _family_variants(base: Setup, overrides: Mapping[str, Any]) -> list[Variant]:
-    """The scenario with each family that a hunter can tame."""
-    own = base.pet.family
-    if own.owner_class != "hunter":
-        problem = f"{own.name} is not a hunter's pet; `families` needs a hunter's scenario, such as bm-raid."
-        raise ScenarioError("pet.family", problem, base.source)
-    variants = []
-    for name in base.catalog.family_names():
-        family = base.catalog.family(name, "")
-        if family.tree:
-            changes = {"pet.family": name, "pet.talents": _kept_talents(base, family)}
-            setup = resolve(base.document, {**overrides, **changes})
-            variants.append(Variant(name=name, detail=_family_detail(family, setup), setup=setup))
-    return variants
-
-
-def _kept_talents(base: Setup, family: Family) -> Mapping[str, int]:
-    """Those of the scenario's pet talents that the family's tree has, or none if it is to take a build of [builds]."""
-    takes_a_build = family.tree != base.pet.family.tree and family.tree in base.scenario.builds
-    if takes_a_build or not base.scenario.pet.talents:
-        return {}
-    game = base.catalog.game
-    return talents.fitted(game, base.pet.spellbook.pet_build, talents.pet_tree(game, family.tree, family.name))
-
-
-def _family_detail(family: Family, setup: Setup) -> str:
-    """As in "ferocity, exotic, 20 points"."""
-    parts = [str(family.tree)]
-    if family.exotic:
-        parts.append("exotic")
-    if points := _talent_points(setup):
-        parts.append(f"{points} points")
-    return ", ".join(parts)
-
-
-def _talent_points(setup: Setup) -> int:
-    return sum(setup.pet.spellbook.pet_build.values())
 
 
 def _switch_variants(base: Setup, overrides: Mapping[str, Any]) -> Iterator[Variant]:

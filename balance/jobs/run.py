@@ -23,6 +23,7 @@ from ..scenarios.inputs.notes import texts
 from ..scenarios.inputs.overrides import with_options
 from ..scenarios.inputs.unused_tuning import unused_tuning_notes
 from ..scenarios.pets.setup import Setup, resolve
+from ..scenarios.pets.unused_keys import unused_key_notes
 from ..scenarios.sweeps.schema import MOST_CELL_TIMELINES
 
 
@@ -79,6 +80,7 @@ class RunJob:
             *unreliable_notes(tally.count, trusted),
             *estimates.fallback_notes(self.setup.scenario.estimator, self._model, tally.count),
             *texts(unused_tuning_notes(self.setup)),
+            *texts(unused_key_notes(self.setup)),
             *source.notes,
         ]
         return tally.result(replace(source, notes=notes), simulate_s, reliable=tally.count >= trusted)

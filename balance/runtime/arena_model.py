@@ -66,7 +66,7 @@ class ArenaModel:
 
     @property
     def metrics(self) -> tuple[str, ...]:
-        return ("team1_win", "team2_win", "draw")
+        return tuple(dict.fromkeys((self.arena.config.metric or "team1_win", "team1_win", "team2_win", "draw")))
 
     @property
     def provenance(self) -> Provenance:

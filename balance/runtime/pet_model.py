@@ -26,6 +26,7 @@ class PetModel:
 
     packed: Packed
     labels: Labels
+    metrics: tuple[str, ...]
     source: str
     notes: list[str]
     resolved: Callable[[], Setup]  # Gives the whole Setup, by resolving the scenario again if need be.
@@ -36,6 +37,7 @@ class PetModel:
         return cls(
             packed=setup.packed,
             labels=setup.labels,
+            metrics=setup.metrics,
             source=setup.source,
             notes=texts(setup.notes),
             resolved=lambda: setup,
@@ -44,10 +46,6 @@ class PetModel:
     @cached_property
     def provenance(self) -> Provenance:
         return provenance(self.resolved())
-
-    @property
-    def metrics(self) -> tuple[str, ...]:
-        return ("total_dps", "pet_dps", "owner_dps") if self.labels.owner_rows else ("pet_dps",)
 
     def with_luck(self) -> Self:
         """The same model, whose samples have the luck that the controlled estimator needs."""
@@ -99,6 +97,7 @@ def prepare_together(document: Document, variants: Sequence[Mapping[str, Any]]) 
         at: PetModel(
             packed=packed,
             labels=setup.labels,
+            metrics=setup.metrics,
             source=setup.source,
             notes=texts(setup.notes),
             resolved=partial(resolve, document, variants[at]),

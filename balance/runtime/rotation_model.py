@@ -34,7 +34,7 @@ class RotationModel:
 
     @property
     def metrics(self) -> tuple[str, ...]:
-        main = main_metric(self.setup.player.profile.role)
+        main = self.setup.scenario.metric or main_metric(self.setup.player.profile.role)
         return (main, *(metric for metric in METRICS if metric != main))
 
     @property

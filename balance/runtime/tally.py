@@ -16,6 +16,7 @@ from ..scenarios.inputs.errors import ScenarioError
 from ..scenarios.timeline.plan import Labels, Packed
 from . import luck
 from .controlled_means import ControlledMeans
+from .measures import Measures
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,7 +51,8 @@ class RunTally:
 
         rates = self._rate_columns()
         amounts = self._amount_columns()
-        self._columns = [*rates, "length_s", "resource_wasted", "starved_s", *amounts]
+        self._measures = Measures(packed, labels, self._attacks, source)
+        self._columns = [*rates, "length_s", "resource_wasted", "starved_s", *amounts, *self._measures.columns]
         self._length_column = len(rates)
         self._summed_columns = [(self._columns.index(name), group) for name, group in (rates | amounts).items()]
         self._check_fits_memory(timelines)
@@ -117,6 +119,9 @@ class RunTally:
         rates /= length_s
         if not np.isfinite(rates).all():
             raise ScenarioError("", "deals more damage than can be counted; lower its bonuses.", self._source)
+        first_measure = len(self._columns) - len(self._measures.columns)
+        for column, measured in enumerate(self._measures.values(batch), first_measure):
+            values[column] = measured
 
     def _add_to_totals(self, batch: Batch, start: int) -> None:
         for index in self._owner_tick_damage:

@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 _MOST_BINS = 50
 
 
-def distribution(values: np.ndarray, mean: float, unit: str) -> Picture:
+def distribution(values: np.ndarray, mean: float, unit: str, heading: str = "Distribution") -> Picture:
     """A histogram of one value for each timeline."""
 
     def draw(ax: Axes) -> None:
-        style.dress(ax, "Distribution", unit, "Share of timelines")
+        style.dress(ax, heading, unit, "Share of timelines")
         draw_histogram(ax, values, style.BLUE)
         if np.ptp(values):
             low, high = np.percentile(values, [5, 95])
@@ -30,9 +30,12 @@ def distribution(values: np.ndarray, mean: float, unit: str) -> Picture:
     return Picture(name="distribution", caption="How much one fight differs from the next.", draw=draw)
 
 
-def draw_histogram(ax: Axes, values: np.ndarray, colour: str, bins: int = _MOST_BINS, ticks: int = 6) -> None:
-    """Draws the share of the values that falls in each of up to `bins` bins."""
-    edges = _bin_edges(values, bins)
+def draw_histogram(
+    ax: Axes, values: np.ndarray, colour: str, bins: int = _MOST_BINS, ticks: int = 6, edges: np.ndarray | None = None
+) -> None:
+    """Draws the share of the values that falls in each of up to `bins` bins, or between the given `edges`."""
+    if edges is None:
+        edges = _bin_edges(values, bins)
     share_pct = 100 * np.histogram(values, edges)[0] / len(values)
     ax.fill_between(edges, np.append(share_pct, 0), step="post", color=colour, linewidth=0)
     ax.set_ylim(0, share_pct.max() * 1.06)

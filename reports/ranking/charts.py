@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..common import style
 from ..common.pictures import Picture, Size
 from ..common.text import metric_name, title
-from .data import FAMILIES_HEADING, RULES_HEADING, RankingData, Standing
+from .data import RULES_HEADING, RankingData, Standing, families_heading
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -16,13 +16,18 @@ if TYPE_CHECKING:
 def families(ranking: RankingData) -> Picture:
     rows = ranking.standings
     labels = [title(row.name) for row in rows]
+    heading = families_heading(ranking.metric)
 
     def draw(ax: Axes) -> None:
-        style.dress(ax, FAMILIES_HEADING, f"{metric_name(ranking.metric)}, with its 95% interval")
+        style.dress(ax, heading, f"{metric_name(ranking.metric)}, with its 95% interval")
         _draw_intervals(ax, rows, labels, marker="o")
         style.label_margin(ax, [f"{row.percent:.1f}%" for row in rows])
+        if apart := [place for place, row in enumerate(rows) if not row.is_tameable]:
+            shade: dict[str, Any] = {"color": style.GRID, "alpha": 0.6, "lw": 0, "zorder": 0}
+            ax.axhspan(apart[0] - 0.5, apart[-1] + 0.5, label="Needs Beast Mastery", **shade)
+            style.legend(ax)
 
-    return Picture(name="families", caption=f"{FAMILIES_HEADING}, with 95% intervals.", draw=draw, size=_size(labels))
+    return Picture(name="families", caption=f"{heading}, with 95% intervals.", draw=draw, size=_size(labels))
 
 
 def rules(ranking: RankingData) -> Picture:

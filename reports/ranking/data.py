@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ..common.provenance import Provenance
 from ..common.statistics import Z_95
+from ..common.text import metric_name
 
-FAMILIES_HEADING = "Families by DPS"
 RULES_HEADING = "What each rule is worth"
 
 
@@ -17,7 +17,8 @@ class Standing(NamedTuple):
     detail: str
     value: float  # A family's DPS, or the DPS that a rule adds.
     stderr: float
-    percent: float  # Of the best family, or of the scenario as it stands.
+    percent: float  # Of the best tameable family, or of the scenario as it stands.
+    is_tameable: bool = True  # False for a family that the scenario's hunter cannot tame.
 
     @property
     def margin(self) -> float:
@@ -33,3 +34,7 @@ class RankingData:
     provenance: Provenance
     notes: list[str]
     estimator: str = "plain"
+
+
+def families_heading(metric: str) -> str:
+    return "Families by DPS" if metric in ("pet_dps", "total_dps") else f"Families: {metric_name(metric)}"

@@ -29,7 +29,7 @@ class Ranking(RankingData, Described, Charted, Saved):
 
     @property
     def results(self) -> pd.DataFrame:
-        """A row for each variant, in order: its `name`, `detail`, `value`, `stderr` and `percent`."""
+        """A row for each variant, in order: its `name`, `detail`, `value`, `stderr`, `percent` and `is_tameable`."""
         import pandas as pd
 
         return pd.DataFrame(self.standings, columns=list(Standing._fields))

@@ -2,18 +2,25 @@
 
 from ..common.summary import Findings, Section, Table
 from ..common.text import counted, metric_name, title
-from .data import FAMILIES_HEADING, RULES_HEADING, RankingData
+from .data import RULES_HEADING, RankingData, families_heading
 
 
 def family_findings(ranking: RankingData) -> Findings:
-    table = Table(
-        header=["Family", metric_name(ranking.metric), "± 95%", "% of best", "Tree"],
-        rows=[
+    return _findings(ranking, families_heading(ranking.metric), family_sections(ranking))
+
+
+def family_sections(ranking: RankingData) -> list[Section]:
+    """The families that the hunter can tame, and apart from them those that it cannot."""
+
+    def table(is_tameable: bool) -> Table:
+        rows = [
             [title(row.name), f"{row.value:,.2f}", f"{row.margin:.2f}", f"{row.percent:.2f}", row.detail]
             for row in ranking.standings
-        ],
-    )
-    return _findings(ranking, FAMILIES_HEADING, [Section("The best first", table)])
+            if row.is_tameable == is_tameable
+        ]
+        return Table(header=["Family", metric_name(ranking.metric), "± 95%", "% of best", "Tree"], rows=rows)
+
+    return [Section("The best first", table(True)), Section("Not tameable without Beast Mastery", table(False))]
 
 
 def rule_findings(ranking: RankingData) -> Findings:

@@ -1,4 +1,4 @@
-"""The five charts of a run."""
+"""The charts of a run."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from ..common import style
 from ..common.histograms import distribution, draw_histogram
 from ..common.pictures import Picture, Size, size_for_rows
 from ..common.text import metric_name, title
+from . import measures
 from .data import RunData, main_metric
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def of(run: RunData) -> list[Picture]:
-    """The charts of a run, in the order of `data.CHART_NAMES`."""
+    """The charts of a run, in the order of `data.CHART_NAMES`, and then those of its other measures."""
     metric = main_metric(run)
     abilities = _damaging_abilities(run)
     auras = run.auras.sort_values("uptime_pct", ascending=False, kind="stable")
@@ -47,6 +48,7 @@ def of(run: RunData) -> list[Picture]:
             caption="Gains lost to a full bar, and time spent waiting to pay.",
             draw=partial(_draw_resource, run),
         ),
+        *measures.pictures(run),
     ]
 
 
@@ -75,7 +77,7 @@ def _draw_over_time(run: RunData, ax: Axes) -> None:
     frame = run.over_time
     style.dress(ax, "DPS over time", "Time (s)", "Pet DPS")
     if frame.empty:
-        style.nothing(ax, "The fight has no length")
+        style.nothing(ax, "Every fight ended within the first window")
         return
     edges = np.append(frame["start_s"], frame["end_s"].iloc[-1])
     # Steps, not slopes: a value holds for its whole window, so the last is repeated at the closing edge.

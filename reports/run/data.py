@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 CHART_NAMES = ("distribution", "abilities", "over_time", "auras", "resource")
+MEASURE_CHART_NAMES = ("time_to_kill", "burst", "counts")  # A run has these only if it has their columns.
 # The columns of `abilities` that count uses and outcomes.
 COUNTS = ("casts", "hits", "crits", "glances", "blocks", "misses", "dodges", "parries", "ticks")
 _PERCENTILES = (1, 5, 25, 50, 75, 95, 99)

@@ -17,7 +17,7 @@ from ..common.overwrite import REPORT_FILE, Claim, identity_of
 from ..common.provenance import Provenance
 from ..common.statistics import Estimate, Values
 from ..common.stored import Format
-from .data import CHART_NAMES, RunData, timeline_frame
+from .data import CHART_NAMES, MEASURE_CHART_NAMES, RunData, timeline_frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,7 +31,8 @@ _BYTES_PER_VALUE = 8
 
 
 def claim(provenance: Provenance) -> Claim:
-    return Claim(command="run", names=FILES, identity=identity_of(provenance))
+    names = (*FILES, *(f"{name}.png" for name in MEASURE_CHART_NAMES))
+    return Claim(command="run", names=names, identity=identity_of(provenance))
 
 
 def tables(run: RunData, rows: Iterable[pd.DataFrame]) -> dict[str, files.Content]:

@@ -10,6 +10,7 @@ from ..common.provenance import attributed
 from ..common.statistics import FEW_TIMELINES, Moments
 from ..common.summary import Findings, Section, Table
 from ..common.text import counted, title
+from . import measures
 from .data import COUNTS, RunData, main_metric, percentiles
 
 if TYPE_CHECKING:
@@ -28,9 +29,11 @@ def json_object(run: RunData) -> dict[str, Any]:
         "reliable": run.reliable,
         "simulate_s": float(run.simulate_s),
     }
-    for metric in _METRICS:
+    for metric in (*_METRICS, *measures.COLUMNS):
         if metric in run.timelines:
             figures[metric] = run.moments(metric).to_dict() | {"percentiles": percentiles(run, metric)}
+    if "killed" in run.timelines:
+        figures["killed_pct"] = 100 * run._plain_moments("killed").mean
     figures["abilities"] = run.abilities.to_dict("index")
     if run.owner_abilities is not None:
         figures["owner_abilities"] = run.owner_abilities.to_dict("index")
@@ -82,17 +85,17 @@ def _sections(run: RunData) -> list[Section]:
         Section(f"{whose}, by outcome", _ability_table(frame, COUNTS + _AMOUNTS), is_detail=True)
         for whose, frame in frames.items()
     ]
-    return [*brief, Section("Uptime and resource", _uptime_table(run), is_prose=True), *detailed]
+    return [measures.section(run), *brief, Section("Uptime and resource", _uptime_table(run), is_prose=True), *detailed]
 
 
 def _notes(run: RunData) -> list[str]:
     if len(run.timelines) == run.moments().timelines:
-        return run.provenance.notes
+        return [*measures.notes(run), *run.provenance.notes]
     sampled = (
         f"Percentiles and histograms are approximate: they come from the first {len(run.timelines):,} timelines. "
         "Means, intervals, min and max come from all."
     )
-    return [sampled, *run.provenance.notes]
+    return [sampled, *measures.notes(run), *run.provenance.notes]
 
 
 def _estimate(dps: Moments) -> str:

@@ -1,7 +1,7 @@
 """The game's JSON match config, read as the game reads it, with our own keys beside its keys."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 from pydantic import Field
 
@@ -55,6 +55,7 @@ class Config(Table):
     team2_warlock_pets: Choices = ()
     description: Text = ""
     matches: Matches = 10_000
+    metric: Literal["team1_win", "team2_win"] | None = None
     tuning: dict[str, Any] = {}
 
 

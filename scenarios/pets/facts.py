@@ -18,6 +18,7 @@ def describe(inputs: Inputs, unit: Unit) -> dict[str, str]:
         "At the pull": _at_the_pull(unit),
         "Target": _target(inputs),
         "Fight": _length(inputs),
+        "Priority": ", ".join(map(title, unit.loadout.lines)),
         "Pet talents": _ranks(unit.spellbook.pet_build),
         "Owner's talents": _ranks(unit.spellbook.owner_build),
         "Buffs": _titles(inputs, unit.pet.buffs),
@@ -58,14 +59,16 @@ def _target(inputs: Inputs) -> str:
         text += " boss"
     if inputs.scenario.target.count > 1:
         text = f"{inputs.scenario.target.count} × {text}"
+    if health := inputs.scenario.target.health:
+        text += f", {health:,.0f} health"
     return f"{text}, {inputs.target_armor:,.0f} armor"
 
 
 def _length(inputs: Inputs) -> str:
     fight = inputs.scenario.fight
-    if fight.length_variation_s:
-        return f"{fight.length_s:g} ± {fight.length_variation_s:g} s"
-    return f"{fight.length_s:g} s"
+    variation = f" ± {fight.length_variation_s:g}" if fight.length_variation_s else ""
+    length = f"{fight.length_s:g}{variation} s"
+    return f"until the target dies, or {length}" if inputs.scenario.target.health else length
 
 
 def _ranks(build: Mapping[str, int]) -> str:

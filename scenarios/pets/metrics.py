@@ -37,6 +37,9 @@ def note_health(scenario: Scenario, notes: Notes) -> None:
         return
     if given := [f"fight.{key}" for key in _FRACTION_KEYS if key in scenario.fight.model_fields_set]:
         notes.add(Kind.UNUSED, f"Execute phases follow target.health, so these are not used: {', '.join(given)}.")
+    if scenario.metric == "time_to_kill_s":
+        text = "Where the target outlives a fight, its time to kill counts as that fight's length; see `killed`."
+        notes.add(Kind.ADVICE, text)
     if scenario.target.count > 1:
         notes.add(Kind.ADVICE, "target.health is the main target's, and the fight ends when that one dies.")
     if any(event.rest_s for event in scenario.events):

@@ -64,10 +64,15 @@ class Phases:
             ONE,
             start_ms=start_ms,
             start_ppm=start_ppm,
-            start_grid_ms=max(to_ms(self._inputs.rules.execute_check_s), 1),
+            start_grid_ms=self._check_interval_ms(health_pct),
             start_health=(self._health or 0) * health_pct / 100,
         )
         return aura.stacks
+
+    def _check_interval_ms(self, health_pct: float) -> int:
+        """How often a threshold is looked at. Feeding Frenzy's is polled, and so are both of the fight's fractions."""
+        is_polled = health_pct == 35 or (health_pct == 20 and not self._health)
+        return max(to_ms(self._inputs.rules.execute_check_s), 1) if is_polled else 1
 
     def _ensure_timed(self, start_ppm: int, start_ms: int) -> Stat:
         if (start_ppm, start_ms) not in self._by_start:

@@ -10,7 +10,8 @@ from pydantic import Field, model_validator
 from ...kernels.vocabulary import MAX_TARGETS
 from ..game.catalog import Customisation
 from ..game.documents import Document, extended, names_pet_row
-from ..game.pet_rows import Food, School
+from ..game.pet_effects import split_effect
+from ..game.pet_rows import Food, LevelStats, School
 from ..game.schema import FORMAT, Owner, Pet, RuleSet, Seed, Talents, Timelines, either
 from ..inputs.errors import ScenarioError, blamed_on
 from ..inputs.fields import (
@@ -203,4 +204,24 @@ def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Sce
         if isinstance(version := data.get("format"), int) and version > FORMAT:
             raise ScenarioError("format", f"is {version}, and this petbalance reads up to {FORMAT}; upgrade it.")
         check_tuning_prefix(Scenario, data, functools.partial(names_pet_row, document.game, data))
+        _refuse_pet_stats(data)
         return validated(Scenario, data)
+
+
+def _refuse_pet_stats(data: Mapping[str, Any]) -> None:
+    """Explains a key such as `pet.haste_pct`. The owner's key of that name is no cure, as most pets do not read it."""
+    if "haste_pct" in data:
+        raise ScenarioError("haste_pct", f"unknown key; {_as_an_aura('haste_pct')}")
+    pet = data.get("pet")
+    for key in pet if isinstance(pet, Mapping) else ():
+        if not isinstance(key, str) or key in Pet.model_fields or key == "hit_pct":  # Every pet takes its owner's hit.
+            continue
+        if key in LevelStats.model_fields:
+            cure = f"a pet's base stats are tuned by family and level, as in tuning.cat.level_80.{key}."
+            raise ScenarioError(f"pet.{key}", f"unknown key; {cure}")
+        if split_effect(key):
+            raise ScenarioError(f"pet.{key}", f"unknown key; {_as_an_aura(key)}")
+
+
+def _as_an_aura(effect: str) -> str:
+    return f'give the pet an aura of your own: set auras.mine.{effect}, and add "mine" to pet.buffs.'

@@ -1,6 +1,6 @@
 """The keys of a rotation scenario: one that has `spec`."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -45,6 +45,7 @@ class RotationScenario(Table):
     description: Text = ""
     seed: Seed = 1
     timelines: Annotated[Whole, Field(ge=1, le=MOST_TIMELINES)] = 500
+    metric: Literal["total_dps", "pet_dps", "hps", "threat_per_s", "damage_taken_per_s", "deaths"] | None = None
     rules: RuleSet = "azerothcore"
     switches: dict[Name, RuleSet] = {}
     spec: Name

@@ -52,6 +52,7 @@ COMMAND_LINES = {
     "pet": "pet cat",
     "list": "list",
     "families": f"families cat --timelines 32 {SHORT} --out OUT",
+    "sheet": f"sheet cat --timelines 32 {SHORT} --out OUT",
     "rules": f"rules cat --timelines 32 {SHORT} --out OUT",
     "sweep dry run": "sweep grid.json --timelines 8 --dry-run",
     "sweep": "sweep grid.json --timelines 8 --out OUT",

@@ -141,13 +141,16 @@ def _stored_run(path: Path, label: str) -> Run:
 def _run_of(result: Shown, label: str) -> Run:
     """The timelines of a result. Refuses a kind of result that has no row for each timeline or match."""
     if isinstance(result, ArenaResult):
-        columns = _columns({"team1_win": result.matches["winner"] == 1, "length_s": result.matches["length_s"]})
-        return Run(metric="team1_win", columns=columns, abilities={}, provenance=result.provenance, has_damage=False)
+        metric = result.provenance.scenario.get("metric") or "team1_win"
+        won = result.matches["winner"] == (1 if metric == "team1_win" else 2)
+        columns = _columns({metric: won, "length_s": result.matches["length_s"]})
+        return Run(metric=metric, columns=columns, abilities={}, provenance=result.provenance, has_damage=False)
     if not isinstance(result, Result | RotationResult):
         raise _refusal(stored.output_of_result(result), label)
     figures = result.to_dict()
+    usual_metric = main_metric(result) if isinstance(result, Result) else rotation_data.main_metric(figures["role"])
     return Run(
-        metric=main_metric(result) if isinstance(result, Result) else rotation_data.main_metric(figures["role"]),
+        metric=result.provenance.scenario.get("metric") or usual_metric,
         columns=_columns(result.timelines),
         abilities=figures["abilities"] | figures.get("owner_abilities", {}),
         provenance=result.provenance,

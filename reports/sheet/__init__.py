@@ -1,0 +1,1 @@
+"""The sheet of one family, to hand to a colleague."""

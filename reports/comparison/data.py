@@ -22,7 +22,7 @@ class Run(NamedTuple):
     """One side of one scenario, once it has been simulated."""
 
     metric: str
-    columns: dict[str, Values]  # The metric, `length_s` and `damage.<name>`, for each timeline.
+    columns: dict[str, Values]  # The metric, `length_s`, `damage.<name>` and any `killed`, by timeline.
     abilities: dict[str, dict[str, float]]  # Tallies by ability, as means per timeline. May be empty.
     provenance: Provenance
     has_damage: bool = True  # A stored arena result has no `damage.<name>`, which is not the same as none dealt.
@@ -39,7 +39,9 @@ class Run(NamedTuple):
 
         Tallies are means over every timeline, so they go if any timeline does.
         """
-        names = [name for name in self.columns if name in (self.metric, "length_s") or name.startswith(DAMAGE)]
+        names = [
+            name for name in self.columns if name in (self.metric, "length_s", "killed") or name.startswith(DAMAGE)
+        ]
         is_whole = most is None or most >= self.timelines
         columns = {name: self.columns[name][:most] for name in names}
         luck = None if self.luck is None else self.luck[:, :most]

@@ -41,6 +41,7 @@ def compared(pairs: Iterable[tuple[str, Run, Run]], context: ComparisonContext) 
     abilities = []
     timelines = []
     notes = list(context.notes)
+    cut_short = set()
     for name, base, candidate in pairs:
         if not (base.has_damage and candidate.has_damage):
             base = base.without_damage()
@@ -50,17 +51,34 @@ def compared(pairs: Iterable[tuple[str, Run, Run]], context: ComparisonContext) 
         luck = paired_luck(base.luck, candidate.luck)
         figures = statistics.measure(base.metric, before, after, _moved(base, candidate), luck)
         doubts = _doubts(name, figures, max(base.timelines_to_differ, candidate.timelines_to_differ))
+        if survivors := _survivors(base, candidate):
+            cut_short.add(name)
+            doubts.append(
+                f"In {name} the target outlived {survivors:,} of {base.timelines:,} fights, "
+                "which hides a change in its time to kill. Raise fight.length_s."
+            )
         figures["reliable"] = not doubts
         notes += [*_missed_target_notes(name, figures, context), *doubts]
         results.append({"scenario": name, **figures, "paired": base.provenance.seed == candidate.provenance.seed})
         abilities += [{"scenario": name, **row} for row in _ability_rows(base, candidate, luck)]
         timelines.append(_timelines(name, before, after))
+    judged = statistics.judge(results, context.threshold_pct) if results else []
+    for row in judged:
+        if row["scenario"] in cut_short and row["verdict"] == "negligible":
+            row["verdict"] = "inconclusive"
     return ComparisonData(
-        results=pd.DataFrame(statistics.judge(results, context.threshold_pct)) if results else _no_results(),
+        results=pd.DataFrame(judged) if results else _no_results(),
         abilities=pd.DataFrame(abilities, columns=_ABILITY_COLUMNS),
         timelines=pd.concat(timelines or [_timelines("", np.zeros(0), np.zeros(0))], ignore_index=True),
         context=replace(context, notes=notes),
     )
+
+
+def _survivors(base: Run, candidate: Run) -> int:
+    """In how many timelines of a comparison by time to kill either side's target lived."""
+    if base.metric != "time_to_kill_s":
+        return 0
+    return int(np.count_nonzero(base.columns["killed"] * candidate.columns["killed"] == 0))
 
 
 def _doubts(name: str, figures: dict[str, Any], timelines_to_differ: int) -> list[str]:

@@ -24,7 +24,7 @@ from ..common.statistics import (
     student_p_value,
     timelines_to_trust,
 )
-from ..common.text import is_rate
+from ..common.text import is_rate, lower_is_better
 
 TAIL = 0.05  # The share of timelines that count as the worst, and as the best.
 CHANGED = ("higher", "lower")
@@ -96,7 +96,8 @@ def measure(
         # A rate's interval and test are made for few events.
         "timelines_to_trust": 0 if is_rate(metric) else max(map(timelines_to_trust, (plain_difference, difference))),
     }
-    for name, terms in (("stdev", _spread_terms), ("worst", _worst_terms), ("best", _best_terms)):
+    worst, best = (_highest_terms, _lowest_terms) if lower_is_better(metric) else (_lowest_terms, _highest_terms)
+    for name, terms in (("stdev", _spread_terms), ("worst", worst), ("best", best)):
         # A win or a loss has no spread or tails beyond its rate.
         before, after = (np.full(2, math.nan) if is_rate(metric) else terms(side) for side in (base, candidate))
         row |= {f"{name}_base": float(before.mean()), f"{name}_candidate": float(after.mean())}
@@ -163,11 +164,11 @@ def _spread_terms(values: Values) -> Values:
     return stdev + (squares - squares.mean()) / (2 * stdev) if stdev else np.zeros(len(values))
 
 
-def _worst_terms(values: Values) -> Values:
+def _lowest_terms(values: Values) -> Values:
     """A term for each timeline, whose mean is that of the lowest TAIL of them. That is steadier than a percentile."""
     edge = float(np.quantile(values, TAIL, method="inverted_cdf"))
     return edge + np.minimum(values - edge, 0) / TAIL
 
 
-def _best_terms(values: Values) -> Values:
-    return -_worst_terms(-values)
+def _highest_terms(values: Values) -> Values:
+    return -_lowest_terms(-values)

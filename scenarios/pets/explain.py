@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...kernels import vocabulary as v
 from ..game.aura_set import STRONGEST
+from ..game.pet_rows import Spell
 from ..game.rules import Rules
 from ..game.spell_stats import SWING
 from ..game.stat_chain import ONE, Line, Stat, apply, rounded_down
@@ -128,11 +129,21 @@ def _ledgers(unit: Unit, subject: str, variables: Variables) -> Iterator[tuple[s
         ends = steps[-1].low, steps[-1].high
         yield subject, [*steps, *writer.outcomes(attack, *ends), *writer.resists(attack, *ends)]
     if attack.tick:
-        steps = writer.formula(attack, attack.tick)
         spell = attack.spell
+        steps = writer.formula(attack, attack.tick, _dot_stacks(unit, spell, variables))
         origin = f"{spell.ticks} ticks, {spell.tick_interval_s:g} s apart; none misses or crits"
         ends = steps[-1].low, steps[-1].high
         yield f"{subject}_tick", [*steps, _Step(0, "Tick", "=", *ends, origin), *writer.resists(attack, *ends)]
+
+
+def _dot_stacks(unit: Unit, spell: Spell, variables: Variables) -> Line | None:
+    """The line for the stacks of a DoT that has them: as many as were asked for, or else a first application's."""
+    aura = unit.loadout.target_auras.timed.get(spell.name)
+    if not (spell.dot_stacks and aura):
+        return None
+    stacks = Stat(variables.get(aura.stacks, spell.stacks))
+    stacks.is_atom = True
+    return Line(v.MULTIPLY, stacks, 1, "Stacks", f"of {spell.max_stacks}; see --with {spell.name}=N")
 
 
 class _Writer:
@@ -191,11 +202,13 @@ class _Writer:
         winner, *losers = sorted(members, key=lambda each: -abs(each.amount * each.source.at(self.variables)))
         return winner.label, winner.origin + "".join(f"; suppresses {loser.label}" for loser in losers)
 
-    def formula(self, attack: Attack, formula: Formula) -> list[_Step]:
+    def formula(self, attack: Attack, formula: Formula, stacks: Line | None = None) -> list[_Step]:
         """The steps of a hit or a tick, up to and including armor."""
         steps = self.chain(formula.low, formula.high, 0)
         rounding = [Line(v.FLOOR, ONE, 1, "rounded down")] if self.rules.whole_numbers else []
         done = [Line(v.ADD, formula.bonus, 1, ""), Line(v.MULTIPLY, formula.factor, 1, ""), *rounding]
+        if stacks:
+            done.append(stacks)
         taken = [Line(v.MULTIPLY, formula.taken, 1, ""), *rounding]
         steps += self.lines([*done, *taken], steps[-1].low, steps[-1].high, 0)
         if formula.armor is None:

@@ -28,6 +28,11 @@ def test_a_stacking_dot_multiplies_its_ticks_and_keeps_its_clock():
     assert log["time_s"].tolist() == pytest.approx([0.001 + 3 * tick for tick in range(1, 100)])
 
 
+def test_the_ledger_counts_a_dots_stacks():
+    ledger = petbalance.explain(EXAMPLE, "gash", auras={"gash": 5}, overrides=SWINGS_ONLY | ON_SWINGS)
+    assert ledger.loc[ledger["step"] == "Tick", "high"].tolist() == [525]
+
+
 def test_stacks_fall_with_the_last_tick_and_start_again_from_one():
     log = events(with_ability(**BLEED, cooldown_s=2), {"fight.length_s": 40})
     assert aura_changes(log, "own")[:7] == [(0, 1), (2, 2), (4, 3), (6, 4), (8, 5), (23, 0), (23, 1)]

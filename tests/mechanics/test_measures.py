@@ -109,6 +109,27 @@ def test_sweeps_and_comparisons_go_by_the_metric(metric):
     assert (row["metric"], row["base"]) == (metric, pytest.approx(mean))
 
 
+def test_a_comparison_measures_both_sides_alike():
+    changes = {"metric": "time_to_kill_s", "target.health": 8000, "tuning.cat.physical_damage_pct": 25}
+    row = petbalance.compare("cat", overrides=changes, timelines=256).results.iloc[0]
+    assert (row["metric"], row["verdict"]) == ("time_to_kill_s", "lower")
+    assert row["best_base"] < row["base"] < row["worst_base"]
+
+
+def test_a_target_that_survives_gives_no_verdict_on_its_time_to_kill():
+    immortal = measured_by("time_to_kill_s") | {"target": {"health": 1e9}}
+    comparison = petbalance.compare(immortal, overrides={"tuning.cat.physical_damage_pct": 25})
+    assert comparison.results["verdict"].tolist() == ["inconclusive"]
+    assert any("outlived 256 of 256" in note for note in comparison.to_dict()["notes"])
+
+
+@pytest.mark.slow
+def test_the_best_talents_kill_soonest():
+    table = petbalance.best_talents(measured_by("time_to_kill_s") | {"pet": {"family": "cat", "level": 40}}).table
+    assert table["mean"].is_monotonic_increasing
+    assert table["talents"].iloc[0]["spiked_collar"] == 3
+
+
 @pytest.mark.slow
 def test_the_quickest_kill_ranks_first():
     rows = petbalance.families(measured_by("time_to_kill_s"), timelines=64).results

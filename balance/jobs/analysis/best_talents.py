@@ -12,6 +12,7 @@ import numpy as np
 from ...reports.analysis.data import BestBuilds
 from ...reports.analysis.result import Analysis
 from ...reports.common.statistics import Moments, Values, stderr
+from ...reports.common.text import lower_is_better
 from ...runtime.job import Context
 from ...runtime.precision import other_seed
 from ...scenarios.game.database import GameData
@@ -40,7 +41,7 @@ class Request(AnalysisRequest):
 
 class _Screening(NamedTuple):
     relevant: list[str]  # The talents that change any timeline.
-    helpful: list[str]  # Those of them that clearly add damage.
+    helpful: list[str]  # Those of them that clearly improve the metric.
 
 
 class _Standings(NamedTuple):
@@ -73,13 +74,14 @@ class TalentsJob(AnalysisJob):
     def run(self, context: Context) -> Analysis:
         study = self.study
         trials = Trials(study, context)
-        screening = _screen(trials, self.tree, other_seed(study.seed, 3))
+        sign = _sign(study)
+        screening = _screen(trials, self.tree, other_seed(study.seed, 3), sign)
         contenders = candidates(self.tree, self.points, screening.relevant, screening.helpful)
-        standings = _race(trials, contenders, study.timelines)
+        standings = _race(trials, contenders, study.timelines, sign)
         finalists = standings.builds[: min(max(standings.survivors, _FEWEST_FINALISTS), _MOST_FINALISTS)]
         # The final has a fresh seed, as a winner is flattered by the timelines on which it won.
         own_run, *runs = trials.values([{}, *map(_settings, finalists)], seed=other_seed(study.seed, 2))
-        table = _final_table(finalists, runs, self.tree)
+        table = _final_table(finalists, runs, self.tree, sign)
         answer = BestBuilds(
             question=self.question,
             table=table,
@@ -107,11 +109,16 @@ def _each_once(tree: Sequence[Talent]) -> tuple[Talent, ...]:
     return tuple(reversed(last_first.values()))
 
 
+def _sign(study: Study) -> int:
+    """What turns the metric into a score, of which more is better."""
+    return -1 if lower_is_better(study.metric) else 1
+
+
 def _settings(build: Build) -> dict[str, Any]:
     return {"pet.talents": build or "0"}  # An empty table would stand for the scenario's [builds].
 
 
-def _screen(trials: Trials, tree: Sequence[Talent], seed: int) -> _Screening:
+def _screen(trials: Trials, tree: Sequence[Talent], seed: int, sign: int) -> _Screening:
     """Tries each talent alone, and with all of the others."""
     every_talent = {talent.name: talent.max_rank for talent in tree}
     builds: list[Build] = [{}, every_talent]
@@ -122,7 +129,7 @@ def _screen(trials: Trials, tree: Sequence[Talent], seed: int) -> _Screening:
     for name, alone, without in zip(every_talent, runs[::2], runs[1::2], strict=True):
         if gains := [gain for gain in (alone - with_none, with_all - without) if gain.any()]:
             screening.relevant.append(name)
-            if all(gain.mean() > 4 * stderr(gain) for gain in gains):
+            if all(sign * gain.mean() > 4 * stderr(gain) for gain in gains):
                 screening.helpful.append(name)
     return screening
 
@@ -132,17 +139,17 @@ def _clear_gap(comparisons: int) -> float:
     return NormalDist().inv_cdf(1 - _RISK / 2 / max(comparisons, 1))
 
 
-def _race(trials: Trials, builds: list[Build], most_timelines: int) -> _Standings:
+def _race(trials: Trials, builds: list[Build], most_timelines: int, sign: int) -> _Standings:
     round_ends = [min(_FIRST_ROUND_TIMELINES, most_timelines)]
     while round_ends[-1] < most_timelines:
         round_ends.append(min(round_ends[-1] * _ROUND_GROWTH, most_timelines))
     clear_gap = _clear_gap(len(builds) * len(round_ends))
-    running: dict[int, Values] = dict.fromkeys(range(len(builds)), np.empty(0))  # Timelines so far, by position.
+    running: dict[int, Values] = dict.fromkeys(range(len(builds)), np.empty(0))  # Scores so far, by position.
     dropped: list[int] = []
     done = 0
     for end in round_ends:
         new = trials.values((_settings(builds[at]) for at in running), end - done, first=done)
-        running = {at: np.append(old, more) for (at, old), more in zip(running.items(), new, strict=True)}
+        running = {at: np.append(old, sign * more) for (at, old), more in zip(running.items(), new, strict=True)}
         done = end
         order = sorted(running, key=lambda at: -running[at].mean())
         gaps = {at: Moments.of(running[order[0]] - running[at]) for at in order}
@@ -154,11 +161,11 @@ def _race(trials: Trials, builds: list[Build], most_timelines: int) -> _Standing
     return _Standings(builds=[builds[at] for at in (*running, *dropped)], survivors=len(running))
 
 
-def _final_table(finalists: list[Build], runs: list[Values], tree: Sequence[Talent]) -> pd.DataFrame:
+def _final_table(finalists: list[Build], runs: list[Values], tree: Sequence[Talent], sign: int) -> pd.DataFrame:
     """The finalists against the best of them. Of two that deal the same, the one with fewer points comes first."""
     import pandas as pd
 
-    ranked = sorted(zip(finalists, runs, strict=True), key=lambda pair: (-pair[1].mean(), sum(pair[0].values())))
+    ranked = sorted(zip(finalists, runs, strict=True), key=lambda pair: (-sign * pair[1].mean(), sum(pair[0].values())))
     best_run = ranked[0][1]
     clear_gap = _clear_gap(len(finalists) - 1)
     rows = {}
@@ -172,7 +179,7 @@ def _final_table(finalists: list[Build], runs: list[Values], tree: Sequence[Tale
             "gap": gap.mean,
             "low": low,
             "high": high,
-            "tied": -gap.mean <= clear_gap * gap.stderr,
+            "tied": -sign * gap.mean <= clear_gap * gap.stderr,
             "points": sum(build.values()),
             "talents": {name: rank for name, rank in build.items() if rank},
         }

@@ -23,6 +23,7 @@ from ...scenarios.inputs.fields import Amount, Several, validated
 from ...scenarios.inputs.names import snake
 from .pairs import Pair, described, with_precision
 from .patching import Patching
+from .shared_settings import shared_with_base
 from .sides import Entry, Side, SideLike, default_candidate, read_side, runnable
 from .tasks import COUNT_KEYS, SEED_KEYS, Sampling, Source, Task, check_total, source_of, stated_timelines
 
@@ -104,7 +105,8 @@ def plan(request: Request, game: GameData) -> CompareJob:
     pairs = {}
     for name, (old, new) in matching.entries.items():
         overrides = patching.overrides(name, old, new)
-        sources = (source_of(name, old, overrides.base, game), source_of(name, new, overrides.candidate, game))
+        on_base = {**shared_with_base(changes, old), **overrides.base}
+        sources = (source_of(name, old, on_base, game), source_of(name, new, overrides.candidate, game))
         stored = [entry for entry in (old, new) if isinstance(entry, Run)]
         pairs[name] = _pair(name, sources, stored, sampling, candidate_seed=overridden.seed)
     pairs, precision_notes = with_precision(pairs, sampling)

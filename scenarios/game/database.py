@@ -22,6 +22,7 @@ from ..inputs.names import folded
 from .row_index import RawRow, RowIndex, merged_rows
 
 DATA = Path(__file__).parents[1] / "data"
+STOCK_TOP_LEVEL = 80
 CLASSES = ("warrior", "paladin", "hunter", "rogue", "priest", "death_knight", "shaman", "mage", "warlock", "druid")
 
 # Each table of rows by name, and the files that hold it.
@@ -75,6 +76,12 @@ class GameData:
     @functools.cached_property
     def families(self) -> RowIndex:
         return RowIndex.of(self.table("families"))
+
+    @functools.cached_property
+    def top_level(self) -> int:
+        """The highest level that any pet has base stats for."""
+        added = (int(level) for table in self._changes.get("levels", {}).values() for level in table)
+        return max([STOCK_TOP_LEVEL, *added])
 
     @property
     def rule_sets(self) -> tuple[str, ...]:

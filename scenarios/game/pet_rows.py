@@ -13,12 +13,12 @@ from ..inputs.fields import (
     Amount,
     Coefficient,
     Flag,
-    Level,
     Name,
     Number,
     Percent,
     Period,
     Seconds,
+    ServerLevel,
     Several,
     Table,
     Text,
@@ -85,7 +85,7 @@ class Spell(Row):
     kind: Word[Literal["ability", "command", "opener", "aura", "passive", "owner_ability"]]
     rank: int = 1
     spell_id: Whole = 0
-    level: Level = 1
+    level: ServerLevel = 1
     tags: Several[Word[Name]] = ()
     needs: Word[Name] | None = None  # An aura or state, without which it is not used, set off or felt.
     unless: Word[Name] | None = None  # One that bars it.

@@ -9,11 +9,11 @@ from ..inputs.fields import (
     Dotted,
     Flag,
     Fraction,
-    Level,
     Name,
     Percent,
     Period,
     Seconds,
+    ServerLevel,
     Several,
     Table,
     Text,
@@ -98,7 +98,7 @@ Rotation = Annotated[Priorities, WrapValidator(_named_or_listed), PlainSerialize
 class Owner(Table):
     """The `owner` section: the stats that a pet inherits and, with a `rotation`, the hunter who shoots beside it."""
 
-    level: Level | None = None
+    level: ServerLevel | None = None
     race: Name | None = None
     ranged_attack_power: Amount = 0
     attack_power: Amount = 0
@@ -134,7 +134,7 @@ class Pet(Table):
 
     name: Name | None = None
     family: Name = "wolf"
-    level: Level = 80
+    level: ServerLevel = 80
     happiness: Happiness = "happy"
     position: Word[Literal["behind", "front"]] = "behind"
     talents: Talents = {}

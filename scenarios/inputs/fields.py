@@ -46,6 +46,8 @@ Fraction = Annotated[Number, Field(ge=0, le=1)]
 Seconds = Annotated[Number, Field(ge=0, le=LONGEST_S)]
 Period = Annotated[Number, Field(ge=0.001, le=LONGEST_S)]
 Level = Annotated[Whole, Field(ge=1, le=80)]
+HIGHEST_LEVEL = 99
+ServerLevel = Annotated[Whole, Field(ge=1, le=HIGHEST_LEVEL)]  # Above 80, it needs a server that has the level.
 Flag = Annotated[bool, BeforeValidator(word)]
 Name = Annotated[str, BeforeValidator(_name), Field(min_length=1, max_length=100)]
 Text = Annotated[str, BeforeValidator(_name), Field(max_length=2000)]

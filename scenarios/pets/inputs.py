@@ -7,6 +7,7 @@ import numpy as np
 from ..game import combat
 from ..game.catalog import Catalog
 from ..game.rules import Rules
+from ..inputs.errors import ScenarioError
 from ..inputs.fields import to_ms
 from ..inputs.notes import Kind, Notes
 from .schema import Scenario
@@ -29,6 +30,7 @@ class Inputs:
 
 def read_inputs(scenario: Scenario, catalog: Catalog, notes: Notes) -> Inputs:
     """Fills in what a scenario leaves to defaults."""
+    _check_levels(scenario, catalog.game.top_level)
     fight, target = scenario.fight, scenario.target
     level = target.level or scenario.pet.level + combat.BOSS_LEVEL_GAP
     is_boss = level == combat.BOSS_LEVEL if target.boss is None else target.boss
@@ -43,6 +45,18 @@ def read_inputs(scenario: Scenario, catalog: Catalog, notes: Notes) -> Inputs:
         defender=combat.Defender(level=level, is_boss=is_boss, is_humanoid=target.humanoid),
         target_armor=_usual_armor(catalog, level, notes) if target.armor is None else target.armor,
     )
+
+
+def _check_levels(scenario: Scenario, top_level: int) -> None:
+    limits = (
+        ("pet.level", scenario.pet.level, top_level),
+        ("owner.level", scenario.owner.level, top_level),
+        ("target.level", scenario.target.level, top_level + combat.BOSS_LEVEL_GAP),
+    )
+    for key, level, highest in limits:
+        if level and level > highest:
+            problem = f"should be at most {highest}, not {level}; a higher level needs a --server that has it."
+            raise ScenarioError(key, problem)
 
 
 def _usual_armor(catalog: Catalog, level: int, notes: Notes) -> float:

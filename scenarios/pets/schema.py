@@ -15,6 +15,7 @@ from ..game.pet_rows import Food, LevelStats, School
 from ..game.schema import FORMAT, Owner, Pet, RuleSet, Seed, Talents, Timelines, either
 from ..inputs.errors import ScenarioError, blamed_on
 from ..inputs.fields import (
+    HIGHEST_LEVEL,
     LONGEST_S,
     Amount,
     Dotted,
@@ -61,7 +62,7 @@ class Fight(Table):
 
 
 class Target(Table):
-    level: Annotated[Whole, Field(ge=1, le=83)] | None = None
+    level: Annotated[Whole, Field(ge=1, le=HIGHEST_LEVEL + 3)] | None = None
     boss: Flag | None = None
     humanoid: Flag = False
     count: Annotated[Whole, Field(ge=1, le=MAX_TARGETS)] = 1

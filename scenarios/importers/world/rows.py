@@ -75,6 +75,11 @@ class Rows:
     row_origins: Mapping[tuple[str, Key], str] = field(default_factory=dict)
     definitions: Mapping[str, str] = field(default_factory=dict)  # The CREATE TABLE of each table that had one.
 
+    @property
+    def given_tables(self) -> frozenset[str]:
+        """The tables that came from the user's server, whole or by way of a snapshot."""
+        return self.whole_tables.union(self.table_origins)
+
     def table(self, name: str) -> Table:
         return self.tables.get(name, {})
 

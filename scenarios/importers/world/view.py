@@ -176,6 +176,7 @@ def talent_ranks(talent: Row) -> tuple[int, ...]:
     return tuple(filter(None, (whole(talent, f"spellrank_{rank}") for rank in range(1, 10))))
 
 
+@functools.cache
 def effect_of_column(column: str) -> int | None:
     """The effect that a column belongs to. In a class mask the letter says so, and not the number."""
     found = _EFFECT_COLUMN.fullmatch(column)
@@ -187,4 +188,6 @@ def effect_of_column(column: str) -> int | None:
 def _is_in_use(column: str, spell: Row) -> bool:
     """Whether a column is read. Those of an effect of type 0 are not, whatever they hold."""
     effect = effect_of_column(column)
+    if column.startswith("effectchainamplitude"):
+        return whole(spell, f"effectchaintargets_{effect}") > 1
     return effect is None or bool(spell.get(f"effect_{effect}"))

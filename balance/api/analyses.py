@@ -144,44 +144,55 @@ def sensitivity(
 
 def solve(
     scenario: ScenarioLike,
-    knobs: Keys,
+    knobs: Keys | None = None,
     *,
-    goal: float | None = None,
+    spread: float | None = None,
+    goal: float | str | None = None,
     families: str | Iterable[str] | None = None,
     tolerance: float = 0.5,
     timelines: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
+    estimator: str | None = None,
     overrides: Mapping[str, Any] | None = None,
     server: SourcesLike = None,
     patch: SourcesLike = None,
+    progress: bool = False,
 ) -> Solution:
-    """Find the values of knobs that meet a goal, or that bring families level.
+    """Find the edits that bring families level, or meet a goal, at every point of the scenario's `[sweep]`.
 
     Parameters
     ----------
     scenario : str, path or mapping
         A TOML or JSON file, a preset's name, or a mapping with the same keys.
-    knobs : str, list or mapping
+    knobs : str, list or mapping, optional
         Dotted keys, or a mapping from each to ``(low, high)``. ``{family}`` in a key makes a knob for each family.
-    goal : float, optional
-        The mean DPS to reach. Without it, two or more `families` are brought level.
+        By default, each family's damage bonus, and the base amounts and coefficients of its specials.
+    spread : float, optional
+        The widest that (highest - lowest) / median may be at any point, in percent.
+    goal : float or "median", optional
+        The mean to reach, or the median of the other families. Without it, two or more `families` are brought level.
     families : str or list, optional
-        The families to solve for, or ``"all"``. By default, the scenario's own.
+        The families to solve for, or ``"all"``. By default, the sweep's, or the scenario's own.
     tolerance : float
         How near the goal counts as met, in percent.
     timelines : int, optional
-        How many to simulate in each trial: the scenario's number, or else 5,000. The check takes four times as many.
+        How many to simulate in each trial: the scenario's number, or else 1,024 (5,000 if plain). Over a sweep,
+        as many as the goal needs. The check takes four times as many.
     seed : int, optional
         The seed that all variants share: the scenario's, or else 1.
     threads : int, optional
         How many to use; every core by default. It never changes the result.
+    estimator : {"controlled", "plain"}, optional
+        How means are worked out. The default, controlled, takes most of the luck out of them in a pet scenario.
     overrides : mapping, optional
         Values by dotted key, as in ``{"pet.level": 70}``.
     server : str, path or list of them, optional
         Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
     patch : str, path or list of them, optional
         Changes to apply in order: any such source, or a TOML file with `[tuning]`.
+    progress : bool
+        Show progress on standard error.
 
     Returns
     -------
@@ -198,6 +209,8 @@ def solve(
         scenario=scenario,
         knobs=knobs,
         goal=goal,
+        spread=spread,
+        estimator=estimator,
         families=families,
         tolerance=tolerance,
         overrides=overrides,
@@ -205,7 +218,9 @@ def solve(
         seed=seed,
         threads=threads,
     )
-    return execute(analysis.solve.plan(request, load_game(server, patch)))
+    job = analysis.solve.plan(request, load_game(server, patch))
+    with with_progress(Context(), progress) as context:
+        return execute(job, context)
 
 
 def best_talents(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..jobs.game import SourcesLike, load_game
 from ..jobs.sweep.dry_run import plan_dry_run
@@ -15,12 +15,22 @@ from ..reports.sweep.result import Sweep
 from ..runtime.job import Context, execute
 from ..runtime.progress import with_progress
 from ..scenarios.game.documents import ScenarioLike
+from ..scenarios.inputs.overrides import with_options
+from ..scenarios.sweeps.variants import variants_of_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    Variants = pd.DataFrame | Mapping[str, Mapping[str, Any]] | str | os.PathLike[str]
 
 
 def sweep(
     scenario: ScenarioLike,
     out: str | os.PathLike[str] | None = None,
     *,
+    grid: Mapping[str, Any] | None = None,
+    variants: Variants | None = None,
+    keep_timelines: bool | None = None,
     timelines: int | None = None,
     seed: int | None = None,
     target_error: float | None = None,
@@ -39,9 +49,15 @@ def sweep(
     Parameters
     ----------
     scenario : str, path or mapping
-        A scenario with a `[sweep]` table: a TOML or JSON file, a bundled sweep's name, or a mapping with the same keys.
+        A TOML or JSON file, a preset's name, or a mapping. It needs a `[sweep]` table, `grid` or `variants`.
     out : str or path, optional
         The folder in which cells are stored as they finish. The same call resumes there. Without it, nothing is kept.
+    grid : mapping, optional
+        The values of each dotted key, as in ``{"pet.level": range(20, 81, 10)}``. It replaces `[sweep.grid]`.
+    variants : pandas.DataFrame, mapping or path, optional
+        A row for each variant and a column for each key, settings by name, or a CSV file. It replaces the file's.
+    keep_timelines : bool, optional
+        Keep every timeline's result, for `Sweep.timelines`.
     timelines : int, optional
         How many to simulate in each cell: the file's number, or else 2,000. With `target_error`, the most to simulate.
     seed : int, optional
@@ -81,7 +97,7 @@ def sweep(
     """
     request = Request(
         scenario=scenario,
-        overrides=overrides,
+        overrides=_with_table(overrides, grid, variants, keep_timelines),
         timelines=timelines,
         seed=seed,
         target_error=target_error,
@@ -99,6 +115,9 @@ def estimate_sweep(
     scenario: ScenarioLike,
     out: str | os.PathLike[str] | None = None,
     *,
+    grid: Mapping[str, Any] | None = None,
+    variants: Variants | None = None,
+    keep_timelines: bool | None = None,
     timelines: int | None = None,
     seed: int | None = None,
     target_error: float | None = None,
@@ -114,7 +133,7 @@ def estimate_sweep(
 
     Parameters
     ----------
-    scenario, timelines, seed, target_error, threads, overrides, overwrite, progress
+    scenario, grid, variants, keep_timelines, timelines, seed, target_error, threads, overrides, overwrite, progress
         As for `sweep`.
     out : str or path, optional
         The sweep's folder. Cells that are done there are left out of the estimate.
@@ -133,7 +152,7 @@ def estimate_sweep(
     """
     request = Request(
         scenario=scenario,
-        overrides=overrides,
+        overrides=_with_table(overrides, grid, variants, keep_timelines),
         timelines=timelines,
         seed=seed,
         target_error=target_error,
@@ -143,3 +162,18 @@ def estimate_sweep(
     job = plan_dry_run(request, load_game(server, patch))
     with with_progress(Context(out=None if out is None else Path(out), overwrite=overwrite), progress) as context:
         return execute(job, context)
+
+
+def _with_table(
+    overrides: Mapping[str, Any] | None, grid: Any, variants: Variants | None, keep_timelines: bool | None
+) -> dict[str, Any]:
+    """The overrides, with the arguments that stand for keys of the `[sweep]` table."""
+    written: Any = variants
+    if isinstance(variants, str | os.PathLike):
+        written = os.path.abspath(os.path.expanduser(variants))  # Not from the scenario's folder, as in a file.
+    elif variants is not None and hasattr(variants, "columns"):
+        cells = written.convert_dtypes().astype(object)  # A column of levels with a gap in it stays whole.
+        rows = cells.where(cells.notna(), None).to_numpy().tolist()
+        written = variants_of_table(list(cells.columns), list(cells.index), rows)
+    table = {"sweep.grid": grid, "sweep.variants": written, "sweep.keep_timelines": keep_timelines}
+    return with_options(overrides, **table)

@@ -80,19 +80,27 @@ def solve(
     game: o.Game,
     scenario: o.Scenario,
     knobs: Annotated[
-        list[str],
+        list[str] | None,
         typer.Option(
-            "--knob", metavar="KEY[=LOW:HIGH]", help="A key to tune; {family} in it makes one for each. Repeatable."
+            "--knob",
+            metavar="KEY[=LOW:HIGH]",
+            help="A key to tune; {family} in it makes one for each. Repeatable. [default: bonuses and specials]",
         ),
-    ],
-    goal: Annotated[float | None, typer.Option(metavar="DPS", help="The mean to reach.")] = None,
+    ] = None,
+    spread: Annotated[
+        float | None, typer.Option(metavar="PCT", help="Bring (highest - lowest) / median within this at every point.")
+    ] = None,
+    goal: Annotated[
+        str | None, typer.Option(metavar="DPS|median", help="The mean to reach, or the other families' median.")
+    ] = None,
     families: Annotated[
         str | None,
         typer.Option(metavar="A,B,...", help="Families to solve for, or all. Without --goal, bring them level."),
     ] = None,
-    tolerance: Annotated[float, typer.Option(metavar="PCT", help="How near counts as met.")] = 0.5,
+    tolerance: Annotated[float, typer.Option(metavar="PCT", help="How near --goal counts as met.")] = 0.5,
     sql: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the answer as a SQL patch.")] = None,
-    timelines: Annotated[int | None, o.timelines("in each trial", "5000")] = None,
+    timelines: Annotated[int | None, o.timelines("in each trial", "1024, or as a sweep needs")] = None,
+    estimator: o.AnalysisEstimator = None,
     seed: o.Seed = None,
     threads: o.Threads = None,
     settings: o.Settings = None,
@@ -100,9 +108,9 @@ def solve(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Find the tuning that meets a DPS goal or levels families.
+    """Find the tuning that levels families, or meets a goal.
 
-    Exits 1 if the goal is not met.
+    It solves for every point of the file's sweep. Exits 1 if the goal is not met.
     """
     from ..jobs.analysis.solve import Request, plan
 
@@ -110,6 +118,8 @@ def solve(
         scenario=scenario,
         knobs=knobs,
         goal=goal,
+        spread=spread,
+        estimator=estimator,
         families=families,
         tolerance=tolerance,
         sql=sql,
@@ -121,6 +131,8 @@ def solve(
     solution = run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
     if sql and solution.met:
         wrote(solution.save_sql(sql, overwrite=overwrite))
+        for line in solution.left_out_of_sql:
+            say(f"Left out of {sql}: {line}")
     elif sql:
         say(f"Did not write {sql}, as the goal was not met.")
     raise typer.Exit(0 if solution.met else 1)

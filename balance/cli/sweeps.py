@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ..jobs.sweep.job import Sweep
 
 CellTimelines = Annotated[int | None, o.timelines("in each cell", "2000")]
-Check = Annotated[bool, typer.Option("--check", help="Exit 1 if a cell is outside the balance band.")]
+Check = Annotated[bool, typer.Option("--check", help="Exit 1 if a cell is outside the band, or a spread too wide.")]
 
 
 def sweep(
@@ -30,6 +30,9 @@ def sweep(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check every cell, and estimate time and disk.")] = False,
     no_report: Annotated[bool, typer.Option("--no-report", help="Skip the charts and the page.")] = False,
     check: Check = False,
+    spread: Annotated[
+        float | None, typer.Option(metavar="PCT", help="Exit 1 if (highest - lowest) / median is over this anywhere.")
+    ] = None,
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
@@ -40,7 +43,7 @@ def sweep(
 
     request = Request(
         scenario=file,
-        overrides=o.overrides(settings),
+        overrides=o.overrides(settings, **{"sweep.spread_pct": spread}),
         timelines=timelines,
         seed=seed,
         target_error=target_error,
@@ -62,7 +65,7 @@ def sweep(
     except KeyboardInterrupt:
         say("Stopped. The same command will finish the rest.")
         raise
-    raise typer.Exit(_exit_status(result, check))
+    raise typer.Exit(_exit_status(result, check, checks_spread=spread is not None))
 
 
 def report(
@@ -81,7 +84,8 @@ def report(
     raise typer.Exit(_exit_status(result, check))
 
 
-def _exit_status(result: "Sweep", check: bool) -> int:
-    """1 if a cell failed or, with `check`, if any cell is outside the band or not yet done."""
-    is_level = result.complete and result.outside_band.empty
-    return 1 if len(result.failed) or (check and not is_level) else 0
+def _exit_status(result: "Sweep", check: bool, checks_spread: bool = False) -> int:
+    """1 if a cell failed, or if what is checked is out of line or not yet done. `check` covers band and spread."""
+    if (check or checks_spread) and not (result.complete and result.too_wide.empty):
+        return 1
+    return 1 if len(result.failed) or (check and len(result.outside_band)) else 0

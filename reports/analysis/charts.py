@@ -8,12 +8,22 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..common import style
+from ..common import spread_chart, style
 from ..common.intervals import draw_intervals, shade_band
 from ..common.pictures import Picture, Size, size_for_rows
 from ..common.statistics import Z_95
 from ..common.text import title, value_text
-from .data import SOBOL_LABELS, WEIGHT_DIRECTIONS, Answer, BestBuilds, SobolIndices, SolvedKnobs, StatWeights, short_key
+from .data import (
+    SOBOL_LABELS,
+    WEIGHT_DIRECTIONS,
+    Answer,
+    BestBuilds,
+    SobolIndices,
+    SolvedKnobs,
+    SolvedSweep,
+    StatWeights,
+    short_key,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -94,8 +104,13 @@ def _solved_knobs(answer: SolvedKnobs) -> Picture:
     )
 
 
+@picture.register
+def _solved_sweep(answer: SolvedSweep) -> Picture:
+    return spread_chart.picture(answer.question.command, answer.levelness)
+
+
 def _draw_curve(answer: SolvedKnobs, ax: Axes) -> None:
-    [(key, value)] = answer.values.items()
+    key, value = next(iter(answer.values.items()))  # Any others are the knob's other ranks.
     style.dress(ax, "Solution", short_key(key), answer.metric_name)
     ax.plot(*zip(*answer.curve, strict=True), color=style.BLUE, linewidth=1.6)
     if answer.goal is not None:

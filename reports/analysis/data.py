@@ -5,9 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..common.frames import records
 from ..common.provenance import Provenance
+from ..common.spread import BeforeAndAfter
 from ..common.text import metric_name, plain, title
 
 if TYPE_CHECKING:
@@ -66,21 +68,36 @@ class SobolIndices(Answer):
         return {"samples": self.samples, "cells": self.cells, "stdev": self.stdev}
 
 
+class Edit(NamedTuple):
+    """One change to make. A value is a number, or a factor such as "*1.4"."""
+
+    key: str
+    old: float | str | None  # None if the scenario does not say.
+    new: float | str
+    detail: str  # What a factor does to the numbers of the highest rank.
+
+
+class SqlPatch(NamedTuple):
+    text: str
+    left: list[str]  # What SQL could not express, and why.
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
-class SolvedKnobs(Answer):
-    values: Mapping[str, float]
-    goal: float | None  # None if the families were only to be brought level.
+class Solved(Answer):
+    values: Mapping[str, Any]  # Numbers and factors, by dotted key.
+    edits: Sequence[Edit]
+    goal: float | str | None  # None if the families were only to be brought level.
     tolerance_pct: float
     check_seed: int
     check_timelines: int
     spread_before_pct: float
     spread_after_pct: float
     met: bool
-    curve: Sequence[tuple[float, float]]  # The metric against the knob, if there is one knob and one family.
 
     def figures(self) -> dict[str, Any]:
         return {
             "values": dict(self.values),
+            "edits": [edit._asdict() for edit in self.edits],
             "goal": self.goal,
             "tolerance_pct": self.tolerance_pct,
             "check_seed": self.check_seed,
@@ -88,6 +105,30 @@ class SolvedKnobs(Answer):
             "spread_before_pct": self.spread_before_pct,
             "spread_after_pct": self.spread_after_pct,
             "met": self.met,
+        }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SolvedKnobs(Solved):
+    """The answer for named knobs at one point."""
+
+    goal: float | None
+    curve: Sequence[tuple[float, float]]  # The metric against the knob, if there is one knob and one family.
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SolvedSweep(Solved):
+    """The answer for every point of a sweep. Its spreads are the worst over the points."""
+
+    points: pd.DataFrame
+    levelness: BeforeAndAfter
+    search_timelines: int
+
+    def figures(self) -> dict[str, Any]:
+        return super().figures() | {
+            "timelines": self.search_timelines,
+            "spread_pct": self.levelness.goal_pct if self.goal is None else None,
+            "points": records(self.points.reset_index()),
         }
 
 

@@ -15,7 +15,7 @@ from ..common.pictures import Picture
 from ..common.provenance import Provenance
 from ..common.summary import Findings
 from . import charts, storage, views
-from .data import Answer, SolvedKnobs
+from .data import Answer, Edit, Solved, SolvedSweep, SqlPatch
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,20 +58,40 @@ class Analysis(Described, Charted, Saved):
 class Solution(Analysis):
     """What `solve` found. Its `table` is the check on a fresh seed."""
 
-    _answer: SolvedKnobs
+    _answer: Solved
 
-    def __init__(self, answer: SolvedKnobs, as_sql: Callable[[Mapping[str, float]], str]) -> None:
+    def __init__(self, answer: Solved, as_sql: Callable[[Mapping[str, Any]], SqlPatch]) -> None:
         super().__init__(answer)
         self._as_sql = as_sql  # From the job, as only a game knows the server's rows.
 
     @property
-    def values(self) -> dict[str, float]:
-        """The answer by dotted key, ready to pass as `overrides`."""
+    def values(self) -> dict[str, Any]:
+        """The answer by dotted key, ready to pass as `overrides`. A value is a number, or a factor such as "*1.4"."""
         return dict(self._answer.values)
 
     @property
+    def edits(self) -> pd.DataFrame:
+        """A row for each key that changes: its `old` and `new` values, and in `detail` what a factor comes to."""
+        import pandas as pd
+
+        return pd.DataFrame(list(self._answer.edits), columns=Edit._fields).set_index("key")
+
+    @property
+    def points(self) -> pd.DataFrame | None:
+        """A row for each point of the sweep, with whether it is `met` and if not the `reason`.
+
+        None for named knobs at one point.
+        """
+        return self._answer.points if isinstance(self._answer, SolvedSweep) else None
+
+    @property
+    def left_out_of_sql(self) -> list[str]:
+        """The edits that `save_sql` cannot write, each with the reason."""
+        return self._as_sql(self.values).left
+
+    @property
     def met(self) -> bool:
-        """Whether the goal held on a fresh seed."""
+        """Whether the goal held on a fresh seed, at every point."""
         return self._answer.met
 
     def to_toml(self) -> str:
@@ -79,7 +99,7 @@ class Solution(Analysis):
         return views.as_toml(self._answer.values)
 
     def save_sql(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
-        """Write the answer as a SQL patch, as `--sql` does, but whether or not the goal was met.
+        """Write all that SQL can express of the answer, as `--sql` does, but even if the goal was not met.
 
         Parameters
         ----------
@@ -96,9 +116,9 @@ class Solution(Analysis):
         Raises
         ------
         ScenarioError
-            If SQL cannot express a knob, or the scenario does not start from the server's value of one.
+            If the knobs were named, at one point, and SQL can express none of them.
         """
-        return files.write_file(Path(path), self._as_sql(self.values).encode(), overwrite)
+        return files.write_file(Path(path), self._as_sql(self.values).text.encode(), overwrite)
 
     def _contents(self) -> Mapping[str, files.Content]:
         return {storage.TUNING_FILE: self.to_toml().encode(), **super()._contents()}

@@ -3,14 +3,28 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import singledispatch
 from typing import Any
 
 from ..common.statistics import Z_95
 from ..common.summary import Findings, Section, Table
 from ..common.text import counted, plain, title, value_text, with_margin
-from .data import SOBOL_LABELS, WEIGHT_DIRECTIONS, Answer, BestBuilds, SobolIndices, SolvedKnobs, StatWeights, short_key
+from .data import (
+    SOBOL_LABELS,
+    WEIGHT_DIRECTIONS,
+    Answer,
+    BestBuilds,
+    SobolIndices,
+    Solved,
+    SolvedKnobs,
+    SolvedSweep,
+    StatWeights,
+    short_key,
+)
+
+_MOST_POINTS_SHOWN = 40
+_MOST_REASONS = 25
 
 
 @singledispatch
@@ -88,8 +102,64 @@ def _solved_knobs(answer: SolvedKnobs) -> Findings:
         headline=headline,
         lines=[measure, f"Checked on fresh seed {answer.check_seed}, with {answer.check_timelines:,} timelines."],
         section=Section(answer.metric_name, Table([title(answer.table.index.name), "Before", "After", "Gap"], body)),
+        more=[_edits(answer)],
         code=as_toml(answer.values),
     )
+
+
+@findings.register
+def _solved_sweep(answer: SolvedSweep) -> Findings:
+    points = answer.points
+    figures = answer.levelness
+    failing = points[~points["met"]].sort_values("after_pct", ascending=False, kind="stable")
+    if answer.goal is None:
+        goal = f"A spread within {figures.goal_pct:g}%"
+        measure = f"The spread is the highest {figures.noun} less the lowest, as a share of the median"
+    else:
+        goal = f"Within {figures.goal_pct:g}% of {figures.centre}"
+        measure = f"The gap is the distance of the furthest {figures.noun} from {figures.centre}"
+    where = "" if len(points) == 1 else f" at {len(failing)} of {len(points)} points"
+    verdict = f"is not met{where}" if len(failing) else f"is met{'' if len(points) == 1 else ' at every point'}"
+    change = f"goes from {points['before_pct'].max():.2f}% to {points['after_pct'].max():.2f}%"
+    drift = points["level_change_pct"]
+    extremes = f" on average, and by {drift.min():+z.1f}% to {drift.max():+z.1f}% at single points" if where else ""
+    rows = [
+        [
+            name or "The scenario",
+            f"{row['before_pct']:.2f}%",
+            f"{row['after_pct']:.2f}% ± {row['margin_pct']:.2f}",
+            f"{row['level_change_pct']:+z.1f}%",
+            "met" if row["met"] else "not met",
+        ]
+        for name, row in points.to_dict("index").items()
+    ]
+    reasons = [[str(name) or "The scenario", reason] for name, reason in failing["reason"].items()]
+    left_out = f" ({_MOST_REASONS} of {len(reasons)}, the worst first)" if len(reasons) > _MOST_REASONS else ""
+    table = Table(["Point", "Before", "After", "Median", "Goal"], [list(map(str, row)) for row in rows])
+    return _findings(
+        answer,
+        headline=f"{goal} {verdict}: the worst {change}, with {counted(len(answer.edits), 'edit')}",
+        lines=[
+            f"{measure}, in {answer.metric_name}.",
+            f"The median {figures.noun} moves by {drift.mean():+z.1f}%{extremes}.",
+            f"Checked on fresh seed {answer.check_seed}, with {answer.check_timelines:,} timelines a cell; "
+            "a point is met when its whole 95% interval is.",
+        ],
+        section=Section(figures.measure, table, is_detail=len(rows) > _MOST_POINTS_SHOWN),
+        more=[
+            Section(f"Not met{left_out}", Table(["Point", "Reason"], reasons[:_MOST_REASONS]), is_prose=True),
+            _edits(answer),
+        ],
+        code=as_toml(answer.values),
+    )._replace(facts={})  # They describe one cell.
+
+
+def _edits(answer: Solved) -> Section:
+    rows = []
+    for edit in answer.edits:
+        move = f"{'unset' if edit.old is None else value_text(edit.old)} -> {value_text(edit.new)}"
+        rows.append([short_key(edit.key), f"{move} ({edit.detail})" if edit.detail else move])
+    return Section("Edits", Table(["Key", "Old and new"], rows), is_prose=True)
 
 
 @findings.register
@@ -117,13 +187,15 @@ def _best_builds(answer: BestBuilds) -> Findings:
     )
 
 
-def _findings(answer: Answer, *, headline: str, lines: list[str], section: Section, code: str = "") -> Findings:
+def _findings(
+    answer: Answer, *, headline: str, lines: list[str], section: Section, more: Sequence[Section] = (), code: str = ""
+) -> Findings:
     source = answer.question.provenance
     return Findings(
         name=source.name,
         headline=headline,
         lines=lines,
-        sections=[section],
+        sections=[section, *more],
         notes=answer.notes,
         facts=source.facts,
         code=code,
@@ -136,7 +208,7 @@ def _effort(answer: Answer, where: str) -> str:
     return f"{effort}; 95% intervals, {question.estimator} estimator."
 
 
-def as_toml(values: Mapping[str, float]) -> str:
+def as_toml(values: Mapping[str, Any]) -> str:
     """Numbers by dotted key, as tables to paste into a scenario. `[tuning]` comes last, and keeps its keys dotted."""
     import tomli_w
 

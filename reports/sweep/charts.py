@@ -12,17 +12,20 @@ from ..common import style
 from ..common.intervals import draw_intervals, shade_band
 from ..common.pictures import Picture, Size, size_for_rows
 from ..common.statistics import Z_95, Values
-from ..common.text import metric_name
+from ..common.text import metric_name, shortened
 from .data import Axis, Layout, SweepData
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
+    from matplotlib.gridspec import GridSpecBase
 
 _COLOURS = (style.BLUE, style.ORANGE, style.GREEN, style.VERMILION, style.PURPLE, style.SKY)
 _MOST_ROWS = 48
 _MOST_COLUMNS = 24
 _MOST_LINES = 100
+_MOST_PANELS = 16
+_PANELS_IN_A_ROW = 4
 _MOST_POINTS = 5000
 _MOST_COLUMNS_WITH_FIGURES = 12
 _UPRIGHT_CHARS = 58  # Column labels that need more room than this, side by side, are slanted.
@@ -108,6 +111,7 @@ def _draw_heat_map(layout: Layout, heat_map: _HeatMap, ax: Axes) -> None:
     down = heat_map.down
     style.dress(ax, heading, ", ".join(axis.key for axis in heat_map.across), down.key if down.numeric else "")
     ax.spines["bottom"].set_visible(False)
+    _say_averaged(layout.other_keys(down, *heat_map.across), ax)
     _draw_colours(layout, heat_map.values, ax)
     _label(ax.yaxis, heat_map.row_labels, _MOST_ROWS)
     _label(ax.xaxis, heat_map.column_labels, _MOST_COLUMNS)
@@ -186,6 +190,7 @@ def _ranking(layout: Layout, cells: pd.DataFrame, axis: Axis, number: int) -> Pi
 
     def draw(ax: Axes) -> None:
         style.dress(ax, "Ranking", f"{name} against the median {layout.band_noun}" if relative else name)
+        _say_averaged(others, ax)
         draw_intervals(ax, rows, np.where((rows["mean"] - middle).abs() > reach, style.VERMILION, style.BLUE))
         style.numbers(ax.xaxis, grid=True, unit="%" if relative else "")
         if axis == layout.band:
@@ -194,17 +199,28 @@ def _ranking(layout: Layout, cells: pd.DataFrame, axis: Axis, number: int) -> Pi
     return Picture(_name("ranking", number), caption, draw, size_for_rows(rows["label"].tolist()))
 
 
+class _Curves(NamedTuple):
+    along: Axis
+    series: Axis | None  # A line for each of its values.
+    panels: Axis | None
+
+
 def _curves(layout: Layout, cells: pd.DataFrame) -> list[Picture]:
     curves: list[Picture] = []
     name = metric_name(layout.metric)
     for axis in sorted((axis for axis in layout.axes if axis.numeric), key=lambda axis: -axis.size)[:3]:
         rest = [other for other in layout.axes if other != axis and other.size <= _MOST_LINES]
         series = min(rest, key=lambda other: (other != layout.band, other.numeric, other.size), default=None)
-        caption = f"{name} against {axis.key}{f', a line for each {series.key}' if series else ''}."
-        caption += _averaged(layout.other_keys(axis, series))
+        others = [other for other in rest if other != series and other.size <= _MOST_PANELS]
+        view = _Curves(along=axis, series=series, panels=min(others, key=lambda other: other.size, default=None))
+        caption = f"{name} against {axis.key}{f', a line for each {series.key}' if series else ''}"
+        caption += f"{f', a panel for each {view.panels.key}' if view.panels else ''}."
+        caption += _averaged(layout.other_keys(*view))
         size = Size(margins=style.Margins(right=1.45 if series else 0.2))
-        draw = partial(_draw_curves, layout, cells, axis, series)
-        curves.append(Picture(_name("curves", len(curves)), caption, draw, size))
+        if view.panels:
+            rows, columns = _panel_grid(view.panels.size)
+            size = size._replace(width_in=2.2 + 2.3 * columns, height_in=0.6 + 2.6 * rows)
+        curves.append(Picture(_name("curves", len(curves)), caption, partial(_draw_curves, layout, cells, view), size))
     for key in layout.sampled[:8]:
         caption = f"{name} against {key}, a dot for each cell{' of a sample' if len(cells) > _MOST_POINTS else ''}."
         curves.append(Picture(_name("curves", len(curves)), caption, partial(_draw_scatter, layout, cells, key)))
@@ -218,15 +234,58 @@ def _dress_curves(layout: Layout, key: str, ax: Axes) -> None:
     style.numbers(ax.yaxis, grid=True)
 
 
-def _draw_curves(layout: Layout, cells: pd.DataFrame, axis: Axis, series: Axis | None, ax: Axes) -> None:
-    _dress_curves(layout, axis.key, ax)
+def _panel_grid(panels: int) -> tuple[int, int]:
+    """Rows and columns."""
+    rows = math.ceil(panels / _PANELS_IN_A_ROW)
+    return rows, math.ceil(panels / rows)
+
+
+def _split(ax: Axes, count: int) -> list[Axes]:
+    """Shares the room of `ax` among panels on one scale. It becomes the first of them."""
+    rows, columns = _panel_grid(count)
+    grid: GridSpecBase
+    if room := ax.get_subplotspec():
+        grid = room.subgridspec(rows, columns, wspace=0.1, hspace=0.5)
+    else:
+        box = ax.get_position()
+        grid = ax.figure.add_gridspec(rows, columns, left=box.x0, right=box.x1, bottom=box.y0, top=box.y1, hspace=0.5)
+    ax.set_subplotspec(grid[0])
+    return [ax, *(ax.figure.add_subplot(grid[place], sharex=ax, sharey=ax) for place in range(1, count))]
+
+
+def _draw_curves(layout: Layout, cells: pd.DataFrame, view: _Curves, ax: Axes) -> None:
+    series = view.series
     lines = [group for _, group in cells.groupby(series.positions(cells))] if series else [cells]
     lines.sort(key=lambda group: -group[layout.mean].mean())
+    values = view.panels.values(cells) if view.panels else None
+    panels = [ax] if values is None else _split(ax, len(values))
+    columns = _panel_grid(len(panels))[1]
+    for place, panel in enumerate(panels):
+        _dress_curves(layout, view.along.key, panel)
+        shown = lines
+        if view.panels and values is not None:
+            shown = [line[view.panels.positions(line) == values.index[place]] for line in lines]
+            heading = f"{view.panels.key.rpartition('.')[2].replace('_', ' ')}: {view.panels.text(values.iloc[place])}"
+            style.dress(panel, shortened(heading, 28), view.along.key, "" if place % columns else panel.get_ylabel())
+            panel.tick_params(labelleft=place % columns == 0)
+        _draw_lines(layout, view, shown, panel)
+    _say_averaged(layout.other_keys(*view), ax)
+    if series:
+        heading = style.literal(series.key.rpartition(".")[2], 18)
+        look = {"title": heading, "title_fontsize": style.SMALL_PT, "alignment": "left"}
+        style.legend(panels[columns - 1], loc="upper left", ncols=1, **look)
+
+
+def _draw_lines(layout: Layout, view: _Curves, lines: list[pd.DataFrame], ax: Axes) -> None:
+    """Draws a line for each group of cells. Of many, the first two, the middle one and the last two get a colour."""
+    series = view.series
     named = list(range(len(lines)))
-    if len(lines) > len(_COLOURS):  # The rest are grey.
+    if len(lines) > len(_COLOURS):
         named = [0, 1, len(lines) // 2, len(lines) - 2, len(lines) - 1]
     for rank, group in enumerate(lines):
-        points = group.groupby(axis.key)[[layout.mean, layout.stderr]].mean()
+        if group.empty:
+            continue
+        points = group.groupby(view.along.key)[[layout.mean, layout.stderr]].mean()
         x = points.index
         mean = points[layout.mean]
         margin = Z_95 * points[layout.stderr]
@@ -238,9 +297,15 @@ def _draw_curves(layout: Layout, cells: pd.DataFrame, axis: Axis, series: Axis |
         label = " " + style.literal(series.text(group[series.key].iloc[0]), 14) if series else None
         ax.plot(x, mean, color=colour, linewidth=1.6, marker="o" if len(x) <= 20 else "", markersize=3, label=label)
         ax.fill_between(x, mean - margin, mean + margin, color=colour, alpha=0.2, linewidth=0)
-    if series:
-        heading = style.literal(series.key.rpartition(".")[2], 18)
-        style.legend(ax, loc="upper left", ncols=1, title=heading, title_fontsize=style.SMALL_PT, alignment="left")
+
+
+def _say_averaged(keys: list[str], ax: Axes) -> None:
+    """Says on the chart itself which keys it averages over, as a notebook shows no caption."""
+    if keys:
+        text = style.literal(_averaged(keys).strip(), 70)
+        ax.annotate(
+            text, (0, 1), (0, 1), xycoords="axes fraction", textcoords="offset points", size=7, color=style.MUTED
+        )
 
 
 def _draw_scatter(layout: Layout, cells: pd.DataFrame, key: str, ax: Axes) -> None:

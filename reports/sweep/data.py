@@ -60,6 +60,8 @@ class Manifest:
     def estimator(self) -> str:
         return self.identity.get("estimator", "plain")
 
+    spread_pct: float | None = None  # The widest that the spread along `band_across` may be.
+
     @property
     def stamp(self) -> str:
         """A digest of the identity. It marks each part, so that one copied in from another sweep is noticed."""
@@ -108,12 +110,16 @@ class Layout:
         # What the band compares, as in "the median family".
         self.band_noun = self.band.key.rstrip(".0123456789").rpartition(".")[2] if self.band else ""
 
+    def points(self, cells: pd.DataFrame) -> NDArray[np.int64]:
+        """A number that is equal for the cells which differ only along the band's axis."""
+        along_band = self.band.positions(cells) * self.band.stride if self.band else 0
+        return np.asarray(cells["cell"].to_numpy() - along_band)
+
     def with_gaps(self, cells: pd.DataFrame) -> pd.DataFrame:
         """Adds each cell's distance from the median of the cells that differ from it only along the band's axis."""
         if self.band is None:
             return cells
-        groups = cells["cell"] - self.band.positions(cells) * self.band.stride
-        median = cells[self.mean].groupby(groups).transform("median")
+        median = cells[self.mean].groupby(self.points(cells)).transform("median")
         gap_pct = 100 * (cells[self.mean] / median.where(median != 0) - 1)
         return cells.assign(gap_pct=gap_pct, outside_band=gap_pct.abs() > self.band_pct)
 
@@ -154,3 +160,32 @@ class SweepData:
         if self.layout.band is None:
             return self.cells.iloc[:0]
         return self.cells[self.cells["outside_band"]].sort_values("gap_pct", key=lambda gap: -gap.abs(), kind="stable")
+
+    @property
+    def spreads(self) -> pd.DataFrame:
+        """A row for each point: (highest - lowest) / median over the cells that differ only along the band's axis."""
+        layout = self.layout
+        if layout.band is None:
+            return self.cells.iloc[:0, :0].assign(spread_pct=np.nan)
+        cells = self.measured
+        groups = cells.groupby(layout.points(cells))
+        means = groups[layout.mean]
+        names = cells[layout.band.key]
+        median = means.median()
+        spreads = (
+            cells.loc[means.idxmax(), layout.other_keys(layout.band)]
+            .set_axis(median.index)
+            .assign(
+                spread_pct=100 * (means.max() - means.min()) / median.where(median != 0, means.max()).abs(),
+                highest=names[means.idxmax()].to_numpy(),
+                lowest=names[means.idxmin()].to_numpy(),
+            )
+        )
+        return spreads.fillna({"spread_pct": 0}).reset_index(drop=True)
+
+    @property
+    def too_wide(self) -> pd.DataFrame:
+        """The points whose spread is beyond the sweep's `spread_pct`, the widest first."""
+        spreads = self.spreads
+        beyond = spreads[spreads["spread_pct"] > (self.manifest.spread_pct or math.inf)]
+        return beyond.sort_values("spread_pct", ascending=False, kind="stable")

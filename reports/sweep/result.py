@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -55,6 +56,31 @@ class Sweep(Described, Charted):
     def outside_band(self) -> pd.DataFrame:
         """The cells beyond the balance band, the furthest first."""
         return self._data.outside_band
+
+    @property
+    def spreads(self) -> pd.DataFrame:
+        """A row for each point, such as a level in a tier of gear, with its `spread_pct`, `highest` and `lowest`."""
+        return self._data.spreads
+
+    @property
+    def too_wide(self) -> pd.DataFrame:
+        """The points whose spread is beyond the sweep's `spread_pct`, the widest first."""
+        return self._data.too_wide
+
+    @cached_property
+    def timelines(self) -> pd.DataFrame:
+        """A row for each timeline of each cell, beside the cell's swept keys. The sweep needs `keep_timelines`."""
+        if self.folder is None or not self._manifest.identity["keep_timelines"]:
+            raise StorageError("This sweep kept no timelines. Run it with keep_timelines=True.")
+        swept = self.cells[["cell", *self._manifest.types]]
+        return swept.merge(storage.read_timelines(self.folder, self._manifest), on="cell")
+
+    def detached(self) -> Sweep:
+        """Return this sweep with all of its frames in memory, and no folder."""
+        sweep = Sweep(self._data, folder=None)
+        if self._manifest.identity["keep_timelines"]:
+            sweep.timelines = self.timelines
+        return sweep
 
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `petbalance sweep --json` prints."""

@@ -22,6 +22,7 @@ from . import rows
 from .data import Manifest, SweepData
 
 if TYPE_CHECKING:
+    import pandas as pd
     import pyarrow as pa
 
 FORMAT = 1
@@ -85,6 +86,15 @@ def read(folder: Path) -> SweepData:
     if sweep.cells["cell"].duplicated().any():
         raise StorageError(f"{folder / CELLS} holds some cells twice. Remove the parts that were copied there.")
     return sweep
+
+
+def read_timelines(folder: Path, manifest: Manifest) -> pd.DataFrame:
+    """The timelines that a sweep has kept so far, in order."""
+    import pandas as pd
+
+    frames = [_read_part(part, manifest).to_pandas(use_threads=False) for part in parts(folder, TIMELINES)]
+    frame = pd.concat(frames) if frames else pd.DataFrame(columns=["cell", "timeline"], dtype=int)
+    return frame.sort_values(["cell", "timeline"], ignore_index=True)
 
 
 def stored_cells(folder: Path, manifest: Manifest) -> set[int]:

@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..common.spread import point_text
 from ..common.statistics import Z_95
 from ..common.summary import Findings, Section, Table
 from ..common.text import counted, metric_name, plain, value_text, with_margin
@@ -30,10 +31,17 @@ def to_dict(sweep: SweepData, folder: Path | None) -> dict[str, Any]:
         "done": len(sweep.cells),
         "failed": len(sweep.failed),
         "outside_band": len(sweep.outside_band),
+        "spread_pct": _worst_spread_pct(sweep),
+        "too_wide": len(sweep.too_wide),
         "timelines": int(sweep.cells["timelines"].sum()),
         "notes": _notes(sweep, _PAGE_ROWS),
         "versions": sweep.manifest.versions,
     }
+
+
+def _worst_spread_pct(sweep: SweepData) -> float | None:
+    spreads = sweep.spreads["spread_pct"]
+    return float(spreads.max()) if len(spreads) else None
 
 
 def findings(sweep: SweepData, for_page: bool = False) -> Findings:
@@ -44,6 +52,9 @@ def findings(sweep: SweepData, for_page: bool = False) -> Findings:
         ranked = sweep.measured.sort_values(sweep.layout.mean, ascending=False, kind="stable")
         listed["Cells, the highest first"] = ranked
     sections = []
+    if len(too_wide := sweep.too_wide):
+        heading = f"Spread beyond {sweep.manifest.spread_pct:g}%, at {counted(len(too_wide), 'point')}"
+        sections.append(Section(heading, _spread_table(sweep.layout, too_wide.head(most_rows))))
     for heading, cells in listed.items():
         if len(cells):
             share = f" ({most_rows} of {len(cells):,})" if len(cells) > most_rows else ""
@@ -86,6 +97,11 @@ def _lines(sweep: SweepData) -> list[str]:
         lines.append(
             f"{metric_name(sweep.layout.metric)} from {low} to {high}; {effort}, {manifest.estimator} estimator."
         )
+    if (worst := _worst_spread_pct(sweep)) is not None:
+        goal = f"; the goal is {manifest.spread_pct:g}%" if manifest.spread_pct else ""
+        lines.append(
+            f"The highest {sweep.layout.band_noun} less the lowest is at most {worst:.2f}% of the median{goal}."
+        )
     return lines
 
 
@@ -112,6 +128,16 @@ def _notes(sweep: SweepData, most: int) -> list[str]:
     if len(notes) > most:
         return [*notes[:most], f"{len(notes) - most:,} more are in the report, and in the notes column."]
     return notes
+
+
+def _spread_table(layout: Layout, points: pd.DataFrame) -> Table:
+    keys = layout.other_keys(layout.band)
+    rows = [
+        [point_text({key: row[key] for key in keys}), f"{row['spread_pct']:.2f}%"]
+        + [value_text(row[end]) for end in ("highest", "lowest")]
+        for row in points.to_dict("records")
+    ]
+    return Table(["Point", "Spread", "Highest", "Lowest"], rows)
 
 
 def _table(layout: Layout, cells: pd.DataFrame) -> Table:

@@ -50,6 +50,10 @@ class Row(Table):
     # summed with others of this kind. "fed_back": of total attack power, as a flat amount that percentages raise again.
     percentages: Word[Literal["usual", "base", "added", "fed_back"]] = "usual"
 
+    def number(self, key: str) -> Any:
+        """The value of a field or of an effect. An effect that the row lacks is 0."""
+        return self.effects.get(key, getattr(self, key, 0))
+
     @cached_property
     def split_effects(self) -> list[tuple[str, str, float]]:
         """The scope, stat and amount of each effect that does something."""

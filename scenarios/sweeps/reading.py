@@ -14,7 +14,7 @@ from ..inputs.overrides import overridden
 from ..pets.schema import Estimator, Scenario
 from . import design
 from .design import Design, Factor
-from .schema import MOST_CELL_TIMELINES, SEED_KEYS, Effort, SweepTable
+from .schema import DEFAULT_BAND_PCT, MOST_CELL_TIMELINES, SEED_KEYS, Effort, SweepTable
 from .values import canonical
 from .variants import read_variants
 
@@ -32,8 +32,9 @@ class SweepSetup(NamedTuple):
     target_error: float | None = None
     estimator: Estimator | None = None  # As stated.
     keep_timelines: bool = False
-    band_pct: float = 5
+    band_pct: float = DEFAULT_BAND_PCT
     band_across: str | None = None
+    spread_pct: float | None = None  # The widest that the spread along `band_across` may be, at any point.
 
 
 def split_sweep(
@@ -73,13 +74,21 @@ def read_sweep(
 ) -> SweepSetup:
     """Reads and checks a sweep. The last four arguments win over `overrides`, and those win over the file."""
     document, written_table = split_sweep(sweep, game, overrides)
+    options = {"timelines": timelines, "seed": seed, "target_error": target_error, "estimator": estimator}
+    return sweep_of(document, written_table, options, overrides or {})
+
+
+def sweep_of(document: Document, written_table: Any, *efforts: Mapping[str, Any]) -> SweepSetup:
+    """Checks the two parts that `split_sweep` gives. `efforts` are as for `effort_of`, and win over the table."""
     with blamed_on(document.source):
         if written_table is None:
             raise ScenarioError("", "has no [sweep] table; add one, or try a bundled sweep such as armor.")
         table = validated(SweepTable, written_table, "sweep")
-        options = {"timelines": timelines, "seed": seed, "target_error": target_error, "estimator": estimator}
-        effort = effort_of(document, options, overrides or {}, dict(table))
+        effort = effort_of(document, *efforts, dict(table))
         cells = Design(_factors(table, effort.seed or 0, document))
+        band_across = _band_axis(table, cells)
+        if table.spread_pct and not band_across:
+            raise ScenarioError("sweep.spread_pct", "needs an axis of families; name one with sweep.band_across.")
         return SweepSetup(
             document=document,
             design=cells,
@@ -89,7 +98,8 @@ def read_sweep(
             estimator=effort.estimator,
             keep_timelines=table.keep_timelines,
             band_pct=table.band_pct,
-            band_across=_band_axis(table, cells),
+            band_across=band_across,
+            spread_pct=table.spread_pct,
         )
 
 
@@ -126,7 +136,7 @@ def _band_axis(table: SweepTable, cells: Design) -> str | None:
     axes = {canonical(key): next(iter(factor.columns)) for factor in factors for key in factor.columns}
     if (asked := table.band_across) is None:
         usual = axes.get("pet.family") or axes.get("spec")
-        if usual is None and "band_pct" in table.model_fields_set:
+        if usual is None and {"band_pct", "spread_pct"} & table.model_fields_set:
             return next((key for key in axes.values() if cells.types[key] == "string"), None)
         return usual
     if canonical(asked) not in axes:

@@ -10,6 +10,7 @@ from ..inputs.fields import Flag, Name, Number, Table, Whole, Word, flattened
 from ..inputs.names import snake
 from ..pets.schema import Estimator
 
+DEFAULT_BAND_PCT = 5
 MOST_CELLS = 10_000_000
 MOST_KEYS = 100
 MOST_VALUES = 2**20  # On one axis.
@@ -97,7 +98,8 @@ class SweepTable(Effort):
     """The `[sweep]` table."""
 
     keep_timelines: Flag = False
-    band_pct: Positive = 5
+    band_pct: Positive = DEFAULT_BAND_PCT
+    spread_pct: Positive | None = None
     band_across: Name | None = None
     grid: Axes = {}
     sample: Sampling | None = None

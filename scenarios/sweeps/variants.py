@@ -5,7 +5,7 @@ import io
 import itertools
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,6 +59,29 @@ def read_variants(path: Path, sections: Collection[str]) -> dict[str, dict[str, 
                 raise ScenarioError(f"line {row.line}", f"repeats the name {shown(name)}; give each row its own.")
             variants[name] = {key: _value(key, cells[at], marks, row.line) for at, key in keys.items() if at in cells}
         return variants
+
+
+def variants_of_table(columns: Sequence[Any], index: Sequence[Any], rows: Sequence[Sequence[Any]]) -> dict[str, Any]:
+    """Settings by variant, from a frame's parts. Names come from a column as in a CSV file, or else from its index."""
+    with blamed_on("variants"):
+        name_column, keys = _columns(_Row(line=1, cells=[str(column) for column in columns]))
+    if not rows:
+        raise ScenarioError("variants", "has no rows; add one for each variant.")
+    variants = {}
+    for number, (label, row) in enumerate(zip(index, rows, strict=True), 1):
+        name = label if isinstance(label, str) else f"variant {number}"
+        if name_column >= 0 and row[name_column] is not None:
+            name = str(row[name_column])
+        if name in variants:
+            raise ScenarioError("variants", f"repeats the name {shown(name)}; give each row its own.")
+        values = {key: from_label(key, row[at]) for at, key in keys.items() if row[at] is not None}
+        variants[name] = {key: value for key, value in values.items() if value != ""}
+    return variants
+
+
+def from_label(key: str, label: Any) -> Any:
+    """The value that a frame's cell stands for. Text is read as in a CSV file, so "a, b" is a list of buffs."""
+    return _value(key, label.strip(), {"."}, line=0) if isinstance(label, str) else typed(key, label)
 
 
 def _rows(text: str, delimiter: str) -> Iterator[_Row]:

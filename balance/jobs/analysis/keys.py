@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ...scenarios.game.pet_rows import Row
+from ...scenarios.game.pet_rows import Row, Spell
+from ...scenarios.game.relative import in_group
 from ...scenarios.game.tuning import locate_tuning
 from ...scenarios.inputs.errors import ScenarioError, shown
 from ...scenarios.inputs.names import folded
@@ -14,6 +15,8 @@ from ...scenarios.sweeps.reading import sections
 from ...scenarios.sweeps.schema import MOST_KEYS
 from ...scenarios.sweeps.values import canonical
 from .trials import Settings, Study
+
+TUNING = "tuning."
 
 Keys = str | Iterable[str] | Mapping[str, Any]
 
@@ -55,6 +58,16 @@ def current_value(study: Study, key: str, settings: Settings) -> float | None:
     return float(value) if isinstance(value, int | float) and not isinstance(value, bool) else None
 
 
+def written_value(study: Study, key: str) -> Any:
+    """What the scenario itself states for a key, or None."""
+    return _looked_up(study.provenance.scenario, key)
+
+
+def group_numbers(spell: Spell, group: str) -> list[str]:
+    """The fields of a spell that a group's factor would change."""
+    return [field for field in (*Spell.model_fields, *spell.effects) if in_group(group, field) and spell.number(field)]
+
+
 def _looked_up(node: Any, key: str) -> Any:
     """The value at a dotted key in nested tables and lists. A table's own keys may have dots, as in `[tuning]`."""
     head, _, rest = key.partition(".")
@@ -94,4 +107,4 @@ def _tuned(setup: Setup, key: str) -> Any:
         return getattr(catalog.level_stats(catalog.any_family(name), number, key), field)
     else:
         row = catalog.any_family(name)
-    return row.effects.get(field, getattr(row, field, 0))
+    return row.number(field)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...reports.common.statistics import Values
-from .knobs import Knob, family_settings
+from .knobs import Knob, family_settings, knob_settings
 from .trials import Trials
 
 _MOST_ROUNDS = 30
@@ -52,8 +52,9 @@ class Means:
 
     def _variant(self, point: Values, family: str | None) -> _Variant:
         turned = zip(self.knobs, point, strict=True)
-        settings = [(knob.key, knob.at(share)) for knob, share in turned if knob.family in (None, family)]
-        return (*family_settings(family).items(), *settings)
+        values = {knob.key: knob.at(share) for knob, share in turned if knob.family in (None, family)}
+        settings = knob_settings({knob.key: knob.ranks for knob in self.knobs}, values)
+        return (*family_settings(family).items(), *settings.items())
 
 
 class Found(NamedTuple):

@@ -35,6 +35,7 @@ from .workers import ThisMachine, Workers
 if TYPE_CHECKING:
     import pyarrow as pa
 
+_MOST_TIMELINES_IN_MEMORY = 20_000_000
 _DIAGONAL_PROBES = 32
 _SCATTERED_PROBES = 256
 _WORDING_KEYS = ("name", "description")  # They may change without making it another sweep.
@@ -112,13 +113,11 @@ class SweepJob:
     def run(self, context: Context) -> Sweep:
         if context.out is not None:
             return self._run_in(context.out, context, self.report)
-        if self.setup.keep_timelines:
-            problem = "needs a folder to keep them in; pass `out`."
+        if self.setup.keep_timelines and self.manifest.count * self.setup.timelines > _MOST_TIMELINES_IN_MEMORY:
+            problem = f"needs a folder to keep over {_MOST_TIMELINES_IN_MEMORY:,} of them in; pass `out`."
             raise ScenarioError("sweep.keep_timelines", problem, self.setup.document.source)
         with tempfile.TemporaryDirectory() as folder:
-            sweep = self._run_in(Path(folder), context, report=False)
-        sweep.folder = None
-        return sweep
+            return self._run_in(Path(folder), context, report=False).detached()
 
     def cell_table(self, cells: Sequence[CellRow]) -> pa.Table:
         """These rows as they are stored, beside the values of the swept keys."""
@@ -215,6 +214,7 @@ def _manifest(setup: SweepSetup, recipe: Recipe) -> Manifest:
         metrics=list(recipe.metrics),
         band_pct=setup.band_pct,
         band_across=setup.band_across,
+        spread_pct=setup.spread_pct,
         versions=versions(document.game),
     )
 

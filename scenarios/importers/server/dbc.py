@@ -41,15 +41,20 @@ class DbcTable(Mapping[Key, Row]):
         }
         if NAME in self._columns:
             first = self._columns.index(NAME)
-            if name := next(filter(None, map(self._text, values[first : first + LANGUAGES])), ""):
+            if name := next(filter(None, map(self.text, values[first : first + LANGUAGES])), ""):
                 row[NAME] = name
         return row
 
-    def _text(self, offset: int) -> str:
+    def words(self, key: Key) -> list[bytes]:
+        """Every field of a record as it is stored, the unread ones too."""
+        start = self._starts[key]
+        return [self._content[at : at + 4] for at in range(start, start + self._record.size, 4)]
+
+    def text(self, offset: int, most_chars: int = 100) -> str:
         if offset <= 0:
             return ""
         start = self._strings_start + offset
-        return self._content[start : start + 100].partition(b"\0")[0].decode(errors="replace")
+        return self._content[start : start + 4 * most_chars].partition(b"\0")[0].decode(errors="replace")[:most_chars]
 
     def __contains__(self, key: object) -> bool:
         return key in self._starts

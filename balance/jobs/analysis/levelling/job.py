@@ -1,0 +1,108 @@
+"""The job that solves over a sweep."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....reports.analysis.data import SolvedSweep
+from ....reports.analysis.result import Solution
+from ....reports.common.spread import BeforeAndAfter, levelness, rival_noun
+from ....reports.common.statistics import Values
+from ....reports.common.text import value_text
+from ....runtime.job import Context
+from ..answers import CHECK_FACTOR, SolveJob, check_seed, edits_of
+from . import check
+from .field import MEDIAN, Field
+from .levers import Lever, settings_at
+from .measuring import Bench
+from .search import Found, Search, headroom_pct
+
+FIRST_TIMELINES = 128
+_MOST_TIMELINES = 16_384
+_MOST_TIMELINES_IN_A_TRIAL = 400_000  # Over all of its cells.
+_WANTED_HEADROOM = 0.08  # As a share of the goal. Timelines are added until noise takes no more of it.
+
+
+@dataclass(frozen=True, kw_only=True)
+class SweepSolveJob(SolveJob):
+    field: Field
+    levers: list[Lever]
+    tolerance_pct: float
+    timelines: int | None  # In each cell of a trial. None to choose from the noise.
+
+    def run(self, context: Context) -> Solution:
+        self.check_sql_file(context)
+        field = self.field
+        start = np.array([lever.start for lever in self.levers])
+        bench = self._search_bench(context, start)
+        found = Search(bench, field, self.levers, context).run()
+
+        seed = check_seed(self.study)
+        fresh = Bench(self.study, field, self.levers, context, CHECK_FACTOR * bench.timelines, seed)
+        before = fresh.trial(start, "checking on a fresh seed")
+        values = settings_at(self.levers, found.values)
+        after = fresh.trial_of_all(found.values, "checking on a fresh seed")
+        points = check.point_table(field, self.levers, found, before, after)
+        spreads = [float(levelness(trial.means[:, field.solved]).worst.max()) for trial in (before, after)]
+        answer = SolvedSweep(
+            question=self.question,
+            table=check.cell_table(field, before, after),
+            notes=[*_lever_notes(self.levers, found), *fresh.notes],
+            values=values,
+            edits=edits_of(self.study, values),
+            goal=field.goal.centre,
+            tolerance_pct=self.tolerance_pct,
+            search_timelines=bench.timelines,
+            check_seed=seed,
+            check_timelines=fresh.timelines,
+            spread_before_pct=spreads[0],
+            spread_after_pct=spreads[1],
+            met=bool(points["met"].all()),
+            points=points,
+            levelness=self._figures(before.means, after.means),
+        )
+        return Solution(answer, self.sql_writer())
+
+    def _search_bench(self, context: Context, start: Values) -> Bench:
+        """A bench with the timelines that were asked for, or with as many as the goal needs."""
+        bench = Bench(self.study, self.field, self.levers, context, self.timelines or FIRST_TIMELINES, self.study.seed)
+        if self.timelines:
+            return bench
+        trial = bench.trial(start, "as it stands")
+        too_noisy = float(headroom_pct(self.field, trial).max()) / (_WANTED_HEADROOM * self.field.goal.within_pct)
+        most = min(_MOST_TIMELINES_IN_A_TRIAL // trial.means[:, self.field.solved].size, _MOST_TIMELINES)
+        timelines = FIRST_TIMELINES * min(math.ceil(too_noisy**2), most // FIRST_TIMELINES)
+        if timelines <= FIRST_TIMELINES:
+            return bench
+        return Bench(self.study, self.field, self.levers, context, timelines, self.study.seed)
+
+    def _figures(self, before: Values, after: Values) -> BeforeAndAfter:
+        field = self.field
+        centre = field.goal.centre
+        return BeforeAndAfter(
+            noun=rival_noun(field.points.across),
+            rivals=[field.points.rivals[rival] for rival in field.solved],
+            points=list(field.points.labels),
+            before=field.levelness(before),
+            after=field.levelness(after),
+            goal_pct=field.goal.within_pct,
+            measure="Spread" if centre is None else "Gap",
+            centre="the median" if centre in (None, MEDIAN) else f"the goal of {value_text(centre)}",
+        )
+
+
+def _lever_notes(levers: Sequence[Lever], found: Found) -> list[str]:
+    if not found.slopes.any() and all(found.values == [lever.start for lever in levers]):
+        return []
+    notes = []
+    for at, lever in enumerate(levers):
+        if not found.slopes[..., at].any():
+            notes.append(f"{lever.key} has no effect here, so it was left alone.")
+        elif found.values[at] in (lever.low, lever.high) and found.values[at] != lever.start:
+            span = f"{lever.written(lever.low)} to {lever.written(lever.high)}"
+            notes.append(f"{lever.key} is at an end of its range, {span}; a wider one may do better.")
+    return notes

@@ -1,0 +1,151 @@
+"""The search over a sweep: plan on straight lines, simulate the plan, and plan again from there."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ....reports.common.spread import gaps_pct
+from ....reports.common.statistics import Values
+from ....runtime.job import Context
+from .field import Field
+from .levers import Lever
+from .measuring import Bench, Trial
+from .programme import LEVEL_SLACK_PCT, NO_MISS, Fixed, Linear, Plan, Programme
+
+_MOST_ROUNDS = 8
+_MOST_ROUNDINGS = 5
+_HEADROOM_STDERRS = 3.5  # The aim lies this far inside the goal, so that the answer holds on other seeds.
+# These are shares of the goal.
+_LEAST_HEADROOM = 0.03
+_MOST_HEADROOM = 0.5
+_NEGLIGIBLE = 0.02
+_ROOM_TO_ROUND = 0.15
+_LINES_HOLD = 0.1  # A trial this near its plan ends the rounds.
+_LINES_FAIL = 0.5  # One this far from it has the slopes measured again.
+
+
+class Found(NamedTuple):
+    values: Values
+    slopes: Values  # Of the means, by point, rival and lever.
+
+
+def worst_stderrs_pct(field: Field, trial: Trial) -> Values:
+    """By point, a bound on the standard error of the figure that the goal limits.
+
+    It takes the noisiest rival's, and treats two rivals as independent, though shared rolls move them together.
+    """
+    centres = field.centres(trial.means)
+    noisiest = gaps_pct(trial.stderrs + centres[:, None], centres).max(axis=1)
+    return noisiest if isinstance(field.goal.centre, float) else np.sqrt(2) * noisiest
+
+
+def headroom_pct(field: Field, trial: Trial) -> Values:
+    """By point, how far inside the goal an answer must be for this trial's noise not to matter."""
+    return _HEADROOM_STDERRS * worst_stderrs_pct(field, trial)
+
+
+def drift_pct(field: Field, before: Trial, after: Trial) -> Values:
+    """By point, how far the median of the solved rivals has moved."""
+    old, new = (np.median(trial.means[:, field.solved], axis=1) for trial in (before, after))
+    return gaps_pct(new[:, None], old)[:, 0]
+
+
+class Search:
+    def __init__(self, bench: Bench, field: Field, levers: Sequence[Lever], context: Context) -> None:
+        self._bench = bench
+        self._field = field
+        self._levers = levers
+        self._context = context
+        self._start = bench.trial(np.array([lever.start for lever in levers]), "as it stands")
+        self._goal_pct = goal_pct = field.goal.within_pct
+        headroom = headroom_pct(field, self._start).clip(_LEAST_HEADROOM * goal_pct, _MOST_HEADROOM * goal_pct)
+        self._aims = goal_pct - headroom
+        self._reach = 1.0  # How far the lines are trusted, as a share of each lever's range.
+        self._slopes = np.zeros((*self._start.means.shape, len(levers)))
+        self._holds_level = False
+
+    def run(self) -> Found:
+        if self._overshoot(self._start) <= 0:
+            return Found(values=self._start.values, slopes=self._slopes)
+        self._slopes = self._bench.slopes(self._start, self._reach)
+        # Where a rival is beyond every lever, the others must come to it, wherever that leaves the level.
+        self._holds_level = self._field.has_free_level and self._each_has_a_lever_of_its_own()
+        answer = self._round(self._approach())
+        return Found(values=answer.values, slopes=self._slopes)
+
+    def _each_has_a_lever_of_its_own(self) -> bool:
+        moves = np.asarray(self._slopes.any(axis=0))  # By rival and lever.
+        return bool(moves[:, moves.sum(axis=0) == 1].any(axis=1).all())
+
+    def _approach(self) -> Trial:
+        """The best trial in any numbers. A step that makes things worse is taken again, shorter."""
+        best = self._start
+        for _ in range(_MOST_ROUNDS):
+            planned = self._programme(best).smallest().values
+            values = np.array([lever.rounded(value) for lever, value in zip(self._levers, planned, strict=True)])
+            trial = self._bench.trial(values, "searching")
+            expected = best.means + self._slopes @ (values - best.values)
+            centres = self._field.centres(best.means)
+            error = np.abs(gaps_pct(trial.means, centres) - gaps_pct(expected, centres)).max() / self._goal_pct
+            gain = (self._miss(best) - self._miss(trial)) / self._goal_pct
+            if gain < -_LINES_FAIL and error > _LINES_FAIL:
+                ranges = np.array([lever.high - lever.low or 1 for lever in self._levers])
+                self._reach = float(np.abs((values - best.values) / ranges).max()) / 2
+                continue
+            best = trial
+            if error < _LINES_HOLD or gain < _NEGLIGIBLE:
+                break
+            if error > _LINES_FAIL:
+                self._slopes = self._bench.slopes(best, self._reach)
+        return best
+
+    def _round(self, centre: Trial) -> Trial:
+        """The best trial in round numbers, or the start if none beats it."""
+        negligible = _NEGLIGIBLE * self._goal_pct
+        trials = [self._start]
+        kept: dict[int, float] = {}
+        for _ in range(_MOST_ROUNDINGS):
+            plan = self._round_plan(centre, kept)
+            centre = self._bench.trial(plan.values, "rounding")
+            trials.append(centre)
+            is_as_planned = self._miss(centre) <= max(plan.overshoot - negligible, 0) + 1e-9
+            if is_as_planned or (
+                kept and self._miss(centre) <= plan.overshoot + negligible and plan.overshoot > NO_MISS
+            ):
+                break
+            # No line says where a stepped lever jumps, so those stay as measured, and the others make up for them.
+            kept = {at: plan.values[at] for at, lever in enumerate(self._levers) if lever.is_stepped}
+        return min(trials, key=self._miss)
+
+    def _round_plan(self, centre: Trial, kept: Fixed) -> Plan:
+        """The better of two plans: one with the fewest edits, and one that chose its edits with room to round them."""
+        spare = _NEGLIGIBLE * self._goal_pct
+        programme = self._programme(centre)
+        roomy = self._programme(centre, room=_ROOM_TO_ROUND)
+        plans = [programme.rounded(chooser.spared(kept, spare), spare) for chooser in (programme, roomy)]
+        least = min(plan.overshoot for plan in plans)
+        return min((plan for plan in plans if plan.overshoot <= least + spare / 2), key=programme.price)
+
+    def _overshoot(self, trial: Trial) -> float:
+        return float((self._field.levelness(trial.means).worst - self._aims).max())
+
+    def _miss(self, trial: Trial) -> float:
+        """How far a trial is from all that is asked of it. 0 if it will do."""
+        drift = abs(float(drift_pct(self._field, self._start, trial).mean())) if self._holds_level else 0
+        return max(self._overshoot(trial), 0) + max(drift - 2 * LEVEL_SLACK_PCT, 0)
+
+    def _programme(self, trial: Trial, room: float = _NEGLIGIBLE) -> Programme:
+        field = self._field
+        centres = np.abs(field.centres(trial.means))
+        linear = Linear(
+            values=trial.values,
+            gaps=field.levelness(trial.means).gaps,
+            slopes=100 * self._slopes[:, field.solved] / np.where(centres > 0, centres, 1)[:, None, None],
+            drift=drift_pct(field, self._start, trial) if field.has_free_level else None,
+            aims=self._aims - room * self._goal_pct,  # At the least, the lines are a little off.
+            limits_spread=field.goal.centre is None,
+        )
+        return Programme(linear, self._levers, self._reach, self._holds_level, self._context.stop_if_cancelled)

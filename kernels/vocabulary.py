@@ -244,6 +244,7 @@ class Luck(NamedTuple):
     hit_roll: int
     tick_roll: int
     resist: int
+    next_on_stream: int  # Abilities that share their rolls make a ring. One that does not names itself.
     first_proc: int  # In `proc_luck`.
     end_proc: int
 

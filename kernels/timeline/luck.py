@@ -61,6 +61,16 @@ def add_luck(fight: Fight, index: int, lanes: Mask, amount: Floats) -> None:
 
 
 @inlined
+def with_fresh_rolls(plan: Plan, fight: Fight, index: int, lanes: Mask) -> Mask:
+    """The lanes in which no other ability has had this use's rolls, which may then have shaped the fight already."""
+    other = plan.luck[index].next_on_stream
+    while other != index:
+        lanes &= fight.abilities[other].uses <= fight.abilities[index].uses
+        other = plan.luck[other].next_on_stream
+    return lanes
+
+
+@inlined
 def damage_roll_luck(fight: Fight, damage: v.Damage, roll: Ints) -> Floats:
     spread = (fight.stats[damage.high] - fight.stats[damage.low]) * fight.stats[damage.factor]
     return (fraction(roll) - 0.5) * spread
@@ -103,6 +113,7 @@ def note_attack(
     """Notes all the rolls of one attack. `normal_hit` is its damage if it neither misses, glances nor crits."""
     ability, luck = plan.abilities[index], plan.luck[index]
     table = ability.table
+    lanes = with_fresh_rolls(plan, fight, index, lanes)
     chances = chances_of(fight, table)
     crit = surprise((outcome & v.CRIT) != 0, chances.crit)
     if luck.outcome != v.NONE:

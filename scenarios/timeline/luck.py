@@ -1,14 +1,11 @@
 """Chooses the sums of luck that the kernel keeps for a plan: one for each kind of roll that may move damage."""
 
-from collections import Counter
+from collections import defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...kernels import vocabulary as v
 from .plan import Tables
-
-_NO_LUCK = v.Luck(
-    outcome=v.NONE, crit=v.NONE, hit_roll=v.NONE, tick_roll=v.NONE, resist=v.NONE, first_proc=0, end_proc=0
-)
 
 
 class LuckPlan(NamedTuple):
@@ -20,25 +17,21 @@ class LuckPlan(NamedTuple):
 
 
 def plan_luck(tables: Tables) -> LuckPlan:
-    """Numbers the sums of a plan.
-
-    A roll that two abilities share is known by the time that the second uses it, so its sum need not have a mean
-    of zero. Such abilities get none.
-    """
+    """Numbers the sums of a plan."""
     sums: dict[tuple[object, int], int] = {("length", 0): v.LENGTH_LUCK}
 
     def sum_for(kind: object, subject: int, wanted: bool = True) -> int:
         return sums.setdefault((kind, subject), len(sums)) if wanted else v.NONE
 
-    users = _stream_users(tables)
-    fresh = {index: row for index, row in enumerate(tables["abilities"]) if _rolls(row) and users[row.stream] == 1}
-    for index, row in fresh.items():  # These explain the most, so they come first, where a short run keeps them.
+    noted = _noted_abilities(tables)
+    next_on_stream = _stream_rings(noted)
+    for index, row in noted.items():  # These explain the most, so they come first, where a short run keeps them.
         sum_for("damage", index, row.has_hit)
     abilities: list[v.Luck] = []
     procs: list[v.ProcLuck] = []
     for index, row in enumerate(tables["abilities"]):
-        if index not in fresh:
-            abilities.append(_NO_LUCK)
+        if index not in noted:
+            abilities.append(_no_luck(index))
             continue
         first_proc = len(procs)
         own_procs = tables["procs"][row.first_proc : row.end_proc]
@@ -50,7 +43,9 @@ def plan_luck(tables: Tables) -> LuckPlan:
             crit=sum_for("crit", index, row.table.crit != v.ZERO),
             hit_roll=sum_for("hit_roll", index, row.has_hit and row.hit.low != row.hit.high),
             tick_roll=sum_for("tick_roll", index, row.dot.damage.low != row.dot.damage.high),
-            resist=sum_for("damage", index, row.resist.applies),
+            # The kernel can tell whether another ability has had a use's rolls, but not a tick's.
+            resist=sum_for("damage", index, row.resist.applies and next_on_stream[index] == index),
+            next_on_stream=next_on_stream[index],
             first_proc=first_proc,
             end_proc=len(procs),
         )
@@ -58,15 +53,24 @@ def plan_luck(tables: Tables) -> LuckPlan:
     return LuckPlan(sums=len(sums), abilities=abilities, procs=procs)
 
 
-def _rolls(row: v.Ability) -> bool:
-    return row.is_random and row.targets > 0
+def _noted_abilities(tables: Tables) -> dict[int, v.Ability]:
+    """Those that roll, by index, but for any that shares its rolls with something other than an ability."""
+    taken = {v.LENGTH_STREAM, *(rotation.stream for rotation in tables["rotations"] if rotation.at_random)}
+    rows = enumerate(tables["abilities"])
+    return {index: row for index, row in rows if row.is_random and row.targets > 0 and row.stream not in taken}
 
 
-def _stream_users(tables: Tables) -> Counter[int]:
-    """How many things draw on each stream of rolls."""
-    streams = [row.stream for row in tables["abilities"] if _rolls(row)]
-    streams += [rotation.stream for rotation in tables["rotations"] if rotation.at_random]
-    return Counter([v.LENGTH_STREAM, *streams])
+def _stream_rings(abilities: dict[int, v.Ability]) -> dict[int, int]:
+    """For each ability, the next one that draws on the same stream of rolls, which is usually itself."""
+    by_stream = defaultdict(list)
+    for index, row in abilities.items():
+        by_stream[row.stream].append(index)
+    return {index: after for ring in by_stream.values() for index, after in pairwise([*ring, ring[0]])}
+
+
+def _no_luck(index: int) -> v.Luck:
+    sums = dict.fromkeys(("outcome", "crit", "hit_roll", "tick_roll", "resist"), v.NONE)
+    return v.Luck(**sums, next_on_stream=index, first_proc=0, end_proc=0)
 
 
 def _noted_outcome(proc: v.Proc) -> int:

@@ -55,7 +55,7 @@ def test_a_fight_that_luck_shortens_keeps_a_mean_of_zero():
 
 
 def test_pets_that_share_an_enemys_rolls_keep_a_mean_of_zero():
-    assert_unbiased(standard_scores(luck_of("solo-pulls", timelines=50_000)))
+    assert_unbiased(standard_scores(luck_of("solo-pulls", timelines=100_000)))
 
 
 @pytest.mark.parametrize("generate", [generated.scenario, generated.designed])

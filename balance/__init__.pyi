@@ -22,6 +22,7 @@ from .api.pets import simulate as simulate
 from .api.pets import trace as trace
 from .api.rotations import gate as gate
 from .api.rotations import rotation as rotation
+from .api.servers import server as server
 from .api.sweeps import estimate_sweep as estimate_sweep
 from .api.sweeps import sweep as sweep
 from .reports.common.files import StorageError as StorageError

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from . import analyses, arenas, comparing, importing, inspect, rankings, rotations, run, sweeps
+from . import analyses, arenas, comparing, importing, inspect, rankings, rotations, run, servers, sweeps
 from .game_options import with_game_options
 
 _GROUPS: dict[str, list[Callable[..., None]]] = {
@@ -23,7 +23,7 @@ _GROUPS: dict[str, list[Callable[..., None]]] = {
         analyses.talents,
     ],
     "Review a change": [comparing.compare, comparing.baseline, comparing.comment, rotations.gate],
-    "Use your own files": [importing.import_wowsims, importing.audit_log, importing.check_claim],
+    "Use your own files": [servers.server, importing.import_wowsims, importing.audit_log, importing.check_claim],
 }
 
 

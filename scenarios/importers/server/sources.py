@@ -1,6 +1,7 @@
 """What `--server` and `--patch` can name, and how each kind is told from the others."""
 
 import os
+import re
 from collections.abc import Iterable
 from enum import Enum, auto
 from pathlib import Path
@@ -11,6 +12,8 @@ from ...inputs.errors import ScenarioError, shown, without_passwords
 
 SourcesLike = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
 
+SNAPSHOT_KIND = "server snapshot"
+
 
 class SourceKind(Enum):
     DATABASE = auto()
@@ -19,7 +22,8 @@ class SourceKind(Enum):
     DBC = auto()
     MPQ = auto()
     CONF = auto()
-    DOCUMENT = auto()  # A snapshot, or a tuning file.
+    SNAPSHOT = auto()
+    TUNING = auto()
 
 
 _KINDS_BY_SUFFIX = {
@@ -27,9 +31,10 @@ _KINDS_BY_SUFFIX = {
     ".mpq": SourceKind.MPQ,
     ".conf": SourceKind.CONF,
     ".dist": SourceKind.CONF,
-    ".toml": SourceKind.DOCUMENT,
-    ".json": SourceKind.DOCUMENT,
+    ".toml": SourceKind.TUNING,
+    ".json": SourceKind.TUNING,
 }
+_SNAPSHOT_MARK = re.compile(rb'(?m)^[{ ]*"?kind"? *[=:] *"%b"' % SNAPSHOT_KIND.encode())
 _PACKED = (".gz", ".xz", ".bz2", ".zip", ".7z", ".rar", ".zst", ".tar")
 
 
@@ -76,4 +81,14 @@ def _source(name: str) -> Source:
         raise ScenarioError("", "cannot be read (no such file or folder); check the path.", name)
     if path.suffix.lower() in _PACKED:
         raise ScenarioError("", "is an archive; unpack it, and name what was in it.", name)
+    if is_snapshot(path):
+        return Source(SourceKind.SNAPSHOT, str(path))
     return Source(_KINDS_BY_SUFFIX.get(path.suffix.lower(), SourceKind.SQL), str(path))
+
+
+def is_snapshot(path: Path) -> bool:
+    """Whether a file starts as a snapshot does. A pipe is not looked into, as it can be read only once."""
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as file:
+        return _SNAPSHOT_MARK.search(file.read(500)) is not None

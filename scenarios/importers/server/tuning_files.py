@@ -1,13 +1,16 @@
 """A tuning file as a patch, such as the one that `solve` writes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ...game.catalog import Catalog
 from ...game.documents import Document
+from ...game.tuning import Place, locate_tuning
 from ...inputs.errors import ScenarioError
 from ...inputs.fields import flattened
 from ...inputs.names import snake
 from ...inputs.overrides import overridden
+from ..world.changes import Change
 
 
 def tuning_overrides(written: Mapping[str, Any]) -> dict[str, Any]:
@@ -26,3 +29,29 @@ def with_overrides(document: Document, overrides: Mapping[str, Any]) -> Document
     if "tuning" in data:  # A nested `claw.min` must be replaced by a quoted "claw.min".
         data["tuning"] = flattened(data["tuning"])
     return document._replace(data=overridden(data, overrides))
+
+
+def tuning_changes(document: Document, overrides: Mapping[str, Any], origin: str) -> Iterator[Change]:
+    """A change for each key of `[tuning]`. The old value of a whole spell is that of its top rank."""
+    from .scenario_rows import catalog_of  # It needs the pets' schema, which other commands do without.
+
+    catalog = catalog_of(document)
+    for written, value in overrides.items():
+        section, _, key = written.partition(".")
+        if snake(section) == "tuning" and key:
+            try:
+                place = locate_tuning(catalog.spells, catalog.families, key)
+                yield Change(".".join(filter(None, place)), _present(catalog, place), value, origin)
+            except ScenarioError:  # It may be of a class or an arena. Resolving the scenario judges it.
+                yield Change(key, None, value, origin)
+
+
+def _present(catalog: Catalog, place: Place) -> Any:
+    number = int(place.part.rpartition("_")[2] or 0)
+    if place.row == "rules":
+        return getattr(catalog.rules, place.field)
+    if place.part.startswith("level_"):
+        return getattr(catalog.level_stats(catalog.any_family(place.row), number, ""), place.field)
+    is_spell = place.row in catalog.spells.rows
+    row = catalog.spell(place.row, number or catalog.ranks(place.row)) if is_spell else catalog.any_family(place.row)
+    return row.effects.get(place.field, getattr(row, place.field, None))

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from ...game.tuning import Place
 from .rows import Key
 
+RATES = ("resource_per_tick", "resource_per_spirit")  # The fields that a setting scales.
+
 RowId = tuple[str, Key]  # A table, and the key of a row in it.
 
 
@@ -29,7 +31,7 @@ class Edit(NamedTuple):
 
     def on(self, value: Any) -> Any:
         """The new value, for a rule set or a scenario that had this one."""
-        return value * self.new / self.old if self.is_rate else self.new
+        return round(value * self.new / self.old, 9) if self.is_rate else self.new
 
 
 class Finding(NamedTuple):

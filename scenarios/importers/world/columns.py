@@ -1,4 +1,4 @@
-"""The columns of the client's files, named in lower case as AzerothCore's `*_dbc` tables name them."""
+"""The columns of a server's tables, in lower case. A client's file has those of its `*_dbc` table."""
 
 import functools
 import re
@@ -75,6 +75,19 @@ FLOATS = frozenset(
         *_of_effects("effectchainamplitude", "effectbonusmultiplier"),
     )
 )
+# The columns of `pet_levelstats`, and their names in the game.
+LEVEL_STATS = {
+    "str": "strength",
+    "agi": "agility",
+    "sta": "stamina",
+    "inte": "intellect",
+    "spi": "spirit",
+    "hp": "health",
+    "mana": "mana",
+    "armor": "armor",
+    "min_dmg": "weapon_min",
+    "max_dmg": "weapon_max",
+}
 
 _TRINITY_NAMES = {
     "procflags": "proctypemask",

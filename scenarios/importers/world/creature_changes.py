@@ -10,6 +10,7 @@ from ...game.tuning import Place
 from ...inputs.fields import HIGHEST_LEVEL
 from ...inputs.names import title
 from .changes import Edit, RowId
+from .columns import LEVEL_STATS
 from .comparison import Comparison, is_same, moved
 from .rows import CONF, Key, Row, Rows, number, whole
 from .spell_changes import SpellColumns
@@ -17,18 +18,6 @@ from .spell_fields import fields
 from .stock import SCHOOLS
 from .watched import PETS
 
-LEVEL_STATS = {
-    "str": "strength",
-    "agi": "agility",
-    "sta": "stamina",
-    "inte": "intellect",
-    "spi": "spirit",
-    "hp": "health",
-    "mana": "mana",
-    "armor": "armor",
-    "min_dmg": "weapon_min",
-    "max_dmg": "weapon_max",
-}
 HUNTER_PETS = 1
 
 _LEVELS = "pet_levelstats"

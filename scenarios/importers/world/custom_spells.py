@@ -53,8 +53,7 @@ def add_spell(comparison: Comparison, columns: SpellColumns, ids: list[int], res
         comparison.flag(label, f"is simulated without {', '.join(gaps)}", rows)
     name = new_name(comparison, ranks[-1].name, f"spell_{ids[0]}")
     comparison.edits.new_spells[name] = row
-    shown = {field: value for field, value in row.items() if field not in ("category", "source")}
-    comparison.add(name, None, shown, rows)
+    comparison.add(name, None, row, rows)
     return name
 
 

@@ -117,8 +117,9 @@ class _FamilyReader:
         own = dict.fromkeys(family.effects, 0) | bonuses
         row |= {key: amount for key, amount in own.items() if amount != family.effects.get(key, 0)}
         name = new_name(comparison, self._written, f"family_{self._id}")
+        row |= {"source": SOURCE, "aliases": [f"family_{self._id}"]}
+        comparison.edits.new_families[name] = row
         comparison.add(name, None, row, self._rows_teaching(self._knows.keys() - common.keys()))
-        comparison.edits.new_families[name] = row | {"source": SOURCE, "aliases": [f"family_{self._id}"]}
 
     def _rows_teaching(self, spells: Iterable[int]) -> list[RowId]:
         taught = (row for id_ in spells for row in (*self._knew.get(id_, ()), *self._knows.get(id_, ())))

@@ -1,7 +1,7 @@
 """What the settings of worldserver.conf do to pets."""
 
 from ...game.tuning import Place
-from .changes import Edit
+from .changes import RATES, Edit
 from .comparison import Comparison
 from .creature_changes import creature_families
 from .rows import CONF, Rows, number
@@ -54,7 +54,7 @@ def _setting(rows: Rows, name: str) -> float:
 def _scale_regeneration(comparison: Comparison, setting: str, factor: float) -> None:
     for family in creature_families(comparison.plain):
         is_scaled = family.resource == "focus" if setting == "Rate.Focus" else family.creature_entry in _MANA_BY_RATE
-        for field in ("resource_per_tick", "resource_per_spirit") if is_scaled else ():
+        for field in RATES if is_scaled else ():
             if old := getattr(family, field):
                 present = getattr(comparison.catalog.any_family(family.name), field)
                 edit = Edit(old, old * factor, is_rate=True)

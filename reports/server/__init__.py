@@ -1,0 +1,1 @@
+"""What a server's data changes for pets."""

@@ -1,0 +1,110 @@
+"""The snapshot: what a server changes for pets, in a small file to commit.
+
+Its changes alone give the game. Its rows are read only when a patch or another source goes on top of it.
+"""
+
+import hashlib
+import json
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...game.tuning import Place
+from ...inputs.errors import ScenarioError, blamed_on
+from ...inputs.files import opened
+from ..world.changes import RATES, Change, Edit, Finding, GameEdits
+from .sources import SNAPSHOT_KIND
+
+FORMAT = 1
+
+_LARGEST = 50_000_000  # Bytes.
+_HEADING = (
+    "# What this server changes for pets. Written by `petbalance server --out`: write it again, do not edit it.\n"
+)
+_KEY = re.compile(r"(?P<row>.+?)(?:\.(?P<part>(?:rank|level)_\d+))?(?:\.(?P<field>[^.]+))?")
+_AGAIN = "write it again with `petbalance server --out`"
+
+
+class Snapshot(NamedTuple):
+    sources: list[str]  # Their labels.
+    tables: list[str]  # Those that the sources gave whole.
+    changes: list[Change]
+    unpriced: list[Finding]
+    notes: list[str]
+    rows: Mapping[str, Any]  # As `snapshot_rows` writes them.
+
+    def figures(self) -> dict[str, Any]:
+        """All but the rows, as plain data."""
+        changes = [{"key": each.key, "old": each.old, "new": each.new, "origin": each.origin} for each in self.changes]
+        unpriced = [{"subject": each.subject, "reason": each.reason, "origin": each.origin} for each in self.unpriced]
+        lists = {"sources": self.sources, "tables": self.tables, "changes": changes, "unpriced": unpriced}
+        return dict(json.loads(json.dumps({**lists, "notes": self.notes})))
+
+    def text(self, as_json: bool = False) -> str:
+        import tomli_w
+
+        content = _without_nulls({**self.figures(), "rows": self.rows})
+        document = {"kind": SNAPSHOT_KIND, "format": FORMAT, "checksum": _checksum(content), **content}
+        return json.dumps(document, indent=1) + "\n" if as_json else _HEADING + tomli_w.dumps(document)
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _checksum(content: Mapping[str, Any]) -> str:
+    """Shows an edit by hand, after which the changes and the rows might disagree."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def read_snapshot(path: Path) -> Snapshot:
+    with blamed_on(str(path)):
+        with opened(path) as file:
+            text = file.read(_LARGEST).decode("utf-8-sig", errors="replace")
+        try:
+            content = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
+        except (ValueError, RecursionError):
+            raise damaged(path) from None
+        version = content.get("format")
+        if isinstance(version, int) and version > FORMAT:
+            raise ScenarioError("format", f"is {version}, and this petbalance reads up to {FORMAT}; upgrade it.")
+        stored = {key: value for key, value in content.items() if key not in ("kind", "format", "checksum")}
+        if content.get("checksum") != _checksum(stored):
+            raise ScenarioError("", f"was cut or edited; {_AGAIN}, and put changes of your own in a --patch.")
+    try:
+        changes = [Change(each["key"], each.get("old"), each.get("new"), each["origin"]) for each in stored["changes"]]
+        return Snapshot(
+            sources=stored["sources"],
+            tables=stored["tables"],
+            changes=changes,
+            unpriced=[Finding(**each) for each in stored["unpriced"]],
+            notes=stored["notes"],
+            rows=stored["rows"],
+        )
+    except (KeyError, TypeError):
+        raise damaged(path) from None
+
+
+def damaged(path: Path) -> ScenarioError:
+    return ScenarioError("", f"is a damaged snapshot; {_AGAIN}.", str(path))
+
+
+def edits_of(changes: list[Change]) -> GameEdits:
+    """The edits that a server's list of changes stands for."""
+    edits = GameEdits()
+    for change in changes:
+        found = _KEY.fullmatch(change.key)
+        place = Place(*found.groups("")) if found else Place(change.key, "", "")
+        if place.field == "spell_id":
+            edits.new_ranks.setdefault(place.row, []).append(change.new)
+        elif place.field:
+            edits.fields[place] = Edit(change.old, change.new, is_rate=place.field in RATES)
+        elif place.part:
+            edits.new_levels.setdefault(place.row, {})[int(place.part.removeprefix("level_"))] = change.new
+        else:
+            (edits.new_families if "like" in change.new else edits.new_spells)[place.row] = change.new
+    return edits

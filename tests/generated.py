@@ -6,6 +6,7 @@ from helpers import GAME, read_document
 
 from petbalance.scenarios.game import talents
 from petbalance.scenarios.game.catalog import Catalog
+from petbalance.scenarios.game.database import replaceable_rows
 from petbalance.scenarios.inputs.overrides import overridden
 
 BUFFS = ["blessing_of_kings", "battle_shout", "windfury_totem", "leader_of_the_pack", "unleashed_rage"]
@@ -92,13 +93,46 @@ def with_hunter(rng, plain):
     return overridden(hunter, changes)
 
 
+SUMMONS = [name for name in Catalog(GAME).family_names() if name in replaceable_rows()]
+SKIPPED = ("creature", *SUMMONS)
+
+
+def summoned(number):
+    """Each summon in turn, with its talents, in a fight that has buffs, blows and breaks, and brings it again."""
+    rng = random.Random(f"summon {number}")
+    catalog = Catalog(GAME)
+    family = catalog.any_family(SUMMONS[number % len(SUMMONS)])
+    relevant = [each for each in talents.class_talents(GAME, family.owner_class) if each.name in catalog.spells.rows]
+    tuning = {}
+    if family.lasts_s:
+        lasts_s = min(family.lasts_s, rng.choice([12, 30]))
+        tuning = {f"{family.name}.lasts_s": lasts_s, f"{family.name}.returns_s": lasts_s + rng.choice([0, 3, 15])}
+    trinket = {"duration_s": 15, "owner_attack_power_flat": 900, "melee_haste_pct": 20, "cast_speed_pct": 20}
+    return {
+        "seed": rng.getrandbits(64),
+        "rules": rng.choice(GAME.rule_sets),
+        "fight": {"length_s": 70, "distance_yd": rng.choice([0, 0, 20])},
+        "target": {"count": rng.choice([1, 3])},
+        "owner": {
+            **dict.fromkeys(["spell_power", "strength", "attack_power"], rng.randint(0, 4000)),
+            "haste_pct": rng.uniform(0, 30),
+            "talents": build(rng, relevant, 0.4),
+        },
+        "pet": {"family": family.name, "health": 9000},
+        "incoming": rng.choice([[], [{"damage": 4000, "every_s": 7}]]) if family.count < 8 else [],
+        "auras": {"trinket": trinket},
+        "events": [{"at_s": moment(rng, 70), "apply": "trinket"}, {"at_s": moment(rng, 70), "downtime_s": 4}],
+        "tuning": tuning,
+    }
+
+
 def scenario(number):
     """Even numbers are plain, or have a hunter; odd ones have any family, talents and an encounter."""
     rng, plain = random.Random(-number), plain_scenario(number)
     if number % 2 == 0:
         return plain if number % 6 else with_hunter(rng, plain)
     catalog = Catalog(GAME)
-    family = catalog.family(rng.choice([name for name in catalog.family_names() if name != "creature"]), "")
+    family = catalog.family(rng.choice([name for name in catalog.family_names() if name not in SKIPPED]), "")
     relevant = [
         talent for talent in talents.class_talents(GAME, family.owner_class) if talent.name in catalog.spells.rows
     ]

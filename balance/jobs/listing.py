@@ -77,7 +77,7 @@ def _family_kind(family: Family) -> str:
 
 def _talents(catalog: Catalog) -> Rows:
     """Every talent of pets and hunters, those of other classes that reach a pet, and then the glyphs."""
-    for owner in ("pet", "hunter", "warlock", "death_knight"):
+    for owner in ("pet", "hunter", "warlock", "death_knight", "mage", "druid", "priest"):
         for talent in class_talents(catalog.game, owner):
             if talent.name in catalog.spells.rows:
                 effects = _effects_of(catalog.spell(talent.name, catalog.ranks(talent.name)))

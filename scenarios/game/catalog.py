@@ -14,10 +14,10 @@ from ..inputs.errors import ScenarioError, shown, suggestion
 from ..inputs.fields import Table, respelled, validated, word
 from ..inputs.names import folded, snake
 from .bundles import merged
-from .database import GameData
+from .database import GameData, replaceable_rows
 from .pet_rows import Family, LevelStats, Row, Spell
 from .relative import GROUPS, factor_of, scaled, with_group_scaled
-from .row_index import MOST_RANKS, RawRow, RowIndex, at_rank, rank_count, settled_list
+from .row_index import MOST_RANKS, RawRow, RowIndex, as_list, at_rank, rank_count, settled_list
 from .rules import Rules
 from .tuning import tuned_places
 
@@ -33,6 +33,7 @@ class Customisation(NamedTuple):
     auras: Mapping[str, RawRow] = {}
     families: Mapping[str, RawRow] = {}
     tuning: Mapping[str, Any] = {}
+    pets: tuple[str, ...] = ()  # Their families, as written. A bare name is the spell of the first that has one.
 
 
 STOCK = Customisation()
@@ -50,6 +51,8 @@ class Catalog:
         self.spells = self._extended(self.spells, "abilities", custom.abilities, {"kind": "ability"})
         self.spells = self._extended(self.spells, "auras", custom.auras, {"kind": "aura"})
         self.families = self.with_families(custom.families)
+        if own_spells := self._names_of_own_spells():
+            self.spells = self.spells.with_names(own_spells)
         # The section that each of the scenario's own rows is in.
         self._sections = {snake(name): section for section in _OWN_SECTIONS for name in getattr(custom, section)}
         # By row, then by part ("" for the whole row, or as in rank_3), then by field.
@@ -69,6 +72,28 @@ class Catalog:
         if found := self.spells.names.get(folded(name)):
             return found
         raise ScenarioError(key, f"unknown name {shown(name)}; {suggestion(name, self.spells.rows, listing)}")
+
+    def row_name(self, name: str, key: str, listing: str = "auras") -> str:
+        """As `spell_name`, for a name within a row, where `claw` is that row whatever the scenario's pet."""
+        return name if name in self.spells.rows else self.spell_name(name, key, listing)
+
+    def _names_of_own_spells(self) -> dict[str, str]:
+        """By its bare name and its ids, each spell of the scenario's pets for which they would mean another row."""
+        names: dict[str, str] = {}
+        for pet in self.custom.pets:
+            for name in self._written_abilities(pet):
+                for spelling in (name.rpartition(".")[2], *as_list(self.spells.rows[name].get("spell_id", ()))):
+                    names.setdefault(folded(str(spelling)), name)
+        own = {folded(name) for name in (*self.custom.abilities, *self.custom.auras)}
+        return {each: name for each, name in names.items() if self.spells.names.get(each) != name and each not in own}
+
+    def _written_abilities(self, family: str) -> list[str]:
+        """The abilities that a family's row lists under the scenario's switches, before any tuning."""
+        abilities = ()
+        if found := self.families.names.get(folded(family)):
+            for row in self.families.lineage(found):
+                abilities = self._layers(self.families, row, 1).get("abilities", abilities)
+        return [name for name in as_list(abilities) if isinstance(name, str) and name in self.spells.rows]
 
     def ranks(self, name: str) -> int:
         return self.spells.ranks(name)
@@ -150,7 +175,8 @@ class Catalog:
         taken = {"rules", "melee", ""}
         for name, row in rows.items():
             spelling = folded(name)
-            if spelling in self.spells.names or spelling in self.families.names or spelling in taken:
+            holders = {each.names[spelling] for each in (self.spells, self.families) if spelling in each.names}
+            if spelling in taken or not holders <= replaceable_rows():
                 cure = f"choose another name, with like = {shown(name)} to start from that row, or use [tuning]."
                 raise ScenarioError(f"{section}.{name}", f"that name is taken; {cure}")
             taken.add(spelling)

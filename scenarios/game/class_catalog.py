@@ -17,7 +17,7 @@ from .class_tables import Path, RawTable, class_tables, found
 from .database import CLASSES, GameData
 from .relative import factor_of, scaled
 from .row_index import MOST_RANKS, as_list, at_rank, is_by_rank, merged_rows, rank_count, settled_list
-from .tuning import CLASS_RULES, NoSuchRow, locate_tuning
+from .tuning import CLASS_RULES, NoSuchRow, image_places, locate_tuning
 
 ENEMIES, RAID = "encounters", "raid"  # Tables that are tuned like a class's.
 PET_NAMES = ("claw", "rake")  # Without a class before them, these are the hunter pet's.
@@ -146,6 +146,15 @@ class ClassCatalog:
         head = {key: value for key, value in self.raw(klass).items() if key not in _CLASS_SECTIONS}
         return validated(ClassRow, head, f"classes.{klass}")
 
+    def is_stock_guardian(self, klass: str, name: str) -> bool:
+        """Whether a class's guardian is bundled, and untouched with its abilities. Its family then stands for it."""
+        stock = self._stock.table(klass) if klass in CLASSES else {}
+        guardian = found(stock, ("guardians", name))
+        if guardian is None:
+            return False
+        paths = [("guardians", name), *(("abilities", ability) for ability in guardian["abilities"])]
+        return all(found(self.raw(klass), path) == found(stock, path) for path in paths)
+
     def profile(self, spec: Spec) -> Profile:
         """A spec's role, stats and priority list."""
         return self.row(Profile, spec.klass, ("specs", spec.name))
@@ -223,7 +232,8 @@ class ClassCatalog:
     def _tune(self, key: str, value: Any) -> None:
         """Sets a field of a class table if the key names one, and otherwise keeps the key for the spells."""
         parts, rank = _split_key(key)
-        place = next(self._places(parts), None)
+        is_for_family = bool(image_places(key)) and self.is_stock_guardian("mage", "mirror_image")
+        place = None if is_for_family else next(self._places(parts), None)
         if place is None:
             self._check_spell_key(key)
             self.spell_tuning[key] = value

@@ -7,7 +7,7 @@ And a row with `same_as = "steady_shot"` is that spell in the long form, under a
 
 import functools
 import itertools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..inputs.fields import Model, Table, validated
@@ -96,8 +96,10 @@ class ClassTables:
             return self._number(written["from"], written.get("times", 1))
         return {key: self._with_numbers(value) for key, value in written.items()}
 
-    def _number(self, key: str, times: float) -> float | list[float]:
-        """A family's or a spell's number, or a list of them if the spell has ranks."""
+    def _number(self, key: str, times: float | Sequence[float]) -> float | list[float]:
+        """A family's or a spell's number, or a list of them if the spell has ranks or `times` is a list."""
+        if isinstance(times, Sequence):
+            return [at_rank(self._number(key, each), rank) for rank, each in enumerate(times, 1)]
         name, _, field = key.partition(".")
         is_family = name in self.catalog.families.rows
         rows = [self.catalog.any_family(name)] if is_family else self.catalog.every_rank(name)

@@ -27,8 +27,8 @@ CLASSES = ("warrior", "paladin", "hunter", "rogue", "priest", "death_knight", "s
 
 # Each table of rows by name, and the files that hold it.
 _TOML_TABLES = {
-    "spells": ("pets/abilities", "buffs", "pets/talents", "pets/hunter"),
-    "families": ("pets/families",),
+    "spells": ("pets/abilities", "buffs", "pets/talents", "pets/hunter", "pets/summon_spells"),
+    "families": ("pets/families", "pets/summons"),
     "owners": ("pets/owners",),
     "gear": ("gear",),
     "creatures": ("creatures",),
@@ -42,6 +42,7 @@ _TOML_TABLES = {
     **{name: (f"classes/{name}",) for name in CLASSES},
     **{f"{name}_talents": (f"classes/{name}_talents",) for name in CLASSES},
 }
+_REPLACEABLE_FILES = ("pets/summons", "pets/summon_spells")
 _TABLES = (*_TOML_TABLES, "levels", "talent_trees")
 
 
@@ -140,6 +141,17 @@ def _game(changes_json: str, server: ServerFacts) -> GameData:
 
 
 @functools.cache
+def replaceable_rows() -> frozenset[str]:
+    """The rows that give way to a scenario's own of the same name, as older scenarios describe these summons."""
+    return frozenset(name for file in _REPLACEABLE_FILES for name in _toml_rows(file))
+
+
+@functools.cache
+def _toml_rows(file: str) -> RawRow:
+    return tomllib.loads((DATA / f"{file}.toml").read_text("utf-8"))
+
+
+@functools.cache
 def _bundled_table(name: str) -> RawRow:
     rows: dict[str, Any] = {}
     if name == "levels":  # By table of base stats, then by level.
@@ -150,7 +162,7 @@ def _bundled_table(name: str) -> RawRow:
             rows.setdefault(row.pop("owner"), []).append(row)
     else:
         for file in _TOML_TABLES[name]:
-            rows |= tomllib.loads((DATA / f"{file}.toml").read_text("utf-8"))
+            rows |= _toml_rows(file)
     return _frozen(rows)
 
 

@@ -131,6 +131,8 @@ class LongForm:
             fields["resource"] = "mana" if by_owner else self._pet_resource
         if spell.is_attack:
             fields |= _shot(spell) if by_owner else self._pet_attack(spell)
+        if spell.dot_stacks:
+            fields |= {"stacks": spell.stacks, "max_stacks": spell.max_stacks}
         if not spell.applied_by and spell.has_aura and not _aura_is_a_proc(spell):
             fields |= self._aura(spell, by_owner)
         return fields
@@ -144,7 +146,7 @@ class LongForm:
             "weapon": "main_hand" if spell.weapon_pct else None,
             "hit_meets_armor": not spell.hit_ignores_armor,
             "ticks_meet_armor": not spell.bleed or spell.ticks_meet_armor,
-            "restarts_ticks": spell.ticks > 0 and not self._catalog.rules.waits_for_auras,
+            "restarts_ticks": spell.ticks > 0 and not (self._catalog.rules.waits_for_auras or spell.dot_stacks),
             "hit_is_bleed": self._catalog.rules.bleed_debuffs_reach_hit,
         }
 
@@ -202,8 +204,6 @@ class LongForm:
             lost.append("stacks")  # A proc of the long form adds one at a time.
         if spell.max_stacks > 1 and not spell.per_stack and not spell.spent_by:
             lost.append("per_stack")
-        if spell.dot_stacks:
-            lost.append("max_stacks")  # Its ticks stay those of one stack.
         # An enemy's own chance to hit is nothing to a summon.
         harmless = (*_WITHOUT_OCCASION, "hit_pct") if spell.on == "target" else _WITHOUT_OCCASION
         return [key for key in lost if not key.endswith(harmless)]

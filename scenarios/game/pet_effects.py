@@ -9,6 +9,7 @@ PLAIN_EFFECTS = frozenset(
             for how in ("flat", "pct")
         ),
         "spell_power_flat",
+        "inherited_power_pct",
         "armor_pct",
         "health_pct",
         "melee_haste_pct",
@@ -44,6 +45,8 @@ SCOPED_EFFECTS = (
     "hit_taken_pct",
     "crit_bonus_pct",
     "base_damage_pct",
+    "base_damage_flat",
+    "sp_coefficient_flat",
     "added_damage_pct",
     "extra_ticks",
     "ticks_crit",
@@ -55,6 +58,11 @@ SCOPED_EFFECTS = (
     "cooldown_pct",
     "cooldown_s",
     "cast_s",
+    # Of a summons, with a family as the prefix.
+    "lasts_s",
+    "returns_s",
+    "returns_pct",
+    "count_flat",
 )
 # By a row's `percentages`: the stats that its effects count as, in place of those that their keys name.
 RECOUNTED = {

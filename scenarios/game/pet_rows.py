@@ -33,6 +33,9 @@ Food = Word[Literal["meat", "fish", "cheese", "bread", "fungus", "fruit"]]
 Trigger = Word[Literal["cast", "landing", "hit", "crit"]]
 Stacks = Annotated[Whole, Field(ge=1, le=255)]
 
+MOST_IN_A_PACK = 8
+PackSize = Annotated[Whole, Field(ge=1, le=MOST_IN_A_PACK)]
+
 _INSTANT_S = 0.001  # Anything shorter takes no time in a fight.
 
 
@@ -96,6 +99,7 @@ class Spell(Row):
     talent_brings: Several[Name] = ()  # Only for an owner who has it as a talent.
     brings: Several[Name] = ()  # Spells that come with it.
     only_for: Several[Word[Name]] = ()  # Families.
+    summons_instead: Word[Name] | None = None  # As a talent or glyph: the family that comes in place of the pet.
     unused: Flag = False  # Left out under this rule set.
 
     # As an ability.
@@ -136,6 +140,15 @@ class Spell(Row):
     waits_for_aura: Flag = False
     closes_in: Flag = False
     revives: Flag = False
+
+    # On a guardian's script. A time with a `_max_s` above it is uniform between the two.
+    first_s: Seconds = 0  # From the summoning to its first use.
+    first_max_s: Seconds = 0
+    repeat_s: Seconds = 0  # From beginning it to its next use.
+    repeat_max_s: Seconds = 0
+    waits_for_casts: Flag = False  # Though it is off the global cooldown.
+    breaks_casts: Flag = False
+    restarts_swing: Flag = False  # No swing falls during its cast, and the next is a whole swing after it.
 
     # As a hunter's shot.
     weapon_mode: Word[Literal["actual", "normalized", "base_only", "rescaled", "no_ammo"]] = "actual"
@@ -194,6 +207,10 @@ class Spell(Row):
         return bool(self.applied_by) or self.chance_pct < 100 or self.applied_on == "crit"
 
     @property
+    def repeats_at_random(self) -> bool:
+        return self.repeat_max_s > self.repeat_s
+
+    @property
     def has_hit(self) -> bool:
         return self.max + self.per_level + self.weapon_pct > 0 or self.ap_coefficient > 0 or self.sp_coefficient > 0
 
@@ -242,8 +259,10 @@ class Spell(Row):
     def _can_run(self) -> Self:
         if self.min > self.max or self.tick_min > self.tick_max:
             raise ValueError("has a minimum above its maximum; set min and max (or tick_min and tick_max) together")
+        if 0 < self.first_max_s < self.first_s or 0 < self.repeat_max_s < self.repeat_s:
+            raise ValueError("has first_s above first_max_s, or repeat_s above repeat_max_s; set both")
         is_free = self.cost + self.cost_pct_base == 0
-        if self.is_used and is_free and max(self.cooldown_s, self.gcd_s, self.cast_s) < _INSTANT_S:
+        if self.is_used and is_free and max(self.cooldown_s, self.gcd_s, self.cast_s, self.repeat_s) < _INSTANT_S:
             raise ValueError("is free and has no cooldown or GCD, so it would be cast without end; give it one")
         if self.ticks * self.tick_interval_s > LONGEST_S:
             raise ValueError("would tick for more than four hours; lower ticks or tick_interval_s")
@@ -266,14 +285,24 @@ class Family(Row):
     exotic: Flag = False
     diet: Several[Food] = ()
     has_happiness: Flag = False
-    count: Annotated[Whole, Field(ge=1, le=4)] = 1
+    reached_by: Several[Word[Name]] | None = None  # Of a guardian: the only talents, glyphs and racials that reach it.
+    count: PackSize = 1
+    least_count: PackSize | None = None  # A summoning brings from this many to `count`, each as likely.
+    arrives_every_s: Seconds = 0  # From one member of a pack to the next.
     lasts_s: Period | None = None
     returns_s: Period | None = None  # From one summons to the next.
+    proc_talent: Word[Name] | None = None  # Its owner's weapon hits summon it, at most once in `returns_s`,
+    proc_pct_per_rank: Percent = 0  # with this chance for each rank.
+    idle_s: Seconds = 0  # At the start of each life.
+    scripted: Flag = False  # It takes its abilities in order and at once, whatever the rules say of autocast.
+    decides_every_s: Seconds = 0  # Above 0: it begins a spell only at these intervals,
+    decides_to_cast_pct: Percent = 100  # and with this chance.
     speed_yd_per_s: Annotated[Number, Field(ge=0.01)] = 8
 
     levels: Word[Name] | None = None  # Its table of base stats; `a|b` falls back on b.
     swings: Flag = True
     swing_s: Period = 2
+    swing_spread_s: Seconds = 0  # Each one adds up to this to its swing time, for life. Its damage stays.
     swing_school: School = "physical"
     glances: Flag = True
     attack_power_per_dps: Annotated[Number, Field(ge=0.001)] = 14
@@ -290,8 +319,9 @@ class Family(Row):
     mana_per_intellect: Coefficient = 0
 
     owner_power: Word[Literal["ranged_attack_power", "attack_power", "spell_power", "strength"]] = "attack_power"
-    inherited_attack_power_pct: Coefficient = 0  # These three are of `owner_power`.
+    inherited_attack_power_pct: Coefficient = 0  # These four are of `owner_power`.
     inherited_spell_power_pct: Coefficient = 0
+    inherited_weapon_damage_pct: Coefficient = 0
     inherited_strength_pct: Coefficient = 0
     strength_from: Word[Literal["owner_power", "strength"]] = "owner_power"
     reread_s: Period | None = None  # How often it reads its owner, in place of the rules' `owner_reread_s`.
@@ -299,6 +329,8 @@ class Family(Row):
     inherited_intellect_pct: Coefficient = 0
     inherited_armor_pct: Coefficient = 0
     inherits_haste: Flag = False
+    inherits_cast_speed: Flag = False  # From its owner's melee haste.
+    fixed_at_summon: Flag = False  # It reads its owner's power once in each life.
     floors_owner_hit: Flag = False
     melee_hit_per_owner_hit: Coefficient = 0
     spell_hit_per_owner_hit: Coefficient = 0
@@ -314,6 +346,14 @@ class Family(Row):
     resource_pause_s: Seconds = 0  # After each cast that costs some.
     reaction_s: Seconds = 0  # Lengthens each global cooldown.
     dump_reserve: Amount = 0
+
+    @model_validator(mode="after")
+    def _can_come(self) -> Self:
+        if self.least_count and self.least_count > self.count:
+            raise ValueError("has least_count above count; lower it")
+        if (self.least_count or self.arrives_every_s or self.proc_talent) and not self.lasts_s:
+            raise ValueError("needs lasts_s, as least_count, arrives_every_s and proc_talent are for a summons")
+        return self
 
 
 class LevelStats(Table):

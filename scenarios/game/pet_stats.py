@@ -93,7 +93,8 @@ class PetStats:
 
     def _lagging(self, stat: Stat) -> Stat:
         """A stat as it was when the pet last read its owner."""
-        if self._as_last_read and stat.varies and self.rules.owner_reread_s >= 0.001:
+        lags = self.family.fixed_at_summon or self.rules.owner_reread_s >= 0.001
+        if self._as_last_read and stat.varies and lags:
             return self._as_last_read(stat)
         return stat
 
@@ -107,8 +108,9 @@ class PetStats:
 
     def _share_pct(self, base_pct: float, prefix: str = "") -> float:
         """The share of an owner's stat that the pet inherits, after talents such as Wild Hunt."""
-        share = Stat(base_pct).scaled_by(self.effects(f"{prefix}inheritance_pct"))
-        share.floored(self.rules.whole_inheritance)
+        share = Stat(base_pct)
+        if raised := self.effects(f"{prefix}inheritance_pct"):
+            share.scaled_by(raised).floored(self.rules.whole_inheritance)
         return share.plus_each(self.effects(f"{prefix}inheritance_flat")).value
 
     def _inherited(self, label: str, source: Stat, share_pct: float, more: Iterable[Effect] = ()) -> Stat:
@@ -176,7 +178,10 @@ class PetStats:
         if family.inherited_attack_power_pct:
             share_pct = self._share_pct(family.inherited_attack_power_pct)
             more = from_stamina if is_inherited else []
-            flat.plus(self._inherited("Inherited attack power", self.owner_power, share_pct, more))
+            inherited = self._inherited("Inherited attack power", self.owner_power, share_pct, more)
+            if raised := self.effects("inherited_power_pct"):
+                inherited.scaled_by(raised).floored(self.rules.whole_inheritance)
+            flat.plus(inherited)
         if not is_inherited:
             flat.plus_each(from_stamina)
         flat.scaled_by(self.effects("base_attack_power_pct")).floored(self.rules.whole_powers)

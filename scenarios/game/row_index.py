@@ -40,11 +40,15 @@ class RowIndex:
                 names.setdefault(folded(str(alias)), name)
         return RowIndex({**self.rows, **rows}, names | {folded(name): name for name in rows})
 
+    def with_names(self, names: Mapping[str, str]) -> RowIndex:
+        """A new index in which these folded spellings stand for these rows."""
+        return RowIndex(self.rows, {**self.names, **names})
+
     def _lineage(self, name: str) -> list[str]:
         """The row and those that it is like, ancestors first."""
         chain = [name]
         while like := self.rows[chain[0]].get("like"):
-            parent = self.names.get(folded(str(like)))
+            parent = like if isinstance(like, str) and like in self.rows else self.names.get(folded(str(like)))
             if parent is None or parent in chain:
                 cure = "rows cannot be like each other in a circle." if parent else suggestion(str(like), self.rows)
                 raise ScenarioError(f"{chain[0]}.like", f"cannot be {shown(like)}; {cure}")

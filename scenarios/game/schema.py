@@ -115,6 +115,7 @@ class Owner(Table):
     dots: Annotated[Whole, Field(ge=0, le=20)] = 0
     ranged_crits_per_s: Annotated[Amount, Field(le=20)] = 0
     ranged_hits_per_s: Annotated[Amount, Field(le=20)] = 0
+    melee_hits_per_s: Annotated[Amount, Field(le=20)] | None = None
     auto_shot_fraction: Fraction = 0.5
     rotation: Rotation = ()
     buffs: Several[Name] = ()

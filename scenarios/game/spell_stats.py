@@ -68,6 +68,10 @@ class SpellStats:
         levels_left = spell.max_level + _OUTGROWN_AFTER_LEVELS + _FADES_OVER_LEVELS - self._stats.pet.level
         return min(max(levels_left / _FADES_OVER_LEVELS, 0), 1)
 
+    def sp_coefficient(self, spell: Spell) -> float:
+        """The share of spell power that a spell's hit gains, after talents such as Empowered Frostbolt."""
+        return max(Stat(spell.sp_coefficient).plus_each(self._effects("sp_coefficient_flat", spell.all_tags)).value, 0)
+
     def bonus(self, spell: Spell, per_attack_power: float, per_spell_power: float) -> Stat:
         """What the pet's power adds to a hit or a tick with these coefficients."""
         bonus = Stat(0)
@@ -109,6 +113,8 @@ class SpellStats:
         damage = Stat(roll, "Weapon damage", stats.base_origin)
         if stats.weapon_factor != 1:
             damage.times(ONE, stats.weapon_factor, "Magic swing", "its unhasted time")
+        if share_pct := stats.family.inherited_weapon_damage_pct:
+            damage.plus(stats.owner_power, share_pct / 100, origin="inheritance")
         return damage.plus(stats.attack_power, per_point, origin=origin)
 
     def _weapon_strike(self, spell: Spell, weapon_damage: Stat) -> Stat:
@@ -121,7 +127,9 @@ class SpellStats:
             origin += f", spell {spell.spell_id}"
         raised = self._effects("base_damage_pct", spell.all_tags)
         low, high = self._ends(low, high)
-        return Stat(low, "Base damage", origin).scaled_by(raised), Stat(high, "Base damage", origin).scaled_by(raised)
+        added = self._effects("base_damage_flat", spell.all_tags)
+        lowest, highest = (Stat(end, "Base damage", origin).plus_each(added).not_negative() for end in (low, high))
+        return lowest.scaled_by(raised), highest.scaled_by(raised)
 
     # Hit and crit. They add to `PetStats.inherited_hit_pct` and `shared_crit_pct`.
 
@@ -156,7 +164,10 @@ class SpellStats:
     def cast_ms(self, spell: Spell) -> Stat:
         """The cast time of a spell that has one."""
         cast_ms = Stat(1000 * spell.cast_s).plus_each(self._effects("cast_s", spell.all_tags), 1000).at_least(1)
-        return hasted(cast_ms, self._effects("cast_speed_pct"))
+        faster = self._effects("cast_speed_pct")
+        if self._stats.family.inherits_cast_speed:
+            faster.append(Effect(ONE, self._stats.owner_haste_pct, "Owner's haste", "owner.haste_pct"))
+        return hasted(cast_ms, faster)
 
     def cooldown_s(self, spell: Spell) -> Stat:
         """A spell's cooldown after talents and glyphs, which may take it below 0."""

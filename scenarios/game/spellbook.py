@@ -91,9 +91,14 @@ class Spellbook:
         self._learn_untalented_spells()
         self.chosen = {**self.owner_build, **self.pet_build, **dict.fromkeys(self._glyphs(), 1)}
         for name, rank in self.chosen.items():
-            if name in catalog.spells.rows:
-                self._learn_talent(catalog.spell(name, min(rank, catalog.ranks(name))))
+            if name in catalog.spells.rows and self._is_reached_by(name):
+                self._learn_talent(catalog.spell(name, min(rank, catalog.ranks(name))), rank)
         self._warn_if_unused(first_uses, autocast)
+
+    @property
+    def replacing(self) -> Spell | None:
+        """The talent or glyph by which another family comes in place of this one."""
+        return next((spell for spell in self.spells.values() if spell.summons_instead), None)
 
     def learn(self, spell: Spell) -> None:
         """Adds a spell and all that it brings, unless it is switched off or is not for this pet."""
@@ -102,7 +107,7 @@ class Spellbook:
             return
         if spell.on == "owner" and not self._owner.rotation:
             return
-        if spell.only_for and self.family.name not in spell.only_for:
+        if spell.only_for and set(spell.only_for).isdisjoint(self._catalog.families.lineage(self.family.name)):
             return
         if spell.unused:
             if spell.category != "common":
@@ -119,6 +124,10 @@ class Spellbook:
     def forget(self, name: str) -> None:
         """Drops a spell that this fight gives no occasion for."""
         del self.spells[name]
+
+    def _is_reached_by(self, name: str) -> bool:
+        """Whether a talent, glyph or racial reaches the pet. Most of those for pets pass a guardian by."""
+        return self.family.reached_by is None or name in self.family.reached_by
 
     def _name(self, written: str, table: str) -> str:
         return self._catalog.spell_name(written, f"{table}.{written}", "abilities")
@@ -137,13 +146,13 @@ class Spellbook:
     def _learn_untalented_spells(self) -> None:
         family = self.family
         rank_level = self._owner_level if self._catalog.rules.ranks_by_owner_level else self._pet.level
-        racials = self._racials()
+        racials = filter(self._is_reached_by, self._racials())
         self._learn_at_level((*family.abilities, *family.also_knows, *family.passives), rank_level)
         self._learn_at_level((*family.commands, *racials), self._owner_level)
 
     def _learn_at_level(self, names: Iterable[str], level: int) -> None:
         for written in names:
-            name = self._catalog.spell_name(written, f"{self.family.name}.abilities", "abilities")
+            name = self._catalog.row_name(written, f"{self.family.name}.abilities", "abilities")
             self._offered.add(name)
             if spell := self._known_rank(name, level):
                 self.learn(spell)
@@ -160,13 +169,14 @@ class Spellbook:
             raise ScenarioError(f"{self._key}.ranks.{name}", problem)
         return self._catalog.spell(name, rank) if rank else None
 
-    def _learn_talent(self, spell: Spell) -> None:
+    def _learn_talent(self, spell: Spell, rank: int) -> None:
         """A talent may share its name with a totem, a cooldown or a debuff, which it does not keep up."""
         is_permanent_buff = spell.category == "raid_buff" and spell.duration_s is None
         if spell.kind not in ("aura", "owner_ability") or is_permanent_buff:
             self.learn(spell)
-        for brought in brought_by(self._catalog, spell, spell.talent_brings):
-            self.learn(brought)
+        if spell.talent_brings:  # At the talent's rank, which such a row may lack.
+            for brought in brought_by(self._catalog, spell.changed(rank=rank), spell.talent_brings):
+                self.learn(brought)
 
     def _racials(self) -> list[str]:
         race = self._owner.race

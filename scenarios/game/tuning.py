@@ -19,6 +19,10 @@ _CLASS_SPELLINGS = {
     "kill_command.damage_pct": "kill_command.special_damage_pct",
 }
 
+# Likewise for Mirror Image, with or without `mage.` before them: by a row's name there, its name here.
+_IMAGE_ROWS = {"image_bolt": "frostbolt", "image_blast": "fire_blast"}
+_IMAGE_SPELL_POWER = "guardians.mirror_image.spell_power_pct"
+
 _IDENTITY = {
     "name",
     "category",
@@ -73,6 +77,8 @@ def _effects(keys: set[str], model: type[Spell | Family]) -> list[str]:
 
 def tuned_places(spells: RowIndex, families: RowIndex, key: str) -> list[Place]:
     """Every number that a tuning key sets: one, but for `tick`, which is both ends of a range."""
+    if folded(key.partition(".")[0]) not in spells.names and (places := image_places(key)):
+        return places
     path, part, field = _split(_CLASS_SPELLINGS.get(".".join(map(snake, key.split("."))), key))
     if path == CLASS_RULES:
         path, field = "rules", CLASS_RULES_NAMES.get(field, field)
@@ -81,6 +87,18 @@ def tuned_places(spells: RowIndex, families: RowIndex, key: str) -> list[Place]:
     if fields[0] not in known:
         raise ScenarioError(f"tuning.{key}", f"{name} has no {field}; {suggestion(field, known, f'tuning {name}')}")
     return [Place(name, part, each) for each in fields]
+
+
+def image_places(key: str) -> list[Place]:
+    """The numbers of Mirror Image that a key of the mage's class table sets. Empty for any other key."""
+    spelled = ".".join(map(snake, key.split("."))).removeprefix("mage.").removeprefix("abilities.")
+    if spelled == _IMAGE_SPELL_POWER:
+        return [Place("mirror_image", "", "inherited_spell_power_pct")]
+    row, _, field = spelled.partition(".")
+    if row not in _IMAGE_ROWS or field not in _AS_ABILITY:
+        return []
+    fields = (field, "repeat_s") if field == "cooldown_s" else (field,)
+    return [Place(_IMAGE_ROWS[row], "", each) for each in fields]
 
 
 def locate_tuning(spells: RowIndex, families: RowIndex, key: str) -> Place:

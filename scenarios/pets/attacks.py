@@ -140,7 +140,7 @@ class PetAttacks:
         return Formula(
             low=low,
             high=high,
-            bonus=self._spell_stats.bonus(spell, spell.ap_coefficient, spell.sp_coefficient),
+            bonus=self._spell_stats.bonus(spell, spell.ap_coefficient, self._spell_stats.sp_coefficient(spell)),
             factor=factor,
             taken=self._damage_taken(spell, as_bleed=spell.bleed and self._rules.bleed_debuffs_reach_hit),
             armor=self._armor_against(spell, is_ignored=spell.hit_ignores_armor),

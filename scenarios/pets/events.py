@@ -12,14 +12,13 @@ from ..inputs.fields import LONGEST_S, to_ms
 from ..inputs.names import folded, title
 from ..inputs.notes import Kind, Notes
 from ..timeline.builder import PlanBuilder
+from .arrivals import Arrivals
 from .inputs import Inputs
 from .loadout import Loadout
-from .roster import Moment, Roster, times_ms
+from .roster import Moment, Roster
 from .target import SHIELD, TargetStates
 from .unit import Unit
 from .upkeep import meal_per_tick
-
-_LEAST_RESUMMON_MS = 1000
 
 
 class Declared(NamedTuple):
@@ -59,6 +58,8 @@ def declare_events(inputs: Inputs, notes: Notes, roster: Roster, target: TargetS
             loadout.states.declare("stabled")
         if loadout.family.lasts_s:
             loadout.states.declare("dismissed")
+        if loadout.family.idle_s:
+            loadout.states.declare("idle", is_shown=False)
         if inputs.has_travel:
             loadout.states.declare("travelling")
             loadout.states.declare("in_charge_range", is_shown=False)
@@ -119,25 +120,18 @@ class EventScheduler:
                 setting_out = unit.state.travel.setting_out(self._inputs.scenario.fight.distance_yd)
                 is_out = name == self._roster.first
                 self._plan.opening += setting_out if is_out else unit.state.presence.leaving("stabled")
-                self._schedule_summons(unit)
+        is_fighting = self._target.reachable
+        packs = [Arrivals(self._inputs, self._plan, self._notes, team, is_fighting) for team in self._teams.values()]
+        for pack in packs:
+            pack.schedule()
         for moment in self._roster.moments:
             self._schedule(moment)
+        for pack in packs:
+            pack.schedule_readings()
 
     def _at(self, at_ms: int, procs: Iterable[v.Proc]) -> None:
         if at_ms <= self._inputs.longest_ms:
             self._plan.schedule(at_ms, procs)
-
-    def _schedule_summons(self, unit: Unit) -> None:
-        family = unit.family
-        if not family.lasts_s:
-            return
-        text = f"It is summoned for {family.lasts_s:g} s at a time; DPS is over the whole fight."
-        self._notes.add(Kind.ADVICE, text)
-        lasts_ms = to_ms(family.lasts_s)
-        every_ms = max(to_ms(family.returns_s), lasts_ms, _LEAST_RESUMMON_MS) if family.returns_s else v.NEVER_MS
-        for at_ms in times_ms(0, every_ms, self._inputs.longest_ms):
-            self._at(at_ms, [unit.loadout.states.ending("dismissed")])
-            self._at(at_ms + lasts_ms, unit.state.presence.leaving("dismissed"))
 
     def _schedule(self, moment: Moment) -> None:
         event = moment.event

@@ -81,11 +81,21 @@ def _subject(setup: Setup, written: str) -> str:
     wanted = folded(setup.catalog.spells.names.get(folded(written), written))
     if wanted == "swing":
         wanted = SWING
-    found = next((name for name in known if folded(name) == wanted), None)
+    found = next((name for name in known if folded(name) == wanted), None) or _own_version(setup, written)
     if found is None:
         problem = f"this {title(setup.pet.family.name)} has no attack or stat {shown(written)}"
         raise ScenarioError("explain", f"{problem}; {suggestion(written, known)}")
     return found
+
+
+def _own_version(setup: Setup, written: str) -> str | None:
+    """The pet's attack that has this bare name, or that is like the spell so named."""
+    spells = setup.catalog.spells
+    for name in setup.pet.attacks:
+        spellings = [name.rpartition(".")[2], *(spells.lineage(name) if "." in name else ())]
+        if folded(written) in map(folded, spellings):
+            return name
+    return None
 
 
 def _variables(setup: Setup, auras: Mapping[str, int | None]) -> Variables:
@@ -117,6 +127,11 @@ def _ledgers(unit: Unit, subject: str, variables: Variables) -> Iterator[tuple[s
             stat = stats.swing_interval_ms
             value = rounded_down(stat.at(variables))
             origin = "in whole ms"
+            if spread_s := unit.family.swing_spread_s:
+                longest = rounded_down(stat.at(variables) * (1 + spread_s / stats.base_swing_s))
+                drawn = _Step(0, "Total", "=", value, longest, "drawn once for each one summoned")
+                yield subject, [*writer.chain(stat, stat, 0), drawn]
+                return
         else:
             stat = getattr(stats, subject)
             value = stat.at(variables)

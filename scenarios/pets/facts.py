@@ -15,6 +15,7 @@ def describe(inputs: Inputs, unit: Unit) -> dict[str, str]:
     facts = {
         "Rules": ", ".join([scenario.rules, *switches]),
         "Pet": _pet(inputs, unit),
+        "Summoned": _summoned(unit),
         "At the pull": _at_the_pull(unit),
         "Target": _target(inputs),
         "Fight": _length(inputs),
@@ -38,6 +39,20 @@ def _pet(inputs: Inputs, unit: Unit) -> str:
     return ", ".join(parts)
 
 
+def _summoned(unit: Unit) -> str:
+    count, lasts_s, returns_s, _ = unit.loadout.summoning
+    if not lasts_s:
+        return ""
+    text = f"{_span(unit.family.least_count or count, count)} for {lasts_s:g} s"
+    if not returns_s:
+        return text
+    return f"{text}, {'at most once in' if unit.family.proc_talent else 'every'} {returns_s:g} s"
+
+
+def _span(low: float, high: float) -> str:
+    return f"{low:.4g} to {high:.4g}" if high > low else f"{low:.4g}"
+
+
 def _at_the_pull(unit: Unit) -> str:
     stats = unit.stats
     parts = []
@@ -47,7 +62,9 @@ def _at_the_pull(unit: Unit) -> str:
         parts.append(f"{stats.spell_power.value:,.0f} spell power")
     if unit.family.swings:
         parts.append(f"{stats.crit_pct('melee').value:.4g}% crit")
-        parts.append(f"a swing every {stats.swing_interval_ms.value / 1000:.4g} s")
+        swing_s = stats.swing_interval_ms.value / 1000
+        longest_s = swing_s * (1 + unit.family.swing_spread_s / stats.base_swing_s)
+        parts.append(f"a swing every {_span(swing_s, longest_s)} s")
     if unit.loadout.states.is_mortal:
         parts.append(f"{stats.max_health.value:,.0f} health")
     return ", ".join(parts)

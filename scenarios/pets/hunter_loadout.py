@@ -32,7 +32,7 @@ class _NamedList(Table):
 def equip_hunter(inputs: Inputs, notes: Notes, pet: Loadout) -> HunterLoadout:
     """Reads the hunter's list, and adds its spells and their auras to its pet's loadout."""
     owner = inputs.scenario.owner
-    if pet.family.owner_class != "hunter" or inputs.scenario.stable:
+    if pet.family.owner_class != "hunter" or pet.family.reached_by is not None or inputs.scenario.stable:
         raise ScenarioError(_KEY, "needs one hunter's pet; remove it, or the [stable], or change the family.")
     if owner.base_mana is None and inputs.owner_level < 80:
         raise ScenarioError("owner.base_mana", "is missing; shots cost a share of it, and only level 80's is known.")

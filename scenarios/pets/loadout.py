@@ -1,10 +1,12 @@
 """What one pet brings to a fight: its spells, and a slot for every aura and state that it can have."""
 
+from functools import partial
 from typing import NamedTuple
 
 from ..game.pet_rows import Family, LevelStats, Spell
 from ..game.schema import Pet
 from ..game.spellbook import Spellbook, disclose
+from ..game.summoning import Summoning, summoning_of
 from ..inputs.notes import Notes
 from ..timeline.builder import PlanBuilder
 from .aura_slots import AuraSlots
@@ -24,6 +26,7 @@ class Loadout(NamedTuple):
     family: Family
     base: LevelStats
     spellbook: Spellbook
+    summoning: Summoning
     auras: AuraSlots
     target_auras: AuraSlots
     states: StateAuras
@@ -32,7 +35,13 @@ class Loadout(NamedTuple):
 
     def slots_for(self, spell: Spell) -> AuraSlots:
         """Where a spell's aura goes. A hunter's auras are worn with its pet's, as many reach both."""
-        return self.target_auras if spell.on == "target" or spell.dot_stacks else self.auras
+        if spell.dot_stacks:
+            return self.dot_slots(spell)
+        return self.target_auras if spell.on == "target" else self.auras
+
+    def dot_slots(self, spell: Spell) -> AuraSlots:
+        """Where a DoT's aura goes. Each member of a pack has its own stacks, so it keeps them itself."""
+        return self.auras if spell.dot_stacks and self.summoning.pack_size > 1 else self.target_auras
 
     def openers(self) -> list[Spell]:
         """The auras that the pet enters before a pull, such as Prowl."""
@@ -53,21 +62,28 @@ def new_loadout(
 ) -> Loadout:
     """A pet that knows its own spells and wears only its family's row. `copy` numbers the members of a pack."""
     scenario, catalog = inputs.scenario, inputs.catalog
-    family = catalog.family(pet.family, f"{key}.family")
-    disclose(family, notes)
-    base = catalog.level_stats(family, pet.level, f"{key}.level")
-    spellbook = Spellbook(
+    read_spells = partial(
+        Spellbook,
         catalog,
-        pet,
-        scenario.owner,
-        inputs.owner_level,
-        notes,
+        owner=scenario.owner,
+        owner_level=inputs.owner_level,
+        notes=notes,
         key=key,
         builds={str(tree): build for tree, build in scenario.builds.items()},
         cooldowns=scenario.cooldowns,
         left_out=left_out,
     )
+    spellbook = read_spells(pet)
     auras = AuraSlots(plan, notes, prefix)
+    if (replacing := spellbook.replacing) and replacing.summons_instead:
+        pet = pet.model_copy(update={"family": replacing.summons_instead})
+        spellbook = read_spells(pet)
+        auras.relied_on.add(replacing.name)
+    family = spellbook.family
+    disclose(family, notes)
+    base = catalog.level_stats(family, pet.level, f"{key}.level")
+    summoning = summoning_of(catalog, spellbook)
+    auras.relied_on |= summoning.changed_by
     auras.wear_always(family)
     happiness = Happiness(inputs, plan, notes, pet, key) if family.has_happiness else None
     return Loadout(
@@ -78,6 +94,7 @@ def new_loadout(
         family=family,
         base=base,
         spellbook=spellbook,
+        summoning=summoning,
         auras=auras,
         target_auras=target_auras,
         states=StateAuras(plan, auras, is_mortal=bool(scenario.incoming)),

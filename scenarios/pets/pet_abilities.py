@@ -17,6 +17,9 @@ from .pet_state import PetState
 from .presence import TRAVEL_STATES
 from .priority_lists import Line, Prepared, add_listed_times, add_side_by_side, gcd_row
 from .procs import Procs
+from .scripts import Script
+
+_INSTANT_S = 0.001  # A global cooldown that holds nothing up.
 
 
 class PetAbilities:
@@ -33,6 +36,7 @@ class PetAbilities:
         self._spells = list(pet.loadout.spellbook.spells.values())
         self._formulas = PetAttacks(pet.stats, pet.spell_stats, pet.target)
         self._after_paying = add_idle_regeneration(plan, inputs.rules, pet)
+        self.script = Script(plan, pet)
         self.attacks: dict[str, Attack] = {}
 
     def add_strikes(self) -> dict[str, int]:
@@ -52,21 +56,21 @@ class PetAbilities:
             return v.NONE
         swing = swing_of(self._family.swing_school)
         ability = self._add(Prepared(swing, self._row(swing, NO_USAGE), procs.carried_by(swing.all_tags, swing)))
-        interval_ms = self._pet.stats.swing_interval_ms
-        in_range = self._pet.presence.in_range
-        return self._plan.timer(Phase.SWINGS, ability, interval_ms, in_range, repeats=True, start_ms=0)
+        interval_ms = self.script.swing_interval_ms()
+        return self._plan.timer(Phase.SWINGS, ability, interval_ms, self.script.can_swing(), repeats=True, start_ms=0)
 
     def add_autocast(self, procs: Procs, swing_timer: int) -> None:
         """Adds the abilities that the pet chooses among by itself."""
         spells = self._in_order("ability")
         is_listed = any(spell.name in self._loadout.lines for spell in spells)
-        poll_ms = to_ms(self._rules.poll_s)
+        is_scripted = self._family.scripted
+        poll_ms = 0 if is_scripted else to_ms(self._rules.poll_s)
         rotation = self._plan.rotation(
             Phase.AUTOCAST,
-            self._add_list(spells, procs),
+            self._add_list(spells, procs, swing_timer),
             self._pet.pool,
             stream=self._stream("choice"),
-            at_random=self._rules.choice_at_random and not is_listed,
+            at_random=self._rules.choice_at_random and not (is_listed or is_scripted),
             poll_ms=poll_ms,
             swing_timer=swing_timer if poll_ms else v.NONE,
             counts_starving=True,
@@ -91,11 +95,11 @@ class PetAbilities:
     def _stream(self, name: str) -> int:
         return stream(self._loadout.rolls_prefix + name)
 
-    def _add_list(self, spells: list[Spell], procs: Procs) -> int:
-        prepared = [self._prepare(spell, procs) for spell in spells]
+    def _add_list(self, spells: list[Spell], procs: Procs, swing_timer: int = v.NONE) -> int:
+        prepared = [self._prepare(spell, procs, swing_timer) for spell in spells]
         return add_side_by_side(self._plan, prepared, self._pet.presence.in_range, self._add)
 
-    def _prepare(self, spell: Spell, procs: Procs) -> Prepared:
+    def _prepare(self, spell: Spell, procs: Procs, swing_timer: int) -> Prepared:
         cost = self._pet.spell_stats.cost(spell)
         if cost.value > self._pet.stats.resource_cap:
             text = f"{title(spell.name)} costs more {self._family.resource} than the pet can hold."
@@ -103,7 +107,8 @@ class PetAbilities:
         cast_ms = self._cast_ms(spell)
         line = self._loadout.lines.get(spell.name) or Line(spell)
         times = add_listed_times(self._plan, line)
-        row = self._row(spell, self._usage(line, cost, cast_ms, times.is_due))
+        is_due, on_beginning = self.script.add_timers(spell)
+        usage = self._usage(line, cost, cast_ms, all_of(times.is_due, is_due))
         carried = procs.carried_by(spell.all_tags, spell) + self._marking_dot(spell) + times.procs
         if self._after_paying and cost.value:
             carried += self._after_paying
@@ -111,19 +116,26 @@ class PetAbilities:
             failures = v.MISS | v.DODGE | v.PARRY
             share = spell.refund_pct / 100
             carried.append(self._plan.proc(v.GAIN_RESOURCE, self._pet.pool, on=failures, amount=share, source=cost))
-        return Prepared(spell=spell, row=row, procs=carried, cast_ms=cast_ms)
+        on_beginning = [*self.script.breaking(spell), *on_beginning]
+        carried += self.script.finishing(spell, swing_timer)
+        if cast_ms and self.script.begins_apart(spell):
+            ending = self._add(Prepared(spell, self._row(spell, NO_USAGE), carried))
+            on_beginning += self.script.beginning(ending, cast_ms)
+            return Prepared(spell=spell, row=CARRIER._replace(usage=usage), procs=on_beginning, is_shown=False)
+        return Prepared(spell=spell, row=self._row(spell, usage), procs=on_beginning + carried, cast_ms=cast_ms)
 
     def _marking_dot(self, spell: Spell) -> list[v.Proc]:
         """The proc that keeps a DoT's aura up while it ticks. It has one if it stacks, or if a condition tests it."""
         if not spell.ticks or (spell.has_aura and not spell.dot_stacks):
             return []
+        applying = self._loadout.dot_slots(spell).apply(spell)
         duration_ms = spell.ticks * to_ms(spell.tick_interval_s)
-        return [proc._replace(on=v.LANDED, duration_ms=duration_ms) for proc in self._loadout.target_auras.apply(spell)]
+        return [proc._replace(on=v.LANDED, duration_ms=duration_ms) for proc in applying]
 
     def _cast_ms(self, spell: Spell) -> Stat | None:
         if not spell.cast_s:
             return None
-        if self._family.swings:
+        if self._family.swings and not self.script.begins_apart(spell):
             text = f"Not modelled: the pet's swings pausing while it casts {title(spell.name)}."
             self._notes.add(Kind.NOT_MODELLED, text)
         return self._pet.spell_stats.cast_ms(spell)
@@ -133,7 +145,7 @@ class PetAbilities:
         if cooldown_s.varies:
             text = f"Not modelled: changes to the cooldown of {title(spell.name)} during the fight."
             self._notes.add(Kind.NOT_MODELLED, text)
-        return min(to_ms(max(cooldown_s.value, 0)), v.NEVER_MS)
+        return min(to_ms(max(cooldown_s.value, spell.repeat_s)), v.NEVER_MS)
 
     def _needs(self, spell: Spell, waits: bool) -> Stat:
         """A stat that is above 0 while the pet can and will use a spell: if it `waits`, not at full stacks."""
@@ -154,6 +166,7 @@ class PetAbilities:
         waits = self._rules.waits_for_auras and not line.refreshes
         gate = self._pet.conditions.compile_line(line.requirements, self._pet.stats.resource_cap)
         needs = all_of(self._needs(spell, waits), is_due, *gate.needs)
+        least_gcd_s = _INSTANT_S if spell.waits_for_casts else 0
         return NO_USAGE._replace(
             cost=plan.row(cost),
             reserve=max(gate.reserve, self._family.dump_reserve if "focus_dump" in spell.tags else 0),
@@ -162,7 +175,7 @@ class PetAbilities:
             time_left_ms=gate.time_left_ms,
             cooldown=plan.cooldown(self._loadout.rolls_prefix + (spell.cooldown_group or spell.name)),
             cooldown_ms=self._cooldown_ms(spell),
-            gcd=gcd_row(plan, self._pet.spell_stats.gcd_s(spell), cast_ms),
+            gcd=gcd_row(plan, max(self._pet.spell_stats.gcd_s(spell), least_gcd_s), cast_ms),
             needs=plan.row(needs),
             waits_for_dot=waits and spell.ticks > 0 and not spell.dot_stacks,
         )
@@ -181,7 +194,7 @@ class PetAbilities:
                 after_procs=self._rules.snapshot_after_procs,
                 damage=attack.tick.packed(self._plan),
             )
-            if spell.dot_stacks and (aura := self._loadout.target_auras.timed.get(spell.name)):
+            if spell.dot_stacks and (aura := self._loadout.dot_slots(spell).timed.get(spell.name)):
                 dot = dot._replace(aura=aura.row)
         return attack.packed(self._plan, row, self._targets)._replace(is_pet_damage=True, dot=dot)
 
@@ -191,4 +204,5 @@ class PetAbilities:
         if spell.is_attack or spell.cost:
             self._loadout.auras.relied_on.add(spell.name)
         shields = self._pet.target.states.shields_against(spell.school) if spell.is_attack else []
-        return self._plan.ability(ability.row, ability.procs, shields, label=self._loadout.prefix + spell.name)
+        label = self._loadout.prefix + spell.name if ability.is_shown else ""
+        return self._plan.ability(ability.row, ability.procs, shields, label=label)

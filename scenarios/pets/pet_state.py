@@ -33,6 +33,7 @@ class PetState(NamedTuple):
     health: Health
     travel: Travel
     pool: int
+    reading_owner: list[v.Proc]  # For a guardian, the procs that fix what it inherits.
 
 
 def new_pet_state(inputs: Inputs, plan: PlanBuilder, notes: Notes, loadout: Loadout, target: Target) -> PetState:
@@ -41,6 +42,10 @@ def new_pet_state(inputs: Inputs, plan: PlanBuilder, notes: Notes, loadout: Load
     places = [loadout.auras, loadout.target_auras]
     conditions = ConditionCompiler(inputs.catalog, notes, places, loadout.states.for_conditions(), target.states.phases)
     effects = loadout.auras.close(conditions.compile_row, Refusals.of(loadout.family, inputs.rules))
+    reading_owner: list[v.Proc] = []
+    as_last_read = partial(_add_rereading, plan, loadout.family.reread_s or inputs.rules.owner_reread_s)
+    if loadout.family.fixed_at_summon:
+        as_last_read = partial(_add_one_reading, plan, reading_owner)
     stats = PetStats(
         inputs.catalog,
         loadout.pet,
@@ -49,7 +54,7 @@ def new_pet_state(inputs: Inputs, plan: PlanBuilder, notes: Notes, loadout: Load
         notes,
         key=loadout.key,
         base=loadout.base,
-        as_last_read=partial(_add_rereading, plan, loadout.family.reread_s or inputs.rules.owner_reread_s),
+        as_last_read=as_last_read,
     )
     mood_factor = happiness_factor(loadout.happiness.value, inputs.rules) if loadout.happiness else ONE
     presence = Presence(
@@ -66,6 +71,7 @@ def new_pet_state(inputs: Inputs, plan: PlanBuilder, notes: Notes, loadout: Load
         health=Health(inputs, plan, notes, loadout, stats, presence),
         travel=Travel(plan, notes, loadout.family, loadout.states, effects),
         pool=_add_pool(plan, notes, stats, presence.present),
+        reading_owner=reading_owner,
     )
 
 
@@ -75,6 +81,14 @@ def _add_rereading(plan: PlanBuilder, every_s: float, stat: Stat) -> Stat:
     last_read.follows = stat
     plan.every(to_ms(every_s), [plan.proc(v.SET_STAT, plan.row(last_read), source=stat)], start_ms=0)
     return last_read
+
+
+def _add_one_reading(plan: PlanBuilder, reading: list[v.Proc], stat: Stat) -> Stat:
+    """Adds a variable that keeps a stat's value, and to `reading` the proc by which it takes it."""
+    fixed = plan.variable(stat.value, stat.label)
+    fixed.follows = stat
+    reading.append(plan.proc(v.SET_STAT, plan.row(fixed), source=stat))
+    return fixed
 
 
 def _add_pool(plan: PlanBuilder, notes: Notes, stats: PetStats, present: Stat) -> int:

@@ -15,7 +15,7 @@ TRAVEL_STATES = ("travelling", "in_charge_range")
 
 
 class StateAuras:
-    """A pet's states that are no spell: dead, dismissed, stabled, travelling and in_charge_range.
+    """A pet's states that are no spell: dead, dismissed, stabled, idle, travelling and in_charge_range.
 
     Each is an aura in the kernel, which is declared only if the scenario can bring it about.
     """
@@ -75,7 +75,7 @@ class Presence:
     engaged : Stat
         Its target can be attacked.
     in_range : Stat
-        It has arrived, and is not channelling.
+        It has arrived, and is neither idle nor channelling.
     """
 
     def __init__(
@@ -95,14 +95,15 @@ class Presence:
         self.present = all_of(self.summoned, lacks(states.is_in("dead")))
         self.engaged = all_of(self.present, target_reachable)
         channelling = Stat(0).plus_each(effects.use("channelling") if states.is_mortal else ())
-        self.in_range = all_of(self.engaged, lacks(states.is_in("travelling")), lacks(channelling))
+        held_by = (states.is_in("travelling"), states.is_in("idle"), channelling)
+        self.in_range = all_of(self.engaged, *map(lacks, held_by))
 
     def leaving(self, state: str) -> list[v.Proc]:
         """The procs by which a pet dies or goes. It loses its timed auras; its DoTs are the target's, and stay."""
         procs = [self._states.entering(state)]
         for name, aura in self._auras.timed.items():
             is_hunters_too = self._has_hunter and aura.spell.reaches_owner
-            if name not in self._auras.listed and not is_hunters_too:
+            if name not in self._auras.listed and not (is_hunters_too or aura.spell.dot_stacks):
                 procs.append(self._plan.proc(v.REMOVE_AURA, aura.row))
         return procs
 

@@ -61,6 +61,7 @@ class Prepared(NamedTuple):
     row: v.Ability
     procs: list[v.Proc]
     cast_ms: Stat | None = None
+    is_shown: bool = True  # Otherwise it only begins a cast, which results count when it ends.
 
 
 def gcd_row(plan: PlanBuilder, gcd_s: float, cast_ms: Stat | None) -> int:

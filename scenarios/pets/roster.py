@@ -85,9 +85,8 @@ class Roster:
         return sorted(found, key=lambda occurrence: occurrence[0])
 
     def _new_team(self, pet: Pet, key: str, prefix: str) -> list[Loadout]:
-        count = self._inputs.catalog.family(pet.family, f"{key}.family").count
-        return [
-            new_loadout(
+        def member(copy: int) -> Loadout:
+            return new_loadout(
                 self._inputs,
                 self._plan,
                 self._notes,
@@ -98,8 +97,9 @@ class Roster:
                 copy=copy,
                 left_out=self.left_out,
             )
-            for copy in range(count)
-        ]
+
+        leader = member(0)
+        return [leader, *map(member, range(1, leader.summoning.pack_size))]
 
     def _from_stable(self, written: str, key: str) -> list[Loadout]:
         scenario = self._inputs.scenario

@@ -187,6 +187,7 @@ class Scenario(Table):
             auras=self.auras,
             families=self.families,
             tuning=self.tuning,
+            pets=(self.pet.family, *(pet.family for pet in self.stable.values())),
         )
 
     def document(self) -> dict[str, Any]:

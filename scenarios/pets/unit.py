@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ...kernels import vocabulary as v
 from ..game.pet_rows import Family
 from ..game.pet_stats import PetStats
 from ..game.schema import Pet
@@ -30,6 +31,7 @@ class Unit:
     procs: Procs
     attacks: dict[str, Attack]  # The pet's own, by name.
     hunter_attacks: dict[str, Attack]
+    starting: list[v.Proc]  # What sets its script going.
 
     @property
     def loadout(self) -> Loadout:
@@ -95,4 +97,10 @@ def add_unit(
         hunter_attacks = hunter_abilities.attacks
     else:
         add_owner_shots(inputs, plan, notes, pet, procs)
-    return Unit(state=pet, procs=procs, attacks=abilities.attacks, hunter_attacks=hunter_attacks)
+    return Unit(
+        state=pet,
+        procs=procs,
+        attacks=abilities.attacks,
+        hunter_attacks=hunter_attacks,
+        starting=abilities.script.starting,
+    )

@@ -79,6 +79,11 @@ def note_owner_keys(inputs: Inputs, notes: Notes, pet: Loadout) -> None:
         text = "The hunter is simulated, so owner.ranged_crits_per_s and ranged_hits_per_s are not used."
         notes.add(Kind.UNUSED, text)
     stat = pet.family.owner_power
-    if pet.family.owner_class and not getattr(owner, stat) and pet.pet.attack_power is None:
+    if owner.melee_hits_per_s is not None and not pet.family.proc_talent:
+        notes.add(Kind.UNUSED, "No proc summons this pet, so owner.melee_hits_per_s is not used.")
+    family = pet.family
+    shares = (family.inherited_attack_power_pct, family.inherited_spell_power_pct, family.inherited_strength_pct)
+    inherits = family.owner_class and any((*shares, family.inherited_weapon_damage_pct))
+    if inherits and not getattr(owner, stat) and pet.pet.attack_power is None:
         text = f"The owner has no {stat.replace('_', ' ')}, so the pet inherits none. Set owner.{stat}."
         notes.add(Kind.ADVICE, text)

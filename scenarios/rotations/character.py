@@ -87,6 +87,30 @@ class Inheritance(NamedTuple):
     share: float
 
 
+class ScriptedSpell(NamedTuple):
+    """A spell that a guardian casts on a timer. Each time is uniform between its two bounds."""
+
+    name: str
+    first_s: tuple[float, float]  # From the end of its idle time.
+    repeat_s: tuple[float, float]
+    breaks_casts: bool
+    restarts_swing: bool
+
+
+class Script(NamedTuple):
+    """What a guardian does beyond following a priority list."""
+
+    spells: list[ScriptedSpell]  # These are not in its list.
+    first_s: dict[str, float]  # For spells of its list, how long it holds them back at first,
+    repeat_s: dict[str, float]  # and from the beginning of each cast.
+    decides_every_s: float  # Above 0: it casts its first spell by chance at these intervals, and not on a timer.
+    decides_to_cast: float
+
+    @property
+    def times_swings(self) -> bool:
+        return any(spell.restarts_swing for spell in self.spells)
+
+
 class Surroundings(NamedTuple):
     """What a character's conditions may know of the fight before it starts."""
 
@@ -135,7 +159,16 @@ class Character:
     regeneration: Regeneration | None = None  # Of a summon. A player's resources follow from its sheet.
     inherits: list[Inheritance] = field(default_factory=list)
     refusals: Refusals = NO_REFUSALS
+    fixed_at_summon: bool = False  # It inherits what its owner has as it arrives.
+    is_guardian: bool = False  # What its owner does to or gains from a pet passes it by.
+    script: Script | None = None
     steps: list[Step] = field(default_factory=list)
+
+    @property
+    def fixed_pools(self) -> dict[str, str]:
+        """By each stat of its owner's that a guardian fixes as it arrives, the pool in which it keeps that amount."""
+        stats = dict.fromkeys(each.owner_stat for each in self.inherits) if self.fixed_at_summon else ()
+        return {stat: f"inherited_{place}" for place, stat in enumerate(stats)}
 
     def refuses(self, buff: SourcedEffect) -> bool:
         """Whether a buff from someone else does nothing to this character."""
@@ -183,9 +216,9 @@ class Character:
             ]
             return Quantity("has", tuple(found)) if found else 0.0
         if name in ("pet_active", "summoned"):
-            summons = {each: row.summon.spell for each, row in self.abilities.items() if row.summon}
+            summons = {each: row.summon for each, row in self.abilities.items() if row.summon}
             name = "has"
-            names = tuple(each for each, spell in summons.items() if not names or spell in names)
+            names = tuple(each for each, it in summons.items() if not names or {it.spell, it.name} & set(names))
         if name not in (*_ON_SELF, *_ON_TARGET):
             return quantity
         auras = tuple(dict.fromkeys(aura for each in names for aura in self.auras_named(each)))

@@ -9,8 +9,9 @@ from ..game.class_rows.effects import MODIFIERS, Effect
 from ..game.class_rows.words import SCHOOLS
 from ..inputs.errors import ScenarioError
 from .character import SPEND, Character, SourcedEffect
+from .copies import copies_of, sparing_copied_spells
+from .selectors import SILENT
 
-SILENT = "silent"  # Tags a row whose hits set nothing off.
 ABSORB_PER_LEVEL = 125  # The most that shields made from heals add up to.
 _MOST_TICKS = 1000  # That a row may have.
 _TOKEN_DAMAGE = 1e-3  # Makes a row count as a hit, though all its damage comes from block value.
@@ -21,6 +22,11 @@ def lowered(character: Character) -> Character:
     abilities = dict(character.abilities)
     effects = list(_spending(character))
     for each in character.effects:
+        if each.effect.effect == "copy_pct":
+            copies = copies_of(character, each)
+            abilities |= copies.abilities
+            effects += copies.effects
+            continue
         fields = _row_for(each.effect, character)
         if fields is None:
             effects.append(each)
@@ -30,6 +36,8 @@ def lowered(character: Character) -> Character:
         abilities[name] = Ability(**{"use": "triggered", "part_of": part_of, "tags": (SILENT,), **fields})
         trigger = {"effect": "cast", "spell": name, "to": (), "duration_s": 0, "period_s": None}
         effects.append(each._replace(effect=each.effect.model_copy(update=trigger)))
+    if any(each.effect.effect == "copy_pct" for each in character.effects):
+        effects = list(map(sparing_copied_spells, effects))
     return replace(character, abilities=abilities, effects=effects)
 
 

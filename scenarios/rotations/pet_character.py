@@ -18,7 +18,18 @@ from ..inputs.fields import validated
 from ..inputs.names import title
 from ..inputs.notes import Kind, Note, Notes
 from . import policy
-from .character import BINARY, Character, Inheritance, Regeneration, SourcedEffect, Step, Surroundings, effects_of
+from .character import (
+    BINARY,
+    Character,
+    Inheritance,
+    Regeneration,
+    Script,
+    ScriptedSpell,
+    SourcedEffect,
+    Step,
+    Surroundings,
+    effects_of,
+)
 from .raid import Raid
 
 _POWER_STEP = 10_000  # Large, so that the rounding of inherited stats is lost in it.
@@ -42,14 +53,19 @@ class PetCharacter:
         Its debuffs do not stack with the pet's of the same group.
     size : float
         Scales its amounts, where it was worked out at a higher level than it fights at.
+    place : float
+        From 0 to 1, where it stands in its pack. A pack shares out a random swing time by this.
     """
 
-    def __init__(self, catalog: Catalog, spellbook: Spellbook, stats: PetStats, raid: Raid, size: float) -> None:
+    def __init__(
+        self, catalog: Catalog, spellbook: Spellbook, stats: PetStats, raid: Raid, size: float, place: float
+    ) -> None:
         self._catalog = catalog
         self._rules = catalog.rules
         self._family = spellbook.family
         self._stats = stats
         self._size = size
+        self._place = place
         self._long_form = LongForm(catalog, self._family.resource, raid.groups)
         self._rivals = raid.strongest if self._rules.autocast_yields_to_rivals else {}
         happiness = ONE
@@ -78,6 +94,7 @@ class PetCharacter:
             effects += self._permanent_bonuses(spell, _short_name(spell))
         if family.swings:
             effects += self._swing_effects()
+        listed = [spell for spell in used if not (self._is_outdone(spell) or self._is_timed(spell))]
         return Character(
             name=family.name,
             level=self._stats.pet.level,
@@ -95,7 +112,10 @@ class PetCharacter:
             regeneration=self._regeneration(),
             inherits=list(self._inheritance()),
             refusals=Refusals.of(family, self._rules),
-            steps=[self._step(spell, abilities[_short_name(spell)]) for spell in used if not self._is_outdone(spell)],
+            fixed_at_summon=family.fixed_at_summon,
+            is_guardian=family.reached_by is not None,
+            script=self._script(used),
+            steps=[self._step(spell, abilities[_short_name(spell)]) for spell in listed],
         )
 
     def notes(self) -> Iterator[Note]:
@@ -104,7 +124,12 @@ class PetCharacter:
         timed = [spell for spell in self._spells if not _is_permanent(spell)]
         if lost := [title(spell.name) for spell in timed if self._long_form.untranslated(spell)]:
             yield Note(Kind.NOT_MODELLED, f"Not modelled, or only in part, on the {name}: {', '.join(lost)}.")
-        if self._rules.choice_at_random and sum(spell.kind == "ability" for spell in self._spells) > 1:
+        if self._family.reached_by is not None and self._family.assumption:
+            yield Note(Kind.ASSUMPTION, f"Assumption, {name}: {self._family.assumption}")
+        if self._family.swing_spread_s:
+            yield Note(Kind.ASSUMPTION, f"Assumption, {name}: swing times are spread evenly over the pack, not drawn.")
+        chooses = self._rules.choice_at_random and not self._family.scripted
+        if chooses and sum(spell.kind == "ability" for spell in self._spells) > 1:
             text = f"Assumption: the {name} takes its abilities in order, not at random as in `run`."
             yield Note(Kind.ASSUMPTION, text)
         if self._rules.update_interval_s:
@@ -112,15 +137,54 @@ class PetCharacter:
             yield Note(Kind.NOT_MODELLED, text)
         yield from assumed_coefficients(self._catalog, self._spells)
 
+    # Its script.
+
+    def _is_timed(self, spell: Spell) -> bool:
+        """Whether a spell is cast by a timer. One that only has a fixed time and waits its turn stays in the list."""
+        if spell.kind != "ability":
+            return False
+        is_pulse = spell.repeat_s and not (spell.cast_s or spell.gcd_s or spell.waits_for_casts)
+        is_random = spell.repeats_at_random or spell.first_max_s > spell.first_s
+        return bool(self._family.decides_every_s or is_pulse or is_random or spell.restarts_swing)
+
+    def _script(self, used: list[Spell]) -> Script | None:
+        family = self._family
+        timed = [self._scripted(spell) for spell in used if self._is_timed(spell)]
+        listed = {_short_name(spell): spell for spell in used if not self._is_timed(spell)}
+        first_s = {name: each.first_s - family.idle_s for name, each in listed.items() if each.first_s > family.idle_s}
+        repeat_s = {name: each.repeat_s for name, each in listed.items() if each.repeat_s}
+        if not (timed or first_s or repeat_s):
+            return None
+        return Script(
+            spells=timed,
+            first_s=first_s,
+            repeat_s=repeat_s,
+            decides_every_s=family.decides_every_s,
+            decides_to_cast=family.decides_to_cast_pct / 100,
+        )
+
+    def _scripted(self, spell: Spell) -> ScriptedSpell:
+        idle_s = self._family.idle_s
+        least_s = max(spell.repeat_s, self._spell_stats.cooldown_s(spell).value, spell.cast_s, spell.gcd_s)
+        return ScriptedSpell(
+            name=_short_name(spell),
+            first_s=(max(spell.first_s - idle_s, 0), spell.first_max_s - idle_s),
+            repeat_s=(least_s, spell.repeat_max_s),
+            breaks_casts=spell.breaks_casts,
+            restarts_swing=spell.restarts_swing,
+        )
+
     # Its stats.
 
     def _sheet(self) -> Sheet:
         stats = self._stats
         weapon = None
         if self._family.swings:
+            inherited = stats.owner_power.value * self._family.inherited_weapon_damage_pct / 100
             low, high = stats.weapon
             factor = stats.weapon_factor * self._size
-            weapon = Weapon(min=low * factor, max=high * factor, speed_s=stats.base_swing_s, grip="paw")
+            low, high = (end * factor + inherited * self._size for end in (low, high))
+            weapon = Weapon(min=low, max=high, speed_s=stats.base_swing_s, grip="paw")
         return Sheet(
             attack_power=stats.attack_power.value * self._size,
             spell_power=stats.spell_power.value * self._size,
@@ -147,12 +211,23 @@ class PetCharacter:
             stronger = stats.owner.model_copy(update={source: getattr(stats.owner, source) + _POWER_STEP})
             changed = PetStats(self._catalog, stats.pet, stronger, stats.effects, Notes())
             for power in ("attack_power", "spell_power"):
-                if gain := getattr(changed, power).value - getattr(stats, power).value:
+                gain = getattr(changed, power).value - getattr(stats, power).value
+                if power == "attack_power" and source == self._family.owner_power:
+                    gain += _POWER_STEP * self._weapon_share_as_power()
+                if gain:
                     yield Inheritance(stat=power, owner_stat=source, share=gain / _POWER_STEP)
+
+    def _weapon_share_as_power(self) -> float:
+        """The attack power that would give the weapon damage which the pet inherits from a point of its owner's."""
+        family = self._family
+        return family.inherited_weapon_damage_pct / 100 * family.attack_power_per_dps / self._stats.base_swing_s
 
     def _swing_effects(self) -> Iterator[SourcedEffect]:
         yield from self._permanent_bonuses(self._swing, "auto_attack")
-        haste_pct = 100 * (1000 * self._stats.base_swing_s / self._stats.swing_interval_ms.value - 1)
+        base_s = self._stats.base_swing_s
+        haste_pct = 100 * (1000 * base_s / self._stats.swing_interval_ms.value - 1)
+        if slow_pct := 100 * self._place * self._family.swing_spread_s / base_s:
+            yield SourcedEffect(self._swing.name, Effect(effect="swing_time_pct", value=slow_pct))
         yield SourcedEffect(self._swing.name, Effect(effect="haste_pct", value=haste_pct, to=("melee",)))
 
     def _permanent_bonuses(self, spell: Spell, word: str) -> Iterator[SourcedEffect]:
@@ -187,7 +262,9 @@ class PetCharacter:
         """An ability's cost and timing, with the pet's talents counted."""
         spells = self._spell_stats
         cooldown_s = max(spells.cooldown_s(spell).value, 0)
-        if cooldown_s and not spell.gcd_s and spell.kind == "ability":
+        if self._is_timed(spell):
+            cooldown_s = 0  # Its timer keeps it.
+        elif cooldown_s and not spell.gcd_s and spell.kind == "ability" and not self._family.scripted:
             cooldown_s += self._rules.poll_s / 2  # On average, a polling pet notices that much later.
         return {
             "cost": spells.cost(spell).value,
@@ -212,7 +289,7 @@ class PetCharacter:
             amounts["tick"] = self._size * (low.value + high.value) / 2
             amounts["tick_interval_s"] = max(spell.tick_interval_s, _LEAST_TICK_INTERVAL_S)
         kept = spells.rank_factor(spell) if spells.gains_from_spell_power(spell) else 0
-        amounts["sp_coefficient"] = spell.sp_coefficient * kept
+        amounts["sp_coefficient"] = spells.sp_coefficient(spell) * kept
         amounts["tick_sp_coefficient"] = spell.tick_sp_coefficient * kept
         if spell.binary and self._rules.has_binary_spells and spell.school != "physical":
             amounts["tags"] = [*spell.all_tags, BINARY]
@@ -275,7 +352,8 @@ class PetCharacter:
         conditions = [] if row.hostile else ["in_combat"]
         if self._rules.waits_for_auras and (spell.ticks or (spell.waits_for_aura and spell.has_aura)):
             on = "target_" if spell.ticks or (spell.is_attack and spell.on == "target") else ""
-            is_stacking = spell.max_stacks > 1 and not spell.ticks and self._rules.autocast_builds_stacks
+            has_stacks = spell.dot_stacks or (spell.max_stacks > 1 and not spell.ticks)
+            is_stacking = has_stacks and self._rules.autocast_builds_stacks
             ending = f"{on}remaining_s({name}) <= {_AURA_DELAY_S}"
             conditions.append(f"{on}stacks({name}) < {spell.max_stacks}" if is_stacking else ending)
         if not self._rules.pet_acts_first and spell.kind == "ability":  # Commands at the pull come first.

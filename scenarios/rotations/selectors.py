@@ -12,6 +12,8 @@ TAGS = (
 MELEE_SWING = "melee"
 AUTO_SHOT = "auto_shot"
 SWINGS = (MELEE_SWING, AUTO_SHOT)
+SILENT = "silent"  # Tags a row whose hits set nothing off.
+COPIED_SWING = "copied_swing"  # Tags a row that rolls on the table of a swing.
 
 _BY_TABLE = {"melee": "melee", "melee_no_avoid": "melee", "ranged": "ranged", "spell": "spell", "heal": "heal"}
 

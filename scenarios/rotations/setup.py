@@ -28,13 +28,12 @@ from .player import Player, PlayerBuilder, PlayerChoices
 from .raid import Raid
 from .schema import RotationScenario
 from .stats import TOP_LEVEL, level_scale
-from .summons import HUNTERS_PET, Summoner
+from .summons import HUNTERS_PET, Summoner, pack_size
 
 HERO = 0  # The scenario's own character is the first unit.
 
 _TANK_X_YD = -2.0  # The enemies stand at 0.
 _MELEE_X_YD = -3.5
-_MOST_COPIES = 5  # Of one summon.
 _ENDLESS_MANA_PER_5_S = 1e7
 
 
@@ -219,21 +218,25 @@ class _Resolver:
         return self.roster.add(character, PARTY, f"seat {seat}", x=x, z=side_offset_yd(seat) / 2)
 
     def _add_summons(self, owner: Member, player: Player) -> None:
-        summonings = {row.summon.spell: row.summon for row in player.character.abilities.values() if row.summon}
+        effects = (each.effect for each in player.character.effects)
+        summonings = {effect.spell: effect for effect in effects if effect.effect == "summon"}
         for spell, effect in summonings.items():
-            for copy in range(min(max(round(effect.value), 1), _MOST_COPIES)):
-                summon = self.summoner.summon(player, effect)
+            for copy in range(pack_size(effect)):
+                summon = self.summoner.summon(player, effect, copy)
                 if owner.index == HERO:
                     self.roster.notes.extend(summon.notes)
                 self.roster.add(
                     summon.character,
                     PARTY,
-                    f"{owner.name} {spell} {copy}",
+                    f"{owner.name} {effect.name or spell} {copy}",
                     x=_MELEE_X_YD if summon.character.fights == "melee" else owner.x,
                     z=owner.z,
                     owner=owner.index,
                     summoned_as=spell or "",
                     stays_s=effect.duration_s,
+                    late_s=summon.late_s,
+                    idle_s=summon.idle_s,
+                    arrival_chance=summon.arrival_chance,
                     flags=["pet", "undying"],
                 )
 

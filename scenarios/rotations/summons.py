@@ -14,12 +14,14 @@ from ..game.class_rows.abilities import Ability
 from ..game.class_rows.effects import Effect
 from ..game.class_rows.profiles import Guardian, Sheet
 from ..game.conditions import both
+from ..game.pet_rows import MOST_IN_A_PACK
 from ..game.pet_stats import PetStats
 from ..game.refusals import Refusals
 from ..game.schema import Owner
 from ..game.schema import Pet as DescribedPet
 from ..game.spellbook import Spellbook, applied_with, aura_named
 from ..game.stat_chain import ZERO
+from ..game.summoning import arrival_chance
 from ..inputs.errors import ScenarioError, suggestion
 from ..inputs.fields import LARGEST, validated
 from ..inputs.notes import Kind, Note, Notes
@@ -43,6 +45,14 @@ class Summon(NamedTuple):
 
     character: Character
     notes: list[Note]
+    late_s: float = 0  # From the summoning to its arrival.
+    idle_s: float = 0
+    arrival_chance: float = 1
+
+
+def pack_size(effect: Effect) -> int:
+    """The most that a `summon` effect brings."""
+    return min(max(round(effect.value), 1), MOST_IN_A_PACK)
 
 
 class Summoner:
@@ -55,21 +65,22 @@ class Summoner:
         self._pet = pet
         self._raid = raid
 
-    def summon(self, owner: Player, effect: Effect) -> Summon:
-        """What a `summon` effect of this player's brings."""
+    def summon(self, owner: Player, effect: Effect, copy: int) -> Summon:
+        """What a `summon` effect of this player's brings. `copy` numbers the members of a pack."""
         name = effect.spell or HUNTERS_PET
-        if guardian := owner.character.row.guardians.get(name):
+        guardian = owner.character.row.guardians.get(name)
+        if guardian and not self._classes.is_stock_guardian(owner.spec.klass, name):
             summon = Summon(self._guardian(owner, name, guardian), [])
         else:
-            summon = self._from_family(owner, name, is_brief=bool(effect.duration_s))
+            summon = self._from_family(owner, name, effect, copy)
         character = summon.character
         character.effects += self._raid.for_party()
         character.row = owner.character.row
         character.scale = owner.character.scale
         return summon
 
-    def _from_family(self, player: Player, name: str, is_brief: bool) -> Summon:
-        """A summon that the pet tables describe. One that `is_brief` gets none of the raid's stat buffs."""
+    def _from_family(self, player: Player, name: str, effect: Effect, copy: int) -> Summon:
+        """A summon that the pet tables describe. One that does not last gets none of the raid's stat buffs."""
         catalog = self._catalog
         chosen = self._pet.model_dump(exclude_none=True) if name == HUNTERS_PET else {"family": name}
         family = catalog.family(chosen["family"], "pet.family")
@@ -81,12 +92,22 @@ class Summoner:
         owner = self._as_owner(player, family.owner_class, size)
         notes = Notes()
         spellbook = Spellbook(catalog, pet, owner, level, notes)
-        buffs = self._raid.pet_buffs if level == TOP_LEVEL and not is_brief else []
+        if (replacing := spellbook.replacing) and replacing.summons_instead:
+            pet = pet.model_copy(update={"family": replacing.summons_instead})
+            spellbook = Spellbook(catalog, pet, owner, level, notes)
+            family = spellbook.family
+        buffs = self._raid.pet_buffs if level == TOP_LEVEL and not effect.duration_s else []
         auras = _permanent_auras(catalog, spellbook, buffs, level, notes)
         stats = PetStats(catalog, pet, owner, auras.effects, notes)
-        compiled = PetCharacter(catalog, spellbook, stats, self._raid, size)
+        compiled = PetCharacter(catalog, spellbook, stats, self._raid, size, (copy + 0.5) / pack_size(effect))
         about_pet = [note for note in notes if note.kind == Kind.ILLEGAL and note.subject.startswith("pet.")]
-        return Summon(compiled.character(self._surroundings), [*about_pet, *compiled.notes()])
+        return Summon(
+            character=compiled.character(self._surroundings),
+            notes=[*about_pet, *compiled.notes()],
+            late_s=copy * family.arrives_every_s,
+            idle_s=family.idle_s,
+            arrival_chance=arrival_chance(pack_size(effect), family.least_count, copy),
+        )
 
     def _as_owner(self, player: Player, owner_class: str | None, size: float) -> Owner:
         """A player as the owner in a pet scenario."""

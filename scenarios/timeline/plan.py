@@ -46,4 +46,5 @@ class Labels(NamedTuple):
     auras: dict[int, str]
     owner_rows: set[int]  # Abilities that are the hunter's.
     tick_rows: set[int]  # Those of them that are ticks.
+    summoning_rows: set[int]  # The aura, if any, that is up for the length of each summoning.
     counters: list[str]  # What each of the plan's counters counts.

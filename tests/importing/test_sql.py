@@ -173,12 +173,8 @@ def test_a_summons_weapon_comes_from_the_table(patch):
     result = patch("UPDATE pet_levelstats SET dmg_min = ROUND(min_dmg * 1.5) WHERE level = 80")
     # The Succubus' 350 becomes 525, above her maximum of 524, and the server swaps them.
     assert [result.overrides[f"tuning.succubus.level_80.weapon_{end}"] for end in ("min", "max")] == [524, 525]
-    assert [each.name for each in covering(result.concerned, GAME)] == [
-        "felguard-80",
-        "felhunter-80",
-        "imp-80",
-        "succubus-80",
-    ]
+    covered = {each.name for each in covering(result.concerned, GAME)}
+    assert covered >= {"felguard-80", "felhunter-80", "imp-80", "succubus-80", "voidwalker-80", "infernal-80"}
 
 
 def test_every_ability_has_a_scenario_that_feels_its_row(patch):

@@ -34,6 +34,12 @@ def test_generated_design(number):
     assert_agrees(load(generated.designed(number)))
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("number", range(3 * len(generated.SUMMONS)))
+def test_generated_summon(number):
+    assert_agrees(load(generated.summoned(number)))
+
+
 def assert_same_details(details, timeline, expected, rounding):
     settings = expected.settings
     if settings.target_health:

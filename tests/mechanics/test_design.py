@@ -161,7 +161,12 @@ def test_a_line_that_cannot_act_is_named(line, said):
 
 
 @pytest.mark.slow
-def test_a_rotations_summon_says_that_its_dot_does_not_stack():
-    scenario = {"spec": "hunter/beast_mastery", "timelines": 1, "fight": {"length_s": 10}, "pet": {"family": "cat"}}
-    stacking = petbalance.rotation(scenario | {"tuning": {"rake.max_stacks": 3}})
-    assert any("only in part" in note and "Rake" in note for note in stacking.to_dict()["notes"])
+def test_a_rotations_summon_stacks_its_dot():
+    scenario = {"spec": "hunter/beast_mastery", "timelines": 5, "fight": {"length_s": 60}, "pet": {"family": "cat"}}
+
+    def tick(stacks):
+        tuning = {"rake.max_stacks": stacks, "rake.cooldown_s": 3}
+        rake = petbalance.rotation(scenario | {"tuning": tuning}).abilities.loc["cat.rake"]
+        return rake["tick_damage"] / rake["ticks"]
+
+    assert 1.5 * tick(1) < tick(3) < 3.3 * tick(1)

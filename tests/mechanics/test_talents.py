@@ -33,7 +33,7 @@ ALWAYS_CRITS = {"pet.crit_pct": 100, "target.level": 80}
 def test_there_are_32_families():
     assert len(HUNTER_PETS) == 32
     with pytest.raises(ScenarioError, match="not tameable"):
-        load({"pet": {"family": "Voidwalker"}})
+        load({"pet": {"family": "Remote Control"}})
 
 
 @pytest.mark.slow

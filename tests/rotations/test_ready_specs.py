@@ -126,7 +126,7 @@ def test_flamestrike_waits_for_its_ground_fire_to_finish():
 def test_fire_blast_is_for_moving():
     events = log(MAGE, encounter="party")
     scattered = [(time_s, time_s + 2.1) for time_s in times(events, "eruption", "damage", target=MAGE)]
-    blasts = times(events, "fire_blast")
+    blasts = times(events, "fire_blast", source=MAGE)
     assert blasts and all(during(time_s, scattered) for time_s in blasts)
 
 

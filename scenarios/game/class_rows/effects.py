@@ -49,7 +49,7 @@ EDITS = ("adjust", "duration_s", "duration_pct", "aura_amount_pct", "sp_coef", "
 ACTIONS = (
     *("gain", "cast", "apply", "remove", "refresh", "add_stack", "reset_cooldown", "summon", "interrupt", "taunt"),
     *("drop_threat", "leap", "scatter", "dispel", "resurrect", "extra_attack_pct", "echo_pct", "thorns_pct"),
-    *("dot_from_hit_pct", "dot_from_weapon_pct", "absorb_from_heal_pct"),
+    *("dot_from_hit_pct", "dot_from_weapon_pct", "absorb_from_heal_pct", "copy_pct"),
 )
 EFFECTS = (*MODIFIERS, *TRAITS, *EDITS, *ACTIONS)
 
@@ -75,7 +75,7 @@ class Effect(Table):
     times: Text = ""
     on: Word[Trigger] | None = None
     of: Keys = ()
-    name: Key | None = None  # Of the aura that a trigger applies, if not the row's.
+    name: Key | None = None  # Of the aura that a trigger applies, if not the row's; or another for a summon.
     chance_pct: Percent = 100
     per_combo_point: Flag = False
     ppm: Amount = 0

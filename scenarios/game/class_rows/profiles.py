@@ -100,7 +100,7 @@ class Profile(Table):
 
 
 class Guardian(Table):
-    """A summon that the pet tables lack."""
+    """A summon that a scenario describes in its class's own words."""
 
     attack_power_pct: Amount = 0
     spell_power_pct: Amount = 0

@@ -52,7 +52,7 @@ class AbilityWriter:
         row = self.row
         name = self.name
         once = [*self._hooked("cast"), *self._spent()]
-        opening = self._hooked("begin")
+        opening = [*self._hooked("begin"), *self._held_back()]
         if row.next_swing:
             swing = self._part("swing", self._strike(lasting=False))
             aura = self.roster.declare(self.member.aura(name), flags=["next_swing"])
@@ -76,6 +76,13 @@ class AbilityWriter:
         self.member.abilities[name] = replace(ability, effects=effects, part_of=self.tally, **usage)
         if row.has_aura and self._is_renewed():
             self._part(RENEWAL, quiet(list(self._aura(v.LANDED))))
+
+    def _held_back(self) -> Iterator[Effect]:
+        """The effect by which a script times a spell from its beginning. A cooldown would run from its end."""
+        script = self.member.character.script
+        if script and self.name in script.repeat_s:
+            aura = self.roster.declare(self.member.waiting_aura(self.name))
+            yield Effect(s.APPLY_AURA, aura, s.SELF, ONCE, duration_s=script.repeat_s[self.name])
 
     def _is_renewed(self) -> bool:
         """Whether any effect refreshes or applies this ability's aura without casting it."""

@@ -69,7 +69,8 @@ class Actions:
         kind = self.owner.bearer(aura)
         if kind == "party":
             return [(party_aura(owner, aura, member), member.unit_ref) for member in roster.team(owner.team)]
-        whom = {"target": [other], "self": [owner.unit_ref], "pet": [pet.unit_ref for pet in roster.pets_of(owner)]}
+        pets = roster.true_pets_of(owner)
+        whom = {"target": [other], "self": [owner.unit_ref], "pet": [pet.unit_ref for pet in pets]}
         return [(roster.declare(owner.aura(aura)), unit) for unit in whom.get(kind, [s.OWNER])]
 
     def _proc_aura(self, sourced: SourcedEffect, cause: Cause) -> Iterator[Effect]:
@@ -98,7 +99,7 @@ class Actions:
         whole = {"": 100, "max": stats.get(f"max_{pool}", 0), "base": base_mana(self.owner), "cost": cause.cost}
         low = effect.value * whole.get(of, 0) / 100
         of_dealt = effect.value / 100 if of == "amount" else 0.0
-        for member in self.roster.pets_of(self.owner) if effect.scope == "pet" else [self.owner]:
+        for member in self.roster.true_pets_of(self.owner) if effect.scope == "pet" else [self.owner]:
             if pool == "health":
                 yield Effect(s.HEAL, to=member.unit_ref, low=low, of_dealt=of_dealt, taken="healing_taken")
             elif pool in member.pools:

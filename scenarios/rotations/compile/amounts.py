@@ -8,7 +8,7 @@ from ...game.class_rows.abilities import Ability
 from ...game.class_rows.profiles import Weapon
 from ...skirmish.specs import Boost, Effect, Table
 from ..character import BINARY
-from ..selectors import MELEE_SWING, words_for
+from ..selectors import COPIED_SWING, MELEE_SWING, words_for
 from .measures import holds, measure, resource, stacks, stat
 from .modifiers import Modified, Modifier, Modifiers
 from .roster import Member, Roster
@@ -34,6 +34,7 @@ class Amounts:
         self.sheet = member.character.sheet
         self.scale = member.character.scale if row.by_level else 1
         self.words = words_for(name, row, hand)
+        self.is_swing = name == MELEE_SWING or COPIED_SWING in self.words
         self.modifiers = Modifiers(found, self.words, row)
         self.hit_modifiers = self.modifiers if row.hit_is_bleed else Modifiers(found, self.words - {"bleed"}, row)
         shoots = "ranged" in self.words and "melee_power" not in self.words
@@ -140,10 +141,9 @@ class Amounts:
             counted = getattr(owner.character.sheet, owner_stat)
             can_differ = self.roster.can_change(owner_stat) or owner.stats.get(owner_stat, counted) != counted
             if per_point and can_differ:
-                boosts += [
-                    Boost(v.ADD, per_point, stat(owner.unit_ref, owner_stat)),
-                    Boost(v.ADD, -per_point * counted),
-                ]
+                pool = self.member.character.fixed_pools.get(owner_stat)
+                power = resource(self.member.unit_ref, pool) if pool else stat(owner.unit_ref, owner_stat)
+                boosts += [Boost(v.ADD, per_point, power), Boost(v.ADD, -per_point * counted)]
         return boosts
 
     def _chain(self) -> list[Boost]:
@@ -213,17 +213,14 @@ class Amounts:
         kind = "spell" if magic else "melee"
         usual_factor = self.rules.crit_factor_of_player_spells if magic else self.rules.melee_crit_factor
         factor, sizes = self._crit_factor(row.crit_factor or usual_factor)
-        fields: dict[str, Any] = {
-            "kind": v.ONE_ROLL if self.name == MELEE_SWING else v.TWO_ROLLS,
-            "crit_factor": factor,
-        }
+        fields: dict[str, Any] = {"kind": v.ONE_ROLL if self.is_swing else v.TWO_ROLLS, "crit_factor": factor}
         boosts = {}
         if crits and row.can_crit:
             fields |= {"crit": f"{kind}_crit", "crit_taken": f"{kind}_crit_taken+crit_taken" if row.hostile else ""}
             boosts = {"crit": self.modifiers.added("crit_pct", 0.01), "crit_size": sizes}
         if avoidable and row.hit_table not in ("always", "heal"):
             fields |= {"hit": f"{kind}_hit", "miss": "spell_miss" if magic else "miss", **self._defences()}
-            dual_wields = self.name == MELEE_SWING and self.sheet.off_hand is not None
+            dual_wields = self.is_swing and self.sheet.off_hand is not None
             is_penalized = dual_wields and self.rules.table != "always_lands"
             penalty = self.rules.dual_wield_miss_pct / 100 if is_penalized else 0
             boosts["hit"] = self.modifiers.added("hit_pct", 0.01, more=-penalty)
@@ -237,7 +234,7 @@ class Amounts:
         fields: dict[str, Any] = {"dodge": f"dodge+{-ignored:f}" if ignored else "dodge", "expertise": "expertise"}
         if self.member.character.role in ("tank", "enemy"):
             fields |= {"parry": "parry", "block": "block"}
-        if self.name == MELEE_SWING and self.member.character.glances:
+        if self.is_swing and self.member.character.glances:
             fields |= {"glance": "glance", "glance_factor": self.roster.glance_factor}
         return fields
 

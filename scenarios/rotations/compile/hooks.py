@@ -13,8 +13,7 @@ from ...skirmish import specs
 from ...skirmish.names import AbilityName
 from ...skirmish.specs import ONCE, Boost, Effect
 from ..character import SPEND, SourcedEffect
-from ..lowering import SILENT
-from ..selectors import words_for
+from ..selectors import SILENT, words_for
 from .actions import Actions, Cause
 from .measures import Clause, ConditionWriter, holds, measure, resource, stacks
 from .modifiers import Modifier, Modifiers
@@ -243,7 +242,9 @@ def _is_by_right_unit(hook: Hook, event: AbilityEvent) -> bool:
         return user.team != owner.team and event.row.hostile and (guards_ally or event.row.hit_table == "melee")
     if hook.whose == "ally":
         return user.team == owner.team and (user is not owner or hook.trigger == "party_crit")
-    return user.owner == owner.index if hook.whose == "pet" else user is owner
+    if hook.whose == "pet":
+        return user.owner == owner.index and not user.character.is_guardian
+    return user is owner
 
 
 def _is_right_ability(hook: Hook, event: AbilityEvent, words: frozenset[str]) -> bool:

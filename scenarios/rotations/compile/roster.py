@@ -30,6 +30,9 @@ class Member:
     owner: int | None = None
     summoned_as: str = ""  # The `spell` of the effect that brings it.
     stays_s: float = 0  # Of a summon that does not last.
+    late_s: float = 0  # From its summoning to its arrival.
+    idle_s: float = 0  # From its arrival to its first action.
+    arrival_chance: float = 1
     group: Group | None = None  # Of an enemy.
     flags: list[str] = field(default_factory=list)
     stats: dict[str, float] = field(default_factory=dict)
@@ -54,6 +57,10 @@ class Member:
     def aura(self, name: str) -> str:
         """The name of one of this member's auras in the whole skirmish."""
         return unit_aura(self.index, name)
+
+    def waiting_aura(self, ability: str) -> str:
+        """The name of the aura by which a guardian's script holds one of its spells back."""
+        return self.aura(hidden_ability(f"{ability} waits"))
 
     def ability(self, name: str) -> str:
         """The name by which any unit may refer to one of this member's abilities."""
@@ -89,6 +96,10 @@ class Roster:
 
     def pets_of(self, owner: Member) -> list[Member]:
         return [member for member in self.members if member.owner == owner.index]
+
+    def true_pets_of(self, owner: Member) -> list[Member]:
+        """The summons that effects on "the pet" reach."""
+        return [member for member in self.pets_of(owner) if not member.character.is_guardian]
 
     @property
     def tank(self) -> Member | None:
@@ -128,7 +139,7 @@ class Roster:
         """Lasting effects that may change this member's abilities, and whose they are."""
         for provider in self.team(member.team):
             scopes = {"party", "enemy", "ally"}
-            if member.owner == provider.index:
+            if member.owner == provider.index and not member.character.is_guardian:
                 scopes.add("pet")
             if provider.owner == member.index:
                 scopes.add("owner")

@@ -9,6 +9,7 @@ from ...game.class_rows.effects import TRAITS, Effect
 from ...game.class_rows.words import MAGIC_SCHOOLS, SCHOOLS
 from ...game.conditions import ALWAYS, NEVER
 from ...game.rules import Rules
+from ...inputs.fields import LARGEST
 from ...inputs.notes import Kind
 from ...skirmish import specs
 from ...skirmish.names import conditional_aura
@@ -94,6 +95,7 @@ def base_stats(roster: Roster, member: Member) -> None:
         member.stats["threat"] = 0
         if character.regeneration and character.resource:
             member.pools = {character.resource: specs.Pool(character.regeneration.cap)}
+        member.pools |= dict.fromkeys(character.fixed_pools.values(), specs.Pool(LARGEST, start_share=0))
     for name, pool in member.pools.items():
         member.stats |= {f"max_{name}": pool.most, f"{name}_per_s": pool.per_s}
 

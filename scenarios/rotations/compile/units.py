@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
+from ....kernels import vocabulary as v
 from ....kernels.skirmish import vocabulary as s
 from ...game.class_rows.abilities import Ability
 from ...game.conditions import NEVER, both
 from ...inputs.errors import ScenarioError
+from ...inputs.fields import LARGEST
 from ...skirmish import specs
 from ...skirmish.names import AbilityName, hidden_ability
-from ...skirmish.specs import FOREVER_S, Effect
+from ...skirmish.specs import FOREVER_S, Boost, Effect
 from ..character import Step
 from ..lowering import lowered
 from ..selectors import AUTO_SHOT, MELEE_SWING
@@ -20,6 +22,7 @@ from .hooks import AbilityEvent, Hooks
 from .measures import EVERYWHERE_YD, ConditionWriter, holds, measure, reach_yd, stacks, stat
 from .modifiers import modifiers_of
 from .roster import ARRIVE, ENEMIES, GATES_S, PARTY, Member, Roster
+from .scripts import ScriptWriter, held_back
 from .traits import SPENT_MANA, WATCH_S, add_traits, base_stats
 from .usage import range_yd
 
@@ -35,6 +38,8 @@ _OPEN = hidden_ability("open")
 _PULL = hidden_ability("pull")
 _LEAVE = hidden_ability("leave")
 _FIRST_ARRIVAL = hidden_ability("first")
+_APPEAR = hidden_ability("appear")
+_WAKE = hidden_ability("wake")
 _REGAIN = hidden_ability("regain")
 _START_REGAINING = hidden_ability("start_regaining")
 
@@ -88,7 +93,8 @@ def _swings(hooks: Hooks, member: Member) -> Iterator[specs.Swing]:
             member.abilities[name], range=range_yd(hooks.roster, member, row), barred_by=barred_by
         )
         member.abilities[name] = first or member.abilities[name]
-        yield specs.Swing(written, getattr(character.sheet, slot).speed_s, f"{kind}_time")
+        if not (character.script and character.script.times_swings):
+            yield specs.Swing(written, getattr(character.sheet, slot).speed_s, f"{kind}_time")
 
 
 def _timer(roster: Roster, member: Member, ability: str, after_s: float, repeats: bool = False) -> Effect:
@@ -147,24 +153,50 @@ def _presence(roster: Roster, member: Member, length_s: float) -> Iterator[Effec
         return
     absent = roster.declare("absent", flags=["dormant", "immune"])
     leave = Effect(s.APPLY_AURA, absent, duration_s=FOREVER_S)
-    abilities[_LEAVE] = quiet([leave, Effect(s.FORGET)])
-    stay_s = member.stays_s
+    starting, stopping = _script_effects(roster, member)
+    abilities[_LEAVE] = quiet([leave, Effect(s.FORGET), *stopping])
+    stay_s = max(member.stays_s - member.idle_s, _MOMENT_S) if member.stays_s else 0
     if group:
         stay_s = group.life_s or max(length_s - group.first_s, 1) + _PAST_THE_END_S
     if group and group.every_s:
         stay_s = min(stay_s, group.every_s - _MOMENT_S)  # Gone before it comes again.
     if member.stays_s and roster.rules.pet_acts_first:
         stay_s += _MOMENT_S  # A swing that is due as it leaves still lands.
-    arrival = [Effect(s.REMOVE_AURA, absent)]
+    arrival = [Effect(s.REMOVE_AURA, absent), *starting]
     if stay_s:
         arrival.append(_timer(roster, member, _LEAVE, stay_s))
         roster.declare(member.aura(_LEAVE), flags=["ageing"] if group else [], stacking=s.SHARED)
-    abilities[ARRIVE] = quiet(arrival)
+    abilities[ARRIVE] = quiet(_when_summoned(roster, member, arrival))
     yield leave
     if group:
         again = [_timer(roster, member, ARRIVE, group.every_s, repeats=True)] if group.every_s else []
         abilities[_FIRST_ARRIVAL] = quiet([*arrival, *again])
         yield _timer(roster, member, _FIRST_ARRIVAL, GATES_S + group.first_s)
+
+
+def _script_effects(roster: Roster, member: Member) -> tuple[list[Effect], list[Effect]]:
+    """The effects that start a guardian's script, and those that stop it."""
+    if member.character.script is None:
+        return [], []
+    writer = ScriptWriter(roster, member, member.character.script)
+    starting = list(writer.starting())
+    return starting, list(writer.stopping())
+
+
+def _when_summoned(roster: Roster, member: Member, waking: list[Effect]) -> list[Effect]:
+    """What a summoning does to one of its pack. It may come late or not at all, and counts as absent while idle."""
+    effects = waking
+    if member.idle_s:
+        member.abilities[_WAKE] = quiet(effects)
+        effects = [_timer(roster, member, _WAKE, member.idle_s)]
+    for owner_stat, pool in member.character.fixed_pools.items():
+        filling = Effect(s.GAIN, pool, boosts=[Boost(v.ADD, 1, stat(s.OWNER, owner_stat))])
+        effects = [Effect(s.GAIN, pool, low=-LARGEST), filling, *effects]
+    if member.late_s or member.arrival_chance < 1:
+        member.abilities[_APPEAR] = quiet(effects)
+        appearing = _timer(roster, member, _APPEAR, max(member.late_s, 1 / STEPS_PER_S))
+        effects = [replace(appearing, chance=member.arrival_chance)]
+    return effects
 
 
 def _stops_at_yd(roster: Roster, member: Member) -> float:
@@ -215,6 +247,7 @@ def _line(roster: Roster, member: Member, step: Step) -> Iterator[specs.Line]:
     if condition == NEVER:
         return
     when = ConditionWriter(roster, member, s.TARGET if step.aim == "self" else s.SUBJECT).clauses(condition)
+    when += held_back(roster, member, step.ability)
     on = {"tank": (roster.tank or member).name, "ally": "allies", "enemy": "enemies", "random": "enemies"}
     prefer = {"ally": "lowest it_health_pct", "random": "highest it_lot"}.get(step.aim, "")
     if prefer:  # A line that chooses among units passes over pets.

@@ -1,4 +1,4 @@
-"""What a run measured beside DPS, in words and charts: time to kill, the best burst, and counts of crits and procs."""
+"""What a run measured beside DPS, in words and charts: time to kill, burst, counts, and damage per summoning."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _COUNTS = ("crits", "misses", "procs")
-COLUMNS = ("time_to_kill_s", "burst_dps", *_COUNTS)
+COLUMNS = ("damage_per_summoning", "time_to_kill_s", "burst_dps", *_COUNTS)
 _MOST_BARS = 40
 
 

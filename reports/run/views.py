@@ -56,6 +56,8 @@ def findings(run: RunData) -> Findings:
         f"{counted(dps.timelines, 'timeline')}, seed {source.seed}, {run.estimator} estimator, "
         f"simulated in {run.simulate_s:.2f} s.",
     ]
+    if "damage_per_summoning" in run.timelines:
+        headline += f", {run.moments('damage_per_summoning').mean:,.0f} damage per summoning"
     if run.owner_abilities is not None:
         headline += ", hunter and pet"
         owner_dps = _estimate(run.moments("owner_dps"))

@@ -7,6 +7,7 @@ from ..inputs.fields import to_ms
 from ..inputs.names import stream, title
 from ..inputs.notes import Kind, Notes
 from ..timeline.builder import Phase, PlanBuilder
+from ..timeline.plan import SummoningRows
 from ..timeline.rows import chance
 from .inputs import Inputs
 from .roster import times_ms
@@ -48,14 +49,15 @@ class Arrivals:
             for unit in self._pack:
                 plan.opening += self._waking(unit)
             return
-        counting = self._add_counter()
+        self._note_how_long()
+        if not self._family.proc_talent:
+            self._mark_lives()
         if self._is_by_chance:
-            self._add_by_chance(counting)
+            self._add_by_chance()
             return
         for copy, unit in enumerate(self._pack):
             plan.opening += [unit.loadout.states.entering("dismissed")] if self._delay_ms(copy) else self._waking(unit)
         for at_ms in self._times_ms():
-            self._at(at_ms, [counting])
             for copy, unit in enumerate(self._pack):
                 arrives_ms = at_ms + self._delay_ms(copy)
                 if arrives_ms > 0:
@@ -81,17 +83,33 @@ class Arrivals:
         if at_ms <= self._inputs.longest_ms:
             self._plan.schedule(at_ms, procs)
 
-    def _add_counter(self) -> v.Proc:
-        """Adds an aura that lasts as long as each summoning. Results count summonings by its uptime."""
-        plan = self._plan
-        aura = self._pack[0].loadout.auras.new_aura("summoning", is_shown=False)
-        if not self._inputs.scenario.stable:
-            plan.labels.summoning_rows.add(aura.row)
-        again = f", every {self._returns_ms / 1000:g} s" if self._summoning.returns_s else ""
-        how_often = " at a time" if self._family.proc_talent else again
+    def _note_how_long(self) -> None:
+        is_regular = self._summoning.returns_s and not self._family.proc_talent
+        how_often = f", every {self._returns_ms / 1000:g} s" if is_regular else " at a time"
         text = f"It is summoned for {self._lasts_ms / 1000:g} s{how_often}; DPS is over the whole fight."
         self._notes.add(Kind.ADVICE, text)
-        return plan.proc(v.APPLY_AURA, aura.row, duration_ms=self._lasts_ms)
+
+    def _mark_lives(self) -> None:
+        """Schedules an aura that lasts as long as each life, from which results count summonings."""
+        aura = self._pack[0].loadout.auras.new_aura("summoning", is_shown=False)
+        self._show(SummoningRows(aura=aura.row))
+        for at_ms in self._times_ms():
+            self._at(at_ms, [self._plan.proc(v.APPLY_AURA, aura.row, duration_ms=self._lasts_ms)])
+
+    def _counting_lives(self, talent: str) -> list[v.Proc]:
+        """The procs that count a life's beginning, and later its end."""
+        plan = self._plan
+        rows = SummoningRows(begun=talent, ended=f"{talent} ended")
+        if not self._show(rows):
+            return []
+        ending = plan.timer(Phase.WORLD, plan.carrier([plan.counting(rows.ended)]), Stat(self._lasts_ms - 1))
+        return [plan.counting(rows.begun), plan.proc(v.START_TIMER, ending)]
+
+    def _show(self, rows: SummoningRows) -> bool:
+        """Gives results a damage per summoning, unless several pets take turns. Says whether it did."""
+        if not self._inputs.scenario.stable:
+            self._plan.labels.summoning.append(rows)
+        return not self._inputs.scenario.stable
 
     def _waking(self, unit: Unit) -> list[v.Proc]:
         """The procs that start a pet's idle time and its script."""
@@ -109,10 +127,10 @@ class Arrivals:
 
     # A pack whose size or time is random comes and goes on timers, as the schedule is the same for every timeline.
 
-    def _add_by_chance(self, counting: v.Proc) -> None:
+    def _add_by_chance(self) -> None:
         plan = self._plan
         plan.opening += [unit.loadout.states.entering("dismissed") for unit in self._pack]
-        procs = [counting]
+        procs = self._counting_lives(self._family.proc_talent) if self._family.proc_talent else []
         for copy in range(len(self._pack)):
             odds = chance(100 * arrival_chance(len(self._pack), self._family.least_count, copy))
             procs.append(self._add_life(copy)._replace(chance=odds, purpose=stream("count")))  # One roll for all.

@@ -11,17 +11,20 @@ _NEEDS = {
     "total_dps": "owner.rotation",
     "time_to_kill_s": "target.health",
     "burst_dps": "fight.burst_window_s",
+    "damage_per_summoning": "a short-lived summon, and no [stable]",
     "damage_taken": "[[incoming]]",
 }
 
 
-def metrics_of(scenario: Scenario) -> tuple[str, ...]:
+def metrics_of(scenario: Scenario, is_short_lived: bool) -> tuple[str, ...]:
     """The columns worth summarising, the main one first. Raises ScenarioError for a `metric` that has no column."""
     metrics = ["total_dps", "pet_dps", "owner_dps"] if scenario.owner.rotation else ["pet_dps"]
     if scenario.target.health:
         metrics += ["time_to_kill_s", "killed"]
     if scenario.fight.burst_window_s:
         metrics.append("burst_dps")
+    if is_short_lived:
+        metrics.append("damage_per_summoning")
     if scenario.keeps_counts:
         metrics += COUNT_METRICS
     chosen = scenario.metric or metrics[0]

@@ -41,7 +41,7 @@ STABLE_SLOTS = 4
 
 COUNT_METRICS = ("crits", "misses", "procs")
 
-DamageMetric = Literal["pet_dps", "owner_dps", "total_dps", "time_to_kill_s", "burst_dps"]
+DamageMetric = Literal["pet_dps", "owner_dps", "total_dps", "time_to_kill_s", "burst_dps", "damage_per_summoning"]
 Metric = Word[Literal[DamageMetric, "crits", "misses", "procs", "damage_taken", "starved_s", "resource_wasted"]]
 FirstUse = Annotated[Literal["never"] | Seconds, either('a time in seconds from 0, or "never"')]
 

@@ -154,7 +154,7 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
         events=Phase.LATE_EVENTS if inputs.rules.pet_acts_first else Phase.EVENTS,
         target_health=scenario.target.health or 0,
         burst_window_ms=to_ms(scenario.fight.burst_window_s or 0),
-        keeps_counts=scenario.keeps_counts,
+        keeps_counts=scenario.keeps_counts or any(rows.begun for rows in plan.labels.summoning),
     )
     return Setup(
         name=scenario.name or document.name,
@@ -164,7 +164,7 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
         units=units,
         packed=packed,
         labels=plan.labels,
-        metrics=metrics_of(scenario),
+        metrics=metrics_of(scenario, is_short_lived=bool(plan.labels.summoning)),
         left_out=list(roster.left_out),
         notes=list(notes),
     )

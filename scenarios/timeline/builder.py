@@ -52,9 +52,7 @@ class PlanBuilder(StatRows):
 
     def __init__(self) -> None:
         super().__init__()
-        self.labels = Labels(
-            abilities={}, auras={}, owner_rows=set(), tick_rows=set(), summoning_rows=set(), counters=[]
-        )
+        self.labels = Labels(abilities={}, auras={}, owner_rows=set(), tick_rows=set(), summoning=[], counters=[])
         self.opening: list[v.Proc] = []
         self._auras: list[v.Aura] = []
         self._abilities: list[_UnlinkedAbility] = []

@@ -39,6 +39,14 @@ class Packed(NamedTuple):
         return self._replace(settings=self.settings._replace(clocks=self.settings.clocks - 1))
 
 
+class SummoningRows(NamedTuple):
+    """Where a plan shows how often a short-lived summon came."""
+
+    aura: int = v.NONE  # The schedule applies it for the length of each life.
+    begun: str = ""  # Where a proc summons it: the counters of the lives that began,
+    ended: str = ""  # and of those that ended. The second is no proc, so results leave it out.
+
+
 class Labels(NamedTuple):
     """What results call the kernel's rows, by index. Results leave out a row that has no name."""
 
@@ -46,5 +54,5 @@ class Labels(NamedTuple):
     auras: dict[int, str]
     owner_rows: set[int]  # Abilities that are the hunter's.
     tick_rows: set[int]  # Those of them that are ticks.
-    summoning_rows: set[int]  # The aura, if any, that is up for the length of each summoning.
+    summoning: list[SummoningRows]  # One, for a short-lived summon; otherwise none.
     counters: list[str]  # What each of the plan's counters counts.

@@ -320,3 +320,28 @@ def test_a_scenarios_own_row_keeps_a_summons_name():
 def test_a_mistake_is_refused(changes, message):
     with pytest.raises(ScenarioError, match=message):
         load({}, changes)
+
+
+def per_summoning(scenario, **more):
+    return petbalance.simulate(scenario | more, timelines=1000, threads=1).moments("damage_per_summoning").mean
+
+
+def test_damage_per_summoning_is_one_lifes_damage():
+    """Three treants swing 20 times each for 497."""
+    rules = {"rules": "simplified", "target": {"armor": 0, "level": 80}}
+    assert per_summoning(summon("treants", 400, pet={"crit_pct": 0}), **rules) == 3 * 20 * 497
+
+
+def test_a_life_that_is_cut_short_counts_in_part():
+    assert per_summoning(summon("treants", 195)) == pytest.approx(per_summoning(summon("treants", 100)), rel=0.01)
+
+
+def test_damage_per_summoning_of_a_proc():
+    """On average three worms swing 8 times each for 84."""
+    rules = {"rules": "simplified", "target": {"armor": 0, "level": 80}}
+    assert per_summoning(summon("bloodworms", pet={"crit_pct": 0}), **rules) == pytest.approx(3 * 8 * 84, rel=0.015)
+
+
+def test_a_pet_that_stays_has_no_damage_per_summoning():
+    with pytest.raises(ScenarioError, match="short-lived"):
+        load(summon("voidwalker") | {"metric": "damage_per_summoning"})

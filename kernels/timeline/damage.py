@@ -18,7 +18,6 @@ from .auras import absorb
 from .layout import Fight, Plan, Tally
 from .luck import note_resist
 from .stats import set_variable
-from .target import follow_damage
 
 
 @inlined
@@ -82,8 +81,8 @@ def deal(
         fight.tallies[index].absorbed += to_total(absorbed)
         amount -= absorbed
     fight.abilities[index].damage += to_total(amount)
-    if (plan.settings.target_health > 0 or plan.settings.burst_window_ms > 0) and ability.victim_health == v.NONE:
-        follow_damage(plan, fight, target, amount)
+    if target > 0:
+        fight.cleave_damage += to_total(amount)
     return amount, absorbed
 
 

@@ -133,6 +133,8 @@ class Fight:
     wasted: Totals
     sampled_damage: Totals
     target_health: Totals
+    cleave_damage: Totals  # To targets other than the main one.
+    followed_damage: Totals  # All that the burst windows have taken in.
     due: Annotated[list[Ints], v.MAX_CLOCKS]
     stats: Annotated[list[Floats], v.MAX_STATS]
     auras: Annotated[list[AuraState], v.MAX_AURAS]

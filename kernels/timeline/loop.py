@@ -20,6 +20,7 @@ from .layout import Fight, Plan
 from .output import drain_tallies, flush_log, write_details, write_luck, write_results
 from .procs import run_events
 from .rotations import begin_cast, catch_up, draw_place, is_usable, schedule_decision
+from .target import follow_damage
 from .timers import run_out
 
 ENDED = 2**31 - 1  # Sorts last, and is on no clock.
@@ -125,6 +126,7 @@ def run_timelines(
     """
     plan, fight, written = _as_plan(packed_plan), _as_fight(workspace), 0
     fight.seed_low, fight.seed_high, fight.tracing = seed_low, seed_high, len(log) > 0
+    follows_damage = plan.settings.target_health > 0 or plan.settings.burst_window_ms > 0
     for block in range(len(results)):
         offsets = lane_numbers() + block * WIDTH
         lanes, fight.timeline = offsets < timelines, offsets + first
@@ -136,6 +138,8 @@ def run_timelines(
             if fight.tracing:
                 written = flush_log(fight, log, written)
             running = step(plan, fight)
+            if follows_damage:
+                follow_damage(plan, fight)
         close_tallies(plan, fight, lanes)
         write_results(plan, fight, as_lanes(results[block]))
         write_luck(plan, fight, as_lanes(luck[block]))

@@ -1,10 +1,10 @@
-"""What is made of the damage dealt, hit by hit: the target's health, and each timeline's best burst window."""
+"""What is made of the damage dealt, step by step: the target's health, and each timeline's best burst window."""
 
 import numpy as np
 
 from ..jit import called, inlined
-from ..lanes import WIDTH, Floats, any_lane, lane_at, maximum, splat, to_total, where
-from ..vocabulary import MAX_BURST_HITS
+from ..lanes import WIDTH, Totals, any_lane, lane_at, maximum, splat, to_total, where
+from ..vocabulary import MAX_BURST_HITS, NONE
 from .clocks import next_multiple_ms, set_clock
 from .layout import Burst, Fight, Plan
 
@@ -12,6 +12,7 @@ from .layout import Burst, Fight, Plan
 @inlined
 def reset_target(plan: Plan, fight: Fight) -> None:
     fight.target_health = to_total(splat(plan.settings.target_health))
+    fight.cleave_damage = fight.followed_damage = to_total(splat(0.0))
     if plan.settings.burst_window_ms > 0:
         for lane in range(WIDTH):
             burst = fight.bursts[lane]
@@ -20,10 +21,9 @@ def reset_target(plan: Plan, fight: Fight) -> None:
 
 
 @inlined
-def hurt_target(plan: Plan, fight: Fight, amount: Floats) -> None:
-    """Starts the timers whose health this damage passes, and ends the fights in which it kills."""
+def hurt_target(plan: Plan, fight: Fight, after: Totals) -> None:
+    """Sets the target's health, starts the timers whose health it passes, and ends the fights in which it is gone."""
     before = fight.target_health
-    after = before - to_total(amount)
     fight.target_health = after
     for index in range(plan.settings.timers):
         timer = plan.timers[index]
@@ -36,8 +36,8 @@ def hurt_target(plan: Plan, fight: Fight, amount: Floats) -> None:
 
 
 @inlined
-def slide_window(burst: Burst, window_ms: int, now_ms: int, amount: float) -> None:
-    """Moves one timeline's window on, to end with this hit. The best window always ends with a hit."""
+def slide_window(burst: Burst, window_ms: int, now_ms: int, dealt: float) -> None:
+    """Moves one timeline's window on, to end with the hit that has brought its damage to `dealt`."""
     while burst.first_hit < burst.end_hit and burst.hits[burst.first_hit % MAX_BURST_HITS].at_ms <= now_ms - window_ms:
         burst.first_hit += 1
     if burst.end_hit - burst.first_hit == MAX_BURST_HITS:
@@ -45,18 +45,22 @@ def slide_window(burst: Burst, window_ms: int, now_ms: int, amount: float) -> No
     hit = burst.hits[burst.end_hit % MAX_BURST_HITS]
     hit.at_ms, hit.dealt_before = now_ms, burst.dealt
     burst.end_hit += 1
-    burst.dealt += amount
+    burst.dealt = dealt
     burst.best = max(burst.best, burst.dealt - burst.hits[burst.first_hit % MAX_BURST_HITS].dealt_before)
 
 
 @called
-def follow_damage(plan: Plan, fight: Fight, target: int, amount: Floats) -> None:
-    """Takes in a hit or tick on one of the targets. Its amount is 0 in lanes that take no part."""
-    settings = plan.settings
-    if settings.target_health > 0 and target == 0:
-        hurt_target(plan, fight, amount)
-    if settings.burst_window_ms > 0:
+def follow_damage(plan: Plan, fight: Fight) -> None:
+    """Takes in whatever the last step dealt. It stands outside the step, which is faster for having no call to it."""
+    settings, dealt = plan.settings, to_total(splat(0.0))
+    for index in range(settings.abilities):
+        if plan.abilities[index].victim_health == NONE:
+            dealt += fight.abilities[index].damage
+    if settings.target_health > 0:
+        hurt_target(plan, fight, settings.target_health - (dealt - fight.cleave_damage))
+    if settings.burst_window_ms > 0 and any_lane(dealt > fight.followed_damage):
+        fight.followed_damage = dealt
         for lane in range(WIDTH):  # Lane by lane, as each has its own number of hits in the window.
-            dealt = lane_at(amount, lane)
-            if dealt > 0:
-                slide_window(fight.bursts[lane], settings.burst_window_ms, lane_at(fight.now_ms, lane), dealt)
+            burst, own = fight.bursts[lane], lane_at(fight.followed_damage, lane)
+            if own > burst.dealt:
+                slide_window(burst, settings.burst_window_ms, lane_at(fight.now_ms, lane), own)

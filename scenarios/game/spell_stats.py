@@ -111,10 +111,10 @@ class SpellStats:
         per_point = stats.base_swing_s / stats.family.attack_power_per_dps
         origin = f"{stats.base_swing_s:.4g} s unhasted swing / {stats.family.attack_power_per_dps:g}"
         damage = Stat(roll, "Weapon damage", stats.base_origin)
+        if share_pct := stats.family.inherited_weapon_damage_pct:
+            damage.plus(stats.owner_power, share_pct / 100, origin="inheritance").floored(self._rules.whole_powers)
         if stats.weapon_factor != 1:
             damage.times(ONE, stats.weapon_factor, "Magic swing", "its unhasted time")
-        if share_pct := stats.family.inherited_weapon_damage_pct:
-            damage.plus(stats.owner_power, share_pct / 100, origin="inheritance")
         return damage.plus(stats.attack_power, per_point, origin=origin)
 
     def _weapon_strike(self, spell: Spell, weapon_damage: Stat) -> Stat:

@@ -183,7 +183,7 @@ class PetCharacter:
             inherited = stats.owner_power.value * self._family.inherited_weapon_damage_pct / 100
             low, high = stats.weapon
             factor = stats.weapon_factor * self._size
-            low, high = (end * factor + inherited * self._size for end in (low, high))
+            low, high = ((end + inherited) * factor for end in (low, high))
             weapon = Weapon(min=low, max=high, speed_s=stats.base_swing_s, grip="paw")
         return Sheet(
             attack_power=stats.attack_power.value * self._size,
@@ -220,7 +220,8 @@ class PetCharacter:
     def _weapon_share_as_power(self) -> float:
         """The attack power that would give the weapon damage which the pet inherits from a point of its owner's."""
         family = self._family
-        return family.inherited_weapon_damage_pct / 100 * family.attack_power_per_dps / self._stats.base_swing_s
+        share = family.inherited_weapon_damage_pct / 100 * self._stats.weapon_factor
+        return share * family.attack_power_per_dps / self._stats.base_swing_s
 
     def _swing_effects(self) -> Iterator[SourcedEffect]:
         yield from self._permanent_bonuses(self._swing, "auto_attack")

@@ -125,6 +125,18 @@ def test_a_ghoul():
     assert times(log_of(GHOUL), "ghoul.claw")[:3] == [0, 1, 2]
 
 
+def test_the_shadowfiend_takes_spell_power_as_weapon_damage():
+    fiend = pet("shadowfiend", spell_power=2805)
+    assert value(fiend, "attack_power") == 418
+    assert value(fiend, "melee") == tuple(int((weapon + 841 + 418 / 14) * 2) for weapon in (240, 400))
+
+
+@pytest.mark.parametrize("family", ["shadowfiend", "treants", "bloodworms", "army_of_the_dead", "spirit_wolves"])
+def test_all_but_the_wolves_swing_every_two_seconds_and_none_inherits_hit(family):
+    assert value(pet(family), "swing_interval") == (1500 if family == "spirit_wolves" else 2000)
+    assert shares(pet(family, hit_pct=17)) == shares(pet(family))
+
+
 def test_inherited_stats_come_after_percentages():
     kings = {"pet.buffs": ["blessing_of_kings"]}
     assert stats(GHOUL, kings).primary("strength").value == int(331 * 1.1 + 1260)

@@ -132,12 +132,14 @@ def test_guardians_whose_summoning_is_not_logged_join_their_only_possible_owner(
     assert pets([*one_druid, summon("Elm", 2), swing(2, treant(2))]) == {"Ash": 300, "Elm": 300, "": 600}
 
 
-def test_each_of_a_pack_has_its_own_swing_interval(logged):
-    wolves = [f'0xF13000725000000{number},"Spirit Wolf",0x1111' for number in (1, 2)]
-    lines = [swing(1.5 * step, wolf) for step in range(20) for wolf in wolves]
-    checks = petbalance.audit_log(logged(lines), {"pet": {"family": "spirit_wolves"}}).to_dict()["comparison"]["checks"]
+@pytest.mark.parametrize("name", ["spirit_wolves", "treants", "bloodworms"])
+def test_each_of_a_pack_has_its_own_swing_interval(logged, name):
+    family = Catalog(GAME).any_family(name)
+    pack = [f'0xF130{family.creature_entry:06X}00000{number},"Guardian",0x1111' for number in (1, 2)]
+    lines = [swing(family.swing_s * step, member) for step in range(20) for member in pack]
+    checks = petbalance.audit_log(logged(lines), {"pet": {"family": name}}).to_dict()["comparison"]["checks"]
     interval = next(check for check in checks if check["figure"] == "swing_interval")
-    assert (interval["model"], interval["verdict"]) == (pytest.approx(1.5), "agrees")
+    assert (interval["model"], interval["verdict"]) == (pytest.approx(family.swing_s, abs=0.001), "agrees")
 
 
 def test_one_miss_disproves_a_chance_of_zero(logged):
@@ -234,15 +236,16 @@ def test_a_scenario_takes_the_fitted_power(logged):
 def summons():
     catalog = Catalog(GAME)
     families = [catalog.any_family(name) for name in catalog.family_names()]
-    first_of_entry = {family.creature_entry: family for family in reversed(families) if family.creature_entry > 1}
-    return sorted(first_of_entry.values(), key=lambda family: family.name)
+    return [family for family in families if family.creature_entry > 1]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("family", summons(), ids=lambda family: family.name)
-def test_every_summon_is_known_by_its_entry_and_fitted(logged, family):
+def test_every_summon_is_known_and_fitted(logged, family):
     scenario = {"fight": {"length_s": 900}, "owner": {family.owner_power: 2000}, "pet": {"family": family.name}}
     source = f'0xF130{family.creature_entry:06X}000001,"Summon",0x2111'
+    if family.abilities and not family.lasts_s:
+        source = PET
     unresisted = {"target.level": 80}  # A trace does not give the resisted part of a hit, as a log does.
     audit = petbalance.audit_log(logged(fought(scenario, source=source, **unresisted)), overrides=unresisted)
     assert audit.draft["pet"]["family"] == family.name

@@ -12,8 +12,8 @@ from .fights import DAY_S, WHOLE_LOG, Choice, Fight, Fights
 from .lines import AURA_KINDS, SWING, Event, Garbled, OtherVersion, Unit, lines, other_version, parse
 from .totals import Aura, Blow, Pet, Spell
 
-# Longer gaps are time spent moving or idle. The first allows for a slowed 2 s swing and for lag.
-LONGEST_SWING_S = 2.6
+# Longer gaps are spent moving or idle. The first allows for a slowed 2 s swing or a Bloodworm's, and for lag.
+LONGEST_SWING_S = 2.9
 LONGEST_PAUSE_S = 4.0
 
 MOST_TOTALS = 100_000  # Pets, with each of their spells and targets: hundreds of times a raid night's.

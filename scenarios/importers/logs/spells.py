@@ -92,7 +92,8 @@ def likeliest_families(catalog: Catalog, pet: Pet) -> list[Family]:
         return []
     used = {spell_id for spell_id, spell in pet.spells.items() if spell.casts or spell.outcomes}
     names = {catalog.spells.names.get(str(spell_id)) for spell_id in pet.spells}
-    scores = [_score(catalog, family, used, names) for family in families]
+    # Raise Dead makes a pet or a short-lived guardian of the same creature, and only the GUID tells which.
+    scores = [(*_score(catalog, family, used, names), pet.is_guardian == bool(family.lasts_s)) for family in families]
     best = max(scores)
     if not by_entry and not best[0]:
         return []

@@ -2,8 +2,11 @@
 
 from typing import NamedTuple, Self
 
+from ..inputs.errors import ScenarioError, shown, suggestion
+from ..inputs.names import folded
+from .catalog import Catalog
+from .pet_effects import split_effect
 from .pet_rows import Family, Spell
-from .rules import Rules
 
 _PRIMARY_STATS = ("strength", "agility", "stamina", "intellect")
 # Words in a family's `refuses` that stand for several effects. Any other is an effect, a buff or a group of buffs.
@@ -22,10 +25,10 @@ class Refusals(NamedTuple):
     names: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, family: Family, rules: Rules) -> Self:
-        """What a family refuses under these rules."""
-        words = family.refuses if rules.refuses_buffs else ()
-        return cls(frozenset(name for word in words for name in _SHORTHANDS.get(word, [word])))
+    def of(cls, family: Family, catalog: Catalog) -> Self:
+        """What a family refuses under a catalog's rules. Raises ScenarioError for a word that names nothing."""
+        names = frozenset(name for word in family.refuses for name in _names_for(word, family, catalog))
+        return cls(names if catalog.rules.refuses_buffs else frozenset())
 
     def bars(self, row: Spell | Family, scope: str, stat: str) -> bool:
         """Whether the pet refuses one effect of a row. Its own family's row, and its owner's part of a buff, stand."""
@@ -37,3 +40,18 @@ class Refusals(NamedTuple):
 
 
 NO_REFUSALS = Refusals()
+
+
+def _names_for(word: str, family: Family, catalog: Catalog) -> list[str]:
+    """The effects, the buff or the group that one word of `refuses` stands for."""
+    if word in _SHORTHANDS:
+        return _SHORTHANDS[word]
+    if split_effect(word):
+        return [word]
+    if buff := catalog.spells.names.get(folded(word)):
+        return [buff]
+    groups = {row["group"] for row in catalog.spells.rows.values() if isinstance(row.get("group"), str)}
+    if word not in groups:
+        cure = suggestion(word, [*_SHORTHANDS, *sorted(groups), *catalog.spells.rows], "auras")
+        raise ScenarioError(f"{family.name}.refuses", f"{shown(word)} is no effect, buff or group; {cure}")
+    return [word]

@@ -41,7 +41,7 @@ def new_pet_state(inputs: Inputs, plan: PlanBuilder, notes: Notes, loadout: Load
     owner = inputs.scenario.owner
     places = [loadout.auras, loadout.target_auras]
     conditions = ConditionCompiler(inputs.catalog, notes, places, loadout.states.for_conditions(), target.states.phases)
-    effects = loadout.auras.close(conditions.compile_row, Refusals.of(loadout.family, inputs.rules))
+    effects = loadout.auras.close(conditions.compile_row, Refusals.of(loadout.family, inputs.catalog))
     reading_owner: list[v.Proc] = []
     as_last_read = partial(_add_rereading, plan, loadout.family.reread_s or inputs.rules.owner_reread_s)
     if loadout.family.fixed_at_summon:

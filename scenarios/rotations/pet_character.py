@@ -111,7 +111,7 @@ class PetCharacter:
             attack_power_per_dps=family.attack_power_per_dps,
             regeneration=self._regeneration(),
             inherits=list(self._inheritance()),
-            refusals=Refusals.of(family, self._rules),
+            refusals=Refusals.of(family, self._catalog),
             fixed_at_summon=family.fixed_at_summon,
             is_guardian=family.reached_by is not None,
             script=self._script(used),

@@ -173,7 +173,7 @@ def _permanent_auras(catalog: Catalog, spellbook: Spellbook, buffs: list[str], l
     passives = [spell for spell in spellbook.spells.values() if spell.kind in ("passive", "aura")]
     given = [each for name in buffs for each in applied_with(catalog, aura_named(catalog, name, "raid_buffs", level))]
     worn = {spell.name: spell for spell in (*passives, *given) if not spell.applied_by and spell.on != "target"}
-    refusals = Refusals.of(spellbook.family, catalog.rules)
+    refusals = Refusals.of(spellbook.family, catalog)
     return AuraSet([permanent(spellbook.family), *map(permanent, worn.values())], lambda _: ZERO, notes, refusals)
 
 

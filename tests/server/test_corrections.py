@@ -58,6 +58,16 @@ def test_the_ghoul_refuses_general_haste_however_it_arrives(buff, gap_ms):
     assert gaps_ms(log_of(pet("ghoul"), {"events": [{"apply": buff, "duration_s": 60}]}))[3] == gap_ms
 
 
+@pytest.mark.parametrize("word", ["attack_power", "attack_power_pct", "trueshot_aura"])
+def test_a_family_can_refuse_a_kind_an_effect_or_a_buff(word):
+    assert value(cat(), "attack_power", {"pet.buffs": ["trueshot_aura"], "tuning.cat.refuses": [word]}) == 1464
+
+
+def test_a_misspelt_refusal_is_an_error():
+    with pytest.raises(petbalance.ScenarioError, match="did you mean bloodlust"):
+        load(cat(), {"tuning.cat.refuses": ["bloodlost"]})
+
+
 def test_a_harmful_aura_of_a_refused_kind_is_refused_too():
     weakness = {"auras": {"weakness": {"attack_power_pct": -50}}, "pet.buffs": ["weakness"]}
     assert value(pet("shadowfiend"), "attack_power", weakness) == 418

@@ -11,7 +11,7 @@ def main() -> None:
     """Exits 0 when done, 1 when a requested check fails, 2 on bad input and 130 on Ctrl-C."""
     with interrupts.handled():
         from ..reports.common.files import StorageError
-        from ..scenarios.inputs.errors import ScenarioError
+        from ..scenarios.inputs.errors import ScenarioError, without_passwords
         from .commands import app
 
         for stream in (sys.stdout, sys.stderr):
@@ -22,5 +22,5 @@ def main() -> None:
         try:
             app(prog_name="petbalance")
         except (ScenarioError, StorageError) as error:
-            print(f"error: {error}", file=sys.stderr)
+            print(f"error: {without_passwords(str(error))}", file=sys.stderr)
             sys.exit(2)

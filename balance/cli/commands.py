@@ -25,6 +25,7 @@ _GROUPS: dict[str, list[Callable[..., None]]] = {
     "Review a change": [comparing.compare, comparing.baseline, comparing.comment, rotations.gate],
     "Use your own files": [servers.server, importing.import_wowsims, importing.audit_log, importing.check_claim],
 }
+_UsageError: Any = typer.BadParameter.__base__  # Typer does not export it.
 
 
 def _name(command: Callable[..., None]) -> str:
@@ -59,6 +60,16 @@ class _Grouped(TyperGroup):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         self.commands = _Commands()  # type: ignore[assignment]
+
+    def invoke(self, ctx: Any) -> Any:
+        """Runs a command. A usage error quotes the argument at fault, which may be a database's URL."""
+        try:
+            return super().invoke(ctx)
+        except _UsageError as error:
+            from ..scenarios.inputs.errors import without_passwords
+
+            error.message = without_passwords(error.message)
+            raise
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.commands))

@@ -20,7 +20,7 @@ def findings(report: Mapping[str, Any]) -> Findings:
         headline=headline if changes or unpriced else "No difference from stock bears on pets",
         lines=[f"Read whole: {', '.join(report['tables']) or 'no table'}. All else is taken to be stock."],
         sections=[
-            Section("Priced", Table(["Key", "Stock", "Server", "From"], _change_rows(changes)), is_prose=True),
+            Section("Priced", Table(["Key", "Change", "From"], _change_rows(changes)), is_prose=True),
             Section("Unpriced", Table(["What", "Why", "From"], flagged), is_prose=True),
         ],
         notes=report["notes"],
@@ -35,12 +35,17 @@ def _change_rows(changes: list[dict[str, Any]]) -> list[list[str]]:
     rows = []
     for (key, origin), group in groups.items():
         if len(group) < 3:
-            rows += [[each["key"], _text(each["old"]), _text(each["new"]), origin] for each in group]
+            rows += [[each["key"], _move(each), origin] for each in group]
         else:
             first, last = (_PART.findall(each["key"])[0] for each in (group[0], group[-1]))
             span = f"{key} ({len(group)} {first[0]}s, {first[1]} to {last[1]})"
-            rows.append([span, _text(group[-1]["old"]), f"{_text(group[-1]['new'])} at {last[1]}", origin])
+            rows.append([span, f"{_move(group[-1])} at {last[1]}", origin])
     return rows
+
+
+def _move(change: Mapping[str, Any]) -> str:
+    new = _text(change["new"])
+    return f"new: {new}" if change["old"] is None else f"{_text(change['old'])} to {new}"
 
 
 def _text(value: Any) -> str:

@@ -1,7 +1,7 @@
 """GameData: every spell, family, talent and rule set of one game, as an immutable value.
 
-`bundled()` gives the tables under data/, and `overlay` gives another game that differs from them. Nothing else opens
-those files, and nothing but an entry point calls `bundled()`: all other code is handed the game that it works on.
+`bundled()` gives the tables under data/, and `overlay` gives another game that differs from them. Only the reader of a
+server's data calls `bundled()`: all other code is handed the game that it works on.
 """
 
 from __future__ import annotations

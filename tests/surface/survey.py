@@ -66,6 +66,7 @@ COMMAND_LINES = {
     "baseline": "baseline cat --timelines 8 --out OUT",
     "import-wowsims": "import-wowsims export.json --set owner.ranged_attack_power=7000 --set owner.stamina=1800"
     " --set owner.hit_pct=8",
+    "server": "server patch.sql",
     "audit-log": "audit-log log.txt cat",
     "check-claim": "check-claim cat '0 misses in 5'",
 }

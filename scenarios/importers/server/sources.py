@@ -78,6 +78,8 @@ def _source(name: str) -> Source:
     if os.path.isdir(path):
         return Source(SourceKind.FOLDER, str(path))
     if not os.path.exists(path):
+        if re.match(r"[^:/\\]{2,}:.*@", name):  # It may hold a password, so it is not quoted.
+            raise ScenarioError("", "a database is named as mysql://USER:PASSWORD@HOST/DATABASE; add the mysql://.")
         raise ScenarioError("", "cannot be read (no such file or folder); check the path.", name)
     if path.suffix.lower() in _PACKED:
         raise ScenarioError("", "is an archive; unpack it, and name what was in it.", name)

@@ -9,7 +9,7 @@ from ...game.tuning import Place
 from .changes import Change, Edit, Finding, GameEdits, RowId
 from .columns import LAYOUTS, record, single
 from .rows import DBC_TABLES, Key, Row, Rows, differing_keys
-from .view import View
+from .view import View, view_of
 from .watched import watched_in
 
 _REMARKS = ("comment", "comments", "verifiedbuild")
@@ -27,8 +27,8 @@ class Comparison:
     """
 
     def __init__(self, before: Rows, after: Rows, catalog: Catalog) -> None:
-        self.before = View(before)
-        self.after = View(after)
+        self.before = view_of(before)
+        self.after = view_of(after)
         self.catalog = catalog
         self.plain = Catalog(catalog.game, catalog.custom._replace(rules="azerothcore", switches={}, tuning={}))
         self.watched = watched_in(self.before, catalog).joined(watched_in(self.after, catalog))

@@ -175,7 +175,7 @@ class _Rank:
         if not _acts(self._row, field, self._pairs[0].after.has_record):
             return []
         sources = list(self._field_sources(field))[:1]
-        if field in _SCRIPTED_AMOUNTS and self._value(self._row, field) != Spell.model_fields[field].default:
+        if field in _SCRIPTED_AMOUNTS and field in self._comparison.plain.spells.keys_of(self._row.name):
             return sources + self._amount_sources(field)
         return sources
 

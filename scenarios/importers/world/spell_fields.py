@@ -150,7 +150,8 @@ def _from_tables(spell: ServerSpell, is_owners: bool) -> Iterator[tuple[str, Rea
     cooldown_ms = max(own_ms, shared_ms) if is_owners else pets_ms
     yield "cooldown_s", Reading(cooldown_ms / 1000, _whole("recoverytime", "categoryrecoverytime"))
     yield "hit_ignores_armor", _bit(spell, "custom_attributes", 0x8000)
-    yield "chance_pct", Reading(min(spell.number("procchance"), 100) or 100, _whole("procchance"))
+    if spell.number("procchance") or not spell.has_record:
+        yield "chance_pct", Reading(min(spell.number("procchance"), 100) or 100, _whole("procchance"))
     yield "proc_cooldown_s", Reading(spell.whole("proc_cooldown") / 1000, _whole("proc_cooldown"))
 
 

@@ -171,6 +171,12 @@ class View:
         spell.lay_over({"proc_cooldown": 0, "proc_procsperminute": 0} | columns, *(("spell_proc", key) for key in keys))
 
 
+@functools.lru_cache(maxsize=3)
+def view_of(rows: Rows) -> View:
+    """The view of these very rows. The last few are kept, as a patch reads both of its sides more than once."""
+    return View(rows)
+
+
 def talent_ranks(talent: Row) -> tuple[int, ...]:
     """The spells of a Talent.dbc record."""
     return tuple(filter(None, (whole(talent, f"spellrank_{rank}") for rank in range(1, 10))))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...game.catalog import Catalog
 from ...game.row_index import RawRow, as_list
 from .rows import CONF, DBC_TABLES, Key, Row, Rows, whole
-from .view import View, talent_ranks
+from .view import View, talent_ranks, view_of
 
 # The passives through which C++ gives a pet its share of its owner's stats.
 SCALING_SPELLS = frozenset(
@@ -132,7 +132,7 @@ class Watched(NamedTuple):
 
 def watched(rows: Rows, catalog: Catalog) -> Watched:
     """Every id that concerns a pet on this server, with those of the scenario's own rows."""
-    return watched_in(View(rows), catalog)
+    return watched_in(view_of(rows), catalog)
 
 
 def watched_in(view: View, catalog: Catalog) -> Watched:

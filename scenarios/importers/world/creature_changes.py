@@ -159,7 +159,8 @@ def _read_template(
     for family in families:
         tuned = comparison.catalog.any_family(family.name)
         for field, new in (priced[column] for column in columns if column in priced):
-            if not is_same(getattr(family, field), new):
+            is_fixed = field == "swing_s" and family.owner_class == "hunter"  # Always 2 s.
+            if not is_fixed and not is_same(getattr(family, field), new):
                 comparison.edit(
                     Place(family.name, "", field), Edit(getattr(family, field), new), getattr(tuned, field), rows
                 )

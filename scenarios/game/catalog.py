@@ -303,7 +303,8 @@ def _own_row(key: str, row: RawRow, defaults: RawRow) -> RawRow:
     except ValueError as error:
         raise ScenarioError(key, f"{error}.") from None
     if reserved := row.keys() & {"when", "aliases", "abstract", "name", "rank"}:
-        raise ScenarioError(f"{key}.{min(reserved)}", "cannot be set in a scenario; remove it.")
+        cure = 'use needs = "below_25", say, or a line of pet.priority.' if reserved == {"when"} else "remove it."
+        raise ScenarioError(f"{key}.{min(reserved)}", f"cannot be set in a scenario; {cure}")
     row = {field: word(value) if field == "kind" else settled_list(field, value) for field, value in row.items()}
     if rank_count(row) > MOST_RANKS:
         raise ScenarioError(key, f"has more than {MOST_RANKS} ranks; shorten its lists.")

@@ -43,7 +43,9 @@ COUNT_METRICS = ("crits", "misses", "procs")
 
 DamageMetric = Literal["pet_dps", "owner_dps", "total_dps", "time_to_kill_s", "burst_dps", "damage_per_summoning"]
 Metric = Word[Literal[DamageMetric, "crits", "misses", "procs", "damage_taken", "starved_s", "resource_wasted"]]
-FirstUse = Annotated[Literal["never"] | Seconds, either('a time in seconds from 0, or "never"')]
+FirstUse = Annotated[
+    Literal["never"] | Seconds, either('a time in seconds from 0, or "never" (pet.priority takes more)')
+]
 
 
 class Fight(Table):

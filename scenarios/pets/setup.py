@@ -141,6 +141,7 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
 
     _report_choices(inputs, plan.labels, notes, target, units, chosen + declared.applied, list(roster.left_out))
     unused_choices.note_owner_keys(inputs, notes, pet.loadout)
+    unused_choices.note_stray_rows(inputs, notes, roster.loadouts)
     note_health(scenario, notes)
     attacks = [attack.spell for unit in units for attack in unit.attacks.values()]
     notes.extend(assumed_coefficients(inputs.catalog, attacks))

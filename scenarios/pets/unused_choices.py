@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from ..game.aura_set import AuraSet
 from ..game.pet_rows import Spell
+from ..game.row_index import as_list
 from ..game.spellbook import brought_by, disclose
 from ..inputs.fields import to_ms
-from ..inputs.names import title
+from ..inputs.names import folded, title
 from ..inputs.notes import Kind, Notes
 from ..timeline.plan import Labels
 from .aura_slots import AuraSlots
@@ -70,6 +71,22 @@ def note_own_rows(notes: Notes, pet: Loadout) -> None:
             notes.add(Kind.UNUSED, f"{name} lasts as long as its ticks, so its duration_s is not used.")
         if spell.dot_stacks and (pet.family.count > 1 or spell.max_targets > 1):
             notes.add(Kind.NOT_MODELLED, f"Not modelled: separate stacks of {name} for each pet and each target.")
+
+
+def note_stray_rows(inputs: Inputs, notes: Notes, pets: Sequence[Loadout]) -> None:
+    """Names the scenario's own abilities and auras that no pet has, and that no family or other row mentions."""
+    scenario = inputs.scenario
+    if not (scenario.abilities or scenario.auras):
+        return
+    rows = [*scenario.families.values(), *scenario.abilities.values(), *scenario.auras.values(), scenario.tuning]
+    words = [word for row in rows for value in row.values() for word in as_list(value) if isinstance(word, str)]
+    words += [name for pet in pets for name in (*pet.spellbook.spells, *pet.auras.worn, *pet.target_auras.worn)]
+    words += [name for pet in scenario.stable.values() for name in pet.buffs]
+    words += [line.cast for line in scenario.owner.rotation if not isinstance(line, str)]
+    mentioned = set(map(folded, words))
+    if strays := [title(name) for name in (*scenario.abilities, *scenario.auras) if folded(name) not in mentioned]:
+        cure = "List a row in a family's abilities or passives, or in pet.buffs."
+        notes.add(Kind.UNUSED, f"Nobody has {', '.join(strays)}. {cure}")
 
 
 def note_owner_keys(inputs: Inputs, notes: Notes, pet: Loadout) -> None:

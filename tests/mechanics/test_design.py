@@ -77,6 +77,8 @@ def test_a_family_has_its_own_procs():
     }
     assert aura_changes(events(frenzied, {"pet.family": "mine"}), "rage")
     assert load(EXAMPLE, frenzied).packed == load(EXAMPLE).packed
+    assert notes(EXAMPLE, frenzied) == notes(EXAMPLE)
+    assert any("Nobody has Rage" in note for note in notes(EXAMPLE, frenzied | {"families.mine": {"like": "cat"}}))
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,10 @@ inputs:
     description: A stored baseline, read at the base revision, to compare with in place of that revision's scenarios.
     default: ""
   patches:
-    description: A git pathspec. The SQL files in it that the pull request adds or edits are applied to the candidate.
+    description: Git pathspecs, one a line, of the SQL, DBC, MPQ and conf files to judge. By default, all that it changes.
+    default: ""
+  server:
+    description: More of your server's data, one source a line, such as a DBC folder or a snapshot. Later wins.
     default: ""
   revision:
     description: The base revision. By default, the commit that the pull request merges into, or the one before a push.
@@ -38,7 +41,7 @@ outputs:
     description: Whether any scenario changed, as "true" or "false".
     value: ${{ steps.compare.outputs.changed }}
   folder:
-    description: Where the report, the plot, the data and results.json are. Empty if there was nothing to compare.
+    description: Where the report, the plot, the data and results.json are. Empty if no pet is touched.
     value: ${{ steps.compare.outputs.folder }}
 
 runs:
@@ -58,6 +61,9 @@ runs:
         "$PYTHON" -m venv "$RUNNER_TEMP/petbalance-venv"
         cd "$GITHUB_ACTION_PATH"
         "$RUNNER_TEMP/petbalance-venv/bin/pip" install -q ".[github,sql]"
+        if ! PATH="$PATH:/usr/sbin" command -v mysqld mariadbd >/dev/null; then
+          echo "::notice::No database server is installed, so joins and procedures in SQL are not understood."
+        fi
 
     - id: compare
       name: Compare
@@ -66,6 +72,7 @@ runs:
         SCENARIOS: ${{ inputs.scenarios }}
         BASELINE: ${{ inputs.baseline }}
         PATCHES: ${{ inputs.patches }}
+        SERVER: ${{ inputs.server }}
         REVISION: ${{ inputs.revision }}
         EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.before }}
         TIMELINES: ${{ inputs.timelines }}
@@ -89,6 +96,16 @@ runs:
         KEY: ${{ inputs.key }}
         NUMBER: ${{ github.event.pull_request.number }}
       run: PATH="$RUNNER_TEMP/petbalance-venv/bin:$PATH" petbalance comment "$FOLDER" --key="$KEY" ${NUMBER:+--pull-request="$NUMBER"}
+
+    - if: steps.compare.outputs.outdated != ''
+      name: Update an earlier comment
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        FOLDER: ${{ steps.compare.outputs.outdated }}
+        KEY: ${{ inputs.key }}
+        NUMBER: ${{ github.event.pull_request.number }}
+      run: PATH="$RUNNER_TEMP/petbalance-venv/bin:$PATH" petbalance comment "$FOLDER" --key="$KEY" --pull-request="$NUMBER" --only-update
 
     - if: steps.compare.outputs.failed == 'true'
       name: Fail on a gate

@@ -19,7 +19,7 @@ def compare(
     candidate: SideLike | None = None,
     *,
     overrides: Mapping[str, Any] | None = None,
-    patch: str | os.PathLike[str] | None = None,
+    patch: SourcesLike = None,
     timelines: int | None = None,
     seed: int | None = None,
     threshold: float = 0.5,
@@ -30,6 +30,8 @@ def compare(
     target_error: float | None = None,
     estimator: str | None = None,
     server: SourcesLike = None,
+    commits: str | None = None,
+    paths: str | Iterable[str] = (),
 ) -> Comparison:
     """Compare two sides on paired timelines, as `petbalance compare` does.
 
@@ -44,8 +46,8 @@ def compare(
         engine runs it.
     overrides : mapping, optional
         Dotted keys to set in the candidate, as in `{"tuning.claw.ap_coefficient": 0.08}`.
-    patch : str or path, optional
-        An SQL file to apply to the candidate. The base takes the server's values of the numbers that it changes.
+    patch : str, path or list of them, optional
+        Changes to apply to the candidate, in order: any source that `server` takes, or a TOML file with `[tuning]`.
     timelines : int, optional
         How many fights to simulate for each scenario and side. The default is the base's. A stored side keeps its own.
     seed : int, optional
@@ -66,6 +68,11 @@ def compare(
         How means are worked out. Controlled ones are far tighter, and are the default with `target_error`.
     server : str, path or list of them, optional
         Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    commits : str, optional
+        A range in the git repository at hand, such as `"main...HEAD"`. What it changes is judged as a patch, on the
+        data of its base: SQL, DBC, MPQ and conf files, tuning files, and C++.
+    paths : str or iterable of str, optional
+        Git pathspecs that limit the SQL and client files of `commits`.
 
     Returns
     -------
@@ -86,6 +93,8 @@ def compare(
         candidate=candidate,
         overrides=overrides,
         patch=patch,
+        commits=commits,
+        paths=paths,
         timelines=timelines,
         seed=seed,
         threshold=threshold,
@@ -154,7 +163,9 @@ def baseline(
     )
 
 
-def comment(folder: str | os.PathLike[str], *, pull_request: int | None = None, key: str = "compare") -> str | None:
+def comment(
+    folder: str | os.PathLike[str], *, pull_request: int | None = None, key: str = "compare", only_update: bool = False
+) -> str | None:
     """Post a saved comparison on a GitHub pull request, as `petbalance comment` does.
 
     It reads GITHUB_TOKEN, GITHUB_REPOSITORY, GITHUB_API_URL and GITHUB_SERVER_URL, and needs the `github` extra. It
@@ -168,6 +179,8 @@ def comment(folder: str | os.PathLike[str], *, pull_request: int | None = None, 
         The number of the pull request. Without it, only the job summary is written.
     key : str, default "compare"
         Each key has one comment, which later calls keep up to date.
+    only_update : bool, default False
+        Edit an earlier comment if there is one, and write no new one.
 
     Returns
     -------
@@ -183,7 +196,9 @@ def comment(folder: str | os.PathLike[str], *, pull_request: int | None = None, 
     """
     from ..jobs.compare.comment import Request, plan
 
-    request = Request(folder=folder, pull_request=pull_request, key=key, environment=os.environ)
+    request = Request(
+        folder=folder, pull_request=pull_request, key=key, only_update=only_update, environment=os.environ
+    )
     remarks: list[str] = []
     url = execute(plan(request, load_game()), Context(on_remark=remarks.append))
     for remark in remarks:

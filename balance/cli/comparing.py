@@ -12,17 +12,22 @@ from .waiting import run_job
 
 _SIDE = "A scenario, a folder of them, a stored result or baseline, or REVISION:PATH in git."
 _CANDIDATE = "The same kinds. [default: the working tree for a revision, else BASE on this engine]"
+_PATCH = "SQL, DBC, MPQ, a checkout, any other --server source, or a TOML file with tuning. Repeatable."
+_COMMITS = "Judge what these commits change, as for a pull request: SQL, client files, tuning files and C++."
+_PATHS = "With --commits, only the SQL and client files here. Repeatable."
 _GATES = "Exit 1 on: changed, higher, lower, inconclusive, different, unmatched or not-understood. Repeatable."
 
 
 def compare(
     game: o.Game,
-    base: Annotated[str | None, typer.Argument(metavar="BASE", help=f"{_SIDE} Optional with --patch.")] = None,
+    base: Annotated[
+        str | None, typer.Argument(metavar="BASE", help=f"{_SIDE} Optional with --patch or --commits.")
+    ] = None,
     candidate: Annotated[str | None, typer.Argument(metavar="CANDIDATE", help=_CANDIDATE)] = None,
     settings: o.Settings = None,
-    patch: Annotated[
-        Path | None, typer.Option(metavar="FILE.sql", help="A change to spell_bonus_data or pet_levelstats.")
-    ] = None,
+    patch: Annotated[list[str] | None, typer.Option(metavar="SOURCE", help=_PATCH)] = None,
+    commits: Annotated[str | None, typer.Option(metavar="BASE...HEAD", help=_COMMITS)] = None,
+    paths: Annotated[list[str] | None, typer.Option("--path", metavar="PATHSPEC", help=_PATHS)] = None,
     threshold: Annotated[float, typer.Option(metavar="PCT", help="The least change that counts, in percent.")] = 0.5,
     fail_on: Annotated[list[str] | None, typer.Option(metavar="GATE", help=_GATES)] = None,
     timelines: o.Timelines = None,
@@ -36,7 +41,7 @@ def compare(
 ) -> None:
     """Compare two sides on paired timelines.
 
-    --set and --patch change the candidate.
+    --set, --patch and --commits change the candidate.
     """
     from ..jobs.compare.job import Request, plan
 
@@ -45,6 +50,8 @@ def compare(
         candidate=candidate,
         overrides=o.overrides(settings),
         patch=patch,
+        commits=commits,
+        paths=paths or (),
         timelines=timelines,
         seed=seed,
         threshold=threshold,
@@ -88,6 +95,9 @@ def comment(
         int | None, typer.Option(metavar="N", min=1, help="Its number. [default: write the job summary only]")
     ] = None,
     key: Annotated[str, typer.Option(metavar="NAME", help="Each key has a comment of its own.")] = "compare",
+    only_update: Annotated[
+        bool, typer.Option("--only-update", help="Edit an earlier comment, and write no new one.")
+    ] = False,
 ) -> None:
     """Post a comparison on a GitHub pull request.
 
@@ -97,6 +107,8 @@ def comment(
     from ..jobs.game import load_game
     from ..runtime.job import Context, execute
 
-    request = Request(folder=folder, pull_request=pull_request, key=key, environment=os.environ)
+    request = Request(
+        folder=folder, pull_request=pull_request, key=key, only_update=only_update, environment=os.environ
+    )
     if url := execute(plan(request, load_game()), Context(on_remark=say)):
         say(f"Posted {url}")

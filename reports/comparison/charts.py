@@ -11,7 +11,7 @@ import numpy as np
 from ..common import style
 from ..common.pictures import Picture, Size
 from ..common.text import is_rate, metric_name, shortened, title
-from . import views
+from . import grouping, views
 from .data import FACTORS, ComparisonData
 from .views import Row
 
@@ -24,6 +24,7 @@ _ROW_IN = 0.19
 _SHEET_IN = 10.0
 _MARKS = {"higher": ("^", style.BLUE), "lower": ("v", style.VERMILION), "inconclusive": ("D", style.ORANGE)}
 _FACTOR_COLOURS = (style.BLUE, style.ORANGE, style.GREEN)
+_CURVE_COLOURS = (*_FACTOR_COLOURS, style.VERMILION)
 
 
 class _Box(NamedTuple):
@@ -36,10 +37,10 @@ class _Box(NamedTuple):
 
 
 def sheet(comparison: ComparisonData) -> bytes:
-    """One PNG with the forest plot, and the distributions and the attribution of the scenario that changed most."""
-    pictures = [forest(comparison)]
+    """One PNG: the forest plot, the change by level or else the distributions, and the largest change's sources."""
+    pictures = overview(comparison)
     if rows := views.ranked(comparison):
-        pictures += details(comparison, rows[0]["scenario"])
+        pictures += details(comparison, rows[0]["scenario"])[len(pictures) - 1 :]
     sheet_height_in, boxes = _layout(pictures[0].size.height_in, has_details=bool(rows))
     figure = style.new_figure(_SHEET_IN, sheet_height_in, style.Margins())
     for picture, box in zip(pictures, boxes, strict=False):
@@ -70,9 +71,21 @@ def _layout(forest_in: float, has_details: bool) -> tuple[float, list[_Box]]:
     ]
 
 
+def overview(comparison: ComparisonData) -> list[Picture]:
+    """The forest plot and, if any family was run at several levels, the change by level."""
+    if not (curves := grouping.level_curves(comparison)):
+        return [forest(comparison)]
+    draw = partial(_draw_levels, curves, views.unit(comparison))
+    size = Size(margins=style.Margins(top=0.62))
+    return [
+        forest(comparison),
+        Picture("levels", "The change at each level that was run, with its 95% interval.", draw, size),
+    ]
+
+
 def forest(comparison: ComparisonData) -> Picture:
     """Each scenario's change, from the largest gain to the largest loss. Of too many, those that changed most."""
-    rows = views.ranked(comparison)[:_MOST_SCENARIOS]
+    rows = grouping.forest_rows(comparison)[:_MOST_SCENARIOS]
     rows.sort(key=lambda row: -math.inf if math.isnan(row["delta_pct"]) else -row["delta_pct"])
     margins = style.Margins(left=style.label_margin_in([row["scenario"] for row in rows]), right=0.85)
     height_in = margins.top + margins.bottom + _ROW_IN * (len(rows) + 2)
@@ -101,11 +114,12 @@ def attribution(comparison: ComparisonData, scenario: str) -> Picture:
 def _draw_forest(comparison: ComparisonData, rows: list[Row], ax: Axes) -> None:
     metrics = {metric_name(row["metric"]) for row in rows}
     heading = f"Change in {metrics.pop()}" if len(metrics) == 1 else "Change by scenario"
-    if len(rows) < len(comparison.results):
-        heading = f"Top {len(rows)} of {len(comparison.results):,} changes"
+    if (shown := sum(row.get("members", 1) for row in rows)) < len(grouping.in_the_forest(comparison)):
+        heading = f"Top {shown} of {len(comparison.results):,} changes"
     threshold = comparison.context.threshold_pct
     unit = views.unit(comparison)
-    style.dress(ax, heading, f"95% intervals; shaded under {threshold:g}{unit}" if rows else "")
+    bars = "Bars span each group's 95% intervals" if shown > len(rows) else "95% intervals"
+    style.dress(ax, heading, f"{bars}; shaded under {threshold:g}{unit}" if rows else "")
     if not rows:
         style.nothing(ax, "No scenario was compared")
         return
@@ -116,6 +130,19 @@ def _draw_forest(comparison: ComparisonData, rows: list[Row], ax: Axes) -> None:
         ax.plot(row["delta_pct"], place, marker, color=colour, markersize=7)
     _finish_rows(ax, [row["scenario"] for row in rows], [views.change(row) for row in rows], unit)
     ax.grid(True, axis="y", color=style.GRID, linewidth=0.6, linestyle=":")
+
+
+def _draw_levels(curves: dict[str, list[tuple[int, Row]]], unit: str, ax: Axes) -> None:
+    style.dress(ax, "Change by level", "Level")
+    for (name, points), colour, marker in zip(curves.items(), _CURVE_COLOURS, "osD^", strict=False):
+        levels = [level for level, _ in points]
+        low, middle, high = ([row[column] for _, row in points] for column in ("low_pct", "delta_pct", "high_pct"))
+        ax.fill_between(levels, low, high, color=colour, alpha=0.2, linewidth=0)
+        ax.plot(levels, middle, color=colour, marker=marker, markersize=4, label=shortened(name, 16))
+    ax.axhline(0, color=style.INK, linewidth=0.8, zorder=1)
+    style.numbers(ax.yaxis, grid=True, unit=unit, ticks=5)
+    ax.locator_params(axis="x", integer=True)
+    _legend_under_heading(ax)
 
 
 def _draw_distributions(comparison: ComparisonData, scenario: str, ax: Axes) -> None:

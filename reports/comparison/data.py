@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict
 
 from ..common.controls import Luck
 from ..common.provenance import Provenance
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 DAMAGE = "damage."  # How the column of each source of damage starts.
 FACTORS = ("hit_size", "rate", "avoidance")  # Those of an ability's DPS, among which its change is split.
+OPEN_STATUSES = ("invalid", "not understood", "unpriced")  # Of a statement whose effect no figure shows.
+STATUSES = (*OPEN_STATUSES, "applied", "irrelevant")
 
 
 class Run(NamedTuple):
@@ -53,12 +55,30 @@ class Run(NamedTuple):
 
 
 class StatementRow(TypedDict):
-    """The report on one statement of an SQL patch."""
+    """The report on one statement of an SQL patch, or on another part of a patch that has no figure."""
 
-    line: int
+    line: int  # 0 if it has none.
     text: str
-    status: str  # applied, irrelevant or not understood.
+    status: str  # One of STATUSES.
     detail: str
+    file: NotRequired[str]
+    count: NotRequired[int]  # Of the irrelevant statements that it stands for.
+
+
+class ChangeRow(TypedDict):
+    """One number or word of the game that a patch changes."""
+
+    key: str  # As under [tuning].
+    old: Any  # None for something new.
+    new: Any
+    origin: str
+
+
+def place_of(row: StatementRow) -> str:
+    """A statement's file and line, as in buff.sql:12."""
+    if not row.get("file"):
+        return f"line {row['line']}"
+    return f"{row['file']}:{row['line']}" if row["line"] else row["file"]
 
 
 @dataclass(frozen=True)
@@ -74,6 +94,7 @@ class ComparisonContext:
     removed: list[str] = field(default_factory=list)  # Scenarios that only the base has.
     statements: list[StatementRow] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    changes: list[ChangeRow] = field(default_factory=list)
     # By scenario: `estimator`, `target_error` and the most `timelines`. Empty if all take a plain, given count.
     sampling: dict[str, dict[str, Any]] = field(default_factory=dict)
 
@@ -91,6 +112,14 @@ class ComparisonData:
     def changed(self) -> bool:
         """Whether any scenario changed significantly, and by at least the threshold."""
         return bool(self.results["changed"].any())
+
+    @property
+    def touches_pets(self) -> bool:
+        """False only if nothing differs, and every part of the patch is known to be irrelevant."""
+        context = self.context
+        has_relevant_part = any(row["status"] != "irrelevant" for row in context.statements)
+        has_moved = bool((self.results["verdict"] != "identical").any())
+        return has_moved or has_relevant_part or bool(context.changes or context.added or context.removed)
 
     @property
     def failures(self) -> dict[str, list[str]]:
@@ -114,7 +143,7 @@ def _unmatched(comparison: ComparisonData) -> list[str]:
 
 
 def _not_understood(comparison: ComparisonData) -> list[str]:
-    return [f"line {row['line']}" for row in comparison.context.statements if row["status"] == "not understood"]
+    return [place_of(row) for row in comparison.context.statements if row["status"] in OPEN_STATUSES]
 
 
 GATES: dict[str, Gate] = {

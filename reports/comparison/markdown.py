@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from ..common.summary import Table
 from ..common.text import abridged, plain, shortened
 from . import views
-from .data import ComparisonData
+from .data import ComparisonData, place_of
 
 LARGEST_BYTES = 60_000  # GitHub takes 65,536 characters. The rest is for a marker and a footer.
 
-_MOST_UNFOLDED = 10
+_MOST_UNFOLDED = 8
 _MOST_DETAILED = 5
 
 
@@ -53,19 +53,48 @@ def _written(comparison: ComparisonData, image: str | None, most: int) -> str:
     """The comment, with at most so many entries in each list."""
     context = comparison.context
     rows = views.ranked(comparison)
+    spread = views.spread_of_change(comparison)
+    is_short = len(rows) <= _MOST_UNFOLDED
+    results = _table(views.results_table(rows), most)
+    details = [_details(comparison, row, most) for row in views.differing(comparison)[: min(most, _MOST_DETAILED)]]
     blocks = [
-        f"### {views.headline(comparison)}",
-        f"{code(context.candidate)} against {code(context.base)}",
+        f"### {views.headline(comparison)}{f' ({spread})' if spread else ''}",
+        *_changes(comparison, most),
+        *_open_statements(comparison, most),
         _bullets(views.warnings(comparison), prose, most, "> - "),
-        f"![Change by scenario, with the distributions and sources of the largest]({image})" if image else "",
-        _table(views.results_table(rows[:_MOST_UNFOLDED]), _MOST_UNFOLDED),
-        _folded("The other scenarios", [_table(views.results_table(rows[_MOST_UNFOLDED:]), most)]),
-        *(_details(comparison, row, most) for row in views.differing(comparison)[: min(most, _MOST_DETAILED)]),
+        f"![Change by scenario and by level, and the sources of the largest]({image})" if image and rows else "",
+        results if is_short else _folded(f"All {len(rows):,} scenarios", [results]),
+        *(details if is_short else [_folded("Where the largest changes came from", details)]),
         _statements(comparison, most),
         _folded("Assumptions", [_bullets(views.assumptions(comparison), prose, most)]),
-        f"<sub>{views.method(comparison)} By petbalance.</sub>",
+        f"<sub>{code(context.candidate)} against {code(context.base)}. {views.method(comparison)} By petbalance.</sub>",
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _changes(comparison: ComparisonData, most: int) -> list[str]:
+    """The old and new values: the patch's, or else those of the scenario that moved most."""
+    table = views.changes_table(comparison)
+    if not table.rows:
+        edits = [edit for row in views.differing(comparison)[:1] for edit in views.edits(comparison, row["scenario"])]
+        return [_bullets(edits, code, min(most, _MOST_UNFOLDED))]
+    rows = [[code(key), code(values), *also, code(origin)] for key, values, *also, origin in table.rows]
+    first = _table(Table(table.header, rows[:_MOST_UNFOLDED]), most, str, ":--")
+    rest = _table(Table(table.header, rows[_MOST_UNFOLDED:]), most, str, ":--")
+    return [first, _folded(f"{len(rows) - _MOST_UNFOLDED:,} more values", [rest])]
+
+
+def _open_statements(comparison: ComparisonData, most: int) -> list[str]:
+    """What no figure covers. The table of all statements has any that are left out here."""
+    statements = views.open_statements(comparison)
+    shown = min(most, _MOST_UNFOLDED)
+    lines = [
+        f"- **{row['status'].capitalize()}** {code(place_of(row))}: {prose(row['detail'])}"
+        for row in statements[:shown]
+    ]
+    if len(statements) > shown:
+        lines.append(f"- And {len(statements) - shown:,} more, below.")
+    return ["\n".join(lines)]
 
 
 def _details(comparison: ComparisonData, row: views.Row, most: int) -> str:
@@ -83,11 +112,11 @@ def _details(comparison: ComparisonData, row: views.Row, most: int) -> str:
 def _statements(comparison: ComparisonData, most: int) -> str:
     statements = views.statements(comparison)
     rows = [
-        [str(row["line"]), row["status"], code(shortened(row["text"], 120)), prose(row["detail"])]
+        [code(place_of(row)), row["status"], code(shortened(row["text"], 120)), prose(row["detail"])]
         for row in statements[:most]
     ]
-    table = _table(Table(["Line", "Status", "Statement", "Detail"], rows), most, str, ":--")
-    return _folded(f"SQL statements: {views.statement_counts(comparison)}", [table, _rest(len(statements), most)])
+    table = _table(Table(["Where", "Status", "Statement", "Detail"], rows), most, str, ":--")
+    return _folded(f"The patch: {views.statement_counts(comparison)}", [table, _rest(len(statements), most)])
 
 
 def _folded(summary: str, blocks: Sequence[str]) -> str:

@@ -15,10 +15,9 @@ _MOST_DETAILED = 100
 
 def report(comparison: ComparisonData) -> str:
     rows = views.differing(comparison)[:_MOST_DETAILED] or views.ranked(comparison)[:1]
-    forest = charts.forest(comparison)
     return page.render(
         "comparison.html",
-        forest=(forest.png(), forest.caption),
+        overview=[(picture.png(), picture.caption) for picture in charts.overview(comparison)],
         sections=[_section(comparison, row, place < _MOST_CHARTED) for place, row in enumerate(rows)],
         assumptions=views.assumptions(comparison),
         **_overview(comparison),
@@ -36,7 +35,8 @@ def _overview(comparison: ComparisonData) -> dict[str, Any]:
         "method": views.method(comparison),
         "warnings": views.warnings(comparison),
         "results": views.results_table(views.ranked(comparison)),
-        "statements": views.statements(comparison),
+        "changes": views.changes_table(comparison),
+        "statements": [(views.statement_heading(row), row) for row in views.statements(comparison)],
         "statement_counts": views.statement_counts(comparison),
     }
 

@@ -34,7 +34,8 @@ class Comparison(ComparisonData, Saved):
             ability = row.pop("ability")
             abilities.setdefault(scenario, {})[ability] = row
         results = [row | {"abilities": abilities.get(row["scenario"], {})} for row in records(self.results)]
-        return {"results": results, "changed": self.changed, "failures": self.failures, **asdict(self.context)}
+        outcome = {"changed": self.changed, "touches_pets": self.touches_pets, "failures": self.failures}
+        return {"results": results, **outcome, **asdict(self.context)}
 
     def to_markdown(self, image: str | None = None) -> str:
         """Write the comparison as a pull request comment.
@@ -56,8 +57,8 @@ class Comparison(ComparisonData, Saved):
 
         Parameters
         ----------
-        chart : {"forest", "distributions", "attribution"}, default "forest"
-            The forest shows every scenario, and the others show one.
+        chart : {"forest", "levels", "distributions", "attribution"}, default "forest"
+            The forest shows every scenario, `levels` each family that was run at three or more, and the others one.
         ax : matplotlib.axes.Axes, optional
             Where to draw. The default is a new figure.
         scenario : str, optional
@@ -71,7 +72,7 @@ class Comparison(ComparisonData, Saved):
         names = [row["scenario"] for row in views.ranked(self)]
         if scenario is not None and scenario not in names:
             raise ValueError(f"There is no scenario {scenario!r} in this comparison; it has {names}.")
-        pictures = [charts.forest(self)]
+        pictures = charts.overview(self)
         if names:
             pictures += charts.details(self, scenario or names[0])
         return chosen(pictures, chart).plot(ax)

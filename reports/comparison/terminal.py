@@ -12,6 +12,8 @@ from .data import ComparisonData
 
 _MOST_DETAILED = 3
 _MOST_NOTES = 4
+_MOST_CHANGES = 20
+_MOST_STATEMENTS = 40
 
 
 def print_comparison(comparison: ComparisonData, console: Console) -> None:
@@ -19,6 +21,9 @@ def print_comparison(comparison: ComparisonData, console: Console) -> None:
     console.print(Text(plain(f"{context.candidate} against {context.base}"), "bold"))
     console.print(Text(views.headline(comparison), "bold cyan"))
     console.print(Text(views.method(comparison)))
+    changes = views.changes_table(comparison)
+    for line in abridged([_change_line(*cells) for cells in changes.rows], _MOST_CHANGES):
+        console.print(Text(line))
     rows = views.ranked(comparison)
     for metric in dict.fromkeys(row["metric"] for row in rows):  # A column for it would not fit.
         table = views.results_table([row for row in rows if row["metric"] == metric])
@@ -26,14 +31,22 @@ def print_comparison(comparison: ComparisonData, console: Console) -> None:
     for row in views.differing(comparison)[:_MOST_DETAILED]:
         _print_details(comparison, row, console)
     if context.statements:
-        console.print(Text(f"\nSQL statements: {views.statement_counts(comparison)}", "bold"))
-    for row in context.statements:
-        console.print(Text(f"Line {row['line']}, {row['status']}: {plain(row['detail'])}"))
-        console.print(Text(f"  {shortened(plain(row['text']), max(console.width - 2, 20))}", "dim"))
+        console.print(Text(f"\nThe patch: {views.statement_counts(comparison)}", "bold"))
+    statements = views.statements(comparison)
+    for statement in statements[:_MOST_STATEMENTS]:
+        console.print(Text(f"{views.statement_heading(statement)}: {plain(statement['detail'])}"))
+        console.print(Text(f"  {shortened(plain(statement['text']), max(console.width - 2, 20))}", "dim"))
+    if len(statements) > _MOST_STATEMENTS:
+        console.print(Text(f"And {len(statements) - _MOST_STATEMENTS:,} more, which --json and --out list."))
     notes = views.assumptions(comparison)
     if len(comparison.results) > 1 and len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"The report that --out writes has {len(notes) - _MOST_NOTES:,} more such notes."]
     print_notes([*notes, *views.warnings(comparison)], console)
+
+
+def _change_line(key: str, values: str, *rest: str) -> str:
+    *also, origin = rest
+    return f"{key}: {values.replace('→', '->')}" + "".join(f", and at {each}" for each in also if each) + f" ({origin})"
 
 
 def _print_details(comparison: ComparisonData, row: views.Row, console: Console) -> None:

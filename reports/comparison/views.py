@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -11,13 +12,12 @@ from typing import Any
 from ..common.statistics import ALPHA, FEW_TIMELINES
 from ..common.summary import Table
 from ..common.text import abridged, counted, is_rate, metric_name, plain, shortened, title
-from .data import FACTORS, ComparisonData, StatementRow
+from .data import FACTORS, OPEN_STATUSES, STATUSES, ChangeRow, ComparisonData, StatementRow, place_of
 from .statistics import CHANGED, TAIL
 
 Row = Mapping[Any, Any]  # Of one of a comparison's frames.
 
 _VERDICTS = (*CHANGED, "inconclusive", "negligible", "identical")
-_STATUSES = ("not understood", "applied", "irrelevant")
 _SHAPES = {"stdev": "Standard deviation", "worst": f"Worst {TAIL:.0%}", "best": f"Best {TAIL:.0%}"}
 _NOT_INPUTS = ("name", "description", "format", "seed", "random_seed", "timelines", "matches")
 
@@ -66,10 +66,28 @@ def interval(row: Row, prefix: str = "") -> str:
 
 
 def headline(comparison: ComparisonData) -> str:
-    """The outcome in one line. It holds no name of a user's, so it needs no escaping."""
+    """The outcome in one line. It holds no name of a user's, so it needs no escaping.
+
+    What has no figure comes first, so that the figures are not taken for the whole story.
+    """
+    statuses = [row["status"] for row in open_statements(comparison)]
+    if not statuses:
+        return _figures_headline(comparison)
+    if invalid := statuses.count("invalid"):
+        lead = f"Invalid: {counted(invalid, 'change')} would stop the server"
+    else:
+        lead = f"Not priced: {counted(len(statuses), 'change')} may affect pets"
+    return f"{lead}. For the rest, {_figures_headline(comparison)}" if differing(comparison) else lead
+
+
+def _figures_headline(comparison: ComparisonData) -> str:
     rows = ranked(comparison)
     if not rows:
-        return "Nothing to compare"
+        return (
+            "No change to pets"
+            if comparison.context.statements and not comparison.touches_pets
+            else "Nothing to compare"
+        )
     if len(rows) == 1:
         (row,) = rows
         return f"{metric_name(row['metric'])} {change(row)}: {row['verdict']}"
@@ -167,12 +185,57 @@ def edits(comparison: ComparisonData, scenario: str) -> list[str]:
 
 def statements(comparison: ComparisonData) -> list[StatementRow]:
     """The statements of the SQL patch, those that most need a look first."""
-    return sorted(comparison.context.statements, key=lambda row: _STATUSES.index(row["status"]))
+    return sorted(comparison.context.statements, key=lambda row: STATUSES.index(row["status"]))
+
+
+def open_statements(comparison: ComparisonData) -> list[StatementRow]:
+    return [row for row in statements(comparison) if row["status"] in OPEN_STATUSES]
 
 
 def statement_counts(comparison: ComparisonData) -> str:
-    counts = Counter(row["status"] for row in comparison.context.statements)
-    return ", ".join(f"{counts[status]:,} {status}" for status in sorted(_STATUSES))
+    counts = Counter[str]()
+    for row in comparison.context.statements:
+        counts[row["status"]] += row.get("count", 1)
+    return ", ".join(f"{counts[status]:,} {status}" for status in sorted(STATUSES) if counts[status])
+
+
+def statement_heading(row: StatementRow) -> str:
+    return plain(f"{place_of(row)}, {row['status']}")
+
+
+def changes_table(comparison: ComparisonData) -> Table:
+    """The patch's old and new values. A number that changes at several ranks or levels is shown at the highest."""
+    groups: dict[str, list[tuple[int, ChangeRow]]] = {}
+    for row in comparison.context.changes:
+        numbered = re.search(r"\.(rank|level)_(\d+)\.", row["key"])
+        number = int(numbered[2]) if numbered else 0
+        groups.setdefault(row["key"].replace(f"_{number}.", "_N."), []).append((number, row))
+    cells = []
+    for group in groups.values():
+        top, row = max(group, key=lambda member: member[0])
+        lower = {number for number, _ in group} - {top}
+        also = f"{counted(len(lower), 'lower ' + ('rank' if '.rank_' in row['key'] else 'level'))}" if lower else ""
+        olds = dict.fromkeys(_setting(each["old"]) for number, each in group if number == top)  # One for each scenario.
+        cells.append([plain(row["key"]), f"{' or '.join(olds)} → {_setting(row['new'])}", also, plain(row["origin"])])
+    if any(line[2] for line in cells):
+        return Table(["Value", "Old → new", "Also at", "From"], cells)
+    return Table(["Value", "Old → new", "From"], [[key, values, origin] for key, values, _, origin in cells])
+
+
+def _setting(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_setting, value))}]"
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return plain(value) if isinstance(value, str) else "none" if value is None else json.dumps(value)
+
+
+def spread_of_change(comparison: ComparisonData) -> str:
+    """The least and the greatest change, where several scenarios moved."""
+    rows = sorted(
+        (row for row in differing(comparison) if not math.isnan(row["delta_pct"])), key=lambda row: row["delta_pct"]
+    )
+    return f"{change(rows[0])} to {change(rows[-1])}" if len(rows) > 1 else ""
 
 
 def warnings(comparison: ComparisonData) -> list[str]:
@@ -180,12 +243,13 @@ def warnings(comparison: ComparisonData) -> list[str]:
     context = comparison.context
     results = comparison.results
     lines = [f"Gate {gate} failed: {_listed(causes)}." for gate, causes in comparison.failures.items()]
-    if unread := sum(row["status"] == "not understood" for row in context.statements):
-        lines.append(f"The figures leave out {counted(unread, 'SQL statement')} that could not be understood.")
+    if unread := len(open_statements(comparison)):
+        lines.append(f"No figure covers {counted(unread, 'part')} of the patch.")
     for names, side in ((context.added, "candidate"), (context.removed, "base")):
         if names:
             lines.append(f"Only in the {side}, so not compared: {_listed(names)}.")
-    if not results["differing"].any() and any(edits(comparison, name) for name in context.setups):
+    is_edited = context.changes or any(edits(comparison, name) for name in context.setups)
+    if len(results) and not results["differing"].any() and is_edited:
         lines.append("The sides are written differently, but no timeline moved. Does a scenario use what was edited?")
     if not results["paired"].all():
         lines.append("The sides have different seeds, so their timelines are not paired and intervals are wider.")
@@ -194,6 +258,8 @@ def warnings(comparison: ComparisonData) -> list[str]:
     if (results["verdict"] == "inconclusive").any():
         lines.append("An inconclusive change may lie on either side of the threshold. More timelines narrow it.")
     for digest, part in (("engine", "engine"), ("data", "game tables")):
+        if digest == "data" and context.changes:
+            continue
         if any(len({side["versions"].get(digest) for side in setup.values()}) > 1 for setup in context.setups.values()):
             lines.append(f"The sides come from different versions of the {part}.")
     return lines + context.notes

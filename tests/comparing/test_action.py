@@ -78,7 +78,7 @@ def test_the_patches_that_a_pull_request_adds_are_applied_in_order(action, repo,
     base = repo.commit({"sql/0.sql": "ALTER TABLE pet_levelstats ADD old INT;"})
     repo.commit({"sql/1 a.sql": update.format(300), "sql/2.sql": "\ufeff" + update.format("str + 31"), "sql/x.md": "?"})
     status, outputs = action(base, patches="sql", timelines="50", **{"fail-on": "not-understood"})
-    assert status == 0 and "strength: default -> 331" in github.comments[0]["body"]
+    assert status == 0 and "`192 → 331`" in github.comments[0]["body"]
     statements = json.loads(Path(outputs["folder"], "results.json").read_text())["statements"]
     assert [statement["status"] for statement in statements] == ["applied", "applied"]
 

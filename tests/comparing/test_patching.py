@@ -1,61 +1,40 @@
+"""`compare --patch`: the base is the user's own server and tuning, and each statement gets its right verdict."""
+
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import petbalance
 
+REFERENCE = Path(__file__).parents[3] / "shared/reference/server"
+CASES = json.loads((REFERENCE / "sql_cases.json").read_text()) if REFERENCE.exists() else []
 STRENGTH = "UPDATE pet_levelstats SET str = {} WHERE creature_entry = 1 AND level = 80;"
 CLAW = "UPDATE spell_bonus_data SET ap_bonus = 0.075 WHERE entry IN (52472);"
-EVERY_CLAW = CLAW.replace("52472", "16827, 16828, 16829, 16830, 16831, 16832, 3010, 3009, 27049, 52471, 52472")
 KEY = "tuning.hunter_pet.level_80.strength"
 SHORT = {"fight": {"length_s": 40}}
 
 
 @pytest.fixture
 def patch(tmp_path):
-    def write(text):
-        (tmp_path / "patch.sql").write_text(text)
-        return tmp_path / "patch.sql"
+    def write(text, name="patch.sql"):
+        (tmp_path / name).write_text(text)
+        return tmp_path / name
 
     return write
 
 
-def cat(tuning):
-    return {"extends": "cat", "tuning": tuning}
-
-
 def assert_same(patched, by_hand):
     pd.testing.assert_frame_equal(*(each.timelines.drop(columns="scenario") for each in (patched, by_hand)))
-    assert patched.results["delta"].item() > 0
+    assert patched.results["delta"].item() != 0
 
 
-@pytest.mark.parametrize("strength", [250, 331])
-@pytest.mark.slow
-def test_a_classic_scenario_starts_from_the_servers_value(cli, patch, tmp_path, strength):
-    options = "--patch", patch(STRENGTH.format(strength)), "--timelines", 50, "--out", tmp_path / "out"
-    status, out, _ = cli("compare", "bm-raid", *options, "--fail-on", "higher")
-    comparison = petbalance.load(tmp_path / "out")
-    server = {"extends": "bm-raid", "tuning": {KEY.removeprefix("tuning."): 192}}
-    assert_same(comparison, petbalance.compare(server, overrides={KEY: strength}, timelines=50))
-    pages = [(tmp_path / "out" / name).read_text() for name in ("report.html", "comment.md")]
-    for output in (" ".join(out.split()), *pages, comparison.to_dict()["notes"][0]):
-        assert status == 1 and "str is 192" in output and "own 331" in output
-
-
-@pytest.mark.parametrize(
-    ("text", "tuning"),
-    [
-        (CLAW, {"claw.ap_coefficient": 0.08}),
-        (EVERY_CLAW, {"Claw.rank_11.ap_coefficient": 0.08}),
-        (EVERY_CLAW, {"claw.rank_11.ap_coefficient": 0.07}),
-        (STRENGTH.format(250), {"cat.level_80.strength": 400}),
-    ],
-)
-def test_a_scenarios_own_tuning_is_set_aside(patch, text, tuning):
-    tuned, plain = (petbalance.compare(each, patch=patch(text), timelines=30) for each in (cat(tuning), "cat"))
-    assert_same(tuned, plain)
-    assert bool(tuned.context.notes) == (0.07 not in tuning.values()) and not plain.context.notes
+def test_a_scenarios_own_tuning_is_the_base(patch):
+    tuned = {"extends": "cat", "tuning": {KEY.removeprefix("tuning."): 331}}
+    comparison = petbalance.compare(tuned, patch=patch(STRENGTH.format(300)), timelines=30)
+    assert_same(comparison, petbalance.compare(tuned, overrides={KEY: 300}, timelines=30))
+    assert comparison.results["verdict"].item() == "lower" and "`331 → 300`" in comparison.to_markdown()
 
 
 def test_a_setting_wins_over_the_patch(patch):
@@ -63,37 +42,52 @@ def test_a_setting_wins_over_the_patch(patch):
     assert_same(petbalance.compare("cat", patch=patch(CLAW), **options), petbalance.compare("cat", **options))
 
 
-def test_a_weapons_bounds_are_set_aside_together(patch):
-    text = "UPDATE pet_levelstats SET min_dmg = min_dmg + 50 WHERE creature_entry = 1863"
-    succubus = {"rules": "classic", "pet": {"family": "succubus"}}
-    assert petbalance.compare(succubus, patch=patch(text), timelines=30).results["delta"].item() > 0
+def test_patches_apply_in_order_and_keep_their_own_lines(cli, patch):
+    files = [patch(STRENGTH.format(300), "b.sql"), patch("\n" + STRENGTH.format("str + 31"), "a.sql")]
+    files.append(patch('[tuning]\n"claw.cost" = 20', "c.toml"))
+    report = json.loads(cli("compare", "cat", *(f"--patch={file}" for file in files), "--timelines", 20, "--json")[1])
+    assert [(row["file"], row["line"]) for row in report["statements"]] == [("b.sql", 1), ("a.sql", 2)]
+    assert [(row["old"], row["new"]) for row in report["changes"]] == [(192, 331), (25, 20)]
 
 
-def test_a_stored_base_is_run_again_only_if_it_has_another_value(patch):
+def test_a_patch_to_the_users_own_spell_is_priced(patch):
+    pounce = {"spell_id": 90001, "cost": 30, "gcd_s": 1.5, "min": 200, "max": 260, "ap_coefficient": 0.1}
+    own = {"extends": "cat", "abilities": {"pounce": pounce}, "tuning": {"cat.abilities": ["pounce"]}}
+    sql = patch("UPDATE spell_bonus_data SET ap_bonus = 0.2 WHERE entry = 90001")
+    by_hand = petbalance.compare(own, overrides={"tuning.pounce.ap_coefficient": 0.2}, timelines=20)
+    assert_same(petbalance.compare(own, patch=sql, timelines=20), by_hand)
+
+
+@pytest.mark.parametrize(
+    ("text", "headline"),
+    [
+        ("DELETE FROM spell_script_names WHERE spell_id = 34902", "### Not priced: 1 change may affect pets\n"),
+        ("UPDATE npc_text SET a = 'Zul'jin'; " + CLAW + "'", "### Invalid: 1 change would stop the server\n"),
+    ],
+)
+def test_what_has_no_figure_leads_the_comment_and_fails_the_gate(patch, text, headline):
+    comparison = petbalance.compare("cat", patch=patch(text), timelines=10, fail_on="not-understood")
+    assert comparison.failures == {"not-understood": ["patch.sql:1"]} and comparison.touches_pets
+    assert comparison.to_markdown().startswith(headline)
+
+
+def test_a_stored_base_stays_as_it_was_stored(patch):
     sql = patch(STRENGTH.format(250))
-    for name, is_run_again in (("bm-raid", True), ("cat", False)):
-        stored = petbalance.compare(petbalance.simulate(name, timelines=30, seed=4), patch=sql)
-        assert_same(stored, petbalance.compare(name, patch=sql, timelines=30, seed=4))
-        assert ("run again" in stored.to_markdown()) == is_run_again
+    stored = petbalance.compare(petbalance.simulate("cat", timelines=30, seed=4), patch=sql)
+    assert_same(stored, petbalance.compare("cat", patch=sql, timelines=30, seed=4))
+    assert not stored.context.notes
 
 
 @pytest.mark.slow
-def test_a_folder_may_hold_what_the_patch_does_not_reach(cli, patch, tmp_path):
-    scenarios = {
-        "duel": {"team1": ["Warlock"], "team2": ["Priest"]},
-        "druid": {"spec": "druid/feral_cat"} | SHORT,
-        "hunter": {"spec": "hunter/marksmanship", "rules": "classic", "pet": {"family": "cat"}} | SHORT,
-        "imp": {"rules": "classic", "pet": {"family": "imp"}},
-    }
-    for name, scenario in scenarios.items():
-        (tmp_path / f"{name}.json").write_text(json.dumps(scenario))
-    status, out, _ = cli("compare", tmp_path, "--patch", patch(STRENGTH.format(250)), "--timelines", 20, "--json")
-    report = json.loads(out)
-    assert status == 0 and [row["scenario"] for row in report["results"] if row["verdict"] != "identical"] == ["hunter"]
-    unused, arena, set_aside = report["notes"]
-    assert unused.startswith("druid, imp: untouched")
-    assert arena.startswith("duel: untouched") and "own 331" in set_aside
-    assert report["results"][2]["delta"] > 0
+def test_the_plot_groups_families_and_shows_levels(patch):
+    comparison = petbalance.compare(
+        patch=patch("UPDATE pet_levelstats SET str = str * 2 WHERE creature_entry = 1"), timelines=20
+    )
+    labels = [label.get_text() for label in comparison.plot().get_yticklabels()]
+    assert len(labels) < 16 < len(comparison.results) and any(" more, 80" in label for label in labels)
+    curve = comparison.plot("levels").lines[0]
+    assert list(curve.get_xdata()) == list(range(10, 81, 10))
+    assert curve.get_ydata()[-1] == comparison.results.set_index("scenario")["delta_pct"]["cat-80"]
 
 
 @pytest.mark.slow
@@ -109,14 +103,42 @@ def test_a_rotations_pet_feels_its_own_abilities_alone(patch):
 @pytest.mark.slow
 def test_a_patch_reaches_a_summon_that_shares_its_name_with_an_ability(patch):
     priest = {"spec": "priest/discipline"}
-    comparison = petbalance.compare(priest, patch=patch("UPDATE pet_levelstats SET str = 900"), timelines=10)
-    fiend = comparison.abilities.query("ability == 'shadowfiend.melee'")
+    sql = patch("UPDATE pet_levelstats SET str = 900 WHERE creature_entry = 19668")
+    fiend = petbalance.compare(priest, patch=sql, timelines=10).abilities.query("ability == 'shadowfiend.melee'")
     assert fiend["delta_dps"].item() > 0
 
 
+def check_case(case, sql, right):
+    """Checks a case against its right verdict. Gives False if the patch was declined."""
+    comparison = petbalance.compare(case["scenario"], patch=sql, timelines=10)
+    statuses = {row["status"] for row in comparison.context.statements}
+    if "not understood" in statuses:
+        return False
+    if right == "priced":
+        tuning = {f"tuning.{key}": value for key, value in case["same_as"].items()}
+        assert_same(comparison, petbalance.compare(case["scenario"], overrides=tuning, timelines=10))
+        assert statuses <= {"applied", "irrelevant"}
+    elif right == "applied":
+        assert statuses == {"applied"}
+    else:
+        assert statuses == {{"flagged": "unpriced", "refused": "invalid"}.get(right, "irrelevant")}
+        assert comparison.results["verdict"].item() == "identical"
+    return True
+
+
+def right_verdict(case):
+    return "applied" if case["id"] == "unmodelled-pet" else case["right"]  # The Voidwalker is modelled.
+
+
 @pytest.mark.slow
-def test_solve_writes_sql_only_from_the_servers_value(cli, tmp_path):
-    solve = "solve", "bm-raid", "--knob", KEY, "--goal", 2250, "--timelines", 100, "--sql", tmp_path / "a.sql"
-    status, out, errors = cli(*solve)
-    assert (status, out) == (2, "") and "331 here but 192 on the server" in errors and f"--set {KEY}=192" in errors
-    assert cli(*solve, "--set", f"{KEY}=192", "--tolerance", 2)[0] == 0 and (tmp_path / "a.sql").exists()
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def test_each_reference_case_gets_its_verdict_from_a_database(database, patch, case):
+    on_mariadb = {"row-alias": "refused", "subquery-on-target": "applied"} if "MariaDB" in database.name else {}
+    assert check_case(case, patch(case["sql"]), on_mariadb.get(case["id"], right_verdict(case)))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not CASES, reason="needs ../shared/reference/server")
+def test_no_reference_case_gets_a_wrong_verdict_from_the_replay(patch):
+    judged = [check_case(case, patch(case["sql"]), right_verdict(case)) for case in CASES]
+    assert sum(judged) >= 13

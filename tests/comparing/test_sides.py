@@ -47,14 +47,14 @@ def test_an_sql_patch_does_too(cli, repo):
     by_hand = petbalance.compare("cat", overrides={"tuning.hunter_pet.level_80.strength": 331}, timelines=50)
     patched = petbalance.compare("cat", patch="buff.sql", timelines=50, fail_on="not-understood")
     pd.testing.assert_frame_equal(patched.results, by_hand.results)
-    assert patched.failures == {"not-understood": ["line 3"]}
+    assert patched.failures == {"not-understood": ["buff.sql:3"]}
 
 
 def test_a_patch_that_touches_no_pet_compares_nothing(cli, repo):
     repo.write({"other.sql": "DELETE FROM creature WHERE id = 1;"})
     status, out, _ = cli("compare", "--patch", "other.sql", "--out", "out", "--json", "--fail-on", "changed")
     assert status == 0 and json.loads(out)["results"] == [] and len(json.loads(out)["statements"]) == 1
-    assert "Nothing to compare" in petbalance.load("out").to_markdown()
+    assert "No change to pets" in petbalance.load("out").to_markdown()
 
 
 def test_revisions_are_read_as_git_reads_them(repo, monkeypatch):

@@ -16,11 +16,12 @@ from helpers import GAME, read_document
 from petbalance import audit_log, import_wowsims
 from petbalance.runtime import models
 from petbalance.scenarios.game.catalog import Catalog
-from petbalance.scenarios.game.documents import Document, presets
-from petbalance.scenarios.importers.sql.patch import read_patch
+from petbalance.scenarios.game.documents import presets
+from petbalance.scenarios.importers.sql.applying import apply_sql
+from petbalance.scenarios.importers.world.reading import difference
+from petbalance.scenarios.importers.world.stock import stock_rows
 from petbalance.scenarios.inputs.errors import ScenarioError
 from petbalance.scenarios.inputs.overrides import parse_setting
-from petbalance.scenarios.pets.schema import check
 from petbalance.scenarios.sweeps.reading import read_sweep
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "12"))
@@ -87,14 +88,13 @@ def mangled(text, chance):
 def test_sql(tmp_path):
     chance, statuses = random.Random(1), set()
     for _ in range(ROUNDS):
-        # Whole statements, as one open quote would hide the rest.
-        statements = (mangled(chance.choice(SQL), chance) for _ in range(60))
-        closed = [each for each in statements if not any(each.count(mark) % 2 for mark in ("'", '"', "`", "/*"))]
-        (tmp_path / "a.sql").write_text(";\n".join([*closed, mangled(SQL[2], chance)]), "utf-8")
-        patch = read_patch(tmp_path / "a.sql", GAME)
-        Catalog(GAME, check(Document({}, "", "", GAME), patch.overrides).customisation())
-        statuses |= {statement.status for statement in patch.statements}
-    assert statuses == {"applied", "irrelevant", "not understood"}
+        files = [tmp_path / f"{number}.sql" for number in range(60)]  # An invalid statement ends its file.
+        for file in files:
+            file.write_text(mangled(chance.choice(SQL), chance), "utf-8")
+        rows, statements = apply_sql(files, stock_rows(), Catalog(GAME), is_patch=True)
+        Catalog(GAME.overlay(difference(stock_rows(), rows, Catalog(GAME)).overlay))
+        statuses |= {statement.status for statement in statements}
+    assert statuses >= {"applied", "irrelevant", "not understood", "invalid"}
 
 
 @pytest.mark.slow

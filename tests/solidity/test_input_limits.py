@@ -11,7 +11,7 @@ from helpers import GAME, load, read_document
 from petbalance import ScenarioError, simulate
 from petbalance.runtime import models
 from petbalance.scenarios.importers.logs.pets import read_log
-from petbalance.scenarios.importers.sql.patch import read_patch
+from petbalance.scenarios.importers.sql.script import Script
 from petbalance.scenarios.sweeps.reading import read_sweep
 
 MAGE = {"spec": "mage/fire"}
@@ -85,7 +85,7 @@ def test_a_table_of_variants(tmp_path):
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
-@pytest.mark.parametrize("read", [read_document, lambda path: read_patch(path, GAME), read_log])
+@pytest.mark.parametrize("read", [read_document, Script, read_log])
 def test_what_is_no_file(tmp_path, read):
     os.mkfifo(tmp_path / "pipe")
     for path, message in (

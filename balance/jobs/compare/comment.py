@@ -42,6 +42,7 @@ class Request:
     folder: str | os.PathLike[str]
     pull_request: int | None = None
     key: str = "compare"
+    only_update: bool = False
     environment: Mapping[str, str] = field(repr=False)
 
 
@@ -65,6 +66,7 @@ def plan(request: Request, game: GameData) -> CommentJob:
         plot_file=data_file.with_name(storage.PLOT_FILE),
         pull_request=number,
         key=key,
+        only_update=bool(request.only_update),
         summary_file=Path(summary) if summary else None,
         environment=request.environment,
     )
@@ -76,6 +78,7 @@ class CommentJob:
     plot_file: Path
     pull_request: int | None
     key: str
+    only_update: bool
     summary_file: Path | None
     environment: Mapping[str, str] = field(repr=False)
 
@@ -92,9 +95,13 @@ class CommentJob:
                 return None
             repository = _repository(self.environment)
             context.report(0, 2, "uploads")
-            image = self._host_plot(repository, context)
+            if self.comparison.touches_pets or not self.only_update:
+                image = self._host_plot(repository, context) if len(self.comparison.results) else None
             context.report(1, 2, "uploads")
-            return repository.keep_comment(self.pull_request, f"<!-- petbalance:{self.key} -->", self._text(image))
+            marker = f"<!-- petbalance:{self.key} -->"
+            if self.only_update:
+                return repository.update_comment(self.pull_request, marker, self._text(image))
+            return repository.keep_comment(self.pull_request, marker, self._text(image))
         except GitHubError as error:
             context.on_remark(self._excuse(error))
             return None
@@ -136,7 +143,7 @@ class CommentJob:
         run = self.environment.get("GITHUB_RUN_ID")
         if not (server and repository and run):
             return text
-        held = "The full report is" if image else "The plot and the full report are"
+        held = "The full report is" if image or self.comparison.results.empty else "The plot and the full report are"
         return f"{text}\n{held} among [this run's artifacts]({server}/{repository}/actions/runs/{run}#artifacts).\n"
 
 

@@ -66,6 +66,15 @@ class Repository:
             time.sleep(2**attempt)
         return self._try_comment(number, marker, login, text, is_last=True)
 
+    def update_comment(self, number: int, marker: str, body: str) -> str | None:
+        """Edits our comment that starts with `marker`, and returns its address. Without one, it does nothing."""
+        login = self._login()
+        with self._client() as client:
+            comments = client.get_repo(self.name).get_issue(number).get_comments()
+            if own := next((comment for comment in comments if _is_own(comment, marker, login)), None):
+                own.edit(f"{marker}\n{body}")
+            return own.html_url if own else None
+
     def _try_comment(self, number: int, marker: str, login: str | None, text: str, is_last: bool) -> str:
         """The comment's address, or "" if the comments must be read again before another try."""
         from github import UnknownObjectException

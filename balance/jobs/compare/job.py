@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...reports.common.overwrite import Claim
 from ...reports.comparison import storage
-from ...reports.comparison.data import GATES, ComparisonContext, Run, StatementRow
+from ...reports.comparison.data import GATES, ComparisonContext, Run
 from ...reports.comparison.result import Comparison, as_result
 from ...runtime import engine
 from ...runtime.job import Context
 from ...scenarios.game.database import GameData
-from ...scenarios.importers.sql.coverage import covering
-from ...scenarios.importers.sql.patch import Patch, read_patch
+from ...scenarios.importers.server.sources import SourcesLike
 from ...scenarios.inputs.errors import ScenarioError, shown, suggestion
 from ...scenarios.inputs.fields import Amount, Several, validated
 from ...scenarios.inputs.names import snake
 from .pairs import Pair, described, with_precision
-from .patching import Patching
+from .patching import Patching, patching
 from .shared_settings import shared_with_base
 from .sides import Entry, Side, SideLike, default_candidate, read_side, runnable
 from .tasks import COUNT_KEYS, SEED_KEYS, Sampling, Source, Task, check_total, source_of, stated_timelines
@@ -35,7 +32,9 @@ class Request:
     base: SideLike | None = None
     candidate: SideLike | None = None
     overrides: Mapping[str, Any] | None = None
-    patch: str | os.PathLike[str] | None = None
+    patch: SourcesLike = None
+    commits: str | None = None
+    paths: SourcesLike = ()
     timelines: int | None = None
     target_error: float | None = None
     estimator: str | None = None
@@ -92,30 +91,28 @@ def plan(request: Request, game: GameData) -> CompareJob:
         target_error=options.target_error or overridden.target_error,
         estimator=options.estimator or overridden.estimator,
     )
-    patch = None if request.patch is None else read_patch(Path(request.patch), game)
-    patched = patch.overrides if patch else {}
-
-    base = _base_side(request, patch, game)
-    candidate = default_candidate(base, game) if request.candidate is None else read_side(request.candidate, game)
-    if changes or patched or overridden.seed is not None:
-        candidate = runnable(candidate, game)
+    with patching(request.patch, request.commits, request.paths, game) as patches:
+        game = patches.game
+        base = _base_side(request, patches)
+        candidate = default_candidate(base, game) if request.candidate is None else read_side(request.candidate, game)
+        candidate = patches.on(candidate)
+        if changes or overridden.seed is not None:
+            candidate = runnable(candidate, game)
     matching = _matched(base, candidate)
 
-    patching = Patching(patched, changes, game)
     pairs = {}
     for name, (old, new) in matching.entries.items():
-        overrides = patching.overrides(name, old, new)
-        on_base = {**shared_with_base(changes, old), **overrides.base}
-        sources = (source_of(name, old, on_base, game), source_of(name, new, overrides.candidate, game))
+        on_base = shared_with_base(changes, old)
+        sources = (source_of(name, old, on_base, game), source_of(name, new, changes, game))
         stored = [entry for entry in (old, new) if isinstance(entry, Run)]
         pairs[name] = _pair(name, sources, stored, sampling, candidate_seed=overridden.seed)
     pairs, precision_notes = with_precision(pairs, sampling)
     check_total(pair.base for pair in pairs.values())
 
-    notes = [*patching.notes, *base.notes, *candidate.notes, *_stored_notes(pairs, sampling), *precision_notes]
+    notes = [*patches.notes, *base.notes, *candidate.notes, *_stored_notes(pairs, sampling), *precision_notes]
     description = ComparisonContext(
         base=base.label,
-        candidate=_candidate_label(request, candidate, patch),
+        candidate=_candidate_label(request, candidate, patches),
         threshold_pct=options.threshold,
         fail_on=gates,
         setups={
@@ -124,7 +121,8 @@ def plan(request: Request, game: GameData) -> CompareJob:
         },
         added=matching.added,
         removed=matching.removed,
-        statements=_statement_rows(patch) if patch else [],
+        statements=patches.statement_rows(),
+        changes=patches.change_rows(),
         notes=list(dict.fromkeys(notes)),
         sampling=described(pairs),
     )
@@ -157,29 +155,22 @@ def _split_overrides(overrides: Mapping[str, Any]) -> tuple[Sampling, dict[str, 
     return validated(Sampling, sampling), changes
 
 
-def _base_side(request: Request, patch: Patch | None, game: GameData) -> Side:
+def _base_side(request: Request, patches: Patching) -> Side:
     """The side that was named. A patch alone gets plain scenarios of the pets that it concerns."""
     if request.base is not None:
-        return read_side(request.base, game)
-    if patch is None or request.candidate is not None:
+        return read_side(request.base, patches.game)
+    if not patches.is_given or request.candidate is not None:
         raise ScenarioError("base", "is missing; name a scenario, a folder or a stored result, or give --patch.")
-    return Side("the game's tables", {document.name: document for document in covering(patch.concerned, game)})
+    return patches.plain_side()
 
 
-def _candidate_label(request: Request, candidate: Side, patch: Patch | None) -> str:
+def _candidate_label(request: Request, candidate: Side, patches: Patching) -> str:
     """What the candidate is called, as in "cat with buff.sql, pet.level=70"."""
-    applied = [patch.name] if patch else []
+    applied = patches.labels
     applied += [f"{key}={value}" for key, value in (request.overrides or {}).items()]
     if request.base is None:
         return ", ".join(applied)
     return f"{candidate.label} with {', '.join(applied)}" if applied else candidate.label
-
-
-def _statement_rows(patch: Patch) -> list[StatementRow]:
-    return [
-        StatementRow(line=statement.line, text=statement.text, status=statement.status, detail=statement.detail)
-        for statement in patch.statements
-    ]
 
 
 def _matched(base: Side, candidate: Side) -> _Matching:

@@ -1,71 +1,176 @@
-"""Putting an SQL patch on both sides of each scenario, so that the change between them is the patch's own."""
+"""Putting patches on the candidate's scenarios, and gathering what a reader must be told about them."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
-from ...reports.common.text import abridged
-from ...reports.comparison.data import Run
+from ...reports.comparison.data import STATUSES, ChangeRow, Run, StatementRow
+from ...scenarios.game.catalog import Catalog
 from ...scenarios.game.database import GameData
-from ...scenarios.importers.sql.usage import Use, uses
-from .sides import Entry, document_of
+from ...scenarios.game.documents import Document, new_document
+from ...scenarios.importers.coverage import covering
+from ...scenarios.importers.server.loading import GameSources, patched, rows_of, sources_of
+from ...scenarios.importers.server.server import read_server
+from ...scenarios.importers.server.sources import Source, SourceKind, SourcesLike, named_sources
+from ...scenarios.importers.sql.statements import Statement, listed
+from ...scenarios.importers.world.changes import Change
+from ...scenarios.importers.world.watched import watched
+from ...scenarios.inputs.errors import ScenarioError, blamed_on
+from ...scenarios.inputs.names import title
+from ...scenarios.pets.setup import resolve
+from .sides import Entry, Side, document_of
 
-_MOST_VALUES_LISTED = 4
-_MOST_SCENARIOS_NAMED = 8
-_UNTOUCHED = "untouched by the patch, as no pet there uses a number that it changes"
-_ARENA = "untouched by the patch, as arenas do not read the server's tables"
-_RUN_AGAIN = "the stored base was run again with the server's values, so a change to the engine does not show"
+if TYPE_CHECKING:
+    from .pull_request import PullRequest
 
-
-class Overrides(NamedTuple):
-    base: dict[str, Any]
-    candidate: dict[str, Any]
+_WITHOUT_SQL = (SourceKind.DBC, SourceKind.MPQ, SourceKind.CONF)
+_UNFELT = "no plain scenario shows what this does; name a scenario that has it as the base"
 
 
 class Patching:
-    """Gives each scenario's overrides, and gathers what a reader must be told about them."""
+    """Patches that are read once, and put on each of the candidate's scenarios."""
 
-    def __init__(self, patched: Mapping[str, float], changes: Mapping[str, Any], game: GameData) -> None:
-        self._patched = patched  # What the SQL patch sets.
-        self._changes = changes  # What the user sets.
-        self._game = game
-        self._concerned = defaultdict[str, list[str]](list)  # By remark, the scenarios that it is about.
+    def __init__(self, sources: tuple[Source, ...], game: GameData, review: PullRequest | None = None) -> None:
+        self.game = game  # The base's.
+        self.notes = list(review.notes) if review else []
+        self._sources = sources
+        self._review = review
+        self._statements: dict[tuple[str, int, str], Statement] = {}
+        self._changes: dict[str, Change] = {}
+        self._is_read = False
 
     @property
-    def notes(self) -> list[str]:
+    def is_given(self) -> bool:
+        """Whether the user asked for a patch, even one that turned out to hold nothing."""
+        return bool(self._sources or self._review)
+
+    @property
+    def labels(self) -> list[str]:
+        return [self._review.head] if self._review else [source.label for source in self._sources]
+
+    def on(self, side: Side) -> Side:
+        """A side with the patches on each of its scenarios."""
+        if not self._sources:
+            return side
+        entries: dict[str, Entry] = {}
+        for name, entry in side.entries.items():
+            document = document_of(entry, name, self.game, side.label)
+            if isinstance(entry, Run) and entry.provenance.versions.get("data") != document.game.digest:
+                self.notes.append("A stored side comes from other game tables, so more than the patch may differ.")
+            entries[name] = self._applied(document)
+        if not self._is_read:
+            self._applied(self._plain({"pet": {"family": "cat"}}, "cat"))
+        return side._replace(entries=entries)
+
+    def plain_side(self) -> Side:
+        """Plain scenarios of the pets and levels that the patches change."""
+        label = self._review.base if self._review else self.game.server.label or "the game's tables"
+        self.on(Side(label, {}))
+        keys = [change.key for change in self._changes.values()]
+        documents, unfelt = covering(keys, self.game, self._feels)
+        for row in unfelt:
+            self._flag_unfelt(row)
+        return Side(label, {each.name: self._plain(each.data, each.name) for each in documents})
+
+    def _plain(self, data: dict[str, object], name: str) -> Document:
+        return new_document(data, name, name, self.game)
+
+    def _feels(self, document: Document) -> bool:
+        base = self._plain(document.data, document.name)
+        return resolve(base).packed != resolve(patched(base, self._sources).document).packed
+
+    def _flag_unfelt(self, row: str) -> None:
+        """Says that a changed row has no figure. A new spell needs none: it shows in the family that learns it."""
+        changes = [change for change in self._changes.values() if change.key.startswith(f"{row}.") or change.key == row]
+        is_new = bool(changes) and all(change.old is None for change in changes)
+        is_learned = any(row in change.new for change in self._changes.values() if isinstance(change.new, list | tuple))
+        if not (is_new and is_learned):
+            file = changes[0].origin if changes else listed(self.labels)
+            reason = "is new, so it has no base to be set against; run it with --patch" if is_new else _UNFELT
+            self._add(Statement(file, 0, row, "unpriced", f"{title(row)}: {reason}"))
+
+    def _applied(self, document: Document) -> Document:
+        result = patched(document, self._sources)
+        for statement in result.statements:
+            if not self._is_read or statement.status != "irrelevant":
+                self._add(statement)
+        self._changes |= {repr((change.key, change.old, change.new)): change for change in result.difference.changes}
+        self.notes += [note for note in result.difference.notes if note not in self.notes]
+        if not self._is_read:
+            self._check_not_empty(result.statements)
+        self._is_read = True
+        return result.document
+
+    def _add(self, statement: Statement) -> None:
+        """Keeps the gravest status that a statement has in any scenario. One may have an ability of its own."""
+        place = (statement.file, statement.line, statement.text)
+        known = self._statements.get(place, statement)
+        self._statements[place] = min(known, statement, key=lambda each: STATUSES.index(each.status))
+
+    def _check_not_empty(self, statements: Iterable[Statement]) -> None:
+        files = {statement.file for statement in statements}
+        for source in () if self._review else self._sources:
+            if source.kind is SourceKind.SQL and source.path.name not in files:
+                problem = "holds no SQL statement; check that it is the right file, and not all comments."
+                raise ScenarioError("", problem, source.location)
+
+    def statement_rows(self) -> list[StatementRow]:
+        statements = [*self._statements.values(), *(self._review.statements if self._review else ())]
         return [
-            f"{', '.join(abridged(names, _MOST_SCENARIOS_NAMED))}: {remark}."
-            for remark, names in self._concerned.items()
+            StatementRow(
+                file=each.file, line=each.line, text=each.text, status=each.status, detail=each.detail, count=each.count
+            )
+            for each in statements
         ]
 
-    def overrides(self, name: str, base: Entry, candidate: Entry) -> Overrides:
-        """The overrides for both sides of one scenario.
-
-        The base takes the server's value wherever it has another. The user's own changes win over the patch.
-        """
-        if not self._patched:
-            return Overrides(base={}, candidate=dict(self._changes))
-        document = document_of(candidate, name, self._game)
-        before = uses(document_of(base, name, self._game), {}, self._patched)
-        after = [use for use in uses(document, self._changes, self._patched) if not use.is_overridden]
-        restored = {use.key: use.server_value for use in before if use.value != use.server_value}
-        remarks = []
-        if differing := [use for use in (*before, *after) if use.value != use.server_value]:
-            remarks.append(_set_aside(differing))
-        if not before and not after:
-            remarks.append(_ARENA if document.command == "arena" else _UNTOUCHED)
-        if restored and isinstance(base, Run):
-            remarks.append(_RUN_AGAIN)
-        for remark in remarks:
-            self._concerned[remark].append(name)
-        patched = {use.key: self._patched[use.server_key] for use in after}
-        return Overrides(base=restored, candidate={**self._changes, **patched})
+    def change_rows(self) -> list[ChangeRow]:
+        return [
+            ChangeRow(key=each.key, old=each.old, new=each.new, origin=each.origin) for each in self._changes.values()
+        ]
 
 
-def _set_aside(differing: list[Use]) -> str:
-    """The remark on a scenario whose own values of patched numbers are not the server's."""
-    values = dict.fromkeys(f"{use.label} is {use.server_value:g}, not its own {use.value:g}" for use in differing)
-    listed = "; ".join(abridged(list(values), _MOST_VALUES_LISTED))
-    return f"the base takes the server's values, which the patch starts from. So {listed}"
+@contextmanager
+def patching(patch: SourcesLike, commits: str | None, paths: SourcesLike, game: GameData) -> Iterator[Patching]:
+    """The patches of a request. Those from git are copies, which last as long as the context."""
+    sources = named_sources(patch, "patch")
+    pathspecs = [str(each) for each in ([paths] if isinstance(paths, str | os.PathLike) else paths or ())]
+    if commits is None:
+        if pathspecs:
+            raise ScenarioError("paths", "limits the files of --commits; give that too, or leave this out.")
+        yield Patching(sources, game)
+        return
+    from . import pull_request
+
+    with TemporaryDirectory(prefix="petbalance-") as scratch:
+        with blamed_on(str(commits)):
+            spells = watched(rows_of(game), Catalog(game)).spells
+            review = pull_request.read(str(commits), pathspecs, Path(scratch), spells)
+        yield Patching((*named_sources(review.patches, "commits"), *sources), _at_the_base(review, game), review)
+
+
+def _at_the_base(review: PullRequest, game: GameData) -> GameData:
+    """The game under the base revision's data. A user's own dump, database or snapshot stands in for its SQL."""
+    given = sources_of(game).server.sources
+    base_sql: Sequence[Path] = review.base_sql
+    if base_sql and any(map(_may_hold_sql, given)):
+        review.notes.append(f"The base is {listed(source.label for source in given)}, and not the base revision's SQL.")
+        base_sql = ()
+    server = sources_of(game).server
+    if base_sql or review.base_files:
+        server = read_server(
+            (*named_sources(base_sql, "commits"), *given, *named_sources(review.base_files, "commits"))
+        )
+    sources: GameSources = replace(sources_of(game), server=server)
+    return replace(sources, patches=named_sources(review.base_tuning, "commits")).game
+
+
+def _may_hold_sql(source: Source) -> bool:
+    if source.kind is SourceKind.FOLDER:
+        return any(source.path.rglob("*.sql"))
+    return source.kind not in _WITHOUT_SQL

@@ -17,6 +17,7 @@ from ...scenarios.inputs.names import snake
 MOST_FILES = 5_000
 MOST_BYTES = 1_000_000_000
 SUFFIXES = (".toml", ".json", ".parquet")
+_SERVER_SUFFIXES = (".sql", ".dbc", ".mpq", ".conf")
 
 
 class Revision(NamedTuple):
@@ -26,6 +27,11 @@ class Revision(NamedTuple):
     name: str  # As the user wrote it, such as HEAD~1.
     commit: str
     path: str  # From the root, with forward slashes.
+
+    @property
+    def label(self) -> str:
+        """Its name, cut short if that is a whole commit id."""
+        return self.commit[:10] if self.name == self.commit else self.name
 
 
 def is_revision(side: str) -> bool:
@@ -39,10 +45,10 @@ def find(side: str) -> Revision:
     anchored = os.path.isabs(path) or path.split("/")[0] in (".", "..")
     place = Path(os.path.realpath(path if anchored else "."))
     inside = next(folder for folder in (place, *place.parents) if os.path.isdir(folder))
-    top = _git(inside, "rev-parse", "--show-toplevel", problem="is not in a git repository; check the path")
+    top = git(inside, "rev-parse", "--show-toplevel", problem="is not in a git repository; check the path")
     root = Path(os.path.realpath(os.fsdecode(top).rstrip("\r\n")))
     unknown = f"{shown(name)} is not a revision here; check it, or fetch it if this clone is shallow"
-    commit = _git(root, "rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}", problem=unknown)
+    commit = git(root, "rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}", problem=unknown)
     path = posixpath.normpath(Path(os.path.relpath(place, root)).as_posix() if anchored else path)
     if _leaves_the_tree(path):
         raise ScenarioError("", "lies outside the repository; give a path within it.")
@@ -50,7 +56,7 @@ def find(side: str) -> Revision:
 
 
 def export(revision: Revision, folder: Path) -> None:
-    """Copies the scenarios and results at that path into `folder`, with the files that they extend."""
+    """Copies the scenarios and results at that path into `folder`, with their `extends` and `server` files."""
     wanted = [revision.path]
     seen: set[str] = set()
     while wanted:
@@ -58,53 +64,64 @@ def export(revision: Revision, folder: Path) -> None:
         seen.update(sizes)
         if len(seen) > MOST_FILES or sum(sizes.values()) > MOST_BYTES:
             raise ScenarioError("", f"holds over {MOST_FILES:,} files or 1 GB; name the folder of the scenarios.")
-        for name, content in _contents(revision, list(sizes)):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
-        wanted = [parent for name in sizes for parent in _extended(folder, name) if parent not in seen]
+        for name, content in contents(revision.root, revision.commit, list(sizes)):
+            if content is None:
+                raise ScenarioError(name, "is missing from this clone, or links to something that is not in it.")
+            write(folder, name, content)
+        wanted = [parent for name in sizes for parent in _named_files(folder, name) if parent not in seen]
 
 
 def _listing(revision: Revision, paths: list[str]) -> Iterator[tuple[str, int]]:
-    """The name and size of each file at or under these paths that may be a scenario or a result."""
-    for entry in _git(revision.root, "ls-tree", "-r", "-l", "-z", revision.commit, "--", *paths).split(b"\0")[:-1]:
+    """The name and size of each file at or under these paths that may be a scenario, a result or a server's."""
+    for entry in git(revision.root, "ls-tree", "-r", "-l", "-z", revision.commit, "--", *paths).split(b"\0")[:-1]:
         details, _, name = os.fsdecode(entry).partition("\t")
         _, kind, _, size = details.split()
         usable = kind == "blob" and "\n" not in name and not _leaves_the_tree(name)
-        if usable and (name in paths or name.lower().endswith(SUFFIXES)):
+        is_of_a_server = paths != [revision.path] and name.lower().endswith(_SERVER_SUFFIXES)
+        if usable and (name in paths or name.lower().endswith(SUFFIXES) or is_of_a_server):
             yield name, int(size) if size.isdecimal() else 0
 
 
-def _contents(revision: Revision, names: list[str]) -> Iterator[tuple[str, bytes]]:
-    asked = b"".join(os.fsencode(f"{revision.commit}:{name}\n") for name in names)
+def contents(root: Path, commit: str, names: list[str]) -> Iterator[tuple[str, bytes | None]]:
+    """Each file's content. It is None for one that this clone lacks, or that links to something outside it."""
+    if broken := next((name for name in names if "\n" in name), None):
+        raise ScenarioError(shown(broken), "has a line break in its name; rename it.")
+    asked = b"".join(os.fsencode(f"{commit}:{name}\n") for name in names)
     # For each file, git answers with a line that ends in its kind and size, then its content, then a newline.
-    answer = _git(revision.root, "cat-file", "--batch", "--follow-symlinks", given=asked)
+    answer = git(root, "cat-file", "--batch", "--follow-symlinks", given=asked)
     start = 0
     for name in names:
         end = answer.index(b"\n", start)
         *kind, size = answer[start:end].split()
-        if kind[-1:] != [b"blob"]:
-            raise ScenarioError(name, "is missing from this clone, or links to something that is not in it.")
-        start = end + int(size) + 2
-        yield name, answer[end + 1 : start - 1]
+        start = end + int(size) + 2 if size.isdigit() else end + 1
+        yield name, answer[end + 1 : start - 1] if kind[-1:] == [b"blob"] else None
 
 
-def _extended(folder: Path, name: str) -> list[str]:
-    """The paths that a scenario file extends. A file that cannot be read is reported later, if it is used."""
+def write(folder: Path, name: str, content: bytes) -> Path:
+    if _leaves_the_tree(name):
+        raise ScenarioError(name, "lies outside the repository.")
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_bytes(content)
+    return folder / name
+
+
+def _named_files(folder: Path, name: str) -> list[str]:
+    """The paths under a scenario's `extends` and `server`. A file that cannot be read is reported later, if used."""
+    paths = []
     with suppress(ScenarioError):
-        document = {} if name.lower().endswith(".parquet") else read_document(folder / name)
+        document = read_document(folder / name) if name.lower().endswith((".toml", ".json")) else {}
         for key, value in document.items():
-            if snake(key) == "extends":
-                parents = [str(parent).strip() for parent in (value if isinstance(value, list) else [value])]
-                paths = [posixpath.normpath(posixpath.join(posixpath.dirname(name), parent)) for parent in parents]
-                return [path for path in paths if not _leaves_the_tree(path)]
-    return []
+            if snake(key) in ("extends", "server"):
+                written = [str(each).strip() for each in (value if isinstance(value, list) else [value])]
+                paths += [posixpath.normpath(posixpath.join(posixpath.dirname(name), each)) for each in written]
+    return [path for path in paths if not _leaves_the_tree(path) and "\0" not in path]
 
 
 def _leaves_the_tree(path: str) -> bool:
     return os.path.isabs(path) or ".." in path.replace("\\", "/").split("/")
 
 
-def _git(folder: Path, *arguments: str, given: bytes = b"", problem: str = "git cannot read it") -> bytes:
+def git(folder: Path, *arguments: str, given: bytes = b"", problem: str = "git cannot read it") -> bytes:
     try:
         done = subprocess.run(["git", "--literal-pathspecs", *arguments], cwd=folder, input=given, capture_output=True)
     except (OSError, ValueError) as error:

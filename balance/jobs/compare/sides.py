@@ -28,6 +28,7 @@ from ...reports.run.result import Result
 from ...reports.run.storage import stored_rows
 from ...scenarios.game.database import GameData
 from ...scenarios.game.documents import SUFFIXES, Document, ScenarioLike, new_document, read_scenario
+from ...scenarios.importers.server.loading import confined
 from ...scenarios.inputs.errors import ScenarioError, blamed_on, shown
 from ...scenarios.inputs.names import snake
 from .. import stored
@@ -223,8 +224,7 @@ def _natural(name: str) -> list[str | int]:
 def _at_revision(spec: str, game: GameData) -> Side:
     with blamed_on(spec):
         revision = revisions.find(spec)
-    short_name = revision.commit[:10] if revision.name == revision.commit else revision.name
-    label = f"{short_name}:{revision.path}"
+    label = f"{revision.label}:{revision.path}"
     working_copy = revision.root / revision.path
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(os.path.realpath(scratch))
@@ -240,7 +240,7 @@ def _at_revision(spec: str, game: GameData) -> Side:
                 raise ScenarioError("", "no such path at that revision; paths start at the repository's root.", spec)
             return Side(label, {}, working_copy=working_copy)  # As in the pull request that adds the first scenario.
         try:
-            side = _on_disk(str(copy / revision.path), game)
+            side = _on_disk(str(copy / revision.path), confined(game, copy))
         except ScenarioError as error:
             raise ScenarioError(error.key, renamed(error.problem), renamed(error.source)) from None
         except StorageError as error:

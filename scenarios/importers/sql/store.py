@@ -91,6 +91,8 @@ class Store:
         return self.write(name, dict.fromkeys(self.table(name)), origin)
 
     def rows(self) -> Rows:
+        if not (self._row_origins or self._table_origins) and self.definitions == self._start.definitions:
+            return self._start
         written = {(name, key): origin for name, keys in self._row_origins.items() for key, origin in keys.items()}
         return replace(
             self._start,

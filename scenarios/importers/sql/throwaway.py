@@ -43,8 +43,8 @@ class Throwaway:
     def connect(self, user: str = "root", **options: Any) -> Connection:
         import pymysql
 
-        collation = "utf8mb4_unicode_ci"
-        return pymysql.connect(unix_socket=self.socket, user=user, autocommit=True, collation=collation, **options)
+        options |= {"autocommit": True, "collation": "utf8mb4_unicode_ci", "ssl_disabled": True}
+        return pymysql.connect(unix_socket=self.socket, user=user, **options)
 
     def new_database(self) -> str:
         """Makes an empty database, and a user of the same name who may touch nothing else, and no file."""

@@ -1,1 +1,0 @@
-"""The replay of two tables that `compare --patch` reads."""

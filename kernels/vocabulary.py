@@ -19,7 +19,7 @@ MAX_SCHEDULE = 2048
 MAX_SAMPLES = 40
 MAX_TARGETS = 30
 MAX_BURST_HITS = 4096  # In one burst window.
-MAX_LUCK = 1 + 4 * MAX_ABILITIES + MAX_PROCS
+MAX_LUCK = 1 + 6 * MAX_ABILITIES + MAX_PROCS
 
 # What a term does to a stat, with x the value of its source.
 ADD = 0  # + amount * x
@@ -241,6 +241,8 @@ class Luck(NamedTuple):
 
     outcome: int  # Damage that its attack table gave, beyond the expected.
     crit: int  # Crits beyond the expected number.
+    landing: int  # Landings beyond the expected number.
+    choice: int  # Times that a rotation drew it, beyond the expected number.
     hit_roll: int
     tick_roll: int
     resist: int

@@ -116,14 +116,17 @@ def note_attack(
     lanes = with_fresh_rolls(plan, fight, index, lanes)
     chances = chances_of(fight, table)
     crit = surprise((outcome & v.CRIT) != 0, chances.crit)
+    landing = surprise((outcome & v.LANDED) != 0, chances.landing)
     if luck.outcome != v.NONE:
         # Surprises are summed apart, so that an outcome which is certain adds exactly nothing.
-        hits = surprise((outcome & v.LANDED) != 0, chances.landing) + crit * (table.crit_factor - 1)
+        hits = landing + crit * (table.crit_factor - 1)
         if table.glance != v.ZERO:
             hits += surprise((outcome & v.GLANCE) != 0, chances.glance) * (table.glance_factor - 1)
         add_luck(fight, luck.outcome, lanes, hits * normal_hit)
     if luck.crit != v.NONE:
         add_luck(fight, luck.crit, lanes, crit)
+    if luck.landing != v.NONE:
+        add_luck(fight, luck.landing, lanes, landing)
     if luck.hit_roll != v.NONE:
         add_luck(fight, luck.hit_roll, lanes, damage_roll_luck(fight, ability.hit, rolls.damage))
     if target > 0:
@@ -143,3 +146,13 @@ def note_resist(plan: Plan, fight: Fight, index: int, lanes: Mask, amount: Float
         tenths = count(roll < resist.one_more) + count(roll < resist.two_more) + count(roll < resist.three_more)
         expected = (resist.one_more + resist.two_more + resist.three_more) / v.CERTAIN
         add_luck(fight, luck.resist, lanes, amount * (expected - to_float(tenths)) * 0.1)
+
+
+@inlined
+def note_choice(plan: Plan, fight: Fight, rotation: v.Rotation, options: Ints, drawn: Ints) -> None:
+    """Notes which of its usable abilities a rotation has drawn."""
+    chance = 1 / to_float(maximum(options, 1))
+    for index in range(rotation.first_ability, rotation.end_ability):
+        if plan.luck[index].choice != v.NONE:
+            place = fight.abilities[index].place
+            add_luck(fight, plan.luck[index].choice, place != v.NONE, surprise(place == drawn, chance))

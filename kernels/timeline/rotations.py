@@ -9,6 +9,7 @@ from ..rolls import below
 from ..vocabulary import NEVER_MS, NONE, ONE, Rotation, Usage
 from .clocks import next_multiple_ms, set_clock
 from .layout import Fight, Plan, RotationState
+from .luck import note_choice
 from .resources import affordable_ms, pay, regenerate
 from .stats import span_ms
 from .timers import draw, start_timer
@@ -127,7 +128,10 @@ def draw_place(plan: Plan, fight: Fight, index: int, lanes: Mask) -> Ints:
         options += count(usable)
     if not any_lane(options > 1):
         return splat(0)
-    return below(draw(fight, rotation.stream, fight.rotations[index].casts, 0).table, options)
+    drawn = below(draw(fight, rotation.stream, fight.rotations[index].casts, 0).table, options)
+    if plan.luck_sums > 0:
+        note_choice(plan, fight, rotation, options, drawn)
+    return drawn
 
 
 @inlined

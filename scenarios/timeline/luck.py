@@ -1,6 +1,7 @@
 """Chooses the sums of luck that the kernel keeps for a plan: one for each kind of roll that may move damage."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ def plan_luck(tables: Tables) -> LuckPlan:
     next_on_stream = _stream_rings(noted)
     for index, row in noted.items():  # These explain the most, so they come first, where a short run keeps them.
         sum_for("damage", index, row.has_hit)
+        sum_for("landing", index, _landing_matters(row))
     abilities: list[v.Luck] = []
     procs: list[v.ProcLuck] = []
     for index, row in enumerate(tables["abilities"]):
@@ -41,6 +43,8 @@ def plan_luck(tables: Tables) -> LuckPlan:
         luck = v.Luck(
             outcome=sum_for("damage", index, row.has_hit and row.table.kind != v.NO_ATTACK),
             crit=sum_for("crit", index, row.table.crit != v.ZERO),
+            landing=sum_for("landing", index, _landing_matters(row)),
+            choice=v.NONE,
             hit_roll=sum_for("hit_roll", index, row.has_hit and row.hit.low != row.hit.high),
             tick_roll=sum_for("tick_roll", index, row.dot.damage.low != row.dot.damage.high),
             # The kernel can tell whether another ability has had a use's rolls, but not a tick's.
@@ -50,6 +54,8 @@ def plan_luck(tables: Tables) -> LuckPlan:
             end_proc=len(procs),
         )
         abilities.append(luck)
+    for index in _drawn_abilities(tables):
+        abilities[index] = abilities[index]._replace(choice=sum_for("choice", index))
     return LuckPlan(sums=len(sums), abilities=abilities, procs=procs)
 
 
@@ -58,6 +64,20 @@ def _noted_abilities(tables: Tables) -> dict[int, v.Ability]:
     taken = {v.LENGTH_STREAM, *(rotation.stream for rotation in tables["rotations"] if rotation.at_random)}
     rows = enumerate(tables["abilities"])
     return {index: row for index, row in rows if row.is_random and row.targets > 0 and row.stream not in taken}
+
+
+def _drawn_abilities(tables: Tables) -> Iterator[int]:
+    """Those among which a rotation draws, with rolls of its own. Its last is left out, as the others imply it."""
+    drawing = [rotation for rotation in tables["rotations"] if rotation.at_random]
+    streams = Counter([v.LENGTH_STREAM, *(row.stream for row in drawing), *(row.stream for row in tables["abilities"])])
+    for rotation in drawing:
+        if streams[rotation.stream] == 1:
+            yield from range(rotation.first_ability, rotation.end_ability - 1)
+
+
+def _landing_matters(row: v.Ability) -> bool:
+    """Whether a miss costs something that the luck of its hit does not show, such as a DoT."""
+    return row.table.kind != v.NO_ATTACK and (row.dot.ticks > 0 or not row.has_hit)
 
 
 def _stream_rings(abilities: dict[int, v.Ability]) -> dict[int, int]:
@@ -69,7 +89,7 @@ def _stream_rings(abilities: dict[int, v.Ability]) -> dict[int, int]:
 
 
 def _no_luck(index: int) -> v.Luck:
-    sums = dict.fromkeys(("outcome", "crit", "hit_roll", "tick_roll", "resist"), v.NONE)
+    sums = dict.fromkeys(("outcome", "crit", "landing", "choice", "hit_roll", "tick_roll", "resist"), v.NONE)
     return v.Luck(**sums, next_on_stream=index, first_proc=0, end_proc=0)
 
 

@@ -123,6 +123,12 @@ def test_a_target_that_survives_gives_no_verdict_on_its_time_to_kill():
     assert any("outlived 256 of 256" in note for note in comparison.to_dict()["notes"])
 
 
+def test_families_that_never_kill_are_not_called_level():
+    immortal = measured_by("time_to_kill_s") | {"target": {"health": 1e9}}
+    with pytest.raises(ScenarioError, match="outlives its fights"):
+        petbalance.solve(immortal, families=["cat", "wolf"], spread=3)
+
+
 @pytest.mark.slow
 def test_the_best_talents_kill_soonest():
     table = petbalance.best_talents(measured_by("time_to_kill_s") | {"pet": {"family": "cat", "level": 40}}).table

@@ -23,6 +23,7 @@ from .levers import Lever, settings_at
 _MEAN = STATISTICS.index("mean")
 _STDERR = STATISTICS.index("stderr")
 _PROBE_SHARE = 1 / 8  # Of a lever's range: long, to step over the game's rounding.
+_LEAST_KILLED_SHARE = 0.5
 
 _Variant = tuple[int, tuple[tuple[str, Any], ...]]  # A rival, and the overrides that reach it.
 
@@ -44,6 +45,14 @@ class _Listed(Design):
         return self._cells[cell]
 
 
+def _survival(row: CellRow) -> str:
+    """The error for a cell whose target mostly lives. Families that all time out would pass as level."""
+    of_killed = row.statistics[len(STATISTICS) :]
+    if len(of_killed) and of_killed[_MEAN] < _LEAST_KILLED_SHARE:
+        return "the target outlives its fights; raise fight.length_s, or lower target.health."
+    return ""
+
+
 class Bench:
     """Runs trials on one seed. A rival is simulated again only when a lever that reaches it has moved."""
 
@@ -58,7 +67,7 @@ class Bench:
         self._context = context
         self._recipe = Recipe(
             document=study.document,
-            metrics=(study.metric,),
+            metrics=(study.metric, "killed") if study.metric == "time_to_kill_s" else (study.metric,),
             timelines=timelines,
             seed=seed,
             target_error=None,
@@ -122,9 +131,9 @@ class Bench:
             for batch in run:
                 for row in batch:
                     point, rival, _ = places[row.cell]
-                    if row.error:
+                    if error := row.error or _survival(row):
                         where = ", ".join(filter(None, (points.rivals[rival], point_text(points.labels[point]))))
-                        raise self._study.error("", f"cannot be solved, as {where} fails: {row.error}")
+                        raise self._study.error("", f"cannot be solved, as {where} fails: {error}")
                     if rival in self._field.solved:
                         self.notes |= dict.fromkeys(row.notes.splitlines())
                 rows += batch

@@ -160,7 +160,9 @@ def test_help_and_bad_input_load_no_heavy_library():
 
 @pytest.mark.slow
 def test_families_ranks_all_32(cli, tmp_path):
-    document = json.loads(cli("families", "bm-raid", "--timelines", 200, "--json", "--out", tmp_path)[1])
+    document = json.loads(
+        cli("families", "bm-raid", "--timelines", 200, "--estimator", "plain", "--json", "--out", tmp_path)[1]
+    )
     values = {row["name"]: row["value"] for row in document["results"]}
     assert len(values) == 32 and list(values.values()) == sorted(values.values(), reverse=True)
     assert values["cat"] == petbalance.simulate("bm-raid", timelines=200).mean
@@ -172,7 +174,8 @@ def test_families_ranks_all_32(cli, tmp_path):
 @pytest.mark.slow
 def test_rules_weighs_each_switch_that_matters(cli):
     worth = {
-        row["name"]: row["value"] for row in json.loads(cli("rules", "cat", "--timelines", 300, "--json")[1])["results"]
+        row["name"]: row["value"]
+        for row in json.loads(cli("rules", "cat", "--timelines", 300, "--estimator", "plain", "--json")[1])["results"]
     }
     base, moved = (
         petbalance.simulate("cat", timelines=300, overrides=change).mean

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -27,8 +28,9 @@ from ..scenarios.pets.setup import Setup, left_out_note, resolve
 from ..scenarios.sweeps.schema import MOST_CELL_TIMELINES
 from ..scenarios.timeline.plan import Packed
 
-_FEWEST_FOR_FAMILIES = 512
-_FEWEST_FOR_RULES = 2048  # A difference often gains less from the controlled estimator than a mean does.
+_FIRST_TIMELINES = 512  # Where the count is ours to choose, these show how many more it takes.
+_MORE_STEP = 256
+_TARGET_MARGIN = 1.2  # Allows for the luck of the first timelines.
 _SHORT_TIMELINES = 8192
 _MOST_NAMED = 5
 
@@ -72,13 +74,23 @@ class _Measured(NamedTuple):
 
     moments: Moments
     trusted: int
+    plain_stdev: float  # What the spread would be without the controlled estimator.
+    scale: float  # The mean of which a target error is a percentage.
 
     @classmethod
-    def of(cls, values: Values, sample: Sample) -> _Measured:
-        return cls(Moments.of(values), precision.trusted_count(values, sample.timelines_for_rare_procs()))
+    def of(cls, values: Values, plain: Values, scale: Values, sample: Sample) -> _Measured:
+        return cls(
+            moments=Moments.of(values),
+            trusted=precision.trusted_count(values, sample.timelines_for_rare_procs()),
+            plain_stdev=Moments.of(plain).stdev,
+            scale=float(scale.mean()),
+        )
 
     def plus(self, later: _Measured) -> _Measured:
-        return _Measured(merged(self.moments, later.moments), max(self.trusted, later.trusted))
+        return self._replace(moments=merged(self.moments, later.moments), trusted=max(self.trusted, later.trusted))
+
+
+Measure = Callable[[range], Iterator[_Measured]]  # Gives each variant's figures for a bounded span of timelines.
 
 
 @dataclass(frozen=True)
@@ -95,28 +107,41 @@ class _RankingJob:
     def _estimator(self) -> Estimator:
         return self.base.scenario.estimator or "controlled"
 
-    def _count(self, fewest: int) -> int:
-        """The stated number of timelines, or else enough for a target error or to equal the default's plain mean."""
+    def _measured(self, context: Context, measure: Measure) -> list[_Measured]:
+        """Each variant's figures, from the stated number of timelines or else from as many as they need."""
         scenario = self.base.scenario
         is_stated = "timelines" in scenario.model_fields_set
-        if scenario.target_error is not None:
-            most = scenario.timelines if is_stated else MOST_CELL_TIMELINES
-            return estimates.planned_count(self._model, self._estimator, scenario.seed, scenario.target_error, most)
-        if is_stated or self._estimator == "plain":
-            return scenario.timelines
-        return estimates.equivalent_count(self._model, scenario.seed, scenario.timelines, fewest)
+        if scenario.target_error is None and (is_stated or self._estimator == "plain"):
+            return self._extended([], range(scenario.timelines), context, measure)
+        most = scenario.timelines if is_stated or scenario.target_error is None else MOST_CELL_TIMELINES
+        count = min(_FIRST_TIMELINES, most)
+        totals = self._extended([], range(count), context, measure)
+        needed = max([self._needed(totals), *(total.trusted for total in totals)])
+        more = math.ceil((min(needed, most) - count) / _MORE_STEP) * _MORE_STEP
+        return self._extended(totals, range(count, min(count + more, most)), context, measure)
 
-    def _measured(
-        self, count: int, context: Context, measure: Callable[[range], Iterator[_Measured]]
+    def _needed(self, totals: list[_Measured]) -> float:
+        """The count that meets a target error, or else that is as precise as the default count of plain timelines."""
+        scenario = self.base.scenario
+        if scenario.target_error is None:
+            return scenario.timelines * self._share_of_variance(totals)
+        errors = (precision.error_pct(total.scale, total.moments.stdev) for total in totals)
+        return max((_TARGET_MARGIN * min(error / scenario.target_error, 1e6) ** 2 for error in errors), default=0)
+
+    def _share_of_variance(self, totals: list[_Measured]) -> float:
+        """The share of its variance that the controlled estimator leaves, in the variant that gains least."""
+        return max(((total.moments.stdev / total.plain_stdev) ** 2 for total in totals if total.plain_stdev), default=0)
+
+    def _extended(
+        self, totals: list[_Measured], timelines: range, context: Context, measure: Measure
     ) -> list[_Measured]:
-        """Each variant's figures over all the timelines. `measure` gives them for a bounded span of those."""
-        totals: list[_Measured] = []
-        for span in estimates.sample_spans(range(count)):
+        """The figures so far, with these timelines added."""
+        for span in estimates.sample_spans(timelines) if timelines else ():
             parts = []
             for done, part in enumerate(measure(span), 1):
                 parts.append(part)
-                simulated = span.start * len(self.variants) + done * len(span)
-                context.report(simulated // count, len(self.variants), "variants")
+                simulated = (span.start - timelines.start) * len(self.variants) + done * len(span)
+                context.report(simulated // len(timelines), len(self.variants), "variants")
             totals = list(map(_Measured.plus, totals, parts)) if totals else parts
         return totals
 
@@ -135,6 +160,10 @@ class _RankingJob:
 
     def _estimator_notes(self, count: int, totals: list[_Measured]) -> list[str]:
         notes = estimates.fallback_notes(self.base.scenario.estimator, self._model, count)
+        target_pct = self.base.scenario.target_error
+        error_pct = max((precision.error_pct(total.scale, total.moments.stderr) for total in totals), default=0)
+        if target_pct and error_pct > target_pct:
+            notes.append(f"The widest interval has an error of {error_pct:.2g}%, against a target of {target_pct:g}%.")
         pairs = zip(self.variants, totals, strict=True)
         if doubtful := {variant.name: total.trusted for variant, total in pairs if total.trusted > count}:
             subject = f"The 95% interval of {', '.join(abridged(list(doubtful), _MOST_NAMED))}"
@@ -152,14 +181,15 @@ class FamiliesJob(_RankingJob):
 
     def run(self, context: Context) -> Ranking:
         metric = self._model.metrics[0]
-        count = self._count(_FEWEST_FOR_FAMILIES)
 
         def measure(span: range) -> Iterator[_Measured]:
             twins = estimates.Twins()
             for sample in self._samples([variant.setup for variant in self.variants], span, context):
-                yield _Measured.of(twins.controlled(sample, metric), sample)
+                plain = sample.columns[metric]
+                yield _Measured.of(twins.controlled(sample, metric), plain=plain, scale=plain, sample=sample)
 
-        totals = self._measured(count, context, measure)
+        totals = self._measured(context, measure)
+        count = totals[0].moments.timelines
         sign = 1 if lower_is_better(metric) else -1
         ranked = sorted(
             zip(self.rivals, (total.moments for total in totals), strict=True),
@@ -190,22 +220,29 @@ class RulesJob(_RankingJob):
     def claim(self) -> Claim:
         return claim("rules", provenance(self.base))
 
+    def _share_of_variance(self, totals: list[_Measured]) -> float:
+        """Goes by the widest interval. A change that is nearly exact already has little to gain, and needs none."""
+        plain_stdev = max((total.plain_stdev for total in totals), default=0)
+        return (max(total.moments.stdev for total in totals) / plain_stdev) ** 2 if plain_stdev else 0
+
     def run(self, context: Context) -> Ranking:
         metric = self._model.metrics[0]
-        count = self._count(_FEWEST_FOR_RULES)
         base_parts = []
 
         def measure(span: range) -> Iterator[_Measured]:
             twins = estimates.Twins()
             samples = self._samples([self.base, *(variant.setup for variant in self.variants)], span, context)
-            before = twins.controlled(next(samples), metric)
+            base = next(samples)
+            before = twins.controlled(base, metric)
             base_parts.append(Moments.of(before))
             for sample in samples:
-                yield _Measured.of(twins.controlled(sample, metric) - before, sample)
+                plain = sample.columns[metric] - base.columns[metric]
+                yield _Measured.of(twins.controlled(sample, metric) - before, plain=plain, scale=before, sample=sample)
 
-        totals = self._measured(count, context, measure)
+        totals = self._measured(context, measure)
         changes = [total.moments for total in totals]
         baseline = functools.reduce(merged, base_parts)
+        count = baseline.timelines
         # Single switches come before whole rule sets, and the largest change first.
         ranked = sorted(
             zip(self.variants, changes, strict=True), key=lambda pair: (pair[0].switch is None, -abs(pair[1].mean))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 MOST_THREADS = 1024
 _EVENTS_PER_BATCH = 5_000_000  # A few hundredths of a second, so that Ctrl-C is soon heard.
-WIDEST_LANES = 64  # A batch of any other multiple would leave lanes empty on some CPU.
+_WIDEST_LANES = 64  # A batch of any other multiple would leave lanes empty on some CPU.
 
 OnBatch = Callable[[int], None]  # Told how much is done so far. It stops the work by raising.
 Task = TypeVar("Task")
@@ -64,8 +64,8 @@ def batch_size(packed: Packed) -> int:
     """Timelines in a batch. It depends on the scenario alone, so sums are taken in one order whatever the threads."""
     from ..kernels.timeline import MAX_BATCH
 
-    full_lanes = max(_EVENTS_PER_BATCH // packed.events // WIDEST_LANES, 1)
-    return min(full_lanes * WIDEST_LANES, MAX_BATCH)
+    full_lanes = max(_EVENTS_PER_BATCH // packed.events // _WIDEST_LANES, 1)
+    return min(full_lanes * _WIDEST_LANES, MAX_BATCH)
 
 
 def plan_of(packed: Packed, with_luck: bool = False) -> Any:

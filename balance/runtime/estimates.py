@@ -8,22 +8,20 @@ means alone: spreads, percentiles and whether two models differ at all must come
 from __future__ import annotations
 
 import hashlib
-import math
 from collections.abc import Callable
 
 import numpy as np
 
 from ..reports.common import controls
 from ..reports.common.controls import Estimator
-from ..reports.common.statistics import Moments, Values
-from . import engine, precision
+from ..reports.common.statistics import Values
+from . import precision
 from .models import Model
 from .sample import Sample
 
 OnBatch = Callable[[int], None] | None
 
 _SAMPLE_TIMELINES = 1 << 17
-_MARGIN = 1.25  # Allows for the luck of a pilot, and for variants that gain less than the scenario itself.
 
 
 def chosen(stated: Estimator | None, target_error: float | None) -> Estimator:
@@ -86,18 +84,6 @@ def planned_count(
     pilot = sample(model, estimator, precision.pilot_seed(seed), range(precision.PILOT_TIMELINES), threads)
     pilot_values = pilot.controlled(metric or model.metrics[0])
     return precision.planned_count(pilot_values, target_pct, most, pilot.timelines_for_rare_procs())
-
-
-def equivalent_count(model: Model, seed: int, plain_count: int, fewest: int) -> int:
-    """Runs a pilot, and gives a count whose controlled mean is as precise as the plain mean of `plain_count`."""
-    pilot = sample(model, "controlled", precision.pilot_seed(seed), range(precision.PILOT_TIMELINES))
-    metric = model.metrics[0]
-    plain, controlled = pilot.columns[metric], pilot.controlled(metric)
-    plain_stdev = Moments.of(plain).stdev
-    share = (Moments.of(controlled).stdev / plain_stdev) ** 2 if plain_stdev else 0
-    trusted = precision.trusted_count(controlled, pilot.timelines_for_rare_procs())
-    needed = max(plain_count * share * _MARGIN, trusted, fewest)
-    return min(math.ceil(needed / engine.WIDEST_LANES) * engine.WIDEST_LANES, plain_count)
 
 
 class Twins:

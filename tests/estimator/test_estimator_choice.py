@@ -87,8 +87,15 @@ def test_a_comparison_says_what_kept_it_from_its_target():
 def test_a_ranking_is_as_precise_as_ten_thousand_plain_timelines():
     ranking = petbalance.families(SHORT)
     assert ranking.to_dict()["estimator"] == "controlled"
-    assert ranking.timelines < 2000
-    assert ranking.results.set_index("name").loc["cat", "stderr"] < petbalance.simulate(SHORT).stderr
+    assert ranking.timelines < 4000
+    ours, plain = (each.results.set_index("name") for each in (ranking, petbalance.families(SHORT, estimator="plain")))
+    assert (ours["stderr"] / plain["stderr"]).max() < 1.1
+    assert ((ours["value"] - plain["value"]).abs() < 4 * np.hypot(ours["stderr"], plain["stderr"])).all()
+
+
+def test_a_ranking_meets_the_scenarios_target_error():
+    found = petbalance.families(SHORT | {"target_error": 0.1}).results
+    assert 0.05 < (196 * found["stderr"] / found["value"]).max() <= 0.1
 
 
 @pytest.mark.parametrize("command", ["run", "rules", "weights", "talents"])

@@ -65,7 +65,9 @@ def level_game():
             "bloodworms": {"proc_pct_per_rank": 33, "returns_s": 600}
         },  # One summoning, at one of the first hits.
     }
-    changes["families"]["water_elemental"] = {"lasts_s": 44}  # So that no cast ends just as it leaves.
+    # No cast may end just as its caster leaves.
+    changes["families"]["water_elemental"] = {"lasts_s": 44}
+    changes["families"]["mirror_image"] = {"when": {"ability_choice": {"classic": {"lasts_s": 29}}}}
     for family, ability in SUMMONED_BY.items():
         table = changes.setdefault(CATALOG.any_family(family).owner_class, {"abilities": {}})
         table["abilities"][ability] = {"cost": 0, "cost_pct_base": 0, "cast_s": 0}

@@ -79,6 +79,8 @@ class Catalog:
 
     def _names_of_own_spells(self) -> dict[str, str]:
         """By its bare name and its ids, each spell of the scenario's pets for which they would mean another row."""
+        if not any(map(self._has_dotted_ability, self.custom.pets)):  # As for most, and a sweep asks for each cell.
+            return {}
         names: dict[str, str] = {}
         for pet in self.custom.pets:
             for name in self._written_abilities(pet):
@@ -86,6 +88,11 @@ class Catalog:
                     names.setdefault(folded(str(spelling)), name)
         own = {folded(name) for name in (*self.custom.abilities, *self.custom.auras)}
         return {each: name for each, name in names.items() if self.spells.names.get(each) != name and each not in own}
+
+    def _has_dotted_ability(self, family: str) -> bool:
+        found = self.families.names.get(folded(family))
+        rows = [self.families.rows[row] for row in self.families.lineage(found)] if found else []
+        return any("." in str(name) for row in rows for name in as_list(row.get("abilities", ())))
 
     def _written_abilities(self, family: str) -> list[str]:
         """The abilities that a family's row lists under the scenario's switches, before any tuning."""

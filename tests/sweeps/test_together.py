@@ -86,3 +86,19 @@ def test_a_cell_with_an_error_is_left_to_say_so_alone():
     assert sorted(pet_model.prepare_together(read_document("cat"), cells)) == [0, 1, 3]
     with pytest.raises(ScenarioError, match="minimum above its maximum"):
         pet_model.prepare(read_document("cat"), cells[2])
+
+
+@pytest.mark.parametrize("family", generated.SUMMONS)
+def test_summons_come_out_as_they_would_alone(family):
+    document = read_document({"pet": {"family": family}, "fight": {"length_s": 200}})
+    variants = [
+        {
+            **{f"owner.{stat}": 1000 + 700 * step for stat in ("attack_power", "spell_power", "strength")},
+            "owner.haste_pct": 5 + 2.5 * step,
+            "tuning.fire_nova.repeat_max_s": 15 + step,
+            "tuning.fire_nova.cast_s": 2 + step / 10,
+            "tuning.bloodworms.proc_pct_per_rank": 3 + step,
+        }
+        for step in range(8)
+    ]
+    assert packed_together_and_checked(document, variants) == len(variants)

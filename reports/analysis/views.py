@@ -121,6 +121,7 @@ def _solved_sweep(answer: SolvedSweep) -> Findings:
     where = "" if len(points) == 1 else f" at {len(failing)} of {len(points)} points"
     verdict = f"is not met{where}" if len(failing) else f"is met{'' if len(points) == 1 else ' at every point'}"
     change = f"goes from {points['before_pct'].max():.2f}% to {points['after_pct'].max():.2f}%"
+    subject = f"The median {figures.noun}" if len(figures.rivals) > 1 else f"Its {answer.metric_name}"
     drift = points["level_change_pct"]
     extremes = f" on average, and by {drift.min():+z.1f}% to {drift.max():+z.1f}% at single points" if where else ""
     rows = [
@@ -141,7 +142,7 @@ def _solved_sweep(answer: SolvedSweep) -> Findings:
         headline=f"{goal} {verdict}: the worst {change}, with {counted(len(answer.edits), 'edit')}",
         lines=[
             f"{measure}, in {answer.metric_name}.",
-            f"The median {figures.noun} moves by {drift.mean():+z.1f}%{extremes}.",
+            f"{subject} moves by {drift.mean():+z.1f}%{extremes}.",
             f"Checked on fresh seed {answer.check_seed}, with {answer.check_timelines:,} timelines a cell; "
             "a point is met when its whole 95% interval is.",
         ],

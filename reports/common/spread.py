@@ -35,14 +35,18 @@ class BeforeAndAfter(NamedTuple):
 
 
 def levelness(means: Values) -> Levelness:
-    """The gaps from the median rival, and the spread: (highest - lowest) / median. `means` are by point and rival."""
-    gaps = gaps_pct(means, np.median(means, axis=1))
-    return Levelness(gaps=gaps, worst=np.ptp(gaps, axis=1))
+    """The gaps from the median rival, and the spread: (highest - lowest) / median. `means` are by point and rival.
+
+    A rival that is absent from a point is NaN there.
+    """
+    medians = np.ma.median(np.ma.masked_invalid(means), axis=1).filled(np.nan)
+    gaps = gaps_pct(means, medians)
+    return Levelness(gaps=gaps, worst=np.fmax.reduce(gaps, axis=1) - np.fmin.reduce(gaps, axis=1))
 
 
 def gaps_pct(means: Values, centres: Values) -> Values:
     """Each mean's distance from its point's centre. Where the centre is 0, it is a share of the largest mean."""
-    largest = np.abs(means).max(axis=1)
+    largest = np.fmax.reduce(np.abs(means), axis=1)
     scales = np.where(centres != 0, np.abs(centres), np.where(largest != 0, largest, 1))
     return np.asarray(100 * (means - centres[:, None]) / scales[:, None])
 

@@ -11,6 +11,7 @@ import numpy as np
 from . import style
 from .pictures import Picture, Size
 from .spread import LEVEL, BeforeAndAfter, Point, point_text, without
+from .statistics import Values
 from .text import title, value_text
 
 if TYPE_CHECKING:
@@ -78,7 +79,8 @@ def _draw(figures: BeforeAndAfter, panels: _Panels, maps_in: float, height_in: f
         place = (left_in / _WIDTH_IN, bottom_in / height_in)
         ax.text(*place, style.literal(text), transform=ax.transAxes, size=12, weight="bold", color=style.INK)
 
-    worst = f"{figures.before.worst.max():.1f}% \N{RIGHTWARDS ARROW} {figures.after.worst.max():.1f}%"
+    sides = [side for side in (figures.before, figures.after) if not np.isnan(side.worst).all()]
+    worst = " \N{RIGHTWARDS ARROW} ".join(f"{_largest(side.worst):.1f}%" for side in sides)
     heading(f"{figures.measure} at its worst: {worst}", height_in - 0.33)
     curves = row_of_axes(len(panels.points), height_in - _ABOVE_CURVES_IN - _CURVES_IN, _CURVES_IN)
     for name, panel in zip(panels.points, curves, strict=True):
@@ -88,6 +90,11 @@ def _draw(figures: BeforeAndAfter, panels: _Panels, maps_in: float, height_in: f
 
     heading(f"Each {figures.noun} against {figures.centre}", _BELOW_MAPS_IN + maps_in + 0.38)
     _draw_maps(figures, panels, row_of_axes(2, _BELOW_MAPS_IN, maps_in))
+
+
+def _largest(values: Values) -> float:
+    """The greatest size among values, of which some may be NaN."""
+    return float(np.abs(np.nan_to_num(values)).max())
 
 
 def _subheading(ax: Axes, text: str) -> None:
@@ -104,7 +111,9 @@ def _draw_curves(figures: BeforeAndAfter, panels: _Panels, name: str, ax: Axes) 
         ax.plot(places, side.worst[points], f"o{line}", color=colour, markersize=4, label=label, clip_on=False)
     if figures.goal_pct is not None:
         ax.axhline(figures.goal_pct, color=style.INK, linewidth=1, linestyle="--", label=f"Goal {figures.goal_pct:g}%")
-    ax.set_ylim(0, 1.08 * max(figures.before.worst.max(), figures.after.worst.max(), figures.goal_pct or 0, 0.1))
+    ax.set_ylim(
+        0, 1.08 * max(_largest(figures.before.worst), _largest(figures.after.worst), figures.goal_pct or 0, 0.1)
+    )
     style.numbers(ax.yaxis, grid=True, unit="%", ticks=5)
     ticked = points[:: math.ceil(len(points) / _MOST_TICKS)]
     labels = [style.literal(panels.ticks[point], 100 // len(ticked)) for point in ticked]
@@ -118,9 +127,11 @@ def _draw_maps(figures: BeforeAndAfter, panels: _Panels, pair: list[Axes]) -> No
     from matplotlib.colors import LinearSegmentedColormap
 
     columns = [point for points in panels.points.values() for point in points]
-    rows = np.argsort(-figures.before.gaps.mean(axis=0), kind="stable")
-    reach = max(np.abs(figures.before.gaps).max(), np.abs(figures.after.gaps).max(), 0.1)
-    palette = LinearSegmentedColormap.from_list("gaps", [style.BLUE, "white", style.VERMILION])
+    rows = np.argsort(-np.nansum(figures.before.gaps, axis=0), kind="stable")
+    reach = max(_largest(figures.before.gaps), _largest(figures.after.gaps), 0.1)
+    palette = LinearSegmentedColormap.from_list("gaps", [style.BLUE, "white", style.VERMILION]).with_extremes(
+        bad=style.GRID
+    )
     for ax, side, name in zip(pair, (figures.before, figures.after), ("Before", "After"), strict=True):
         style.dress(ax)
         _subheading(ax, name)

@@ -14,7 +14,7 @@ from ..common.overwrite import REPORT_FILE
 from ..common.pictures import Picture
 from ..common.summary import Findings
 from . import charts, storage, views
-from .data import SweepData
+from .data import Manifest, SweepData
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -112,6 +112,10 @@ class Sweep(Described, Charted):
 
     def _pictures(self) -> list[Picture]:
         return charts.pictures(self._data)
+
+
+def manifest_of(sweep: Sweep) -> Manifest:
+    return sweep._manifest
 
 
 def load_sweep(folder: str | os.PathLike[str]) -> Sweep:

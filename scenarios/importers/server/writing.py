@@ -11,10 +11,10 @@ from ...inputs.errors import ScenarioError
 from ...inputs.names import folded, title
 from ...pets.schema import check
 from ..world.columns import NAME
-from ..world.stock import stock_rows
 from ..world.view import PASSIVE, View
 from . import spell_records
 from .dbc import DbcTable
+from .loading import rows_of
 from .spell_records import Columns, quoted, whole
 
 _TUNING = "tuning."
@@ -70,7 +70,7 @@ class _Writer:
         self._after = _catalog(document, values)
         own_rows = self._before.custom._replace(rules="azerothcore", switches={}, tuning={})
         self._server = Catalog(document.game, own_rows)
-        self._view = View(stock_rows())
+        self._view = View(rows_of(document.game))
         self._bonus_rows: dict[int, str] = {}  # By spell id.
         self._records: dict[int, tuple[str, Columns]] = {}  # By spell id, its label and its new columns.
         self._updates: dict[str, None] = {}

@@ -22,9 +22,10 @@ from .measuring import Bench
 from .search import Found, Search, headroom_pct
 
 FIRST_TIMELINES = 128
-_MOST_TIMELINES = 16_384
+_MOST_TIMELINES = 8192
 _MOST_TIMELINES_IN_A_TRIAL = 400_000  # Over all of its cells.
 _WANTED_HEADROOM = 0.08  # As a share of the goal. Timelines are added until noise takes no more of it.
+_HARMLESS_HEADROOM_PCT = 0.15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,8 +74,10 @@ class SweepSolveJob(SolveJob):
         if self.timelines:
             return bench
         trial = bench.trial(start, "as it stands")
-        too_noisy = float(headroom_pct(self.field, trial).max()) / (_WANTED_HEADROOM * self.field.goal.within_pct)
-        most = min(_MOST_TIMELINES_IN_A_TRIAL // trial.means[:, self.field.solved].size, _MOST_TIMELINES)
+        goal_pct = self.field.goal.within_pct
+        wanted_pct = max(_WANTED_HEADROOM * goal_pct, min(_HARMLESS_HEADROOM_PCT, goal_pct / 3))
+        too_noisy = float(headroom_pct(self.field, trial).max()) / wanted_pct
+        most = min(_MOST_TIMELINES_IN_A_TRIAL // trial.means.size, _MOST_TIMELINES)
         timelines = FIRST_TIMELINES * min(math.ceil(too_noisy**2), most // FIRST_TIMELINES)
         if timelines <= FIRST_TIMELINES:
             return bench

@@ -17,6 +17,7 @@ from .programme import LEVEL_SLACK_PCT, NO_MISS, Fixed, Linear, Plan, Programme
 
 _MOST_ROUNDS = 8
 _MOST_ROUNDINGS = 5
+_AT_THE_MEDIAN = 3
 _HEADROOM_STDERRS = 3.5  # The aim lies this far inside the goal, so that the answer holds on other seeds.
 # These are shares of the goal.
 _LEAST_HEADROOM = 0.03
@@ -35,10 +36,15 @@ class Found(NamedTuple):
 def worst_stderrs_pct(field: Field, trial: Trial) -> Values:
     """By point, a bound on the standard error of the figure that the goal limits.
 
-    It takes the noisiest rival's, and treats two rivals as independent, though shared rolls move them together.
+    It takes the noisiest rival that counts, and treats two as independent, though shared rolls move them together.
     """
     centres = field.centres(trial.means)
-    noisiest = gaps_pct(trial.stderrs + centres[:, None], centres).max(axis=1)
+    stderrs_pct = gaps_pct(trial.stderrs + centres[:, None], centres)
+    noisiest = stderrs_pct[:, field.solved].max(axis=1)
+    if field.bystanders:  # Of those, only the ones at the median count.
+        nearest = np.abs(trial.means[:, field.bystanders] - centres[:, None]).argsort(axis=1)[:, :_AT_THE_MEDIAN]
+        at_median = np.take_along_axis(stderrs_pct[:, field.bystanders], nearest, axis=1)
+        noisiest = np.maximum(noisiest, at_median.max(axis=1))
     return noisiest if isinstance(field.goal.centre, float) else np.sqrt(2) * noisiest
 
 

@@ -1,0 +1,113 @@
+"""The spread between families at each point of a compared sweep: its figures, and its words."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
+
+import numpy as np
+
+from ..common.spread import BeforeAndAfter, Levelness, levelness, point_text
+from ..common.summary import Table
+from ..common.text import counted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class SweepLayout(TypedDict):
+    """Which of a comparison's scenarios are the cells of one sweep. Its strings may be a user's."""
+
+    name: str
+    noun: str  # What differs at each point, as in "family".
+    rivals: list[str]
+    points: list[dict[str, Any]]
+    cells: list[list[str]]  # The scenario's name, by point and rival.
+    goal_pct: float | None
+    lone_means: dict[str, dict[str, float]]  # By `base` and `candidate`, the cells that only that side has.
+
+
+class Spread(NamedTuple):
+    name: str  # Of the sweep.
+    figures: BeforeAndAfter
+
+    @property
+    def worst_before_pct(self) -> float:
+        return _worst(self.figures.before)
+
+    @property
+    def worst_after_pct(self) -> float:
+        return _worst(self.figures.after)
+
+    @property
+    def too_wide(self) -> list[str]:
+        """The points at which the candidate's spread is beyond the goal."""
+        figures = self.figures
+        beyond = np.flatnonzero(figures.after.worst > (figures.goal_pct or np.inf)).tolist()
+        return [point_text(figures.points[point]) or self.name for point in beyond]
+
+
+def _worst(side: Levelness) -> float:
+    return float(np.fmax.reduce(side.worst))
+
+
+def spreads_of(layouts: list[SweepLayout], results: pd.DataFrame) -> list[Spread]:
+    """The figures of each sweep, the widest first. A cell that a side lacks is NaN on that side."""
+
+    def side(layout: SweepLayout, name: str) -> Levelness:
+        means: Mapping[Any, float] = (
+            dict(zip(results["scenario"], results[name], strict=True)) | layout["lone_means"][name]
+        )
+        return levelness(np.array([[means.get(cell, np.nan) for cell in cells] for cells in layout["cells"]]))
+
+    spreads = [
+        Spread(
+            name=layout["name"],
+            figures=BeforeAndAfter(
+                noun=layout["noun"],
+                rivals=layout["rivals"],
+                points=list(layout["points"]),
+                before=side(layout, "base"),
+                after=side(layout, "candidate"),
+                goal_pct=layout["goal_pct"],
+            ),
+        )
+        for layout in layouts
+    ]
+    return sorted(spreads, key=lambda spread: (not spread.too_wide, -spread.worst_after_pct))
+
+
+def point_rows(spreads: list[Spread]) -> list[dict[str, Any]]:
+    """A row for each point of each sweep."""
+    return [
+        {"sweep": name, "point": point_text(point), **point, "before_pct": before, "after_pct": after}
+        for name, figures in spreads
+        for point, before, after in zip(figures.points, figures.before.worst, figures.after.worst, strict=True)
+    ]
+
+
+def _percent(value: float) -> str:
+    return "n/a" if np.isnan(value) else f"{value:.2f}%"
+
+
+def headline(spread: Spread) -> str:
+    """The outcome in words. It holds no name of a user's."""
+    figures = spread.figures
+    text = f"Worst spread {_percent(spread.worst_before_pct)} to {_percent(spread.worst_after_pct)}"
+    if figures.goal_pct is None:
+        return text
+    if too_wide := spread.too_wide:
+        return f"{text}, beyond {figures.goal_pct:g}% at {len(too_wide):,} of {counted(len(figures.points), 'point')}"
+    return f"{text}, within {figures.goal_pct:g}% at every point"
+
+
+def point_table(spread: Spread) -> Table:
+    """Each point's spread on both sides. Only the first column holds a user's text."""
+    figures = spread.figures
+    rows = []
+    for point, before, after in zip(figures.points, figures.before.worst, figures.after.worst, strict=True):
+        rows.append([point_text(point) or spread.name, _percent(before), _percent(after)])
+        if figures.goal_pct is not None:
+            rows[-1].append("n/a" if np.isnan(after) else "beyond" if after > figures.goal_pct else "within")
+    header = ["Point", "Spread before", "Spread after"]
+    return Table(header if figures.goal_pct is None else [*header, "Goal"], rows)

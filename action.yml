@@ -6,7 +6,7 @@ branding:
 
 inputs:
   scenarios:
-    description: A scenario or a folder of them, from the repository's root. It is compared with the base revision's.
+    description: A scenario, a sweep or a folder of them, from the repository's root. It is compared with the base revision's.
     default: ""
   baseline:
     description: A stored baseline, read at the base revision, to compare with in place of that revision's scenarios.
@@ -26,6 +26,9 @@ inputs:
   threshold:
     description: The least change that counts, in percent.
     default: "0.5"
+  spread:
+    description: Fails the job if a sweep's spread is over this percentage at any point. It replaces the file's spread_pct.
+    default: ""
   fail-on:
     description: Gates that fail the job, separated by commas, such as "changed,not-understood".
     default: ""
@@ -72,6 +75,7 @@ runs:
         SCENARIOS: ${{ inputs.scenarios }}
         BASELINE: ${{ inputs.baseline }}
         PATCHES: ${{ inputs.patches }}
+        SPREAD: ${{ inputs.spread }}
         SERVER: ${{ inputs.server }}
         REVISION: ${{ inputs.revision }}
         EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.before }}

@@ -59,7 +59,7 @@ fi
 
 work=$(mktemp -d "$RUNNER_TEMP/petbalance.XXXXXX")
 options=(--json --out="$work/out" --threshold="$THRESHOLD")
-options+=(${TIMELINES:+--timelines="$TIMELINES"} ${FAIL_ON:+--fail-on="$FAIL_ON"})
+options+=(${TIMELINES:+--timelines="$TIMELINES"} ${FAIL_ON:+--fail-on="$FAIL_ON"} ${SPREAD:+--spread="$SPREAD"})
 if [[ -n $PATCHES || -z $SCENARIOS ]]; then options+=(--commits="$base$dots$head"); fi
 while IFS= read -r pathspec; do
   if [[ -n $pathspec ]]; then options+=(--path="$pathspec"); fi

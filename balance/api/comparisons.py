@@ -32,15 +32,16 @@ def compare(
     server: SourcesLike = None,
     commits: str | None = None,
     paths: str | Iterable[str] = (),
+    spread: float | None = None,
 ) -> Comparison:
     """Compare two sides on paired timelines, as `petbalance compare` does.
 
     Parameters
     ----------
     base : str, path, mapping or result, optional
-        A scenario (a file, a preset or a mapping), a folder of them, a baseline, the result of `simulate`, `arena` or
-        `rotation` (stored or not), or `"REVISION:PATH"` in git. With a `patch` it may be left out, which compares the
-        pets and levels that the patch touches.
+        A scenario (a file, a preset or a mapping), a sweep, a folder of them, a baseline, the result of `simulate`,
+        `sweep`, `arena` or `rotation` (stored or not), or `"REVISION:PATH"` in git. With a `patch` it may be left out,
+        which compares the pets and levels that the patch touches.
     candidate : str, path, mapping or result, optional
         The same kinds. By default a revision is compared with the working tree, and anything else with itself as this
         engine runs it.
@@ -73,6 +74,8 @@ def compare(
         data of its base: SQL, DBC, MPQ and conf files, tuning files, and C++.
     paths : str or iterable of str, optional
         Git pathspecs that limit the SQL and client files of `commits`.
+    spread : float, optional
+        The widest that a sweep's spread may be at any point, in percent. It adds the gate `spread`.
 
     Returns
     -------
@@ -98,6 +101,7 @@ def compare(
         timelines=timelines,
         seed=seed,
         threshold=threshold,
+        spread=spread,
         fail_on=fail_on,
         threads=threads,
         target_error=target_error,

@@ -10,12 +10,12 @@ from . import options as o
 from .output import say
 from .waiting import run_job
 
-_SIDE = "A scenario, a folder of them, a stored result or baseline, or REVISION:PATH in git."
+_SIDE = "A scenario or a sweep, a folder of them, a stored result or baseline, or REVISION:PATH in git."
 _CANDIDATE = "The same kinds. [default: the working tree for a revision, else BASE on this engine]"
 _PATCH = "SQL, DBC, MPQ, a checkout, any other --server source, or a TOML file with tuning. Repeatable."
 _COMMITS = "Judge what these commits change, as for a pull request: SQL, client files, tuning files and C++."
 _PATHS = "With --commits, only the SQL and client files here. Repeatable."
-_GATES = "Exit 1 on: changed, higher, lower, inconclusive, different, unmatched or not-understood. Repeatable."
+_GATES = "Exit 1 on: changed, higher, lower, inconclusive, different, unmatched, spread or not-understood. Repeatable."
 
 
 def compare(
@@ -29,6 +29,9 @@ def compare(
     commits: Annotated[str | None, typer.Option(metavar="BASE...HEAD", help=_COMMITS)] = None,
     paths: Annotated[list[str] | None, typer.Option("--path", metavar="PATHSPEC", help=_PATHS)] = None,
     threshold: Annotated[float, typer.Option(metavar="PCT", help="The least change that counts, in percent.")] = 0.5,
+    spread: Annotated[
+        float | None, typer.Option(metavar="PCT", help="Exit 1 if a sweep's spread is over this at any point.")
+    ] = None,
     fail_on: Annotated[list[str] | None, typer.Option(metavar="GATE", help=_GATES)] = None,
     timelines: o.Timelines = None,
     target_error: o.TargetError = None,
@@ -55,6 +58,7 @@ def compare(
         timelines=timelines,
         seed=seed,
         threshold=threshold,
+        spread=spread,
         fail_on=fail_on or (),
         threads=threads,
         target_error=target_error,

@@ -74,12 +74,7 @@ _BASELINE = OutputKind(
 _ANY_ANALYSIS = OutputKind(pattern="", description="an analysis", compare_cure=_ITS_SCENARIO)
 _OUTPUT_KINDS = (
     _BASELINE,
-    OutputKind(
-        pattern=MANIFEST_FILE,
-        description="a sweep",
-        compare_cure="give one cell's scenario, with --set for its keys",
-        result_type=Sweep,
-    ),
+    OutputKind(pattern=MANIFEST_FILE, description="a sweep", compare_cure="give its folder", result_type=Sweep),
     OutputKind(
         pattern=comparisons.DATA_FILE,
         description="a comparison",

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..common import style
+from ..common import spread_chart, style
 from ..common.pictures import Picture, Size
 from ..common.text import is_rate, metric_name, shortened, title
 from . import grouping, views
-from .data import FACTORS, ComparisonData
+from .data import FACTORS, ComparisonData, sweep_spreads
 from .views import Row
 
 if TYPE_CHECKING:
@@ -51,6 +51,15 @@ def sheet(comparison: ComparisonData) -> bytes:
         height = (box.height - margins.top - margins.bottom) / sheet_height_in
         picture.draw(figure.add_axes((left, bottom, width, height)))
     return style.png(figure)
+
+
+def spreads(comparison: ComparisonData) -> list[Picture]:
+    """For each sweep, the spread before and after."""
+    pictures = []
+    for number, (name, figures) in enumerate(sweep_spreads(comparison), 1):
+        picture = spread_chart.picture("spread" if number == 1 else f"spread_{number}", figures)
+        pictures.append(picture._replace(caption=f"{name}: {picture.caption}"))
+    return pictures
 
 
 def _layout(forest_in: float, has_details: bool) -> tuple[float, list[_Box]]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict
 from ..common.controls import Luck
 from ..common.provenance import Provenance
 from ..common.statistics import Values
+from .spreads import Spread, SweepLayout, spreads_of
 from .statistics import CHANGED
 
 if TYPE_CHECKING:
@@ -97,6 +98,9 @@ class ComparisonContext:
     changes: list[ChangeRow] = field(default_factory=list)
     # By scenario: `estimator`, `target_error` and the most `timelines`. Empty if all take a plain, given count.
     sampling: dict[str, dict[str, Any]] = field(default_factory=dict)
+    sweeps: list[SweepLayout] = field(default_factory=list)
+    # By `base` and `candidate`, the mean of each cell of a sweep that only that side has.
+    lone_means: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -127,6 +131,11 @@ class ComparisonData:
         return {gate: causes for gate in self.context.fail_on if (causes := GATES[gate](self))}
 
 
+def sweep_spreads(comparison: ComparisonData) -> list[Spread]:
+    """The spreads of each compared sweep, the one that most needs a look first."""
+    return spreads_of(comparison.context.sweeps, comparison.results, comparison.context.lone_means)
+
+
 Gate = Callable[[ComparisonData], list[str]]  # Gives the scenarios or the statements that trip it.
 
 
@@ -146,6 +155,10 @@ def _not_understood(comparison: ComparisonData) -> list[str]:
     return [place_of(row) for row in comparison.context.statements if row["status"] in OPEN_STATUSES]
 
 
+def _too_wide(comparison: ComparisonData) -> list[str]:
+    return [point for spread in sweep_spreads(comparison) for point in spread.too_wide]
+
+
 GATES: dict[str, Gate] = {
     "changed": _verdict_gate(*CHANGED),
     "higher": _verdict_gate("higher"),
@@ -153,5 +166,6 @@ GATES: dict[str, Gate] = {
     "inconclusive": _verdict_gate("inconclusive"),
     "different": _verdict_gate(*CHANGED, "inconclusive", "negligible"),
     "unmatched": _unmatched,
+    "spread": _too_wide,
     "not-understood": _not_understood,
 }

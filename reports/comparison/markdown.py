@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 
 from ..common.summary import Table
 from ..common.text import abridged, plain, shortened
-from . import views
-from .data import ComparisonData, place_of
+from . import spreads, views
+from .data import ComparisonData, place_of, sweep_spreads
 
 LARGEST_BYTES = 60_000  # GitHub takes 65,536 characters. The rest is for a marker and a footer.
 
@@ -54,6 +54,8 @@ def _written(comparison: ComparisonData, image: str | None, most: int) -> str:
     context = comparison.context
     rows = views.ranked(comparison)
     spread = views.spread_of_change(comparison)
+    swept = sweep_spreads(comparison)
+    shown = "Spread before and after" if swept else "Change by scenario and by level, and the sources of the largest"
     is_short = len(rows) <= _MOST_UNFOLDED
     results = _table(views.results_table(rows), most)
     details = [_details(comparison, row, most) for row in views.differing(comparison)[: min(most, _MOST_DETAILED)]]
@@ -62,7 +64,8 @@ def _written(comparison: ComparisonData, image: str | None, most: int) -> str:
         *_changes(comparison, most),
         *_open_statements(comparison, most),
         _bullets(views.warnings(comparison), prose, most, "> - "),
-        f"![Change by scenario and by level, and the sources of the largest]({image})" if image and rows else "",
+        f"![{shown}]({image})" if image and (rows or swept) else "",
+        *(_spread(each, most) for each in swept[:_MOST_DETAILED]),
         results if is_short else _folded(f"All {len(rows):,} scenarios", [results]),
         *(details if is_short else [_folded("Where the largest changes came from", details)]),
         _statements(comparison, most),
@@ -82,6 +85,12 @@ def _changes(comparison: ComparisonData, most: int) -> list[str]:
     first = _table(Table(table.header, rows[:_MOST_UNFOLDED]), most, str, ":--")
     rest = _table(Table(table.header, rows[_MOST_UNFOLDED:]), most, str, ":--")
     return [first, _folded(f"{len(rows) - _MOST_UNFOLDED:,} more values", [rest])]
+
+
+def _spread(spread: spreads.Spread, most: int) -> str:
+    """Each point of one sweep."""
+    name = re.sub(r"[^A-Za-z0-9 .-]", _entity, shortened(plain(spread.name), 100))
+    return _folded(f"<code>{name}</code>: {spreads.headline(spread)}", [_table(spreads.point_table(spread), most)])
 
 
 def _open_statements(comparison: ComparisonData, most: int) -> list[str]:

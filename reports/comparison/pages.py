@@ -17,7 +17,9 @@ def report(comparison: ComparisonData) -> str:
     rows = views.differing(comparison)[:_MOST_DETAILED] or views.ranked(comparison)[:1]
     return page.render(
         "comparison.html",
-        overview=[(picture.png(), picture.caption) for picture in charts.overview(comparison)],
+        overview=[
+            (picture.png(), picture.caption) for picture in [*charts.spreads(comparison), *charts.overview(comparison)]
+        ],
         sections=[_section(comparison, row, place < _MOST_CHARTED) for place, row in enumerate(rows)],
         assumptions=views.assumptions(comparison),
         **_overview(comparison),

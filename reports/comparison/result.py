@@ -15,9 +15,11 @@ from ..common.overwrite import REPORT_FILE, Claim
 from ..common.pictures import chosen
 from ..common.text import counted
 from . import charts, markdown, pages, storage, views
-from .data import ComparisonData, Run
+from .data import ComparisonData, Run, sweep_spreads
+from .spreads import point_rows
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
     from rich.console import Console
 
@@ -35,7 +37,26 @@ class Comparison(ComparisonData, Saved):
             abilities.setdefault(scenario, {})[ability] = row
         results = [row | {"abilities": abilities.get(row["scenario"], {})} for row in records(self.results)]
         outcome = {"changed": self.changed, "touches_pets": self.touches_pets, "failures": self.failures}
-        return {"results": results, **outcome, **asdict(self.context)}
+        return {"results": results, **outcome, **self._spread_figures(), **asdict(self.context)}
+
+    @property
+    def spreads(self) -> pd.DataFrame:
+        """A row for each point of each compared sweep, with its spread as `before_pct` and `after_pct`."""
+        import pandas as pd
+
+        rows = point_rows(sweep_spreads(self))
+        return pd.DataFrame(rows, columns=None if rows else ["sweep", "point", "before_pct", "after_pct"])
+
+    def _spread_figures(self) -> dict[str, Any]:
+        """The worst spread on each side, and every point's. Nothing unless a sweep was compared."""
+        points = records(self.spreads)
+        worst = {
+            f"spread_{side}_pct": max(
+                (row[f"{side}_pct"] for row in points if row[f"{side}_pct"] is not None), default=None
+            )
+            for side in ("before", "after")
+        }
+        return {**worst, "spreads": points} if points else {}
 
     def to_markdown(self, image: str | None = None) -> str:
         """Write the comparison as a pull request comment.
@@ -57,7 +78,8 @@ class Comparison(ComparisonData, Saved):
 
         Parameters
         ----------
-        chart : {"forest", "levels", "distributions", "attribution"}, default "forest"
+        chart : {"spread", "forest", "levels", "distributions", "attribution"}, optional
+            The default is the spread for a sweep, and otherwise the forest.
             The forest shows every scenario, `levels` each family that was run at three or more, and the others one.
         ax : matplotlib.axes.Axes, optional
             Where to draw. The default is a new figure.
@@ -72,7 +94,7 @@ class Comparison(ComparisonData, Saved):
         names = [row["scenario"] for row in views.ranked(self)]
         if scenario is not None and scenario not in names:
             raise ValueError(f"There is no scenario {scenario!r} in this comparison; it has {names}.")
-        pictures = charts.overview(self)
+        pictures = [*charts.spreads(self), *charts.overview(self)]
         if names:
             pictures += charts.details(self, scenario or names[0])
         return chosen(pictures, chart).plot(ax)
@@ -87,7 +109,7 @@ class Comparison(ComparisonData, Saved):
 
     def _contents(self) -> Mapping[str, Content]:
         with style.defaults():
-            plot = charts.sheet(self)
+            plot = spreads[0].png() if (spreads := charts.spreads(self)) else charts.sheet(self)
         return {
             storage.DATA_FILE: storage.encoded(self),
             storage.PLOT_FILE: plot,

@@ -24,7 +24,6 @@ class SweepLayout(TypedDict):
     points: list[dict[str, Any]]
     cells: list[list[str]]  # The scenario's name, by point and rival.
     goal_pct: float | None
-    lone_means: dict[str, dict[str, float]]  # By `base` and `candidate`, the cells that only that side has.
 
 
 class Spread(NamedTuple):
@@ -51,12 +50,14 @@ def _worst(side: Levelness) -> float:
     return float(np.fmax.reduce(side.worst))
 
 
-def spreads_of(layouts: list[SweepLayout], results: pd.DataFrame) -> list[Spread]:
+def spreads_of(
+    layouts: list[SweepLayout], results: pd.DataFrame, lone_means: Mapping[str, dict[str, float]]
+) -> list[Spread]:
     """The figures of each sweep, the widest first. A cell that a side lacks is NaN on that side."""
 
     def side(layout: SweepLayout, name: str) -> Levelness:
-        means: Mapping[Any, float] = (
-            dict(zip(results["scenario"], results[name], strict=True)) | layout["lone_means"][name]
+        means: Mapping[Any, float] = dict(zip(results["scenario"], results[name], strict=True)) | lone_means.get(
+            name, {}
         )
         return levelness(np.array([[means.get(cell, np.nan) for cell in cells] for cells in layout["cells"]]))
 

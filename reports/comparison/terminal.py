@@ -7,10 +7,11 @@ from rich.text import Text
 
 from ..common.terminal import print_notes, print_table
 from ..common.text import abridged, metric_name, plain, shortened
-from . import views
-from .data import ComparisonData
+from . import spreads, views
+from .data import ComparisonData, sweep_spreads
 
 _MOST_DETAILED = 3
+_MOST_CELLS = 12
 _MOST_NOTES = 4
 _MOST_CHANGES = 20
 _MOST_STATEMENTS = 40
@@ -25,6 +26,11 @@ def print_comparison(comparison: ComparisonData, console: Console) -> None:
     for line in abridged([_change_line(*cells) for cells in changes.rows], _MOST_CHANGES):
         console.print(Text(line))
     rows = views.ranked(comparison)
+    for spread in sweep_spreads(comparison):
+        print_table(spreads.point_table(spread), console)
+    if context.sweeps and len(rows) > _MOST_CELLS:
+        console.print(Text(f"\nThe {_MOST_CELLS} largest changes. --json and --out have all {len(rows):,}."))
+        rows = rows[:_MOST_CELLS]
     for metric in dict.fromkeys(row["metric"] for row in rows):  # A column for it would not fit.
         table = views.results_table([row for row in rows if row["metric"] == metric])
         print_table(table._replace(header=[metric_name(metric), *table.header[1:]]), console)

@@ -12,7 +12,8 @@ from typing import Any
 from ..common.statistics import ALPHA, FEW_TIMELINES
 from ..common.summary import Table
 from ..common.text import abridged, counted, is_rate, metric_name, plain, shortened, title
-from .data import FACTORS, OPEN_STATUSES, STATUSES, ChangeRow, ComparisonData, StatementRow, place_of
+from . import spreads
+from .data import FACTORS, OPEN_STATUSES, STATUSES, ChangeRow, ComparisonData, StatementRow, place_of, sweep_spreads
 from .statistics import CHANGED, TAIL
 
 Row = Mapping[Any, Any]  # Of one of a comparison's frames.
@@ -93,7 +94,8 @@ def _figures_headline(comparison: ComparisonData) -> str:
         return f"{metric_name(row['metric'])} {change(row)}: {row['verdict']}"
     verdicts = Counter(row["verdict"] for row in rows)
     counts = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in _VERDICTS if verdicts[verdict])
-    return f"{counted(len(rows), 'scenario')}: {counts}"
+    lead = "".join(f"{spreads.headline(spread)}. " for spread in sweep_spreads(comparison)[:1])
+    return f"{lead}{counted(len(rows), 'scenario')}: {counts}"
 
 
 def method(comparison: ComparisonData) -> str:

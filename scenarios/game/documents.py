@@ -132,7 +132,7 @@ def extended(
         return own
     if not isinstance(parent, str):
         raise ScenarioError("extends", f"should name one file or preset, not {shown(parent)}.")
-    _check_within("extends", parent.strip(), folder, within)
+    check_within("extends", parent.strip(), folder, within)
     try:
         path = _locate(parent.strip(), folder)
     except ScenarioError as error:
@@ -155,11 +155,11 @@ def _server_sources(written: Any, folder: Path, within: Path | None) -> list[str
         raise ScenarioError("server", 'should name a source or a list of them, as in server = "server.toml".')
     texts = [os.fspath(name).strip() for name in names]
     for text in texts:
-        _check_within("server", text, folder, within)
+        check_within("server", text, folder, within)
     return [text if is_address(text) else str(beside(folder, text)) for text in texts]
 
 
-def _check_within(key: str, name: str, folder: Path, within: Path | None) -> None:
+def check_within(key: str, name: str, folder: Path, within: Path | None) -> None:
     """Keeps someone else's scenario, such as a pull request's, from reaching a database or this machine's files."""
     if within is None:
         return

@@ -84,6 +84,17 @@ def test_the_patches_that_a_pull_request_adds_are_applied_in_order(action, repo,
 
 
 @pytest.mark.slow
+def test_a_sweep_gets_its_spread_and_its_gate(action, repo, github):
+    sweep = '[sweep]\ngrid = { "pet.family" = ["cat", "wolf"], "pet.level" = [20, 80] }'
+    base = repo.commit({"levels.toml": sweep})
+    repo.commit({"tuning.toml": '[tuning]\n"wolf.physical_damage_pct" = 50'})
+    status, outputs = action(base, scenarios="levels.toml", patches="tuning.toml", timelines="50", spread="20")
+    (comment,) = github.comments
+    assert status == 1 and "beyond 20% at 2 of 2 points" in comment["body"]
+    assert github.image_in(comment["body"]) == Path(outputs["folder"], "comparison.png").read_bytes()
+
+
+@pytest.mark.slow
 def test_a_pull_request_without_patches_gets_no_comment(action, repo, github):
     base = repo.commit({})
     repo.commit({"README.md": "Hello"})

@@ -39,7 +39,6 @@ def test_an_arenas_or_a_rotations_result_is_a_side(tmp_path, play, scenario, cha
         (("arena", "--matrix", "1v1", "--matches", 1), "is an arena matrix", True),
         (("rotation", "--matrix", "mage/fire,mage/frost", "--timelines", 2, *SHORT), "is a matrix of specs", True),
         (("gate", "mage/fire", "--level", 10), "is a result of `petbalance gate`", True),
-        (("sweep", "grid.toml"), "is a sweep", True),
         (("compare", "cat", *FEW), "is a comparison", True),
         (("families", "cat", *FEW, *SHORT), "is an answer of `petbalance families`", False),
         (("weights", "cat", *FEW, *SHORT), "is an answer of `petbalance weights`", False),
@@ -50,7 +49,6 @@ def test_an_arenas_or_a_rotations_result_is_a_side(tmp_path, play, scenario, cha
 @pytest.mark.slow
 def test_what_is_not_a_side_is_named(cli, tmp_path, monkeypatch, command, what, loads):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "grid.toml").write_text('[sweep]\ntimelines = 30\ngrid = { "target.armor" = [0, 1] }')
     cli(*command, "--out", "out")
     for side in ("out", *(tmp_path / "out").glob("*.parquet"), *(tmp_path / "out").glob("*.json")):
         status, _, errors = cli("compare", side)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from ...reports.common.overwrite import Claim
 from ...reports.comparison import storage
 from ...reports.comparison.data import GATES, ComparisonContext, Run
 from ...reports.comparison.result import Comparison, as_result
+from ...reports.comparison.spreads import SweepLayout
 from ...runtime import engine
 from ...runtime.job import Context
 from ...scenarios.game.database import GameData
@@ -18,10 +19,12 @@ from ...scenarios.importers.server.sources import SourcesLike
 from ...scenarios.inputs.errors import ScenarioError, shown, suggestion
 from ...scenarios.inputs.fields import Amount, Several, validated
 from ...scenarios.inputs.names import snake
+from ...scenarios.sweeps.schema import Positive
 from .pairs import Pair, described, with_precision
 from .patching import Patching, patching
 from .shared_settings import shared_with_base
 from .sides import Entry, Side, SideLike, default_candidate, read_side, runnable
+from .sweeps import merged_layouts
 from .tasks import COUNT_KEYS, SEED_KEYS, Sampling, Source, Task, check_total, source_of, stated_timelines
 
 
@@ -40,6 +43,7 @@ class Request:
     estimator: str | None = None
     seed: int | None = None
     threshold: float = 0.5
+    spread: float | None = None
     fail_on: Any = ()  # A gate's name, several with commas between them, or an iterable of those.
     threads: int | None = None
 
@@ -48,6 +52,7 @@ class _Options(Sampling):
     """The request's plain options, once checked."""
 
     threshold: Amount = 0.5
+    spread: Positive | None = None
     fail_on: Several[str] = ()
 
 
@@ -57,9 +62,18 @@ class _Matching(NamedTuple):
     removed: list[str]  # Names that only the base has.
 
 
+class _LoneCell(NamedTuple):
+    """A cell of a sweep that one side lacks, such as a new family's. It counts in the other side's spread."""
+
+    side: str  # base or candidate
+    name: str
+    task: Task
+
+
 @dataclass(frozen=True)
 class CompareJob:
     pairs: dict[str, Pair]
+    lone_cells: list[_LoneCell]
     description: ComparisonContext
     threads: int
 
@@ -70,7 +84,14 @@ class CompareJob:
     def run(self, context: Context) -> Comparison:
         from ...reports.comparison.measuring import compared  # It imports pandas, which bad input need not wait for.
 
-        return as_result(compared(self._runs(context), self.description))
+        return as_result(compared(self._runs(context), self._with_lone_means(context)))
+
+    def _with_lone_means(self, context: Context) -> ComparisonContext:
+        means: dict[str, dict[str, float]] = {"base": {}, "candidate": {}}
+        for done, (side, name, task) in enumerate(self.lone_cells):
+            run = task.run(self.threads, partial(context.report, done, len(self.lone_cells), "unmatched cells"))
+            means[side][name] = float(run.columns[run.metric].mean())
+        return replace(self.description, lone_means=means)
 
     def _runs(self, context: Context) -> Iterator[tuple[str, Run, Run]]:
         """Simulates one scenario at a time, so that only one scenario's damage by ability is in memory."""
@@ -99,6 +120,9 @@ def plan(request: Request, game: GameData) -> CompareJob:
         if changes or overridden.seed is not None:
             candidate = runnable(candidate, game)
     matching = _matched(base, candidate)
+    layouts = _layouts(base, candidate, options.spread, gates)
+    if options.spread and "spread" not in gates:
+        gates.append("spread")
 
     pairs = {}
     for name, (old, new) in matching.entries.items():
@@ -125,8 +149,38 @@ def plan(request: Request, game: GameData) -> CompareJob:
         changes=patches.change_rows(),
         notes=list(dict.fromkeys(notes)),
         sampling=described(pairs),
+        sweeps=layouts,
     )
-    return CompareJob(pairs=pairs, description=description, threads=engine.thread_count(request.threads))
+    swept = {name for layout in layouts for row in layout["cells"] for name in row}
+    lone_cells = [
+        *_lone_cells("base", base, swept.intersection(matching.removed), {}, sampling, game),
+        *_lone_cells("candidate", candidate, swept.intersection(matching.added), changes, sampling, game),
+    ]
+    threads = engine.thread_count(request.threads)
+    return CompareJob(pairs=pairs, lone_cells=lone_cells, description=description, threads=threads)
+
+
+def _layouts(base: Side, candidate: Side, goal_pct: float | None, gates: list[str]) -> list[SweepLayout]:
+    """The sweeps whose spread is compared. Refuses a gate on spread that could never fail."""
+    are_single = base.is_one_sweep and candidate.is_one_sweep
+    layouts = [] if base.single else merged_layouts(base.sweeps, candidate.sweeps, are_single, goal_pct)
+    if goal_pct and not layouts:
+        raise ScenarioError("spread", "needs a sweep over families; compare a sweep file, such as levels.")
+    if "spread" in gates and not any(layout["goal_pct"] for layout in layouts):
+        raise ScenarioError(
+            "fail_on", "has the gate spread, and no sweep has a goal; give --spread or sweep.spread_pct."
+        )
+    return layouts
+
+
+def _lone_cells(
+    which: str, side: Side, names: set[str], changes: Mapping[str, Any], asked: Sampling, game: GameData
+) -> Iterator[_LoneCell]:
+    for name in sorted(names):
+        source = source_of(name, side.entries[name], changes, game)
+        timelines = source.timelines if isinstance(source, Run) else asked.timelines or stated_timelines(source)
+        seed = source.provenance.seed if asked.seed is None else asked.seed
+        yield _LoneCell(side=which, name=name, task=_task(source, seed, timelines))
 
 
 def _gate(name: str) -> str:
@@ -150,6 +204,8 @@ def _split_overrides(overrides: Mapping[str, Any]) -> tuple[Sampling, dict[str, 
             sampling["timelines"] = value
         elif snake(str(key)) in Sampling.model_fields:
             sampling[snake(str(key))] = value
+        elif snake(str(key).partition(".")[0]) == "sweep":
+            raise ScenarioError(str(key), "cannot be set here, as both sides need the same cells; set it in the file.")
         else:
             changes[key] = value
     return validated(Sampling, sampling), changes
@@ -227,4 +283,4 @@ def _stored_notes(pairs: Mapping[str, Pair], asked: Sampling) -> Iterator[str]:
         yield f"A stored side sets the number of timelines, in place of the {asked.timelines:,} asked for."
     sources = (task.source for pair in pairs.values() for task in (pair.base, pair.candidate))
     if any(isinstance(source, Run) and not source.has_damage for source in sources):
-        yield "A stored arena result has no damage by ability, so only its winners and lengths are compared."
+        yield "A stored arena result or sweep has no damage by ability, so only its metric and lengths are compared."

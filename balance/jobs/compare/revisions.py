@@ -56,7 +56,7 @@ def find(side: str) -> Revision:
 
 
 def export(revision: Revision, folder: Path) -> None:
-    """Copies the scenarios and results at that path into `folder`, with their `extends` and `server` files."""
+    """Copies the scenarios and results at that path into `folder`, with the files that they name."""
     wanted = [revision.path]
     seen: set[str] = set()
     while wanted:
@@ -106,14 +106,19 @@ def write(folder: Path, name: str, content: bytes) -> Path:
 
 
 def _named_files(folder: Path, name: str) -> list[str]:
-    """The paths under a scenario's `extends` and `server`. A file that cannot be read is reported later, if used."""
+    """The paths under a scenario's `extends`, `server` and `sweep.variants`. A bad file is reported when it is used."""
     paths = []
     with suppress(ScenarioError):
         document = read_document(folder / name) if name.lower().endswith((".toml", ".json")) else {}
         for key, value in document.items():
+            written = []
             if snake(key) in ("extends", "server"):
-                written = [str(each).strip() for each in (value if isinstance(value, list) else [value])]
-                paths += [posixpath.normpath(posixpath.join(posixpath.dirname(name), each)) for each in written]
+                written = value if isinstance(value, list) else [value]
+            elif snake(key) == "sweep" and isinstance(value, dict):
+                written = [item for word, item in value.items() if snake(word) == "variants" and isinstance(item, str)]
+            paths += [
+                posixpath.normpath(posixpath.join(posixpath.dirname(name), str(each).strip())) for each in written
+            ]
     return [path for path in paths if not _leaves_the_tree(path) and "\0" not in path]
 
 

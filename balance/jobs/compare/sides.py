@@ -20,19 +20,21 @@ from ...reports.common.statistics import Values
 from ...reports.common.text import encodable
 from ...reports.comparison.data import Run
 from ...reports.comparison.result import Baseline, runs_of
+from ...reports.comparison.spreads import SweepLayout
 from ...reports.comparison.storage import BASELINE_FILE, BASELINE_FORMAT, DATA_FILE, read_baseline
 from ...reports.rotation import data as rotation_data
 from ...reports.rotation.result import RotationResult
 from ...reports.run.data import main_metric
 from ...reports.run.result import Result
 from ...reports.run.storage import stored_rows
+from ...reports.sweep.result import Sweep, load_sweep
+from ...reports.sweep.storage import is_sweep
 from ...scenarios.game.database import GameData
 from ...scenarios.game.documents import SUFFIXES, Document, ScenarioLike, new_document, read_scenario
 from ...scenarios.importers.server.loading import confined
 from ...scenarios.inputs.errors import ScenarioError, blamed_on, shown
-from ...scenarios.inputs.names import snake
 from .. import stored
-from . import revisions
+from . import revisions, sweeps
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,7 +43,7 @@ MOST_SCENARIOS = 2_000
 MOST_TIMELINES = 10_000_000  # Of one side, over all its scenarios.
 _MOST_FOLDERS = 10_000
 
-SideLike = ScenarioLike | Result | ArenaResult | RotationResult | Baseline
+SideLike = ScenarioLike | Result | ArenaResult | RotationResult | Baseline | Sweep
 Entry = Document | Run  # Yet to be simulated, or stored.
 
 
@@ -53,18 +55,22 @@ class Side(NamedTuple):
     single: bool = False  # One scenario, which pairs with another whatever their names.
     notes: tuple[str, ...] = ()
     working_copy: Path | None = None  # Of a side that comes from git.
+    sweeps: tuple[SweepLayout, ...] = ()  # Which entries are the cells of sweeps.
+    is_one_sweep: bool = False
 
 
 def read_side(side: SideLike, game: GameData) -> Side:
     if isinstance(side, Baseline):
         return Side("a baseline", dict(runs_of(side)))
+    if isinstance(side, Sweep):
+        return _sweep("a sweep", sweeps.cells_of_stored(side, "a sweep", game))
     if isinstance(side, Shown):
         run = _run_of(side, "side")
         return _single(f"{run.provenance.name} (stored)", run.provenance.name, run)
     if isinstance(side, Mapping):
         document = read_scenario(side, game)
         name = str(side.get("name") or document.name)
-        return _single(name, name, document)
+        return _written(name, name, document, game)
     if not isinstance(side, str | os.PathLike) or not os.fspath(side):
         raise ScenarioError("side", f"should be a scenario, a folder, a result or REVISION:PATH, not {shown(side)}.")
     if isinstance(side, str) and revisions.is_revision(side):
@@ -105,6 +111,8 @@ def _on_disk(name: str, game: GameData) -> Side:
             if next(_members(path, name), None):
                 raise ScenarioError("", f"holds both scenarios and {BASELINE_FILE}; give each a folder.", name)
             return _stored(path / BASELINE_FILE, name)
+        if is_sweep(path):
+            return _sweep(f"{name} (stored)", sweeps.cells_of_stored(load_sweep(path), name, game))
         if result_file := _result_file(path):
             return _stored(result_file, name)
         return _folder(path, name, game)
@@ -119,7 +127,18 @@ def _on_disk(name: str, game: GameData) -> Side:
 
 def _scenario(name: str, game: GameData) -> Side:
     document = read_scenario(name, game)
-    return _single(name, document.name, document)
+    return _written(name, document.name, document, game)
+
+
+def _written(label: str, name: str, document: Document, game: GameData) -> Side:
+    """One file or mapping: a scenario, or a sweep of them."""
+    if sweeps.sweep_table(document) is None:
+        return _single(label, name, document)
+    return _sweep(label, sweeps.cells_of_file(document, name, game))
+
+
+def _sweep(label: str, cells: sweeps.Cells) -> Side:
+    return Side(label, cells.entries, sweeps=(cells.layout,) if cells.layout else (), is_one_sweep=True)
 
 
 def _single(label: str, name: str, entry: Entry) -> Side:
@@ -173,25 +192,43 @@ def _result_file(folder: Path) -> Path | None:
 def _folder(folder: Path, label: str, game: GameData) -> Side:
     """A folder as a side. Its scenarios are named by their paths within it, without the suffix."""
     entries: dict[str, Entry] = {}
-    sweeps = []
+    sweep_files: dict[str, Document] = {}
     for path in _members(folder, label):
         is_stored = path.name in stored.COMPARABLE
         name = encodable((path.parent if is_stored else path.with_suffix("")).relative_to(folder).as_posix())
         entry = _stored_run(path, label) if is_stored else read_scenario(path, game)
-        if isinstance(entry, Document) and "sweep" in map(snake, entry.data):
-            sweeps.append(name)
+        if isinstance(entry, Document) and sweeps.sweep_table(entry) is not None:
+            sweep_files[name] = entry
         elif entries.setdefault(name, entry) is not entry:
             raise ScenarioError("", f"holds two scenarios called {shown(name)}; rename one.", label)
-        if len(entries) > MOST_SCENARIOS:
-            raise ScenarioError("", f"holds more than {MOST_SCENARIOS:,} scenarios; compare its parts in turn.", label)
-    if entries:
-        notes = (f"Sweeps are left out: {', '.join(sweeps)}.",) if sweeps else ()
-        return Side(label, entries, notes=notes)
+        _check_count(entries, label)
+    if entries or sweep_files:
+        return _with_sweeps(label, entries, sweep_files, game)
     with suppress(ScenarioError):
         return _scenario(label, game)  # A preset, beside a folder of the same name.
     if outputs := stored.outputs_in(folder):
         raise _refusal(outputs[0], label)
     raise ScenarioError("", "holds no scenario (.toml or .json) and no stored result.", label)
+
+
+def _check_count(entries: Mapping[str, Entry], label: str) -> None:
+    if len(entries) > MOST_SCENARIOS:
+        raise ScenarioError("", f"holds more than {MOST_SCENARIOS:,} scenarios; compare its parts in turn.", label)
+
+
+def _with_sweeps(label: str, scenarios: dict[str, Entry], sweep_files: dict[str, Document], game: GameData) -> Side:
+    """A folder's side. Beside scenarios, a sweep is taken for a study and left out, unless it has a goal."""
+    left_out = [name for name, file in sweep_files.items() if scenarios and not sweeps.states_spread(file)]
+    entries = dict(scenarios)
+    layouts = []
+    for name in (name for name in sweep_files if name not in left_out):
+        cells = sweeps.cells_of_file(sweep_files[name], name, game, prefix=f"{name}: ")
+        entries |= cells.entries
+        _check_count(entries, label)
+        if cells.layout:
+            layouts.append(cells.layout)
+    note = f"Sweeps are left out: {', '.join(left_out)}. Give one a spread_pct to have it compared."
+    return Side(label, entries, notes=(note,) if left_out else (), sweeps=tuple(layouts))
 
 
 def _members(folder: Path, label: str) -> Iterator[Path]:

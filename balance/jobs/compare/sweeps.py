@@ -15,7 +15,7 @@ from ...reports.comparison.spreads import SweepLayout
 from ...reports.sweep.data import Manifest
 from ...reports.sweep.result import Sweep, manifest_of
 from ...scenarios.game.database import GameData
-from ...scenarios.game.documents import Document, new_document
+from ...scenarios.game.documents import Document, check_within, new_document
 from ...scenarios.inputs.errors import ScenarioError, blamed_on
 from ...scenarios.inputs.names import snake
 from ...scenarios.inputs.overrides import overridden, with_options
@@ -44,10 +44,15 @@ def states_spread(document: Document) -> bool:
     return isinstance(table, dict) and "spread_pct" in map(snake, map(str, table))
 
 
-def cells_of_file(document: Document, name: str, prefix: str = "") -> Cells:
-    """The cells of a sweep file. `prefix` begins each one's name."""
+def cells_of_file(document: Document, name: str, game: GameData, prefix: str = "") -> Cells:
+    """The cells of a sweep file that was read in `game`. `prefix` begins each one's name."""
+    table = sweep_table(document)
+    for key, path in table.items() if isinstance(table, dict) else ():
+        if snake(str(key)) == "variants" and isinstance(path, str) and game.sources:
+            with blamed_on(document.source):
+                check_within("sweep.variants", path, document.folder, game.sources.within)
     scenario = document._replace(data={key: item for key, item in document.data.items() if snake(str(key)) != "sweep"})
-    setup = sweep_of(scenario, sweep_table(document))
+    setup = sweep_of(scenario, table)
     cells, _ = _cells(setup._replace(estimator=setup.estimator or "controlled"), name, prefix)
     return cells
 
@@ -69,7 +74,7 @@ def cells_of_stored(sweep: Sweep, label: str, game: GameData) -> Cells:
         timelines=identity["timelines"],
         seed=identity["seed"],
         target_error=identity["target_error"],
-        estimator="controlled" if identity.get("estimator") == "controlled" else "plain",
+        estimator="controlled" if manifest.estimator == "controlled" else "plain",
         band_across=manifest.band_across,
         spread_pct=manifest.spread_pct,
     )
@@ -118,7 +123,6 @@ def _cells(setup: SweepSetup, name: str, prefix: str) -> tuple[Cells, dict[str, 
         points=points.labels,
         cells=names,
         goal_pct=setup.spread_pct,
-        lone_means={"base": {}, "candidate": {}},
     )
     return Cells(entries=entries, layout=layout if points.across else None), numbers
 
@@ -170,6 +174,7 @@ def _kept_runs(sweep: Sweep, manifest: Manifest, cells: Cells, numbers: dict[str
             seed=manifest.identity["seed"],
             versions=manifest.versions,
             facts={},
+            resource="",
             notes=str(sweep.cells["notes"].iloc[numbers[name]]).splitlines(),
         )
         columns = {column: timelines[column].to_numpy(np.float64) for column in (metric, "length_s")}
@@ -185,7 +190,7 @@ def merged_layouts(
     With `is_single`, each side is one sweep, and they pair whatever their names.
     """
     layouts = []
-    for new in candidate or base:
+    for new in candidate:
         old = next((each for each in base if is_single or each["name"] == new["name"]), new)
         gone = [at for at, rival in enumerate(old["rivals"]) if rival not in new["rivals"]]
         if old["points"] != new["points"]:

@@ -57,7 +57,7 @@ def _templates() -> Iterator[tuple[Key, Row]]:
 
 
 def write_stock(rows: Rows, folder: Path = FOLDER) -> None:
-    """Stores the figures of a stock server's rows that concern pets. docs/server.md says when."""
+    """Stores the figures of a stock server's rows that concern pets."""
     ids = watched(rows, Catalog(bundled()))
     for table in sorted(KEYS.keys() - UNKNOWN_TABLES):
         kept = list(ids.rows_of(rows, table).values())

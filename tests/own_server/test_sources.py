@@ -6,6 +6,7 @@ import json
 import lzma
 import pickle
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from server_files import BASILISK, BASILISK_BY_HAND, RAKE, RAKE_BY_HAND, STRONGE
 import petbalance
 from petbalance import ScenarioError
 from petbalance.cli.commands import app
+from petbalance.jobs.compare import job as compare_job
 from petbalance.jobs.game import load_game
 from petbalance.scenarios.game.documents import read_scenario
 from petbalance.scenarios.importers.server import checkout
@@ -203,3 +205,49 @@ def test_every_command_and_function_with_a_game_takes_both_options():
         "comment",
         "server",
     }
+
+
+def commit(text):
+    write("pets/cat.toml", f'extends = "cat"\n{text}\n')
+    for command in ("init -q", "add .", "-c user.name=t -c user.email=t@example.invalid commit -qm t"):
+        subprocess.run(["git", *command.split()], check=True)
+
+
+def planned(base):
+    return compare_job.plan(compare_job.Request(base=base, timelines=8), load_game())
+
+
+def test_a_scenario_from_git_reads_its_snapshot_at_that_revision():
+    write("pets/server.toml", SAMPLE.read_text())
+    commit('server = "server.toml"')
+    write("pets/cat.toml", 'extends = "cat"\n')
+    ((base, candidate),) = planned("HEAD:pets").pairs.values()
+    assert (base.provenance.versions["server"], candidate.provenance.versions.get("server")) == ("server.toml", None)
+    assert base.provenance.versions["data"] == load_game(SAMPLE).digest
+
+
+@pytest.mark.parametrize("is_committed", [True, False], ids=["the revision", "its working copy"])
+@pytest.mark.parametrize(
+    ("line", "problem"),
+    [
+        ('server = ["mysql://me:hunter2@example.invalid/world"]', "may not name a database"),
+        (f"server = '{SAMPLE}'", "outside the repository"),
+        ('Server = "../../server.toml"', "outside the repository"),
+        ('server = "~/server.toml"', "outside the repository"),
+    ],
+    ids=range(4),
+)
+def test_a_scenario_from_git_names_nothing_outside_its_repository(line, problem, is_committed):
+    commit(line if is_committed else "")
+    write("pets/cat.toml", f'extends = "cat"\n{"" if is_committed else line}\n')
+    with pytest.raises(ScenarioError, match=problem) as error:
+        planned("HEAD:pets")
+    assert "hunter2" not in repr(error.value)
+
+
+@pytest.mark.slow
+def test_a_result_from_a_server_is_not_run_again_on_stock_data():
+    stored = petbalance.simulate("cat", timelines=40, server=SAMPLE)
+    with pytest.raises(ScenarioError, match="give that with --server"):
+        petbalance.compare(stored)
+    assert not petbalance.compare(stored, server=SAMPLE, fail_on="different").failures

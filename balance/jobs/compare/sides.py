@@ -32,6 +32,7 @@ from ...reports.sweep.storage import is_sweep
 from ...scenarios.game.database import GameData
 from ...scenarios.game.documents import SUFFIXES, Document, ScenarioLike, new_document, read_scenario
 from ...scenarios.importers.server.loading import confined
+from ...scenarios.importers.server.sources import is_snapshot
 from ...scenarios.inputs.errors import ScenarioError, blamed_on, shown
 from .. import stored
 from . import revisions, sweeps
@@ -55,6 +56,7 @@ class Side(NamedTuple):
     single: bool = False  # One scenario, which pairs with another whatever their names.
     notes: tuple[str, ...] = ()
     working_copy: Path | None = None  # Of a side that comes from git.
+    repository: Path | None = None  # Its root, which the working copy may not leave: it may be a pull request's.
     sweeps: tuple[SweepLayout, ...] = ()  # Which entries are the cells of sweeps.
     is_one_sweep: bool = False
 
@@ -85,6 +87,7 @@ def default_candidate(base: Side, game: GameData) -> Side:
         return runnable(base, game)._replace(label="this engine" if is_stored else base.label, notes=())
     if not os.path.lexists(base.working_copy):
         return Side("the working tree", {})
+    game = confined(game, base.repository) if base.repository else game
     return _on_disk(os.fspath(base.working_copy), game)._replace(label="the working tree")
 
 
@@ -99,6 +102,9 @@ def runnable(side: Side, game: GameData) -> Side:
 def document_of(entry: Entry, name: str, game: GameData, source: str = "") -> Document:
     """An entry's scenario. A stored run has kept the one that gave it."""
     if isinstance(entry, Run):
+        if (server := entry.provenance.versions.get("server")) and not game.server.label:
+            problem = f"was stored with the data of {server}; give that with --server, or name the candidate."
+            raise ScenarioError("", problem, source or name)
         return new_document(data=entry.provenance.scenario, source=source or name, name=name, game=game)
     return entry
 
@@ -250,7 +256,8 @@ def _members(folder: Path, label: str) -> Iterator[Path]:
             outputs = stored.outputs_in(Path(parent))
             written = {name for output in outputs for name in (output.pattern, *output.other_files)}
             chosen = (name for name in set(names) - written if name.lower().endswith(SUFFIXES) and name[0] != ".")
-            yield from (Path(parent, name) for name in sorted(chosen, key=_natural))
+            paths = (Path(parent, name) for name in sorted(chosen, key=_natural))
+            yield from (path for path in paths if not is_snapshot(path))
 
 
 def _natural(name: str) -> list[str | int]:
@@ -275,7 +282,7 @@ def _at_revision(spec: str, game: GameData) -> Side:
         if not os.path.exists(copy / revision.path):
             if not os.path.lexists(working_copy):
                 raise ScenarioError("", "no such path at that revision; paths start at the repository's root.", spec)
-            return Side(label, {}, working_copy=working_copy)  # As in the pull request that adds the first scenario.
+            return Side(label, {}, working_copy=working_copy, repository=revision.root)  # A first scenario is added.
         try:
             side = _on_disk(str(copy / revision.path), confined(game, copy))
         except ScenarioError as error:
@@ -286,4 +293,4 @@ def _at_revision(spec: str, game: GameData) -> Side:
         name: entry._replace(source=renamed(entry.source)) if isinstance(entry, Document) else entry
         for name, entry in side.entries.items()
     }
-    return side._replace(label=label, entries=entries, working_copy=working_copy)
+    return side._replace(label=label, entries=entries, working_copy=working_copy, repository=revision.root)

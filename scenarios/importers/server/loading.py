@@ -46,7 +46,7 @@ class GameSources:
                 self.cache[sources] = read_server(sources)
             server = self.cache[sources]
         data = {key: value for key, value in document.data.items() if key != "server"}
-        document = document._replace(data=data, game=GameSources(server, cache=self.cache).game)
+        document = document._replace(data=data, game=replace(self, server=server, patches=()).game)
         return patched(document, self.patches).document if self.patches else document
 
 

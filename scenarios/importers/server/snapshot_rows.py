@@ -18,7 +18,9 @@ def stored_rows(rows: Rows, catalog: Catalog) -> dict[str, Any]:
     stored = {}
     for name in KEYS:
         stock, table = stock_rows().table(name), rows.table(name)
-        differences = (_difference(name, key, stock.get(key), row) for key, row in pets.rows_of(rows, name).items())
+        # A stock row that an edit took away from pets still differs.
+        kept = pets.rows_of(rows, name) | {key: table[key] for key in stock if key in table}
+        differences = (_difference(name, key, stock.get(key), row) for key, row in kept.items())
         parts = {"written": [row for row in differences if row], "deleted": [key for key in stock if key not in table]}
         if any(parts.values()):
             stored[name] = {part: entries for part, entries in parts.items() if entries}

@@ -168,8 +168,8 @@ class _FamilyReader:
             return name
         label = comparison.spell_label((learned or chain)[-1])
         spells = [comparison.after.spell(id_) for id_ in learned]
-        if not learned:
-            comparison.flag(self._label, f"no longer learns {label}, which is not simulated", rows)
+        if not self._knew.keys().isdisjoint(chain) or not learned:
+            comparison.flag(self._label, f"learns other ranks, or none, of {label}, which is not simulated", rows)
         elif not all(spell.has_record for spell in spells):
             if "Spell.dbc" not in comparison.after.rows.given_tables:  # Otherwise the server skips it too.
                 comparison.flag(self._label, f"learns {label}, which is not known; give Spell.dbc with --server", rows)

@@ -208,6 +208,8 @@ class _Rank:
 
     def _price(self, field: str, sources: list[_Source]) -> None:
         old, new = sources[0].before.value, sources[0].after.value
+        if new is None and old is not None:
+            return  # A duration of none may be endless, or no aura at all.
         if not all(is_same(source.after.value, new) for source in sources):
             return  # Which of them the server uses is not known, so their columns stay open.
         for source in sources:

@@ -221,7 +221,8 @@ def test_a_scenario_from_git_reads_its_snapshot_at_that_revision():
     write("pets/server.toml", SAMPLE.read_text())
     commit('server = "server.toml"')
     write("pets/cat.toml", 'extends = "cat"\n')
-    ((base, candidate),) = planned("HEAD:pets").pairs.values()
+    (pair,) = planned("HEAD:pets").pairs.values()
+    base, candidate = pair.base, pair.candidate
     assert (base.provenance.versions["server"], candidate.provenance.versions.get("server")) == ("server.toml", None)
     assert base.provenance.versions["data"] == load_game(SAMPLE).digest
 

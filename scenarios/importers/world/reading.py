@@ -4,7 +4,7 @@ from ...game.catalog import Catalog
 from ...inputs.errors import ScenarioError
 from ...inputs.names import title
 from .bindings import read_bindings
-from .changes import Difference
+from .changes import Difference, Finding
 from .comparison import Comparison
 from .creature_changes import read_creatures
 from .family_changes import read_families
@@ -41,12 +41,28 @@ def difference(before: Rows, after: Rows, catalog: Catalog) -> Difference:
     overlay = _overlay(comparison)
     return Difference(
         changes=comparison.changes,
-        unpriced=list(dict.fromkeys(comparison.unpriced)),
+        unpriced=_joined(comparison.unpriced),
         invalid=comparison.invalid,
         overlay=overlay,
         notes=list(dict.fromkeys(comparison.notes)),
         edits=comparison.edits,
     )
+
+
+def _joined(findings: list[Finding]) -> list[Finding]:
+    """One finding for each subject and origin."""
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.subject, finding.origin), []).append(finding)
+    return [
+        Finding(
+            subject=subject,
+            reason="; ".join(dict.fromkeys(finding.reason for finding in group)),
+            origin=origin,
+            rows=tuple(dict.fromkeys(row for finding in group for row in finding.rows)),
+        )
+        for (subject, origin), group in groups.items()
+    ]
 
 
 def _overlay(comparison: Comparison) -> Overlay:

@@ -95,6 +95,13 @@ def test_each_kind_of_row_is_priced():
         assert catalog.rules.boss_armor == 9000
 
 
+def test_a_rule_set_with_another_number_gets_a_note():
+    row = stock_rows().table("spell_bonus_data")[55754,]
+    rows = stock_rows().with_rows("spell_bonus_data", {(55754,): {**row, "direct_bonus": 0.4}}, "")
+    (note,) = difference(stock_rows(), rows, Catalog(bundled(), Customisation(rules="classic"))).notes
+    assert "acid_spit.sp_coefficient is not the server's" in note
+
+
 def test_what_the_server_ignores_changes_nothing():
     found = read(
         ("spell_bonus_data", 47994, {"ap_bonus": 0.25}),  # A weapon strike.

@@ -155,6 +155,7 @@ def test_a_patch_starts_from_the_users_tuning_and_wins_over_it(key):
     assert strength(tuned, patch=write("set.sql", SET_STRENGTH.format(192))) == 192
     assert strength(tuned, patch=write("add.sql", SET_STRENGTH.format("`str` + 9"))) == 340
     assert strength(tuned, server="add.sql") == 331
+    assert strength(tuned, patch=write("set.toml", f"tuning.{STRENGTH} = 300")) == 300
 
 
 @pytest.mark.slow
@@ -177,7 +178,7 @@ def test_a_scenario_names_its_server_beside_itself_and_results_say_so():
     shutil.copy(SAMPLE, "base/server.toml")
     resolved = setup(write("child.toml", 'extends = "base/cat.toml"\npet.family = "basilisk"\n'))
     assert resolved.catalog.spell("rake", 6).min == 100
-    assert "Server server.toml: 9 changes for pets, and 2 more that no figure covers" in resolved.notes[0].text
+    assert "Server server.toml: 9 changes for pets, and 1 more that no figure covers" in resolved.notes[0].text
     game = resolved.document.game
     on_a_worker = pickle.loads(pickle.dumps(game))
     assert (on_a_worker, on_a_worker.digest, on_a_worker.sources) == (game, game.digest, None)
@@ -252,3 +253,20 @@ def test_a_result_from_a_server_is_not_run_again_on_stock_data():
     with pytest.raises(ScenarioError, match="give that with --server"):
         petbalance.compare(stored)
     assert not petbalance.compare(stored, server=SAMPLE, fail_on="different").failures
+
+
+@pytest.mark.slow
+def test_a_live_database_is_read_and_its_password_is_kept_nowhere(database, cli):
+    name = database.new_database()
+    with database.connect() as connection, connection.cursor() as cursor:
+        cursor.execute(f"CREATE TABLE {name}.spell_custom_attr (spell_id int PRIMARY KEY, attributes int)")
+        cursor.execute(f"INSERT INTO {name}.spell_custom_attr VALUES (52472, 32768)")
+        cursor.execute(f"CREATE USER r{name}@localhost IDENTIFIED BY 'hunter2'")
+        cursor.execute(f"GRANT SELECT ON {name}.* TO r{name}@localhost")
+        connection.commit()
+    url = f"mysql://r{name}:hunter2@localhost/{name}?unix_socket={database.socket}"
+    status, printed, errors = cli("server", url, "--out", "server.toml")
+    assert (status, "claw.rank_11.hit_ignores_armor" in printed) == (0, True)
+    result = petbalance.simulate(CAT | {"server": url}, timelines=8)
+    assert result.provenance.versions["data"] == load_game("server.toml").digest
+    assert "hunter2" not in printed + errors + Path("server.toml").read_text() + repr(result.provenance)

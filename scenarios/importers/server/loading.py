@@ -17,7 +17,7 @@ from ..world.changes import Difference
 from ..world.rows import Rows
 from .server import Server, read_server
 from .sources import Source, SourceKind, named_sources
-from .tuning_files import tuning_changes, tuning_overrides, with_overrides
+from .tuning_files import tuning_overrides, with_overrides, with_tuning
 
 if TYPE_CHECKING:
     from ..sql.statements import Statement
@@ -81,8 +81,8 @@ def patched(document: Document, patches: tuple[Source, ...]) -> Patched:
             for source in group:
                 with blamed_on(source.location):
                     overrides = tuning_overrides(read_document(source.path))
-                    total.changes.extend(tuning_changes(document, overrides, source.label))
-                    document = with_overrides(document, overrides)
+                    document, changes = with_tuning(document, overrides, source.label)
+                total.changes.extend(changes)
             continue
         from .patches import patch_step
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...game.documents import beside, is_address
-from ...inputs.errors import ScenarioError, shown, without_passwords
+from ...inputs.errors import ScenarioError, shown
 
 SourcesLike = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
 
@@ -50,7 +50,9 @@ class Source(NamedTuple):
     def label(self) -> str:
         """What results call it: a file's own name, or a URL without its password."""
         if self.kind is SourceKind.DATABASE:
-            return without_passwords(self.location).partition("?")[0]
+            from ..sql.live import without_password
+
+            return without_password(self.location)
         return os.path.basename(os.path.abspath(self.location))
 
     def __repr__(self) -> str:

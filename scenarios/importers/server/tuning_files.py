@@ -1,16 +1,17 @@
 """A tuning file as a patch, such as the one that `solve` writes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from ...game.catalog import Catalog
 from ...game.documents import Document
+from ...game.relative import factor_of
 from ...game.tuning import Place, locate_tuning
 from ...inputs.errors import ScenarioError
 from ...inputs.fields import flattened
 from ...inputs.names import snake
 from ...inputs.overrides import overridden
-from ..world.changes import Change
+from ..world.changes import Change, Edit, GameEdits
 
 
 def tuning_overrides(written: Mapping[str, Any]) -> dict[str, Any]:
@@ -31,22 +32,33 @@ def with_overrides(document: Document, overrides: Mapping[str, Any]) -> Document
     return document._replace(data=overridden(data, overrides))
 
 
-def tuning_changes(document: Document, overrides: Mapping[str, Any], origin: str) -> Iterator[Change]:
-    """A change for each key of `[tuning]`. The old value of a whole spell is that of its top rank."""
-    from .scenario_rows import catalog_of  # It needs the pets' schema, which other commands do without.
+def with_tuning(document: Document, overrides: Mapping[str, Any], origin: str) -> tuple[Document, list[Change]]:
+    """A document with a tuning file on it, and a change for each key of its `[tuning]`.
+
+    A number also replaces the scenario's narrower tuning of it, such as one rank's, which would otherwise hide it.
+    """
+    from .scenario_rows import catalog_of, tuning_for  # They need the pets' schema, which other commands do without.
 
     catalog = catalog_of(document)
+    changes = []
+    edits = GameEdits()
     for written, value in overrides.items():
         section, _, key = written.partition(".")
-        if snake(section) == "tuning" and key:
-            try:
-                place = locate_tuning(catalog.spells, catalog.families, key)
-                yield Change(".".join(filter(None, place)), _present(catalog, place), value, origin)
-            except ScenarioError:  # It may be of a class or an arena. Resolving the scenario judges it.
-                yield Change(key, None, value, origin)
+        if snake(section) != "tuning" or not key:
+            continue
+        try:
+            place = locate_tuning(catalog.spells, catalog.families, key)
+            changes.append(Change(".".join(filter(None, place)), _present(catalog, place), value, origin))
+        except ScenarioError:  # It may be of a class or an arena. Resolving the scenario judges it.
+            changes.append(Change(key, None, value, origin))
+        else:
+            if factor_of(value, key) is None:
+                edits.fields[place] = Edit(None, value)
+    return with_overrides(document, {**tuning_for(edits, catalog), **overrides}), changes
 
 
 def _present(catalog: Catalog, place: Place) -> Any:
+    """A field's value in the scenario. That of a whole spell is its top rank's."""
     number = int(place.part.rpartition("_")[2] or 0)
     if place.row == "rules":
         return getattr(catalog.rules, place.field)

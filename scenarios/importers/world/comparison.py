@@ -41,6 +41,12 @@ class Comparison:
     def edit(self, place: Place, edit: Edit, shown_old: Any, rows: Iterable[RowId]) -> None:
         """Records a new value for a field. `shown_old` is the one that the scenario has."""
         self.edits.fields[place] = edit
+        custom = self.catalog.custom
+        has_other_rules = custom.rules != "azerothcore" or bool(custom.switches)
+        if has_other_rules and shown_old is not None and not edit.is_rate and not is_same(shown_old, edit.old):
+            self.notes.append(
+                f"This scenario's {place.row}.{place.field} is not the server's, so its change includes that gap."
+            )
         self.add(".".join(filter(None, place)), shown_old, edit.on(shown_old), rows)
 
     def add(self, key: str, old: Any, new: Any, rows: Iterable[RowId]) -> None:

@@ -75,13 +75,6 @@ def beside(folder: Path, name: str | os.PathLike[str]) -> Path:
     return folder / name
 
 
-def named_file(document: Document, key: str, name: str | os.PathLike[str]) -> Path:
-    """The file that one of a scenario's keys names. That of a scenario from git must be within its repository."""
-    sources: Sources | None = document.game.sources
-    _check_within(key, os.fspath(name), document.folder, sources.within if sources else None)
-    return beside(document.folder, name)
-
-
 def _locate(name: str | os.PathLike[str], folder: Path) -> Path | None:
     """The file that a name means, or failing that the preset's. None for a spec, such as mage/fire."""
     path = beside(folder, name)

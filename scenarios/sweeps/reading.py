@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..game.database import GameData
-from ..game.documents import Document, ScenarioLike, extended, named_file, read_scenario
+from ..game.documents import Document, ScenarioLike, beside, extended, read_scenario
 from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
 from ..inputs.fields import validated
 from ..inputs.names import snake
@@ -116,7 +116,7 @@ def _factors(table: SweepTable, seed: int, document: Document) -> list[Factor]:
         cells *= factors[-1].size
         design.check_count(cells)
     if isinstance(variants := table.variants, str | os.PathLike):
-        variants = read_variants(named_file(document, "sweep.variants", variants), sections(document))
+        variants = read_variants(beside(document.folder, variants), sections(document))
     if variants is not None:
         if not isinstance(variants, Mapping) or not variants:
             raise ScenarioError("sweep.variants", f"should name a CSV file or hold tables, not {shown(variants)}.")

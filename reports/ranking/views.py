@@ -14,7 +14,7 @@ def family_sections(ranking: RankingData) -> list[Section]:
 
     def table(is_tameable: bool) -> Table:
         rows = [
-            [title(row.name), f"{row.value:,.2f}", f"{row.margin:.2f}", f"{row.percent:.2f}", row.detail]
+            [title(row.name), f"{row.value:,.2f}", f"{row.margin:.3f}", f"{row.percent:.2f}", row.detail]
             for row in ranking.standings
             if row.is_tameable == is_tameable
         ]
@@ -27,7 +27,7 @@ def rule_findings(ranking: RankingData) -> Findings:
     changes = Table(
         header=["Switch", metric_name(ranking.metric), "± 95%", "%"],
         rows=[
-            [row.name, f"{row.value:+,.2f}", f"{row.margin:.2f}", f"{row.percent:+.2f}"] for row in ranking.standings
+            [row.name, f"{row.value:+,.2f}", f"{row.margin:.3f}", f"{row.percent:+.2f}"] for row in ranking.standings
         ],
     )
     about = Table(header=["Switch", "About"], rows=[[row.name, row.detail] for row in ranking.standings])

@@ -15,7 +15,6 @@ import numpy as np
 from timing import best_seconds, cpu_name
 
 import petbalance
-from petbalance.reports.common.controls import controlled, paired_luck
 from petbalance.reports.common.statistics import Z_95, Moments
 from petbalance.runtime import estimates, models
 from petbalance.scenarios.game.database import bundled
@@ -61,14 +60,12 @@ def coverage(preset: str, seeds: int, timelines: int) -> None:
     document = read_scenario(preset, bundled())
     sides = [models.prepare(document, overrides) for overrides in ({}, CHANGE)]
     metric = sides[0].metrics[0]
-    found: dict[str, list[Moments]] = {"mean": [], "difference": [], "comparison": []}
+    found: dict[str, list[Moments]] = {"mean": [], "difference": []}
     for seed in range(seeds):
         old, new = (estimates.sample(side, "controlled", seed, range(timelines)) for side in sides)
         before = old.controlled(metric)
-        together = controlled(new.columns[metric] - old.columns[metric], paired_luck(old.luck, new.luck))
         found["mean"].append(Moments.of(before))
         found["difference"].append(Moments.of(new.controlled(metric) - before))
-        found["comparison"].append(Moments.of(together))
     shares = []
     for name, runs in found.items():
         truth = np.mean([run.mean for run in runs])

@@ -65,14 +65,6 @@ def controlled(values: Values, luck: Luck | None) -> Values:
     return fitted[0] if len(fitted) == 1 else np.concatenate(fitted, axis=-1)
 
 
-def paired_luck(one: Luck | None, other: Luck | None) -> Luck | None:
-    """Both sides' luck as one. Controlled by it, whatever is the same on both sides stays exactly the same."""
-    if one is None or other is None:
-        return None
-    ranks = np.concatenate([np.arange(len(one)), np.arange(len(other))])
-    return np.vstack([one, other])[np.argsort(ranks, kind="stable")]  # Each side's first sums explain the most.
-
-
 def _controlled_block(values: Values, luck: Luck) -> Values:
     """Gets all the fits that leave one timeline out from the one fit that leaves none out."""
     count = luck.shape[1]

@@ -16,10 +16,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..common.controls import Luck, controlled, paired_luck
 from ..common.statistics import FEW_TIMELINES, Z_95, Values, unreliable_notes
 from . import statistics
-from .data import DAMAGE, FACTORS, ComparisonContext, ComparisonData, Run
+from .data import FACTORS, ComparisonContext, ComparisonData, Run
+from .means import for_means, is_controlled
 
 _ABILITY_COLUMNS = [
     *("scenario", "ability", "base_dps", "candidate_dps", "delta_dps", "delta_pct", "low_pct", "high_pct"),
@@ -48,8 +48,9 @@ def compared(pairs: Iterable[tuple[str, Run, Run]], context: ComparisonContext) 
             candidate = candidate.without_damage()
         before = base.columns[base.metric]
         after = candidate.columns[base.metric]
-        luck = paired_luck(base.luck, candidate.luck)
-        figures = statistics.measure(base.metric, before, after, _moved(base, candidate), luck)
+        old, new = for_means(base, candidate)
+        controlled = (old.metric, new.metric) if is_controlled(base, candidate) else None
+        figures = statistics.measure(base.metric, before, after, _moved(base, candidate), controlled)
         doubts = _doubts(name, figures, max(base.timelines_to_differ, candidate.timelines_to_differ))
         if survivors := _survivors(base, candidate):
             cut_short.add(name)
@@ -60,7 +61,8 @@ def compared(pairs: Iterable[tuple[str, Run, Run]], context: ComparisonContext) 
         figures["reliable"] = not doubts
         notes += [*_missed_target_notes(name, figures, context), *doubts]
         results.append({"scenario": name, **figures, "paired": base.provenance.seed == candidate.provenance.seed})
-        abilities += [{"scenario": name, **row} for row in _ability_rows(base, candidate, luck)]
+        rows = _ability_rows(base, candidate, old.dps_by_ability, new.dps_by_ability)
+        abilities += [{"scenario": name, **row} for row in rows]
         timelines.append(_timelines(name, before, after))
     judged = statistics.judge(results, context.threshold_pct) if results else []
     for row in judged:
@@ -119,12 +121,10 @@ def _no_results() -> pd.DataFrame:
     return pd.DataFrame(statistics.judge([row], 0)).iloc[:0]
 
 
-def _ability_rows(base: Run, candidate: Run, luck: Luck | None) -> list[dict[str, Any]]:
+def _ability_rows(
+    base: Run, candidate: Run, before: dict[str, Values], after: dict[str, Values]
+) -> list[dict[str, Any]]:
     """A row for each source of damage, largest change first. Percentages are of the base's whole damage."""
-    before = _dps_by_ability(base)
-    after = _dps_by_ability(candidate)
-    if luck is not None:
-        before, after = _controlled_together(before, after, luck)
     nothing = np.zeros(base.timelines)
     total = sum(before.values(), nothing)
     pct_per_dps = 100 / float(total.mean()) if total.any() else math.nan
@@ -143,22 +143,6 @@ def _ability_rows(base: Run, candidate: Run, luck: Luck | None) -> list[dict[str
             | {f"{factor}_pct": part * pct_per_dps for factor, part in parts._asdict().items()}
         )
     return sorted(rows, key=lambda row: -abs(row["delta_dps"]))
-
-
-def _dps_by_ability(run: Run) -> dict[str, Values]:
-    length_s = run.columns["length_s"]
-    sources = [name for name in run.columns if name.startswith(DAMAGE)]
-    return {name.removeprefix(DAMAGE): run.columns[name] / length_s for name in sources}
-
-
-def _controlled_together(
-    before: dict[str, Values], after: dict[str, Values], luck: Luck
-) -> tuple[dict[str, Values], dict[str, Values]]:
-    """Both sides' controlled values, by ability. One that did not change is given the very same values."""
-    fitted = controlled(np.array([*before.values(), *after.values()]).reshape(-1, luck.shape[1]), luck)
-    old = dict(zip(before, fitted[: len(before)], strict=True))
-    new = dict(zip(after, fitted[len(before) :], strict=True))
-    return old, new | {name: old[name] for name in old if name in new and np.array_equal(before[name], after[name])}
 
 
 def _dps_by_factor(base: Run, candidate: Run, name: str, old_dps: float, new_dps: float) -> _Factors:

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.controls import Luck, controlled
 from ..common.statistics import (
     ALPHA,
     Moments,
@@ -60,17 +59,21 @@ def percent_of(change: Values, base: Values) -> Estimate:
 
 
 def measure(
-    metric: str, base: Values, candidate: Values, moved: NDArray[np.bool_] | bool = False, luck: Luck | None = None
+    metric: str,
+    base: Values,
+    candidate: Values,
+    moved: NDArray[np.bool_] | bool = False,
+    controlled: tuple[Values, Values] | None = None,
 ) -> dict[str, Any]:
     """A row of `Comparison.results`, short of what depends on the other rows.
 
-    `moved` marks timelines that differ in some other way, as a match may without changing hands. With both sides'
-    `luck`, the means and their intervals are controlled.
+    `moved` marks timelines that differ in some other way, as a match may without changing hands.
+    `controlled` holds both sides' controlled values, if the means and their intervals are to come from those.
     """
     plain_difference = candidate - base
     differing = int(np.count_nonzero((plain_difference != 0) | moved))
-    base_for_mean, difference = controlled(np.array([base, plain_difference]), luck)
-    base_mean = float(base_for_mean.mean())
+    base_for_mean, candidate_for_mean = controlled or (base, candidate)
+    difference = candidate_for_mean - base_for_mean
     if not is_rate(metric):
         change = percent_of(difference, base_for_mean)
         p_value = student_p_value(float(difference.mean()), stderr(difference), len(base))
@@ -83,9 +86,9 @@ def measure(
     row = {
         "metric": metric,
         "timelines": len(base),
-        "estimator": "plain" if luck is None else "controlled",
-        "base": base_mean,
-        "candidate": float(candidate.mean()) if luck is None else base_mean + float(difference.mean()),
+        "estimator": "controlled" if controlled else "plain",
+        "base": float(base_for_mean.mean()),
+        "candidate": float(candidate_for_mean.mean()),
         "delta": float(difference.mean()),
         **change.columns(),
         "delta_pct": 100 * float(difference.mean()) if is_rate(metric) else change.value,
@@ -105,9 +108,9 @@ def measure(
     return row
 
 
-def change_terms(metric: str, base: Values, candidate: Values, luck: Luck | None) -> Values:
+def change_terms(metric: str, before: Values, after: Values) -> Values:
     """A term for each timeline, whose mean's error as a percentage of that mean is the error of `delta_pct`."""
-    before, difference = controlled(np.array([base, candidate - base]), luck)
+    difference = after - before
     scale = float(before.mean())
     if is_rate(metric) or scale == 0:
         return 1 + difference - difference.mean()

@@ -5,7 +5,7 @@ import pytest
 from helpers import load
 
 import petbalance
-from petbalance.reports.common.controls import controlled, paired_luck
+from petbalance.reports.common.controls import controlled
 from petbalance.reports.common.statistics import Z_95
 from petbalance.runtime import precision
 from petbalance.runtime.pet_model import PetModel
@@ -50,10 +50,8 @@ def test_means_and_paired_differences_cover():
     assert_covers(old_runs, truth)
     assert old_runs.var() < before.var() / 10
 
-    both = paired_luck(old_luck, new_luck)
-    change = controlled(after - before, both).mean()
+    change = controlled(after, new_luck).mean() - truth
     assert_covers(by_run(after, new_luck) - old_runs, change)
-    assert_covers(by_run(after - before, both), change)
 
     old_luck[1] += 0.1 * old_luck[1].std()  # Too little for a run to notice.
     with pytest.raises(AssertionError):

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from ...reports.common.controls import paired_luck
 from ...reports.common.statistics import Values
 from ...reports.comparison.data import Run
+from ...reports.comparison.means import for_means
 from ...reports.comparison.statistics import change_terms
 from ...runtime import estimates, precision
 from ...runtime.pet_model import PetModel
@@ -50,8 +50,8 @@ class Pair(NamedTuple):
 
 
 def _terms(base: Run, candidate: Run) -> Values:
-    luck = paired_luck(base.luck, candidate.luck)
-    return change_terms(base.metric, base.columns[base.metric], candidate.columns[base.metric], luck)
+    old, new = for_means(base, candidate)
+    return change_terms(base.metric, old.metric, new.metric)
 
 
 def _timelines_to_differ(base: Run, candidate: Run) -> int:

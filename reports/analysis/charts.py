@@ -19,6 +19,7 @@ from .data import (
     Answer,
     BestBuilds,
     SobolIndices,
+    Solved,
     SolvedKnobs,
     SolvedSweep,
     StatWeights,
@@ -95,18 +96,31 @@ def _solved_knobs(answer: SolvedKnobs) -> Picture:
     command = answer.question.command
     if answer.curve:
         return Picture(command, f"{answer.metric_name} across the knob's range.", partial(_draw_curve, answer))
+    level = answer.goal or float(answer.table["after"].median())
+    return _moves(answer, level, answer.tolerance_pct)
+
+
+def _moves(answer: Solved, level: float, within_pct: float) -> Picture:
+    """Each family's move at one point, beside the band that counts as met."""
     labels = [title(name) for name in answer.table.index]
     return Picture(
-        name=command,
+        name=answer.question.command,
         caption=f"{answer.metric_name} before and after.",
-        draw=partial(_draw_moves, answer, labels),
+        draw=partial(_draw_moves, answer, labels, level, within_pct),
         size=size_for_rows(labels),
     )
 
 
 @picture.register
 def _solved_sweep(answer: SolvedSweep) -> Picture:
-    return spread_chart.picture(answer.question.command, answer.levelness)
+    if len(answer.points) > 1:
+        return spread_chart.picture(answer.question.command, answer.levelness)
+    after = answer.table["after"]
+    goal_pct = answer.levelness.goal_pct or 0
+    if answer.goal is None:
+        return _moves(answer, level=float(after.max() + after.min()) / 2, within_pct=goal_pct / 2)
+    centre = answer.goal if isinstance(answer.goal, float) else (after / (1 + answer.table["gap_pct"] / 100)).max()
+    return _moves(answer, level=float(centre), within_pct=goal_pct)
 
 
 def _draw_curve(answer: SolvedKnobs, ax: Axes) -> None:
@@ -121,7 +135,7 @@ def _draw_curve(answer: SolvedKnobs, ax: Axes) -> None:
     style.legend(ax)
 
 
-def _draw_moves(answer: SolvedKnobs, labels: list[str], ax: Axes) -> None:
+def _draw_moves(answer: Solved, labels: list[str], level: float, within_pct: float, ax: Axes) -> None:
     table = answer.table
     style.dress(ax, "Solution", answer.metric_name)
     style.rows(ax, labels)
@@ -129,8 +143,7 @@ def _draw_moves(answer: SolvedKnobs, labels: list[str], ax: Axes) -> None:
     for when, colour in (("before", style.ORANGE), ("after", style.BLUE)):
         ax.scatter(table[when], range(len(table)), s=22, color=colour, zorder=3, label=when.capitalize())
     style.numbers(ax.xaxis, grid=True)
-    level = answer.goal or float(table["after"].median())
-    shade_band(ax, level, level * answer.tolerance_pct / 100, f"±{answer.tolerance_pct:g}%")
+    shade_band(ax, level, level * within_pct / 100, f"±{within_pct:g}%")
 
 
 @picture.register

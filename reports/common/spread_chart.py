@@ -43,7 +43,7 @@ class _Panels(NamedTuple):
 def picture(name: str, figures: BeforeAndAfter) -> Picture:
     panels = _panels(figures.points)
     rows = min(len(figures.rivals), _MOST_ROWS)
-    maps_in = rows * (0.26 if rows <= 8 else 0.15)
+    maps_in = max(rows * (0.26 if rows <= 8 else 0.15), 0.6)
     height_in = _ABOVE_CURVES_IN + _CURVES_IN + _ABOVE_MAPS_IN + maps_in + _BELOW_MAPS_IN
     caption = f"{figures.measure} at each point, and each {figures.noun}'s distance from {figures.centre}."
     size = Size(width_in=_WIDTH_IN, height_in=height_in, margins=style.Margins(left=0, right=0, top=0, bottom=0))

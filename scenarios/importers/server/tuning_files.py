@@ -5,7 +5,7 @@ from typing import Any
 
 from ...game.catalog import Catalog
 from ...game.documents import Document
-from ...game.relative import factor_of
+from ...game.relative import GROUPS, as_relative, factor_of
 from ...game.tuning import Place, locate_tuning
 from ...inputs.errors import ScenarioError
 from ...inputs.fields import flattened
@@ -59,6 +59,8 @@ def with_tuning(document: Document, overrides: Mapping[str, Any], origin: str) -
 
 def _present(catalog: Catalog, place: Place) -> Any:
     """A field's value in the scenario. That of a whole spell is its top rank's."""
+    if place.field in GROUPS:
+        return catalog.custom.tuning.get(".".join(filter(None, place)), as_relative(1))
     number = int(place.part.rpartition("_")[2] or 0)
     if place.row == "rules":
         return getattr(catalog.rules, place.field)

@@ -20,7 +20,7 @@ _MOST_ROUNDINGS = 5
 _AT_THE_MEDIAN = 3
 _HEADROOM_STDERRS = 3.5  # The aim lies this far inside the goal, so that the answer holds on other seeds.
 # These are shares of the goal.
-_LEAST_HEADROOM = 0.03
+_LEAST_HEADROOM = 0.07  # For a user's own check, which may be a noisier sweep.
 _MOST_HEADROOM = 0.5
 _NEGLIGIBLE = 0.02
 _ROOM_TO_ROUND = 0.15
@@ -74,7 +74,8 @@ class Search:
         self._holds_level = False
 
     def run(self) -> Found:
-        if self._overshoot(self._start) <= 0:
+        worst = self._field.levelness(self._start.means).worst
+        if (worst + headroom_pct(self._field, self._start) <= self._goal_pct).all():
             return Found(values=self._start.values, slopes=self._slopes)
         self._slopes = self._bench.slopes(self._start, self._reach)
         # Where a rival is beyond every lever, the others must come to it, wherever that leaves the level.

@@ -12,7 +12,7 @@ from ..reports.common.controls import Estimator
 from ..reports.common.overwrite import Claim
 from ..reports.common.statistics import Moments, Values, merged, unreliable_notes
 from ..reports.common.text import abridged, lower_is_better, metric_name
-from ..reports.ranking.data import Standing
+from ..reports.ranking.data import Middle, Standing
 from ..reports.ranking.result import FamilyRanking, Ranking, RuleRanking, claim
 from ..runtime import engine, estimates, precision
 from ..runtime.job import Context, Job
@@ -25,7 +25,7 @@ from ..scenarios.inputs.notes import Kind
 from ..scenarios.inputs.overrides import with_options
 from ..scenarios.pets.rivals import Rival, build_notes, rivals_of
 from ..scenarios.pets.setup import Setup, left_out_note, resolve
-from ..scenarios.sweeps.schema import MOST_CELL_TIMELINES
+from ..scenarios.sweeps.schema import DEFAULT_BAND_PCT, MOST_CELL_TIMELINES
 from ..scenarios.timeline.plan import Packed
 
 _FIRST_TIMELINES = 512  # Where the count is ours to choose, these show how many more it takes.
@@ -198,6 +198,7 @@ class FamiliesJob(_RankingJob):
         _, best = ranked[0]
         standings = [_standing(rival, own, best.mean)._replace(is_tameable=rival.is_tameable) for rival, own in ranked]
         return FamilyRanking(
+            _middle=Middle.of(standings, DEFAULT_BAND_PCT, own_family=self.base.pet.family.name),
             metric=metric,
             standings=standings,
             timelines=count,

@@ -13,7 +13,7 @@ from ..reports.common.overwrite import Claim
 from ..reports.common.statistics import unreliable_notes
 from ..reports.run import storage
 from ..reports.run.result import Result
-from ..runtime import engine, estimates, precision, streaming
+from ..runtime import engine, estimates, precision, replays, streaming
 from ..runtime.job import Context
 from ..runtime.pet_model import PetModel, provenance
 from ..runtime.tally import BAND_TIMELINES, RunTally
@@ -83,7 +83,8 @@ class RunJob:
             *texts(unused_key_notes(self.setup)),
             *source.notes,
         ]
-        return tally.result(replace(source, notes=notes), simulate_s, reliable=tally.count >= trusted)
+        result = tally.result(replace(source, notes=notes), simulate_s, reliable=tally.count >= trusted)
+        return replace(result, _replay=replays.deferred(self.setup, tally.count))
 
     @cached_property
     def _model(self) -> PetModel:

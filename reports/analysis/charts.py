@@ -12,7 +12,7 @@ from ..common import spread_chart, style
 from ..common.intervals import draw_intervals, shade_band
 from ..common.pictures import Picture, Size, size_for_rows
 from ..common.statistics import Z_95
-from ..common.text import title, value_text
+from ..common.text import key_title, title, value_text
 from .data import (
     SOBOL_LABELS,
     WEIGHT_DIRECTIONS,
@@ -23,7 +23,6 @@ from .data import (
     SolvedKnobs,
     SolvedSweep,
     StatWeights,
-    short_key,
 )
 
 if TYPE_CHECKING:
@@ -40,17 +39,31 @@ def picture(answer: Answer) -> Picture:
 
 @picture.register
 def _stat_weights(answer: StatWeights) -> Picture:
-    labels = [f"{_abbreviated(key)} ±{value_text(row['step'])}" for key, row in answer.table.to_dict("index").items()]
+    labels = [f"{key_title(key)} ±{value_text(row['step'])}" for key, row in answer.table.to_dict("index").items()]
     return Picture(
         name=answer.question.command,
         caption=f"What a step up and a step down in each stat do to {answer.metric_name}, with 95% intervals.",
         draw=partial(_draw_steps, answer, labels),
-        size=size_for_rows(labels, 1 + 0.36 * max(len(labels), 3)),
+        size=_size_for_keys(labels),
     )
 
 
-def _abbreviated(key: object) -> str:
-    return short_key(key).replace("ranged_attack_power", "RAP").replace("armor_penetration", "ArP")
+def _size_for_keys(labels: list[str]) -> Size:
+    """The size of a chart that has two bars, and up to two lines of words, for each key."""
+    lines = [line for label in labels for line in _two_lines(label)]
+    margins = style.Margins(left=style.label_margin_in(lines))
+    return Size(height_in=margins.top + margins.bottom + 0.4 * max(len(labels), 3), margins=margins)
+
+
+def _two_lines(label: str) -> list[str]:
+    first, *rest = textwrap.wrap(label, style.LABEL_CHARS) or [""]
+    return [first, " ".join(rest)] if rest else [first]
+
+
+def _name_rows(labels: list[str], ax: Axes) -> None:
+    style.rows(ax, labels, at_least=3)
+    wrapped = ["\n".join(style.literal(line, style.LABEL_CHARS) for line in _two_lines(label)) for label in labels]
+    ax.set_yticks(range(len(labels)), wrapped)
 
 
 def _draw_steps(answer: StatWeights, labels: list[str], ax: Axes) -> None:
@@ -63,19 +76,19 @@ def _draw_steps(answer: StatWeights, labels: list[str], ax: Axes) -> None:
         places = np.arange(len(table)) - 0.19 * direction
         ax.barh(places, changes.fillna(0), 0.38, xerr=margins.fillna(0), color=colour, ecolor=style.INK, label=label)
     ax.axvline(0, color=style.MUTED, linewidth=0.8)
-    style.rows(ax, labels, at_least=3)
+    _name_rows(labels, ax)
     style.numbers(ax.xaxis, grid=True)
     style.legend(ax)
 
 
 @picture.register
 def _sobol_indices(answer: SobolIndices) -> Picture:
-    labels = [short_key(key) for key in answer.table.index]
+    labels = [key_title(key) for key in answer.table.index]
     return Picture(
         name=answer.question.command,
         caption="First-order and total Sobol indices, with 95% intervals.",
         draw=partial(_draw_shares, answer, labels),
-        size=size_for_rows(labels * 2),  # Each key has two bars.
+        size=_size_for_keys(labels),
     )
 
 
@@ -86,7 +99,7 @@ def _draw_shares(answer: SobolIndices, labels: list[str], ax: Axes) -> None:
     for (order, label), (shift, colour) in zip(SOBOL_LABELS.items(), looks, strict=True):
         margins = 100 * table[f"{order}_margin"]
         ax.barh(np.arange(len(table)) + shift, 100 * table[order], 0.36, xerr=margins, color=colour, label=label)
-    style.rows(ax, labels)
+    _name_rows(labels, ax)
     style.numbers(ax.xaxis, grid=True, unit="%")
     style.legend(ax)
 
@@ -125,7 +138,7 @@ def _solved_sweep(answer: SolvedSweep) -> Picture:
 
 def _draw_curve(answer: SolvedKnobs, ax: Axes) -> None:
     key, value = next(iter(answer.values.items()))  # Any others are the knob's other ranks.
-    style.dress(ax, "Solution", short_key(key), answer.metric_name)
+    style.dress(ax, "Solution", key_title(key), answer.metric_name)
     ax.plot(*zip(*answer.curve, strict=True), color=style.BLUE, linewidth=1.6)
     if answer.goal is not None:
         ax.axhline(answer.goal, color=style.MUTED, linewidth=1, linestyle="--", label="Goal")

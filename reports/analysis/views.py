@@ -9,7 +9,7 @@ from typing import Any
 
 from ..common.statistics import Z_95
 from ..common.summary import Findings, Section, Table
-from ..common.text import counted, plain, title, value_text, with_margin
+from ..common.text import counted, key_title, key_words, plain, title, value_text, with_margin
 from .data import (
     SOBOL_LABELS,
     WEIGHT_DIRECTIONS,
@@ -42,7 +42,7 @@ def _stat_weights(answer: StatWeights) -> Findings:
             for suffix, direction in WEIGHT_DIRECTIONS.items()
         ]
         relative = f"{row['relative']:z,.4g}" if math.isfinite(row["relative"]) else "-"
-        body.append([short_key(key), *changes, relative])
+        body.append([key_title(key), *changes, relative])
     steps = "; ".join(map(value_text, answer.table["step"]))
     header = ["Stat", "A point more", "A point less", "Relative"]
     return _findings(
@@ -50,7 +50,7 @@ def _stat_weights(answer: StatWeights) -> Findings:
         headline=f"Stat weights at {value_text(answer.mean)} {answer.metric_name}",
         lines=[
             f"A point is the mean over a step, which is, from the top: {steps}.",
-            f"Relative is a point more, in units of {short_key(answer.table.index[0])}.",
+            f"Relative is a point more, in units of {key_words(answer.table.index[0])}.",
             _effort(answer, "in pairs"),
         ],
         section=Section(f"Change in {answer.metric_name}", Table(header, body)),
@@ -71,11 +71,11 @@ def _sobol_indices(answer: SobolIndices) -> Findings:
     body = []
     for key, row in answer.table.to_dict("index").items():
         shares = [f"{row[order]:z.1%} ± {row[f'{order}_margin']:.1%}" for order in SOBOL_LABELS]
-        body.append([short_key(key), f"{value_text(row['from'])} to {value_text(row['to'])}", *shares])
+        body.append([key_title(key), f"{value_text(row['from'])} to {value_text(row['to'])}", *shares])
     name = answer.metric_name
     return _findings(
         answer,
-        headline=f"{short_key(answer.table.index[0])} matters most",
+        headline=f"{key_title(answer.table.index[0])} matters most",
         lines=[
             f"Sobol indices: each key's share of the variance of mean {name}, alone and with its interactions.",
             _effort(answer, f"in each of {counted(answer.cells, 'cell')}"),

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 _TEAM_COLOURS = {1: style.BLUE, 2: style.VERMILION, 0: style.MUTED}
 _UNIT_CHARTS = {"damage": "Damage", "healing": "Healing", "interrupts": "Interrupts", "dispels": "Dispels"}
-_MOST_NUMBERED = 21  # Teams. Beyond that a cell is too small for its figure.
+_MOST_ROOMY = 21  # Teams. Beyond that the cells and their figures are smaller.
+_MOST_NUMBERED = 60  # Teams. Beyond that the figures take too long to draw.
 _MOST_UPRIGHT = 6  # Teams. Beyond that their names are turned on end.
 
 
@@ -104,7 +105,7 @@ def _shares(matrix: Matrix, column: str) -> NDArray[np.float64]:
 
 
 def _label_size_pt(teams: int) -> float:
-    if teams > _MOST_NUMBERED:
+    if teams > _MOST_ROOMY:
         return style.SMALL_PT - 2
     return style.SMALL_PT - 1 if teams > _MOST_UPRIGHT else style.SMALL_PT
 
@@ -134,9 +135,10 @@ def _heat_map(matrix: Matrix, ax: Axes) -> None:
 
 
 def _heat_map_size(teams: Sequence[str]) -> Size:
-    label_in = 0.5 + 0.066 * max(map(len, teams))
-    margins = style.Margins(left=label_in, right=0.75, bottom=label_in if len(teams) > _MOST_UPRIGHT else 0.55)
-    cell_in = 0.27 if len(teams) <= _MOST_NUMBERED else 0.14
+    label_in = 0.5 + 0.066 * style.widest(teams)
+    right_in = 0.75 if len(teams) <= _MOST_ROOMY else 0.95  # The colour bar widens with the map.
+    margins = style.Margins(left=label_in, right=right_in, bottom=label_in if len(teams) > _MOST_UPRIGHT else 0.55)
+    cell_in = 0.27 if len(teams) <= _MOST_ROOMY else 0.19
     side_in = max(len(teams) * cell_in, 3.8)
     return Size(margins.left + side_in + margins.right, margins.top + side_in + margins.bottom, margins)
 

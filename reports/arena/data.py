@@ -22,7 +22,8 @@ UNIT_COLUMNS = (
     *("damage", "absorbed", "damage_taken", "healing", "interrupts", "dispels"),
     *("health", "max_health", "died_s"),
 )
-ABILITY_COLUMNS = ("casts", "hits", "crits", "ticks", "damage", "absorbed", "healing", "interrupts", "dispels")
+SHOWN_ABILITY_COLUMNS = ("casts", "hits", "crits", "ticks", "damage", "absorbed", "healing", "interrupts", "dispels")
+ABILITY_COLUMNS = (*SHOWN_ABILITY_COLUMNS, "glances", "blocks", "tick_damage")  # A stored result may lack these three.
 CHARTS = ("win_rates", "match_lengths", "damage", "healing", "interrupts", "dispels", "matrix", "teams", "pet_worth")
 
 _UNIT_MEANS = ("damage", "absorbed", "damage_taken", "healing", "interrupts", "dispels", "health", "survived")

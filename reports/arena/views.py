@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..common.frames import named_rows
+from ..common.frames import hit_cells, named_rows
 from ..common.summary import Findings, Section, Table
 from ..common.text import title
-from .data import OUTCOMES, Matchup, Matrix, unit_label
+from .data import OUTCOMES, SHOWN_ABILITY_COLUMNS, Matchup, Matrix, unit_label
 
 
 def of_matchup(matchup: Matchup) -> Findings:
@@ -101,12 +101,13 @@ def _units(matchup: Matchup) -> Section:
 
 
 def _abilities(matchup: Matchup) -> Section:
-    rows = [
-        [f"{unit}: {title(name)}", *(f"{mean:,.2f}" if mean else "" for mean in means)]
-        for unit, name, *means in matchup.abilities.itertuples(index=False)
-    ]
-    header = ["Ability", *map(title, matchup.abilities.columns[2:])]
-    return Section("Abilities, per match", Table(header, rows), is_detail=True)
+    frame = matchup.abilities
+    columns = {"Ability": [f"{row.unit}: {title(row.ability)}" for row in named_rows(frame)]}
+    if "tick_damage" in frame:
+        columns |= hit_cells(frame)
+    for column in frame.columns.intersection(list(SHOWN_ABILITY_COLUMNS)):
+        columns[title(column)] = [f"{mean:,.2f}" if mean else "-" for mean in frame[column]]
+    return Section("Abilities, per match", Table.of_columns(columns), is_detail=True)
 
 
 def _standings(matrix: Matrix) -> Section:

@@ -34,6 +34,7 @@ class Picture(NamedTuple):
         with style.users_settings():
             ax = ax or style.notebook_figure(*self.size).add_subplot()
             self.draw(ax)
+            style.add_fallback_fonts(ax.figure)
         return ax
 
     def png(self) -> bytes:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .statistics import Values
-from .text import plain, value_text
+from .text import key_words, value_text
 
 LEVEL = "pet.level"
 
@@ -77,4 +77,4 @@ def _level_in_name(point: Point) -> re.Pattern[str]:
 def _value_words(key: str, value: Any) -> str:
     text = value_text(value)
     wordings = {LEVEL: f"level {text}", "gear": f"{text} gear", "variant": text}
-    return wordings.get(key, f"{plain(key).removeprefix('tuning.')} {text}")
+    return wordings.get(key, f"{key_words(key)} {text}")

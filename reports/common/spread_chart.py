@@ -12,7 +12,7 @@ from . import style
 from .pictures import Picture, Size
 from .spread import LEVEL, BeforeAndAfter, Point, point_text, without
 from .statistics import Values
-from .text import title, value_text
+from .text import key_title, title, value_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,6 +25,8 @@ _ABOVE_MAPS_IN = 1.15
 _BELOW_MAPS_IN = 0.65
 _RIGHT_IN = 0.8
 _GUTTER_IN = 0.22
+_WHOLE_FIGURE_IN = 0.14  # The least width of a cell that holds "-12",
+_DECIMAL_FIGURE_IN = 0.3  # and "+12.3".
 _MOST_PANELS = 6
 _MOST_ROWS = 48
 _MOST_TICKS = 8
@@ -104,7 +106,7 @@ def _subheading(ax: Axes, text: str) -> None:
 def _draw_curves(figures: BeforeAndAfter, panels: _Panels, name: str, ax: Axes) -> None:
     points = panels.points[name]
     places = [panels.places[point] for point in points]
-    style.dress(ax, x="Level" if panels.key == LEVEL else panels.key or "")
+    style.dress(ax, x="Level" if panels.key == LEVEL else key_title(panels.key or ""))
     _subheading(ax, name[:1].upper() + name[1:])
     line = "-" if panels.key else ""
     for side, label, colour in ((figures.before, "Before", style.ORANGE), (figures.after, "After", style.BLUE)):
@@ -129,6 +131,7 @@ def _draw_maps(figures: BeforeAndAfter, panels: _Panels, pair: list[Axes]) -> No
     columns = [point for points in panels.points.values() for point in points]
     rows = np.argsort(-np.nansum(figures.before.gaps, axis=0), kind="stable")
     reach = max(_largest(figures.before.gaps), _largest(figures.after.gaps), 0.1)
+    map_in = (_WIDTH_IN - style.label_margin_in(figures.rivals) - _RIGHT_IN - _GUTTER_IN) / 2
     palette = LinearSegmentedColormap.from_list("gaps", [style.BLUE, "white", style.VERMILION]).with_extremes(
         bad=style.GRID
     )
@@ -139,11 +142,22 @@ def _draw_maps(figures: BeforeAndAfter, panels: _Panels, pair: list[Axes]) -> No
         gaps = side.gaps[columns][:, rows].T
         image = ax.imshow(gaps, palette, vmin=-reach, vmax=reach, aspect="auto", interpolation="nearest")
         _label_columns(panels, columns, ax)
+        _write_gaps(gaps, reach, map_in / len(columns), ax)
     step = math.ceil(len(rows) / _MOST_ROWS)
     names = [style.literal(title(figures.rivals[row]), style.LABEL_CHARS) for row in rows[::step]]
     pair[0].set_yticks(range(0, len(rows), step), names, size=8)
     pair[1].set_yticks([])
     _colour_bar(image, pair[1])
+
+
+def _write_gaps(gaps: Values, reach: float, cell_in: float, ax: Axes) -> None:
+    """Writes each cell's figure, in whole percent where the cells are narrow, unless they are too small for any."""
+    if cell_in < _WHOLE_FIGURE_IN or len(gaps) > _MOST_ROWS:
+        return
+    pattern = "{:+z.1f}" if cell_in >= _DECIMAL_FIGURE_IN else "{:z.0f}"
+    for (row, column), gap in np.ndenumerate(gaps):
+        ink = "white" if abs(gap) > 0.8 * reach else style.INK
+        ax.text(column, row, pattern.format(gap), ha="center", va="center_baseline", size=6, color=ink)
 
 
 def _label_columns(panels: _Panels, columns: list[int], ax: Axes) -> None:

@@ -9,12 +9,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .text import plain, shortened
+from .text import plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
-    from matplotlib.figure import Figure
+    from matplotlib.figure import Figure, SubFigure
 
 # Okabe and Ito's palette, without its yellow, which is too faint on white.
 BLUE = "#0072B2"
@@ -34,6 +34,11 @@ WIDTH_IN = 5.4  # narrow, so that the text is still legible when a phone shrinks
 HEIGHT_IN = 3.3
 LABEL_CHARS = 26
 
+_EAST_ASIAN_FONTS = (
+    *("Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Micro Hei"),  # Linux
+    *("Microsoft YaHei", "Malgun Gothic"),  # Windows
+    *("Hiragino Sans GB", "Arial Unicode MS"),  # macOS
+)
 _DRAWING_LOCK = threading.RLock()  # Held while matplotlib's settings or the warning filters are not the user's.
 _NOT_STYLE = ("backend", "interactive")  # Even reading the backend would import pyplot.
 
@@ -93,11 +98,25 @@ def notebook_figure(width_in: float, height_in: float, margins: Margins) -> Figu
     return figure
 
 
+def add_fallback_fonts(figure: Figure | SubFigure) -> None:
+    """Have Chinese, Japanese and Korean text drawn in a font of the machine's, as matplotlib's own lacks them."""
+    from matplotlib.font_manager import fontManager
+    from matplotlib.text import Text
+
+    installed = {font.name for font in fontManager.ttflist}
+    if fallbacks := [name for name in _EAST_ASIAN_FONTS if name in installed]:
+        for text in figure.findobj(Text):
+            if widest([text.get_text()]) > len(text.get_text()):
+                text.set_fontfamily([*text.get_fontfamily(), *fallbacks])
+                text.set_fontweight("normal")  # Some have no bold, of which matplotlib would warn.
+
+
 def png(figure: Figure) -> bytes:
     """Render a figure once."""
     buffer = io.BytesIO()
     with _DRAWING_LOCK, warnings.catch_warnings():
-        # A name in a script that the font lacks is drawn as boxes; the log and the page still spell it.
+        add_fallback_fonts(figure)
+        # A name in a script that every font lacks is drawn as boxes; the log and the page still spell it.
         warnings.filterwarnings("ignore", message="Glyph .* missing from")
         figure.savefig(buffer, format="png", dpi=DPI, pil_kwargs={"compress_level": 2})
     return buffer.getvalue()
@@ -105,12 +124,26 @@ def png(figure: Figure) -> bytes:
 
 def literal(text: str, width: int = 80) -> str:
     """Make any text safe for a chart, where a pair of dollar signs would start mathtext."""
-    return shortened(plain(text), width).replace("$", r"\$")
+    return cut_to(plain(text), width).replace("$", r"\$")
+
+
+def cut_to(text: str, width: int) -> str:
+    """Cut `text` to the width of so many letters, marking the cut."""
+    from rich.cells import set_cell_size
+
+    return text if widest([text]) <= width else set_cell_size(text, width - 1).rstrip() + "…"
+
+
+def widest(labels: Sequence[str]) -> int:
+    """The width of the widest label in letters, of which a Chinese character takes two."""
+    from rich.cells import cell_len
+
+    return max(map(cell_len, labels), default=0)
 
 
 def label_margin_in(labels: Sequence[str]) -> float:
     """Estimate the left margin that these row labels need."""
-    return max(0.3 + 0.075 * min(max(map(len, labels), default=0), LABEL_CHARS), Margins().left)
+    return max(0.3 + 0.075 * min(widest(labels), LABEL_CHARS), Margins().left)
 
 
 def dress(ax: Axes, heading: str = "", x: str = "", y: str = "") -> None:
@@ -160,6 +193,18 @@ def legend(ax: Axes, **options: Any) -> None:
     layout: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 9}
     spacing: dict[str, Any] = {"handlelength": 1.1, "handletextpad": 0.4, "columnspacing": 0.9}
     ax.legend(frameon=False, fontsize=SMALL_PT, labelcolor=INK, borderpad=0, **{**layout, **spacing, **options})
+
+
+def legend_under_heading(ax: Axes) -> None:
+    """Put the legend under the heading, where either is too long to leave room beside it."""
+    ax.set_title(ax.get_title("left"), loc="left", y=1, pad=24, size=FONT_PT + 1, weight="bold", color=INK)
+    legend(ax, borderaxespad=0.3)
+
+
+def footnote(ax: Axes, text: str) -> None:
+    """Say under the axis's label what a chart rests on, as a notebook shows no caption."""
+    place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points", "ha": "right", "va": "top"}
+    ax.annotate(literal(text), (1, 0), (0, -37), size=SMALL_PT - 1.5, color=MUTED, **place)
 
 
 def nothing(ax: Axes, message: str) -> None:

@@ -16,6 +16,11 @@ class Table(NamedTuple):
     header: list[str]
     rows: list[list[str]]
 
+    @classmethod
+    def of_columns(cls, columns: Mapping[str, Sequence[str]]) -> "Table":
+        """The table that has these cells under these headings."""
+        return cls(header=list(columns), rows=[list(row) for row in zip(*columns.values(), strict=True)])
+
 
 class Section(NamedTuple):
     """A table under a heading."""

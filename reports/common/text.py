@@ -10,6 +10,8 @@ from typing import Any
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _BREAKS = re.compile("[\t\n\r\u2028\u2029]+")
 _MINOR_WORDS = frozenset({"of", "the", "and", "for", "in", "on", "to"})
+_ABBREVIATIONS = {word: word.upper() for word in ("ap", "sp", "rap", "dps", "hps", "gcd")} | {"dot": "DoT"}
+_UNITS = {"pct": "%", "s": "s", "ms": "ms", "yd": "yd"}
 _METRIC_NAMES = {"time_to_kill_s": "Time to kill (s)", "starved_s": "Time starved (s)"}
 _BETTER_LOWER = frozenset(
     {"time_to_kill_s", "misses", "damage_taken", "damage_taken_per_s", "deaths", "starved_s", "resource_wasted"}
@@ -33,6 +35,39 @@ def title(name: object) -> str:
         word if position and word in _MINOR_WORDS else word[:1].upper() + word[1:]
         for position, word in enumerate(words)
     )
+
+
+def key_words(key: object) -> str:
+    """Spell a dotted key for the middle of a sentence: `fight.length_s` is "fight length (s)".
+
+    The name of a tuned row or a talent keeps its capitals: `tuning.claw.ap_coefficient` is "Claw AP coefficient".
+    """
+    *path, field = plain(key).split(".")
+    if path[-1:] == ["talents"]:
+        return f"{title(field)} rank"
+    if field.isdecimal() and path:  # A place in a list, counted from 0.
+        return f"{key_words('.'.join(path))} [{field}]"
+    name = ""
+    if path[:1] in (["tuning"], ["abilities"], ["auras"], ["families"]) and len(path) > 1:
+        name = title(path[1])
+        path = path[2:]
+    elif path[:1] in (["tuning"], ["switches"]):
+        path = path[1:]
+    words = "_".join([*path, field]).split("_")
+    if len(words) > 1 and words[-1] in _UNITS and words[-2] != "per" and not words[-2].isdecimal():
+        words[-1] = f"({_UNITS[words[-1]]})"
+    spelled = ["%" if word == "pct" else _ABBREVIATIONS.get(word, word) for word in words]
+    return " ".join([name, *spelled]).strip()
+
+
+def key_title(key: object) -> str:
+    """Spell a dotted key for a heading or an axis: `target.armor` is "Target armor"."""
+    return capitalised(key_words(key))
+
+
+def capitalised(text: str) -> str:
+    """Raise the first letter, and leave the others as they are."""
+    return text[:1].upper() + text[1:]
 
 
 def counted(count: int, noun: str) -> str:

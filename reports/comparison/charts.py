@@ -151,7 +151,7 @@ def _draw_levels(curves: dict[str, list[tuple[int, Row]]], unit: str, ax: Axes) 
     ax.axhline(0, color=style.INK, linewidth=0.8, zorder=1)
     style.numbers(ax.yaxis, grid=True, unit=unit, ticks=5)
     ax.locator_params(axis="x", integer=True)
-    _legend_under_heading(ax)
+    style.legend_under_heading(ax)
 
 
 def _draw_distributions(comparison: ComparisonData, scenario: str, ax: Axes) -> None:
@@ -176,7 +176,7 @@ def _draw_distributions(comparison: ComparisonData, scenario: str, ax: Axes) -> 
             ax.stairs(share_pct, edges, fill=True, color=colour, alpha=0.35, label=f"{side} {values.mean():,.1f}")
             ax.stairs(share_pct, edges, color=colour, linewidth=1.2, linestyle="--" if side == "Base" else "-")
         style.numbers(ax.xaxis)
-        _legend_under_heading(ax)
+        style.legend_under_heading(ax)
     style.numbers(ax.yaxis, grid=True, unit="%", ticks=5)
 
 
@@ -200,7 +200,7 @@ def _draw_attribution(rows: list[Row], ax: Axes) -> None:
     ax.plot(totals, places, "o", color=style.INK, markersize=4, label="Net")
     ax.use_sticky_edges = False
     _finish_rows(ax, [title(row["ability"]) for row in rows], list(map(views.signed, totals)), "%", at_least=3)
-    _legend_under_heading(ax)
+    style.legend_under_heading(ax)
 
 
 def _finish_rows(ax: Axes, labels: list[str], figures: list[str], unit: str, at_least: int = 1) -> None:
@@ -209,9 +209,3 @@ def _finish_rows(ax: Axes, labels: list[str], figures: list[str], unit: str, at_
     style.rows(ax, labels, at_least=at_least)
     style.numbers(ax.xaxis, grid=True, unit=unit, ticks=5)
     style.label_margin(ax, figures)
-
-
-def _legend_under_heading(ax: Axes) -> None:
-    """Puts the legend under the heading, which may be a name too long to leave room beside it."""
-    ax.set_title(ax.get_title("left"), loc="left", y=1, pad=24, size=style.FONT_PT + 1, weight="bold", color=style.INK)
-    style.legend(ax, borderaxespad=0.3)

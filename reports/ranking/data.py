@@ -1,5 +1,6 @@
 """The plain data of a ranking, which its views and charts take."""
 
+import statistics
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -34,6 +35,25 @@ class RankingData:
     provenance: Provenance
     notes: list[str]
     estimator: str = "plain"
+
+
+class Middle(NamedTuple):
+    """The middle of the families, exotic ones included, and the band around it."""
+
+    median: float
+    band_pct: float
+    own_family: str  # The scenario's.
+
+    @classmethod
+    def of(cls, standings: list[Standing], band_pct: float, own_family: str) -> "Middle":
+        return cls(statistics.median(row.value for row in standings), band_pct, own_family)
+
+    def gap_pct(self, row: Standing) -> float:
+        """How far a family is from the median."""
+        return 100 * (row.value / self.median - 1) if self.median else 0.0
+
+    def is_outside(self, row: Standing) -> bool:
+        return abs(self.gap_pct(row)) > self.band_pct
 
 
 def families_heading(metric: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from ..common import page
@@ -14,7 +15,7 @@ from ..common.pictures import Picture
 from ..common.provenance import Provenance, attributed
 from ..common.summary import Findings
 from . import charts, views
-from .data import RankingData, Standing
+from .data import Middle, RankingData, Standing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,14 +56,20 @@ class Ranking(RankingData, Described, Charted, Saved):
         return {f"{self._command}.json": json.dumps(self.to_dict(), indent=1).encode(), **report}
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class FamilyRanking(Ranking):
     _command = "families"
+    _middle: Middle = field(kw_only=True)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the object that `--json` prints."""
+        return super().to_dict() | self._middle._asdict()
 
     def _findings(self) -> Findings:
-        return views.family_findings(self)
+        return views.family_findings(self, self._middle)
 
     def _pictures(self) -> list[Picture]:
-        return [charts.families(self)]
+        return [charts.families(self, self._middle)]
 
 
 class RuleRanking(Ranking):

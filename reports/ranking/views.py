@@ -2,11 +2,18 @@
 
 from ..common.summary import Findings, Section, Table
 from ..common.text import counted, metric_name, title
-from .data import RULES_HEADING, RankingData, families_heading
+from .data import RULES_HEADING, Middle, RankingData, families_heading
 
 
-def family_findings(ranking: RankingData) -> Findings:
-    return _findings(ranking, families_heading(ranking.metric), family_sections(ranking))
+def family_findings(ranking: RankingData, middle: Middle) -> Findings:
+    findings = _findings(ranking, families_heading(ranking.metric), family_sections(ranking))
+    rows = ranking.standings
+    own = next(row for row in rows if row.name == middle.own_family)
+    standing = (
+        f"The median is {middle.median:,.2f}, and {sum(map(middle.is_outside, rows))} of {len(rows)} are more than "
+        f"{middle.band_pct:g}% from it. Your {title(own.name)} is at {middle.gap_pct(own):+z.1f}%."
+    )
+    return findings._replace(lines=[standing, *findings.lines])
 
 
 def family_sections(ranking: RankingData) -> list[Section]:

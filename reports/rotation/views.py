@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any
 
-from ..common.frames import named_rows, with_outcome_sums
+from ..common.frames import hit_cells, named_rows, with_outcome_sums
 from ..common.statistics import Z_95, Moments
 from ..common.summary import Findings, Section, Table
 from ..common.text import counted, title, with_margin
@@ -16,15 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _REFERENCE_REMARK = "wowsims plays a tuned rotation, with glyphs and item effects, in the same gear"
-_ABILITY_HEADINGS = {
-    "dps": "DPS",
-    "hps": "HPS",
-    "casts": "Casts",
-    "landed": "Landed",
-    "crits": "Crits",
-    "avoided": "Avoided",
-    "ticks": "Ticks",
-}
+_RATE_HEADINGS = {"dps": "DPS", "hps": "HPS"}
+_COUNT_HEADINGS = {"casts": "Casts", "landed": "Landed", "avoided": "Avoided", "ticks": "Ticks"}
 
 
 def of_one_spec(spec: OneSpec) -> Findings:
@@ -105,9 +98,14 @@ def _totals(spec: OneSpec, moments: dict[str, Moments], has_reference: bool) -> 
 
 def _abilities(abilities: pd.DataFrame) -> Section:
     frame = with_outcome_sums(abilities)
-    headings = {column: heading for column, heading in _ABILITY_HEADINGS.items() if frame[column].any()}
-    rows = [[ability_label(name), *(_number(row[column], 1) for column in headings)] for name, row in frame.iterrows()]
-    return Section("Abilities, per fight", Table(["Ability", *headings.values()], rows))
+
+    def cells(headings: dict[str, str]) -> dict[str, list[str]]:
+        shown = [column for column in headings if frame[column].any()]
+        return {headings[column]: [_number(value, 1) for value in frame[column]] for column in shown}
+
+    names = [ability_label(name) for name in frame.index]
+    columns = {"Ability": names, **cells(_RATE_HEADINGS), **hit_cells(frame), **cells(_COUNT_HEADINGS)}
+    return Section("Abilities, per fight", Table.of_columns(columns))
 
 
 def _audit(audit: pd.DataFrame) -> Section:
@@ -164,8 +162,7 @@ def _one_role(role: str, specs: pd.DataFrame) -> Section:
             f"{mean / reference:.0%}" if reference > 0 else "-"
             for mean, reference in zip(means, references, strict=True)
         ]
-    rows = [list(row) for row in zip(*columns.values(), strict=True)]
-    return Section(data.ROLES[role], Table(list(columns), rows))
+    return Section(data.ROLES[role], Table.of_columns(columns))
 
 
 def _by_level(checks: pd.DataFrame) -> Section:

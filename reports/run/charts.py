@@ -11,7 +11,7 @@ from ..common import style
 from ..common.histograms import distribution, draw_histogram
 from ..common.pictures import Picture, Size, size_for_rows
 from ..common.text import metric_name, title
-from . import measures
+from . import measures, over_time
 from .data import RunData, main_metric
 
 if TYPE_CHECKING:
@@ -20,23 +20,13 @@ if TYPE_CHECKING:
 
 
 def of(run: RunData) -> list[Picture]:
-    """The charts of a run, in the order of `data.CHART_NAMES`, and then those of its other measures."""
+    """The charts of a run, in the order of `data.CHART_NAMES`, and then those that only some runs have."""
     metric = main_metric(run)
-    abilities = _damaging_abilities(run)
     auras = run.auras.sort_values("uptime_pct", ascending=False, kind="stable")
     return [
         distribution(run.timelines[metric].to_numpy(), run.moments(metric).mean, metric_name(metric)),
-        Picture(
-            name="abilities",
-            caption="Each ability's mean DPS and share of the total.",
-            draw=partial(_draw_abilities, abilities),
-            size=_size_for(abilities),
-        ),
-        Picture(
-            name="over_time",
-            caption="DPS in each window; the band holds 9 timelines in 10.",
-            draw=partial(_draw_over_time, run),
-        ),
+        by_ability(run),
+        over_time.dps(run),
         Picture(
             name="auras",
             caption="How much of the fight each aura was up, on average.",
@@ -48,8 +38,19 @@ def of(run: RunData) -> list[Picture]:
             caption="Gains lost to a full bar, and time spent waiting to pay.",
             draw=partial(_draw_resource, run),
         ),
+        *over_time.resource(run),
         *measures.pictures(run),
     ]
+
+
+def by_ability(run: RunData) -> Picture:
+    abilities = _damaging_abilities(run)
+    return Picture(
+        name="abilities",
+        caption="Each ability's mean DPS and share of the total.",
+        draw=partial(_draw_abilities, abilities),
+        size=_size_for(abilities),
+    )
 
 
 def _size_for(frame: pd.DataFrame) -> Size:
@@ -71,23 +72,6 @@ def _draw_abilities(frame: pd.DataFrame, ax: Axes) -> None:
     _label_bars(ax, frame, dps, [f"{value:,.1f} ({value / dps.sum():.0%})" for value in dps])
     style.numbers(ax.xaxis, grid=True)
     ax.set_xlim(0, dps.max() * 1.5)  # room for the longest bar's label
-
-
-def _draw_over_time(run: RunData, ax: Axes) -> None:
-    frame = run.over_time
-    style.dress(ax, "DPS over time", "Time (s)", "Pet DPS")
-    if frame.empty:
-        style.nothing(ax, "Every fight ended within the first window")
-        return
-    edges = np.append(frame["start_s"], frame["end_s"].iloc[-1])
-    # Steps, not slopes: a value holds for its whole window, so the last is repeated at the closing edge.
-    low, high, mean = (np.append(frame[key], frame[key].iloc[-1]) for key in ("p5", "p95", "mean"))
-    ax.fill_between(edges, low, high, step="post", color=style.SKY, alpha=0.35, lw=0, label="Middle 90%")
-    ax.step(edges, mean, where="post", color=style.BLUE, linewidth=1.5, label="Mean")
-    ax.set(xlim=(edges[0], edges[-1]), ylim=(0, 1.06 * max(high.max(), mean.max()) or 1))
-    style.numbers(ax.xaxis, ticks=7)
-    style.numbers(ax.yaxis, grid=True)
-    style.legend(ax)
 
 
 def _draw_auras(frame: pd.DataFrame, ax: Axes) -> None:

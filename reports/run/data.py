@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,9 +17,19 @@ if TYPE_CHECKING:
 
 CHART_NAMES = ("distribution", "abilities", "over_time", "auras", "resource")
 MEASURE_CHART_NAMES = ("time_to_kill", "burst", "counts")  # A run has these only if it has their columns.
+OPTIONAL_CHART_NAMES = ("resource_over_time", *MEASURE_CHART_NAMES)
 # The columns of `abilities` that count uses and outcomes.
 COUNTS = ("casts", "hits", "crits", "glances", "blocks", "misses", "dodges", "parries", "ticks")
 _PERCENTILES = (1, 5, 25, 50, 75, 95, 99)
+
+
+class Replays(NamedTuple):
+    """What the logs of a run's first timelines show. docs/results.md describes each column."""
+
+    timelines: int  # How many were replayed.
+    cooldowns: pd.DataFrame  # When each is up.
+    resource: pd.DataFrame  # The pet's, in each window of the fight.
+    resource_cap: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,6 +43,12 @@ class RunData:
     owner_abilities: pd.DataFrame | None = None  # As `abilities`, if the hunter was simulated.
     controlled: Mapping[str, Estimate] = field(default_factory=dict)  # By column. Empty under the plain estimator.
     reliable: bool = True  # Whether there are timelines enough for the main interval to be trusted.
+    _replay: Callable[[], Replays] | None = None  # Put off, so that a run that nobody draws does not pay for it.
+
+    @cached_property
+    def replays(self) -> Replays | None:
+        """The `cooldowns` and the `resource` through the first few `timelines`. None if it was stored without them."""
+        return self._replay() if self._replay else None
 
     @property
     def estimator(self) -> str:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,8 +17,8 @@ from ..common import files, parquet
 from ..common.overwrite import REPORT_FILE, Claim, identity_of
 from ..common.provenance import Provenance
 from ..common.statistics import Estimate, Values
-from ..common.stored import Format
-from .data import CHART_NAMES, MEASURE_CHART_NAMES, RunData, timeline_frame
+from ..common.stored import Format, Stored
+from .data import CHART_NAMES, OPTIONAL_CHART_NAMES, Replays, RunData, timeline_frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,7 +32,7 @@ _BYTES_PER_VALUE = 8
 
 
 def claim(provenance: Provenance) -> Claim:
-    names = (*FILES, *(f"{name}.png" for name in MEASURE_CHART_NAMES))
+    names = (*FILES, *(f"{name}.png" for name in OPTIONAL_CHART_NAMES))
     return Claim(command="run", names=names, identity=identity_of(provenance))
 
 
@@ -50,6 +51,10 @@ def tables(run: RunData, rows: Iterable[pd.DataFrame]) -> dict[str, files.Conten
         header["controlled"] = {column: estimate._asdict() for column, estimate in run.controlled.items()}
     if run.owner_abilities is not None:
         header["owner_abilities"] = parquet.pack_frame(run.owner_abilities)
+    if run.replays:
+        header["replays"] = {"timelines": run.replays.timelines, "resource_cap": run.replays.resource_cap}
+        header["cooldowns"] = parquet.pack_frame(run.replays.cooldowns)
+        header["resource_over_time"] = parquet.pack_frame(run.replays.resource)
     return {TIMELINES_FILE: FORMAT.encoded(rows, header)}
 
 
@@ -70,7 +75,18 @@ def read(folder_or_file: str | os.PathLike[str]) -> RunData:
                 column: _estimate(**figures) for column, figures in dict(stored.header.get("controlled", {})).items()
             },
             reliable=bool(stored.header.get("reliable", True)),
+            _replay=_stored_replays(stored) if "replays" in stored.header else None,
         )
+
+
+def _stored_replays(stored: Stored) -> Callable[[], Replays]:
+    return partial(
+        Replays,
+        timelines=int(stored.header["replays"]["timelines"]),
+        cooldowns=stored.frame("cooldowns"),
+        resource=stored.frame("resource_over_time"),
+        resource_cap=float(stored.header["replays"]["resource_cap"]),
+    )
 
 
 def _estimate(mean: float, stderr: float) -> Estimate:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any
 
-from ..common.frames import with_outcome_sums
+from ..common.frames import hit_cells, with_outcome_sums
 from ..common.provenance import attributed
 from ..common.statistics import FEW_TIMELINES, Moments
 from ..common.summary import Findings, Section, Table
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _METRICS = ("pet_dps", "owner_dps", "total_dps")
-_BRIEF_COUNTS = ("casts", "landed", "crits", "avoided", "ticks")  # They fit 80 columns.
+_BRIEF_COUNTS = ("casts", "landed", "avoided", "ticks")  # They fit 80 columns.
 _AMOUNTS = ("damage", "absorbed")
 
 
@@ -137,15 +137,19 @@ def _uptime_table(run: RunData) -> Table:
 
 
 def _ability_table(abilities: pd.DataFrame, columns: tuple[str, ...]) -> Table:
-    """Abilities by DPS, with those of `columns` that are not all zero."""
-    shown = [column for column in columns if abilities[column].any()]
-    total_dps = abilities["dps"].sum()
-    rows = []
-    for name, row in abilities.sort_values("dps", ascending=False, kind="stable").iterrows():
-        share = f"{row['dps'] / total_dps:.1%}" if row["dps"] else "-"
-        counts = [_cell(row[column], decimals=0 if column in _AMOUNTS else 1) for column in shown]
-        rows.append([title(name), _cell(row["dps"], decimals=1), share, *counts])
-    return Table(header=["Ability", "DPS", "Share", *map(title, shown)], rows=rows)
+    """Abilities by DPS, with their crit rate and average hit, and those of `columns` that are not all zero."""
+    ranked = abilities.sort_values("dps", ascending=False, kind="stable")
+    total_dps = ranked["dps"].sum()
+    cells = {
+        "Ability": [title(name) for name in ranked.index],
+        "DPS": [_cell(dps, decimals=1) for dps in ranked["dps"]],
+        "Share": [f"{dps / total_dps:.1%}" if dps else "-" for dps in ranked["dps"]],
+        **hit_cells(ranked),
+    }
+    for column in columns:
+        if ranked[column].any():
+            cells[title(column)] = [_cell(value, decimals=0 if column in _AMOUNTS else 1) for value in ranked[column]]
+    return Table.of_columns(cells)
 
 
 def _cell(value: float, decimals: int) -> str:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ..common import style
-from ..common.pictures import Picture, chosen, size_for_rows
+from ..common.pictures import Picture, size_for_rows
 from ..common.text import lower_is_better, metric_name, title
 from ..ranking.data import Standing
 from ..run import charts as run_charts
@@ -19,7 +19,7 @@ NAMES = ("standing", "abilities")
 
 
 def of(sheet: SheetData) -> list[Picture]:
-    abilities = chosen(run_charts.of(sheet.run), "abilities")
+    abilities = run_charts.by_ability(sheet.run)
     if sheet.ranking is None or sheet.standing is None:
         return [abilities]
     rows = sorted(sheet.ranking.standings, key=lambda row: row.value, reverse=not lower_is_better(sheet.metric))

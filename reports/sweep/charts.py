@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import textwrap
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,7 +14,7 @@ from ..common import style
 from ..common.intervals import draw_intervals, shade_band
 from ..common.pictures import Picture, Size, size_for_rows
 from ..common.statistics import Z_95, Values
-from ..common.text import metric_name, shortened
+from ..common.text import key_title, key_words, metric_name
 from .data import Axis, Layout, SweepData
 
 if TYPE_CHECKING:
@@ -27,7 +29,10 @@ _MOST_LINES = 100
 _MOST_PANELS = 16
 _PANELS_IN_A_ROW = 4
 _MOST_POINTS = 5000
-_MOST_COLUMNS_WITH_FIGURES = 12
+_FIGURE_PT = 7.5
+_DIGIT_IN = 0.066  # At that size.
+_HEADING_CHARS = 46
+_PANEL_CHARS = 33
 _UPRIGHT_CHARS = 58  # Column labels that need more room than this, side by side, are slanted.
 
 
@@ -45,8 +50,12 @@ def pictures(sweep: SweepData) -> list[Picture]:
     return [*curves, *heat_maps, *rankings] if few_lines and long_axis else [*heat_maps, *rankings, *curves]
 
 
+def _listed(keys: Iterable[str]) -> str:
+    return ", ".join(map(key_words, keys))
+
+
 def _averaged(keys: list[str]) -> str:
-    return f" Averaged over {', '.join(keys)}." if keys else ""
+    return f" Averaged over {_listed(keys)}." if keys else ""
 
 
 def _name(kind: str, number: int) -> str:
@@ -64,7 +73,11 @@ class _HeatMap(NamedTuple):
     def slanted(self) -> bool:
         """Whether the column labels are too long to stand side by side."""
         labels = self.column_labels
-        return max(map(len, labels)) * min(len(labels), _MOST_COLUMNS) > _UPRIGHT_CHARS
+        return style.widest(labels) * min(len(labels), _MOST_COLUMNS) > _UPRIGHT_CHARS
+
+    @property
+    def has_room_for_figures(self) -> bool:
+        return len(self.row_labels) <= _MOST_ROWS and len(self.column_labels) <= _MOST_COLUMNS
 
 
 def _arranged(layout: Layout, cells: pd.DataFrame) -> _HeatMap:
@@ -80,7 +93,7 @@ def _arranged(layout: Layout, cells: pd.DataFrame) -> _HeatMap:
         grid = grid.loc[grid.mean(axis=1).sort_values(ascending=False, kind="stable").index]
     values = [axis.values(cells) for axis in across]
     columns = [
-        ", ".join(axis.text(known[at]) for axis, known, at in zip(across, values, np.atleast_1d(place), strict=True))
+        " / ".join(axis.text(known[at]) for axis, known, at in zip(across, values, np.atleast_1d(place), strict=True))
         for place in grid.columns
     ]
     labels = [down.text(value) for value in down.values(cells)[grid.index]]
@@ -90,18 +103,23 @@ def _arranged(layout: Layout, cells: pd.DataFrame) -> _HeatMap:
 def _heat_map(layout: Layout, cells: pd.DataFrame) -> Picture:
     heat_map = _arranged(layout, cells)
     shown = (heat_map.down, *heat_map.across)
-    caption = f"{metric_name(layout.metric)} by {', '.join(axis.key for axis in shown)}"
+    caption = f"{metric_name(layout.metric)} by {_listed(axis.key for axis in shown)}"
     if layout.band:
         caption += f", in percent from the median {layout.band_noun}. Boxed: beyond {layout.band_pct:g}%"
     caption += f".{_averaged(layout.other_keys(*shown))}"
 
     bottom_in = 0.6
     if heat_map.slanted:
-        bottom_in += 0.05 * min(max(map(len, heat_map.column_labels)), style.LABEL_CHARS)
+        bottom_in += 0.05 * min(style.widest(heat_map.column_labels), style.LABEL_CHARS)
     width_in, height_in, margins = size_for_rows(heat_map.row_labels[:_MOST_ROWS], right=0.85, bottom=bottom_in)
     if heat_map.down.numeric:  # Room for the axis's own label.
         margins = margins._replace(left=margins.left + 0.2)
-    size = Size(width_in=width_in + 1, height_in=max(height_in, style.HEIGHT_IN), margins=margins)
+    width_in += 1
+    if heat_map.has_room_for_figures:
+        digits = style.widest([_figure(layout, value) for value in heat_map.values.flat])
+        cells_in = len(heat_map.column_labels) * _DIGIT_IN * (digits + 1.5)
+        width_in = max(width_in, margins.left + cells_in + margins.right)
+    size = Size(width_in=width_in, height_in=max(height_in, style.HEIGHT_IN), margins=margins)
     return Picture("heat_map", caption, partial(_draw_heat_map, layout, heat_map), size)
 
 
@@ -109,7 +127,8 @@ def _draw_heat_map(layout: Layout, heat_map: _HeatMap, ax: Axes) -> None:
     name = metric_name(layout.metric)
     heading = f"{name} against the median {layout.band_noun}" if layout.band else name
     down = heat_map.down
-    style.dress(ax, heading, ", ".join(axis.key for axis in heat_map.across), down.key if down.numeric else "")
+    across = " / ".join(key_title(axis.key) for axis in heat_map.across)
+    style.dress(ax, heading, across, key_title(down.key) if down.numeric else "")
     ax.spines["bottom"].set_visible(False)
     _say_averaged(layout.other_keys(down, *heat_map.across), ax)
     _draw_colours(layout, heat_map.values, ax)
@@ -120,7 +139,7 @@ def _draw_heat_map(layout: Layout, heat_map: _HeatMap, ax: Axes) -> None:
             text.set(rotation=40, ha="right", rotation_mode="anchor")
     if down.numeric:
         ax.invert_yaxis()
-    if len(heat_map.row_labels) <= _MOST_ROWS and len(heat_map.column_labels) <= _MOST_COLUMNS:
+    if heat_map.has_room_for_figures:
         _mark_cells(layout, heat_map.values, ax)
 
 
@@ -146,17 +165,20 @@ def _label(side: Any, labels: list[str], most: int) -> None:
 
 
 def _mark_cells(layout: Layout, values: Values, ax: Axes) -> None:
-    """Boxes a heat map's cells that are outside the band, and writes each one's figure where there is room."""
+    """Boxes a heat map's cells that are outside the band, and writes each one's figure."""
     from matplotlib.patches import Rectangle
 
     for (row, column), value in np.ndenumerate(values):
         outside = layout.band is not None and abs(value) > layout.band_pct
         if outside:
             ax.add_patch(Rectangle((column - 0.46, row - 0.44), 0.92, 0.88, fill=False, color=style.INK, linewidth=0.6))
-        if values.shape[1] <= _MOST_COLUMNS_WITH_FIGURES and not math.isnan(value):
-            figure = f"{value:+z.1f}" if layout.band else f"{value:,.{0 if abs(value) >= 100 else 2}f}"
-            weight = "bold" if outside else "normal"
-            ax.text(column, row, figure, ha="center", va="center_baseline", size=7.5, color=style.INK, weight=weight)
+        if not math.isnan(value):
+            look: dict[str, Any] = {"size": _FIGURE_PT, "color": style.INK, "weight": "bold" if outside else "normal"}
+            ax.text(column, row, _figure(layout, value), ha="center", va="center_baseline", **look)
+
+
+def _figure(layout: Layout, value: float) -> str:
+    return f"{value:+z.1f}" if layout.band else f"{value:,.{0 if abs(value) >= 100 else 2}f}"
 
 
 def _rankings(layout: Layout, cells: pd.DataFrame) -> list[Picture]:
@@ -173,14 +195,14 @@ def _ranking(layout: Layout, cells: pd.DataFrame, axis: Axis, number: int) -> Pi
     relative = axis == layout.band and bool(others)  # Levels and gear differ too much to average their DPS.
     if relative:
         rows = pd.DataFrame(groups["gap_pct"].agg(mean="mean", low="min", high="max"))
-        caption = f"{name} from the median {layout.band_noun}: the mean and the range over {', '.join(others)}."
+        caption = f"{name} from the median {layout.band_noun}: the mean and the range over {_listed(others)}."
         middle = 0.0
         reach = layout.band_pct
     else:
         mean = groups[layout.mean].mean()
         margin = Z_95 * groups[layout.stderr].mean()
         rows = pd.DataFrame({"mean": mean, "low": mean - margin, "high": mean + margin})
-        caption = f"{name} by {axis.key}, with 95% intervals.{_averaged(others)}"
+        caption = f"{name} by {key_words(axis.key)}, with 95% intervals.{_averaged(others)}"
         middle = float(mean.median())
         reach = layout.band_pct * middle / 100 if axis == layout.band else math.inf
     rows = rows.assign(label=axis.values(cells).map(axis.text)).sort_values("mean", ascending=False, kind="stable")
@@ -213,8 +235,9 @@ def _curves(layout: Layout, cells: pd.DataFrame) -> list[Picture]:
         series = min(rest, key=lambda other: (other != layout.band, other.numeric, other.size), default=None)
         others = [other for other in rest if other != series and other.size <= _MOST_PANELS]
         view = _Curves(along=axis, series=series, panels=min(others, key=lambda other: other.size, default=None))
-        caption = f"{name} against {axis.key}{f', a line for each {series.key}' if series else ''}"
-        caption += f"{f', a panel for each {view.panels.key}' if view.panels else ''}."
+        caption = f"{name} against {key_words(axis.key)}"
+        caption += f", a line for each {key_words(series.key)}" if series else ""
+        caption += f", a panel for each {key_words(view.panels.key)}." if view.panels else "."
         caption += _averaged(layout.other_keys(*view))
         size = Size(margins=style.Margins(right=1.45 if series else 0.2))
         if view.panels:
@@ -222,14 +245,15 @@ def _curves(layout: Layout, cells: pd.DataFrame) -> list[Picture]:
             size = size._replace(width_in=2.2 + 2.3 * columns, height_in=0.6 + 2.6 * rows)
         curves.append(Picture(_name("curves", len(curves)), caption, partial(_draw_curves, layout, cells, view), size))
     for key in layout.sampled[:8]:
-        caption = f"{name} against {key}, a dot for each cell{' of a sample' if len(cells) > _MOST_POINTS else ''}."
+        shown = "each cell of a sample" if len(cells) > _MOST_POINTS else "each cell"
+        caption = f"{name} against {key_words(key)}, a dot for {shown}."
         curves.append(Picture(_name("curves", len(curves)), caption, partial(_draw_scatter, layout, cells, key)))
     return curves
 
 
 def _dress_curves(layout: Layout, key: str, ax: Axes) -> None:
     name = metric_name(layout.metric)
-    style.dress(ax, f"{name} by {key.rpartition('.')[2].replace('_', ' ')}", key, name)
+    style.dress(ax, style.cut_to(f"{name} by {key_words(key)}", _HEADING_CHARS), key_title(key), name)
     style.numbers(ax.xaxis, ticks=5)
     style.numbers(ax.yaxis, grid=True)
 
@@ -265,15 +289,24 @@ def _draw_curves(layout: Layout, cells: pd.DataFrame, view: _Curves, ax: Axes) -
         shown = lines
         if view.panels and values is not None:
             shown = [line[view.panels.positions(line) == values.index[place]] for line in lines]
-            heading = f"{view.panels.key.rpartition('.')[2].replace('_', ' ')}: {view.panels.text(values.iloc[place])}"
-            style.dress(panel, shortened(heading, 28), view.along.key, "" if place % columns else panel.get_ylabel())
+            _head_panel(view.panels.key, view.panels.text(values.iloc[place]), panel)
+            panel.set_ylabel("" if place % columns else panel.get_ylabel())
             panel.tick_params(labelleft=place % columns == 0)
         _draw_lines(layout, view, shown, panel)
     _say_averaged(layout.other_keys(*view), ax)
     if series:
-        heading = style.literal(series.key.rpartition(".")[2], 18)
+        heading = "\n".join(map(style.literal, textwrap.wrap(key_title(series.key), 17, max_lines=3)))
         look = {"title": heading, "title_fontsize": style.SMALL_PT, "alignment": "left"}
         style.legend(panels[columns - 1], loc="upper left", ncols=1, **look)
+
+
+def _head_panel(key: str, value: str, ax: Axes) -> None:
+    """Names a panel by its value, and keeps its words to its own width."""
+    value = style.cut_to(value, _PANEL_CHARS // 2)
+    name = style.cut_to(key_title(key), _PANEL_CHARS - style.widest([value]) - 2)
+    heading = style.literal(f"{name}: {value}")
+    ax.set_title(heading, loc="left", y=1, pad=11, size=style.SMALL_PT, weight="normal", color=style.INK)
+    ax.xaxis.label.set_fontsize(style.SMALL_PT)
 
 
 def _draw_lines(layout: Layout, view: _Curves, lines: list[pd.DataFrame], ax: Axes) -> None:

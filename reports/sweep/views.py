@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ..common.spread import point_text
 from ..common.statistics import Z_95
 from ..common.summary import Findings, Section, Table
-from ..common.text import counted, metric_name, plain, value_text, with_margin
+from ..common.text import counted, key_title, metric_name, plain, value_text, with_margin
 from .data import Layout, SweepData
 
 if TYPE_CHECKING:
@@ -144,7 +144,7 @@ def _table(layout: Layout, cells: pd.DataFrame) -> Table:
     if cells["error"].notna().all():
         return Table(["Cell and reason"], [[plain(f"{cell}: {why}")] for cell, why in cells[["cell", "error"]].values])
     keys = layout.other_keys()[:_MOST_KEY_COLUMNS]
-    header = [*map(plain, keys), "Cell", metric_name(layout.metric)]
+    header = [*map(key_title, keys), "Cell", metric_name(layout.metric)]
     if layout.band:
         header.append("Gap")
     body = []

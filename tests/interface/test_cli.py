@@ -41,7 +41,7 @@ def test_json_is_one_object_with_the_fixed_fields(cli, tmp_path):
 @pytest.mark.slow
 def test_out_holds_all_that_is_needed_to_run_it_again(cli, tmp_path):
     assert cli("run", "wolf", "--timelines", 70, "--seed", 5, "--set", "pet.level=71", "--out", tmp_path)[0] == 0
-    assert len(list(tmp_path.glob("*.png"))) == 5 and (tmp_path / "report.html").exists()
+    assert len(list(tmp_path.glob("*.png"))) == 6 and (tmp_path / "report.html").exists()
     again = petbalance.simulate(petbalance.load(tmp_path).provenance.scenario)
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "timelines.parquet"), again.timelines)
     status, _, errors = cli("run", "cat", "--out", tmp_path)

@@ -11,7 +11,7 @@ import petbalance
 from petbalance.jobs import rankings, run, trace
 from petbalance.reports.common.overwrite import Claim
 from petbalance.reports.common.pictures import Picture
-from petbalance.runtime import engine, precision
+from petbalance.runtime import engine, precision, replays
 from petbalance.runtime.job import Cancelled, Context, execute
 
 SHORT = {"fight.length_s": 10}
@@ -96,7 +96,7 @@ def test_the_folder_is_checked_before_the_work_and_on_writing(cli, tmp_path, bat
     batches_at_each_check = []
     monkeypatch.setattr(Claim, "check", lambda *_: batches_at_each_check.append(len(batches_run)))
     assert cli("run", "cat", *SET_SHORT, "--timelines", 128, "--out", tmp_path)[0] == 0
-    assert batches_at_each_check == [0, 2]
+    assert batches_at_each_check == [0, 2 + replays.MOST_REPLAYED]
 
 
 @pytest.mark.slow

@@ -24,7 +24,7 @@ def test_result_shows_the_estimate_the_table_and_the_notes():
     assert f"{result.mean:.2f} ± {high - result.mean:.2f} DPS" in text
     assert f"{low:.2f} to {high:.2f}" in text
     assert f"{result.percentiles['p95']:.1f}" in text
-    assert re.search(r"Rake +40\.\d +10\.\d% +30\.0 +27\.0 +3\.0 +3\.0 +81\.0", text)
+    assert re.search(r"Rake +40\.\d +10\.\d% +11\.1% +1\d\d +30\.0 +27\.0 +3\.0 +81\.0", text)
     for expected in ("Bloodlust 13.3%", "Focus wasted", "time starved", *result.provenance.notes):
         assert expected in text
 

@@ -54,7 +54,9 @@ def test_at_the_hit_cap_a_point_more_gives_nothing_and_a_point_less_costs(cli):
     assert [bar.get_width() for bar in found.plot(ax=Figure().add_subplot()).patches] == pytest.approx(
         [0, seven - eight]
     )
-    assert re.search(r"owner.hit_pct +0 +-\d", cli("weights", "cat", "--set", "owner.hit_pct=8", "--timelines", 64)[1])
+    assert re.search(
+        r"Owner hit \(%\) +0 +-\d", cli("weights", "cat", "--set", "owner.hit_pct=8", "--timelines", 64)[1]
+    )
 
 
 def test_a_side_that_is_not_allowed_has_no_weight():

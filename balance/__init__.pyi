@@ -5,6 +5,7 @@ from .api.analyses import sensitivity as sensitivity
 from .api.analyses import solve as solve
 from .api.analyses import stat_weights as stat_weights
 from .api.arenas import arena as arena
+from .api.bench import workbench as workbench
 from .api.comparisons import baseline as baseline
 from .api.comparisons import comment as comment
 from .api.comparisons import compare as compare

@@ -6,13 +6,14 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from . import analyses, arenas, comparing, importing, inspect, rankings, rotations, run, servers, sweeps
+from . import analyses, arenas, comparing, importing, inspect, rankings, rotations, run, serve, servers, sweeps
 from .game_options import with_game_options
 
 _GROUPS: dict[str, list[Callable[..., None]]] = {
     "Simulate": [run.run, rotations.rotation, arenas.arena],
     "Look closer": [inspect.explain, inspect.trace, inspect.pet, rankings.sheet, inspect.list_],
     "Balance": [
+        serve.serve,
         rankings.families,
         rankings.rules,
         sweeps.sweep,

@@ -23,7 +23,7 @@ from ..scenarios.game.documents import ScenarioLike, read_scenario
 from ..scenarios.inputs.names import title
 from ..scenarios.inputs.notes import Kind
 from ..scenarios.inputs.overrides import with_options
-from ..scenarios.pets.rivals import Rival, build_notes, rivals_of
+from ..scenarios.pets.rivals import Rival, build_notes, rival_of, rivals_of
 from ..scenarios.pets.setup import Setup, left_out_note, resolve
 from ..scenarios.sweeps.schema import DEFAULT_BAND_PCT, MOST_CELL_TIMELINES
 from ..scenarios.timeline.plan import Packed
@@ -67,6 +67,13 @@ def plan(request: Request, game: GameData) -> Job[Ranking]:
         return FamiliesJob(base=base, variants=families, threads=threads, rivals=rivals)
     variants = [*_switch_variants(base, overrides), *_rule_set_variants(base, overrides)]
     return RulesJob(base=base, variants=variants, threads=threads)
+
+
+def family_settings(request: Request, game: GameData, family: str) -> dict[str, Any]:
+    """The keys that put one family in a scenario, with the talents that `families` ranks it with."""
+    overrides = dict(request.overrides or {})
+    rival = rival_of(resolve(read_scenario(request.scenario, game), overrides), overrides, family)
+    return {"pet.family": rival.name, "pet.talents": rival.setup.scenario.pet.talents}
 
 
 class _Measured(NamedTuple):

@@ -36,6 +36,13 @@ class _Box(NamedTuple):
     height: float
 
 
+def for_pull_request(comparison: ComparisonData) -> bytes:
+    """The one PNG that sums a comparison up: a sweep's spread before and after, or else the sheet."""
+    pictures = spreads(comparison)
+    with style.defaults():
+        return pictures[0].png() if pictures else sheet(comparison)
+
+
 def sheet(comparison: ComparisonData) -> bytes:
     """One PNG: the forest plot, the change by level or else the distributions, and the largest change's sources."""
     pictures = overview(comparison)

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..common import style
 from ..common.base import Saved
 from ..common.files import Content
 from ..common.frames import records
@@ -108,11 +107,9 @@ class Comparison(ComparisonData, Saved):
         return storage.claim(self.context, len(self.timelines))
 
     def _contents(self) -> Mapping[str, Content]:
-        with style.defaults():
-            plot = spreads[0].png() if (spreads := charts.spreads(self)) else charts.sheet(self)
         return {
             storage.DATA_FILE: storage.encoded(self),
-            storage.PLOT_FILE: plot,
+            storage.PLOT_FILE: charts.for_pull_request(self),
             storage.COMMENT_FILE: self.to_markdown(storage.PLOT_FILE).encode(),
             REPORT_FILE: pages.report(self).encode(),
         }

@@ -50,7 +50,7 @@ def print_ledger(entries: Iterable[Row], facts: Mapping[str, str], notes: Sequen
             table.add_row(
                 Text(indent + plain(step["step"])),
                 Text(step["operation"]),
-                Text(_range_text(step["low"], step["high"])),
+                Text(range_text(step["low"], step["high"])),
                 Text(plain(step["origin"])),
                 style="dim" if step["depth"] else None,
             )
@@ -94,6 +94,7 @@ def _sheet_value(value: object) -> str:
     return ", ".join(value) if isinstance(value, list) else _cell(value)
 
 
-def _range_text(low: float, high: float) -> str:
+def range_text(low: float, high: float) -> str:
+    """The ends of a ledger's running range, or its one value."""
     ends = [low] if low == high else [low, high]
     return "–".join(f"{end:,.2f}".removesuffix(".00") for end in ends)

@@ -41,18 +41,23 @@ def is_hunters_pet(family: Family) -> bool:
 
 def rivals_of(base: Setup, overrides: Mapping[str, Any]) -> list[Rival]:
     """Every hunter pet family, the scenario's own too. `overrides` are those that `base` was resolved with."""
-    if not is_hunters_pet(base.pet.family):
-        problem = (
-            f"{base.pet.family.name} is not a hunter's pet; `families` needs a hunter's scenario, such as bm-raid."
-        )
-        raise ScenarioError("pet.family", problem, base.source)
     points = _points_to_spend(base)
     families = (base.catalog.family(name, "") for name in base.catalog.family_names())
     return [_rival(base, overrides, family, points) for family in families if is_hunters_pet(family)]
 
 
+def rival_of(base: Setup, overrides: Mapping[str, Any], family: str) -> Rival:
+    """One of `rivals_of`, by its name."""
+    return _rival(base, overrides, base.catalog.family(family, "pet.family"), _points_to_spend(base))
+
+
 def _points_to_spend(base: Setup) -> int:
     """As many as the pet spends, or else the fullest of [builds], as far as its level allows."""
+    if not is_hunters_pet(base.pet.family):
+        problem = (
+            f"{base.pet.family.name} is not a hunter's pet; `families` needs a hunter's scenario, such as bm-raid."
+        )
+        raise ScenarioError("pet.family", problem, base.source)
     game, spellbook = base.catalog.game, base.pet.spellbook
     builds = [
         talents.read_build(game, written, "pet", talents.pet_tree(game, tree), f"builds.{tree}")

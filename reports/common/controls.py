@@ -5,8 +5,6 @@ value less what its luck explains, by a regression on the other timelines of its
 fit to itself, controlled values have the true mean, and their spread includes the fit's own error. So the usual
 formulas give the mean of controlled values and its interval, and those of paired differences between them.
 Spreads and percentiles must come from the timelines as they were.
-
-This is the splitting estimator of Avramidis and Wilson (1993), with one timeline to a group.
 """
 
 from __future__ import annotations

@@ -124,7 +124,7 @@ def attribution(comparison: ComparisonData, scenario: str) -> Picture:
     rows = [row for row in views.sources(comparison, scenario) if not math.isnan(row["delta_pct"])][:_MOST_SOURCES]
     margins = style.Margins(left=style.label_margin_in([row["ability"] for row in rows]), right=0.85, top=0.62)
     caption = "Each ability's part in the change, and the factors behind it."
-    return Picture("attribution", caption, partial(_draw_attribution, rows), Size(margins=margins))
+    return Picture("attribution", caption, partial(_draw_attribution, scenario, rows), Size(margins=margins))
 
 
 def _draw_forest(comparison: ComparisonData, rows: list[Row], ax: Axes) -> None:
@@ -187,8 +187,8 @@ def _draw_distributions(comparison: ComparisonData, scenario: str, ax: Axes) -> 
     style.numbers(ax.yaxis, grid=True, unit="%", ticks=5)
 
 
-def _draw_attribution(rows: list[Row], ax: Axes) -> None:
-    style.dress(ax, "Damage by source", "Change, as a share of all damage" if rows else "")
+def _draw_attribution(scenario: str, rows: list[Row], ax: Axes) -> None:
+    style.dress(ax, f"Damage by source: {shortened(scenario, 22)}", "Change, as a share of all damage" if rows else "")
     if not rows:
         style.nothing(ax, "Nothing to split by source")
         return

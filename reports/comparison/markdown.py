@@ -41,7 +41,7 @@ def _word(word: str) -> str:
     """One word of a sentence, as code unless it is plain. The sentence's punctuation stays outside the code."""
     opened = word.lstrip("(")
     core = opened.rstrip(".,:;?!" if "(" in opened else ".,:;?!)")
-    spelled = core if not core or re.fullmatch(r"[^\W_]+([-'][^\W_]+|[.,]\d+)*%?", core) else code(core)
+    spelled = core if not core or re.fullmatch(r"[^\W_]+([-'][^\W_]+|[.,]\d+)*%?|C\+\+|→", core) else code(core)
     return word.removesuffix(opened) + spelled + opened.removeprefix(core)
 
 

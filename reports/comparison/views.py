@@ -206,14 +206,14 @@ def statement_heading(row: StatementRow) -> str:
 
 
 def changes_table(comparison: ComparisonData) -> Table:
-    """The patch's old and new values. A number that changes at several ranks or levels is shown at the highest."""
+    """The patch's old and new values, largest change first. Of several ranks or levels, the highest is shown."""
     groups: dict[str, list[tuple[int, ChangeRow]]] = {}
     for row in comparison.context.changes:
         numbered = re.search(r"\.(rank|level)_(\d+)\.", row["key"])
         number = int(numbered[2]) if numbered else 0
         groups.setdefault(row["key"].replace(f"_{number}.", "_N."), []).append((number, row))
     cells = []
-    for group in groups.values():
+    for group in sorted(groups.values(), key=lambda group: -max(_relative_size(row) for _, row in group)):
         top, row = max(group, key=lambda member: member[0])
         lower = {number for number, _ in group} - {top}
         also = f"{counted(len(lower), 'lower ' + ('rank' if '.rank_' in row['key'] else 'level'))}" if lower else ""
@@ -222,6 +222,11 @@ def changes_table(comparison: ComparisonData) -> Table:
     if any(line[2] for line in cells):
         return Table(["Value", "Old → new", "Also at", "From"], cells)
     return Table(["Value", "Old → new", "From"], [[key, values, origin] for key, values, _, origin in cells])
+
+
+def _relative_size(row: ChangeRow) -> float:
+    are_numbers = isinstance(row["old"], int | float) and isinstance(row["new"], int | float)
+    return abs(row["new"] / row["old"] - 1) if are_numbers and row["old"] else math.inf
 
 
 def _setting(value: Any) -> str:

@@ -13,6 +13,7 @@ import yaml
 ROOT = Path(__file__).parents[2]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 CAT = '[pet]\nfamily = "cat"\n'
+STRENGTH = "UPDATE pet_levelstats SET str = {} WHERE creature_entry = 1 AND level = 80"
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the action runs on Linux and macOS")
 
@@ -24,11 +25,12 @@ def action(repo, github, tmp_path):
     launcher.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m petbalance "$@"\n')
     launcher.chmod(0o755)
 
-    def run(base, **inputs):
+    def run(base, event=None, name="pull_request", sha=None, **inputs):
         """Gives the last exit status and the outputs, from a clone as shallow as actions/checkout makes it."""
         clone, outputs = tmp_path / "clone", tmp_path / "outputs"
+        (tmp_path / "event.json").write_text(json.dumps(event or {}))
         repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), str(clone))
-        values = {f"inputs.{name}": inputs.get(name, spec["default"]) for name, spec in ACTION["inputs"].items()} | {
+        values = {f"inputs.{key}": inputs.get(key, spec["default"]) for key, spec in ACTION["inputs"].items()} | {
             "inputs.token": github.environment["GITHUB_TOKEN"],
             "github.event.pull_request.base.sha || github.event.before": base,
             "github.event.pull_request.number": "7",
@@ -36,8 +38,9 @@ def action(repo, github, tmp_path):
         runner = {
             "RUNNER_TEMP": str(launcher.parents[2]),
             "GITHUB_ACTION_PATH": str(ROOT),
-            "GITHUB_EVENT_NAME": "pull_request",
-            "GITHUB_SHA": repo.git("rev-parse", "HEAD"),
+            "GITHUB_EVENT_NAME": name,
+            "GITHUB_EVENT_PATH": str(tmp_path / "event.json"),
+            "GITHUB_SHA": sha or repo.git("rev-parse", "HEAD"),
             "GITHUB_OUTPUT": str(outputs),
         }
         given, status = {}, 0
@@ -74,11 +77,12 @@ def test_a_failed_gate_still_gets_its_comment_and_plot(action, repo, github):
 
 @pytest.mark.slow
 def test_the_patches_that_a_pull_request_adds_are_applied_in_order(action, repo, github):
-    update = "UPDATE pet_levelstats SET str = {} WHERE creature_entry = 1 AND level = 80"
-    base = repo.commit({"sql/0.sql": "ALTER TABLE pet_levelstats ADD old INT;"})
-    repo.commit({"sql/1 a.sql": update.format(300), "sql/2.sql": "\ufeff" + update.format("str + 31"), "sql/x.md": "?"})
+    base = repo.commit({"sql/0.sql": STRENGTH.format(200)})
+    repo.commit(
+        {"sql/1 a.sql": STRENGTH.format(300), "sql/2.sql": "\ufeff" + STRENGTH.format("str + 31"), "sql/x.md": "?"}
+    )
     status, outputs = action(base, patches="sql", timelines="50", **{"fail-on": "not-understood"})
-    assert status == 0 and "`192 → 331`" in github.comments[0]["body"]
+    assert status == 0 and "`200 → 331`" in github.comments[0]["body"]
     statements = json.loads(Path(outputs["folder"], "results.json").read_text())["statements"]
     assert [statement["status"] for statement in statements] == ["applied", "applied"]
 
@@ -95,10 +99,31 @@ def test_a_sweep_gets_its_spread_and_its_gate(action, repo, github):
 
 
 @pytest.mark.slow
-def test_a_pull_request_without_patches_gets_no_comment(action, repo, github):
+def test_a_pull_request_that_changes_only_loot_gets_no_comment(action, repo, github):
     base = repo.commit({})
-    repo.commit({"README.md": "Hello"})
+    repo.commit({"README.md": "Hello", "sql/loot.sql": "DELETE FROM creature_loot_template WHERE Entry = 17252;"})
     assert action(base, patches="sql") == (0, {"changed": "false"}) and not github.requests
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["pull_request", "pull_request_target"])
+def test_only_the_pull_requests_own_files_are_judged(action, repo, github, name):
+    """The base has moved a pending file since the branch began. Either the head or the base is checked out."""
+    repo.git("config", "uploadpack.allowAnySHA1InWant", "true")
+    fork = repo.commit({"sql/pending/theirs.sql": STRENGTH.format(250)})
+    head = repo.commit({"sql/pending/ours.sql": "DELETE FROM spell_script_names WHERE spell_id = 34902;"})
+    repo.git("checkout", "-q", "-b", "trunk", fork)
+    repo.git("mv", "sql/pending/theirs.sql", "sql/released.sql")
+    base = repo.commit({})
+    if name == "pull_request":
+        repo.git("checkout", "-q", "-")
+    status, outputs = action(base, {"pull_request": {"head": {"sha": head}}}, name, sha="0" * 40, patches="sql/pending")
+    (statement,) = json.loads(Path(outputs["folder"], "results.json").read_text())["statements"]
+    assert (status, statement["file"]) == (0, "ours.sql") and "### Not priced" in github.comments[0]["body"]
+
+
+def test_an_event_without_its_head_is_refused(action, repo, github):
+    assert action(repo.commit({}), name="pull_request_target", patches="sql") == (2, {})
 
 
 @pytest.mark.slow

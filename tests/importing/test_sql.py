@@ -99,6 +99,7 @@ def test_a_bare_delete_is_a_change(patch):
         ("INSERT INTO conditions VALUES (17, 0, 52472, 0)", "unpriced", "spell 52472"),
         ("SET @a = (SELECT 1 FROM x); DELETE FROM spell_area WHERE spell = @a", "unpriced", "spell_area"),
         ("UPDATE creature_template SET flags_extra = 0 WHERE entry = 17252", "unpriced", "--server"),
+        ("UPDATE creature_template SET dmgschool = 5 WHERE entry IN (521, 19668)", "unpriced", "creature 19668"),
         ("UPDATE creature_template SET ScriptName = '' WHERE ScriptName = 'x'", "unpriced", "--server"),
         ("UPDATE spell_bonus_data SET entry = 61676 WHERE entry = 133", "unpriced", "--server"),
         ("INSERT INTO pet_levelstats VALUES (1) ON DUPLICATE KEY UPDATE str = VALUES()", "not understood", "empty"),

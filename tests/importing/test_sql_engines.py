@@ -102,6 +102,7 @@ def test_generated_statements_give_the_same_rows_on_both_engines(database, dumpe
         ("UPDATE pet_levelstats SET str = 23; UPDATE pet_levelstats SET str = str * POW(1.5, 1)", 34),
         ("UPDATE pet_levelstats SET str = FLOOR(158 / 3 * 3)", None),
         ("UPDATE pet_levelstats SET str = GREATEST(str - 1000, 5)", None),
+        ("UPDATE pet_levelstats SET str = LEAST('4', 0.5)", None),
         ("START TRANSACTION; UPDATE pet_levelstats SET str = 7", None),
         ("UPDATE pet_levelstats SET str = 7; ROLLBACK", None),
     ],
@@ -138,8 +139,11 @@ def test_an_update_in_the_old_wrapper_runs_once(apply):
     assert (rows.table("pet_levelstats")[1, 80]["str"], statement.line) == (193, 5)
 
 
-def test_statements_on_other_tables_share_one_entry(apply):
-    _, (statement,) = apply("UPDATE creature SET x = 1 WHERE guid = 17252;\n" * 3000)
+@pytest.mark.parametrize(
+    "text", ["creature SET x = 1 WHERE guid = 17252", "creature_template SET a = 1 WHERE entry = 3"]
+)
+def test_statements_on_other_tables_share_one_entry(apply, text):
+    _, (statement,) = apply(f"UPDATE {text};\n" * 3000)
     assert (statement.status, statement.count) == ("irrelevant", 3000)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
@@ -30,8 +31,8 @@ class Revision(NamedTuple):
 
     @property
     def label(self) -> str:
-        """Its name, cut short if that is a whole commit id."""
-        return self.commit[:10] if self.name == self.commit else self.name
+        """Its name, with a whole commit id cut short."""
+        return re.sub(r"^([0-9a-f]{10})[0-9a-f]{30,}", r"\1", self.name)
 
 
 def is_revision(side: str) -> bool:

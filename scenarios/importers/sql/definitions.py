@@ -106,6 +106,13 @@ def defined(create_table: str) -> Definition:
         raise NotUnderstood("only a CREATE TABLE that lists its columns is replayed")
     if re.search(r"(?i)\btemporary\b", without_strings(create_table)):
         raise NotUnderstood("temporary tables are not replayed")
+    try:
+        return _definition(tree)
+    except (AttributeError, KeyError, TypeError, ValueError):  # sqlglot lets a column lack its type, or a key its name.
+        raise NotUnderstood("its columns or keys cannot be read") from None
+
+
+def _definition(tree: Any) -> Definition:
     columns = [_column(node) for node in tree.find_all(exp.ColumnDef, bfs=False)]
     keys = tree.find_all(exp.PrimaryKey, exp.PrimaryKeyColumnConstraint, exp.UniqueColumnConstraint)
     return Definition(

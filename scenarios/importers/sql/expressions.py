@@ -72,6 +72,13 @@ class Evaluator:
     def number(self, node: Any, read: Reader) -> Number:
         return _as_number(self.value(node, read))
 
+    def _candidates(self, nodes: Sequence[Any], read: Reader) -> list[Number]:
+        """The values that a function chooses among. One text would make texts of them all."""
+        values = [self.value(node, read) for node in nodes]
+        if any(isinstance(value, str) for value in values):
+            raise NotUnderstood("a choice among texts is not replayed")
+        return list(map(_as_number, values))
+
     def quoted(self, node: Any) -> str:
         text = node.sql("mysql") if hasattr(node, "sql") else "NULL"
         return shown(re.sub(rf"@{PLACEHOLDER}(\d+)", lambda place: self.literals[int(place[1])], text))
@@ -114,7 +121,7 @@ class Evaluator:
             case exp.Not():
                 return not self.number(node.this, read)
             case exp.Between():
-                value, low, high = _alike([self.number(node.args[part], read) for part in ("this", "low", "high")])
+                value, low, high = _alike(self._candidates([node.this, node.args["low"], node.args["high"]], read))
                 return low <= value <= high
             case exp.In() if node.expressions:
                 tested = self.value(node.this, read)
@@ -140,7 +147,7 @@ class Evaluator:
             case exp.Abs():
                 return _signed_as(operands("this"), abs(operands("this")[0]))  # type: ignore[arg-type]
             case exp.Least() | exp.Greatest() if node.expressions:
-                values = operands("this")
+                values = self._candidates([node.this, *node.expressions], read)
                 return _signed_as(values, (min if isinstance(node, exp.Least) else max)(_alike(values)))
             case exp.Round() if not node.args.get("truncate"):
                 return _rounded(*operands("this", "decimals"))
@@ -155,7 +162,7 @@ class Evaluator:
         is_case = isinstance(node, exp.Case)
         branches = node.args["ifs"] if is_case else [node]
         otherwise = node.args.get("default" if is_case else "false")
-        values = [self.number(each, read) for each in (*(branch.args["true"] for branch in branches), otherwise)]
+        values = self._candidates([*(branch.args["true"] for branch in branches), otherwise], read)
         tests = [self.value(branch.this, read) for branch in branches]
         if is_case and node.this:
             tests = [_compared(operator.eq, self.value(node.this, read), test) for test in tests]

@@ -68,6 +68,8 @@ class DatabaseSession(Session):
             return
         if re.match(r"source\b|\\", reading.code, re.IGNORECASE):
             raise NotUnderstood("it is a command of the mysql client; give that file itself")
+        if re.match(r"create\s+(?:definer\s*=\s*\S+\s+)?event\b", reading.code, re.IGNORECASE):
+            raise NotUnderstood("it schedules a change for later")
         self._check_names(reading)
         partly_read = self._check_stock_rows(reading)
         if reading.target in self._tables - self.store.whole and _CREATES.match(reading.code):

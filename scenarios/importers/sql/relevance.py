@@ -1,7 +1,8 @@
 """Whether a statement can touch a pet, for one whose rows cannot be worked out. In doubt, it can."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
+from ..world.changes import RowId
 from ..world.rows import whole
 from ..world.watched import Watched
 from .reach import Limits, Write, keys_within
@@ -38,6 +39,19 @@ def unseen(write: Write, store: Store, watched: Watched) -> str:
         for limits in write.reach
     )
     return "" if pets and is_known else reached
+
+
+def unmoved(write: Write, changed: Container[RowId], store: Store, watched: Watched) -> str:
+    """What of a pet's a write reaches in a blind table and leaves as it was. Those values are only assumed."""
+    if write.table not in IDS or len(KEPT[write.table]) > 1:
+        return ""
+    (key,) = KEPT[write.table]
+    rest = [
+        {**limits, key: frozenset(each for each in limits[key] if (write.table, (each,)) not in changed)}
+        for limits in write.reach
+        if key in limits
+    ]
+    return concern(write._replace(reach=rest), store, watched)
 
 
 def _sets_nothing_read(write: Write) -> bool:

@@ -7,12 +7,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ..world.watched import Watched
-from .literals import PlainInsert, plain_insert
+from .literals import NUMBER, PlainInsert, plain_insert
 from .parsing import Parsed, parsed
 from .reach import Write, plain_write, writes_of
-from .relevance import ANY_TABLE, concern, unseen
+from .relevance import ANY_TABLE, concern, unmoved, unseen
 from .replay import Outcome, Replay
-from .script import QUOTED, Piece, without_strings
+from .script import QUOTED, STRING, Piece, without_strings
 from .statements import NeedsDump, NotUnderstood, Refused, Statement, listed, one_line
 from .store import Store
 from .tables import IDS, KEPT, NAMED, UNPRICED, tables_named
@@ -24,6 +24,11 @@ _TARGET = re.compile(
     r"(?:(?P<dml>insert|replace|update|delete)|truncate|(?:alter|create|drop|rename)\s+(?:\w+\s+)?table)\b\s*"
     r"(?:(?:into|from|table|ignore|if|not|exists|low_priority|delayed)\b\s*)*(?:`?\w+`?\.)?`?(?P<table>\w+)",
     re.IGNORECASE,
+)
+_ONE_CREATURE = re.compile(
+    rf"update\s+`?creature_template`?\s+set(?:\s*`?(?!entry\b)\w+`?\s*=\s*(?:-?{NUMBER}|{STRING})\s*,?)++"
+    r"where\s+`?entry`?\s*=\s*(\d{1,10})",
+    re.IGNORECASE | re.DOTALL,
 )
 _SKIPPED = re.compile(
     r"(?:use|lock|unlock|show|optimize|analyze|flush|(?:create|drop|alter)\s+(?:database|schema))\b"
@@ -77,7 +82,7 @@ class Session:
 
     def run(self, pieces: Iterable[Piece]) -> None:
         for piece in pieces:
-            if table := _other_table(piece):
+            if table := _other_table(piece) or self._other_creature(piece):
                 self._other_tables[table] += 1
                 self._first_other = self._first_other or piece
                 if not self._also_runs(piece, table):
@@ -89,6 +94,13 @@ class Session:
             if not goes_on:
                 break
         self._finish()
+
+    def _other_creature(self, piece: Piece) -> str:
+        """Names the table for a plain update of a creature that is no pet and has no row here. Scripts have many."""
+        update = None if piece.flaw or "creature_template" in self.store.whole else _ONE_CREATURE.fullmatch(piece.text)
+        if not update or (entry := int(update[1])) in self.watched.creatures:
+            return ""
+        return "" if (entry,) in self.store.table("creature_template") else "creature_template"
 
     def _also_runs(self, piece: Piece, table: str) -> bool:
         """Whether a statement on a table that does not matter is run all the same."""
@@ -194,6 +206,7 @@ class Session:
         hidden = [unseen(write, self.store, self.watched) for write in reading.writes if is_blind]
         outcome = self._replayed(reading, statement.origin)
         describe(statement, outcome)
+        hidden += [unmoved(write, outcome.rows, self.store, self.watched) for write in reading.writes if is_blind]
         if reached := next(filter(None, hidden), None):
             statement.status = "unpriced"
             statement.detail = f"it may change {reached}, whose values are not known; {GIVE_THE_SERVER}"

@@ -112,3 +112,9 @@ def test_too_few_timelines_to_control_are_plain_and_say_so():
     result = petbalance.simulate(SHORT, timelines=100, estimator="controlled")
     assert result.estimator == "plain"
     assert "plain estimator was used" in result.provenance.notes[0]
+
+
+def test_a_sweep_counts_its_kills():
+    close = SHORT | {"target": {"health": 2300}}
+    cells = petbalance.sweep(close | {"sweep": {"grid": {"seed": [1]}}}, timelines=500, estimator="controlled").cells
+    assert 0 < cells["killed_mean"][0] == petbalance.simulate(close, timelines=500).timelines["killed"].mean() < 1

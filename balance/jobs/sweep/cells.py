@@ -244,7 +244,9 @@ class _CellRun:
         moments = Moments.of(values)
         if math.isnan(moments.mean):
             return [math.nan for _ in STATISTICS]
-        estimate = Moments.of(self._for_mean(name)) if self._controlled_blocks else moments
+        # Kills are counted: a controlled share could pass 1, and hide that some targets survived.
+        is_controlled = self._controlled_blocks and name != "killed"
+        estimate = Moments.of(self._for_mean(name)) if is_controlled else moments
         return [estimate.mean, estimate.stderr, moments.stdev, *statistics.percentiles(values, PERCENTILES)]
 
     def _unreliable_notes(self) -> list[str]:

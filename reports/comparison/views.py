@@ -175,13 +175,14 @@ def factor_name(factor: str) -> str:
 
 
 def edits(comparison: ComparisonData, scenario: str) -> list[str]:
-    """The keys in which a scenario's two sides differ."""
+    """The keys in which a scenario's two sides differ, but for a patch's, which have a table of their own."""
+    left_out = {*_NOT_INPUTS, *(f"tuning.{row['key']}" for row in comparison.context.changes)}
     setup = comparison.context.setups[scenario]
     before, after = (dict(_leaves(setup[side]["scenario"])) for side in ("base", "candidate"))
     return [
         shortened(plain(f"{key}: {_value(before, key)} -> {_value(after, key)}"), 300)
         for key in before | after
-        if before.get(key) != after.get(key) and key not in _NOT_INPUTS
+        if before.get(key) != after.get(key) and key not in left_out
     ]
 
 

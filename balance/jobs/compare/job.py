@@ -140,7 +140,10 @@ def plan(request: Request, game: GameData) -> CompareJob:
         threshold_pct=options.threshold,
         fail_on=gates,
         setups={
-            name: {"base": asdict(pair.base.provenance), "candidate": asdict(pair.candidate.provenance)}
+            name: {
+                "base": asdict(pair.base.provenance),
+                "candidate": asdict(patches.stated_in(pair.candidate.provenance)),
+            }
             for name, pair in pairs.items()
         },
         added=matching.added,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from ...reports.common.provenance import Provenance
 from ...reports.comparison.data import STATUSES, ChangeRow, Run, StatementRow
 from ...scenarios.game.catalog import Catalog
 from ...scenarios.game.database import GameData
@@ -29,6 +31,7 @@ from .sides import Entry, Side, document_of
 if TYPE_CHECKING:
     from .pull_request import PullRequest
 
+_MOST_KEYS_NAMED = 12
 _WITHOUT_SQL = (SourceKind.DBC, SourceKind.MPQ, SourceKind.CONF)
 _UNFELT = "no plain scenario shows what this does; name a scenario that has it as the base"
 
@@ -119,6 +122,29 @@ class Patching:
             if source.kind is SourceKind.SQL and source.path.name not in files:
                 problem = "holds no SQL statement; check that it is the right file, and not all comments."
                 raise ScenarioError("", problem, source.location)
+
+    def stated_in(self, provenance: Provenance) -> Provenance:
+        """A candidate's provenance, whose scenario states the patched numbers as tuning, though its game has them."""
+        pet = provenance.scenario.get("pet")
+        if not isinstance(pet, dict):
+            return provenance
+        tuning_files = [source.label for source in self._sources if source.kind is SourceKind.TUNING]  # Stated already.
+        level = f"level_{pet.get('level', 80)}"
+        tuning = {
+            change.key: change.new
+            for change in self._changes.values()
+            if change.origin not in tuning_files
+            and change.old is not None
+            and re.findall(r"\blevel_\d+", change.key) in ([], [level])
+        }
+        own = provenance.scenario.get("tuning", {})
+        if not tuning.keys() - own.keys():
+            return provenance
+        tuning |= own
+        fact = listed((f"{key} = {value}" for key, value in tuning.items()), _MOST_KEYS_NAMED)
+        return replace(
+            provenance, scenario=provenance.scenario | {"tuning": tuning}, facts=provenance.facts | {"Tuning": fact}
+        )
 
     def statement_rows(self) -> list[StatementRow]:
         statements = [*self._statements.values(), *(self._review.statements if self._review else ())]

@@ -51,6 +51,11 @@ def test_cpp_is_named_and_has_no_figure(repo):
     assert "`Guardian::InitStatsForLevel`, and no figure covers it" in comparison.to_markdown()
 
 
+def test_a_client_file_that_is_not_read_is_flagged_if_pets_use_it(repo):
+    comparison = judged(repo, {}, {"dbc/SpellRange.dbc": "WDBC", "dbc/Emotes.dbc": "WDBC"})
+    assert comparison.failures == {"not-understood": ["dbc/SpellRange.dbc"]}
+
+
 def test_a_tuning_file_states_what_cpp_does(repo):
     after = {PET_FILE: PET.replace("2000", "1600"), "swing.toml": '[tuning]\n"felguard.swing_s" = 1.6'}
     comparison = judged(repo, {PET_FILE: PET, "swing.toml": '[tuning]\n"felguard.swing_s" = 1.8'}, after)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from ...scenarios.importers import code
 from ...scenarios.importers.sql.script import split
 from ...scenarios.importers.sql.statements import Statement, Status, listed
-from ...scenarios.importers.sql.tables import MATTER, tables_named
+from ...scenarios.importers.sql.tables import MATTER, UNPRICED, tables_named
 from ...scenarios.importers.world.rows import DBC_TABLES
 from ...scenarios.inputs.errors import ScenarioError, shown
 from ...scenarios.inputs.fields import flattened
@@ -113,6 +113,8 @@ class _Reader:
                 self.found.patches.append(self._copy(self._head, edit.new_path))
             elif _is_client_file(edit.path):
                 self._flag(edit.path, "it is deleted, and what stands in for it is not known")
+            elif posixpath.basename(edit.path).lower().replace(".dbc", "_dbc") in UNPRICED:
+                self._flag(edit.path, "a pet's spell may use its rows, and no figure covers that file")
         scripts = [edit for edit in edits if _is_world_sql(edit.path) and self._runs(edit)]
         self.found.patches += [self._copy(self._head, path) for path in _in_order([each.path for each in scripts])]
         if any(tables_named(self._texts(edit)[1].replace("\0", "")) for edit in scripts) or self.found.base_files:

@@ -66,9 +66,11 @@ def rolled_glance_factor(table: Table, spare: Ints) -> Floats:
 
 
 @inlined
-def after_outcome(damage: Floats, outcome: Ints, table: Table, glance_factor: Floats | float, whole: bool) -> Floats:
+def after_outcome(
+    damage: Floats, outcome: Ints, table: Table, crit_factor: Floats | float, glance_factor: Floats | float, whole: bool
+) -> Floats:
     factor = where((outcome & GLANCE) != 0, glance_factor, 1.0)
-    damage = rounded_down(damage * where((outcome & CRIT) != 0, table.crit_factor, factor), whole)
+    damage = rounded_down(damage * where((outcome & CRIT) != 0, crit_factor, factor), whole)
     if table.block_value > 0:
         damage = where((outcome & BLOCK) != 0, maximum(damage - table.block_value, 0), damage)
     return where((outcome & LANDED) != 0, damage, 0.0)

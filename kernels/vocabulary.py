@@ -96,7 +96,7 @@ class Proc(NamedTuple):
     subject: int  # An aura, pool, stat, timer or cooldown.
     amount: float  # Times the stat `source`: the gain, the new value, or a shield's size.
     source: int
-    cap: int  # The stat that bounds ADD_TO_STAT.
+    cap: int  # The stat that bounds ADD_TO_STAT and, unless it is ONE, the stacks after APPLY_AURA.
     stacks: float
     duration_ms: int
 
@@ -127,6 +127,7 @@ class Table(NamedTuple):
     block_value: float
     block_rolls_apart: bool
     glance_steps: int = 1  # A glance has one of so many factors, 0.01 apart, of which `glance_factor` is the mean.
+    varying_crit_factor: int = NONE  # A stat in place of `crit_factor`, where auras change it.
 
 
 class Resist(NamedTuple):
@@ -153,6 +154,7 @@ class Usage(NamedTuple):
     needs: int  # A stat that must be above 0.
     waits_for_dot: bool
     cast_timer: int  # The timer that delivers it, or NONE if instant.
+    varying_cooldown: int = NONE  # A stat in place of `cooldown_ms`, read at each use.
 
 
 class Dot(NamedTuple):

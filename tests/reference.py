@@ -233,7 +233,8 @@ class Reference:
                 expires = self.expires.get(aura.ends_with, v.NEVER_MS)
                 expires = self.now + proc.duration_ms if aura.ends_with == v.NONE else expires
                 self.shield[subject] = amount
-                self.set_aura(subject, min(self.stat(aura.stacks) + proc.stacks, aura.max_stacks), expires)
+                most = aura.max_stacks if proc.cap == v.ONE else min(aura.max_stacks, self.stat(proc.cap))
+                self.set_aura(subject, min(self.stat(aura.stacks) + proc.stacks, most), expires)
             case v.SPEND_STACK:
                 self.set_aura(subject, max(self.stat(self.auras[subject].stacks) - 1, 0), self.expires.get(subject))
             case v.REMOVE_AURA:
@@ -317,6 +318,8 @@ class Reference:
             while pool.pause_ms and self.stat(usage.cost) and self.next_gain[rotation.pool] < self.now + pool.pause_ms:
                 self.next_gain[rotation.pool] += pool.interval_ms
         self.cooled[usage.cooldown] = self.now + max(usage.cooldown_ms, 1)
+        if usage.varying_cooldown != v.NONE:
+            self.cooled[usage.cooldown] = self.now + floor(self.span(usage.varying_cooldown))
         self.at(self.cooled[usage.cooldown], 0)
         if usage.gcd != v.NONE:
             self.gcd_ends[rotation] = self.now + floor(self.span(usage.gcd))
@@ -368,7 +371,9 @@ class Reference:
         table, outcome = ability.table, self.outcome(ability.table, rolls)
         if ability.has_hit:
             amount = self.taken(ability, ability.hit, self.done(ability.hit, rolls[2])) if outcome & v.LANDED else 0
-            factor = table.crit_factor if outcome & v.CRIT else 1
+            varying = table.varying_crit_factor
+            crit_factor = table.crit_factor if varying == v.NONE else self.stat(varying)
+            factor = crit_factor if outcome & v.CRIT else 1
             if outcome & v.GLANCE:
                 least = table.glance_factor - (table.glance_steps - 1) / 200
                 factor = least + (further(rolls[3], FOR_GLANCE) * table.glance_steps >> 32) / 100

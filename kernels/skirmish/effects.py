@@ -150,7 +150,8 @@ def _take_effect(plan: Plan, match: Match, index: int, on: int, outcome: int, bl
         size = boosted(plan, match, effect.amount.boosts, me, on, size)
         if effect.action <= s.HEAL:
             size = mitigated(plan, match, ability, effect, to, combat.rounded_down(max(size, 0.0), whole))
-            size = combat.after_outcome(size, outcome | v.LANDED, ability.table, ability.table.glance_factor, whole)
+            table = ability.table
+            size = combat.after_outcome(size, outcome | v.LANDED, table, table.crit_factor, table.glance_factor, whole)
             if outcome & v.CRIT:
                 size = boosted(plan, match, ability.boosts.crit_size, me, on, size)
             if outcome & v.BLOCK:

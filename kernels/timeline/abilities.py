@@ -11,6 +11,7 @@ from .dots import apply_dot
 from .layout import Fight, Plan
 from .luck import note_attack
 from .procs import run_procs
+from .stats import crit_factor
 from .timers import draw
 
 
@@ -28,7 +29,7 @@ def attack(plan: Plan, fight: Fight, index: int, target: int, lanes: Mask, rolls
     if ability.has_hit:
         table = ability.table
         glance = rolled_glance_factor(table, rolls.spare) if table.glance_steps > 1 else splat(table.glance_factor)
-        amount = after_outcome(amount, outcome, table, glance, plan.settings.whole_numbers)
+        amount = after_outcome(amount, outcome, table, crit_factor(fight, table), glance, plan.settings.whole_numbers)
         dealt, absorbed = deal(plan, fight, index, target, lanes, amount, rolls.spare)
         fight.stats[v.LAST_DAMAGE] = dealt
         if ability.first_shield < ability.end_shield:

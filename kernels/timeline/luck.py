@@ -14,6 +14,7 @@ from ..rolls import FOR_RESIST, FOR_TICK_DAMAGE, Rolls, fraction, further_roll, 
 from .auras import expiry_if_applied_ms
 from .clocks import CLOCK_BITS
 from .layout import Fight, Plan
+from .stats import crit_factor
 
 
 class Chances(NamedTuple):
@@ -119,7 +120,7 @@ def note_attack(
     landing = surprise((outcome & v.LANDED) != 0, chances.landing)
     if luck.outcome != v.NONE:
         # Surprises are summed apart, so that an outcome which is certain adds exactly nothing.
-        hits = landing + crit * (table.crit_factor - 1)
+        hits = landing + crit * (crit_factor(fight, table) - 1)
         if table.glance != v.ZERO:
             hits += surprise((outcome & v.GLANCE) != 0, chances.glance) * (table.glance_factor - 1)
         add_luck(fight, luck.outcome, lanes, hits * normal_hit)

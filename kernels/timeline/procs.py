@@ -18,6 +18,8 @@ def change_aura(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
     stacks, expires_ms = fight.stats[aura.stacks], state.expiry >> CLOCK_BITS
     if proc.action == v.APPLY_AURA:
         stacks = minimum(stacks + proc.stacks, aura.max_stacks)
+        if proc.cap != v.ONE:
+            stacks = minimum(stacks, fight.stats[proc.cap])
         expires_ms = expiry_if_applied_ms(plan, fight, proc.subject, proc.duration_ms)
         if aura.is_shield:
             state.absorb_left = where(lanes, fight.stats[proc.source] * proc.amount, state.absorb_left)

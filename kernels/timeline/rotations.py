@@ -143,6 +143,8 @@ def begin_cast(plan: Plan, fight: Fight, index: int, ability: int, lanes: Mask) 
         fight.logged_resource = first_lane(fight.pools[rotation.pool].amount)
     # At least 1 ms, or an ability that has become free could repeat for ever within an instant.
     cooled_ms = fight.now_ms + max(usage.cooldown_ms, 1)
+    if usage.varying_cooldown != NONE:
+        cooled_ms = fight.now_ms + whole_ms(span_ms(fight, usage.varying_cooldown))
     fight.cooled_ms[usage.cooldown] = where(lanes, cooled_ms, fight.cooled_ms[usage.cooldown])
     if usage.gcd != NONE:
         state.gcd_ends_ms = where(lanes, fight.now_ms + whole_ms(span_ms(fight, usage.gcd)), state.gcd_ends_ms)

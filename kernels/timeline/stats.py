@@ -45,6 +45,11 @@ def span_ms(fight: Fight, stat: int) -> Floats:
 
 
 @inlined
+def crit_factor(fight: Fight, table: v.Table) -> Floats:
+    return splat(table.crit_factor) if table.varying_crit_factor == v.NONE else fight.stats[table.varying_crit_factor]
+
+
+@inlined
 def retime(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
     """Rescales a running timer to its present interval, and releases one that was waiting to be active."""
     timer, state = plan.timers[index], fight.timers[index]

@@ -56,7 +56,9 @@ def _casts_per_ms(tables: Tables, rotation: v.Rotation, values: list[list[float]
     per_ms = 0.0
     for row in rows:
         usage = row.usage
-        gap_ms = 1.0 if usage.cooldown in circular else max(usage.cooldown_ms, 1.0)
+        is_steady = usage.varying_cooldown == v.NONE
+        cooldown_ms = usage.cooldown_ms if is_steady else _least(tables, usage.varying_cooldown, values)
+        gap_ms = 1.0 if usage.cooldown in circular else max(cooldown_ms, 1.0)
         if usage.gcd != v.NONE:
             gap_ms = max(gap_ms, _least(tables, usage.gcd, values))
         if rotation.pool != v.NONE and rotation.pool not in subjects(row, v.GAIN_RESOURCE):

@@ -1,8 +1,9 @@
 """Stores the stock rows in scenarios/data/server again, as is needed when a bundled row gains a spell id.
 
-python tests/own_server/store_stock.py CHECKOUT DBC_FOLDER
+python tests/own_server/store_stock.py DUMPS_FOLDER DBC_FOLDER
 
-Give it an unchanged AzerothCore checkout and the client's own DBC files.
+Give it a stock server's SQL dumps and the client's own DBC files. It keeps figures and names, and none of their
+text. Read the diff: dumps that lack the server's later updates undo the rows that those changed.
 """
 
 import sys

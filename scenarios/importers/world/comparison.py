@@ -8,11 +8,9 @@ from ...game.catalog import Catalog
 from ...game.tuning import Place
 from .changes import Change, Edit, Finding, GameEdits, RowId
 from .columns import LAYOUTS, record, single
-from .rows import DBC_TABLES, Key, Row, Rows, differing_keys
+from .rows import DBC_TABLES, REMARK_COLUMNS, Key, Row, Rows, differing_keys
 from .view import View, view_of
 from .watched import watched_in
-
-_REMARKS = ("comment", "comments", "verifiedbuild")
 
 
 class Comparison:
@@ -91,7 +89,7 @@ class Comparison:
             return None
         if (layout := DBC_TABLES.get(table, table)) in LAYOUTS:
             return record(layout, row)
-        kept = {column: value for column, value in row.items() if value and column not in _REMARKS}
+        kept = {column: value for column, value in row.items() if value and column not in REMARK_COLUMNS}
         return {column: single(value) if isinstance(value, float) else value for column, value in kept.items()}
 
 

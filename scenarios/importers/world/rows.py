@@ -10,6 +10,9 @@ Key = tuple[int | str, ...]
 Row = Mapping[str, Value]  # By column, in lower case. A column that is absent is 0.
 Table = Mapping[Key, Row]
 
+# What people wrote about a row. No server reads these.
+REMARK_COLUMNS = ("comment", "comments", "verifiedbuild")
+
 # The world tables that can change a pet's damage, and the columns that tell their rows apart.
 WORLD_KEYS: dict[str, tuple[str, ...]] = {
     "pet_levelstats": ("creature_entry", "level"),

@@ -2,8 +2,8 @@
 
 python tests/own_server/store_stock.py DUMPS_FOLDER DBC_FOLDER
 
-Give it a stock server's SQL dumps and the client's own DBC files. It keeps figures and names, and none of their
-text. Read the diff: dumps that lack the server's later updates undo the rows that those changed.
+Give it a stock server's SQL dumps and the client's own DBC files. It keeps figures, names and labels.
+Read the diff: dumps that lack the server's later updates undo the rows that those changed.
 """
 
 import sys

@@ -18,7 +18,7 @@ SCHOOLS: tuple[str, ...] = get_args(get_args(School)[0])  # In the game's order.
 # Only the columns that the bundled families state are known of this table.
 UNKNOWN_TABLES = frozenset({"creature_template"})
 
-_TEXT_COLUMNS = ("scriptname", "auras", "params_0", "params_1", "name_lang_enus")
+_TEXT_COLUMNS = ("comments", "scriptname", "auras", "params_0", "params_1", "name_lang_enus")
 
 
 @functools.cache
@@ -67,7 +67,8 @@ def write_stock(rows: Rows, folder: Path = FOLDER) -> None:
             continue
         # Most columns of the widest tables are 0 in every row.
         columns = [column for row in kept for column, value in row.items() if value or table != "spell_dbc"]
-        columns = [column for column in columns if column not in REMARK_COLUMNS]
+        if table != "spell_bonus_data":  # Patches find its rows by their labels.
+            columns = [column for column in columns if column not in REMARK_COLUMNS]
         with _file(table, folder).open("w", encoding="utf-8", newline="") as file:
             writer = csv.DictWriter(file, list(dict.fromkeys(columns)), extrasaction="ignore", lineterminator="\n")
             writer.writeheader()

@@ -68,6 +68,7 @@ def gate(
     *,
     levels: Sequence[int] = (),
     seed: int | None = None,
+    threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
     server: SourcesLike = None,
     patch: SourcesLike = None,
@@ -82,6 +83,8 @@ def gate(
         The levels to check. The default is one from each bracket: 15, 35, 55, 70 and 80.
     seed : int, optional
         The same seed gives the same result. The default is the scenario's, or 1.
+    threads : int, optional
+        The default is every core. It never changes the result.
     overrides : mapping, optional
         Dotted keys to set, as in `{"policy.execute_pct": 35}`.
     server : str, path or list of them, optional
@@ -99,5 +102,5 @@ def gate(
     ScenarioError
         If the input is bad.
     """
-    request = gate_job.Request(spec=spec, levels=levels, seed=seed, overrides=overrides)
+    request = gate_job.Request(spec=spec, levels=levels, seed=seed, threads=threads, overrides=overrides)
     return execute(gate_job.plan(request, load_game(server, patch)))

@@ -1,6 +1,7 @@
 """The four charts of the tuning view. Each is drawn once, and then only given new numbers."""
 
 import itertools
+import math
 import statistics
 from typing import Any
 
@@ -183,4 +184,7 @@ def _widest_by_level(sweep: Sweep) -> pd.DataFrame:
 
 def _spread_texts(spreads: pd.DataFrame) -> list[str]:
     rows = zip(spreads["spread_pct"], spreads["highest"], spreads["lowest"], strict=True)
-    return [f"{pct:.1f}%, from {title(str(lowest))} to {title(str(highest))}" for pct, highest, lowest in rows]
+    return [
+        "not known" if math.isnan(pct) else f"{pct:.1f}%, from {title(str(lowest))} to {title(str(highest))}"
+        for pct, highest, lowest in rows
+    ]

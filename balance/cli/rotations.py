@@ -66,6 +66,7 @@ def gate(
     spec: Specs = "ready",
     levels: Levels = None,
     seed: o.Seed = None,
+    threads: o.Threads = None,
     settings: o.Settings = None,
     out: o.Out = None,
     overwrite: o.Overwrite = False,
@@ -77,7 +78,7 @@ def gate(
     """
     from ..jobs.rotation.gate_job import Request, plan
 
-    request = Request(spec=spec, levels=levels or (), seed=seed, overrides=o.overrides(settings))
+    request = Request(spec=spec, levels=levels or (), seed=seed, threads=threads, overrides=o.overrides(settings))
     result = run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
     if not result.passed:
         raise typer.Exit(1)

@@ -86,6 +86,6 @@ def report(
 
 def _exit_status(result: "Sweep", check: bool, checks_spread: bool = False) -> int:
     """1 if a cell failed, or if what is checked is out of line or not yet done. `check` covers band and spread."""
-    if (check or checks_spread) and not (result.complete and result.too_wide.empty):
+    if (check or checks_spread) and not (result.complete and result.too_wide.empty and result.untimed.empty):
         return 1
     return 1 if len(result.failed) or (check and len(result.outside_band)) else 0

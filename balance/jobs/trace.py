@@ -130,7 +130,17 @@ def _replay(setup: Setup, timeline: int) -> Trace:
         length_s=length_s,
         events=pd.DataFrame(_events(setup, log), columns=list(Event._fields)),
         provenance=provenance(setup),
+        _other_resources=_other_resources(setup),
     )
+
+
+def _other_resources(setup: Setup) -> dict[str, str]:
+    """The resource of each of the hunter's abilities, and of each ability of a pet from the stable."""
+    resources = {setup.labels.abilities[row]: "mana" for row in setup.labels.owner_rows}
+    for unit in setup.units:
+        if prefix := unit.loadout.prefix:
+            resources |= {prefix + name: unit.family.resource for name in unit.spellbook.spells}
+    return resources
 
 
 def _events(setup: Setup, log: list[_LogRow]) -> Iterator[Event]:

@@ -63,7 +63,7 @@ def sheet(comparison: ComparisonData) -> bytes:
 def spreads(comparison: ComparisonData) -> list[Picture]:
     """For each sweep, the spread before and after."""
     pictures = []
-    for number, (name, figures) in enumerate(sweep_spreads(comparison), 1):
+    for number, (name, figures, _) in enumerate(sweep_spreads(comparison), 1):
         picture = spread_chart.picture("spread" if number == 1 else f"spread_{number}", figures)
         pictures.append(picture._replace(caption=f"{name}: {picture.caption}"))
     return pictures

@@ -101,6 +101,7 @@ class ComparisonContext:
     sweeps: list[SweepLayout] = field(default_factory=list)
     # By `base` and `candidate`, the mean of each cell of a sweep that only that side has.
     lone_means: dict[str, dict[str, float]] = field(default_factory=dict)
+    untimed: list[str] = field(default_factory=list)  # Scenarios by time to kill whose candidate's target may live.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -133,7 +134,8 @@ class ComparisonData:
 
 def sweep_spreads(comparison: ComparisonData) -> list[Spread]:
     """The spreads of each compared sweep, the one that most needs a look first."""
-    return spreads_of(comparison.context.sweeps, comparison.results, comparison.context.lone_means)
+    context = comparison.context
+    return spreads_of(context.sweeps, comparison.results, context.lone_means, set(context.untimed))
 
 
 Gate = Callable[[ComparisonData], list[str]]  # Gives the scenarios or the statements that trip it.

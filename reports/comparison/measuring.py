@@ -42,6 +42,7 @@ def compared(pairs: Iterable[tuple[str, Run, Run]], context: ComparisonContext) 
     timelines = []
     notes = list(context.notes)
     cut_short = set()
+    untimed = []
     for name, base, candidate in pairs:
         if not (base.has_damage and candidate.has_damage):
             base = base.without_damage()
@@ -54,6 +55,8 @@ def compared(pairs: Iterable[tuple[str, Run, Run]], context: ComparisonContext) 
         doubts = _doubts(name, figures, max(base.timelines_to_differ, candidate.timelines_to_differ))
         if survivors := _survivors(base, candidate):
             cut_short.add(name)
+            if not candidate.columns["killed"].all():
+                untimed.append(name)
             doubts.append(
                 f"In {name} the target outlived {survivors:,} of {base.timelines:,} fights, "
                 "which hides a change in its time to kill. Raise fight.length_s."
@@ -72,7 +75,7 @@ def compared(pairs: Iterable[tuple[str, Run, Run]], context: ComparisonContext) 
         results=pd.DataFrame(judged) if results else _no_results(),
         abilities=pd.DataFrame(abilities, columns=_ABILITY_COLUMNS),
         timelines=pd.concat(timelines or [_timelines("", np.zeros(0), np.zeros(0))], ignore_index=True),
-        context=replace(context, notes=notes),
+        context=replace(context, notes=notes, untimed=untimed),
     )
 
 

@@ -55,6 +55,8 @@ class Comparison(ComparisonData, Saved):
             )
             for side in ("before", "after")
         }
+        if self.context.untimed:
+            worst["spread_after_pct"] = None
         return {**worst, "spreads": points} if points else {}
 
     def to_markdown(self, image: str | None = None) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence, Set
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -29,6 +29,7 @@ class SweepLayout(TypedDict):
 class Spread(NamedTuple):
     name: str  # Of the sweep.
     figures: BeforeAndAfter
+    untimed: Sequence[int] = ()  # The points with a time to kill that the candidate's target outlived.
 
     @property
     def worst_before_pct(self) -> float:
@@ -40,9 +41,11 @@ class Spread(NamedTuple):
 
     @property
     def too_wide(self) -> list[str]:
-        """The points at which the candidate's spread is beyond the goal."""
+        """The points at which the candidate's spread is beyond the goal, or is not known as a target lived."""
         figures = self.figures
-        beyond = np.flatnonzero(figures.after.worst > (figures.goal_pct or np.inf)).tolist()
+        if not figures.goal_pct:
+            return []
+        beyond = sorted({*np.flatnonzero(figures.after.worst > figures.goal_pct).tolist(), *self.untimed})
         return [point_text(figures.points[point]) or self.name for point in beyond]
 
 
@@ -51,7 +54,7 @@ def _worst(side: Levelness) -> float:
 
 
 def spreads_of(
-    layouts: list[SweepLayout], results: pd.DataFrame, lone_means: Mapping[str, dict[str, float]]
+    layouts: list[SweepLayout], results: pd.DataFrame, lone_means: Mapping[str, dict[str, float]], untimed: Set[str]
 ) -> list[Spread]:
     """The figures of each sweep, the widest first. A cell that a side lacks is NaN on that side."""
 
@@ -61,28 +64,31 @@ def spreads_of(
         )
         return levelness(np.array([[means.get(cell, np.nan) for cell in cells] for cells in layout["cells"]]))
 
-    spreads = [
-        Spread(
+    def spread(layout: SweepLayout) -> Spread:
+        unknown = [point for point, cells in enumerate(layout["cells"]) if not untimed.isdisjoint(cells)]
+        after = side(layout, "candidate")
+        after.worst[unknown] = np.nan
+        return Spread(
             name=layout["name"],
             figures=BeforeAndAfter(
                 noun=layout["noun"],
                 rivals=layout["rivals"],
                 points=list(layout["points"]),
                 before=side(layout, "base"),
-                after=side(layout, "candidate"),
+                after=after,
                 goal_pct=layout["goal_pct"],
             ),
+            untimed=unknown,
         )
-        for layout in layouts
-    ]
-    return sorted(spreads, key=lambda spread: (not spread.too_wide, -spread.worst_after_pct))
+
+    return sorted(map(spread, layouts), key=lambda each: (not each.too_wide, -each.worst_after_pct))
 
 
 def point_rows(spreads: list[Spread]) -> list[dict[str, Any]]:
     """A row for each point of each sweep."""
     return [
         {"sweep": name, "point": point_text(point), **point, "before_pct": before, "after_pct": after}
-        for name, figures in spreads
+        for name, figures, _ in spreads
         for point, before, after in zip(figures.points, figures.before.worst, figures.after.worst, strict=True)
     ]
 
@@ -98,7 +104,8 @@ def headline(spread: Spread) -> str:
     if figures.goal_pct is None:
         return text
     if too_wide := spread.too_wide:
-        return f"{text}, beyond {figures.goal_pct:g}% at {len(too_wide):,} of {counted(len(figures.points), 'point')}"
+        beyond = f"beyond {figures.goal_pct:g}%{' or not known' if spread.untimed else ''}"
+        return f"{text}, {beyond} at {len(too_wide):,} of {counted(len(figures.points), 'point')}"
     return f"{text}, within {figures.goal_pct:g}% at every point"
 
 

@@ -155,6 +155,13 @@ class SweepData:
         return self.cells[self.cells["error"].notna()]
 
     @property
+    def untimed(self) -> pd.DataFrame:
+        """In a sweep by time to kill, the cells whose target outlived a fight. Such cells only seem level."""
+        if self.layout.metric != "time_to_kill_s":
+            return self.cells.iloc[:0]
+        return self.cells[self.cells["killed_mean"].round(9) < 1]
+
+    @property
     def outside_band(self) -> pd.DataFrame:
         """The cells beyond the balance band, the furthest first."""
         if self.layout.band is None:
@@ -163,7 +170,10 @@ class SweepData:
 
     @property
     def spreads(self) -> pd.DataFrame:
-        """A row for each point: (highest - lowest) / median over the cells that differ only along the band's axis."""
+        """A row for each point: (highest - lowest) / median over the cells that differ only along the band's axis.
+
+        It is NaN, as it is not known, at a point that has an `untimed` cell.
+        """
         layout = self.layout
         if layout.band is None:
             return self.cells.iloc[:0, :0].assign(spread_pct=np.nan)
@@ -181,11 +191,14 @@ class SweepData:
                 lowest=names[means.idxmin()].to_numpy(),
             )
         )
-        return spreads.fillna({"spread_pct": 0}).reset_index(drop=True)
+        is_untimed = spreads.index.isin(layout.points(self.untimed))
+        return spreads.assign(spread_pct=spreads["spread_pct"].fillna(0).mask(is_untimed)).reset_index(drop=True)
 
     @property
     def too_wide(self) -> pd.DataFrame:
-        """The points whose spread is beyond the sweep's `spread_pct`, the widest first."""
+        """The points whose spread is beyond the sweep's `spread_pct`, the widest first, or is not known."""
         spreads = self.spreads
-        beyond = spreads[spreads["spread_pct"] > (self.manifest.spread_pct or math.inf)]
+        if not self.manifest.spread_pct:
+            return spreads.iloc[:0]
+        beyond = spreads[spreads["spread_pct"].fillna(math.inf) > self.manifest.spread_pct]
         return beyond.sort_values("spread_pct", ascending=False, kind="stable")

@@ -53,6 +53,11 @@ class Sweep(Described, Charted):
         return self._data.failed
 
     @property
+    def untimed(self) -> pd.DataFrame:
+        """In a sweep by time to kill, the cells whose target outlived a fight. They fail `--check` and `--spread`."""
+        return self._data.untimed
+
+    @property
     def outside_band(self) -> pd.DataFrame:
         """The cells beyond the balance band, the furthest first."""
         return self._data.outside_band
@@ -64,7 +69,7 @@ class Sweep(Described, Charted):
 
     @property
     def too_wide(self) -> pd.DataFrame:
-        """The points whose spread is beyond the sweep's `spread_pct`, the widest first."""
+        """The points whose spread is beyond the sweep's `spread_pct`, the widest first, or is not known."""
         return self._data.too_wide
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -41,7 +42,7 @@ def to_dict(sweep: SweepData, folder: Path | None) -> dict[str, Any]:
 
 def _worst_spread_pct(sweep: SweepData) -> float | None:
     spreads = sweep.spreads["spread_pct"]
-    return float(spreads.max()) if len(spreads) else None
+    return float(spreads.max()) if len(spreads) and spreads.notna().all() else None
 
 
 def findings(sweep: SweepData, for_page: bool = False) -> Findings:
@@ -53,7 +54,8 @@ def findings(sweep: SweepData, for_page: bool = False) -> Findings:
         listed["Cells, the highest first"] = ranked
     sections = []
     if len(too_wide := sweep.too_wide):
-        heading = f"Spread beyond {sweep.manifest.spread_pct:g}%, at {counted(len(too_wide), 'point')}"
+        or_unknown = " or not known" if len(sweep.untimed) else ""
+        heading = f"Spread beyond {sweep.manifest.spread_pct:g}%{or_unknown}, at {counted(len(too_wide), 'point')}"
         sections.append(Section(heading, _spread_table(sweep.layout, too_wide.head(most_rows))))
     for heading, cells in listed.items():
         if len(cells):
@@ -83,6 +85,8 @@ def _headline(sweep: SweepData) -> str:
     parts = [counted(count, "cell") if sweep.complete else f"{len(sweep.cells):,} of {count:,} cells"]
     if layout.band:
         parts.append(f"{len(sweep.outside_band):,} beyond {layout.band_pct:g}% of the median {layout.band_noun}")
+    if len(sweep.untimed):
+        parts.append(f"{len(sweep.untimed):,} whose target outlives a fight")
     if len(sweep.failed):
         parts.append(f"{len(sweep.failed):,} failed")
     return ", ".join(parts)
@@ -130,10 +134,14 @@ def _notes(sweep: SweepData, most: int) -> list[str]:
     return notes
 
 
+def _spread_text(spread_pct: float) -> str:
+    return "not known" if math.isnan(spread_pct) else f"{spread_pct:.2f}%"
+
+
 def _spread_table(layout: Layout, points: pd.DataFrame) -> Table:
     keys = layout.other_keys(layout.band)
     rows = [
-        [point_text({key: row[key] for key in keys}), f"{row['spread_pct']:.2f}%"]
+        [point_text({key: row[key] for key in keys}), _spread_text(row["spread_pct"])]
         + [value_text(row[end]) for end in ("highest", "lowest")]
         for row in points.to_dict("records")
     ]

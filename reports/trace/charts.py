@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..common import style
 from ..common.text import shortened, title
-from .data import PET, TraceData, description
+from .data import PET, TraceData, description, resource_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -146,6 +146,7 @@ def _draw_auras(ax: Axes, rows: dict[str, pd.DataFrame], length_s: float) -> Non
 def _draw_resource(ax: Axes, trace: TraceData) -> None:
     style.dress(ax, f"{title(trace.provenance.resource)} after each cast", "Time (s)")
     paid = trace.events.dropna(subset="resource")
+    paid = paid.loc[[resource_of(trace, name) == trace.provenance.resource for name in paid["name"]]]
     if paid.empty:
         style.nothing(ax, "No casts")
         return

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..common.provenance import Provenance
@@ -34,6 +35,13 @@ class TraceData:
     length_s: float
     events: pd.DataFrame
     provenance: Provenance
+    # By ability, what it is paid in, where that is not the first pet's resource: a hunter's shots cost mana.
+    _other_resources: Mapping[str, str] = field(default_factory=dict)
+
+
+def resource_of(trace: TraceData, ability: str) -> str:
+    """What an event's `resource` is an amount of: focus, energy or mana."""
+    return trace._other_resources.get(ability, trace.provenance.resource)
 
 
 def description(trace: TraceData) -> str:

@@ -6,7 +6,7 @@ import math
 from typing import TYPE_CHECKING
 
 from ..common.text import plain, title
-from .data import PET, Event, TraceData, description
+from .data import PET, Event, TraceData, description, resource_of
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -72,7 +72,7 @@ def _line(event: Event, trace: TraceData) -> str:
     line = f"{event.time_s:{time_width}.3f}  {plain(event.event):5}  {title(event.name)} {action}"
     if math.isnan(event.resource):
         return line
-    return f"{line} ({event.resource:,.0f} {plain(trace.provenance.resource)} left)"
+    return f"{line} ({event.resource:,.0f} {plain(resource_of(trace, event.name))} left)"
 
 
 def _attack(event: Event) -> str:

@@ -121,6 +121,7 @@ def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Are
             raise ScenarioError("team1", f"is missing; add two teams, or use `petbalance {document.command}`.")
         check_tuning_prefix(Config, data, names_row)
         config = validated(Config, data)
+        notes.extend(document.noting(overrides).notes)
         if folded(config.map) not in map(folded, _MAPS):
             raise ScenarioError("map", f"{shown(config.map)} is not a map; choose from {', '.join(_MAPS)}.")
         tables, tuning = tuned(config.tuning)

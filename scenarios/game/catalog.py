@@ -318,7 +318,8 @@ def _own_row(key: str, row: RawRow, defaults: RawRow) -> RawRow:
     if row.get("kind") == "owner_ability":
         row = {"on": "owner"} | row
     unless_given = {} if "like" in row else dict(defaults)
-    return unless_given | {"category": "user", "source": "the scenario"} | row
+    # What the row that it is like assumes or leaves out is said of that pet or spell in the game, and not of this one.
+    return unless_given | {"category": "user", "source": "the scenario", "assumption": "", "not_modelled": ""} | row
 
 
 def _switches(game: GameData, custom: Customisation) -> dict[str, str]:

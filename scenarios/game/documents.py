@@ -12,6 +12,8 @@ from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
 from ..inputs.fields import snake_keys
 from ..inputs.files import DEEPEST, check_size, parse_document, read_document
 from ..inputs.names import folded
+from ..inputs.notes import Note
+from ..inputs.overrides import lost_key_notes
 from .database import CLASSES, GameData
 
 PRESETS = Path(__file__).parents[1] / "presets"
@@ -31,6 +33,11 @@ class Document(NamedTuple):
     name: str
     game: GameData  # Whose spells and families it names.
     folder: Path = Path()  # Where the files that it names are.
+    notes: tuple[Note, ...] = ()  # On what overrides have done to it.
+
+    def noting(self, overrides: Mapping[str, Any] | None) -> "Document":
+        """The same document, with a note for each table that these overrides replace. It does not apply them."""
+        return self._replace(notes=(*self.notes, *lost_key_notes(self.data, overrides or {})))
 
     @property
     def command(self) -> str:

@@ -147,12 +147,15 @@ class Spellbook:
         family = self.family
         rank_level = self._owner_level if self._catalog.rules.ranks_by_owner_level else self._pet.level
         racials = filter(self._is_reached_by, self._racials())
-        self._learn_at_level((*family.abilities, *family.also_knows, *family.passives), rank_level)
-        self._learn_at_level((*family.commands, *racials), self._owner_level)
+        self._learn_at_level(family.abilities, rank_level, f"{family.name}.abilities")
+        self._learn_at_level(family.also_knows, rank_level, f"{family.name}.also_knows")
+        self._learn_at_level(family.passives, rank_level, f"{family.name}.passives", listing="auras")
+        self._learn_at_level(family.commands, self._owner_level, f"{family.name}.commands")
+        self._learn_at_level(racials, self._owner_level, "owner.race")
 
-    def _learn_at_level(self, names: Iterable[str], level: int) -> None:
+    def _learn_at_level(self, names: Iterable[str], level: int, key: str, listing: str = "abilities") -> None:
         for written in names:
-            name = self._catalog.row_name(written, f"{self.family.name}.abilities", "abilities")
+            name = self._catalog.row_name(written, key, listing)
             self._offered.add(name)
             if spell := self._known_rank(name, level):
                 self.learn(spell)
@@ -236,7 +239,7 @@ def brought_by(catalog: Catalog, spell: Spell, names: Iterable[str] | None = Non
     """The spells that come with `spell` (its `brings`, unless `names` are given), at its rank or their highest."""
     brought = []
     for written in spell.brings if names is None else names:
-        name = catalog.spell_name(written, f"{spell.name}.brings")
+        name = catalog.spell_name(written, f"{spell.name}.{'brings' if written in spell.brings else 'talent_brings'}")
         brought.append(catalog.spell(name, min(spell.rank, catalog.ranks(name))))
     return brought
 

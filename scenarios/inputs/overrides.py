@@ -5,11 +5,15 @@ from contextlib import suppress
 from typing import Any
 
 from .errors import ScenarioError, shown
+from .fields import flattened
 from .files import DEEPEST, check_keys, parse_document
 from .names import folded
+from .notes import Kind, Note
 
 # Tables whose keys are game names, which may hold dots themselves.
 _NAMED_TABLES = ("tuning", "cooldowns", "autocast", "ranks")
+
+_MOST_LOST_KEYS_NAMED = 10
 
 # By its id, each table that has been copied already, and its keys by their folded spelling.
 _Copies = dict[int, tuple[dict[Any, Any], dict[str, Any]]]
@@ -44,11 +48,48 @@ def overridden(data: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[st
     check_keys(overrides)
     result, copies = dict(data), _Copies()
     for key, value in overrides.items():
-        path = [part.strip().strip("\"'") for part in str(key).split(".")]
+        path = _path(key)
         if len(path) > DEEPEST or not all(path):
             raise ScenarioError(shown(key), "should be a dotted key, such as pet.family.")
         result = _with(result, path, value, key, copies)
     return result
+
+
+def lost_key_notes(data: Mapping[str, Any], overrides: Mapping[str, Any]) -> list[Note]:
+    """An override that is a table replaces the scenario's. For each, a note that names the keys which that drops.
+
+    A build of talents is one value, and an empty table is meant to clear, so neither draws a note.
+    """
+    tables = [key for key, value in overrides.items() if isinstance(value, Mapping) and value and not _is_build(key)]
+    if not tables:
+        return []
+    kept = set(map(_folded_path, flattened(overridden(data, overrides))))
+    dropped = [key for key in flattened(data) if _folded_path(key) not in kept]
+    notes = []
+    for table in tables:
+        path = _folded_path(table)
+        if lost := [key for key in dropped if _folded_path(key)[: len(path)] == path and _folded_path(key) != path]:
+            named = ", ".join(lost[:_MOST_LOST_KEYS_NAMED])
+            if len(lost) > _MOST_LOST_KEYS_NAMED:
+                named += f" and {len(lost) - _MOST_LOST_KEYS_NAMED:,} more"
+            cure = f"To keep them, set dotted keys, such as {table}.{next(iter(flattened(overrides[table])), 'KEY')}."
+            notes.append(
+                Note(Kind.ADVICE, f"Setting {table} replaces its whole table, and drops {named}. {cure}", table)
+            )
+    return notes
+
+
+def _path(key: str) -> list[str]:
+    return [part.strip().strip("\"'") for part in str(key).split(".")]
+
+
+def _folded_path(key: str) -> tuple[str, ...]:
+    return tuple(map(folded, _path(key)))
+
+
+def _is_build(key: str) -> bool:
+    path = _folded_path(key)
+    return path[-1] == "talents" or (path[0] == "builds" and len(path) > 1)
 
 
 def _with(node: Any, path: list[str], value: Any, key: str, copies: _Copies) -> Any:

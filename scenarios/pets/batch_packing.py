@@ -53,7 +53,8 @@ def pack_together(document: Document, variants: Sequence[Mapping[str, Any]]) -> 
         sections = {snake(key.partition(".")[0]) for key in variants[positions[0]]}
         if len(positions) >= _FEWEST and not _changes_gear(document, sections):
             group = _checked(document, {position: variants[position] for position in positions}, sections)
-            yield from _pack_group(document, group, sections)
+            if group:
+                yield from _pack_group(document.noting(variants[group[0].position]), group, sections)
 
 
 def _changes_gear(document: Document, sections: set[str]) -> bool:

@@ -65,6 +65,6 @@ def _usual_armor(catalog: Catalog, level: int, notes: Notes) -> float:
     known = catalog.game.table("creatures")["armor"]
     armor = round(float(np.interp(level, known["level"], known["armor"])))
     if level not in known["level"]:
-        text = f"Assumption: the target's armor of {armor:,} is interpolated by level. Set target.armor."
-        notes.add(Kind.ASSUMPTION, text)
+        # Without the figure, which the facts give, the levels of a sweep share one note.
+        notes.add(Kind.ASSUMPTION, "Assumption: the target's armor is interpolated by level. Set target.armor.")
     return armor

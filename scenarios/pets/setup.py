@@ -109,13 +109,14 @@ def resolve(document: Document, overrides: Mapping[str, Any] | None = None) -> S
     """
     scenario = check(document, overrides)
     with blamed_on(document.source):
-        return set_up(document, scenario)
+        return set_up(document.noting(overrides), scenario)
 
 
 def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = None) -> Setup:
     """Resolves a scenario that has been checked, with its own catalog unless one is given."""
     plan = PlanBuilder()
     notes = Notes()
+    notes.extend(document.notes)
     for text in document.game.server.notes:
         notes.add(Kind.ADVICE, text, "server")
     scenario = _with_gear(scenario, document.game, notes)

@@ -1,7 +1,7 @@
 """Resolving a rotation scenario: who is there, and the packed fight."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...kernels.skirmish.vocabulary import MAX_UNITS
@@ -51,6 +51,7 @@ class Setup:
     length_s: float
     roster: Roster
     packed: PackedSkirmish
+    document_notes: tuple[Note, ...] = ()
 
     @property
     def tuning(self) -> dict[str, Any]:
@@ -91,6 +92,7 @@ class Setup:
     @property
     def notes(self) -> list[Note]:
         notes = Notes()
+        notes.extend(self.document_notes)
         for text in self.game.server.notes:
             notes.add(Kind.ADVICE, text, "server")
         notes.extend(self.roster.notes)
@@ -127,7 +129,8 @@ def resolve(document: Document, overrides: Mapping[str, Any] | None = None) -> S
     """A document, validated and packed."""
     scenario = check(document, overrides)
     with blamed_on(document.source):
-        return _Resolver(document.game, scenario).setup()
+        setup = _Resolver(document.game, scenario).setup()
+    return replace(setup, document_notes=document.noting(overrides).notes)
 
 
 class _Resolver:

@@ -48,7 +48,7 @@ def split_sweep(
         with blamed_on("scenario"):
             data = extended(data, Path(), ())
     tables = [data.pop(key) for key in list(data) if snake(str(key)) == "sweep"]
-    return document._replace(data=data), next(iter(tables), None)
+    return document.noting(overrides)._replace(data=data), next(iter(tables), None)
 
 
 def effort_of(document: Document, *preferred: Mapping[str, Any]) -> Effort:

@@ -87,7 +87,8 @@ def test_a_pet_on_a_dummy_deals_the_same_through_both_kernels():
         damage = Effect(
             s.DAMAGE, low=low, high=high, coefficients=bonus, done=name, taken=f"{name}_taken", armor="armor"
         )
-        table = Table(**row.table._asdict() | chances)
+        numbers = ("kind", "crit_factor", "glance_factor", "block_value", "block_rolls_apart")
+        table = Table(**{key: getattr(row.table, key) for key in numbers}, **chances)
         abilities[name] = Ability([damage], table=table, armor_constant=row.armor_constant)
     pool, gcd_s = tables["pools"][0], value(claw.usage.gcd) / 1000
     abilities["claw"] = replace(abilities["claw"], gcd_s=gcd_s, costs=[Cost("focus", value(claw.usage.cost))])

@@ -11,6 +11,7 @@ from ...reports.common.overwrite import Claim
 from ...reports.common.provenance import Provenance
 from ...reports.rotation import data, storage
 from ...reports.rotation.result import GateResult
+from ...runtime import engine
 from ...runtime.job import Context
 from ...scenarios.game.class_catalog import Spec
 from ...scenarios.game.database import GameData
@@ -30,6 +31,7 @@ class Request:
     spec: ScenarioLike = "ready"
     levels: Sequence[int] = ()
     seed: int | None = None
+    threads: int | None = None
     overrides: Mapping[str, Any] | None = None
 
 
@@ -48,7 +50,9 @@ def plan(request: Request, game: GameData) -> GateJob:
         for spec, document in selection.documents.items()
         for level in checks.levels_for(document, levels)
     ]
-    return GateJob(selection=selection, builds=_builds_of(selection, builds))
+    return GateJob(
+        selection=selection, builds=_builds_of(selection, builds), threads=engine.thread_count(request.threads)
+    )
 
 
 def _selection(source: ScenarioLike, overrides: Mapping[str, Any], game: GameData) -> Selection:
@@ -73,6 +77,7 @@ def _builds_of(selection: Selection, builds: list[_Build]) -> list[_Build]:
 class GateJob:
     selection: Selection
     builds: list[_Build]
+    threads: int
 
     @property
     def claim(self) -> Claim:
@@ -86,9 +91,13 @@ class GateJob:
         selection = self.selection.vetted(context)
         builds = _builds_of(selection, self.builds)
         started_s = time.perf_counter()
+
+        def judge(build: _Build) -> list[checks.Verdict]:
+            return checks.verdicts(selection.documents[build.spec], build.level, context)
+
         verdicts = []
-        for done, build in enumerate(builds, 1):
-            verdicts += checks.verdicts(selection.documents[build.spec], build.level, context)
+        for done, found in enumerate(engine.in_order(judge, builds, self.threads), 1):
+            verdicts += found
             context.report(done, len(builds), "builds")
         return GateResult(
             provenance=_provenance(selection, builds),

@@ -13,6 +13,7 @@ from ...scenarios.game.class_catalog import ClassCatalog, Spec, stock_readiness
 from ...scenarios.game.documents import Document
 from ...scenarios.inputs.errors import ScenarioError, blamed_on, shown
 from ...scenarios.inputs.names import folded, snake
+from ...scenarios.inputs.notes import texts
 from ...scenarios.inputs.overrides import overridden
 from ...scenarios.rotations.setup import check, class_catalog
 from . import checks
@@ -68,7 +69,7 @@ class Selection:
             seed=scenario.seed,
             versions=versions(self.shared.game),
             facts={label: text for label, text in all_facts.items() if text},
-            notes=self._notes() + notes,
+            notes=[*texts(self.shared.notes), *self._notes(), *notes],
             resource="",
         )
 
@@ -98,7 +99,7 @@ def choose(document: Document, overrides: Mapping[str, Any], wanted: str | Seque
         if "spec" not in data and (build_keys := [key for key in _BUILD_KEYS if key in data]):
             raise ScenarioError(build_keys[0], "belongs to one specialization; name it as `spec`, or leave this out.")
         catalog = class_catalog(document._replace(data={"spec": _STAND_IN, **data}))
-    shared = document._replace(data=data)
+    shared = document.noting(overrides)._replace(data=data)
     documents = {catalog.spec: shared} if "spec" in data else {}
     whatever_their_readiness = set(documents)
     for_other_specs = {key: value for key, value in data.items() if key not in _OWN_SPEC_KEYS}

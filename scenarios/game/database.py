@@ -27,14 +27,17 @@ CLASSES = ("warrior", "paladin", "hunter", "rogue", "priest", "death_knight", "s
 
 # Each table of rows by name, and the files that hold it.
 _TOML_TABLES = {
-    "spells": ("pets/abilities", "buffs", "pets/talents", "pets/hunter", "pets/summon_spells"),
+    "spells": ("pets/abilities", "buffs", "pets/talents", "pets/hunter", "pets/items", "pets/summon_spells"),
     "families": ("pets/families", "pets/summons"),
     "owners": ("pets/owners",),
+    "hunter_sheet": ("pets/hunter_sheet",),
     "gear": ("gear",),
     "creatures": ("creatures",),
     "rules": ("rules",),
     "rule_sets": ("rule_sets",),
     "wowsims": ("wowsims",),
+    "wowsims_gear": ("wowsims_gear",),
+    "wowsims_messages": ("wowsims_messages",),
     "constants": ("constants",),
     "encounters": ("classes/encounters",),
     "policy": ("classes/policy",),
@@ -42,7 +45,7 @@ _TOML_TABLES = {
     **{name: (f"classes/{name}",) for name in CLASSES},
     **{f"{name}_talents": (f"classes/{name}_talents",) for name in CLASSES},
 }
-_REPLACEABLE_FILES = ("pets/summons", "pets/summon_spells")
+_REPLACEABLE_FILES = ("pets/items", "pets/summons", "pets/summon_spells")
 _TABLES = (*_TOML_TABLES, "levels", "talent_trees")
 
 
@@ -142,7 +145,7 @@ def _game(changes_json: str, server: ServerFacts) -> GameData:
 
 @functools.cache
 def replaceable_rows() -> frozenset[str]:
-    """The rows that give way to a scenario's own of the same name, as older scenarios describe these summons."""
+    """The rows that give way to a scenario's own of the same name, as older scenarios describe these themselves."""
     return frozenset(name for file in _REPLACEABLE_FILES for name in _toml_rows(file))
 
 

@@ -25,13 +25,30 @@ PLAIN_EFFECTS = frozenset(
         "health_pct_per_s",
         "revived_health_pct",
         "channelling",
+        "mana_per_5_s",
+        "mana_pct_per_5_s",
+        "spell_crit_per_intellect",
+        "owner_spell_power_from_pet_pct",  # Of the pet's stamina and intellect, as Demonic Knowledge gives.
         *(f"{stat}inheritance_{how}" for stat in ("", "strength_", "stamina_") for how in ("flat", "pct")),
         *(f"owner_{stat}_share_pct" for stat in ("stamina", "crit", "spell_power")),
         *(
             f"owner_{stat}_pct"
-            for stat in ("haste", "rated_haste", "armor_penetration", "crit_damage", "agility_share")
+            for stat in (
+                "haste",
+                "rated_haste",
+                "armor_penetration",
+                "crit_damage",
+                "agility_share",
+                "agility",
+                "cast_speed",
+            )
         ),
+        *(f"owner_{stat}_rating" for stat in ("crit", "haste", "armor_penetration", "shot_crit", "shot_hit")),
         "owner_agility_flat",
+        "owner_gear_agility_flat",  # Before Kings and talents raise it.
+        "owner_raised_attack_power_pct",  # A share of the total, which lasting percentages raise again.
+        "owner_weapon_damage_flat",
+        "owner_weapon_mana_pct",  # Of the mana that a shot returns in Aspect of the Viper.
         "owner_moving",
         "ranged_attack_power_taken",
         "owner_mana_per_5_s",

@@ -156,6 +156,17 @@ class Spell(Row):
     ticks_crit: Flag = False
     share_of_hit_pct: Amount = 0  # Its ticks pay out this share of the hit that set it off.
     refreshes: Word[Name] | None = None
+    counts_as: Several[Word[Name]] = ()  # Tags by which effects reach it, and procs do not.
+    keeps_stats: Flag = False  # Its ticks have the attack power, crit and bonuses of the cast.
+    ticks_miss: Flag = False
+    ticks_ignore_mark: Flag = False  # Hunter's Mark adds nothing to them.
+    shot_crit_bonus_times: Coefficient = 0  # How often Mortal Shots counts, though it is no special shot.
+    channelled: Flag = False  # The hunter does nothing else while it ticks, and spell haste quickens its ticks.
+    hasted_gcd: Flag = False  # By spell haste,
+    least_gcd_s: Seconds = 0  # down to this.
+    shared_cooldown: Word[Name] | None = None  # Using it locks all that name the same one,
+    shared_cooldown_s: Seconds = 0  # for this long, or else for as long as it lasts.
+    precast_cooldown_s: Seconds = 0  # In place of its cooldown, when it is used before the pull.
 
     # As an aura.
     on: Word[Literal["pet", "target", "owner"]] = "pet"
@@ -180,7 +191,8 @@ class Spell(Row):
     gain: Number = 0
     gain_pct: Percent = 0
     heal_pct: Percent = 0
-    owner_gain_pct: Percent = 0  # A simulated hunter's mana: of its maximum,
+    owner_gain: Amount = 0  # A simulated hunter's mana: flat,
+    owner_gain_pct: Percent = 0  # of its maximum,
     owner_gain_pct_per_weapon_s: Percent = 0
     owner_gain_pct_base: Annotated[Number, Field(ge=-100, le=100)] = 0  # of its base,
     owner_gain_pct_of_cost: Percent = 0  # and of the cost of the shot.
@@ -195,6 +207,10 @@ class Spell(Row):
     @property
     def reaches_owner(self) -> bool:
         return self.on == "owner" or any(effect.startswith("owner_") for effect in self.effects)
+
+    @property
+    def is_pressed_item(self) -> bool:
+        return self.category == "item" and self.kind == "owner_ability"
 
     @property
     def is_used(self) -> bool:

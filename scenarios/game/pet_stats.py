@@ -69,22 +69,38 @@ class PetStats:
     def owner_live_power(self) -> Stat:
         """The owner's stat that the pet scales with. The scenario gives its total at the pull; timed auras move it."""
         power = self._owner_stat(self.family.owner_power)
+        if self.family.owner_power == "spell_power":
+            for share in self.effects("owner_spell_power_from_pet_pct"):
+                of_pet = self.primary("stamina").value + self.primary("intellect").value
+                power.plus_each([share], of_pet / 100)
         if not self.family.owner_power.endswith("attack_power"):
             return power
-        gains = self.effects("owner_attack_power_flat") + self.effects("owner_agility_flat")
+        gains = self.effects("owner_attack_power_flat") + self.owner_agility_gains
         if self.owner.agility:
-            agility = Stat(self.owner.agility).plus_each(self.effects("owner_agility_flat"))
+            agility = Stat(self.owner.agility).plus_each(self.owner_agility_gains)
             for share in self.effects("owner_agility_share_pct"):
                 gains.append(share._replace(source=all_of(share.source, agility), amount=share.amount / 100))
         gains = [effect for effect in gains if effect.source.varies]
         factors = self.effects("owner_attack_power_pct")
+        factor_at_pull = Stat(1).scaled_by(factors).value or 1
+        for share in self.effects("owner_raised_attack_power_pct"):
+            if share.source.varies:
+                factors.append(share._replace(amount=share.amount * factor_at_pull))
         if not gains and not any(effect.source.varies for effect in factors):
             return power
-        factor_at_pull = Stat(1).scaled_by(factors).value or 1
         gain_at_pull = Stat(0).plus_each(gains, factor_at_pull).value
         counted = "already in the owner's total"
         power.plus_each(gains, factor_at_pull).plus(ONE, -gain_at_pull, counted)
         return power.scaled_by(factors).times(ONE, 1 / factor_at_pull, counted)
+
+    @cached_property
+    def owner_agility_gains(self) -> list[Effect]:
+        """The effects on the owner's agility, as final amounts. Kings and talents raise what an item gives."""
+        gains = self.effects("owner_agility_flat")
+        if from_gear := self.effects("owner_gear_agility_flat"):
+            factor = Stat(1).scaled_by(self.effects("agility_pct") + self.effects("owner_agility_pct")).value
+            gains += [effect._replace(amount=effect.amount * factor) for effect in from_gear]
+        return gains
 
     @cached_property
     def owner_power(self) -> Stat:
@@ -223,6 +239,8 @@ class PetStats:
             crit = Stat(base_pct, "Crit chance", "base")
             if table == "melee" and family.agility_per_crit_pct:
                 crit.plus(self.primary("agility"), 1 / family.agility_per_crit_pct)
+            if table == "spell" and (per_point := self.effects("spell_crit_per_intellect")):
+                crit.plus_each(per_point, self.primary("intellect").value)
             crit.plus_each(self.effects("crit_pct", [table]))
             # Only talents pass the owner's crit on. A hunter's pet has none that does.
             crit.plus_each(self._shares_of_owner_stat("crit_pct", "owner_crit_share_pct"))
@@ -321,7 +339,13 @@ class PetStats:
     def resource_per_tick(self) -> Stat:
         """What the pet regains every `family.resource_tick_s`."""
         from_spirit = math.floor(self.family.resource_per_spirit * self.base.spirit)
-        return Stat(self.family.resource_per_tick + from_spirit).scaled_by(self.effects("regeneration_pct"))
+        gain = Stat(self.family.resource_per_tick + from_spirit).scaled_by(self.effects("regeneration_pct"))
+        if self.family.resource == "mana":
+            share_of_5_s = self.family.resource_tick_s / 5
+            gain.plus_each(self.effects("mana_per_5_s"), share_of_5_s)
+            if of_maximum := self.effects("mana_pct_per_5_s"):
+                gain.plus_each(of_maximum, share_of_5_s * self.resource_cap / 100)
+        return gain
 
     @cached_property
     def idle_bonus_per_tick(self) -> Stat:

@@ -10,6 +10,7 @@ from ..inputs.fields import (
     Flag,
     Fraction,
     Name,
+    Number,
     Percent,
     Period,
     Seconds,
@@ -47,6 +48,7 @@ Happiness = Annotated[
     Literal["happy", "content", "unhappy"] | Amount, either("happy, content, unhappy or a number from 0")
 ]
 
+Extra = Annotated[Number, Field(ge=-10_000, le=10_000)]
 Ranks = dict[Name, Annotated[Whole, Field(ge=0, le=30)]]
 
 
@@ -76,6 +78,7 @@ class Priority(Table):
     when: Text = ""  # In the condition language.
     at_s: Annotated[Several[Seconds], Field(max_length=100)] = ()  # One use for each, then or as soon as it can be.
     refresh: Flag = False  # Whether it is cast even while its own DoT or aura is up.
+    wait_s: Seconds = 0  # In a hunter's list: the lines below wait while its cooldown has less than this to run.
 
 
 def _as_line(value: Any) -> Any:
@@ -128,6 +131,18 @@ class Owner(Table):
     weapon_max: Amount = 0
     weapon_speed_s: Annotated[Period, Field(ge=0.1, le=10)] = 2.8
     ammo_dps: Amount = 0
+    spell_hit_pct: Percent = 0  # These two are for the damage of a hunter's items.
+    spell_crit_pct: Percent = 0
+    precast: Annotated[dict[Name, Seconds], Field(max_length=8)] = {}  # How long before the pull each is used.
+    # As on one more piece of a hunter's gear, with all that it brings.
+    extra_attack_power: Extra = 0
+    extra_agility: Extra = 0
+    extra_intellect: Extra = 0
+    extra_stamina: Extra = 0
+    extra_hit_rating: Extra = 0
+    extra_crit_rating: Extra = 0
+    extra_haste_rating: Extra = 0
+    extra_armor_penetration_rating: Extra = 0
 
 
 class Pet(Table):

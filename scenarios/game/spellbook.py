@@ -253,7 +253,9 @@ def aura_named(catalog: Catalog, name: str, key: str, level: int) -> Spell:
     """The aura that a scenario names at `key`: the rank of that spell id, or else the highest that `level` allows."""
     found = catalog.spell_name(name, key)
     spell = catalog.rank_by_id(found, name) or catalog.spell_at(found, level) or catalog.spell(found, 1)
-    if not (spell.has_aura or spell.applied_by or spell.dot_stacks):
+    if not (
+        spell.has_aura or spell.applied_by or spell.dot_stacks or (spell.is_pressed_item and key.endswith("buffs"))
+    ):
         raise ScenarioError(key, f"{found} is not an aura; see `petbalance list auras`.")
     return spell
 

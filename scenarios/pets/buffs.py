@@ -32,6 +32,11 @@ def wear_listed(
         for name in names:
             spell = aura_named(inputs.catalog, name, key, loadout.pet.level)
             _check_list(spell, key, pet_key)
+            if spell.is_pressed_item:
+                if not inputs.scenario.owner.rotation:
+                    cure = "give the hunter an owner.rotation, or apply it in [[events]]."
+                    raise ScenarioError(key, f"{spell.name} is pressed; {cure}")
+                continue  # It joins the hunter's list.
             for each in applied_with(inputs.catalog, spell):
                 _wear(plan, notes, loadout, each, can_end=each.name in dispelled)
             worn.append(spell.name)
@@ -40,7 +45,8 @@ def wear_listed(
 
 def _check_list(spell: Spell, key: str, pet_key: str) -> None:
     """Refuses an aura that stands in the wrong list."""
-    if key == "owner.buffs" and not all(effect.startswith("owner_") for effect in spell.effects):
+    is_owners = spell.category == "item" or all(effect.startswith("owner_") for effect in spell.effects)
+    if key == "owner.buffs" and not is_owners:
         raise ScenarioError(key, f"{spell.name} reaches the pet; move it to {pet_key}, where the hunter has it too.")
     if (spell.on == "target") != (key == "target.debuffs"):
         right_key = "target.debuffs" if spell.on == "target" else pet_key

@@ -38,6 +38,8 @@ from .phases import Phases
 # What can be up without being a spell, beside execute phases such as `below_25`.
 STATES = ("low_health", "dead", "travelling", "in_charge_range")
 States = Mapping[str, Callable[[], Stat]]  # Each adds what it needs to the plan when it is first called.
+# For a spell's name, a time in milliseconds and the key to blame: 1 while more than that is left of its cooldown.
+Cooldowns = Callable[[str, int, str], Stat]
 RESOURCE_QUANTITIES = ("resource", "resource_pct")
 
 _STATES_BY_SPELLING = {folded(name): name for name in STATES}
@@ -45,9 +47,10 @@ _STATES_BY_SPELLING = {folded(name): name for name in STATES}
 _UP = ("has", "target_has")
 _STACKS = ("stacks", "target_stacks")
 _TIMES = ("time_s", "time_left_s")
+_COOLDOWN = "cooldown_s"
 _PARSER = Parser(
     Vocabulary(
-        quantities=dict.fromkeys((*_UP, *_STACKS), Takes.NAMES)
+        quantities=dict.fromkeys((*_UP, *_STACKS, _COOLDOWN), Takes.NAMES)
         | dict.fromkeys((*_TIMES, *RESOURCE_QUANTITIES, "target_health_pct", "engaged_targets"), Takes.NOTHING),
         example="has(bloodlust) and resource_pct >= 30",
         likely_meant={
@@ -118,6 +121,16 @@ def quantities_in(requirements: Iterable[Requirement]) -> Iterator[Quantity]:
             yield from (side for test in clause for side in (test.left, test.right) if isinstance(side, Quantity))
 
 
+def cooldown_tests(requirements: Iterable[Requirement]) -> Iterator[tuple[str, int, str]]:
+    """The arguments with which compiling these conditions will call its `Cooldowns`."""
+    for requirement in requirements:
+        for clause in requirement.condition:
+            for test in clause:
+                comparison = _comparison(test, requirement.key)
+                if comparison.quantity.name == _COOLDOWN:
+                    yield comparison.quantity.names[0], comparison.cooldown_bound_ms, requirement.key
+
+
 @dataclass
 class Gate:
     """When a line of a priority list is wanted, in the terms of the kernel's `Usage`."""
@@ -133,6 +146,11 @@ class _Comparison(NamedTuple):
     quantity: Quantity
     sign: str
     number: float
+
+    @property
+    def cooldown_bound_ms(self) -> int:
+        """The time above which a cooldown is on the high side of this comparison."""
+        return to_ms(self.number) - (1 if self.sign in (">=", "<") else 0)
 
     @property
     def fits_gate(self) -> bool:
@@ -171,7 +189,9 @@ class ConditionCompiler:
         requirements = row_requirements(spell)
         return all_of(*(self._clause(clause, each) for each in requirements for clause in each.condition))
 
-    def compile_line(self, requirements: Sequence[Requirement], resource_cap: float) -> Gate:
+    def compile_line(
+        self, requirements: Sequence[Requirement], resource_cap: float, cooldowns: Cooldowns | None = None
+    ) -> Gate:
         """The gate for a line of a priority list. Raises ScenarioError for what the kernel cannot test."""
         gate = Gate()
         for requirement in requirements:
@@ -182,14 +202,16 @@ class ConditionCompiler:
                 if len(comparisons) == 1 and comparisons[0].fits_gate:
                     _narrow(gate, comparisons[0], resource_cap, requirement.key)
                 else:
-                    gate.needs.append(self._clause(clause, requirement))
+                    gate.needs.append(self._clause(clause, requirement, cooldowns))
         return gate
 
-    def _clause(self, clause: Clause, requirement: Requirement) -> Stat:
-        return any_of(*(self._test(_comparison(test, requirement.key), requirement) for test in clause))
+    def _clause(self, clause: Clause, requirement: Requirement, cooldowns: Cooldowns | None = None) -> Stat:
+        return any_of(*(self._test(_comparison(test, requirement.key), requirement, cooldowns) for test in clause))
 
-    def _test(self, comparison: _Comparison, requirement: Requirement) -> Stat:
+    def _test(self, comparison: _Comparison, requirement: Requirement, cooldowns: Cooldowns | None) -> Stat:
         quantity, sign, number = comparison
+        if quantity.name == _COOLDOWN:
+            return _compared_cooldown(comparison, requirement.key, cooldowns)
         if quantity.name in _UP:
             is_up = any_of(*(self._is_up(self._name(written, requirement)) for written in quantity.names))
             return _compared_flag(is_up, sign, number)
@@ -264,6 +286,17 @@ def _comparison(test: Test, key: str) -> _Comparison:
         return _Comparison(test.right, _MIRRORED[test.sign], test.left)
     names = " with ".join(side.name for side in (test.left, test.right) if isinstance(side, Quantity))
     raise ScenarioError(key, f"a pet scenario cannot compare {names}; compare each with a number.")
+
+
+def _compared_cooldown(comparison: _Comparison, key: str, cooldowns: Cooldowns | None) -> Stat:
+    """A comparison of the time that a cooldown has left."""
+    if cooldowns is None or len(comparison.quantity.names) > 1:
+        raise ScenarioError(key, f"{_COOLDOWN} takes one spell here, and only in the hunter's list.")
+    if comparison.sign in ("==", "!="):
+        raise _cannot_test_equality(comparison, key)
+    bound_ms = comparison.cooldown_bound_ms
+    is_above = cooldowns(comparison.quantity.names[0], bound_ms, key) if bound_ms >= 0 else ONE
+    return is_above if comparison.sign in (">", ">=") else lacks(is_above)
 
 
 def _compared_flag(flag: Stat, sign: str, number: float) -> Stat:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
 from ..game.spellbook import applied_with, aura_named
-from ..game.stat_chain import Stat
+from ..game.stat_chain import ONE, Stat
 from ..inputs.errors import ScenarioError
 from ..inputs.fields import LONGEST_S, to_ms
 from ..inputs.names import folded, title
 from ..inputs.notes import Kind, Notes
-from ..timeline.builder import PlanBuilder
+from ..timeline.builder import Phase, PlanBuilder
 from .arrivals import Arrivals
 from .inputs import Inputs
 from .loadout import Loadout
@@ -141,6 +141,8 @@ class EventScheduler:
             self._dispel(moment, event.dispel)
         elif event.shield is not None:
             self._shield(moment, event.shield)
+        elif event.dismiss and event.at_fraction is not None:
+            self._dismiss_at_share(moment, event.at_fraction)
         elif event.dismiss:
             self._send_away(moment, "dismissed")
         elif event.swap:
@@ -191,6 +193,12 @@ class EventScheduler:
     def _send_away(self, moment: Moment, state: str) -> None:
         for unit in self._teams[moment.team]:
             self._at(moment.at_ms, unit.state.presence.leaving(state))
+
+    def _dismiss_at_share(self, moment: Moment, fraction: float) -> None:
+        if self._inputs.scenario.stable:
+            raise ScenarioError(f"{moment.key}.at_fraction", "cannot tell which of the stable is out; use at_s.")
+        leaving = [proc for unit in self._teams[moment.team] for proc in unit.state.presence.leaving("dismissed")]
+        self._plan.timer(Phase.WORLD, self._plan.carrier(leaving), ONE, start_ms=0, start_ppm=round(1e6 * fraction))
 
     def _swap(self, moment: Moment, written: str) -> None:
         self._rest_ends_ms(moment, "swapped")

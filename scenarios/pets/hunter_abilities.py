@@ -3,18 +3,21 @@
 from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
 from ..game.spellbook import disclose
-from ..game.stat_chain import Stat, all_of, lacks
+from ..game.stat_chain import ONE, Stat, all_of, lacks
 from ..inputs.fields import to_ms
 from ..inputs.names import stream
 from ..inputs.notes import Notes
 from ..timeline.builder import Phase, PlanBuilder
 from ..timeline.rows import CARRIER, NO_USAGE
 from .attacks import Attack
+from .hunter_cooldowns import group_of
 from .hunter_state import HunterState
 from .inputs import Inputs
 from .pet_state import PetState
 from .priority_lists import Line, Prepared, add_listed_times, add_side_by_side, gcd_row
 from .procs import Procs
+
+_INSTANT_S = 0.001  # A global cooldown that holds nothing up.
 
 
 class HunterAbilities:
@@ -42,10 +45,23 @@ class HunterAbilities:
             plan.set_timer_ability(timer, self._add_tick(spells[name], timer))
         for name, timer in self._hunter.strike_timers.items():
             plan.set_timer_ability(timer, self._add(self._prepare(spells[name], NO_USAGE)))
+        self._add_precast()
         self._add_auto_shot()
-        prepared = [self._prepare_line(line) for line in self._hunter.loadout.lines]
+        prepared = []
+        is_free = ONE  # No line above is waiting for its cooldown.
+        for line in self._hunter.loadout.lines:
+            prepared.append(self._prepare_line(line, is_free))
+            if line.wait_ms:
+                is_free = all_of(is_free, lacks(self._hunter.cooldowns.is_awaited(line)))
         first = add_side_by_side(plan, prepared, self._target.reachable, self._add)
         plan.rotation(Phase.AUTOCAST, first, self._hunter.pool)
+
+    def _add_precast(self) -> None:
+        """What was used before the pull takes effect as it begins. Its mana has come back by then."""
+        for spell, before_s in self._hunter.loadout.precast:
+            left = spell.changed(duration_s=spell.duration_s - before_s) if spell.duration_s else spell
+            prepared = self._prepare(left, NO_USAGE, rolls_by=f"{spell.name} before the pull")
+            self._plan.timer(Phase.TICKS, self._add(prepared), ONE, self._target.reachable, start_ms=0)
 
     def _add_auto_shot(self) -> None:
         moving = Stat(0).plus_each(self._effects.use("owner_moving"))
@@ -66,45 +82,57 @@ class HunterAbilities:
             attack = self._shots.echo(dot, share)
             procs = [self._hunter.banking(dot, -1, share)]
         else:
-            attack = self._shots.attack(dot, tick=True)
+            attack = self._hunter.ensure_tick(dot).attack
             self.attacks[f"{dot.name}_tick"] = attack
         procs += [plan.proc(v.SPEND_STACK, aura.row), plan.proc(v.START_TIMER, timer, needs=aura.stacks)]
         ability = self._add(Prepared(dot, self._row(attack, f"{dot.name} tick", NO_USAGE), procs))
         plan.labels.tick_rows.add(ability)
         return ability
 
-    def _prepare_line(self, line: Line) -> Prepared:
+    def _prepare_line(self, line: Line, is_free: Stat) -> Prepared:
         cast_ms = self._shots.hasted_ms(line.spell.cast_s) if line.spell.cast_s else None
         times = add_listed_times(self._plan, line)
-        prepared = self._prepare(line.spell, self._usage(line, cast_ms, times.is_due))
-        return prepared._replace(cast_ms=cast_ms, procs=prepared.procs + times.procs)
+        prepared = self._prepare(line.spell, self._usage(line, cast_ms, all_of(times.is_due, is_free)))
+        cooling = self._hunter.cooldowns.starting(line.spell, cast_ms)  # First, as the spell may reset its own.
+        return prepared._replace(cast_ms=cast_ms, procs=cooling + prepared.procs + times.procs)
 
     def _usage(self, line: Line, cast_ms: Stat | None, is_due: Stat) -> v.Usage:
         plan, spell = self._plan, line.spell
-        needs = [self._target.reachable, self._conditions.compile_row(spell), is_due]
-        gate = self._conditions.compile_line(line.requirements, self._hunter.loadout.max_mana)
+        cooldowns = self._hunter.cooldowns
+        needs = [self._target.reachable, self._conditions.compile_row(spell), is_due, cooldowns.is_unlocked(spell)]
+        gate = self._conditions.compile_line(line.requirements, self._hunter.loadout.max_mana, cooldowns.has_more_left)
         needs += gate.needs
         if (spell.waits_for_aura or spell.ticks) and spell.name in self._auras.worn and not line.refreshes:
             needs.append(lacks(self._auras.worn[spell.name].stacks))
-        cooldown_s = Stat(spell.cooldown_s).plus_each(self._shots.use_effects("cooldown_s", spell)).value
         return NO_USAGE._replace(
             cost=plan.row(self._hunter.cost(spell)),
             reserve=gate.reserve,
             ceiling=gate.ceiling,
-            first_ms=max(gate.first_ms, self._spellbook.first_ms.get(spell.name, 0)),
+            first_ms=max(
+                gate.first_ms, self._spellbook.first_ms.get(spell.name, 0), cooldowns.left_at_pull_ms(group_of(spell))
+            ),
             time_left_ms=gate.time_left_ms,
-            cooldown=plan.cooldown(spell.cooldown_group or spell.name),
-            cooldown_ms=to_ms(max(cooldown_s, 0)),
-            gcd=gcd_row(plan, spell.gcd_s, cast_ms),  # Haste never shortens a hunter's.
+            cooldown=plan.cooldown(group_of(spell)),
+            cooldown_ms=cooldowns.length_ms(spell),
+            gcd=self._gcd_row(spell, cast_ms),
             needs=plan.row(all_of(*needs)),
         )
 
-    def _prepare(self, spell: Spell, usage: v.Usage) -> Prepared:
+    def _gcd_row(self, spell: Spell, cast_ms: Stat | None) -> int:
+        """The stat for how long a spell keeps the hunter busy. Haste does not shorten a shot's global cooldown."""
+        if spell.channelled:
+            return self._plan.row(Stat(0).plus(self._shots.tick_ms(spell), spell.ticks))
+        if spell.hasted_gcd and not cast_ms:
+            return self._plan.row(self._shots.spell_hasted_ms(spell.gcd_s).at_least(to_ms(spell.least_gcd_s)))
+        least_s = max(spell.least_gcd_s, _INSTANT_S if spell.waits_for_casts else 0)
+        return gcd_row(self._plan, max(spell.gcd_s, least_s), cast_ms)
+
+    def _prepare(self, spell: Spell, usage: v.Usage, rolls_by: str = "") -> Prepared:
         attack = self._shots.attack(spell) if spell.is_attack else None
         if attack and attack.hit:
             self.attacks[spell.name] = attack
         procs = self._waiving_cooldown(spell) + self._refreshing(spell)
-        row = self._row(attack, spell.name, usage)
+        row = self._row(attack, rolls_by or spell.name, usage)
         return Prepared(spell, row, procs + self._procs.carried_by(spell.all_tags, spell))
 
     def _waiving_cooldown(self, spell: Spell) -> list[v.Proc]:
@@ -120,8 +148,8 @@ class HunterAbilities:
         if spell.refreshes not in self._hunter.tick_timers:
             return []
         dot = self._spellbook.spells[spell.refreshes]
-        renewing = self._hunter.renewing(dot)._replace(on=v.LANDED)
-        return self._plan.only_while(self._auras.timed[dot.name].stacks, [renewing])
+        procs = [*self._hunter.ensure_tick(dot).taking_power, self._hunter.renewing(dot)]
+        return self._plan.only_while(self._auras.timed[dot.name].stacks, [proc._replace(on=v.LANDED) for proc in procs])
 
     def _row(self, attack: Attack | None, rolls_by: str, usage: v.Usage) -> v.Ability:
         row = CARRIER._replace(stream=stream(rolls_by), usage=usage)

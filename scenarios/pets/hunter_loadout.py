@@ -1,5 +1,6 @@
 """What a simulated hunter brings to a fight: its mana, its priority list, and the auras of its spells."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..game.conditions import NEVER
@@ -18,11 +19,19 @@ _MOST_TICKS = 255
 _KEY = "owner.rotation"
 
 
+class Precast(NamedTuple):
+    """A spell that is used before the pull. Its damage lands at the pull."""
+
+    spell: Spell
+    before_s: float
+
+
 class HunterLoadout(NamedTuple):
     base_mana: float
     max_mana: float
     auto_shot: Spell
     lines: list[Line]
+    precast: list[Precast]
 
 
 class _NamedList(Table):
@@ -43,11 +52,14 @@ def equip_hunter(inputs: Inputs, notes: Notes, pet: Loadout) -> HunterLoadout:
         base_mana=base_mana,
         max_mana=owner.mana or base_mana,
         auto_shot=inputs.catalog.spell("auto_shot", 1),
-        lines=_read_lines(inputs, notes, pet.spellbook),
+        lines=_with_pressed_items(inputs, pet, _read_lines(inputs, notes, pet.spellbook)),
+        precast=list(_read_precast(inputs, notes, pet.spellbook)),
     )
     pet.spellbook.learn(hunter.auto_shot)
     for line in hunter.lines:
         pet.spellbook.learn(line.spell)
+    for early in hunter.precast:
+        pet.spellbook.learn(early.spell)
     for spell in pet.spellbook.spells.values():
         if spell.ticks and spell.on == "owner":
             # A hunter's DoT is an aura whose stacks are the ticks that it has left.
@@ -55,6 +67,38 @@ def equip_hunter(inputs: Inputs, notes: Notes, pet: Loadout) -> HunterLoadout:
         elif spell.kind == "owner_ability" and spell.has_aura:
             pet.auras.wear_at_times(spell)
     return hunter
+
+
+def _with_pressed_items(inputs: Inputs, pet: Loadout, lines: list[Line]) -> list[Line]:
+    """The list, led by the pressed items among the buffs that have no line of their own."""
+    catalog = inputs.catalog
+    names = (catalog.spell_name(name, "owner.buffs") for name in (*inputs.scenario.owner.buffs, *pet.pet.buffs))
+    listed = {catalog.spell_name(line.cast, _KEY, "abilities") for line in _written_list(inputs)}
+    spells = (catalog.spell(name, catalog.ranks(name)) for name in dict.fromkeys(names) if name not in listed)
+    return [*(Line(spell) for spell in spells if spell.is_pressed_item), *lines]
+
+
+def _read_precast(inputs: Inputs, notes: Notes, spellbook: Spellbook) -> Iterator[Precast]:
+    for written, before_s in inputs.scenario.owner.precast.items():
+        key = f"owner.precast.{written}"
+        name = inputs.catalog.spell_name(written, key, "abilities")
+        spell = _learned(inputs, spellbook, name)
+        if spell is None:
+            notes.add(Kind.UNUSED, f"The hunter has not learned {title(name)}, so {key} is not used.")
+        elif spell.kind != "owner_ability" or spell.channelled:
+            raise ScenarioError(key, "cannot be used before the pull; name a shot, a trap, a potion or a cooldown.")
+        elif spell.duration_s and before_s >= spell.duration_s:
+            raise ScenarioError(key, f"would be over by the pull, as it lasts {spell.duration_s:g} s; lower it.")
+        else:
+            yield Precast(spell, before_s)
+
+
+def _learned(inputs: Inputs, spellbook: Spellbook, name: str) -> Spell | None:
+    """The hunter's rank of a spell, or None if its level or its talents do not give it."""
+    untaken_talents = {talent.name for talent in spellbook.owner_tree} - spellbook.owner_build.keys()
+    if untaken_talents.intersection(inputs.catalog.spells.lineage(name)):
+        return None
+    return inputs.catalog.spell_at(name, inputs.owner_level)
 
 
 def _written_list(inputs: Inputs) -> Priorities:
@@ -71,7 +115,6 @@ def _written_list(inputs: Inputs) -> Priorities:
 def _read_lines(inputs: Inputs, notes: Notes, spellbook: Spellbook) -> list[Line]:
     """The lines that can come into play: the hunter knows the spell, and the number of targets suits it."""
     catalog = inputs.catalog
-    untaken_talents = {talent.name for talent in spellbook.owner_tree} - spellbook.owner_build.keys()
     lines: list[Line] = []
     for number, written in enumerate(_written_list(inputs)):
         key = f"{_KEY}.{number}"
@@ -83,10 +126,10 @@ def _read_lines(inputs: Inputs, notes: Notes, spellbook: Spellbook) -> list[Line
             raise ScenarioError(key, f"the hunter cannot cast {name}; {cure}")
         if any(line.spell.name == name for line in lines):
             raise ScenarioError(key, f"{name} is in the list twice; keep one.")
-        spell = catalog.spell_at(name, inputs.owner_level)
+        spell = _learned(inputs, spellbook, name)
         line = read_line(inputs, notes, spell or catalog.spell(name, 1), written, _KEY, number)
         never_met = [each for each in line.requirements if each.condition == NEVER]
-        if spell is None or untaken_talents.intersection(catalog.spells.lineage(name)):
+        if spell is None:
             notes.add(Kind.UNUSED, f"The hunter has not learned {title(name)}, which is left out of its list.")
         elif not never_met:
             lines.append(line)

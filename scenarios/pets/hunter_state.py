@@ -1,10 +1,14 @@
 """A simulated hunter before it has any ability: its mana, its DoTs and its cooldowns, which procs act on."""
 
+from typing import NamedTuple
+
 from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
 from ..game.stat_chain import ONE, Stat
-from ..inputs.fields import to_ms
+from ..inputs.names import title
 from ..timeline.builder import Phase, PlanBuilder
+from .attacks import Attack
+from .hunter_cooldowns import HunterCooldowns, group_of
 from .hunter_loadout import HunterLoadout
 from .inputs import Inputs
 from .pet_state import PetState
@@ -13,6 +17,14 @@ from .shots import Shots
 MANA_TICK_MS = 2000
 EXTRA_MANA_TICK_MS = 1000  # For mana from auras that come and go.
 _UNCAPPED = 1e11
+
+
+class Tick(NamedTuple):
+    """One tick of a DoT, and the procs by which it takes the hunter's stats."""
+
+    attack: Attack
+    taking_power: list[v.Proc]
+    taking_bonuses: list[v.Proc]  # Crit and percentages, which a renewal by another shot leaves as they were.
 
 
 class HunterState:
@@ -35,14 +47,18 @@ class HunterState:
         self._auras = pet.loadout.auras
         self._spells = pet.loadout.spellbook.spells
         self._banks: dict[str, Stat] = {}
+        self._ticks: dict[str, Tick] = {}
         self.loadout = loadout
         self.shots = Shots(inputs, pet.effects, pet.stats, pet.target)
+        self.cooldowns = HunterCooldowns(inputs.catalog, plan, self.shots, loadout)
         self.pool = self._add_mana()
         self.tick_timers: dict[str, int] = {}
         self.strike_timers: dict[str, int] = {}
         for spell in self._spells.values():
             if spell.on == "owner" and spell.ticks:
-                self.tick_timers[spell.name] = plan.timer(Phase.TICKS, v.NONE, Stat(to_ms(spell.tick_interval_s)))
+                self.tick_timers[spell.name] = plan.timer(
+                    Phase.TICKS, v.NONE, self.shots.tick_ms(spell), rescales=not spell.channelled
+                )
             elif spell.on == "owner" and spell.applied_by and spell.has_hit:
                 self.strike_timers[spell.name] = plan.timer(Phase.TICKS, v.NONE, ONE)
 
@@ -71,13 +87,22 @@ class HunterState:
         if spell.name in self.tick_timers:
             if spell.share_of_hit_pct:
                 procs.append(self.banking(spell, spell.share_of_hit_pct / 100)._replace(source=v.LAST_DAMAGE))
+            else:
+                tick = self.ensure_tick(spell)
+                procs += tick.taking_power + tick.taking_bonuses
             procs += [self.renewing(spell), self._plan.proc(v.START_TIMER, self.tick_timers[spell.name])]
         return procs + self.resetting(spell.resets, but=spell.name)
 
     def _gaining_mana(self, spell: Spell, carrier: Spell | None) -> list[v.Proc]:
         procs = []
-        of_max_pct = spell.owner_gain_pct + spell.owner_gain_pct_per_weapon_s * self._owner.weapon_speed_s
-        gain = (of_max_pct * self.loadout.max_mana + spell.owner_gain_pct_base * self.loadout.base_mana) / 100
+        of_max_pct = spell.owner_gain_pct
+        if spell.owner_gain_pct_per_weapon_s:
+            per_s = Stat(spell.owner_gain_pct_per_weapon_s).scaled_by(self._effects.use("owner_weapon_mana_pct"))
+            of_max_pct = of_max_pct + per_s.value * self._owner.weapon_speed_s
+        gain = (
+            spell.owner_gain
+            + (of_max_pct * self.loadout.max_mana + spell.owner_gain_pct_base * self.loadout.base_mana) / 100
+        )
         if gain:
             procs.append(self._plan.proc(v.GAIN_RESOURCE, self.pool, amount=gain))
         if spell.owner_gain_pct_of_cost and carrier:
@@ -94,11 +119,46 @@ class HunterState:
         spells = [line.spell for line in self.loadout.lines]
         spells += [spell for spell in self._spells.values() if spell.kind == "command"]
         cooldowns = dict.fromkeys(
-            spell.cooldown_group or spell.name
+            group_of(spell)
             for spell in spells
             if spell.cooldown_s and spell.name != but and {spell.name, spell.category, *spell.tags}.intersection(tags)
         )
-        return [self._plan.proc(v.RESET_COOLDOWN, self._plan.cooldown(name)) for name in cooldowns]
+        return [proc for name in cooldowns for proc in self.cooldowns.resetting(name)]
+
+    def ensure_tick(self, dot: Spell) -> Tick:
+        """A DoT's tick. If it keeps its stats, they are variables that each cast sets."""
+        if dot.name not in self._ticks:
+            tick = Tick(self.shots.attack(dot, tick=True), taking_power=[], taking_bonuses=[])
+            self._ticks[dot.name] = self._keeping_stats(dot, tick) if dot.keeps_stats else tick
+        return self._ticks[dot.name]
+
+    def _keeping_stats(self, dot: Spell, tick: Tick) -> Tick:
+        # What comes with a DoT, as Black Arrow's bonus does, is on the target, and so is read at each tick.
+        on_target = {
+            title(spell.name)
+            for spell in self._spells.values()
+            if spell.name in self.tick_timers or spell.needs in self.tick_timers
+        }
+        attack = tick.attack
+        assert attack.hit is not None
+        percentages = self.shots.use_effects("damage_pct", dot, tick=True)
+        own = self.shots.added_factor(dot, tick=True).scaled_by(e for e in percentages if e.label not in on_target)
+        factor = Stat(1).times(self._kept(own, "Bonuses at the cast", tick.taking_bonuses))
+        hit = attack.hit._replace(
+            bonus=self._kept(attack.hit.bonus, "Attack power's part, at the cast", tick.taking_power),
+            factor=factor.scaled_by(effect for effect in percentages if effect.label in on_target),
+        )
+        odds = attack.odds._replace(crit=self._kept(attack.odds.crit, "Crit chance at the cast", tick.taking_bonuses))
+        return tick._replace(attack=attack._replace(hit=hit, odds=odds))
+
+    def _kept(self, stat: Stat, label: str, taking: list[v.Proc]) -> Stat:
+        """Adds a variable that keeps a stat's value, and to `taking` the proc that sets it."""
+        if not stat.varies:
+            return stat
+        kept = self._plan.variable(stat.value, label)
+        kept.follows = stat
+        taking.append(self._plan.proc(v.SET_STAT, self._plan.row(kept), source=stat))
+        return kept
 
     def renewing(self, dot: Spell) -> v.Proc:
         """The proc that gives a DoT all its ticks, however many it had left."""

@@ -7,6 +7,7 @@ from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
 from ..game.schema import Priority
 from ..game.stat_chain import ONE, Stat
+from ..inputs.errors import ScenarioError
 from ..inputs.fields import to_ms
 from ..inputs.notes import Kind, Notes
 from ..timeline.builder import Phase, PlanBuilder
@@ -21,6 +22,7 @@ class Line(NamedTuple):
     requirements: Sequence[Requirement] = ()
     at_ms: Sequence[int] = ()  # If there are any, it is used once for each of these times.
     refreshes: bool = False  # Whether it is cast even while its own DoT or aura is up.
+    wait_ms: int = 0  # The lines below wait while its cooldown has less than this to run.
 
 
 class ListedTimes(NamedTuple):
@@ -32,6 +34,8 @@ class ListedTimes(NamedTuple):
 
 def read_line(inputs: Inputs, notes: Notes, spell: Spell, written: Priority, list_key: str, number: int) -> Line:
     """A line as the scenario has it, for the spell that it names."""
+    if written.wait_s and spell.kind != "owner_ability":
+        raise ScenarioError(f"{list_key}.{number}.wait_s", "is only for the hunter's list; remove it.")
     at_ms = [to_ms(at_s) for at_s in written.at_s]
     if any(each > inputs.longest_ms for each in at_ms):
         notes.add(Kind.UNUSED, f"{list_key}.{number}.at_s has a time after the fight has ended.")
@@ -40,6 +44,7 @@ def read_line(inputs: Inputs, notes: Notes, spell: Spell, written: Priority, lis
         requirements=line_requirements(written, list_key, number, inputs.scenario.target.count),
         at_ms=at_ms,
         refreshes=written.refresh,
+        wait_ms=to_ms(written.wait_s),
     )
 
 

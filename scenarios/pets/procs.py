@@ -134,10 +134,11 @@ class Procs:
 
     def _ensure_cooldown(self, spell: Spell) -> KernelAura:
         """The hidden aura that is up while a proc or an opener cools down."""
-        if spell.name not in self._cooldowns:
-            stacks = self._plan.variable(0, f"{spell.name} cooldown")
-            self._cooldowns[spell.name] = KernelAura(self._plan.aura(stacks), stacks)
-        return self._cooldowns[spell.name]
+        name = spell.cooldown_group or spell.name
+        if name not in self._cooldowns:
+            stacks = self._plan.variable(0, f"{name} cooldown")
+            self._cooldowns[name] = KernelAura(self._plan.aura(stacks), stacks)
+        return self._cooldowns[name]
 
     def _cooling(self, spell: Spell, cooldown_s: float) -> v.Proc:
         return self._plan.proc(v.APPLY_AURA, self._ensure_cooldown(spell).row, duration_ms=to_ms(cooldown_s))
@@ -158,7 +159,7 @@ class Procs:
     def _ensure_shared_gate(self, spell: Spell) -> Stat:
         """The part of a spell's gate that is the same for every ability that sets it off."""
         if spell.name not in self._gates:
-            present = ONE if spell.on == "owner" else self._pet.presence.present
+            present = ONE if spell.on == "owner" or spell.category == "item" else self._pet.presence.present
             gate = all_of(self._pet.conditions.compile_row(spell), present)
             self._gates[spell.name] = all_of(gate, self._is_ready(spell)) if spell.proc_cooldown_s else gate
         return self._gates[spell.name]

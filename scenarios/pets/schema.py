@@ -79,7 +79,7 @@ _EVENT_OPTIONS = {
     "apply": ("duration_s", "stacks"),
     "dispel": (),
     "shield": ("duration_s", "schools"),
-    "dismiss": (),
+    "dismiss": ("at_fraction",),
     "downtime_s": ("distance_yd",),
     "rest_s": ("distance_yd",),
     "swap": (),
@@ -91,6 +91,7 @@ class Event(Table):
     """One thing that happens at a time, or again and again. `_EVENT_OPTIONS` says which keys go together."""
 
     at_s: Seconds = 0
+    at_fraction: Fraction | None = None  # Of each fight's own length, in place of `at_s`.
     every_s: Annotated[Period, Field(ge=0.1)] | None = None
     apply: Name | None = None
     dispel: Name | None = None
@@ -115,6 +116,8 @@ class Event(Table):
             raise ValueError(f"needs exactly one of {', '.join(_EVENT_OPTIONS)}")
         if stray := self.model_fields_set - {"at_s", "every_s", *_EVENT_OPTIONS, *_EVENT_OPTIONS[actions[0]]}:
             raise ValueError(f"{min(stray)} does not go with {actions[0]}; remove it")
+        if self.at_fraction is not None and (self.at_s or self.every_s):
+            raise ValueError("at_fraction does not go with at_s or every_s; remove one")
         return self
 
 

@@ -22,6 +22,7 @@ from .events import EventScheduler, declare_events, dispelled_auras
 from .facts import describe
 from .gear import find_tier, geared
 from .hunter_loadout import HunterLoadout, equip_hunter
+from .hunter_sheet import with_extra_stats
 from .inputs import Inputs, read_inputs
 from .loadout import Loadout, new_loadout, wear_own_auras
 from .metrics import metrics_of, note_health
@@ -120,7 +121,9 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
     for text in document.game.server.notes:
         notes.add(Kind.ADVICE, text, "server")
     scenario = _with_gear(scenario, document.game, notes)
-    inputs = read_inputs(scenario, catalog or shared_catalog(document.game, scenario.customisation()), notes)
+    catalog = catalog or shared_catalog(document.game, scenario.customisation())
+    scenario = with_extra_stats(scenario, catalog)
+    inputs = read_inputs(scenario, catalog, notes)
 
     # Stage 1: every spell, aura and state that anyone can have.
     target_states = TargetStates(inputs, plan, notes)

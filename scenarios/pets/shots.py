@@ -8,15 +8,18 @@ from ..game.combat import armor_constant
 from ..game.pet_rows import Spell
 from ..game.pet_stats import PetStats, hasted
 from ..game.stat_chain import ONE, ZERO, Effect, Stat
+from ..inputs.fields import to_ms
 from ..timeline.rows import NO_RESIST
 from .attacks import Attack, Formula, Odds
 from .inputs import Inputs
 from .target import Target
 
+_SPELL_CRIT_FACTOR = 1.5
+
 
 def _owner_scopes(spell: Spell, tick: bool) -> list[str]:
     """The prefixes of the effects that reach a hunter's spell: `owner`, `owner_steady_shot`, `owner_nature`..."""
-    names = [spell.name, *spell.tags]
+    names = [spell.name, *spell.tags, *spell.counts_as]
     scopes = [*names, spell.school]
     if tick:
         scopes += [f"{name}_tick" for name in names]
@@ -43,10 +46,26 @@ class Shots:
 
     def hasted_ms(self, time_s: float) -> Stat:
         """A cast time, or the time between Auto Shots, after the hunter's haste."""
+        return hasted(self._after_rating_ms(time_s), self._effects.use("owner_haste_pct"))
+
+    def spell_hasted_ms(self, time_s: float) -> Stat:
+        """A time after spell haste, which the quiver and Rapid Fire are no part of."""
+        effects = self._effects.use("cast_speed_pct") + self._effects.use("owner_cast_speed_pct")
+        return hasted(self._after_rating_ms(time_s), effects)
+
+    def tick_ms(self, dot: Spell) -> Stat:
+        """The time between a DoT's ticks."""
+        return self.spell_hasted_ms(dot.tick_interval_s) if dot.channelled else Stat(to_ms(dot.tick_interval_s))
+
+    def _after_rating_ms(self, time_s: float) -> Stat:
         rated = Stat(self._owner.haste_pct, "Haste from rating", "owner.haste_pct")
         rated.plus_each(self._effects.use("owner_rated_haste_pct"))
-        time_ms = Stat(1000 * time_s).then(v.HASTEN, rated.at_least(0), 0.01)
-        return hasted(time_ms, self._effects.use("owner_haste_pct"))
+        rated.plus_each(self._rated("owner_haste_rating", self._rules.haste_rating_per_pct))
+        return Stat(1000 * time_s).then(v.HASTEN, rated.at_least(0), 0.01)
+
+    def _rated(self, effect: str, rating_per_pct: float) -> list[Effect]:
+        """The effects that give a rating, in percent."""
+        return [each._replace(amount=each.amount / max(rating_per_pct, 1e-3)) for each in self._effects.use(effect)]
 
     @cached_property
     def attack_power(self) -> Stat:
@@ -59,6 +78,7 @@ class Shots:
         """The target's armor after penetration, which takes a share of it, or of (armor + constant) / 3 if less."""
         armor = self._target.armor
         share = Stat(self._owner.armor_penetration_pct).plus_each(self._effects.use("owner_armor_penetration_pct"))
+        share.plus_each(self._rated("owner_armor_penetration_rating", self._rules.armor_penetration_rating_per_pct))
         reducible = Stat(armor_constant(self._level) / 3).plus(armor, 1 / 3).then(v.AT_MOST, armor)
         ignored = Stat(0.01, "Armor penetration").times(share.at_least(0).at_most(100)).times(reducible)
         ignored.is_atom = True
@@ -84,16 +104,21 @@ class Shots:
         hit = Formula(low=amount, high=amount, taken=taken)
         return Attack(spell=spell, odds=Odds(), hit=hit, tick=None, armor_constant=1, resist=NO_RESIST)
 
+    def added_factor(self, spell: Spell, tick: bool) -> Stat:
+        """A new chain that starts with the bonuses to a spell's damage that add up."""
+        added = Stat(0, "Bonuses that add up").plus_each(self.use_effects("added_damage_pct", spell, tick))
+        return Stat(1).then(v.SCALE, added, 0.01)
+
     def _formula(self, spell: Spell, tick: bool) -> Formula:
         low, high = self._range(spell, tick)
         coefficient = spell.tick_ap_coefficient if tick else spell.ap_coefficient
-        bonus = Stat(0).plus(self.attack_power, coefficient, origin="AP coefficient")
-        added = Stat(0, "Bonuses that add up").plus_each(self.use_effects("added_damage_pct", spell, tick))
+        power = self._pet_stats.owner_live_power if tick and spell.ticks_ignore_mark else self.attack_power
+        bonus = Stat(0).plus(power, coefficient, origin="AP coefficient")
         return Formula(
             low=low,
             high=high,
             bonus=bonus.floored(self._rules.whole_numbers),
-            factor=Stat(1).then(v.SCALE, added, 0.01).scaled_by(self.use_effects("damage_pct", spell, tick)),
+            factor=self.added_factor(spell, tick).scaled_by(self.use_effects("damage_pct", spell, tick)),
             taken=self._damage_taken(spell) if tick or spell.has_hit else ONE,
             armor=self.armor if spell.school == "physical" and not spell.bleed else None,
         )
@@ -118,6 +143,7 @@ class Shots:
             weapon_roll *= self._rules.normalized_ranged_s / speed_s
         damage = Stat(weapon_roll, "Weapon and ammo", "owner.weapon_min and max")
         if mode not in ("base_only", "rescaled"):
+            damage.plus_each(self._effects.use("owner_weapon_damage_flat"))
             power_s = self._rules.normalized_ranged_s if mode == "normalized" else speed_s
             damage.plus(self.attack_power, power_s / max(self._rules.attack_power_per_dps, 1e-3))
         damage.plus(ONE, spell.weapon_flat, "Bonus").times(ONE, spell.weapon_pct / 100, "Share of the weapon's damage")
@@ -133,12 +159,20 @@ class Shots:
 
     def _odds(self, spell: Spell, tick: bool) -> Odds:
         """A shot can miss and crit. It is never dodged, parried or glancing."""
+        if spell.table == "spell" and spell.category == "item":
+            return self._odds_of_item(spell)
         base = self._target.chances(self._level, "melee")
-        miss = Stat(base.miss - self._owner.hit_pct).plus_each(self.use_effects("hit_pct", spell), -1).at_least(0)
-        can_miss = spell.can_miss and not tick and self._rules.table != "always_lands"
+        is_shot = "owner_shot" in (*spell.tags, *spell.counts_as)
+        miss = Stat(base.miss - self._owner.hit_pct).plus_each(self.use_effects("hit_pct", spell), -1)
+        if is_shot:
+            miss.plus_each(self._rated("owner_shot_hit_rating", self._rules.melee_hit_rating_per_pct), -1)
+        can_miss = (spell.ticks_miss if tick else spell.can_miss) and self._rules.table != "always_lands"
 
         crit = Stat(self._owner.crit_pct - base.crit_suppression).plus_each(self.use_effects("crit_pct", spell))
-        crit.plus_each(self._effects.use("owner_agility_flat"), 1 / max(self._rules.agility_per_crit_pct, 1))
+        crit.plus_each(self._rated("owner_crit_rating", self._rules.crit_rating_per_pct))
+        if is_shot:
+            crit.plus_each(self._rated("owner_shot_crit_rating", self._rules.crit_rating_per_pct))
+        crit.plus_each(self._pet_stats.owner_agility_gains, 1 / max(self._rules.agility_per_crit_pct, 1))
         crit.plus_each(self._target.effects.use("crit_taken_pct"))
         if tick:
             can_crit = spell.ticks_crit or bool(self.use_effects("ticks_crit", spell))
@@ -146,9 +180,27 @@ class Shots:
             can_crit = spell.has_hit and spell.can_crit
 
         whole_factor = Stat(self._rules.melee_crit_factor).scaled_by(self._effects.use("owner_crit_damage_pct")).value
-        bonus_factor = Stat(1).plus_each(self.use_effects("crit_bonus_pct", spell), 0.01).value
+        bonus_factor = Stat(1).plus_each(self.use_effects("crit_bonus_pct", spell), 0.01)
+        if spell.shot_crit_bonus_times and can_crit:
+            of_shots = self._effects.use("crit_bonus_pct", ["owner_special_shot"], general=False)
+            bonus_factor.plus_each(of_shots, 0.01 * spell.shot_crit_bonus_times)
         return Odds(
-            miss=miss if can_miss else ZERO,
+            miss=miss.at_least(0) if can_miss else ZERO,
             crit=crit if can_crit else ZERO,
-            crit_factor=max(1 + (whole_factor - 1) * bonus_factor, 0),
+            crit_factor=max(1 + (whole_factor - 1) * bonus_factor.value, 0),
+        )
+
+    def _odds_of_item(self, spell: Spell) -> Odds:
+        """An item's own damage goes by the hunter's spell hit and spell crit."""
+        base = self._target.chances(self._level, "spell")
+        debuffs = self._target.effects
+        miss = Stat(base.miss - self._owner.spell_hit_pct).plus_each(debuffs.use("hit_taken_pct", ["spell"]), -1)
+        crit = Stat(self._owner.spell_crit_pct - base.crit_suppression)
+        crit.plus_each(self._rated("owner_crit_rating", self._rules.crit_rating_per_pct))
+        crit.plus_each(debuffs.use("crit_taken_pct", ["spell"]))
+        usual_factor = Stat(_SPELL_CRIT_FACTOR).scaled_by(self._effects.use("owner_crit_damage_pct")).value
+        return Odds(
+            miss=miss.at_least(0) if spell.can_miss and self._rules.table != "always_lands" else ZERO,
+            crit=crit if spell.can_crit else ZERO,
+            crit_factor=spell.crit_factor or usual_factor,
         )

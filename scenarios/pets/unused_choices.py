@@ -95,6 +95,8 @@ def note_owner_keys(inputs: Inputs, notes: Notes, pet: Loadout) -> None:
     if owner.rotation and (owner.ranged_crits_per_s or owner.ranged_hits_per_s):
         text = "The hunter is simulated, so owner.ranged_crits_per_s and ranged_hits_per_s are not used."
         notes.add(Kind.UNUSED, text)
+    if owner.precast and not owner.rotation:
+        notes.add(Kind.UNUSED, "The hunter has no owner.rotation, so owner.precast is not used.")
     stat = pet.family.owner_power
     if owner.melee_hits_per_s is not None and not pet.family.proc_talent:
         notes.add(Kind.UNUSED, "No proc summons this pet, so owner.melee_hits_per_s is not used.")

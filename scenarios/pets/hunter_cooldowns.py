@@ -1,0 +1,115 @@
+"""A simulated hunter's cooldowns, as its list sees them: how long each has to run, and those that items share."""
+
+from collections.abc import Iterator
+
+from ...kernels import vocabulary as v
+from ..game.catalog import Catalog
+from ..game.pet_rows import Spell
+from ..game.stat_chain import ONE, ZERO, Stat, all_of, lacks
+from ..inputs.errors import ScenarioError
+from ..inputs.fields import to_ms
+from ..inputs.names import title
+from ..timeline.builder import PlanBuilder
+from .aura_slots import KernelAura
+from .conditions import cooldown_tests
+from .hunter_loadout import HunterLoadout
+from .priority_lists import Line
+from .shots import Shots
+
+# In place of a time left: a watch that never ends before its cooldown does, however haste shortens the spell's cast.
+_TO_THE_END = -1
+
+
+def group_of(spell: Spell) -> str:
+    """The name of a spell's cooldown, which other spells may have too."""
+    return spell.cooldown_group or spell.name
+
+
+class HunterCooldowns:
+    """The kernel's stats cannot read a cooldown, so each test of one is a hidden aura that ends when the test would."""
+
+    def __init__(self, catalog: Catalog, plan: PlanBuilder, shots: Shots, loadout: HunterLoadout) -> None:
+        self._catalog = catalog
+        self._plan = plan
+        self._shots = shots
+        self._precast = loadout.precast
+        self._groups = {group_of(line.spell) for line in loadout.lines}
+        self._shared: dict[str, KernelAura] = {}
+        self._watches: dict[str, dict[int, KernelAura]] = {}  # By cooldown, then by the time that it has left.
+        for line in loadout.lines:
+            for group, left_ms in self._tested_by(line):
+                watches = self._watches.setdefault(group, {})
+                if group in self._groups and left_ms not in watches:
+                    watches[left_ms] = self._new_aura()
+        for group, watches in self._watches.items():
+            for left_ms, aura in watches.items():
+                if (lasts_ms := self.left_at_pull_ms(group) - max(left_ms, 0)) > 0:
+                    plan.opening.append(plan.proc(v.APPLY_AURA, aura.row, duration_ms=lasts_ms))
+
+    def _new_aura(self) -> KernelAura:
+        stacks = self._plan.variable(0, "")
+        return KernelAura(self._plan.aura(stacks), stacks)
+
+    def _tested_by(self, line: Line) -> Iterator[tuple[str, int]]:
+        if line.wait_ms:
+            yield group_of(line.spell), _TO_THE_END
+            yield group_of(line.spell), line.wait_ms
+        for written, left_ms, key in cooldown_tests(line.requirements):
+            yield self._group_named(written, key), max(left_ms, 0)
+
+    def _group_named(self, written: str, key: str) -> str:
+        spell = self._catalog.spell(self._catalog.spell_name(written, key, "abilities"), 1)
+        if spell.kind != "owner_ability":
+            raise ScenarioError(key, f"can test only the cooldown of what the hunter casts, not {title(spell.name)}.")
+        return group_of(spell)
+
+    def length_ms(self, spell: Spell) -> int:
+        """A spell's cooldown, after talents and glyphs."""
+        return to_ms(max(Stat(spell.cooldown_s).plus_each(self._shots.use_effects("cooldown_s", spell)).value, 0))
+
+    def left_at_pull_ms(self, group: str) -> int:
+        """What is left of a cooldown that was started before the pull."""
+        left_ms = [0]
+        for spell, before_s in self._precast:
+            if group_of(spell) == group:
+                left_ms.append((to_ms(spell.precast_cooldown_s) or self.length_ms(spell)) - to_ms(before_s))
+        return max(left_ms)
+
+    def has_more_left(self, written: str, left_ms: int, key: str) -> Stat:
+        """1 while more than this is left of a spell's cooldown."""
+        aura = self._watches[self._group_named(written, key)].get(left_ms)
+        return aura.stacks if aura else ZERO
+
+    def is_awaited(self, line: Line) -> Stat:
+        """1 while a line's spell is so nearly ready that the lines below it wait."""
+        watches = self._watches[group_of(line.spell)]
+        return all_of(watches[_TO_THE_END].stacks, lacks(watches[line.wait_ms].stacks))
+
+    def is_unlocked(self, spell: Spell) -> Stat:
+        """1 unless the use of another item locks this one."""
+        return lacks(self._ensure_shared(spell.shared_cooldown).stacks) if spell.shared_cooldown else ONE
+
+    def _ensure_shared(self, name: str) -> KernelAura:
+        if name not in self._shared:
+            self._shared[name] = self._new_aura()
+        return self._shared[name]
+
+    def starting(self, spell: Spell, cast_ms: Stat | None) -> list[v.Proc]:
+        """The procs that follow a spell's cooldowns. They act as its cast ends, and a cooldown starts as it begins."""
+        procs = []
+        for left_ms, aura in self._watches.get(group_of(spell), {}).items():
+            lasts_ms = self.length_ms(spell)
+            if left_ms != _TO_THE_END:
+                lasts_ms -= left_ms + (round(cast_ms.value) if cast_ms else 0)
+            if lasts_ms > 0:
+                procs.append(self._plan.proc(v.APPLY_AURA, aura.row, duration_ms=lasts_ms))
+        if spell.shared_cooldown and (locks_s := spell.shared_cooldown_s or spell.duration_s):
+            lock = self._ensure_shared(spell.shared_cooldown)
+            procs.append(self._plan.proc(v.APPLY_AURA, lock.row, duration_ms=to_ms(locks_s)))
+        return procs
+
+    def resetting(self, group: str) -> list[v.Proc]:
+        """The procs that end a cooldown."""
+        plan = self._plan
+        unwatching = [plan.proc(v.REMOVE_AURA, aura.row) for aura in self._watches.get(group, {}).values()]
+        return [plan.proc(v.RESET_COOLDOWN, plan.cooldown(group)), *unwatching]

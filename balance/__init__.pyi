@@ -11,6 +11,7 @@ from .api.comparisons import comment as comment
 from .api.comparisons import compare as compare
 from .api.importing import audit_log as audit_log
 from .api.importing import check_claim as check_claim
+from .api.importing import gear as gear
 from .api.importing import import_wowsims as import_wowsims
 from .api.pets import explain as explain
 from .api.pets import families as families

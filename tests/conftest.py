@@ -1,5 +1,6 @@
 import os
 import sys
+import uuid
 from contextlib import nullcontext
 
 import pytest
@@ -33,6 +34,13 @@ def cli(monkeypatch, capsys):
 def _replay_alone(monkeypatch):
     """A test starts no database, whatever is installed, unless it asks for `database`."""
     monkeypatch.setenv(throwaway.VARIABLE, "none")
+
+
+@pytest.fixture(autouse=True)
+def _no_kept_items(monkeypatch, tmp_path_factory):
+    """A test neither sees nor replaces the item table that its user has given."""
+    folder = tmp_path_factory.getbasetemp() / "kept" / uuid.uuid4().hex
+    monkeypatch.setenv("XDG_DATA_HOME", str(folder))
 
 
 @pytest.fixture(scope="session")

@@ -23,6 +23,7 @@ def stat_weights(
     threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
     estimator: str | None = None,
+    gear: bool = False,
     server: SourcesLike = None,
     patch: SourcesLike = None,
 ) -> Analysis:
@@ -44,6 +45,8 @@ def stat_weights(
         Values by dotted key, as in ``{"pet.level": 70}``.
     estimator : {"controlled", "plain"}, optional
         How means are worked out. The default, controlled, takes most of the luck out of them in a pet scenario.
+    gear : bool, default False
+        Weigh the stats on a hunter's gear, per point and with all that each brings, against attack power.
     server : str, path or list of them, optional
         Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
     patch : str, path or list of them, optional
@@ -62,6 +65,7 @@ def stat_weights(
     request = analysis.weights.Request(
         scenario=scenario,
         stats=stats,
+        gear=gear,
         overrides=overrides,
         timelines=timelines,
         seed=seed,

@@ -13,11 +13,14 @@ from ..scenarios.game.documents import ScenarioLike
 if TYPE_CHECKING:
     from ..jobs.import_wowsims import ImportedScenario
     from ..reports.log_audit.result import ClaimCheck, LogAudit
+    from ..reports.ranking.result import Ranking
 
 
 def import_wowsims(
     export: str | os.PathLike[str],
     *,
+    items: str | os.PathLike[str] | None = None,
+    equip: Mapping[str, str | int] | None = None,
     overrides: Mapping[str, Any] | None = None,
     server: SourcesLike = None,
     patch: SourcesLike = None,
@@ -27,9 +30,14 @@ def import_wowsims(
     Parameters
     ----------
     export : str or path
-        The file from wowsims' Export, JSON.
+        A share link, or a file with wowsims' JSON export, a link, or the exporter addon's JSON.
+    items : str or path, optional
+        A path or a URL of wowsims' item table, db.json. With it a hunter comes whole. A copy is kept and used from then
+        on, unless this is "none".
+    equip : mapping, optional
+        Other items to wear, by slot, each as a name or an id: `{"trinket1": "Dark Matter"}`.
     overrides : mapping, optional
-        Dotted keys to set. An export holds no stats, so these must give the owner's totals, with buffs, as in
+        Dotted keys to set. Without the item table, these must give the owner's totals, with buffs and aspect, as in
         `{"owner.ranged_attack_power": 7354, "owner.stamina": 1811, "owner.hit_pct": 10.1}`.
     server : str, path or list of them, optional
         Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
@@ -48,7 +56,75 @@ def import_wowsims(
     """
     from ..jobs.import_wowsims import Request, plan
 
-    return execute(plan(Request(export=export, overrides=overrides), load_game(server, patch)))
+    request = Request(export=export, items=items, equip=equip, overrides=overrides)
+    return execute(plan(request, load_game(server, patch)))
+
+
+def gear(
+    export: str | os.PathLike[str],
+    slot: str,
+    choices: Sequence[str | int] = (),
+    *,
+    items: str | os.PathLike[str] | None = None,
+    equip: Mapping[str, str | int] | None = None,
+    timelines: int | None = None,
+    estimator: str | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    server: SourcesLike = None,
+    patch: SourcesLike = None,
+) -> Ranking:
+    """Rank items for one slot of a hunter from wowsims, as `petbalance gear` does.
+
+    Parameters
+    ----------
+    export : str or path
+        A share link, or a file with wowsims' JSON export, a link, or the exporter addon's JSON.
+    slot : str
+        Such as "head", "ring1", "trinket2", "main_hand" or "ranged".
+    choices : list of str or int, optional
+        Items by name or id. A name stands for every item that has it. For a trinket, the default is all whose effect
+        is modelled.
+    items : str or path, optional
+        A path or a URL of wowsims' item table, unless one has been given before.
+    equip : mapping, optional
+        Other items to wear meanwhile, by slot.
+    timelines : int, optional
+        For each item. By default, as many as the precision needs.
+    estimator : str, optional
+        "controlled", the default, or "plain".
+    seed : int, optional
+        Of the rolls, which all items share.
+    threads : int, optional
+        By default, one for each core.
+    overrides : mapping, optional
+        Dotted keys to set in the imported scenario.
+    server : str, path or list of them, optional
+        Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
+    patch : str, path or list of them, optional
+        Changes to apply in order: any such source, or a TOML file with `[tuning]`.
+
+    Returns
+    -------
+    Ranking
+        Its frame `results` has what each item adds to the total DPS, the best first.
+    """
+    from ..jobs.gear import Request, plan
+
+    request = Request(
+        export=export,
+        slot=slot,
+        choices=[choices] if isinstance(choices, str | int) else choices,
+        items=items,
+        equip=equip,
+        timelines=timelines,
+        estimator=estimator,
+        seed=seed,
+        threads=threads,
+        overrides=overrides,
+    )
+    return execute(plan(request, load_game(server, patch)))
 
 
 def audit_log(

@@ -196,6 +196,7 @@ def families(
     threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
     estimator: str | None = None,
+    best_builds: bool = False,
     server: SourcesLike = None,
     patch: SourcesLike = None,
 ) -> Ranking:
@@ -215,6 +216,8 @@ def families(
         Dotted keys to set, as in `{"pet.level": 70}`.
     estimator : {"controlled", "plain"}, optional
         How means are worked out. The default, controlled, takes most of the luck out of them in a pet scenario.
+    best_builds : bool, default False
+        First search for the best talents of each tree, and give every family those.
     server : str, path or list of them, optional
         Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
     patch : str, path or list of them, optional
@@ -225,11 +228,13 @@ def families(
     Ranking
         Its frame `results` has a row for each family, the best first: `name`, `detail`, the DPS in `value`, its
         `stderr`, and its `percent` of the best. Those that the hunter cannot tame come last: see `is_tameable`.
+        `is_current` marks the scenario's own.
     """
     from ..jobs.rankings import Request, plan
 
     request = Request(
         of="families",
+        best_builds=best_builds,
         scenario=scenario,
         timelines=timelines,
         seed=seed,

@@ -17,6 +17,9 @@ def weights(
         list[str] | None,
         typer.Option("--stat", metavar="KEY[=STEP]", help="A key to weigh: any with a number. Repeatable."),
     ] = None,
+    gear: Annotated[
+        bool, typer.Option("--gear", help="Weigh a hunter's agility and ratings per point, with all that each brings.")
+    ] = False,
     timelines: Annotated[int | None, o.timelines("at each step", "4096; 20000 if plain")] = None,
     estimator: o.AnalysisEstimator = None,
     seed: o.Seed = None,
@@ -32,6 +35,7 @@ def weights(
     request = Request(
         scenario=scenario,
         stats=stats,
+        gear=gear,
         overrides=o.overrides(settings),
         timelines=timelines,
         seed=seed,

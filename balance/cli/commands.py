@@ -16,6 +16,7 @@ _GROUPS: dict[str, list[Callable[..., None]]] = {
         serve.serve,
         rankings.families,
         rankings.rules,
+        importing.gear,
         sweeps.sweep,
         sweeps.report,
         analyses.weights,

@@ -1,4 +1,4 @@
-"""`petbalance audit-log`, `check-claim` and `import-wowsims`."""
+"""`petbalance audit-log`, `check-claim`, `import-wowsims` and `gear`."""
 
 import sys
 from pathlib import Path
@@ -8,7 +8,19 @@ import typer
 
 from . import options as o
 from .output import emit, emit_json, say, wrote
+from .rankings import Timelines
 from .waiting import run_job
+
+Export = Annotated[
+    str, typer.Argument(metavar="EXPORT", help="A share link in quotes, or a file: wowsims' JSON, or the addon's.")
+]
+Items = Annotated[
+    str | None,
+    typer.Option(metavar="PATH_OR_URL", help="wowsims' item table, db.json. It is remembered; `none` goes without."),
+]
+Equip = Annotated[
+    list[str] | None, typer.Option(metavar="SLOT=ITEM", help="Wear this item, by name or id. Repeatable.")
+]
 
 
 def audit_log(
@@ -79,7 +91,9 @@ def check_claim(
 
 def import_wowsims(
     game: o.Game,
-    export: Annotated[Path, typer.Argument(metavar="EXPORT", help="The file from wowsims' Export, JSON.")],
+    export: Export,
+    items: Items = None,
+    equip: Equip = None,
     settings: o.Settings = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the scenario here. [default: standard output]")
@@ -87,15 +101,18 @@ def import_wowsims(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Turn a wowsims export into a scenario.
+    """Turn a wowsims export or link into a scenario.
 
-    It asks for the owner's totals that --set does not give.
+    With --items a hunter comes whole. Otherwise it asks for the owner's totals that --set does not give.
     """
     from ..jobs.import_wowsims import Request, plan
     from ..runtime.job import execute
 
     request = Request(
         export=export,
+        items=items,
+        equip=_by_slot(equip),
+        advise=say,
         overrides=o.overrides(settings),
         ask_total=_ask_total if sys.stdin and sys.stdin.isatty() else None,
         out=out,
@@ -107,12 +124,56 @@ def import_wowsims(
     if as_json:
         emit_json(imported.to_dict())
     elif out:
-        say("Not carried over:")
+        say("Not carried over:" if imported.not_carried_over else "Everything is carried over.")
         for line in imported.not_carried_over:
             say(f"  {line}")
     else:
         emit(imported.to_toml())
 
 
+def gear(
+    game: o.Game,
+    export: Export,
+    slot: Annotated[str, typer.Argument(metavar="SLOT", help="Such as head, ring1, trinket2, main_hand or ranged.")],
+    choices: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[ITEM]...", help="Names or ids. [default for a trinket: all whose effect is known]"),
+    ] = None,
+    items: Items = None,
+    equip: Equip = None,
+    timelines: Timelines = None,
+    estimator: o.AnalysisEstimator = None,
+    seed: o.Seed = None,
+    threads: o.Threads = None,
+    settings: o.Settings = None,
+    out: o.Out = None,
+    overwrite: o.Overwrite = False,
+    as_json: o.Json = False,
+) -> None:
+    """Rank items for one slot of a hunter from wowsims."""
+    from ..jobs.gear import Request, plan
+
+    request = Request(
+        export=export,
+        slot=slot,
+        choices=choices or (),
+        items=items,
+        equip=_by_slot(equip),
+        timelines=timelines,
+        estimator=estimator,
+        seed=seed,
+        threads=threads,
+        overrides=o.overrides(settings),
+    )
+    run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
+
+
+def _by_slot(written: list[str] | None) -> dict[str, str]:
+    pairs = [each.partition("=") for each in written or ()]
+    if not all(slot and item for slot, _, item in pairs):
+        raise typer.BadParameter('should be a slot and an item, as in "trinket1=Dark Matter"', param_hint="--equip")
+    return {slot: item for slot, _, item in pairs}
+
+
 def _ask_total(key: str) -> float:
-    return float(typer.prompt(f"{key}, with buffs, from wowsims' sidebar", type=float, err=True))
+    return float(typer.prompt(f"{key}, just as wowsims' sidebar shows it", type=float, err=True))

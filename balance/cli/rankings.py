@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+import typer
+
 from . import options as o
 from .waiting import run_job
 
@@ -17,6 +19,9 @@ def families(
     threads: o.Threads = None,
     settings: o.Settings = None,
     out: o.Out = None,
+    best_builds: Annotated[
+        bool, typer.Option("--best-builds", help="First search for each tree's best talents. It takes longer.")
+    ] = False,
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
@@ -26,6 +31,7 @@ def families(
     overrides = o.overrides(settings)
     request = Request(
         of="families",
+        best_builds=best_builds,
         scenario=scenario,
         timelines=timelines,
         seed=seed,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from ..reports.common.controls import Estimator
@@ -27,12 +27,15 @@ from ..scenarios.pets.rivals import Rival, build_notes, rival_of, rivals_of
 from ..scenarios.pets.setup import Setup, left_out_note, resolve
 from ..scenarios.sweeps.schema import DEFAULT_BAND_PCT, MOST_CELL_TIMELINES
 from ..scenarios.timeline.plan import Packed
+from .analysis import best_talents
 
 _FIRST_TIMELINES = 512  # Where the count is ours to choose, these show how many more it takes.
 _MORE_STEP = 256
 _TARGET_MARGIN = 1.2  # Allows for the luck of the first timelines.
 _SHORT_TIMELINES = 8192
 _MOST_NAMED = 5
+_LEADER_TIMELINES = 256
+_SEARCH_TIMELINES = 512
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +49,7 @@ class Request:
     seed: int | None = None
     threads: int | None = None
     overrides: Mapping[str, Any] | None = None
+    best_builds: bool = False  # For families.
 
 
 class Variant(NamedTuple):
@@ -62,9 +66,8 @@ def plan(request: Request, game: GameData) -> Job[Ranking]:
     base = resolve(read_scenario(request.scenario, game), overrides)
     threads = engine.thread_count(request.threads)
     if request.of == "families":
-        rivals = rivals_of(base, overrides)
-        families = [Variant(name=rival.name, detail=rival.detail, setup=rival.setup) for rival in rivals]
-        return FamiliesJob(base=base, variants=families, threads=threads, rivals=rivals)
+        job = _families_job(base, overrides, threads)
+        return BestBuildsJob(job, overrides) if request.best_builds else job
     variants = [*_switch_variants(base, overrides), *_rule_set_variants(base, overrides)]
     return RulesJob(base=base, variants=variants, threads=threads)
 
@@ -74,6 +77,12 @@ def family_settings(request: Request, game: GameData, family: str) -> dict[str, 
     overrides = dict(request.overrides or {})
     rival = rival_of(resolve(read_scenario(request.scenario, game), overrides), overrides, family)
     return {"pet.family": rival.name, "pet.talents": rival.setup.scenario.pet.talents}
+
+
+def _families_job(base: Setup, overrides: Mapping[str, Any], threads: int) -> FamiliesJob:
+    rivals = rivals_of(base, overrides)
+    families = [Variant(name=rival.name, detail=rival.detail, setup=rival.setup) for rival in rivals]
+    return FamiliesJob(base=base, variants=families, threads=threads, rivals=rivals)
 
 
 class _Measured(NamedTuple):
@@ -203,7 +212,11 @@ class FamiliesJob(_RankingJob):
             key=lambda pair: (not pair[0].is_tameable, sign * pair[1].mean),
         )
         _, best = ranked[0]
-        standings = [_standing(rival, own, best.mean)._replace(is_tameable=rival.is_tameable) for rival, own in ranked]
+        current = self.base.pet.family.name
+        standings = [
+            standing_of(rival, own, best.mean)._replace(is_tameable=rival.is_tameable, is_current=rival.name == current)
+            for rival, own in ranked
+        ]
         return FamilyRanking(
             _middle=Middle.of(standings, DEFAULT_BAND_PCT, own_family=self.base.pet.family.name),
             metric=metric,
@@ -223,17 +236,53 @@ class FamiliesJob(_RankingJob):
         return notes
 
 
-class RulesJob(_RankingJob):
+@dataclass(frozen=True)
+class BestBuildsJob:
+    """Families, each with the best build that a search finds for the leading family of its tree."""
+
+    as_given: FamiliesJob
+    overrides: Mapping[str, Any]
+
     @property
     def claim(self) -> Claim:
-        return claim("rules", provenance(self.base))
+        return self.as_given.claim
+
+    def run(self, context: Context) -> Ranking:
+        base, threads = self.as_given.base, self.as_given.threads
+        builds, notes = {}, []
+        for tree, family in self._leaders(context).items():
+            scenario = resolve(base.document, {**self.overrides, "pet.family": family, "pet.talents": {}}).scenario
+            request = best_talents.Request(scenario=scenario.document(), threads=threads, timelines=_SEARCH_TIMELINES)
+            build = best_talents.plan(request, base.document.game).best_build(context)
+            builds[f"builds.{tree}"] = build
+            ranks = ", ".join(f"{title(name)} {rank}" for name, rank in build.items())
+            notes.append(f"The best {tree} build found, for a {title(family)}: {ranks}.")
+        overrides = {**self.overrides, **builds, "pet.talents": {}}
+        ranking = _families_job(resolve(base.document, overrides), overrides, threads).run(context)
+        return replace(ranking, provenance=provenance(base), notes=[*notes, *ranking.notes])
+
+    def _leaders(self, context: Context) -> dict[str, str]:
+        """By tree, the tameable family that leads in a short run with the builds as they are."""
+        job = self.as_given
+        brief = resolve(job.base.document, {**self.overrides, "timelines": _LEADER_TIMELINES, "target_error": None})
+        trees = {rival.name: rival.setup.pet.family.tree for rival in job.rivals}
+        leaders: dict[str, str] = {}
+        for row in replace(job, base=brief).run(context).standings:
+            if tree := trees[row.name]:
+                leaders.setdefault(tree, row.name)
+        return leaders
+
+
+class ChangesJob(_RankingJob):
+    """Measures what each variant changes, on the same rolls as the scenario as it stands."""
 
     def _share_of_variance(self, totals: list[_Measured]) -> float:
         """Goes by the widest interval. A change that is nearly exact already has little to gain, and needs none."""
         plain_stdev = max((total.plain_stdev for total in totals), default=0)
         return (max(total.moments.stdev for total in totals) / plain_stdev) ** 2 if plain_stdev else 0
 
-    def run(self, context: Context) -> Ranking:
+    def _changes(self, context: Context) -> tuple[Moments, list[Moments], list[str]]:
+        """The scenario's own figure, each variant's change, and the notes on their precision."""
         metric = self._model.metrics[0]
         base_parts = []
 
@@ -248,8 +297,18 @@ class RulesJob(_RankingJob):
                 yield _Measured.of(twins.controlled(sample, metric) - before, plain=plain, scale=before, sample=sample)
 
         totals = self._measured(context, measure)
-        changes = [total.moments for total in totals]
         baseline = functools.reduce(merged, base_parts)
+        return baseline, [total.moments for total in totals], self._estimator_notes(baseline.timelines, totals)
+
+
+class RulesJob(ChangesJob):
+    @property
+    def claim(self) -> Claim:
+        return claim("rules", provenance(self.base))
+
+    def run(self, context: Context) -> Ranking:
+        metric = self._model.metrics[0]
+        baseline, changes, notes = self._changes(context)
         count = baseline.timelines
         # Single switches come before whole rule sets, and the largest change first.
         ranked = sorted(
@@ -260,19 +319,19 @@ class RulesJob(_RankingJob):
         unmoved = [switch for switch in self.base.catalog.switches if switch not in moved]
         return RuleRanking(
             metric=metric,
-            standings=[_standing(variant, change, baseline.mean) for variant, change in ranked],
+            standings=[standing_of(variant, change, baseline.mean) for variant, change in ranked],
             timelines=count,
             provenance=provenance(self.base),
             notes=[
                 f"The scenario as it stands gives {baseline.mean:,.2f} {unit}.",
                 f"No difference to this scenario: {', '.join(unmoved)}.",
-                *self._estimator_notes(count, totals),
+                *notes,
             ],
             estimator=estimates.used(self._estimator, self._model, count),
         )
 
 
-def _standing(variant: Variant | Rival, moments: Moments, reference: float) -> Standing:
+def standing_of(variant: Variant | Rival, moments: Moments, reference: float) -> Standing:
     return Standing(
         name=variant.name,
         detail=variant.detail,

@@ -9,7 +9,7 @@ from ..common import style
 from ..common.intervals import shade_band
 from ..common.pictures import Picture, Size
 from ..common.text import key_title, metric_name, title
-from .data import RULES_HEADING, Middle, RankingData, Standing, families_heading
+from .data import GEAR_HEADING, RULES_HEADING, Middle, RankingData, Standing, families_heading
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -52,17 +52,24 @@ def _draw_families(ranking: RankingData, middle: Middle, labels: list[str], ax: 
 
 
 def rules(ranking: RankingData) -> Picture:
+    return _changes(ranking, "rules", RULES_HEADING, [_rule_label(row.name) for row in ranking.standings])
+
+
+def gear(ranking: RankingData) -> Picture:
+    return _changes(ranking, "gear", GEAR_HEADING, [row.marked(row.name) for row in ranking.standings])
+
+
+def _changes(ranking: RankingData, name: str, heading: str, labels: list[str]) -> Picture:
     rows = ranking.standings
-    labels = [_rule_label(row.name) for row in rows]
 
     def draw(ax: Axes) -> None:
         colours = [style.BLUE if row.value > 0 else style.VERMILION for row in rows]
         ax.barh(range(len(rows)), [row.value for row in rows], 0.6, color=colours)
-        style.dress(ax, RULES_HEADING, f"{metric_name(ranking.metric)} gained, with its 95% interval")
+        style.dress(ax, heading, f"{metric_name(ranking.metric)} gained, with its 95% interval")
         _draw_intervals(ax, rows, labels, cap_pt=3)
         style.label_margin(ax, [f"{row.percent:+.1f}%" for row in rows])
 
-    return Picture(name="rules", caption=f"{RULES_HEADING}, with 95% intervals.", draw=draw, size=_size(labels))
+    return Picture(name=name, caption=f"{heading}, with 95% intervals.", draw=draw, size=_size(labels))
 
 
 def _rule_label(name: str) -> str:

@@ -9,6 +9,7 @@ from ..common.statistics import Z_95
 from ..common.text import metric_name
 
 RULES_HEADING = "What each rule is worth"
+GEAR_HEADING = "What each item gives, beside what is worn"
 
 
 class Standing(NamedTuple):
@@ -20,6 +21,11 @@ class Standing(NamedTuple):
     stderr: float
     percent: float  # Of the best tameable family, or of the scenario as it stands.
     is_tameable: bool = True  # False for a family that the scenario's hunter cannot tame.
+    is_current: bool = False  # The scenario's own family, or the item that is worn.
+
+    def marked(self, label: str) -> str:
+        """A label for the row, which says so if it is the current one."""
+        return f"{label} (yours)" if self.is_current else label
 
     @property
     def margin(self) -> float:

@@ -24,13 +24,13 @@ FORMAT = 1
 
 
 class Ranking(RankingData, Described, Charted, Saved):
-    """The result of `families` or `rules`."""
+    """The result of `families`, `rules` or `gear`."""
 
     _command: ClassVar[str]
 
     @property
     def results(self) -> pd.DataFrame:
-        """A row for each variant, in order: its `name`, `detail`, `value`, `stderr`, `percent` and `is_tameable`."""
+        """A row for each variant, in order, with the fields of a `Standing`."""
         import pandas as pd
 
         return pd.DataFrame(self.standings, columns=list(Standing._fields))
@@ -80,6 +80,16 @@ class RuleRanking(Ranking):
 
     def _pictures(self) -> list[Picture]:
         return [charts.rules(self)]
+
+
+class GearRanking(Ranking):
+    _command = "gear"
+
+    def _findings(self) -> Findings:
+        return views.gear_findings(self)
+
+    def _pictures(self) -> list[Picture]:
+        return [charts.gear(self)]
 
 
 def claim(command: str, provenance: Provenance) -> Claim:

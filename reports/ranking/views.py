@@ -2,7 +2,7 @@
 
 from ..common.summary import Findings, Section, Table
 from ..common.text import counted, metric_name, title
-from .data import RULES_HEADING, Middle, RankingData, families_heading
+from .data import GEAR_HEADING, RULES_HEADING, Middle, RankingData, families_heading
 
 
 def family_findings(ranking: RankingData, middle: Middle) -> Findings:
@@ -21,7 +21,7 @@ def family_sections(ranking: RankingData) -> list[Section]:
 
     def table(is_tameable: bool) -> Table:
         rows = [
-            [title(row.name), f"{row.value:,.2f}", f"{row.margin:.3f}", f"{row.percent:.2f}", row.detail]
+            [row.marked(title(row.name)), f"{row.value:,.2f}", f"{row.margin:.3f}", f"{row.percent:.2f}", row.detail]
             for row in ranking.standings
             if row.is_tameable == is_tameable
         ]
@@ -43,6 +43,15 @@ def rule_findings(ranking: RankingData) -> Findings:
         Section("The disagreements", about, is_prose=True, is_detail=True),
     ]
     return _findings(ranking, RULES_HEADING, sections)
+
+
+def gear_findings(ranking: RankingData) -> Findings:
+    rows = [
+        [row.marked(row.name), f"{row.value:+,.2f}", f"{row.margin:.2f}", f"{row.percent:+.2f}", row.detail]
+        for row in ranking.standings
+    ]
+    table = Table(header=["Item (level)", metric_name(ranking.metric), "± 95%", "%", "Id"], rows=rows)
+    return _findings(ranking, GEAR_HEADING, [Section("The best first", table)])
 
 
 def _findings(ranking: RankingData, headline: str, sections: list[Section]) -> Findings:

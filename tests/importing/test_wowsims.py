@@ -45,7 +45,7 @@ def test_a_hunter(imported):
     assert document["pet"]["talents"] == {"cobra_reflexes": 2, "dash": 1}
     assert document["pet"]["buffs"] == ["battle_shout", "improved_blessing_of_might", "spiced_mammoth_treats"]
     assert document["cooldowns"]["kill_command"] == 6
-    assert document["events"] == [{"at_s": 6, "apply": "bloodlust"}, {"at_s": 90, "dismiss": True}]
+    assert document["events"] == [{"at_s": 6, "apply": "bloodlust"}, {"at_fraction": 0.5, "dismiss": True}]
     assert all(word in " ".join(result.not_carried_over) for word in ("Gear", "Thorns", "Insect Swarm", "42914"))
     from_text, from_data = (petbalance.simulate(each, timelines=32) for each in (document, result.scenario))
     assert from_text.timelines.equals(from_data.timelines)
@@ -61,13 +61,65 @@ def test_every_mapped_name_is_known(imported):
         glyphs = {f"slot{item}": int(item) for item in names["glyphs"]}
         document = imported(chosen | {"player.glyphs": glyphs}).scenario
         assert len(document["target"]["debuffs"]) == len(names["debuffs"])
-        assert len(document["pet"]["buffs"]) > len(names["buffs"])
+        assert {"replenishment", "fel_intelligence", "trueshot_aura"} <= set(document["pet"]["buffs"])
+        assert len(document["pet"]["buffs"]) >= len(set(names["buffs"].values()))
 
 
 def test_totals_are_asked_for_by_name(imported):
     with pytest.raises(ScenarioError, match=r"--set owner.hit_pct=N --set owner.stamina=N$"):
         imported(totals={"owner.ranged_attack_power": 6000})
-    assert imported(totals={}, ask=TOTALS.get).scenario == imported().scenario
+
+
+def test_the_aspect_is_added_to_the_sidebars_attack_power(imported):
+    sidebar = TOTALS | {"owner.ranged_attack_power": 6000 - 300 * 1.1}
+    buffed = {"raidBuffs.unleashedRage": True}
+    assert imported(buffed, totals={}, ask=sidebar.get).scenario == imported(buffed).scenario
+    with pytest.raises(ScenarioError, match=r"--items .* add 330 attack power"):
+        imported(buffed, totals={})
+
+
+def test_an_automatic_rotation_starts_its_cooldowns_at_ten_seconds(imported):
+    changes = {
+        "player.rotation": {"type": "TypeAuto"},
+        "player.race": "RaceOrc",
+        "player.buffs.vampiricTouch": True,
+        "debuffs.stampede": True,
+    }
+    document = imported(changes).scenario
+    assert document["cooldowns"] == {"kill_command": 10, "blood_fury": 10}
+    assert "replenishment" in document["pet"]["buffs"] and "stampede" not in document["target"]["debuffs"]
+    assert {"at_s": 60, "apply": "stampede", "every_s": 60} in document["events"]
+
+
+def test_the_pet_leaves_at_a_share_of_each_fight(imported):
+    result = petbalance.simulate(imported().scenario, timelines=64, overrides={"fight.length_variation_s": 100})
+    assert result.auras.loc["dismissed", "uptime_s"] == pytest.approx(result.timelines["length_s"].mean() / 2, abs=0.01)
+
+
+def test_a_ghoul_has_the_raids_haste_twice_and_its_owners_horn(imported):
+    knight = {"deathknight": {"options": {"petUptime": 1}}, "talentsString": "--2301303050032151000150013133151"}
+    export = EXPORT | {"player": knight, "raidBuffs": {"icyTalons": True, "bloodlust": True}}
+    document = imported(export=export, totals={}, ask=lambda key: 0).scenario
+    assert "horn_of_winter" in document["pet"]["buffs"]
+    assert load(document).pet.stats.swing_interval_ms.value == pytest.approx(2000 / 1.2 / 1.2)
+    assert [event["apply"] for event in document["events"]] == ["bloodlust", "owners_bloodlust"]
+    absent = imported({"player.deathknight.options": {}}, export=export, totals={}, ask=lambda key: 0)
+    assert {"at_fraction": 0, "dismiss": True} in absent.scenario["events"]
+
+
+def test_a_demon_has_its_mana_the_pact_and_demonic_knowledge(imported):
+    warlock = {
+        "warlock": {"options": {"summon": "Imp"}},
+        "talentsString": "-203203301035012530135201351",
+        "buffs": {"blessingOfWisdom": "TristateEffectImproved", "vampiricTouch": True},
+    }
+    export = EXPORT | {"player": warlock, "raidBuffs": {"demonicPactSp": 500}}
+    sidebar = {"owner.spell_power": 3000, "owner.hit_pct": 14}
+    stats = load(imported(export=export, totals={}, ask=lambda key: sidebar.get(key, 20)).scenario).pet.stats
+    assert stats.owner.hit_pct == 11  # The sidebar counts Improved Faerie Fire.
+    knowledge = 0.12 * (stats.primary("stamina").value + stats.primary("intellect").value)
+    assert stats.spell_power.value == pytest.approx(0.15 * (3000 + knowledge) + 500)
+    assert stats.resource_per_tick.value == pytest.approx((270 + 109 + stats.resource_cap / 100) * 2 / 5)
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,7 @@ INPUT_FILES = {
     "grid.json": json.dumps(GRID),
     "patch.sql": "UPDATE pet_levelstats SET str = 331 WHERE level = 80;",
     "export.json": (Path(__file__).parents[1] / "importing" / "hunter.json").read_text("utf-8"),
+    **{name: (Path(__file__).parents[1] / "importing" / name).read_text() for name in ("geared.json", "items.json")},
     "log.txt": "".join(
         f"4/14 11:52:{second}.000  SWING_DAMAGE,{PET},{BOSS},400,0,1,0,0,0,nil,nil,nil\n"
         f'4/14 11:52:{second}.500  SPELL_DAMAGE,{PET},{BOSS},52472,"Claw",0x1,500,0,1,0,0,0,1,nil,nil\n'
@@ -66,6 +67,7 @@ COMMAND_LINES = {
     "baseline": "baseline cat --timelines 8 --out OUT",
     "import-wowsims": "import-wowsims export.json --set owner.ranged_attack_power=7000 --set owner.stamina=1800"
     " --set owner.hit_pct=8",
+    "gear": "gear geared.json trinket1 2 --items items.json --timelines 32 --out OUT",
     "server": "server patch.sql",
     "audit-log": "audit-log log.txt cat",
     "check-claim": "check-claim cat '0 misses in 5'",

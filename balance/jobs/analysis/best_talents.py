@@ -71,12 +71,22 @@ class TalentsJob(AnalysisJob):
     points: int
     own_build: Build
 
+    def _contenders(self, trials: Trials) -> tuple[_Screening, list[Build]]:
+        screening = _screen(trials, self.tree, other_seed(self.study.seed, 3), _sign(self.study))
+        return screening, candidates(self.tree, self.points, screening.relevant, screening.helpful)
+
+    def best_build(self, context: Context) -> Build:
+        """The winner of the race, with no final to measure it."""
+        trials = Trials(self.study, context)
+        _, contenders = self._contenders(trials)
+        winner = _race(trials, contenders, self.study.timelines, _sign(self.study)).builds[0]
+        return {name: rank for name, rank in winner.items() if rank}
+
     def run(self, context: Context) -> Analysis:
         study = self.study
         trials = Trials(study, context)
         sign = _sign(study)
-        screening = _screen(trials, self.tree, other_seed(study.seed, 3), sign)
-        contenders = candidates(self.tree, self.points, screening.relevant, screening.helpful)
+        screening, contenders = self._contenders(trials)
         standings = _race(trials, contenders, study.timelines, sign)
         finalists = standings.builds[: min(max(standings.survivors, _FEWEST_FINALISTS), _MOST_FINALISTS)]
         # The final has a fresh seed, as a winner is flattered by the timelines on which it won.

@@ -38,13 +38,28 @@ _STEPS = {
     "pet.crit_pct": 1,
     "target.armor": 500,
 }
+# As on a hunter's gear, with all that each brings.
+_GEAR_STEPS = {
+    "owner.extra_attack_power": 400,
+    "owner.extra_agility": 150,
+    "owner.extra_intellect": 150,
+    "owner.extra_stamina": 150,
+    "owner.extra_hit_rating": 30,
+    "owner.extra_crit_rating": 100,
+    "owner.extra_haste_rating": 100,
+    "owner.extra_armor_penetration_rating": 100,
+}
 _BEND = 0.25  # A difference between the slopes below and above, as a share of the steeper, that deserves a note.
-_AGILITY = "owner.agility counts only for Expose Weakness. The owner's attack power and crit do not move with it."
+_AGILITY = (
+    "owner.agility counts only for Expose Weakness. The owner's attack power and crit do not move with it: "
+    "for agility on gear, weigh owner.extra_agility, or use --gear."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request(AnalysisRequest):
     stats: Keys | None = None
+    gear: bool = False  # Whether the default stats are those on a hunter's gear.
 
 
 class _Step(Table):
@@ -73,7 +88,11 @@ class _Slopes(NamedTuple):
 def plan(request: Request, game: GameData) -> WeightsJob:
     study = Study(request, game, DEFAULT_TIMELINES, _CONTROLLED_TIMELINES)
     with blamed_on(study.document.source):
-        steps = full_keys(request.stats or _default_keys(study), study, "stats")
+        if request.gear and request.stats:
+            raise study.error("stats", "cannot be given with gear, which chooses them; leave one out.")
+        steps = full_keys(
+            request.stats or (list(_GEAR_STEPS) if request.gear else _default_keys(study)), study, "stats"
+        )
         stats = [_stat(study, key, step) for key, step in steps.items()]
     return WeightsJob(study=study, question=study.question("weights", stats=stats), stats=stats)
 
@@ -138,7 +157,7 @@ def _stat(study: Study, key: str, written_step: Any) -> Stat:
 
 def _default_step(study: Study, key: str, value: float) -> float:
     """A stat's usual step, or else a tenth of its value, rounded up if the key takes only whole numbers."""
-    step = _STEPS.get(key) or abs(value) / 10 or 1
+    step = (_STEPS | _GEAR_STEPS).get(key) or abs(value) / 10 or 1
     return step if study.accepts({key: value + step}) or study.accepts({key: value - step}) else math.ceil(step)
 
 

@@ -1,1 +1,1 @@
-"""The JSON export of wowsims/wotlk, as a scenario."""
+"""An export, a link or the addon's JSON from wowsims/wotlk, as a scenario."""

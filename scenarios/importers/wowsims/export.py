@@ -1,19 +1,14 @@
 """The parts of an export that are read. As in any protobuf JSON, a missing key means 0, false or empty."""
 
-import json
 import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from ...inputs.errors import ScenarioError, blamed_on
-from ...inputs.fields import Flag, Fraction, Number, Seconds, Table, Text, Whole, validated
-from ...inputs.files import parse_document, read_text
+from ...inputs.fields import Amount, Flag, Fraction, Number, Seconds, Table, Text, Whole
 from ...inputs.names import folded
 
-_DEEPEST = 100  # A rotation's conditions nest far deeper than a scenario may.
 _STRENGTHS = {"false": 0, "true": 1, "missing": 0, "regular": 1, "improved": 2}
 
 
@@ -29,10 +24,20 @@ def spaced(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name.strip()).lower()
 
 
+def is_chosen(choice: str) -> bool:
+    """Whether a choice among flasks, potions and the like is anything but none."""
+    return bool(choice) and "unknown" not in folded(choice)
+
+
+def by_folded_name(table: Mapping[str, Any]) -> dict[str, Any]:
+    """A table that can be read by a name in any spelling, once that is folded."""
+    return {folded(key): value for key, value in table.items()}
+
+
 Settings = dict[Text, Annotated[Whole, BeforeValidator(_strength), Field(ge=0)]]
 
 
-class _Message(Table):
+class Message(Table):
     """A protobuf message. Its keys may be in any spelling, and those that are not read are ignored."""
 
     model_config = ConfigDict(extra="ignore")
@@ -42,30 +47,66 @@ class _Message(Table):
     def _respell(cls, table: Any) -> Any:
         if not isinstance(table, Mapping):
             return table
-        names = {folded(name): name for name in cls.model_fields}
+        names = {folded(field.alias or name): field.alias or name for name, field in cls.model_fields.items()}
         return {names.get(folded(key), key): value for key, value in table.items() if value is not None}
 
 
-class Options(_Message):
+class Options(Message):
     pet_type: Text = ""
     summon: Text = ""
     pet_talents: Settings = {}
     pet_uptime: Fraction | None = None
     use_hunters_mark: Flag = False
+    ammo: Text = ""
+    sniper_training_uptime: Amount = 0
+    time_to_trap_weave_ms: Annotated[Amount, Field(le=60_000)] = 0
+    totems: dict[Text, Any] = {}
 
 
-class Spec(_Message):
+class Spec(Message):
     options: Options = Options()
 
 
-class Consumes(_Message):
+class Consumes(Message):
     pet_food: Text = ""
     pet_scroll_of_agility: Whole = 0
     pet_scroll_of_strength: Whole = 0
+    flask: Text = ""
+    battle_elixir: Text = ""
+    guardian_elixir: Text = ""
+    food: Text = ""
+    default_potion: Text = ""
+    prepop_potion: Text = ""
+    default_conjured: Text = ""
+    filler_explosive: Text = ""
+    thermal_sapper: Flag = False
+    explosive_decoy: Flag = False
 
 
-class Player(_Message):
+class Worn(Message):
+    """What is in one slot. An id of 0 is nothing."""
+
+    id: Whole = 0
+    enchant: Whole = 0
+    gems: Annotated[list[Whole | None], Field(max_length=10)] = []
+
+
+class Equipment(Message):
+    items: Annotated[list[Worn | None], Field(max_length=30)] = []
+
+
+class BonusStats(Message):
+    stats: list[Number] = []
+    pseudo_stats: list[Number] = []
+
+
+class Player(Message):
     race: Text = ""
+    equipment: Equipment = Equipment()
+    bonus_stats: BonusStats = BonusStats()
+    enable_item_swap: Flag = False
+    profession1: Text = ""
+    profession2: Text = ""
     buffs: Settings = {}
     consumes: Consumes = Consumes()
     talents_string: Text = ""
@@ -78,8 +119,11 @@ class Player(_Message):
     enhancement_shaman: Spec | None = None
     shadow_priest: Spec | None = None
 
+    def has_profession(self, name: str) -> bool:
+        return name in (folded(self.profession1), folded(self.profession2))
 
-class Target(_Message):
+
+class Target(Message):
     id: Whole = 0
     level: Annotated[Whole, Field(ge=0, le=83)] = 0
     mob_type: Text = ""
@@ -87,7 +131,7 @@ class Target(_Message):
     suppress_dodge: Flag = False
 
 
-class Encounter(_Message):
+class Encounter(Message):
     duration: Seconds = 0
     duration_variation: Seconds = 0
     execute_proportion_20: Fraction = 0
@@ -97,31 +141,9 @@ class Encounter(_Message):
     targets: list[Target] = []
 
 
-class Export(_Message):
+class Export(Message):
     player: Player
     raid_buffs: Settings = {}
     party_buffs: Settings = {}
     debuffs: Settings = {}
     encounter: Encounter = Encounter()
-
-
-def read_export(path: Path) -> Export:
-    text = read_text(path)
-    with blamed_on(str(path)):
-        cure = "in wowsims' simulator for one player, choose Export, then JSON, and save that."
-        if text.lstrip().startswith("http"):
-            raise ScenarioError("", f"is a link; {cure}")
-        document = parse_document(text, as_json=True, deepest=_DEEPEST)
-        if "player" not in map(folded, document):
-            raise ScenarioError("", f"has no player; {cure}")
-        return validated(Export, document)
-
-
-def cooldown_delay_s(rotation: Any) -> float | None:
-    """When a rotation first lets cooldowns be autocast. None unless that rests on the time alone."""
-    text = re.sub(r"\s", "", json.dumps(rotation, sort_keys=True)).lower()
-    step = '{"autocastothercooldowns":{}'
-    seconds = r'{"const":{"val":"([0-9]{1,4}(?:\.[0-9]{1,3})?)s?"}}'
-    wait = ',"condition":{"cmp":{"lhs":{"currenttime":{}},"op":"opg[te]","rhs":' + seconds + "}}"
-    found = re.search(rf"{re.escape(step)}(?:{wait})?}}", text)
-    return float(found[1] or 0) if found else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,15 +16,16 @@ from ..reports.common import files
 from ..reports.common.text import plain
 from ..runtime.job import Job, Ready
 from ..scenarios.game.database import GameData
-from ..scenarios.game.documents import new_document
+from ..scenarios.game.documents import Document, new_document
 from ..scenarios.importers.wowsims.conversion import HOW_TO_GIVE_ITEMS, Conversion
 from ..scenarios.importers.wowsims.equipment import fitting, slot_named, wearing
 from ..scenarios.importers.wowsims.export import Player
 from ..scenarios.importers.wowsims.item_table import ItemTable, kept_copy, read_items
 from ..scenarios.importers.wowsims.reading import read_source
 from ..scenarios.inputs.errors import ScenarioError, blamed_on
+from ..scenarios.inputs.names import title
 from ..scenarios.pets.schema import check
-from ..scenarios.pets.setup import resolve
+from ..scenarios.pets.setup import Setup, resolve
 
 # The first keys of `[owner]` in a file, as a character sheet groups them.
 _OWNER_ORDER = (
@@ -134,7 +136,7 @@ class Importer:
             given = check(document, overrides).owner.model_fields_set
             if missing := [key for key in conversion.totals() if key.removeprefix("owner.") not in given]:
                 overrides |= self._asked_for(missing, conversion)
-            known = resolve(document, overrides).pet.spellbook.spells
+            known = _resolved(document, overrides, conversion.left_out).pet.spellbook.spells
             cooldowns = document.data["cooldowns"]
             # A hunter who shoots keeps the times of other families' cooldowns, so that `families` treats all alike.
             kept = {*known, *(conversion.names["family_cooldowns"] if conversion.hunter else ())}
@@ -176,6 +178,22 @@ def plan(request: Request, game: GameData) -> Job[ImportedScenario]:
     imported = importer.imported(importer.player)
     imported.not_carried_over.extend(importer.keep_items())
     return Ready(imported)
+
+
+def _resolved(document: Document, overrides: Mapping[str, Any], left_out: list[str]) -> Setup:
+    """Resolves an imported scenario. A line of its list that the kernel cannot test is taken out of it, and named."""
+    while True:
+        try:
+            return resolve(document, overrides)
+        except ScenarioError as error:
+            at_fault = re.fullmatch(r"owner\.rotation\.(\d+)\.when", error.key)
+            lines = document.data["owner"].get("rotation", ())
+            if not at_fault or len(lines) < 2 or any(key.startswith("owner.rotation") for key in overrides):
+                raise
+            line = lines.pop(int(at_fault[1]))
+            left_out.append(
+                f"The rotation's line for {title(line['cast'])}: {error.problem.partition(';')[0].rstrip('.')}."
+            )
 
 
 def _as_short_as_it_goes(line: Any) -> Any:

@@ -108,8 +108,37 @@ def test_a_written_list(imported):
     ]
     assert result.scenario["owner"]["precast"] == {"explosive_trap": 20}
     assert result.scenario["cooldowns"]["kill_command"] == 7
-    assert result.scenario["tuning"] == {"trap_weaving.owner_moving": 0}
+    assert result.scenario["tuning"] == {"explosive_trap.hasted_gcd": True, "trap_weaving.owner_moving": 0}
     assert "Line 5 of the rotation, for gcd is ready." in result.not_carried_over
+
+
+def test_a_line_that_cannot_be_tested_is_named(imported):
+    either = [compared({"currentManaPercent": {}}, "OpGt", "50%"), {"isExecutePhase": {"threshold": "E20"}}]
+    lines = [
+        cast(2825, compared({"currentTime": {}}, "OpGe", "30s")),
+        cast(49045, {"or": {"vals": either}}),
+        cast(49052),
+    ]
+    result = imported({"player.rotation": {"priorityList": lines}, "raidBuffs.bloodlust": True})
+    assert result.scenario["owner"]["rotation"] == [{"cast": "steady_shot"}]
+    assert result.not_carried_over[-1].startswith("The rotation's line for Arcane Shot: a pet scenario cannot test")
+    assert result.scenario["events"] == [{"at_s": 30, "apply": "bloodlust"}]
+    assert result.scenario["cooldowns"]["kill_command"] == "never"
+
+
+@pytest.mark.slow
+def test_best_builds_beat_an_empty_one():
+    scenario = {"pet": {"family": "cat", "level": 24}, "fight": {"length_s": 20}}
+    plain, best = (petbalance.families(scenario, timelines=64, best_builds=on).results for on in (False, True))
+    assert list(best[best["is_current"]]["name"]) == ["cat"]
+    assert (best.set_index("name")["value"] > plain.set_index("name")["value"].reindex(best["name"])).all()
+
+
+def test_gear_weights_count_all_that_agility_brings():
+    brief = {"timelines": 32, "estimator": "plain", "overrides": {"fight.length_s": 20}}
+    relative = petbalance.stat_weights("hunter-sv-p3", gear=True, **brief).table["relative"]
+    assert relative["owner.extra_attack_power"] == 1
+    assert relative["owner.extra_agility"] > 1.1 * 1.15 * 1.03  # Its attack power alone, by Kings and talents.
 
 
 def test_simple_and_automatic_rotations(imported):

@@ -184,7 +184,7 @@ class GearedHunter:
 
     def tuning(self, weaves: bool | None) -> dict[str, Any]:
         """What the export's options change in our rows. `weaves` is None if the hunter lays no trap."""
-        tuning: dict[str, Any] = {}
+        tuning: dict[str, Any] = {} if weaves is None else {"explosive_trap.hasted_gcd": True}
         half_way_s = self._options.time_to_trap_weave_ms / 2000
         if weaves is False:
             tuning["trap_weaving.owner_moving"] = 0

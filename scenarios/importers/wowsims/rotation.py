@@ -17,6 +17,7 @@ from .export import Export, Message, by_folded_name, spaced
 
 _KEY = "player.rotation"
 _OTHERS = "other cooldowns"
+_BLOODLUST = "bloodlust"
 _POTION = "otheractionpotion"
 _VIPER = "aspect_of_the_viper"
 _HAWK = "aspect_of_the_dragonhawk"
@@ -105,7 +106,7 @@ class Rotation:
     commands : dict of str to float or "never"
         `[cooldowns]`.
     bloodlust_s : float or None
-        When the other cooldowns start, if they ever do.
+        When Bloodlust comes, if it does.
     weaves : bool or None
         Whether the hunter runs in to lay its trap. None if it lays none.
     left_out : list of str
@@ -173,6 +174,9 @@ class Rotation:
             return name in self._pressed
         return self._untaken.isdisjoint(self._catalog.spells.lineage(name))
 
+    def _can_be_timed(self, name: str) -> bool:
+        return self._spell(name).kind == "owner_ability" or name in (_BLOODLUST, *self._names["cooldowns"])
+
     # A written list.
 
     def _read_prepull(self, apl: Apl, potion: str | None) -> None:
@@ -230,7 +234,7 @@ class Rotation:
         name = self._name_of(fields.get("spellid", {}))
         if name is None:
             return None
-        if self._spell(name).kind != "owner_ability" and name not in self._names["cooldowns"]:
+        if not self._can_be_timed(name):
             raise NotUnderstoodError(title(name))
         if kind == "multidot":
             tests.append(f"not has({name})")
@@ -292,7 +296,7 @@ class Rotation:
         for timing in apl.simple.cooldowns.cooldowns:
             try:
                 name = self._name_of(timing.id.model_dump())
-                if name and self._spell(name).kind != "owner_ability" and name not in self._names["cooldowns"]:
+                if name and not self._can_be_timed(name):
                     raise NotUnderstoodError(title(name))
             except NotUnderstoodError as error:
                 self.left_out.append(f"The times given for {error}.")
@@ -316,6 +320,8 @@ class Rotation:
         for line in lines:
             if line.name in self.commands:
                 self.commands[line.name] = self._first_use_s(line)
+            elif line.name == _BLOODLUST:
+                self.bloodlust_s = self._first_use_s(line)
             elif line.name != _OTHERS:
                 yield line
             else:

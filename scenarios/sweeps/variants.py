@@ -31,8 +31,9 @@ _NUMBER_BY_DECIMAL_MARK = {
 
 
 class _Row(NamedTuple):
-    line: int
+    line: int  # The one on which it starts.
     cells: list[str]
+    lines: Sequence[str] = ()  # As they are written. A quoted cell may run over several.
 
 
 def read_variants(path: Path, sections: Collection[str]) -> dict[str, dict[str, Any]]:
@@ -44,6 +45,8 @@ def read_variants(path: Path, sections: Collection[str]) -> dict[str, dict[str, 
         rows = list(itertools.islice(below_header, MOST_VARIANTS + 1))
         if len(rows) > MOST_VARIANTS:
             raise ScenarioError("", f"has more than {MOST_VARIANTS:,} rows; split it, or use [sweep.grid].")
+        for row in (header, *rows):
+            _check_quotes(row, delimiter, len(header.cells))
         name_column, keys = _columns(header)
         if not rows:
             raise ScenarioError("", "has a header but no variants; add a row for each.")
@@ -85,14 +88,41 @@ def from_label(key: str, label: Any) -> Any:
 
 
 def _rows(text: str, delimiter: str) -> Iterator[_Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    lines = [*io.StringIO(text), "\n"]  # With the blank one, a quote left open in the last row spans lines too.
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    start = 0
     try:
         for cells in reader:
             stripped = [cell.strip().strip("\u200b").strip() for cell in cells]
             if any(stripped) and not stripped[0].startswith("```"):
-                yield _Row(reader.line_num, stripped)
+                yield _Row(line=start + 1, cells=stripped, lines=lines[start : reader.line_num])
+            start = reader.line_num
     except csv.Error as error:
-        raise ScenarioError(f"line {reader.line_num}", f"is not valid CSV ({error}); check its quotes.") from None
+        raise ScenarioError(f"line {start + 1}", f"is not valid CSV ({error}); check its quotes.") from None
+
+
+def _check_quotes(row: _Row, delimiter: str, columns: int) -> None:
+    """Refuses a row whose open quote has swallowed the rows below it, up to the end or to some other quote."""
+    if len(row.lines) == 1:
+        return
+    if not _is_strict_csv(row.lines, delimiter) or any(_holds_a_row(cell, delimiter, columns) for cell in row.cells):
+        raise ScenarioError(f"line {row.line}", "opens a quote that it does not close; close it, or remove it.")
+
+
+def _is_strict_csv(lines: Sequence[str], delimiter: str) -> bool:
+    try:
+        list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return False
+    return True
+
+
+def _holds_a_row(cell: str, delimiter: str, columns: int) -> bool:
+    """Whether a later line of a text has a part for every column, and a number among them."""
+    if cell.startswith(("[", "{")):
+        return False
+    later_lines = (line.split(delimiter) for line in cell.splitlines()[1:])
+    return any(len(parts) == columns > 1 and any(_readings(part) for part in parts) for parts in later_lines)
 
 
 def _find_header(text: str, sections: Collection[str]) -> tuple[str, _Row]:

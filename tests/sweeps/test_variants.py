@@ -75,3 +75,25 @@ def test_any_rows_give_variants_or_an_explanation(read, rows):
         assert read("name,target.armor,pet.buffs\n" + rows)
     except ScenarioError as error:
         assert "gear.csv" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("rows", "line"),
+    [
+        ('notes\nlow,5000,"best in slot\nmid,8000,ok\nhigh,10643,boss\n', 2),
+        ('notes\nlow,5000,"best in slot\nmid,8000,ok\nhigh,10643,"boss"\n', 2),
+        ('notes\nlow,5000,ok\n"mid,8000,ok\nhigh,10643,a 12"\n', 3),
+        ('notes\nlow,5000,ok\nmid,8000,"the last', 3),
+        ('"notes\nlow,5000,ok\n', 1),
+        ('notes\nlow,5000,"long\n' + "mid,8000,ok\n" * 12_000, 2),
+    ],
+    ids=["to the end", "to another quote", "to an inch mark", "last row", "header", "far"],
+)
+def test_an_open_quote_is_refused_by_its_line(read, rows, line):
+    with pytest.raises(ScenarioError, match=f"line {line}: .*quote"):
+        read(f"variant,target.armor,{rows}")
+
+
+def test_a_quoted_cell_may_span_lines(read):
+    table = 'variant,pet.buffs,target.armor,notes\n"a\nb","kings,\nmight",5,"one, two\nand a, b, c, d"\nc,,6,12"\n'
+    assert read(table) == {"a\nb": {"pet.buffs": ["kings", "might"], "target.armor": 5}, "c": {"target.armor": 6}}

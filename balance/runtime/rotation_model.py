@@ -64,8 +64,9 @@ class RotationModel:
         rows: dict[str, list[int]] = {}
         for index, (name, row) in enumerate(zip(self._names, setup.packed.tables["abilities"], strict=True)):
             if row.unit in own_units and row.tally == index and name.ability and name.ability not in from_raid:
-                prefix = "" if row.unit == HERO else f"{setup.roster.members[row.unit].character.name}."
-                rows.setdefault(prefix + name.ability, []).append(index)
+                character = setup.roster.members[row.unit].character
+                prefix = "" if row.unit == HERO else f"{character.name}."
+                rows.setdefault(prefix + character.result_names.get(name.ability, name.ability), []).append(index)
         return rows
 
     @functools.cached_property

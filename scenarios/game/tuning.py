@@ -20,7 +20,7 @@ _CLASS_SPELLINGS = {
 }
 
 # Likewise for Mirror Image, with or without `mage.` before them: by a row's name there, its name here.
-_IMAGE_ROWS = {"image_bolt": "frostbolt", "image_blast": "fire_blast"}
+IMAGE_ROWS = {"image_bolt": "frostbolt", "image_blast": "fire_blast"}
 _IMAGE_SPELL_POWER = "guardians.mirror_image.spell_power_pct"
 
 _IDENTITY = {
@@ -95,10 +95,10 @@ def image_places(key: str) -> list[Place]:
     if spelled == _IMAGE_SPELL_POWER:
         return [Place("mirror_image", "", "inherited_spell_power_pct")]
     row, _, field = spelled.partition(".")
-    if row not in _IMAGE_ROWS or field not in _AS_ABILITY:
+    if row not in IMAGE_ROWS or field not in _AS_ABILITY:
         return []
     fields = (field, "repeat_s") if field == "cooldown_s" else (field,)
-    return [Place(_IMAGE_ROWS[row], "", each) for each in fields]
+    return [Place(IMAGE_ROWS[row], "", each) for each in fields]
 
 
 def locate_tuning(spells: RowIndex, families: RowIndex, key: str) -> Place:

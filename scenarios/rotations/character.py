@@ -163,6 +163,7 @@ class Character:
     is_guardian: bool = False  # What its owner does to or gains from a pet passes it by.
     script: Script | None = None
     steps: list[Step] = field(default_factory=list)
+    result_names: dict[str, str] = field(default_factory=dict)  # Of abilities that results and logs call otherwise.
 
     @property
     def fixed_pools(self) -> dict[str, str]:

@@ -14,6 +14,7 @@ from ..game.refusals import Refusals
 from ..game.spell_stats import SpellStats, swing_of
 from ..game.spellbook import Spellbook, assumed_coefficients
 from ..game.stat_chain import ONE, Stat
+from ..game.tuning import IMAGE_ROWS
 from ..inputs.fields import validated
 from ..inputs.names import title
 from ..inputs.notes import Kind, Note, Notes
@@ -38,6 +39,8 @@ _AURA_DELAY_S = 0.015
 _COMMANDS_DELAY_S = 0.03
 _LEAST_TICK_INTERVAL_S = 0.1  # The least that a class row takes.
 _ORDER_OF_USE = ("opener", "command", "ability")
+# Rotations know Mirror Image's spells by their names in the mage's table, and scripts read results by those.
+_RESULT_NAMES = {"mirror_image": {row: in_class_table for in_class_table, row in IMAGE_ROWS.items()}}
 
 
 class PetCharacter:
@@ -116,6 +119,7 @@ class PetCharacter:
             is_guardian=family.reached_by is not None,
             script=self._script(used),
             steps=[self._step(spell, abilities[_short_name(spell)]) for spell in listed],
+            result_names=_RESULT_NAMES.get(family.name, {}),
         )
 
     def notes(self) -> Iterator[Note]:

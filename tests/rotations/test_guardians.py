@@ -159,3 +159,12 @@ def test_a_rune_weapon_copies_spells_for_12_s_without_damage_auras():
     own, copied = (events[events["ability"] == name] for name in ("death_coil", "dancing_rune_weapon"))
     assert copied["amount"].mean() == pytest.approx(own["amount"].mean() / 1.2 / 2, rel=0.01)
     assert copied["time_s"].max() < 14 < own["time_s"].max()
+
+
+def test_results_and_logs_name_mirror_images_spells_as_the_mages_table_does():
+    result = petbalance.rotation(scenario("mage/fire", "mirror_image", "frostbolt"), timelines=2)
+    names = {"mirror_image.image_bolt", "mirror_image.image_blast"}
+    assert {name for name in result.abilities.index if name.startswith("mirror_image.")} == names
+    assert {f"damage.{name}" for name in names} <= set(result.timelines)
+    hits = {(event.source.split()[0], event.ability) for event in result.log().events if event.amount}
+    assert {("mirror_image", "image_bolt"), ("mirror_image", "image_blast"), ("mage/fire", "frostbolt")} <= hits

@@ -86,12 +86,13 @@ def _is_shown(packed: PackedSkirmish, entry: LogEntry) -> bool:
 
 
 def _event(setup: Setup, units: list[str], entry: LogEntry) -> Event:
+    ability = _ability_name(setup.packed, entry.ability)
     return Event(
         time_s=(entry.time_ms - PULL_MS) / 1000,
         event=_EVENTS[entry.kind],
         source=units[entry.source],
         target="" if entry.on == v.NONE else units[entry.on],
-        ability=_ability_name(setup.packed, entry.ability),
+        ability=setup.roster.members[entry.source].character.result_names.get(ability, ability),
         detail=_detail(setup, entry),
         amount=entry.shown_amount,
         absorbed=entry.absorbed,

@@ -96,7 +96,7 @@ def _print_version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
 
-        print(f"petbalance {version('petbalance')}")
+        print(f"petbalance {version('petbalance')}", flush=True)
         raise typer.Exit
 
 

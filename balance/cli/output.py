@@ -6,7 +6,7 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from ..reports.common.files import StorageError
 from ..reports.common.text import plain
@@ -39,7 +39,7 @@ def emit(text: str) -> None:
     try:
         print(text, end="", flush=True)
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        abandon(sys.stdout)
         if not isinstance(error, BrokenPipeError):
             raise StorageError(f"Cannot write to standard output: {error.strerror}. Send it elsewhere.") from None
 
@@ -48,8 +48,13 @@ def say(message: str) -> None:
     """Prints a remark on standard error, which leaves standard output to the result."""
     try:
         print(plain(message), file=sys.stderr, flush=True)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+    except OSError:  # A log on a full disk is no reason to stop the work.
+        abandon(sys.stderr)
+
+
+def abandon(stream: TextIO) -> None:
+    """Drops all further output to a stream that cannot be written, or Python would fail on it again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def wrote(path: Path) -> None:

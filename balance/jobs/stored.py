@@ -12,8 +12,9 @@ from ..reports.analysis.storage import TUNING_FILE
 from ..reports.arena import result as arena_result
 from ..reports.arena import storage as arenas
 from ..reports.arena.result import MatrixResult
+from ..reports.common.checksums import is_intact_json
 from ..reports.common.files import StorageError
-from ..reports.common.parquet import kind_of
+from ..reports.common.parquet import kind_of, verify
 from ..reports.common.stored import Format
 from ..reports.comparison import result as comparison_result
 from ..reports.comparison import storage as comparisons
@@ -133,6 +134,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     for stored_format, load_result in _LOADERS.items():
         if kind == stored_format.kind:
             return load_result(place)
+    verify(place)  # The damage may be in its kind.
     if kind == comparisons.BASELINE_FORMAT.kind:
         raise _not_loaded(place, _BASELINE)
     if kind:
@@ -157,14 +159,17 @@ def output_of_result(result: object) -> OutputKind:
 
 
 def _is_file_of(output: OutputKind, file: Path) -> bool:
-    with suppress(OSError, ValueError, TypeError, RecursionError):
+    with suppress(OSError, ValueError, AttributeError, RecursionError):
         if file.match(output.pattern) and file.is_file():
             # A scenario may be called rules.json too, but it has neither of these keys.
-            return file.suffix != ".json" or not {"kind", "results"}.isdisjoint(json.loads(file.read_bytes()))
+            return file.suffix != ".json" or not {"kind", "results"}.isdisjoint(json.loads(file.read_bytes()).keys())
     return False
 
 
 def _not_loaded(place: Path, output: OutputKind) -> StorageError:
+    file = place / output.pattern if os.path.isdir(place) else place
+    if file.suffix == ".json" and not is_intact_json(json.loads(file.read_bytes())):
+        return StorageError(f"{file} has been edited or damaged since it was saved. Run its command again.")
     return StorageError(f"{place} is {output.description}, which load does not open. {output.load_cure}")
 
 

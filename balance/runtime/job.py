@@ -9,11 +9,13 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from ..reports.common.base import Saved
+from ..reports.common.files import StorageError
 from ..reports.common.overwrite import Claim
 
 Result = TypeVar("Result")
@@ -80,17 +82,25 @@ class Ready(Generic[Result_co]):
 def execute(job: Job[Result], context: Context | None = None, show: Callable[[Result], None] = _ignore) -> Result:
     """Runs a job, and saves its result if the context has a folder.
 
-    A folder that holds anything but this job's own files is refused before the work starts. `show` gets the result
-    before it is saved, so that a full disk does not cost the answer. The result is saved by its own `save`, so the
-    command line and Python agree on what a folder holds.
+    A folder that holds anything but this job's own files, or in which another job is writing them, is refused before
+    the work starts. `show` gets the result before it is saved, so that a full disk does not cost the answer, and the
+    result is saved even if it cannot be shown. It is saved by its own `save`, so the command line and Python agree on
+    what a folder holds.
     """
     context = context or Context()
     claim = job.claim if context.out else None
-    if claim and context.out:
-        claim.check(context.out, context.overwrite)
-    context.stop_if_cancelled()
-    result = job.run(context)
-    show(result)
-    if claim and context.out and isinstance(result, Saved):
-        result.save(context.out, overwrite=context.overwrite)
+
+    def save(result: Result) -> None:
+        if claim and context.out and isinstance(result, Saved):
+            result.save(context.out, overwrite=context.overwrite)
+
+    with claim.reserved(context.out, context.overwrite) if claim and context.out else nullcontext():
+        context.stop_if_cancelled()
+        result = job.run(context)
+        try:
+            show(result)
+        except StorageError:
+            save(result)
+            raise
+        save(result)
     return result

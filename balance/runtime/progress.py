@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from ..reports.common.text import duration, plain
@@ -90,4 +90,5 @@ def with_progress(context: Context, shown: bool) -> Iterator[Context]:
 
 
 def _say(message: str) -> None:
-    print(plain(message), file=sys.stderr, flush=True)
+    with suppress(OSError):  # A log on a full disk is no reason to stop the work.
+        print(plain(message), file=sys.stderr, flush=True)

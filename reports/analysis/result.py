@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..common import files, page
+from ..common import checksums, files, page
 from ..common.base import Charted, Described, Saved
 from ..common.overwrite import Claim
 from ..common.pictures import Picture
@@ -52,7 +51,7 @@ class Analysis(Described, Charted, Saved):
 
     def _contents(self) -> Mapping[str, files.Content]:
         report = page.report(self._findings(), self._pictures(), self.provenance.scenario, self.provenance.versions)
-        return {storage.json_file(self._answer.question): json.dumps(self.to_dict(), indent=1).encode(), **report}
+        return {storage.json_file(self._answer.question): checksums.json_file(self.to_dict()), **report}
 
 
 class Solution(Analysis):
@@ -118,7 +117,7 @@ class Solution(Analysis):
         ScenarioError
             If the knobs were named, at one point, and SQL can express none of them.
         """
-        return files.write_file(Path(path), self._as_sql(self.values).text.encode(), overwrite)
+        return files.write_file(path, self._as_sql(self.values).text.encode(), overwrite)
 
     def _contents(self) -> Mapping[str, files.Content]:
         return {storage.TUNING_FILE: self.to_toml().encode(), **super()._contents()}

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..common.checksums import with_checksum
 from ..common.frames import records
 from ..common.overwrite import REPORT_FILE, Claim, identity_of
 from ..common.provenance import attributed
@@ -37,4 +38,4 @@ def to_dict(answer: Answer) -> dict[str, Any]:
         **answer.figures(),
         "results": records(answer.table.reset_index()),
     }
-    return attributed(figures, question.provenance, list(answer.notes))
+    return with_checksum(attributed(figures, question.provenance, list(answer.notes)))

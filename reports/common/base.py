@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import page, pictures
-from .files import Content
+from .files import Content, as_path
 from .overwrite import Claim
 from .summary import Findings
 
@@ -95,7 +95,7 @@ class Saved(Shown):
         StorageError
             If the folder cannot be written, or if something in it would be lost.
         """
-        self._claim().write(Path(folder), self._contents(), overwrite)
+        self._claim().write(as_path(folder), self._contents(), overwrite)
         return Path(folder)
 
     @abstractmethod

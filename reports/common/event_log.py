@@ -22,7 +22,7 @@ class EventLog(ABC):
 
     def save(self, file: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
         """Write the text. A file that holds anything else is replaced only with `overwrite`."""
-        return files.write_file(Path(file), str(self).encode(), overwrite)
+        return files.write_file(file, str(self).encode(), overwrite)
 
 
 def not_stored() -> files.StorageError:

@@ -1,17 +1,20 @@
 """Writing files so that none is left half done, and none is replaced by accident."""
 
 import os
-import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from .text import plain
+from . import locks
+from .text import plain, shortened
 
 Content = bytes | Callable[[BinaryIO], None]  # What a file holds, or the function that writes it.
 
+_WAIT_S = 1.0  # For another writer. It is enough for one that is only putting a small file in place.
+
 _drafts: set[Path] = set()
+_new_folders: list[Path] = []  # Made for files that are not there yet. Parents come first.
 
 
 class StorageError(ValueError):
@@ -19,6 +22,13 @@ class StorageError(ValueError):
 
     def __init__(self, message: str) -> None:
         super().__init__(plain(message))  # paths, and whatever a file held, are not ours
+
+
+def as_path(place: str | os.PathLike[str]) -> Path:
+    """The place that a caller of `save` named."""
+    if not isinstance(place, str | os.PathLike):
+        raise StorageError(f"Cannot write to {shortened(repr(place), 60)}. Give a path.")
+    return Path(place)
 
 
 def existing_part(folder: Path) -> Path:
@@ -57,15 +67,47 @@ def refusal(path: Path, problem: str) -> StorageError:
 
 
 @contextmanager
+def reserved(path: Path, rival: str = "run of petbalance", wait_s: float | None = None) -> Iterator[bool]:
+    """Keeps other writers from a file, or raises StorageError if a `rival` has it. Gives False if there are no locks.
+
+    It creates the folder if need be, and clears it of what killed writers left.
+    """
+    occupied(path.parent, [path.name])
+    with _folder_for(path), ExitStack() as lock:
+        locks.clear_leftovers(path.parent)
+        try:
+            is_locked = lock.enter_context(locks.held(path, wait_s or _WAIT_S))
+        except PermissionError as error:
+            raise StorageError(f"Cannot write {error.filename}. Check its permissions, or remove it.") from None
+        except locks.Busy:
+            raise StorageError(f"{path} is in use by another {rival}. Wait for it, or choose another place.") from None
+        yield is_locked
+
+
+@contextmanager
+def _folder_for(path: Path) -> Iterator[None]:
+    """Creates a file's folder, and removes it again if nothing came to be in it."""
+    missing = [folder for folder in reversed(path.absolute().parents) if not os.path.lexists(folder)]
+    _new_folders.extend(missing)
+    try:
+        with explained(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    finally:
+        for folder in reversed(missing):
+            with suppress(OSError):
+                folder.rmdir()
+            _new_folders.remove(folder)
+
+
+@contextmanager
 def atomic(path: Path) -> Iterator[BinaryIO]:
     """Open a file that replaces `path` only once it is complete, creating its folder if need be."""
-    # Not tempfile, whose files only their owner may read. Parquet readers skip names with a leading dot.
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:12]}.tmp")
-    with explained(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
+    draft = locks.new_draft(path)  # Not tempfile, whose files only their owner may read.
+    with reserved(path), explained(path):
         try:
             _drafts.add(draft)
-            with draft.open("xb") as file:
+            with draft.open("x+b") as file:
                 yield file
                 sync(file)
             draft.replace(path)
@@ -81,10 +123,13 @@ def sync(file: BinaryIO) -> None:
 
 
 def discard_drafts() -> None:
-    """Remove the files that are half written, for a process that has to leave without unwinding."""
-    for draft in _drafts.copy():
+    """Remove half-written files, locks and empty new folders, for a process that has to leave without unwinding."""
+    for path in (*_drafts.copy(), *locks.lock_files()):
         with suppress(OSError):
-            draft.unlink()
+            path.unlink()
+    for folder in _new_folders[::-1]:
+        with suppress(OSError):
+            folder.rmdir()
 
 
 def fill(file: BinaryIO, content: Content) -> None:
@@ -100,12 +145,14 @@ def check_file(path: Path, overwrite: bool) -> None:
         raise refusal(path, "already exists")
 
 
-def write_file(path: Path, content: Content, overwrite: bool) -> Path:
+def write_file(file: str | os.PathLike[str], content: Content, overwrite: bool) -> Path:
     """Write one file atomically. Other content is replaced only with `overwrite`."""
-    is_unchanged = isinstance(content, bytes) and holds(path, content)
-    check_file(path, overwrite or is_unchanged)
-    with atomic(path) as file:
-        fill(file, content)
+    path = as_path(file)
+    with reserved(path):
+        is_unchanged = isinstance(content, bytes) and holds(path, content)
+        check_file(path, overwrite or is_unchanged)
+        with atomic(path) as draft:
+            fill(draft, content)
     return path
 
 

@@ -9,18 +9,19 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from . import files
+from . import checksums, files
 from .provenance import Provenance
 
 RECEIPT_FILE = ".petbalance-receipt"
 REPORT_FILE = "report.html"
 _FORMAT = 1
 _MARKED_BYTES = 1 << 22  # From a file's end, where Parquet sums up every row group.
+_RECEIPT_WAIT_S = 30.0  # Jobs with different files may share a folder, and take turns at its receipt.
 _COUNT_KEYS = ("timelines", "matches")
 _SEED_KEYS = ("seed", "random_seed")
 
@@ -61,27 +62,43 @@ class Claim(NamedTuple):
             if entry.mark != _mark(path):
                 raise files.refusal(path, "has been changed since petbalance wrote it")
 
+    @contextmanager
+    def reserved(self, folder: Path, overwrite: bool) -> Iterator[None]:
+        """Check the folder, and keep out any other job that would write one of these files."""
+        with ExitStack() as held:
+            for name in sorted(self.names):  # In one order, or two jobs could each refuse the other.
+                held.enter_context(files.reserved(folder / name))
+            self.check(folder, overwrite)
+            yield
+
     def write(self, folder: Path, contents: Mapping[str, files.Content], overwrite: bool) -> None:
         """Write the files and their receipt, and remove what is left of the command's last result.
 
         No file takes its place until all are complete.
         """
         # The folder may have changed while the job ran, and a result may hold a file that its job did not foresee.
-        self._replace(names=list(dict.fromkeys((*self.names, *contents)))).check(folder, overwrite)
+        whole = self._replace(names=list(dict.fromkeys((*self.names, *contents))))
         digests = self._digests()
         written = {}
-        with ExitStack() as drafts:
-            for name, content in contents.items():
-                file = drafts.enter_context(files.atomic(folder / name))
-                files.fill(file, content)
-                files.sync(file)
-                written[name] = _Entry(command=self.command, identity=digests, mark=_mark(Path(file.name)))
+        with whole.reserved(folder, overwrite):
+            with ExitStack() as drafts:
+                for name, content in contents.items():
+                    file = drafts.enter_context(files.atomic(folder / name))
+                    files.fill(file, content)
+                    files.sync(file)
+                    written[name] = _Entry(command=self.command, identity=digests, mark=_mark(Path(file.name)))
+                stale = self._enter_in_receipt(folder, written)
+            for name in stale:
+                with suppress(OSError):
+                    (folder / name).unlink()
+
+    def _enter_in_receipt(self, folder: Path, written: dict[str, _Entry]) -> list[str]:
+        """Record these files, and return the names that only the command's last result had."""
+        with files.reserved(folder / RECEIPT_FILE, wait_s=_RECEIPT_WAIT_S):
             receipt = _read_receipt(folder)
-            stale = [name for name in self.names if name not in contents and self._wrote(folder / name, receipt)]
+            stale = [name for name in self.names if name not in written and self._wrote(folder / name, receipt)]
             _write_receipt(folder, {name: entry for name, entry in receipt.items() if name not in stale} | written)
-        for name in stale:
-            with suppress(OSError):
-                (folder / name).unlink()
+        return stale
 
     def _digests(self) -> dict[str, str]:
         texts = {part: json.dumps(value, sort_keys=True, default=str) for part, value in self.identity.items()}
@@ -119,14 +136,15 @@ def _mark(path: Path) -> str:
 def _read_receipt(folder: Path) -> dict[str, _Entry]:
     """The receipt's entries, by file name. A receipt that is missing or damaged has none."""
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        entries = json.loads((folder / RECEIPT_FILE).read_bytes())["files"]
-        return {
-            name: _Entry(command=entry["command"], identity=dict(entry["identity"]), mark=entry["mark"])
-            for name, entry in entries.items()
-        }
+        receipt = json.loads((folder / RECEIPT_FILE).read_bytes())
+        if checksums.is_intact_json(receipt):
+            return {
+                name: _Entry(command=entry["command"], identity=dict(entry["identity"]), mark=entry["mark"])
+                for name, entry in receipt["files"].items()
+            }
     return {}
 
 
 def _write_receipt(folder: Path, entries: Mapping[str, _Entry]) -> None:
     receipt = {"format": _FORMAT, "files": {name: entry._asdict() for name, entry in entries.items()}}
-    files.write_file(folder / RECEIPT_FILE, json.dumps(receipt).encode(), overwrite=True)
+    files.write_file(folder / RECEIPT_FILE, checksums.json_file(receipt), overwrite=True)

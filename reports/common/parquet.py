@@ -1,9 +1,9 @@
-"""Ordinary Parquet files that also carry a versioned JSON header."""
+"""Ordinary Parquet files that also carry a versioned JSON header and a checksum."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
+from . import checksums
 from .files import Content, StorageError, sync
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
 
 KEY = b"petbalance"
 GROUP_ROWS = 1 << 17  # Small row groups bound the writer's memory.
@@ -25,17 +27,29 @@ def encoded(frames: Iterable[pd.DataFrame], kind: str, version: int, header: dic
 
     def write(file: BinaryIO) -> None:
         import pyarrow as pa
-        import pyarrow.parquet as pq
 
         tables = (pa.Table.from_pandas(group, preserve_index=False, nthreads=1) for group in _row_groups(frames))
         first = next(tables)
-        schema = first.schema.with_metadata({KEY: to_json({"kind": kind, "format": version, **header})})
-        with pq.ParquetWriter(file, schema, use_dictionary=False) as writer:  # Random floats gain nothing from one.
+        with writer(file, first.schema, {"kind": kind, "format": version, **header}) as parquet_file:
             for table in chain([first], tables):
-                writer.write_table(table)
+                parquet_file.write_table(table)
                 sync(file)  # Ctrl-C could not cut short one long wait at the end.
 
     return write
+
+
+@contextmanager
+def writer(file: BinaryIO, schema: pa.Schema, header: dict[str, Any], repeating: Sequence[str] = ()) -> Iterator[Any]:
+    """Writes a Parquet file with its header and checksum. `file` has to be readable too.
+
+    Only the `repeating` columns get a dictionary, as random floats gain nothing from one.
+    """
+    import pyarrow.parquet as pq
+
+    described = schema.with_metadata({KEY: to_json(header), checksums.PARQUET_KEY: checksums.BLANK})
+    with pq.ParquetWriter(file, described, use_dictionary=list(repeating) or False) as parquet_file:
+        yield parquet_file
+    checksums.seal_parquet(file)
 
 
 def _row_groups(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
@@ -53,12 +67,26 @@ def _header(path: Path) -> dict[str, Any]:
 
 
 def kind_of(path: Path) -> str | None:
-    """What petbalance stored in a file, if anything."""
+    """What petbalance stored in a file, if anything. The file is not verified."""
     return _header(path).get("kind")
 
 
+def verify(path: Path) -> None:
+    """Raise StorageError if a file has a checksum and does not match it."""
+    import pyarrow.parquet as pq
+
+    with reading(path), path.open("rb") as file:
+        stated = (pq.read_metadata(file).metadata or {}).get(checksums.PARQUET_KEY)
+        if stated is not None and not checksums.is_intact_parquet(file, stated):
+            raise StorageError(
+                f"{path} has been edited or damaged since it was saved: its checksum does not match. "
+                "Restore it, or run its command again."
+            )
+
+
 def read_header(path: Path, kind: str, version: int) -> dict[str, Any]:
-    """Return the header of a file of this `kind` and at most this format, without reading its rows."""
+    """Verify a file of this `kind` and at most this format, and return its header."""
+    verify(path)
     header = _header(path)
     with reading(path):
         if header.get("kind") != kind:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import copy
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from rich.console import Console
 
+from ..common import checksums
 from ..common.base import Charted, Saved, Shown
 from ..common.files import Content
 from ..common.overwrite import Claim
@@ -64,7 +64,7 @@ class LogAudit(Saved, Charted):
         return claim(self._identity)
 
     def _contents(self) -> Mapping[str, Content]:
-        contents = {_AUDIT_FILE: json.dumps({"format": _FORMAT, **self._data}, indent=2).encode()}
+        contents = {_AUDIT_FILE: checksums.json_file({"format": _FORMAT, **self._data})}
         if "draft" in self._data:
             contents[_DRAFT_FILE] = views.draft_file(self._data["draft"]).encode(errors="replace")
         return contents | {picture.file: picture.png() for picture in self._pictures()}

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from ..common import page
+from ..common import checksums, page
 from ..common.base import Charted, Described, Saved
 from ..common.files import Content
 from ..common.overwrite import REPORT_FILE, Claim, identity_of
@@ -46,14 +45,14 @@ class Ranking(RankingData, Described, Charted, Saved):
             "results": [standing._asdict() for standing in self.standings],
             "scenario": self.provenance.scenario,
         }
-        return attributed(figures, self.provenance, self.notes)
+        return checksums.with_checksum(attributed(figures, self.provenance, self.notes))
 
     def _claim(self) -> Claim:
         return claim(self._command, self.provenance)
 
     def _contents(self) -> Mapping[str, Content]:
         report = page.report(self._findings(), self._pictures(), self.provenance.scenario, self.provenance.versions)
-        return {f"{self._command}.json": json.dumps(self.to_dict(), indent=1).encode(), **report}
+        return {f"{self._command}.json": checksums.json_file(self.to_dict()), **report}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,7 +62,7 @@ class FamilyRanking(Ranking):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `--json` prints."""
-        return super().to_dict() | self._middle._asdict()
+        return checksums.with_checksum(super().to_dict() | self._middle._asdict())
 
     def _findings(self) -> Findings:
         return views.family_findings(self, self._middle)

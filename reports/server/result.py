@@ -60,7 +60,7 @@ class ServerReport(Described):
         pathlib.Path
             The file.
         """
-        path = Path(file)
+        path = files.as_path(file)
         return files.write_file(path, self._text(path.suffix.lower() == ".json").encode(errors="replace"), overwrite)
 
     def _findings(self) -> Findings:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from ..common import page
+from ..common import checksums, page
 from ..common.base import Charted, Described, Saved
 from ..common.files import Content
 from ..common.overwrite import REPORT_FILE, Claim, identity_of
@@ -60,7 +59,7 @@ class FamilySheet(SheetData, Described, Charted, Saved):
             "families": self.ranking.to_dict()["results"] if self.ranking else [],
             "scenario": self.run.provenance.scenario,
         }
-        return attributed(figures, self.run.provenance, views.notes(self))
+        return checksums.with_checksum(attributed(figures, self.run.provenance, views.notes(self)))
 
     def _findings(self) -> Findings:
         return views.findings(self)
@@ -74,7 +73,7 @@ class FamilySheet(SheetData, Described, Charted, Saved):
     def _contents(self) -> Mapping[str, Content]:
         source = self.run.provenance
         report = page.report(self._findings(), self._pictures(), source.scenario, source.versions)
-        return {SHEET_FILE: json.dumps(self.to_dict(), indent=1).encode(), **report}
+        return {SHEET_FILE: checksums.json_file(self.to_dict()), **report}
 
 
 def claim(provenance: Provenance) -> Claim:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common import files, parquet
+from ..common import checksums, files, parquet
 from ..common.files import StorageError
 from ..common.overwrite import REPORT_FILE, Claim
 from . import rows
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
-FORMAT = 1
+FORMAT = 2  # Format 1 has no checksums, and no `spread_pct` or `estimator`.
 MANIFEST_FILE = "sweep.json"
 CHART_FILES = "sweep-*.png"
 CELLS = "cells"
@@ -33,12 +33,15 @@ TIMELINES = "timelines"
 
 _KIND = "sweep"
 _PART_KIND = "sweep part"
-_LOCK_FILE = ".lock"
 _DRAFTS = ".drafts"  # Outside the data sets, where a reader might trip over a half-written file.
 
 
 class _ForeignPart(StorageError):
     """A part of another sweep. Unlike a damaged part, it is never removed."""
+
+
+class _DamagedPart(StorageError):
+    """A part whose cells have to run again."""
 
 
 def is_sweep(folder: str | os.PathLike[str]) -> bool:
@@ -51,9 +54,11 @@ def read_manifest(folder: Path) -> Manifest:
         raise StorageError(f"{folder} holds no sweep. Name the folder that `petbalance sweep` wrote with --out.")
     try:
         stored = json.loads(path.read_bytes())
-        kind = stored.pop("kind")
-        version = stored.pop("format")
-        manifest = Manifest(**stored) if kind == _KIND and version <= FORMAT else None
+        is_readable = stored["format"] <= FORMAT
+        fields = {key: value for key, value in stored.items() if key not in ("kind", "format", checksums.JSON_KEY)}
+        if is_readable and not checksums.is_intact_json(stored):
+            raise ValueError("its checksum does not match")
+        manifest = Manifest(**fields) if stored["kind"] == _KIND and is_readable else None
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise StorageError(f"{path} is damaged. Restore it, or run the sweep again with --overwrite.") from None
     if manifest is None:
@@ -65,11 +70,15 @@ def parts(folder: Path, data_set: str = CELLS) -> list[Path]:
     return sorted((folder / data_set).glob("part-*.parquet"))
 
 
+def _check_part(path: Path, manifest: Manifest) -> None:
+    if parquet.read_header(path, _PART_KIND, FORMAT).get("sweep") != manifest.stamp:
+        raise _ForeignPart(f"{path} belongs to another sweep. Move it away.")
+
+
 def _read_part(path: Path, manifest: Manifest, columns: list[str] | None = None) -> pa.Table:
     import pyarrow.parquet as pq
 
-    if parquet.read_header(path, _PART_KIND, FORMAT).get("sweep") != manifest.stamp:
-        raise _ForeignPart(f"{path} belongs to another sweep. Move it away.")
+    _check_part(path, manifest)
     with parquet.reading(path), path.open("rb") as file:
         return pq.ParquetFile(file).read(columns, use_threads=False)
 
@@ -98,8 +107,27 @@ def read_timelines(folder: Path, manifest: Manifest) -> pd.DataFrame:
 
 
 def stored_cells(folder: Path, manifest: Manifest) -> set[int]:
-    """The numbers of the cells that have a row in a folder."""
-    return {cell for part in parts(folder) for cell in _read_part(part, manifest, ["cell"])["cell"].to_pylist()}
+    """The numbers of the cells that a resume would keep, without those whose part is damaged."""
+    cells: set[int] = set()
+    for path in parts(folder):
+        with suppress(_DamagedPart):
+            cells.update(_intact_part(path, manifest)["cell"].to_pylist())
+    return cells
+
+
+def _intact_part(path: Path, manifest: Manifest) -> pa.Table:
+    """A part's cells. Raises _DamagedPart if they, or the timelines that belong to them, are damaged or missing."""
+    file = path
+    try:
+        table = _read_part(file, manifest)
+        if manifest.identity["keep_timelines"] and table["error"].null_count:
+            file = path.parent.with_name(TIMELINES) / path.name
+            _check_part(file, manifest)
+    except _ForeignPart:
+        raise
+    except StorageError:
+        raise _DamagedPart(f"{file} is damaged or incomplete, so its cells will run again.") from None
+    return table
 
 
 def size_bytes(table: pa.Table) -> int:
@@ -111,11 +139,11 @@ def size_bytes(table: pa.Table) -> int:
 
 def _encode(table: pa.Table, file: BinaryIO, stamp: str) -> None:
     import pyarrow as pa
-    import pyarrow.parquet as pq
 
-    header = parquet.to_json({"kind": _PART_KIND, "format": FORMAT, "sweep": stamp})
+    header = {"kind": _PART_KIND, "format": FORMAT, "sweep": stamp}
     repeating = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
-    pq.write_table(table.replace_schema_metadata({parquet.KEY: header}), file, use_dictionary=repeating)
+    with parquet.writer(file, table.schema, header, repeating) as part:
+        part.write_table(table)
 
 
 def report_claim(folder: Path, manifest: Manifest) -> Claim:
@@ -138,19 +166,28 @@ def resumes(folder: Path, manifest: Manifest, overwrite: bool) -> bool:
         stored = read_manifest(folder).identity
     except StorageError:
         if overwrite:
-            return False
-        raise files.refusal(folder / taken[0], "is not part of a sweep that this petbalance can read") from None
+            return _has_parts_of(folder, manifest)  # A damaged manifest does not cost a night's cells.
+        problem = "is damaged, or is not part of a sweep that this petbalance can read"
+        raise files.refusal(folder / taken[0], problem) from None
     changed = [part for part, value in manifest.identity.items() if stored.get(part) != value]
     if changed and not overwrite:
         raise files.refusal(folder, f"holds a sweep that differs in its {' and '.join(changed)}")
     return not changed
 
 
+def _has_parts_of(folder: Path, manifest: Manifest) -> bool:
+    for path in parts(folder):
+        with suppress(StorageError):
+            return parquet.read_header(path, _PART_KIND, FORMAT).get("sweep") == manifest.stamp
+    return False
+
+
 @contextmanager
 def writing(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Writer]:
     """Locks a folder and readies it for this sweep. With `overwrite`, it removes any other sweep there."""
-    resumes(folder, manifest, overwrite)  # Before the lock, which would leave a file in a folder that is refused.
-    with _locked(folder):
+    with files.reserved(folder / MANIFEST_FILE, rival="sweep") as is_locked:
+        if not is_locked:
+            raise StorageError(f"{folder} cannot be locked. Choose a writable folder on a local disk.")
         with files.explained(folder):
             shutil.rmtree(folder / _DRAFTS, ignore_errors=True)
             if not resumes(folder, manifest, overwrite):
@@ -158,34 +195,13 @@ def writing(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Write
                 for path in old:
                     path.unlink(missing_ok=True)
             (folder / CELLS).mkdir(exist_ok=True)
-        content = json.dumps({"kind": _KIND, "format": FORMAT, **asdict(manifest)}, indent=1).encode()
+        content = checksums.json_file({"kind": _KIND, "format": FORMAT, **asdict(manifest)})
         if not files.holds(folder / MANIFEST_FILE, content):
             files.write_file(folder / MANIFEST_FILE, content, overwrite=True)
         try:
             yield Writer(folder, manifest)
         finally:
             shutil.rmtree(folder / _DRAFTS, ignore_errors=True)
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """Keeps other sweeps out of a folder. The system drops the lock when its process ends, however that happens."""
-    import filelock
-
-    with files.explained(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(folder / _LOCK_FILE)
-    try:
-        lock.acquire(blocking=False)
-    except filelock.Timeout:
-        raise StorageError(f"{folder} is in use by another sweep. Wait for it, or choose another folder.") from None
-    except (OSError, NotImplementedError) as error:
-        cause = getattr(error, "strerror", None) or "its file system has no locks"
-        raise StorageError(f"{folder} cannot be locked ({cause}). Choose a writable one on a local disk.") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 class Writer:
@@ -203,10 +219,8 @@ class Writer:
         for path in parts(self.folder):
             try:
                 cells = self._finished_cells(path)
-            except _ForeignPart:
-                raise
-            except StorageError:
-                say(f"{path} is damaged or incomplete, so its cells will run again.")
+            except _DamagedPart as damage:
+                say(str(damage))
                 cells = np.empty(0, int)
             if done[cells].any():
                 raise StorageError(f"{path} repeats the cells of another part. Move it away.")
@@ -223,9 +237,7 @@ class Writer:
         """The numbers of a part's cells that did not crash. The part is rewritten without those that did."""
         import pyarrow.compute as pc
 
-        table = _read_part(path, self._manifest)
-        if self._manifest.identity["keep_timelines"] and table["error"].null_count:
-            parquet.read_header(self.folder / TIMELINES / path.name, _PART_KIND, FORMAT)
+        table = _intact_part(path, self._manifest)
         crashed = pc.starts_with(table["error"], rows.CRASHED).fill_null(False)
         finished = table.filter(pc.invert(crashed))
         if 0 < len(finished) < len(table):

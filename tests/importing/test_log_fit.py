@@ -12,6 +12,7 @@ import petbalance
 from petbalance.jobs.log_audit import figures, log_check
 from petbalance.jobs.log_audit.hit_model import HitModel
 from petbalance.jobs.log_audit.power_fit import fit_power
+from petbalance.reports.common.checksums import with_checksum
 from petbalance.scenarios.game.catalog import Catalog
 from petbalance.scenarios.game.documents import read_scenario
 from petbalance.scenarios.importers.logs.pets import read_log
@@ -260,7 +261,7 @@ def test_out_writes_a_draft_that_runs_and_a_chart(logged, cli, tmp_path):
     assert cli("audit-log", path, "--out", tmp_path / "out")[0] == 0
     audit = petbalance.audit_log(path)
     audit.save(tmp_path / "out")  # The same result, so it is not refused.
-    assert json.loads((tmp_path / "out" / "audit.json").read_text()) == {"format": 1, **audit.to_dict()}
+    assert json.loads((tmp_path / "out" / "audit.json").read_text()) == with_checksum({"format": 1, **audit.to_dict()})
     assert (tmp_path / "out" / "hits.png").read_bytes().startswith(b"\x89PNG")
     drafted, planted = (petbalance.simulate(each, timelines=64).mean for each in (tmp_path / "out/scenario.toml", WOLF))
     assert drafted == pytest.approx(planted, rel=0.03)

@@ -58,7 +58,7 @@ def test_ctrl_c_leaves_no_traceback_and_no_draft(tmp_path, work):
     command = [sys.executable, "-c", SCRIPT.replace("WORK", work)]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
-            assert process.stdout.readline() == b"ready\n" and len(os.listdir(tmp_path)) == 1
+            assert process.stdout.readline() == b"ready\n" and len(list(tmp_path.glob(".*.tmp"))) == 1
             process.send_signal(signal.SIGINT)
             errors = process.communicate(timeout=60)[1]
         finally:

@@ -220,7 +220,7 @@ def test_the_stored_sample_opens_whole():
     assert "3 cells" in result._repr_html_()
 
 
-@pytest.mark.parametrize(("content", "message"), [('{"kind": "sweep", "format": 2}', "Upgrade"), ("[", "damaged")])
+@pytest.mark.parametrize(("content", "message"), [('{"kind": "sweep", "format": 3}', "Upgrade"), ("[", "damaged")])
 def test_a_newer_or_damaged_manifest_is_explained(tmp_path, content, message):
     (tmp_path / "sweep.json").write_text(content)
     with pytest.raises(StorageError, match=message):

@@ -11,6 +11,7 @@ from typing import Any
 from ..reports.common.controls import Estimator
 from ..reports.common.overwrite import Claim
 from ..reports.common.statistics import unreliable_notes
+from ..reports.common.text import counted
 from ..reports.run import storage
 from ..reports.run.result import Result
 from ..runtime import engine, estimates, precision, replays, streaming
@@ -139,7 +140,7 @@ class RunJob:
         if error_pct <= target_pct:
             return []
         return [
-            f"Stopped at the limit of {tally.count:,} timelines, "
+            f"Stopped at the limit of {counted(tally.count, 'timeline')}, "
             f"with an error of {error_pct:.2g}% against a target of {target_pct:g}%."
         ]
 

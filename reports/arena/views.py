@@ -6,7 +6,7 @@ from typing import Any
 
 from ..common.frames import hit_cells, named_rows
 from ..common.summary import Findings, Section, Table
-from ..common.text import title
+from ..common.text import counted, title
 from .data import OUTCOMES, SHOWN_ABILITY_COLUMNS, Matchup, Matrix, unit_label
 
 
@@ -33,7 +33,7 @@ def of_matrix(matrix: Matrix) -> Findings:
     return _findings(
         matrix,
         headline=f"{matrix.teams.index[0]} wins most: {matrix.teams['rate'].iloc[0]:.1%}",
-        sample=f"{_matches(total)} in {len(cells):,} cells",
+        sample=f"{_matches(total)} in {counted(len(cells), 'cell')}",
         remark=(
             f"Over all cells, team 1 wins {shares['team1_wins']:.1%} and team 2 {shares['team2_wins']:.1%}, "
             f"{shares['draws']:.1%} are drawn, and a match lasts {cells['length_s_mean'].mean():.1f} s on average"

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from ..common.summary import Table
-from ..common.text import abridged, plain, shortened
+from ..common.text import abridged, counted, plain, shortened
 from . import spreads, views
 from .data import ComparisonData, place_of, sweep_spreads
 
@@ -84,7 +84,7 @@ def _changes(comparison: ComparisonData, most: int) -> list[str]:
     rows = [[code(key), code(values), *also, code(origin)] for key, values, *also, origin in table.rows]
     first = _table(Table(table.header, rows[:_MOST_UNFOLDED]), most, str, ":--")
     rest = _table(Table(table.header, rows[_MOST_UNFOLDED:]), most, str, ":--")
-    return [first, _folded(f"{len(rows) - _MOST_UNFOLDED:,} more values", [rest])]
+    return [first, _folded(counted(len(rows) - _MOST_UNFOLDED, "more value"), [rest])]
 
 
 def _spread(spread: spreads.Spread, most: int) -> str:

@@ -162,7 +162,7 @@ def attribution_table(comparison: ComparisonData, scenario: str, most: int = 10)
     if len(cells) > most:
         others = rows[most - 1 :]
         summed = [
-            f"{len(others)} others",
+            counted(len(others), "other"),
             signed(sum(row["delta_dps"] for row in others), ""),
             signed(sum(row["delta_pct"] for row in others)),
         ]

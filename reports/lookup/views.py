@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 Row = Mapping[str, Any]
 
+_PADDING = 2  # Spaces around each cell.
+
 
 def print_listing(topics: Mapping[str, Sequence[Row]], console: Console) -> None:
     """Prints a table for each topic. Topics with no rows are left out, unless that is all of them."""
@@ -61,7 +63,7 @@ def print_ledger(entries: Iterable[Row], facts: Mapping[str, str], notes: Sequen
 
 
 def _print_rows(heading: str, rows: Sequence[Row], console: Console, header: bool = True) -> None:
-    """Prints one table. The names in its first column are never cut or folded, as people copy them."""
+    """Prints one table without splitting a word, as people copy names. If it is too wide, each row gets a paragraph."""
     from rich.table import Table
     from rich.text import Text
 
@@ -69,13 +71,50 @@ def _print_rows(heading: str, rows: Sequence[Row], console: Console, header: boo
     if not rows:
         console.print(" (none)\n")
         return
+    texts = {column: [_cell(row[column]) for row in rows] for column in rows[0]}
+    columns = [[name, *cells] if header else cells for name, cells in texts.items()]
+    widths = _widths(columns, console.width - _PADDING * len(columns))
+    if widths is None:
+        _print_paragraphs(rows, console, header)
+        return
     table = Table(box=None, header_style="dim", show_header=header)
-    for position, column in enumerate(rows[0]):
+    for column, width in zip(texts, widths, strict=True):
         numeric = any(type(row[column]) in (int, float) for row in rows)
-        table.add_column(column, justify="right" if numeric else "left", no_wrap=position == 0, overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(_cell(value)) for value in row.values()))
+        table.add_column(column, justify="right" if numeric else "left", width=width)
+    for cells in zip(*texts.values(), strict=True):
+        table.add_row(*map(Text, cells))
     console.print(table, "")
+
+
+def _widths(columns: Sequence[Sequence[str]], room: int) -> list[int] | None:
+    """Widths at which each column holds its longest word, and the first its longest cell. None if there is no room."""
+    from rich.cells import cell_len
+
+    wanted = [max(map(cell_len, cells)) for cells in columns]
+    longest_words = [max(map(cell_len, " ".join(cells).split()), default=0) for cells in columns]
+    widths = [wanted[0], *longest_words[1:]]
+    if sum(widths) > room:
+        return None
+    while sum(widths) < room and (cramped := [at for at, width in enumerate(widths) if width < wanted[at]]):
+        widths[min(cramped, key=widths.__getitem__)] += 1
+    return widths
+
+
+def _print_paragraphs(rows: Sequence[Row], console: Console, labelled: bool) -> None:
+    """Prints each row's name, and under it the cells that are not empty."""
+    import textwrap
+
+    from rich.text import Text
+
+    wrapper = textwrap.TextWrapper(
+        console.width, initial_indent="   ", subsequent_indent="   ", break_long_words=False, break_on_hyphens=False
+    )
+    lines = []
+    for row in rows:
+        (_, name), *others = ((column, _cell(value)) for column, value in row.items())
+        facts = [f"{column}: {text}" if labelled else text for column, text in others if text]
+        lines += [f" {name}", *wrapper.wrap("; ".join(facts))]
+    console.print(Text("\n".join(lines) + "\n"), soft_wrap=True)
 
 
 def _cell(value: object) -> str:

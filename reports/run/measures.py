@@ -11,7 +11,7 @@ from ..common import style
 from ..common.histograms import distribution, draw_histogram
 from ..common.pictures import Picture
 from ..common.summary import Section, Table
-from ..common.text import metric_name, title
+from ..common.text import counted, metric_name, title
 from .data import RunData
 
 if TYPE_CHECKING:
@@ -57,8 +57,8 @@ def notes(run: RunData) -> list[str]:
     if not survivors:
         return []
     return [
-        f"The target outlived {survivors:,} of {killed.timelines:,} fights, so its time to kill is understated: "
-        "those count as their own length. Raise fight.length_s."
+        f"The target outlived {survivors:,} of {counted(killed.timelines, 'fight')}, "
+        "so its time to kill is understated: those count as their own length. Raise fight.length_s."
     ]
 
 

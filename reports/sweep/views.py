@@ -82,7 +82,7 @@ def page_footer(sweep: SweepData) -> dict[str, Any]:
 def _headline(sweep: SweepData) -> str:
     layout = sweep.layout
     count = sweep.manifest.count
-    parts = [counted(count, "cell") if sweep.complete else f"{len(sweep.cells):,} of {count:,} cells"]
+    parts = [counted(count, "cell") if sweep.complete else f"{len(sweep.cells):,} of {counted(count, 'cell')}"]
     if layout.band:
         parts.append(f"{len(sweep.outside_band):,} beyond {layout.band_pct:g}% of the median {layout.band_noun}")
     if len(sweep.untimed):

@@ -153,6 +153,15 @@ class Catalog:
         """Whether `level_stats` has a row for this level."""
         return family.levels is None or any(str(level) in table for table in self._level_tables(family))
 
+    def borrowed_level_stats(self, family: Family, level: int) -> str | None:
+        """What to tell the reader if the rule set has no base stats of its own at this level, or else None."""
+        own, *fallbacks = self._level_tables(family)
+        if str(level) in own or not own or not any(str(level) in table for table in fallbacks):
+            return None
+        lowest, highest = min(map(int, own)), max(map(int, own))
+        known = f"level {lowest}" if lowest == highest else f"levels {lowest} to {highest}"
+        return f"these rules have base stats for {known} only, so level {level} takes AzerothCore's."
+
     def _level_tables(self, family: Family) -> list[RawRow]:
         return [self.game.table("levels").get(name.strip(), {}) for name in (family.levels or "").split("|")]
 

@@ -55,6 +55,8 @@ class PetStats:
         self.rules = catalog.rules
         self.family = catalog.family(pet.family, f"{key}.family")
         self.base = base or catalog.level_stats(self.family, pet.level, f"{key}.level")
+        if borrowed := catalog.borrowed_level_stats(self.family, pet.level):
+            notes.add(Kind.ASSUMPTION, f"Assumption: {borrowed}", subject=f"{key}.level")
         self.base_origin = f"base stats at level {pet.level}"
         self.effects = effects
         self._notes = notes

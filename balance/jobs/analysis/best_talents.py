@@ -12,7 +12,7 @@ import numpy as np
 from ...reports.analysis.data import BestBuilds
 from ...reports.analysis.result import Analysis
 from ...reports.common.statistics import Moments, Values, stderr
-from ...reports.common.text import lower_is_better
+from ...reports.common.text import counted, lower_is_better
 from ...runtime.job import Context
 from ...runtime.precision import other_seed
 from ...scenarios.game.database import GameData
@@ -109,7 +109,8 @@ class TalentsJob(AnalysisJob):
         if idle := [title(talent.name) for talent in self.tree if talent.name not in screening.relevant]:
             notes.append(f"These change nothing here, and serve only to unlock others: {', '.join(idle)}.")
         if standings.survivors > _MOST_FINALISTS:
-            notes.append(f"{standings.survivors - _MOST_FINALISTS:,} more builds finished the race, and may tie too.")
+            more = counted(standings.survivors - _MOST_FINALISTS, "more build")
+            notes.append(f"{more} finished the race, and may tie too.")
         return notes + self.study.model(_settings(best)).provenance.notes
 
 

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from ...reports.analysis.data import SobolIndices
 from ...reports.analysis.result import Analysis
+from ...reports.common.text import counted
 from ...runtime.job import Context
 from ...scenarios.game.database import GameData
 from ...scenarios.inputs.errors import ScenarioError, blamed_on
@@ -78,7 +79,7 @@ class SensitivityJob(AnalysisJob):
         study = self.study
         sweep = self.sweep.run(replace(context, out=None))  # The folder is for the answer, and not for the cells.
         if len(failed := sweep.failed):
-            raise study.error("", f"{len(failed):,} points of the ranges fail: {failed['error'].iloc[0]}")
+            raise study.error("", f"{counted(len(failed), 'point')} of the ranges failed: {failed['error'].iloc[0]}")
         means = sweep.cells[f"{study.metric}_mean"].to_numpy()
         if means.min() == means.max():
             raise study.error("ranges", f"none of these keys changes {study.metric}; choose others, or wider ranges.")

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+from ...reports.common.text import counted
 from ...reports.log_audit.data import Check, FigureVerdict, Judgement, Verdict
 from ...reports.log_audit.statistics import Series
 from ...reports.log_audit.views import amount, check_name
@@ -82,7 +83,7 @@ def _verdict(checks: Checks, needed: int, cures: list[str]) -> tuple[Verdict, st
     """The verdict, and a sentence that gives it."""
     if off := off_keys(checks):
         cure = f" With --set {cures[0]}, none is." if cures else ""
-        return "off", f"Off: {len(off)} of {len(checks)} figures.{cure}"
+        return "off", f"Off: {len(off)} of {counted(len(checks), 'figure')}.{cure}"
     if needed:
         noun = "swings" if any(key.attack == "melee" for key in checks) else "attacks"
         return "too few swings", f"Too few {noun}: about {needed:,} are needed. Nothing is off so far."

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ...reports.common.text import counted
 from ...runtime.job import Context
 from ...runtime.rotation_model import prepare
 from ...scenarios.game.class_rows.abilities import Ability
@@ -156,7 +157,9 @@ class Audit:
             chosen_instead.update(evidence.chosen_instead[name])
         if chosen_instead:
             most_often = title(max(sorted(chosen_instead), key=chosen_instead.__getitem__))
-            reason = f"hidden behind {most_often}: usable at {chosen_instead.total():,} decisions, and passed over"
+            reason = (
+                f"hidden behind {most_often}: usable at {counted(chosen_instead.total(), 'decision')}, and passed over"
+            )
             if self.casts(name):
                 reason += "; cast only when that cannot be, as on the move or short of resources"
             return _Judgement(DEFECT, reason, may_be_rare=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from ...reports.common.text import counted
 from ...runtime.job import Context
 from ...scenarios.game import talents
 from ...scenarios.game.documents import Document
@@ -109,7 +110,7 @@ def _idling(audited: Audit) -> Iterator[str]:
     if windows:
         worst = max(windows, key=lambda window: window.length_s)
         yield (
-            f"it idles unexplained {len(windows):,} times, at worst for {worst.length_s:.1f} s "
+            f"it idles unexplained {counted(len(windows), 'time')}, at worst for {worst.length_s:.1f} s "
             f"from {worst.start_s:.1f} s of {worst.encounter} timeline {worst.timeline}"
         )
 

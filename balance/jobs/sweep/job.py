@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ...reports.common.text import counted
 from ...reports.sweep import rows, storage
 from ...reports.sweep.data import FactorShape, Identity, Manifest
 from ...reports.sweep.result import Sweep, load_sweep
@@ -145,7 +146,7 @@ class SweepJob:
         total = self.manifest.count
         left = np.flatnonzero(~writer.recover(context.on_remark))
         if done := total - len(left):
-            context.on_remark(f"Resuming: {done:,} of {total:,} cells are done.")
+            context.on_remark(f"Resuming: {done:,} of {counted(total, 'cell')} {'is' if done == 1 else 'are'} done.")
         if done == total:
             return
         recipe = self.recipe

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterable
 
-from ...reports.common.text import duration
+from ...reports.common.text import counted, duration
 from ...reports.sweep.rows import CellRow
 from ...runtime.job import Context
 
@@ -41,7 +41,7 @@ def record(
     finally:
         if waiting:
             save(waiting)
-    context.on_remark(f"Ran {progress.cells:,} cells in {duration(progress.elapsed_s)}, at {progress.rate}.")
+    context.on_remark(f"Ran {counted(progress.cells, 'cell')} in {duration(progress.elapsed_s)}, at {progress.rate}.")
 
 
 class _Progress:

@@ -50,7 +50,7 @@ class Choices(Table):
 
     @property
     def edits(self) -> dict[str, Any]:
-        """The edits, as `--set` takes them."""
+        """The edits, as the dotted keys of a patch."""
         return {f"tuning.{key}": value for key, value in self.tuning.items()}
 
     def to_text(self) -> str:

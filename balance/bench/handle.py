@@ -44,7 +44,7 @@ class Workbench:
 
     @property
     def tuning(self) -> dict[str, Any]:
-        """The edits, as a scenario's `[tuning]` table."""
+        """The edits, as the `[tuning]` table of a patch."""
         return dict(self._choices.tuning)
 
     @property

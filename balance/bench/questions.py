@@ -6,6 +6,7 @@ import json
 import shlex
 import threading
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 import tomli_w
@@ -24,7 +25,9 @@ from ..reports.sweep.result import Sweep
 from ..reports.trace.result import Trace
 from ..runtime.job import Context, Job, execute
 from ..scenarios.game.database import GameData
-from ..scenarios.game.documents import ScenarioLike
+from ..scenarios.game.documents import ScenarioLike, beside, read_scenario
+from ..scenarios.importers.server.loading import sources_of
+from ..scenarios.importers.server.own_tuning import OwnTuning
 from ..scenarios.importers.server.writing import as_sql
 from ..scenarios.inputs.overrides import overridden
 from ..scenarios.pets.setup import Setup
@@ -119,6 +122,11 @@ class Questions:
         request = solve.Request(scenario=scenario, families=families or None, spread=spread_pct, threads=self._threads)
         return execute(solve.plan(request, game), context)
 
+    def with_answer(self, choices: Choices, solution: Solution) -> Choices:
+        """The choices whose edits give what a solution found."""
+        patch = self._own_tuning(choices).patch_for(self._edits(choices) | solution.values)
+        return choices.changed(tuning={key.removeprefix("tuning."): value for key, value in patch.items()})
+
     def stock_values(self, choices: Choices, containing: str = "") -> dict[str, Any]:
         """Tuning keys with their values in the base. With a row's name, every key that the row takes."""
         overrides = self._game_keys(choices.untouched)
@@ -132,11 +140,14 @@ class Questions:
         return tomli_w.dumps({"tuning": choices.tuning}).encode()
 
     def scenario_file(self, choices: Choices) -> bytes:
-        return json.dumps(self.library.document(choices.scenario).data, indent=2, default=str).encode()
+        """It is without the patches that the workbench was started with, as the commands give those again."""
+        unpatched = replace(sources_of(self._game), patches=()).game
+        document = read_scenario(self.library.scenario(choices.scenario), unpatched)
+        return json.dumps(document.data, indent=2, default=str).encode()
 
     def sql_patch(self, choices: Choices) -> bytes:
         """It names in comments what SQL cannot express."""
-        return as_sql(choices.edits, self.library.document(choices.scenario)).text.encode()
+        return as_sql(self._edits(choices), self.library.document(choices.scenario)).text.encode()
 
     def comparison_chart(self, choices: Choices) -> bytes:
         """The spread by level before and after the edits, as `compare` draws it for a pull request."""
@@ -167,7 +178,14 @@ class Questions:
         return {"scenario": scenario, "overrides": self._overrides(choices), "threads": self._threads}
 
     def _overrides(self, choices: Choices) -> dict[str, Any]:
-        return self._settings(choices) | choices.edits
+        return self._settings(choices) | self._edits(choices)
+
+    def _edits(self, choices: Choices) -> dict[str, Any]:
+        """The edits as overrides. They are a patch, as the downloaded file is, so a factor multiplies the base."""
+        return self._own_tuning(choices).overrides_for(choices.edits) if choices.tuning else {}
+
+    def _own_tuning(self, choices: Choices) -> OwnTuning:
+        return OwnTuning(self.library.document(choices.scenario))
 
     def _settings(self, choices: Choices) -> dict[str, Any]:
         """Another family than the scenario's own takes the talents with which `families` ranks it."""
@@ -180,13 +198,15 @@ class Questions:
     def _game_keys(self, choices: Choices) -> dict[str, Any]:
         data = self.library.document(choices.scenario).data
         own = {key: data[key] for key in _GAME_KEYS if key in data}
-        return overridden(own, {**({"rules": choices.rules} if choices.rules else {}), **choices.edits})
+        return overridden(own, {**({"rules": choices.rules} if choices.rules else {}), **self._edits(choices)})
 
     def _across_levels(self, choices: Choices, gear: str | None) -> tuple[ScenarioLike, GameData]:
         """A sweep and its game: the scenario's own, or else the bundled one over levels, in one tier of gear or all."""
         document = self.library.document(choices.scenario)
-        if "sweep" in document.data and self.library.argument(choices.scenario):
-            return {"extends": str(self.library.scenario(choices.scenario)), **self._game_keys(choices)}, self._game
+        if isinstance(table := document.data.get("sweep"), Mapping):
+            if isinstance(variants := table.get("variants"), str):
+                table = {**table, "variants": str(beside(document.folder, variants))}
+            return {**document.data, **self._game_keys(choices), "sweep": table}, document.game
         grid = {"sweep": {"grid": {"gear": [gear]}}} if gear else {}
         return {"extends": _LEVELS_SWEEP, **self._game_keys(choices), **grid}, document.game
 

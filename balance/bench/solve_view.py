@@ -90,10 +90,8 @@ class SolveView:
 
     def _take_answer(self) -> None:
         assert self._answer is not None
-        choices, solution = self._answer
-        edits = {key.removeprefix("tuning."): value for key, value in solution.values.items()}
         try:
-            self._session.choose(choices.changed(tuning=choices.tuning | edits))
+            self._session.choose(self._session.questions.with_answer(*self._answer))
         except ScenarioError as error:
             self._show_error(str(error))
         else:

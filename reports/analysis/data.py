@@ -85,6 +85,7 @@ class SqlPatch(NamedTuple):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Solved(Answer):
     values: Mapping[str, Any]  # Numbers and factors, by dotted key.
+    patch: Mapping[str, Any]  # The same, as a tuning file has to state them over the scenario's own tuning.
     edits: Sequence[Edit]
     goal: float | str | None  # None if the families were only to be brought level.
     tolerance_pct: float

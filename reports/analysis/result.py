@@ -95,7 +95,7 @@ class Solution(Analysis):
 
     def to_toml(self) -> str:
         """Return the answer as a `[tuning]` table, after any keys of the scenario itself."""
-        return views.as_toml(self._answer.values)
+        return views.as_toml(self._answer.patch)
 
     def save_sql(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
         """Write all that SQL can express of the answer, as `--sql` does, but even if the goal was not met.

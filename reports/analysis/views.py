@@ -103,7 +103,7 @@ def _solved_knobs(answer: SolvedKnobs) -> Findings:
         lines=[measure, f"Checked on fresh seed {answer.check_seed}, with {answer.check_timelines:,} timelines."],
         section=Section(answer.metric_name, Table([title(answer.table.index.name), "Before", "After", "Gap"], body)),
         more=[_edits(answer)],
-        code=as_toml(answer.values),
+        code=as_toml(answer.patch),
     )
 
 
@@ -151,7 +151,7 @@ def _solved_sweep(answer: SolvedSweep) -> Findings:
             Section(f"Not met{left_out}", Table(["Point", "Reason"], reasons[:_MOST_REASONS]), is_prose=True),
             _edits(answer),
         ],
-        code=as_toml(answer.values),
+        code=as_toml(answer.patch),
     )._replace(facts={})  # They describe one cell.
 
 

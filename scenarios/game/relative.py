@@ -12,18 +12,32 @@ BASE_AMOUNTS = "base_amounts"
 COEFFICIENTS = "coefficients"
 GROUPS = (BASE_AMOUNTS, COEFFICIENTS)
 
+# Before a factor, as in "table*1.1". In a patch, it multiplies the table's number, and not the scenario's own tuning.
+TABLE = "table"
+
 _AMOUNTS = ("min", "max", "tick_min", "tick_max", "per_level")
 _COEFFICIENTS = ("ap_coefficient", "sp_coefficient", "tick_ap_coefficient", "tick_sp_coefficient")
 
 
 def factor_of(value: Any, key: str) -> float | None:
     """The factor that a relative value states, or None for any other value. `key` is the tuning key to blame."""
-    if not isinstance(value, str) or not value.strip().startswith("*"):
+    if not (is_of_table(value) or (isinstance(value, str) and value.strip().startswith("*"))):
         return None
-    factor = from_text(value.strip().removeprefix("*"))
+    factor = from_text(value.partition("*")[2])
     if isinstance(factor, str) or factor < 0:
         raise ScenarioError(f"tuning.{key}", f'should be * and a factor from 0, as in "*1.1", not {shown(value)}.')
     return float(factor)
+
+
+def is_of_table(value: Any) -> bool:
+    """Whether a value is a factor such as "table*1.1"."""
+    return isinstance(value, str) and "*" in value and value.partition("*")[0].strip().lower() == TABLE
+
+
+def times(value: Any, factor: float, key: str) -> Any:
+    """A value of `[tuning]`, which may itself be a factor, times a factor."""
+    own_factor = factor_of(value, key)
+    return scaled(value, factor, key) if own_factor is None else as_relative(own_factor * factor)
 
 
 def as_relative(factor: float) -> str:

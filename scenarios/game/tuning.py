@@ -79,7 +79,7 @@ def tuned_places(spells: RowIndex, families: RowIndex, key: str) -> list[Place]:
     """Every number that a tuning key sets: one, but for `tick`, which is both ends of a range."""
     if folded(key.partition(".")[0]) not in spells.names and (places := image_places(key)):
         return places
-    path, part, field = _split(_CLASS_SPELLINGS.get(".".join(map(snake, key.split("."))), key))
+    path, part, field = split_key(_CLASS_SPELLINGS.get(".".join(map(snake, key.split("."))), key))
     if path == CLASS_RULES:
         path, field = "rules", CLASS_RULES_NAMES.get(field, field)
     name, known = _row_and_fields(spells, families, path, part, key)
@@ -106,7 +106,7 @@ def locate_tuning(spells: RowIndex, families: RowIndex, key: str) -> Place:
     return tuned_places(spells, families, key)[0]
 
 
-def _split(key: str) -> Place:
+def split_key(key: str) -> Place:
     """A key's row as it is written, its part and its field."""
     *path, field = [snake(part) for part in key.split(".")]
     if not path:

@@ -65,10 +65,15 @@ def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
             content = file.read(largest + 1)
         if len(content) > largest:
             raise ScenarioError("", f"is larger than {largest // 1_000_000} MB, the limit for such a file.")
-        content = content.rstrip(b"\x1a")  # Some Windows tools end a file with Ctrl-Z.
-        text = content.decode(encoding_of(content), errors="replace")
-        if "\0" in text:
-            raise ScenarioError("", _NOT_TEXT)
+        return text_of(content)
+
+
+def text_of(content: bytes) -> str:
+    """A file's bytes as text, with plain newlines and plain spaces."""
+    content = content.rstrip(b"\x1a")  # Some Windows tools end a file with Ctrl-Z.
+    text = content.decode(encoding_of(content), errors="replace")
+    if "\0" in text:
+        raise ScenarioError("", _NOT_TEXT)
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     return text.lstrip("\ufeff").rstrip("\x1a")
 

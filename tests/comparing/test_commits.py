@@ -108,3 +108,10 @@ def test_a_scenario_from_git_has_that_revisions_server(repo):
     repo.commit({"pets/dog.toml": 'server = "../sql"\npet.family = "felhunter"', "sql/a.sql": STRENGTH.format(500)})
     repo.write({"sql/a.sql": STRENGTH.format(400)})
     assert petbalance.compare("HEAD:pets", timelines=10).results["verdict"].item() == "lower"
+
+
+def test_an_edited_tuning_files_factors_act_once(repo):
+    text = '[tuning]\n"felguard.swing_s" = "*{}"\n"cleave.base_amounts" = "*2"'
+    changes = judged(repo, {"ours.toml": text.format(0.9)}, {"ours.toml": text.format(0.8)}).context.changes
+    moves = {change["key"]: (change["old"], change["new"]) for change in changes}
+    assert moves == {"felguard.swing_s": (1.8, 1.6), "cleave.base_amounts": ("*2", "*2")}

@@ -16,6 +16,7 @@ from ...scenarios.game.catalog import Catalog
 from ...scenarios.game.documents import Document
 from ...scenarios.game.relative import GROUPS, as_relative
 from ...scenarios.game.tuning import locate_tuning
+from ...scenarios.importers.server.own_tuning import OwnTuning
 from ...scenarios.inputs.errors import ScenarioError
 from .keys import TUNING, current_value, group_numbers, written_value
 from .trials import AnalysisJob, Study
@@ -31,6 +32,10 @@ class SolveJob(AnalysisJob):
     def check_sql_file(self, context: Context) -> None:
         if self.sql:
             check_file(self.sql, context.overwrite)
+
+    def as_patch(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Values of the knobs, as a tuning file must state them to be right as a `--patch` on this scenario."""
+        return OwnTuning(self.study.document).patch_for(values)
 
     def sql_writer(self) -> partial[SqlPatch]:
         """The function that turns values of the knobs into a SQL patch."""

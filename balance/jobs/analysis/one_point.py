@@ -49,6 +49,7 @@ class PointSolveJob(SolveJob):
             table=table,
             notes=_knob_notes(self.knobs, found) + self.study.notes,
             values=values,
+            patch=self.as_patch(values),
             edits=edits_of(self.study, values, {key: values[key] for key in found.values}),
             goal=self.goal,
             tolerance_pct=self.tolerance_pct,

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-import tomllib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,12 +12,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...scenarios.importers import code
+from ...scenarios.importers.server.tuning_files import revision
 from ...scenarios.importers.sql.script import split
 from ...scenarios.importers.sql.statements import Statement, Status, listed
 from ...scenarios.importers.sql.tables import MATTER, UNPRICED, tables_named
 from ...scenarios.importers.world.rows import DBC_TABLES
-from ...scenarios.inputs.errors import ScenarioError, shown
+from ...scenarios.inputs.errors import ScenarioError, blamed_on, shown
 from ...scenarios.inputs.fields import flattened
+from ...scenarios.inputs.files import parse_document, text_of
+from ...scenarios.inputs.names import snake
 from . import revisions
 from .revisions import git
 
@@ -100,8 +102,12 @@ class _Reader:
 
     def _texts(self, edit: _Edit) -> tuple[str, str]:
         """A file's old and new text, near enough to search and to compare."""
-        old = self._content(self._start, edit.old_path).decode(errors="replace")
-        return old, self._content(self._head, edit.new_path).decode(errors="replace")
+        return self._text(self._start, edit.old_path), self._text(self._head, edit.new_path)
+
+    def _text(self, commit: str, path: str) -> str:
+        content = self._content(commit, path)
+        with blamed_on(path):
+            return text_of(content)
 
     def _copy(self, commit: str, path: str) -> Path:
         return revisions.write(self._scratch / commit[:10], path, self._content(commit, path))
@@ -117,7 +123,7 @@ class _Reader:
                 self._flag(edit.path, "a pet's spell may use its rows, and no figure covers that file")
         scripts = [edit for edit in edits if _is_world_sql(edit.path) and self._runs(edit)]
         self.found.patches += [self._copy(self._head, path) for path in _in_order([each.path for each in scripts])]
-        if any(tables_named(self._texts(edit)[1].replace("\0", "")) for edit in scripts) or self.found.base_files:
+        if any(tables_named(self._texts(edit)[1]) for edit in scripts) or self.found.base_files:
             self._read_base_sql(pathspecs)
 
     def _runs(self, edit: _Edit) -> bool:
@@ -174,9 +180,19 @@ class _Reader:
                 self._flag(edit.path, f"it drops {listed(sorted(gone))}; state the new values in its place")
             if new and new != old:
                 self.found.base_tuning += [self._copy(self._start, edit.old_path)] if old else []
-                self.found.patches.append(self._copy(self._head, edit.new_path))
+                self.found.patches.append(self._tuning_patch(edit, old, new))
                 paths.append(edit.new_path)
         return paths
+
+    def _tuning_patch(self, edit: _Edit, old: object, new: object) -> Path:
+        """An edited file's old version is part of the base, so its factors must not act a second time."""
+        import tomli_w
+
+        if not (isinstance(old, dict) and isinstance(new, dict)):
+            return self._copy(self._head, edit.new_path)
+        with blamed_on(edit.new_path):
+            text = tomli_w.dumps({"tuning": revision(old, new)})
+        return revisions.write(self._scratch / self._head[:10], edit.new_path, text.encode())
 
     def read_code(self, edits: list[_Edit], spells: frozenset[int], tuning_files: list[str]) -> None:
         stated = f"the figures cover it only as far as {listed(tuning_files)} states it"
@@ -218,7 +234,7 @@ def _keys(tuning: object) -> set[str]:
 
 def _tuning_in(text: str) -> object:
     """The `[tuning]` of a file that holds nothing else. One that is broken counts, so that its error is shown."""
-    with suppress(tomllib.TOMLDecodeError, RecursionError):
-        document = tomllib.loads(text.lstrip("\ufeff"))
+    with suppress(ScenarioError):
+        document = {snake(key): value for key, value in parse_document(text).items()}
         return document["tuning"] if document.keys() == {"tuning"} else None
-    return text if re.search(r"^\W?\[tuning\]", text, re.MULTILINE) else None
+    return text if re.search(r"^\s?\[tuning\]", text, re.MULTILINE | re.IGNORECASE) else None

@@ -33,8 +33,8 @@ class Tuned(NamedTuple):
     value: Any
 
 
-def catalog_of(document: Document) -> Catalog:
-    """The pets' tables as a scenario sees them. Relative tuning is left out, as it acts on top of any patch."""
+def catalog_of(document: Document, with_factors: bool = False) -> Catalog:
+    """The pets' tables as a scenario sees them. By default without its factors, which act on top of a server's rows."""
     if document.command == "arena":
         return Catalog(document.game)
     sections = _PET_SECTIONS if document.command == "run" else ()
@@ -46,7 +46,7 @@ def catalog_of(document: Document) -> Catalog:
         tuning = {}
         for key, value in written.items() if isinstance(written, dict) else ():
             with suppress(ScenarioError):  # It is of a class's row, or of one that the patch adds.
-                if value is not None and factor_of(value, key) is None:
+                if value is not None and (factor_of(value, key) is None or with_factors):
                     tuned_places(untuned.spells, untuned.families, key)
                     tuning[key] = value
         return Catalog(document.game, custom._replace(tuning=tuning))

@@ -5,13 +5,13 @@ from typing import Any
 
 from ...game.catalog import Catalog
 from ...game.documents import Document
-from ...game.relative import GROUPS, as_relative, factor_of
+from ...game.relative import GROUPS, TABLE, as_relative, factor_of, is_of_table, times
 from ...game.tuning import Place, locate_tuning
 from ...inputs.errors import ScenarioError
 from ...inputs.fields import flattened
-from ...inputs.names import snake
+from ...inputs.names import folded, snake
 from ...inputs.overrides import overridden
-from ..world.changes import Change, Edit, GameEdits
+from ..world.changes import Change
 
 
 def tuning_overrides(written: Mapping[str, Any]) -> dict[str, Any]:
@@ -33,28 +33,39 @@ def with_overrides(document: Document, overrides: Mapping[str, Any]) -> Document
 
 
 def with_tuning(document: Document, overrides: Mapping[str, Any], origin: str) -> tuple[Document, list[Change]]:
-    """A document with a tuning file on it, and a change for each key of its `[tuning]`.
+    """A document with a tuning file on it, and a change for each key of its `[tuning]`."""
+    from .own_tuning import OwnTuning, tuning_key  # They need the pets' schema, which other commands do without.
+    from .scenario_rows import catalog_of
 
-    A number also replaces the scenario's narrower tuning of it, such as one rank's, which would otherwise hide it.
-    """
-    from .scenario_rows import catalog_of, tuning_for  # They need the pets' schema, which other commands do without.
+    catalog = catalog_of(document, with_factors=document.command == "run")
+    changes = [_change(catalog, key, value, origin) for name, value in overrides.items() if (key := tuning_key(name))]
+    return with_overrides(document, OwnTuning(document).overrides_for(overrides)), changes
 
-    catalog = catalog_of(document)
-    changes = []
-    edits = GameEdits()
-    for written, value in overrides.items():
-        section, _, key = written.partition(".")
-        if snake(section) != "tuning" or not key:
-            continue
-        try:
-            place = locate_tuning(catalog.spells, catalog.families, key)
-            changes.append(Change(".".join(filter(None, place)), _present(catalog, place), value, origin))
-        except ScenarioError:  # It may be of a class or an arena. Resolving the scenario judges it.
-            changes.append(Change(key, None, value, origin))
+
+def revision(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    """The `[tuning]` that, as a patch on top of a tuning file's old version, gives what its new version would."""
+    olds = {folded(key): value for key, value in flattened(old).items()}
+    tuning = {}
+    for key, value in flattened(new).items():
+        factor = None if is_of_table(value) else factor_of(value, key)
+        if factor is None or (earlier := olds.get(folded(key))) is None:
+            tuning[key] = value
+        elif not is_of_table(earlier) and (earlier_factor := factor_of(earlier, key)):
+            tuning[key] = f"*{factor / earlier_factor!r}"
         else:
-            if factor_of(value, key) is None:
-                edits.fields[place] = Edit(None, value)
-    return with_overrides(document, {**tuning_for(edits, catalog), **overrides}), changes
+            tuning[key] = TABLE + as_relative(factor)
+    return tuning
+
+
+def _change(catalog: Catalog, key: str, value: Any, origin: str) -> Change:
+    try:
+        place = locate_tuning(catalog.spells, catalog.families, key)
+        old = _present(catalog, place)
+        factor = None if is_of_table(value) else factor_of(value, key)
+        new = value if factor is None else times(old, factor, key)
+    except ScenarioError:  # It may be of a class or an arena. Resolving the scenario judges it.
+        return Change(key, None, value, origin)
+    return Change(".".join(filter(None, place)), old, new, origin)
 
 
 def _present(catalog: Catalog, place: Place) -> Any:

@@ -54,6 +54,7 @@ class SweepSolveJob(SolveJob):
             table=check.cell_table(field, before, after),
             notes=[*_lever_notes(self.levers, found), *fresh.notes],
             values=values,
+            patch=self.as_patch(values),
             edits=edits_of(self.study, values),
             goal=field.goal.centre,
             tolerance_pct=self.tolerance_pct,

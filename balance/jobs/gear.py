@@ -111,7 +111,7 @@ class GearJob(ChangesJob):
 
     @property
     def claim(self) -> Claim:
-        return claim("gear", provenance(self.base))
+        return claim("gear", provenance(self.base), (variant.detail for variant in (self.current, *self.variants)))
 
     def run(self, context: Context) -> Ranking:
         metric = self._model.metrics[0]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -84,6 +84,9 @@ class RuleRanking(Ranking):
 class GearRanking(Ranking):
     _command = "gear"
 
+    def _claim(self) -> Claim:
+        return claim(self._command, self.provenance, (row.detail for row in self.standings))
+
     def _findings(self) -> Findings:
         return views.gear_findings(self)
 
@@ -91,6 +94,8 @@ class GearRanking(Ranking):
         return [charts.gear(self)]
 
 
-def claim(command: str, provenance: Provenance) -> Claim:
+def claim(command: str, provenance: Provenance, compared: Iterable[str] = ()) -> Claim:
+    """`compared` names the variants, where the scenario does not decide them."""
+    rows = sorted(compared)
     names = (REPORT_FILE, f"{command}.json", f"{command}.png")
-    return Claim(command=command, names=names, identity=identity_of(provenance))
+    return Claim(command=command, names=names, identity=identity_of(provenance) | ({"compared": rows} if rows else {}))

@@ -98,4 +98,6 @@ def claim(command: str, provenance: Provenance, compared: Iterable[str] = ()) ->
     """`compared` names the variants, where the scenario does not decide them."""
     rows = sorted(compared)
     names = (REPORT_FILE, f"{command}.json", f"{command}.png")
-    return Claim(command=command, names=names, identity=identity_of(provenance) | ({"compared": rows} if rows else {}))
+    return Claim(
+        command=command, names=names, identity=identity_of(provenance) | ({"list of items": rows} if rows else {})
+    )

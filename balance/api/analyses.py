@@ -12,8 +12,10 @@ from ..reports.analysis.result import Analysis, Solution
 from ..runtime.job import Context, execute
 from ..runtime.progress import with_progress
 from ..scenarios.game.documents import ScenarioLike
+from .arguments import checked
 
 
+@checked
 def stat_weights(
     scenario: ScenarioLike,
     stats: Keys | None = None,
@@ -75,6 +77,7 @@ def stat_weights(
     return execute(analysis.weights.plan(request, load_game(server, patch)))
 
 
+@checked
 def sensitivity(
     scenario: ScenarioLike,
     ranges: Keys | None = None,
@@ -146,6 +149,7 @@ def sensitivity(
         return execute(job, context)
 
 
+@checked
 def solve(
     scenario: ScenarioLike,
     knobs: Keys | None = None,
@@ -227,6 +231,7 @@ def solve(
         return execute(job, context)
 
 
+@checked
 def best_talents(
     scenario: ScenarioLike,
     *,

@@ -10,8 +10,10 @@ from ..jobs.game import SourcesLike, load_game
 from ..reports.arena.result import ArenaResult, MatrixResult
 from ..runtime.job import execute
 from ..scenarios.game.documents import ScenarioLike
+from .arguments import checked
 
 
+@checked
 def arena(
     config: ScenarioLike | None = None,
     *,

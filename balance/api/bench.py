@@ -9,8 +9,10 @@ from ..bench.handle import Workbench
 from ..bench.library import Library
 from ..jobs.game import SourcesLike, load_game
 from ..scenarios.game.documents import ScenarioLike
+from .arguments import checked
 
 
+@checked
 def workbench(
     scenario: ScenarioLike | None = None,
     *,

@@ -12,8 +12,10 @@ from ..jobs.compare.sides import SideLike
 from ..jobs.game import SourcesLike, load_game
 from ..reports.comparison.result import Baseline, Comparison
 from ..runtime.job import Context, execute
+from .arguments import checked
 
 
+@checked
 def compare(
     base: SideLike | None = None,
     candidate: SideLike | None = None,
@@ -112,6 +114,7 @@ def compare(
     )
 
 
+@checked
 def baseline(
     scenarios: SideLike,
     *,
@@ -167,6 +170,7 @@ def baseline(
     )
 
 
+@checked
 def comment(
     folder: str | os.PathLike[str], *, pull_request: int | None = None, key: str = "compare", only_update: bool = False
 ) -> str | None:
@@ -206,5 +210,5 @@ def comment(
     remarks: list[str] = []
     url = execute(plan(request, load_game()), Context(on_remark=remarks.append))
     for remark in remarks:
-        warnings.warn(remark, stacklevel=2)
+        warnings.warn(remark, stacklevel=3)  # Past `checked`.
     return url

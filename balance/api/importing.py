@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ..jobs.game import SourcesLike, load_game
 from ..runtime.job import execute
 from ..scenarios.game.documents import ScenarioLike
+from .arguments import checked
 
 if TYPE_CHECKING:
     from ..jobs.import_wowsims import ImportedScenario
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from ..reports.ranking.result import Ranking
 
 
+@checked
 def import_wowsims(
     export: str | os.PathLike[str],
     *,
@@ -60,6 +62,7 @@ def import_wowsims(
     return execute(plan(request, load_game(server, patch)))
 
 
+@checked
 def gear(
     export: str | os.PathLike[str],
     slot: str,
@@ -127,6 +130,7 @@ def gear(
     return execute(plan(request, load_game(server, patch)))
 
 
+@checked
 def audit_log(
     log: str | os.PathLike[str],
     scenario: ScenarioLike | None = None,
@@ -195,6 +199,7 @@ def audit_log(
     return execute(plan(request, load_game(server, patch)))
 
 
+@checked
 def check_claim(
     scenario: ScenarioLike,
     claims: str | Sequence[str],

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from ..jobs.game import SourcesLike, load_game
 from ..runtime.job import Context, execute
 from ..scenarios.game.documents import ScenarioLike
+from .arguments import checked
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ..reports.trace.result import Trace
 
 
+@checked
 def simulate(
     scenario: ScenarioLike,
     *,
@@ -96,6 +98,7 @@ def simulate(
     return execute(plan(request, load_game(server, patch)), context)
 
 
+@checked
 def trace(
     scenario: ScenarioLike,
     timeline: int | str = 0,
@@ -141,6 +144,7 @@ def trace(
     return execute(plan(request, load_game(server, patch)))
 
 
+@checked
 def explain(
     scenario: ScenarioLike,
     subject: str | None = None,
@@ -188,6 +192,7 @@ def explain(
     return pd.DataFrame(execute(plan(request, load_game(server, patch))).entries, columns=list(COLUMNS))
 
 
+@checked
 def families(
     scenario: ScenarioLike,
     *,
@@ -245,6 +250,7 @@ def families(
     return execute(plan(request, load_game(server, patch)))
 
 
+@checked
 def family_sheet(
     scenario: ScenarioLike,
     *,
@@ -285,6 +291,7 @@ def family_sheet(
     return execute(plan(request, load_game(server, patch)))
 
 
+@checked
 def rules(
     scenario: ScenarioLike,
     *,
@@ -337,6 +344,7 @@ def rules(
     return execute(plan(request, load_game(server, patch)))
 
 
+@checked
 def pet(
     scenario: ScenarioLike,
     *,
@@ -374,6 +382,7 @@ def pet(
     return execute(plan(request, load_game(server, patch))).pets
 
 
+@checked
 def listing(
     topic: str | None = None,
     containing: str = "",
@@ -413,6 +422,7 @@ def listing(
     return {name: pd.DataFrame(rows) if rows else pd.DataFrame(columns=["name"]) for name, rows in topics.items()}
 
 
+@checked
 def load(path: str | os.PathLike[str]) -> Any:
     """Open what a command's `--out` or a result's `save` wrote.
 

@@ -10,8 +10,10 @@ from ..jobs.rotation import gate_job, rotation_job
 from ..reports.rotation.result import GateResult, RotationResult, SpecsResult
 from ..runtime.job import execute
 from ..scenarios.game.documents import ScenarioLike
+from .arguments import checked
 
 
+@checked
 def rotation(
     spec: ScenarioLike | None = None,
     *,
@@ -63,6 +65,7 @@ def rotation(
     return execute(rotation_job.plan(request, load_game(server, patch)))
 
 
+@checked
 def gate(
     spec: ScenarioLike = "ready",
     *,

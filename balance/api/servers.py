@@ -9,8 +9,10 @@ from ..jobs.game import SourcesLike, load_game
 from ..jobs.server import Request, plan
 from ..reports.server.result import ServerReport
 from ..runtime.job import execute
+from .arguments import checked
 
 
+@checked
 def server(sources: SourcesLike, *, out: str | os.PathLike[str] | None = None, overwrite: bool = False) -> ServerReport:
     """List what a server's data changes for pets, as `petbalance server` does.
 

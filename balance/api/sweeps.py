@@ -17,6 +17,7 @@ from ..runtime.progress import with_progress
 from ..scenarios.game.documents import ScenarioLike
 from ..scenarios.inputs.overrides import with_options
 from ..scenarios.sweeps.variants import variants_of_table
+from .arguments import checked
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     Variants = pd.DataFrame | Mapping[str, Mapping[str, Any]] | str | os.PathLike[str]
 
 
+@checked
 def sweep(
     scenario: ScenarioLike,
     out: str | os.PathLike[str] | None = None,
@@ -111,6 +113,7 @@ def sweep(
         return execute(job, context)
 
 
+@checked
 def estimate_sweep(
     scenario: ScenarioLike,
     out: str | os.PathLike[str] | None = None,

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import io
+import re
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .text import plain
@@ -35,10 +37,13 @@ HEIGHT_IN = 3.3
 LABEL_CHARS = 26
 
 _EAST_ASIAN_FONTS = (
-    *("Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Micro Hei"),  # Linux
+    *("Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans SC", "Source Han Sans SC"),  # Linux
+    *("WenQuanYi Micro Hei", "WenQuanYi Zen Hei", "Droid Sans Fallback"),
     *("Microsoft YaHei", "Malgun Gothic"),  # Windows
     *("Hiragino Sans GB", "Arial Unicode MS"),  # macOS
 )
+_EAST_ASIAN = re.compile("[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef]")
+_NO_FONT = "To see the names that are drawn as boxes, install the font Noto Sans CJK."
 _DRAWING_LOCK = threading.RLock()  # Held while matplotlib's settings or the warning filters are not the user's.
 _NOT_STYLE = ("backend", "interactive")  # Even reading the backend would import pyplot.
 
@@ -99,16 +104,30 @@ def notebook_figure(width_in: float, height_in: float, margins: Margins) -> Figu
 
 
 def add_fallback_fonts(figure: Figure | SubFigure) -> None:
-    """Have Chinese, Japanese and Korean text drawn in a font of the machine's, as matplotlib's own lacks them."""
-    from matplotlib.font_manager import fontManager
+    """Have Chinese, Japanese and Korean text drawn in a font of the machine's, or say that it has none."""
     from matplotlib.text import Text
 
+    texts = [text for text in figure.findobj(Text) if _EAST_ASIAN.search(text.get_text())]
+    if not texts:
+        return
+    if not (fallbacks := _east_asian_fonts()):
+        figure.text(0.005, 0.005, _NO_FONT, fontsize=SMALL_PT - 3, color=MUTED, va="bottom")
+        return
+    for text in texts:
+        text.set_fontfamily([*text.get_fontfamily(), *fallbacks])
+        text.set_fontweight("normal")  # Some have no bold, of which matplotlib would warn.
+
+
+@functools.cache
+def _east_asian_fonts() -> list[str]:
+    """Those that the machine has. Matplotlib lists fonts only once, so it is told of any that were installed since."""
+    from matplotlib.font_manager import findSystemFonts, fontManager
+
+    for file in sorted(set(findSystemFonts()) - {font.fname for font in fontManager.ttflist}):
+        with suppress(OSError, RuntimeError, ValueError):  # Such as a font of bitmaps.
+            fontManager.addfont(file)
     installed = {font.name for font in fontManager.ttflist}
-    if fallbacks := [name for name in _EAST_ASIAN_FONTS if name in installed]:
-        for text in figure.findobj(Text):
-            if widest([text.get_text()]) > len(text.get_text()):
-                text.set_fontfamily([*text.get_fontfamily(), *fallbacks])
-                text.set_fontweight("normal")  # Some have no bold, of which matplotlib would warn.
+    return [name for name in _EAST_ASIAN_FONTS if name in installed]
 
 
 def png(figure: Figure) -> bytes:

@@ -1,5 +1,6 @@
 """The charts draw the result's own numbers."""
 
+import io
 import subprocess
 import sys
 import threading
@@ -12,6 +13,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
+from petbalance.reports.common import style
 from petbalance.reports.common.pictures import Picture, chosen
 from petbalance.reports.run import charts
 from reports import synthetic
@@ -145,3 +147,31 @@ synthetic.result().save(sys.argv[1])
 assert not {"matplotlib.pyplot", "scipy.stats"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script, tmp_path], cwd=pytestconfig.rootpath / "tests", check=True)
+
+
+@pytest.fixture
+def chinese_chart(monkeypatch):
+    """Draws a Chinese name, with matplotlib's list of fonts as it was before any such font was installed."""
+    from matplotlib.font_manager import fontManager
+
+    listed = [font for font in fontManager.ttflist if font.name not in style._EAST_ASIAN_FONTS]
+    monkeypatch.setattr(fontManager, "ttflist", listed)
+    style._east_asian_fonts.cache_clear()
+    result = synthetic.result()
+    renamed = replace(result, auras=result.auras.rename(index={"rake": "猛扑"}))
+    yield lambda: renamed.plot("auras", Figure().add_subplot()).figure
+    style._east_asian_fonts.cache_clear()
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_a_chinese_name_is_drawn_in_a_font_that_was_installed_later(chinese_chart):
+    figure = chinese_chart()
+    if not style._east_asian_fonts():
+        pytest.skip("needs a Chinese font")
+    figure.savefig(io.BytesIO())
+    assert not figure.texts
+
+
+def test_without_a_chinese_font_the_chart_says_what_to_install(chinese_chart, monkeypatch):
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
+    assert "install the font Noto Sans CJK" in chinese_chart().texts[0].get_text()

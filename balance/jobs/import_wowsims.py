@@ -20,7 +20,7 @@ from ..scenarios.game.documents import Document, new_document
 from ..scenarios.importers.wowsims.conversion import HOW_TO_GIVE_ITEMS, Conversion
 from ..scenarios.importers.wowsims.equipment import fitting, slot_named, wearing
 from ..scenarios.importers.wowsims.export import Player
-from ..scenarios.importers.wowsims.item_table import ItemTable, kept_copy, read_items
+from ..scenarios.importers.wowsims.item_table import ItemTable, as_kept, kept_copy, read_items
 from ..scenarios.importers.wowsims.reading import read_source
 from ..scenarios.inputs.errors import ScenarioError, blamed_on
 from ..scenarios.inputs.names import title
@@ -95,7 +95,7 @@ class ImportedScenario:
         pathlib.Path
             The file.
         """
-        path = Path(file)
+        path = files.as_path(file)
         text = json.dumps(self.scenario, indent=2) + "\n" if path.suffix.lower() == ".json" else self.to_toml()
         return files.write_file(path, text.encode(errors="replace"), overwrite)
 
@@ -166,7 +166,7 @@ class Importer:
         """Keeps a newly given item table for later imports. Returns a remark if that fails."""
         if self._new_items:
             try:
-                files.write_file(kept_copy(), self._new_items.encode(), overwrite=True)
+                files.write_file(kept_copy(), as_kept(self._new_items), overwrite=True)
             except files.StorageError as error:
                 return [f"The item table is not remembered, so give --items again next time. {error}"]
         return []

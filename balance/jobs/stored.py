@@ -104,7 +104,7 @@ _OUTPUT_KINDS = (
         load_cure="For its events, call petbalance.trace.",
         result_type=Trace,
     ),
-    *map(_answer_of, ("families", "rules", "sheet", "weights", "sensitivity", "talents")),
+    *map(_answer_of, ("families", "rules", "gear", "sheet", "weights", "sensitivity", "talents")),
     _answer_of("solve", other_files=(TUNING_FILE,)),
 )
 

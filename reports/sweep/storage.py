@@ -163,12 +163,13 @@ def resumes(folder: Path, manifest: Manifest, overwrite: bool) -> bool:
     if not taken:
         return False
     try:
-        stored = read_manifest(folder).identity
+        earlier = read_manifest(folder)
     except StorageError:
         if overwrite:
             return _has_parts_of(folder, manifest)  # A damaged manifest does not cost a night's cells.
         problem = "is damaged, or is not part of a sweep that this petbalance can read"
         raise files.refusal(folder / taken[0], problem) from None
+    stored = {**earlier.identity, "estimator": earlier.estimator}
     changed = [part for part, value in manifest.identity.items() if stored.get(part) != value]
     if changed and not overwrite:
         raise files.refusal(folder, f"holds a sweep that differs in its {' and '.join(changed)}")

@@ -1,7 +1,9 @@
 """wowsims' table of items, gems and enchants. It is not ours to ship, so the user names a copy once, and we keep it."""
 
+import gzip
 import os
 import re
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -67,8 +69,21 @@ class ItemTable(NamedTuple):
 
 
 def kept_copy() -> Path:
-    """Where the table that was last given is kept."""
-    return platformdirs.user_data_path("petbalance") / "wowsims-db.json"
+    """Where the table that was last given is kept. The name holds the format's version, and gzip its checksum."""
+    return platformdirs.user_data_path("petbalance") / "item-table-format-1.json.gz"
+
+
+def as_kept(text: str) -> bytes:
+    """The content of the kept copy."""
+    return gzip.compress(text.encode(), compresslevel=1, mtime=0)
+
+
+def _kept_text() -> str:
+    try:
+        with gzip.open(kept_copy(), "rt", encoding="utf-8") as file:
+            return file.read(_LARGEST)
+    except (OSError, EOFError, ValueError, zlib.error):
+        raise ScenarioError("", f"is damaged; give --items a copy of {WHERE} again.") from None
 
 
 def read_items(given: str | os.PathLike[str] | None) -> tuple[ItemTable | None, str]:
@@ -78,7 +93,10 @@ def read_items(given: str | os.PathLike[str] | None) -> tuple[ItemTable | None, 
     is_url = isinstance(given, str) and bool(re.match("https?://", given, re.IGNORECASE))
     source = kept_copy() if given is None else given
     with blamed_on(str(source)):
-        text = _downloaded(str(source)) if is_url else read_text(Path(source), _LARGEST)
+        if given is None:
+            text = _kept_text()
+        else:
+            text = _downloaded(str(given)) if is_url else read_text(Path(given), _LARGEST)
         try:
             file = _File.model_validate_json(text)
         except ValidationError:

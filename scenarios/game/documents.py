@@ -10,13 +10,12 @@ from typing import Any, NamedTuple, Protocol
 
 from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
 from ..inputs.fields import snake_keys
-from ..inputs.files import DEEPEST, check_size, parse_document, read_document
+from ..inputs.files import DEEPEST, PRESETS, check_size, read_document
 from ..inputs.names import folded
 from ..inputs.notes import Note
 from ..inputs.overrides import lost_key_notes
 from .database import CLASSES, GameData
 
-PRESETS = Path(__file__).parents[1] / "presets"
 SUFFIXES = (".toml", ".json")
 
 ScenarioLike = str | os.PathLike[str] | Mapping[str, Any]
@@ -111,15 +110,8 @@ def read_scenario(scenario: ScenarioLike, game: GameData) -> Document:
     if (path := _locate(scenario, Path())) is None:
         return new_document({"spec": str(scenario)}, str(scenario), str(scenario), game)
     with blamed_on(str(scenario)):
-        data = extended(_read_file(path), path.parent, (path.resolve(),), within)
+        data = extended(read_document(path), path.parent, (path.resolve(),), within)
         return new_document(data, str(scenario), path.stem, game, path.parent)
-
-
-def _read_file(path: Path) -> dict[str, Any]:
-    """A scenario file as plain data. The presets are known to be UTF-8."""
-    if path.is_relative_to(PRESETS):
-        return parse_document(path.read_text("utf-8"), as_json=path.suffix == ".json")
-    return read_document(path)
 
 
 def extended(
@@ -150,7 +142,7 @@ def extended(
         raise ScenarioError("extends", f"{shown(parent)} leads in a circle, or through over {DEEPEST} files; cut it.")
     with blamed_on(str(path)):
         base = extended(
-            _read_file(path), path.parent, (*chain, path.resolve()), None if path.is_relative_to(PRESETS) else within
+            read_document(path), path.parent, (*chain, path.resolve()), None if path.is_relative_to(PRESETS) else within
         )
     return _merged({name: value for name, value in base.items() if name not in ("name", "description")}, own)
 

@@ -17,6 +17,7 @@ from .names import snake
 LARGEST_FILE = 4_000_000  # Bytes.
 DEEPEST = 12
 LONGEST_KEY = 200
+PRESETS = Path(__file__).parents[1] / "presets"
 MOST_VALUES = 20_000  # In one section, other than `sweep`, which has limits of its own.
 
 _LARGEST_WHOLE = 10**100
@@ -65,7 +66,7 @@ def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
             content = file.read(largest + 1)
         if len(content) > largest:
             raise ScenarioError("", f"is larger than {largest // 1_000_000} MB, the limit for such a file.")
-        return text_of(content)
+        return content.decode() if path.is_relative_to(PRESETS) else text_of(content)
 
 
 def text_of(content: bytes) -> str:

@@ -47,7 +47,7 @@ def pack_together(document: Document, variants: Sequence[Mapping[str, Any]]) -> 
     """
     alike: dict[str, list[int]] = {}
     for position, overrides in enumerate(variants):
-        shape = [(key, None if type(value) in (int, float) else value) for key, value in overrides.items()]
+        shape = [(key, None if _may_be_bundled(key, value) else value) for key, value in overrides.items()]
         alike.setdefault(repr(shape), []).append(position)
     for positions in alike.values():
         sections = {snake(key.partition(".")[0]) for key in variants[positions[0]]}
@@ -55,6 +55,11 @@ def pack_together(document: Document, variants: Sequence[Mapping[str, Any]]) -> 
             group = _checked(document, {position: variants[position] for position in positions}, sections)
             if group:
                 yield from _pack_group(document.noting(variants[group[0].position]), group, sections)
+
+
+def _may_be_bundled(key: str, value: Any) -> bool:
+    """Whether variants that differ in this value are worth trying together. A pet's level picks other rows."""
+    return type(value) in (int, float) and snake(key) != "pet.level"
 
 
 def _changes_gear(document: Document, sections: set[str]) -> bool:

@@ -40,14 +40,14 @@ def test_timelines_come_as_a_frame_beside_the_swept_keys(is_stored, tmp_path):
 def test_curves_on_three_axes_have_a_panel_for_each_value_of_the_third():
     result = petbalance.sweep(SHORT, grid=THREE_AXES, timelines=32)
     panels = result.plot("curves", Figure().add_subplot()).figure.axes
-    assert [panel.get_title("left") for panel in panels] == ["gear: quest", "gear: raid"]
+    assert [panel.get_title("left") for panel in panels] == ["Gear: quest", "Gear: raid"]
     drawn = sorted(y for panel in panels for line in panel.lines for y in line.get_ydata())
     assert drawn == pytest.approx(sorted(result.cells["pet_dps_mean"]))
 
 
 def test_a_chart_says_what_it_averages_over():
     result = petbalance.sweep(SHORT, grid=THREE_AXES | {"target.armor": [0, 1]}, timelines=2)
-    assert "Averaged over target.armor." in [
+    assert "Averaged over target armor." in [
         text.get_text() for text in result.plot("curves", Figure().add_subplot()).texts
     ]
 

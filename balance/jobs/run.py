@@ -84,8 +84,12 @@ class RunJob:
             *texts(unused_key_notes(self.setup)),
             *source.notes,
         ]
-        result = tally.result(replace(source, notes=notes), simulate_s, reliable=tally.count >= trusted)
-        return replace(result, _replay=replays.deferred(self.setup, tally.count))
+        return tally.result(
+            replace(source, notes=notes),
+            simulate_s,
+            reliable=tally.count >= trusted,
+            replay=replays.deferred(self.setup, tally.count),
+        )
 
     @cached_property
     def _model(self) -> PetModel:

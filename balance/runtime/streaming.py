@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from ..reports.common.provenance import Provenance
 from ..reports.common.statistics import Moments, merged
+from ..reports.run.data import Replays
 from ..reports.run.result import Result, StreamedResult
 from ..reports.run.storage import Spool
 from ..scenarios.pets.setup import Setup
@@ -45,8 +47,10 @@ class StreamingTally(RunTally):
         if self._spool:
             self._spool.add(values)
 
-    def result(self, provenance: Provenance, simulate_s: float, reliable: bool = True) -> Result:
-        first_rows = super().result(provenance, simulate_s, reliable)
+    def result(
+        self, provenance: Provenance, simulate_s: float, reliable: bool, replay: Callable[[], Replays] | None
+    ) -> Result:
+        first_rows = super().result(provenance, simulate_s, reliable, replay)
         return StreamedResult(**vars(first_rows), whole=self._moments, spool=self._spool)
 
     def moments(self, name: str) -> Moments:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..kernels import vocabulary as v
+from ..reports.common.lazy_frames import UnbuiltFrame
 from ..reports.common.provenance import Provenance
 from ..reports.common.statistics import Estimate, Moments
-from ..reports.run.data import COUNTS, timeline_frame
+from ..reports.run.data import COUNTS, Replays, timeline_frame
 from ..reports.run.result import Result
 from ..scenarios.inputs.errors import ScenarioError
 from ..scenarios.timeline.plan import Labels, Packed
@@ -19,8 +22,6 @@ from .controlled_means import ControlledMeans
 from .measures import Measures
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from ..kernels.timeline import Batch
 
 BAND_TIMELINES = 10_000  # Percentiles over time come from this many; every other figure from all.
@@ -201,25 +202,30 @@ class RunTally:
             means |= {"damage": damage, "dps": self.estimate(f"dps.{name}").mean}
         return means
 
-    def result(self, provenance: Provenance, simulate_s: float, reliable: bool = True) -> Result:
+    def result(
+        self, provenance: Provenance, simulate_s: float, reliable: bool, replay: Callable[[], Replays] | None
+    ) -> Result:
         means = self.ability_means()
         pets = {name: row for name, row in means.items() if name not in self._owner_abilities}
         owners = {name: row for name, row in means.items() if name in self._owner_abilities}
+        kept = self._kept[:, : self.count]
+        frames: dict[str, Any] = {
+            "timelines": UnbuiltFrame(self.columns(), builder=partial(timeline_frame, kept, self._columns)),
+            "abilities": UnbuiltFrame.of_rows(pets, "ability"),
+            "auras": self._aura_frame(),
+            "over_time": self._window_frame(),
+            "owner_abilities": UnbuiltFrame.of_rows(owners, "ability") if self._labels.owner_rows else None,
+        }
         return Result(
-            timelines=timeline_frame(self._kept[:, : self.count], self._columns),
-            abilities=_ability_frame(pets),
-            auras=self._aura_frame(),
-            over_time=self._window_frame(),
+            **frames,
             provenance=provenance,
             simulate_s=simulate_s,
-            owner_abilities=_ability_frame(owners) if self._labels.owner_rows else None,
             controlled={name: self.estimate(name) for name in self._columns} if self._controlled else {},
             reliable=reliable,
+            _replay=replay,
         )
 
-    def _aura_frame(self) -> pd.DataFrame:
-        import pandas as pd
-
+    def _aura_frame(self) -> UnbuiltFrame:
         uptime_ms = {
             name: self._mean_tally("dot_uptime_ms", group)
             for name, group in self._attacks.items()
@@ -227,13 +233,11 @@ class RunTally:
         }
         for name, group in _grouped(self._labels.auras).items():
             uptime_ms[name] = self._uptime_ms[group].mean() / self.count
-        names = pd.Index(list(uptime_ms), dtype=str, name="aura")
-        uptime_s = pd.Series(uptime_ms, index=names, dtype=float) / 1000
-        return pd.DataFrame({"uptime_s": uptime_s, "uptime_pct": 100 * uptime_s / self._mean("length_s")})
+        uptime_s = np.array(list(uptime_ms.values()), dtype=float) / 1000
+        columns = {"uptime_s": uptime_s, "uptime_pct": 100 * uptime_s / self._mean("length_s")}
+        return UnbuiltFrame(columns, index=list(uptime_ms), index_name="aura")
 
-    def _window_frame(self) -> pd.DataFrame:
-        import pandas as pd
-
+    def _window_frame(self) -> UnbuiltFrame:
         band = np.sort(self._band[:, : self.count], axis=1)  # Fights that had ended sort last.
         filled = np.count_nonzero(~np.isnan(band), axis=1)
         windows = np.flatnonzero(filled)
@@ -243,10 +247,4 @@ class RunTally:
         columns = {"start_s": start_s, "end_s": end_s, "mean": damage / fights / (end_s - start_s)}
         for rank in (5, 50, 95):
             columns[f"p{rank}"] = band[windows, (filled[windows] - 1) * rank // 100] / (end_s - start_s)
-        return pd.DataFrame(columns)
-
-
-def _ability_frame(means: dict[str, dict[str, float]]) -> pd.DataFrame:
-    import pandas as pd
-
-    return pd.DataFrame.from_dict(means, orient="index").rename_axis("ability")
+        return UnbuiltFrame(columns)

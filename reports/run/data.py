@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ..common.lazy_frames import AnyFrame, column, lazy_frames
 from ..common.provenance import Provenance
 from ..common.statistics import ControlledMoments, Estimate, Moments, Values
 
@@ -32,6 +33,7 @@ class Replays(NamedTuple):
     resource_cap: float
 
 
+@lazy_frames("timelines", "abilities", "auras", "over_time", "owner_abilities")
 @dataclass(frozen=True, eq=False, repr=False)
 class RunData:
     timelines: pd.DataFrame  # A row for each timeline.
@@ -72,18 +74,38 @@ class RunData:
         return ControlledMoments.around(plain, self.controlled[column]) if column in self.controlled else plain
 
     def _plain_moments(self, column: str) -> Moments:
-        return Moments.of(self.timelines[column].to_numpy(dtype=np.float64))
+        return Moments.of(values_of(self, column))
+
+
+def stored(run: RunData, frame_name: str) -> AnyFrame:
+    """One of a run's frames, built or not. Reading it in this way lets the terminal's report do without pandas."""
+    frame: AnyFrame = vars(run)[frame_name]
+    return frame
+
+
+def values_of(run: RunData, name: str) -> Values:
+    """A column of `timelines`."""
+    return column(stored(run, "timelines"), name)
+
+
+def has_column(run: RunData, name: str) -> bool:
+    return name in stored(run, "timelines")
+
+
+def has_hunter(run: RunData) -> bool:
+    """Whether the hunter was simulated too."""
+    return vars(run)["owner_abilities"] is not None
 
 
 def main_metric(run: RunData) -> str:
     """The column that leads a report: the total, where the hunter was simulated too."""
-    return "pet_dps" if run.owner_abilities is None else "total_dps"
+    return "total_dps" if has_hunter(run) else "pet_dps"
 
 
 def percentiles(run: RunData, column: str) -> dict[str, float]:
     """A column's `min`, `p1` to `p99`, and `max`."""
     whole = run.moments(column)
-    values = np.percentile(run.timelines[column].to_numpy(), _PERCENTILES).tolist()
+    values = np.percentile(values_of(run, column), _PERCENTILES).tolist()
     between = {f"p{rank}": value for rank, value in zip(_PERCENTILES, values, strict=True)}
     return {"min": whole.min, **between, "max": whole.max}
 

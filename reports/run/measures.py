@@ -12,7 +12,7 @@ from ..common.histograms import distribution, draw_histogram
 from ..common.pictures import Picture
 from ..common.summary import Section, Table
 from ..common.text import counted, metric_name, title
-from .data import RunData
+from .data import RunData, has_column, stored, values_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,7 +24,7 @@ _MOST_BARS = 40
 
 def columns_of(run: RunData) -> list[str]:
     """Those of `COLUMNS` that the run has."""
-    return [column for column in COLUMNS if column in run.timelines]
+    return [column for column in COLUMNS if has_column(run, column)]
 
 
 def _window_s(run: RunData) -> float:
@@ -38,19 +38,19 @@ def _label(run: RunData, column: str) -> str:
 def section(run: RunData) -> Section:
     """A row for each measure, and one for each proc. It has no rows if the run has no such column."""
     labels = {column: _label(run, column) for column in columns_of(run)}
-    procs = (name for name in run.timelines if str(name).startswith("procs."))
+    procs = (name for name in stored(run, "timelines") if str(name).startswith("procs."))
     labels |= {str(name): f"Procs of {title(str(name).removeprefix('procs.'))}" for name in procs}
     rows = []
     for column, label in labels.items():
         whole = run.moments(column)
-        spread = np.percentile(run.timelines[column].to_numpy(), [5, 50, 95])
+        spread = np.percentile(values_of(run, column), [5, 50, 95])
         rows.append([label, f"{whole.mean:,.2f}", f"{whole.margin:,.2f}", *(f"{value:,.1f}" for value in spread)])
     return Section("From fight to fight", Table(header=["Measure", "Mean", "± 95%", "p5", "p50", "p95"], rows=rows))
 
 
 def notes(run: RunData) -> list[str]:
     """The warning that some targets outlived their fights."""
-    if "killed" not in run.timelines:
+    if not has_column(run, "killed"):
         return []
     killed = run._plain_moments("killed")  # A count of fights, which no estimator should smooth.
     survivors = round((1 - killed.mean) * killed.timelines)
@@ -65,21 +65,21 @@ def notes(run: RunData) -> list[str]:
 def pictures(run: RunData) -> list[Picture]:
     """A chart for each kind of measure that the run has, named as in `data.MEASURE_CHART_NAMES`."""
     found = []
-    if "time_to_kill_s" in run.timelines:
+    if has_column(run, "time_to_kill_s"):
         heading = "Time to kill, or to the end" if notes(run) else "Time to kill"
         chart = _distribution(run, "time_to_kill_s", heading, unit="Seconds")
         found.append(chart._replace(name="time_to_kill", caption="How long the target lived in each fight."))
-    if "burst_dps" in run.timelines:
+    if has_column(run, "burst_dps"):
         chart = _distribution(run, "burst_dps", "Burst", unit=_label(run, "burst_dps"))
         found.append(chart._replace(name="burst", caption="The best window of each fight."))
-    if "crits" in run.timelines:
+    if has_column(run, "crits"):
         caption = "How many crits, misses and procs each fight had."
         found.append(Picture(name="counts", caption=caption, draw=partial(_draw_counts, run)))
     return found
 
 
 def _distribution(run: RunData, column: str, heading: str, unit: str) -> Picture:
-    return distribution(run.timelines[column].to_numpy(), run.moments(column).mean, unit, heading)
+    return distribution(values_of(run, column), run.moments(column).mean, unit, heading)
 
 
 def _draw_counts(run: RunData, ax: Axes) -> None:
@@ -88,7 +88,7 @@ def _draw_counts(run: RunData, ax: Axes) -> None:
     for place, (column, colour) in enumerate(zip(_COUNTS, (style.ORANGE, style.PURPLE, style.GREEN), strict=True)):
         panel = ax.inset_axes((0.38 * place, 0, 0.24, 0.9))
         style.dress(panel, x=metric_name(column), y="" if place else "Share of timelines")
-        counts = run.timelines[column].to_numpy()
+        counts = values_of(run, column)
         draw_histogram(panel, counts, colour, ticks=2, edges=_whole_edges(counts))
         panel.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)  # type: ignore[call-arg]
         mean = run.moments(column).mean

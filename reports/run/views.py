@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..common.frames import hit_cells, with_outcome_sums
+from ..common.frames import hit_cells, outcome_sums
+from ..common.lazy_frames import AnyFrame, column, rows_by_name
 from ..common.provenance import attributed
 from ..common.statistics import FEW_TIMELINES, Moments
 from ..common.summary import Findings, Section, Table
 from ..common.text import counted, title
 from . import measures
-from .data import COUNTS, RunData, main_metric, percentiles
-
-if TYPE_CHECKING:
-    import pandas as pd
+from .data import COUNTS, RunData, has_column, has_hunter, main_metric, percentiles, stored
 
 _METRICS = ("pet_dps", "owner_dps", "total_dps")
 _BRIEF_COUNTS = ("casts", "landed", "avoided", "ticks")  # They fit 80 columns.
@@ -24,20 +22,20 @@ _AMOUNTS = ("damage", "absorbed")
 def json_object(run: RunData) -> dict[str, Any]:
     figures: dict[str, Any] = {
         "timelines": run.moments().timelines,
-        "percentile_timelines": len(run.timelines),
+        "percentile_timelines": _kept_timelines(run),
         "estimator": run.estimator,
         "reliable": run.reliable,
         "simulate_s": float(run.simulate_s),
     }
     for metric in (*_METRICS, *measures.COLUMNS):
-        if metric in run.timelines:
+        if has_column(run, metric):
             figures[metric] = run.moments(metric).to_dict() | {"percentiles": percentiles(run, metric)}
-    if "killed" in run.timelines:
+    if has_column(run, "killed"):
         figures["killed_pct"] = 100 * run._plain_moments("killed").mean
-    figures["abilities"] = run.abilities.to_dict("index")
-    if run.owner_abilities is not None:
-        figures["owner_abilities"] = run.owner_abilities.to_dict("index")
-    figures["auras"] = run.auras.to_dict("index")
+    figures["abilities"] = rows_by_name(stored(run, "abilities"))
+    if has_hunter(run):
+        figures["owner_abilities"] = rows_by_name(stored(run, "owner_abilities"))
+    figures["auras"] = rows_by_name(stored(run, "auras"))
     figures["resource"] = {
         "name": run.provenance.resource,
         "wasted": run.moments("resource_wasted").mean,
@@ -56,9 +54,9 @@ def findings(run: RunData) -> Findings:
         f"{counted(dps.timelines, 'timeline')}, seed {source.seed}, {run.estimator} estimator, "
         f"simulated in {run.simulate_s:.2f} s.",
     ]
-    if "damage_per_summoning" in run.timelines:
+    if has_column(run, "damage_per_summoning"):
         headline += f", {run.moments('damage_per_summoning').mean:,.0f} damage per summoning"
-    if run.owner_abilities is not None:
+    if has_hunter(run):
         headline += ", hunter and pet"
         owner_dps = _estimate(run.moments("owner_dps"))
         pet_dps = _estimate(run.moments("pet_dps"))
@@ -75,14 +73,12 @@ def findings(run: RunData) -> Findings:
 
 
 def _sections(run: RunData) -> list[Section]:
-    if run.owner_abilities is None:
-        frames = {"Abilities": run.abilities}
+    if has_hunter(run):
+        names = {"The hunter's abilities": "owner_abilities", "The pet's abilities": "abilities"}
     else:
-        frames = {"The hunter's abilities": run.owner_abilities, "The pet's abilities": run.abilities}
-    brief = [
-        Section(f"{whose}, per fight", _ability_table(with_outcome_sums(frame), _BRIEF_COUNTS))
-        for whose, frame in frames.items()
-    ]
+        names = {"Abilities": "abilities"}
+    frames = {whose: stored(run, name) for whose, name in names.items()}
+    brief = [Section(f"{whose}, per fight", _ability_table(frame, _BRIEF_COUNTS)) for whose, frame in frames.items()]
     detailed = [
         Section(f"{whose}, by outcome", _ability_table(frame, COUNTS + _AMOUNTS), is_detail=True)
         for whose, frame in frames.items()
@@ -90,11 +86,15 @@ def _sections(run: RunData) -> list[Section]:
     return [measures.section(run), *brief, Section("Uptime and resource", _uptime_table(run), is_prose=True), *detailed]
 
 
+def _kept_timelines(run: RunData) -> int:
+    return len(stored(run, "timelines"))
+
+
 def _notes(run: RunData) -> list[str]:
-    if len(run.timelines) == run.moments().timelines:
+    if _kept_timelines(run) == run.moments().timelines:
         return [*measures.notes(run), *run.provenance.notes]
     sampled = (
-        f"Percentiles and histograms are approximate: they come from the first {len(run.timelines):,} timelines. "
+        f"Percentiles and histograms are approximate: they come from the first {_kept_timelines(run):,} timelines. "
         "Means, intervals, min and max come from all."
     )
     return [sampled, *measures.notes(run), *run.provenance.notes]
@@ -127,29 +127,31 @@ def _decimals(dps: Moments) -> int:
 
 def _uptime_table(run: RunData) -> Table:
     rows = []
-    if len(run.auras):
-        ranked = run.auras["uptime_pct"].sort_values(ascending=False, kind="stable")
-        rows.append(["Auras", ", ".join(f"{title(name)} {pct:.1f}%" for name, pct in ranked.items())])
+    uptimes_pct = {name: row["uptime_pct"] for name, row in rows_by_name(stored(run, "auras")).items()}
+    if ranked := sorted(uptimes_pct.items(), key=lambda pair: -pair[1]):
+        rows.append(["Auras", ", ".join(f"{title(name)} {pct:.1f}%" for name, pct in ranked)])
     wasted = run.moments("resource_wasted").mean
     starved_s = run.moments("starved_s").mean
     rows.append(["Resource", f"{title(run.provenance.resource)} wasted {wasted:,.1f}, time starved {starved_s:,.1f} s"])
     return Table(header=["Measure", "In the mean fight"], rows=rows)
 
 
-def _ability_table(abilities: pd.DataFrame, columns: tuple[str, ...]) -> Table:
+def _ability_table(abilities: AnyFrame, columns: tuple[str, ...]) -> Table:
     """Abilities by DPS, with their crit rate and average hit, and those of `columns` that are not all zero."""
-    ranked = abilities.sort_values("dps", ascending=False, kind="stable")
-    total_dps = ranked["dps"].sum()
+    dps = column(abilities, "dps")
     cells = {
-        "Ability": [title(name) for name in ranked.index],
-        "DPS": [_cell(dps, decimals=1) for dps in ranked["dps"]],
-        "Share": [f"{dps / total_dps:.1%}" if dps else "-" for dps in ranked["dps"]],
-        **hit_cells(ranked),
+        "Ability": [title(name) for name in abilities.index],
+        "DPS": [_cell(each, decimals=1) for each in dps],
+        "Share": [f"{each / dps.sum():.1%}" if each else "-" for each in dps],
+        **hit_cells(abilities),
     }
-    for column in columns:
-        if ranked[column].any():
-            cells[title(column)] = [_cell(value, decimals=0 if column in _AMOUNTS else 1) for value in ranked[column]]
-    return Table.of_columns(cells)
+    sums = outcome_sums(abilities)
+    for name in columns:
+        values = sums[name] if name in sums else column(abilities, name)
+        if values.any():
+            cells[title(name)] = [_cell(value, decimals=0 if name in _AMOUNTS else 1) for value in values]
+    order = (-dps).argsort(kind="stable")
+    return Table.of_columns({heading: [each[place] for place in order] for heading, each in cells.items()})
 
 
 def _cell(value: float, decimals: int) -> str:

@@ -159,6 +159,15 @@ def test_help_and_bad_input_load_no_heavy_library():
 
 
 @pytest.mark.slow
+def test_a_run_that_is_only_printed_loads_no_pandas():
+    script = (
+        "import sys, petbalance; result = petbalance.simulate('hunter-bm', timelines=10); str(result);"
+        "result.to_dict(); print('pandas' in sys.modules, result.abilities.index.name, 'pandas' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["False", "ability", "True"]
+
+
+@pytest.mark.slow
 def test_families_ranks_all_32(cli, tmp_path):
     document = json.loads(
         cli("families", "bm-raid", "--timelines", 200, "--estimator", "plain", "--json", "--out", tmp_path)[1]

@@ -117,7 +117,8 @@ def test_each_listed_arena_and_rotation_key_tunes_the_number_shown(cli):
     assert tuned(arena)[1] == arena
     assert len(rotation) == len(listed["rotation_tuning"])
     book = ClassCatalog(GAME, RotationScenario(spec="mage/fire", tuning=rotation).class_changes())
-    assert all(key.startswith("class_rules.") for key in book.spell_tuning)
+    stated_elsewhere = ("class_rules.", "mage.image_", "mage.guardians.mirror_image.")
+    assert all(key.startswith(stated_elsewhere) for key in book.spell_tuning)
     for table, raw in book.own.items():
         assert _bare(at_rank(raw, 99)) == _bare(at_rank(stock_table(GAME, table), 99))
 

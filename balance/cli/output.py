@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -25,7 +27,7 @@ def show_outcome(outcome: Shown, as_json: bool) -> None:
     from ..reports.common.base import print_on
 
     console = Console(markup=False, highlight=False, emoji=False)
-    with console.capture() as captured:
+    with _explained(), console.capture() as captured:  # It writes an empty text as it ends, which can fail too.
         print_on(console, outcome)
     emit("\n".join(line.rstrip(" ") for line in captured.get().split("\n")))  # Tables pad their last column.
 
@@ -36,8 +38,15 @@ def emit_json(document: dict[str, Any]) -> None:
 
 def emit(text: str) -> None:
     """Prints on standard output. A reader that leaves early, as `head` does, costs no file and no status."""
-    try:
+    with _explained():
         print(text, end="", flush=True)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """Turns a failure to write to standard output into a StorageError, unless its reader has left."""
+    try:
+        yield
     except OSError as error:
         abandon(sys.stdout)
         if not isinstance(error, BrokenPipeError):

@@ -1,6 +1,7 @@
 """Two writers, a killed writer and a full disk lose nothing and leave no litter."""
 
 import errno
+import io
 import json
 import os
 import subprocess
@@ -133,7 +134,8 @@ def test_a_full_disk_under_standard_output_is_status_2(cli, monkeypatch, argumen
 @pytest.mark.slow
 @pytest.mark.parametrize(("stream", "status"), [("stdout", 2), ("stderr", 0)])
 def test_a_result_is_saved_though_it_cannot_be_printed(cli, monkeypatch, tmp_path, stream, status):
-    with Path("/dev/full").open("w") as full, monkeypatch.context() as patch:
+    unbuffered = io.TextIOWrapper(io.FileIO("/dev/full", "w"), write_through=True)  # As under `python -u`.
+    with unbuffered as full, monkeypatch.context() as patch:
         patch.setattr(sys, stream, full)
         assert cli("run", "cat", "--timelines", 30, "--out", tmp_path)[0] == status
     assert len(petbalance.load(tmp_path).timelines) == 30

@@ -21,13 +21,15 @@ from petbalance.scenarios.game.database import bundled
 from petbalance.scenarios.game.documents import read_scenario
 
 CHANGE = {"owner.hit_pct": 3}  # The other side of a pair. It moves every preset's damage, and many of its rolls.
+SWEEP_TARGETS_PCT = ("0.1", "0.05", "0.025")  # Both versions take every cell to each of these.
 # Prints its time and each standard error. It uses only what every version has.
 FAMILIES = """
 import json, sys, time, petbalance
 petbalance.simulate("cat", timelines=1).to_dict()
 started = time.process_time()
 if sys.argv[1] == "sweep":
-    errors = petbalance.sweep("families", threads=1).cells["pet_dps_stderr"].tolist()
+    effort = {"target_error": float(sys.argv[2]), "timelines": 1_000_000} if sys.argv[2:] else {}
+    errors = petbalance.sweep("families", threads=1, **effort).cells["pet_dps_stderr"].tolist()
 else:
     from petbalance.cli import main
     import contextlib, io
@@ -74,16 +76,19 @@ def coverage(preset: str, seeds: int, timelines: int) -> None:
     print(f"{preset}: {', '.join(shares)}", flush=True)
 
 
-def against_release(other: str, subject: str) -> None:
+def against_release(other: str, *subject: str) -> None:
     def measured(python: str) -> tuple[float, list[float]]:
-        done = subprocess.run([python, "-P", "-c", FAMILIES, subject], check=True, capture_output=True)
+        done = subprocess.run([python, "-P", "-c", FAMILIES, *subject], check=True, capture_output=True)
         seconds, errors = json.loads(done.stdout)
         return seconds, errors
 
     our_s, our_errors = measured(sys.executable)
     their_s, their_errors = measured(other)
     widths = np.divide(our_errors, their_errors)
-    print(f"families, {subject}: {our_s:.2f} s against {their_s:.2f} s, {our_s / their_s:.2f} times; ", end="")
+    print(
+        f"families, {' to ±'.join(subject)}: {our_s:.2f} s against {their_s:.2f} s, {our_s / their_s:.2f} times; ",
+        end="",
+    )
     print(f"intervals {np.median(widths):.2f} times as wide, and at most {widths.max():.2f}", flush=True)
 
 
@@ -100,6 +105,8 @@ def main() -> None:
     if asked.release:
         for subject in asked.presets or ["bm-raid", "hunter-mm", "sweep"]:
             against_release(asked.release, subject)
+            for target_pct in SWEEP_TARGETS_PCT if subject == "sweep" else ():
+                against_release(asked.release, subject, target_pct)
         return
     presets = petbalance.listing("presets")["presets"]
     petbalance.simulate("cat", timelines=1)

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import statistics
 from typing import Any
 
 import numpy as np
@@ -17,8 +16,6 @@ from ..reports.run.result import Result
 from ..reports.sweep.result import Sweep
 from . import parts
 from .parts import BASE_COLOUR, EDITED_COLOUR, OWN_COLOUR, with_margin
-
-BAND_PCT = 3
 
 _BINS = 40
 _MOST_ABILITIES = 12
@@ -136,9 +133,11 @@ class Families:
                 "edited_text": f"{with_margin(now.value, now.margin)}, place {place}",
             }
             rows.append({**row, **figures, **texts})
-        median = statistics.median(standing.value for standing in edited.standings)
+        assert edited._middle is not None
+        median = edited._middle.median
+        reach = median * edited._middle.band_pct / 100
         self._median.update(location=median, visible=True)
-        self._band.update(left=median * (1 - BAND_PCT / 100), right=median * (1 + BAND_PCT / 100), visible=True)
+        self._band.update(left=median - reach, right=median + reach, visible=True)
         self.plot.xaxis.axis_label = label
         self._names.factors = [str(row["name"]) for row in reversed(rows)]
         self.source.data = {column: [row[column] for row in rows] for column in rows[0]}

@@ -7,6 +7,7 @@ from ..reports.common.text import counted, metric_name
 from ..reports.run.data import main_metric
 from ..runtime.job import Context
 from ..scenarios.inputs.errors import ScenarioError
+from ..scenarios.sweeps.schema import DEFAULT_BAND_PCT
 from . import live_charts, parts
 from .background import Show
 from .choices import Choices
@@ -38,7 +39,7 @@ class TuneView:
             self._abilities.plot,
             least_width_px=320,
         )
-        band = f"The band is {live_charts.BAND_PCT}% around the median. Your pet is orange. Click one to look closer."
+        band = f"The band is {DEFAULT_BAND_PCT}% around the median. Your pet is orange. Click one to look closer."
         of_all = parts.stack(
             parts.heading("Families", band), self._families_remark, self._families.plot, least_width_px=320
         )

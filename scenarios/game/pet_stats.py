@@ -12,7 +12,7 @@ from .catalog import Catalog
 from .pet_rows import LevelStats
 from .rules import Rules
 from .schema import Owner, Pet
-from .stat_chain import ONE, Effect, Stat, all_of, reaches, rounded_down
+from .stat_chain import ONE, Effect, Stat, all_of, for_each_point, reaches, rounded_down
 
 MOST_FEEDBACK = 0.9  # From 1 on, attack power that feeds on itself would grow without end.
 _MOST_SLOW_PCT = 99
@@ -71,10 +71,9 @@ class PetStats:
     def owner_live_power(self) -> Stat:
         """The owner's stat that the pet scales with. The scenario gives its total at the pull; timed auras move it."""
         power = self._owner_stat(self.family.owner_power)
-        if self.family.owner_power == "spell_power":
-            for share in self.effects("owner_spell_power_from_pet_pct"):
-                of_pet = self.primary("stamina").value + self.primary("intellect").value
-                power.plus_each([share], of_pet / 100)
+        if self.family.owner_power == "spell_power" and (shares := self.effects("owner_spell_power_from_pet_pct")):
+            of_pet = Stat(0).plus(self.primary("stamina")).plus(self.primary("intellect"))
+            power.plus_each(for_each_point(shares, of_pet), 0.01)
         if not self.family.owner_power.endswith("attack_power"):
             return power
         gains = self.effects("owner_attack_power_flat") + self.owner_agility_gains
@@ -100,8 +99,8 @@ class PetStats:
         """The effects on the owner's agility, as final amounts. Kings and talents raise what an item gives."""
         gains = self.effects("owner_agility_flat")
         if from_gear := self.effects("owner_gear_agility_flat"):
-            factor = Stat(1).scaled_by(self.effects("agility_pct") + self.effects("owner_agility_pct")).value
-            gains += [effect._replace(amount=effect.amount * factor) for effect in from_gear]
+            factor = Stat(1).scaled_by(self.effects("agility_pct") + self.effects("owner_agility_pct"))
+            gains += for_each_point(from_gear, factor)
         return gains
 
     @cached_property
@@ -124,17 +123,22 @@ class PetStats:
     def _owner_stat(self, name: str) -> Stat:
         return Stat(getattr(self.owner, name), f"Owner's {name.replace('_', ' ')}", f"owner.{name}")
 
-    def _share_pct(self, base_pct: float, prefix: str = "") -> float:
+    def _share_pct(self, base_pct: float, prefix: str = "") -> Stat:
         """The share of an owner's stat that the pet inherits, after talents such as Wild Hunt."""
         share = Stat(base_pct)
         if raised := self.effects(f"{prefix}inheritance_pct"):
             share.scaled_by(raised).floored(self.rules.whole_inheritance)
-        return share.plus_each(self.effects(f"{prefix}inheritance_flat")).value
+        return share.plus_each(self.effects(f"{prefix}inheritance_flat"))
 
-    def _inherited(self, label: str, source: Stat, share_pct: float, more: Iterable[Effect] = ()) -> Stat:
+    def _inherited(self, label: str, source: Stat, share_pct: Stat, more: Iterable[Effect] = ()) -> Stat:
         whole = self.rules.whole_inheritance
         read = Stat(0, source.label).plus(source).plus_each(more).floored(whole)
-        return Stat(0, label).plus(read, share_pct / 100, origin="inheritance").floored(whole)
+        inherited = Stat(0, label)
+        if share_pct.varies:
+            inherited.plus(read).times(share_pct, 0.01, "Share inherited", "inheritance")
+        else:
+            inherited.plus(read, share_pct.value / 100, origin="inheritance")
+        return inherited.floored(whole)
 
     def _shares_of_owner_stat(self, name: str, stat: str) -> list[Effect]:
         """Effects that give a percentage of one of the owner's stats, as flat amounts."""
@@ -227,7 +231,7 @@ class PetStats:
 
     @cached_property
     def spell_power(self) -> Stat:
-        share_pct = Stat(self.family.inherited_spell_power_pct).scaled_by(self.effects("inheritance_pct")).value
+        share_pct = Stat(self.family.inherited_spell_power_pct).scaled_by(self.effects("inheritance_pct"))
         flat = self._inherited("Spell power", self.owner_power, share_pct).floored(self.rules.whole_powers)
         flat.plus_each(self.effects("spell_power_flat"))
         flat.plus_each(self._shares_of_owner_stat("spell_power", "owner_spell_power_share_pct"))
@@ -242,7 +246,7 @@ class PetStats:
             if table == "melee" and family.agility_per_crit_pct:
                 crit.plus(self.primary("agility"), 1 / family.agility_per_crit_pct)
             if table == "spell" and (per_point := self.effects("spell_crit_per_intellect")):
-                crit.plus_each(per_point, self.primary("intellect").value)
+                crit.plus_each(for_each_point(per_point, self.primary("intellect")))
             crit.plus_each(self.effects("crit_pct", [table]))
             # Only talents pass the owner's crit on. A hunter's pet has none that does.
             crit.plus_each(self._shares_of_owner_stat("crit_pct", "owner_crit_share_pct"))
@@ -263,15 +267,21 @@ class PetStats:
         return low, high
 
     @cached_property
-    def base_swing_s(self) -> float:
+    def live_base_swing_s(self) -> Stat:
         """The swing time that attack power is multiplied by. Cobra Reflexes shortens it, and haste does not."""
-        return hasted(Stat(self.pet.swing_s or self.family.swing_s), self.effects("base_swing_haste_pct")).value
+        swing_s = Stat(self.pet.swing_s or self.family.swing_s, "Unhasted swing (s)", "base")
+        return hasted(swing_s, self.effects("base_swing_haste_pct"))
 
     @property
-    def weapon_factor(self) -> float:
+    def base_swing_s(self) -> float:
+        """`live_base_swing_s` at the pull."""
+        return self.live_base_swing_s.value
+
+    @property
+    def weapon_factor(self) -> Stat:
         """What multiplies the weapon's roll. A magic swing follows a creature's formula, where it is a rate."""
         is_magic = self.family.swing_school != "physical"
-        return self.base_swing_s if is_magic and self.rules.magic_swing_scales_weapon else 1
+        return self.live_base_swing_s if is_magic and self.rules.magic_swing_scales_weapon else ONE
 
     @cached_property
     def swing_interval_ms(self) -> Stat:
@@ -287,6 +297,8 @@ class PetStats:
 
     def _hasted_swing_ms(self) -> Stat:
         interval = Stat(1000 * self.base_swing_s, "Swing interval (ms)", "base")
+        if self.live_base_swing_s.varies:
+            interval.times(self.live_base_swing_s, 1 / self.base_swing_s)
         marked = self.effects("melee_haste_pct")
         unmarked = self.effects("haste_pct")
         if self.family.inherits_haste:
@@ -323,7 +335,8 @@ class PetStats:
         armor.scaled_by(self.effects("base_armor_pct"))
         agility = self.primary("agility") if self.rules.base_agility_gives_armor else self._beyond_base("agility")
         armor.plus(agility, self.family.armor_per_agility)
-        armor.plus(self._inherited("Inherited armor", self._owner_stat("armor"), self.family.inherited_armor_pct))
+        share_pct = Stat(self.family.inherited_armor_pct)
+        armor.plus(self._inherited("Inherited armor", self._owner_stat("armor"), share_pct))
         return armor.scaled_by(self.effects("armor_pct")).at_least(0).floored(self.rules.whole_numbers)
 
     @cached_property
@@ -334,7 +347,10 @@ class PetStats:
             return max(family.resource_cap, 0)
         mana = self.base.mana
         if family.mana_per_intellect:
-            mana = mana + self._beyond_base("intellect").value * family.mana_per_intellect
+            intellect = self._beyond_base("intellect")
+            if intellect.varies:
+                self._notes.add(Kind.NOT_MODELLED, "Not modelled: changes to the pet's maximum mana during the fight.")
+            mana = mana + intellect.value * family.mana_per_intellect
         return Stat(max(family.resource_cap + mana, 0)).floored(self.rules.whole_numbers).value
 
     @cached_property

@@ -68,20 +68,24 @@ class SpellStats:
         levels_left = spell.max_level + _OUTGROWN_AFTER_LEVELS + _FADES_OVER_LEVELS - self._stats.pet.level
         return min(max(levels_left / _FADES_OVER_LEVELS, 0), 1)
 
-    def sp_coefficient(self, spell: Spell) -> float:
+    def sp_coefficient(self, spell: Spell) -> Stat:
         """The share of spell power that a spell's hit gains, after talents such as Empowered Frostbolt."""
-        return max(Stat(spell.sp_coefficient).plus_each(self._effects("sp_coefficient_flat", spell.all_tags)).value, 0)
+        coefficient = Stat(spell.sp_coefficient, "SP coefficient", title(spell.name))
+        return coefficient.plus_each(self._effects("sp_coefficient_flat", spell.all_tags)).at_least(0)
 
-    def bonus(self, spell: Spell, per_attack_power: float, per_spell_power: float) -> Stat:
+    def bonus(self, spell: Spell, per_attack_power: float, per_spell_power: Stat) -> Stat:
         """What the pet's power adds to a hit or a tick with these coefficients."""
         bonus = Stat(0)
         if per_attack_power:
             share = Stat(0, "From attack power")
             share.plus(self._stats.attack_power, per_attack_power, origin="AP coefficient")
             bonus.plus(share.floored(self._rules.whole_numbers))
-        if per_spell_power and self.gains_from_spell_power(spell):
+        if (per_spell_power.varies or per_spell_power.value) and self.gains_from_spell_power(spell):
             share = Stat(0, "From spell power")
-            share.plus(self._stats.spell_power, per_spell_power, origin="SP coefficient")
+            if per_spell_power.varies:
+                share.plus(self._stats.spell_power).times(per_spell_power)
+            else:
+                share.plus(self._stats.spell_power, per_spell_power.value, origin="SP coefficient")
             if (kept := self.rank_factor(spell)) < 1:
                 share.times(ONE, kept, "Outgrown rank", f"its top level is {spell.max_level:g}")
             bonus.plus(share.floored(self._rules.whole_numbers))
@@ -113,8 +117,11 @@ class SpellStats:
         damage = Stat(roll, "Weapon damage", stats.base_origin)
         if share_pct := stats.family.inherited_weapon_damage_pct:
             damage.plus(stats.owner_power, share_pct / 100, origin="inheritance").floored(self._rules.whole_powers)
-        if stats.weapon_factor != 1:
-            damage.times(ONE, stats.weapon_factor, "Magic swing", "its unhasted time")
+        if stats.weapon_factor is not ONE:
+            damage.times(stats.weapon_factor, label="Magic swing", origin="its unhasted time")
+        if stats.live_base_swing_s.varies:
+            from_power = Stat(0, "From attack power").plus(stats.attack_power, 1 / stats.family.attack_power_per_dps)
+            return damage.plus(from_power.times(stats.live_base_swing_s))
         return damage.plus(stats.attack_power, per_point, origin=origin)
 
     def _weapon_strike(self, spell: Spell, weapon_damage: Stat) -> Stat:
@@ -146,11 +153,11 @@ class SpellStats:
         """The effects on a spell's chance to crit that the pet's other spells on its table do not all share."""
         return self._effects("crit_pct", [tag for tag in spell.all_tags if tag != spell.table], general=False)
 
-    def crit_factor(self, spell: Spell) -> float:
-        """What a crit multiplies a spell's damage by, at the pull."""
+    def crit_factor(self, spell: Spell) -> Stat:
+        """What a crit multiplies a spell's damage by."""
         usual = self._rules.melee_crit_factor if spell.table == "melee" else self._rules.spell_crit_factor
-        bonus_factor = Stat(1).plus_each(self._effects("crit_bonus_pct", spell.all_tags), 0.01).value
-        return max(1 + ((spell.crit_factor or usual) - 1) * bonus_factor, 0)
+        bonus_factor = Stat(1).plus_each(self._effects("crit_bonus_pct", spell.all_tags), 0.01)
+        return Stat(1).plus(bonus_factor, (spell.crit_factor or usual) - 1).at_least(0)
 
     # Cost and times.
 

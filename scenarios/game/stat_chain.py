@@ -98,6 +98,18 @@ class Stat:
             return self.follows._can_fall()
         return any(line.source.varies and (line.amount < 0 or line.source._can_fall()) for line in self.lines)
 
+    @property
+    def steady_part(self) -> float:
+        """Of a stat that is never negative, an amount that it has all fight: 0 if anything can lower it."""
+        return max(self.value, 0) if self._only_rises() else 0
+
+    def _only_rises(self) -> bool:
+        if self.follows:
+            return self.follows._only_rises()
+        if self.varies and not self.lines:  # An aura that is up at the pull may be dispelled.
+            return self.value == 0
+        return all(line.amount > 0 and line.source._only_rises() for line in self.lines if line.source.varies)
+
     def at_most(self, bound: float) -> Self:
         return self.then(v.AT_MOST, ONE, bound, "upper bound") if self.varies or self.value > bound else self
 
@@ -146,6 +158,13 @@ def lacks(stat: Stat, threshold: float = 1) -> Stat:
     if stat.varies:
         return Stat(1).plus(reaches(stat, threshold), -1)
     return ZERO if stat.value >= threshold else ONE
+
+
+def for_each_point(effects: Iterable[Effect], stat: Stat) -> list[Effect]:
+    """Effects whose amounts are for each point of a stat, as flat amounts that follow it."""
+    if stat.varies:
+        return [effect._replace(source=all_of(effect.source, stat)) for effect in effects]
+    return [effect._replace(amount=effect.amount * stat.value) for effect in effects]
 
 
 def all_of(*conditions: Stat) -> Stat:

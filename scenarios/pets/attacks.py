@@ -44,7 +44,7 @@ class Odds(NamedTuple):
     block: Stat = ZERO
     glance: Stat = ZERO
     crit: Stat = ZERO
-    crit_factor: float = 1
+    crit_factor: Stat = ONE
     glance_factor: float = 1
     glance_spread: float = 0
     block_value: float = 0
@@ -59,11 +59,12 @@ class Odds(NamedTuple):
             block=_chance_row(plan, self.block),
             glance=_chance_row(plan, self.glance),
             crit=_chance_row(plan, self.crit),
-            crit_factor=self.crit_factor,
+            crit_factor=self.crit_factor.value,
             glance_factor=self.glance_factor,
             block_value=self.block_value,
             block_rolls_apart=self.block_rolls_apart,
             glance_steps=round(200 * self.glance_spread) + 1,
+            varying_crit_factor=v.NONE if self.crit is ZERO else plan.row_if_varying(self.crit_factor),
         )
 
 
@@ -151,7 +152,7 @@ class PetAttacks:
         return Formula(
             low=low,
             high=high,
-            bonus=self._spell_stats.bonus(spell, spell.tick_ap_coefficient, spell.tick_sp_coefficient),
+            bonus=self._spell_stats.bonus(spell, spell.tick_ap_coefficient, Stat(spell.tick_sp_coefficient)),
             factor=factor,
             taken=self._damage_taken(spell, as_bleed=spell.bleed),
             armor=self._armor_against(spell, is_ignored=spell.bleed and not spell.ticks_meet_armor),

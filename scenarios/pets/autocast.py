@@ -1,9 +1,9 @@
-"""What autocast minds besides cost and cooldown: the auras that are up, and the mana that idling brings."""
+"""What autocast minds besides cost and cooldown: the auras that are up, and regeneration that is not steady."""
 
 from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
 from ..game.rules import Rules
-from ..game.stat_chain import Stat, all_of, lacks
+from ..game.stat_chain import ONE, Stat, all_of, lacks
 from ..inputs.fields import to_ms
 from ..timeline.builder import PlanBuilder
 from .aura_slots import AuraSlots
@@ -27,6 +27,23 @@ def _stacks_that_outdo(rival: Spell, spell: Spell) -> list[float]:
         for effect, amount in spell.effects.items()
         if rival.effects.get(effect)
     ]
+
+
+def add_varying_regeneration(plan: PlanBuilder, pet: PetState) -> list[v.Proc]:
+    """Adds what each tick of resource gives beyond the pool's steady gain. Returns the procs that a cast carries."""
+    per_tick = pet.stats.resource_per_tick
+    if not per_tick.varies:
+        return []
+    family = pet.loadout.family
+    is_regaining, pausing = ONE, []
+    if family.resource_pause_s:
+        has_paid = plan.variable(0, "")
+        is_regaining = lacks(has_paid)
+        pausing = [plan.proc(v.APPLY_AURA, plan.aura(has_paid), duration_ms=to_ms(family.resource_pause_s))]
+    extra = Stat(-per_tick.steady_part).plus(per_tick).at_least(0)
+    tick_ms = to_ms(family.resource_tick_s)
+    plan.every(tick_ms, [plan.proc(v.GAIN_RESOURCE, pet.pool, source=extra, needs=is_regaining)], start_ms=tick_ms)
+    return pausing
 
 
 def add_idle_regeneration(plan: PlanBuilder, rules: Rules, pet: PetState) -> list[v.Proc]:

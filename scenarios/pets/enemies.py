@@ -74,5 +74,5 @@ def _melee_odds(inputs: Inputs, notes: Notes, pet: PetState) -> Odds:
         miss=Stat(base_pct - skill_pct).plus_each(hit_effects, -1),
         dodge=Stat(base_pct - skill_pct).plus_each(pet.effects.use("dodge_pct")),
         crit=Stat(base_pct + skill_pct).plus_each(pet.effects.use("crit_taken_pct")),
-        crit_factor=rules.melee_crit_factor,
+        crit_factor=Stat(rules.melee_crit_factor),
     )

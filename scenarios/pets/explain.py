@@ -263,7 +263,7 @@ class _Writer:
             least, most = (max(self._rounded(end * factor) - less, 0) for end in (low, high))
             return _Step(0, name, operation, least, most, f"{shares[name]:.4g}% of attacks")
 
-        steps = [scaled("Hit", 1), scaled("Crit", odds.crit_factor)]
+        steps = [scaled("Hit", 1), scaled("Crit", odds.crit_factor.at(self.variables))]
         glance = scaled("Glance", odds.glance_factor)
         if odds.glance_spread:
             least, most = odds.glance_factor - odds.glance_spread, odds.glance_factor + odds.glance_spread

@@ -95,5 +95,5 @@ class Health:
         cast_s = Stat(spell.cast_s).plus_each(self._stats.effects("cast_s", [spell.name], general=False))
         row = CARRIER._replace(stream=stream(spell.name))
         revival = self._plan.ability(row, self.reviving(spell), label=self._loadout.prefix + spell.name)
-        wait_ms = Stat(to_ms(after_s + max(cast_s.value, 0)))
-        return self._plan.timer(Phase.WORLD, revival, wait_ms, self._states.is_in("dead"))
+        wait_ms = Stat(to_ms(after_s)).plus(cast_s.at_least(0), 1000)
+        return self._plan.timer(Phase.WORLD, revival, wait_ms, self._states.is_in("dead"), rescales=not wait_ms.varies)

@@ -5,8 +5,8 @@ from ..game.pet_rows import Spell
 from ..game.spellbook import disclose
 from ..game.stat_chain import ONE, Stat, all_of, lacks
 from ..inputs.fields import to_ms
-from ..inputs.names import stream
-from ..inputs.notes import Notes
+from ..inputs.names import stream, title
+from ..inputs.notes import Kind, Notes
 from ..timeline.builder import Phase, PlanBuilder
 from ..timeline.rows import CARRIER, NO_USAGE
 from .attacks import Attack
@@ -14,7 +14,7 @@ from .hunter_cooldowns import group_of
 from .hunter_state import HunterState
 from .inputs import Inputs
 from .pet_state import PetState
-from .priority_lists import Line, Prepared, add_listed_times, add_side_by_side, gcd_row
+from .priority_lists import Line, Prepared, add_listed_times, add_side_by_side, gcd_row, with_cooldown
 from .procs import Procs
 
 _INSTANT_S = 0.001  # A global cooldown that holds nothing up.
@@ -104,7 +104,7 @@ class HunterAbilities:
         needs += gate.needs
         if (spell.waits_for_aura or spell.ticks) and spell.name in self._auras.worn and not line.refreshes:
             needs.append(lacks(self._auras.worn[spell.name].stacks))
-        return NO_USAGE._replace(
+        usage = NO_USAGE._replace(
             cost=plan.row(self._hunter.cost(spell)),
             reserve=gate.reserve,
             ceiling=gate.ceiling,
@@ -113,10 +113,14 @@ class HunterAbilities:
             ),
             time_left_ms=gate.time_left_ms,
             cooldown=plan.cooldown(group_of(spell)),
-            cooldown_ms=cooldowns.length_ms(spell),
             gcd=self._gcd_row(spell, cast_ms),
             needs=plan.row(all_of(*needs)),
         )
+        cooldown_s = cooldowns.length_s(spell)
+        if cooldown_s.varies and cooldowns.is_tested(spell):
+            text = f"Not modelled: the list's tests of {title(spell.name)}'s cooldown noticing that auras change it."
+            self._notes.add(Kind.NOT_MODELLED, text)
+        return with_cooldown(plan, usage, cooldown_s)
 
     def _gcd_row(self, spell: Spell, cast_ms: Stat | None) -> int:
         """The stat for how long a spell keeps the hunter busy. Haste does not shorten a shot's global cooldown."""

@@ -63,9 +63,17 @@ class HunterCooldowns:
             raise ScenarioError(key, f"can test only the cooldown of what the hunter casts, not {title(spell.name)}.")
         return group_of(spell)
 
+    def length_s(self, spell: Spell) -> Stat:
+        """A spell's cooldown, after talents, glyphs and auras."""
+        return Stat(spell.cooldown_s).plus_each(self._shots.use_effects("cooldown_s", spell)).at_least(0)
+
     def length_ms(self, spell: Spell) -> int:
-        """A spell's cooldown, after talents and glyphs."""
-        return to_ms(max(Stat(spell.cooldown_s).plus_each(self._shots.use_effects("cooldown_s", spell)).value, 0))
+        """`length_s` at the pull."""
+        return to_ms(self.length_s(spell).value)
+
+    def is_tested(self, spell: Spell) -> bool:
+        """Whether a line of the list asks how long a spell's cooldown has to run."""
+        return bool(self._watches.get(group_of(spell)))
 
     def left_at_pull_ms(self, group: str) -> int:
         """What is left of a cooldown that was started before the pull."""

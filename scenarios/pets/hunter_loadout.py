@@ -15,7 +15,7 @@ from .inputs import Inputs
 from .loadout import Loadout
 from .priority_lists import Line, read_line
 
-_MOST_TICKS = 255
+MOST_TICKS = 255
 _KEY = "owner.rotation"
 
 
@@ -63,7 +63,7 @@ def equip_hunter(inputs: Inputs, notes: Notes, pet: Loadout) -> HunterLoadout:
     for spell in pet.spellbook.spells.values():
         if spell.ticks and spell.on == "owner":
             # A hunter's DoT is an aura whose stacks are the ticks that it has left.
-            pet.auras.wear_at_times(spell.changed(max_stacks=_MOST_TICKS, per_stack=False))
+            pet.auras.wear_at_times(spell.changed(max_stacks=MOST_TICKS, per_stack=False))
         elif spell.kind == "owner_ability" and spell.has_aura:
             pet.auras.wear_at_times(spell)
     return hunter

@@ -9,7 +9,7 @@ from ..inputs.names import title
 from ..timeline.builder import Phase, PlanBuilder
 from .attacks import Attack
 from .hunter_cooldowns import HunterCooldowns, group_of
-from .hunter_loadout import HunterLoadout
+from .hunter_loadout import MOST_TICKS, HunterLoadout
 from .inputs import Inputs
 from .pet_state import PetState
 from .shots import Shots
@@ -63,14 +63,14 @@ class HunterState:
                 self.strike_timers[spell.name] = plan.timer(Phase.TICKS, v.NONE, ONE)
 
     def _add_mana(self) -> int:
-        """The pool regains at the rate of the pull. A timer adds what timed auras give beyond that."""
+        """The pool regains what is steady. A timer adds what timed auras give beyond that."""
         plan, max_mana = self._plan, self.loadout.max_mana
         per_s = Stat(self._owner.mana_per_5_s / 5).plus_each(self._effects.use("owner_mana_per_5_s"), 1 / 5)
         per_s.plus_each(self._effects.use("owner_mana_pct_per_5_s"), max_mana / 500)
-        gain = max(per_s.value, 0) * MANA_TICK_MS / 1000
+        gain = per_s.steady_part * MANA_TICK_MS / 1000
         pool = plan.pool(v.Pool(cap=max_mana, gain=gain, interval_ms=MANA_TICK_MS, pause_ms=0, present=v.ZERO))
         if per_s.varies:
-            extra = Stat(-per_s.value).plus(per_s)
+            extra = Stat(-per_s.steady_part).plus(per_s)
             gaining = plan.carrier([plan.proc(v.GAIN_RESOURCE, pool, source=extra)])
             has_extra = Stat(0).then(v.STEP, extra, 0.01)
             plan.timer(Phase.WORLD, gaining, Stat(EXTRA_MANA_TICK_MS), has_extra, repeats=True, start_ms=0)
@@ -98,7 +98,11 @@ class HunterState:
         of_max_pct = spell.owner_gain_pct
         if spell.owner_gain_pct_per_weapon_s:
             per_s = Stat(spell.owner_gain_pct_per_weapon_s).scaled_by(self._effects.use("owner_weapon_mana_pct"))
-            of_max_pct = of_max_pct + per_s.value * self._owner.weapon_speed_s
+            if per_s.varies:
+                per_point = self._owner.weapon_speed_s * self.loadout.max_mana / 100
+                procs.append(self._plan.proc(v.GAIN_RESOURCE, self.pool, amount=per_point, source=per_s.at_least(0)))
+            else:
+                of_max_pct = of_max_pct + per_s.value * self._owner.weapon_speed_s
         gain = (
             spell.owner_gain
             + (of_max_pct * self.loadout.max_mana + spell.owner_gain_pct_base * self.loadout.base_mana) / 100
@@ -163,10 +167,12 @@ class HunterState:
     def renewing(self, dot: Spell) -> v.Proc:
         """The proc that gives a DoT all its ticks, however many it had left."""
         aura = self._auras.timed[dot.name].row
-        ticks = dot.ticks + Stat(0).plus_each(self.shots.use_effects("extra_ticks", dot)).value
-        self._plan.set_max_stacks(aura, ticks)
+        ticks = Stat(dot.ticks).plus_each(self.shots.use_effects("extra_ticks", dot))
         self._auras.applied.add(dot.name)
-        return self._plan.proc(v.APPLY_AURA, aura, stacks=ticks)
+        if ticks.varies:
+            return self._plan.proc(v.APPLY_AURA, aura, stacks=MOST_TICKS, cap=self._plan.row(ticks.at_least(1)))
+        self._plan.set_max_stacks(aura, ticks.value)
+        return self._plan.proc(v.APPLY_AURA, aura, stacks=ticks.value)
 
     def ensure_bank(self, dot: Spell) -> Stat:
         """The variable for the damage that a DoT such as Piercing Shots has yet to pay out."""

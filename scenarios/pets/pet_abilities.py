@@ -11,11 +11,11 @@ from ..inputs.notes import Kind, Notes
 from ..timeline.builder import Phase, PlanBuilder
 from ..timeline.rows import CARRIER, NO_DOT, NO_USAGE
 from .attacks import Attack, PetAttacks
-from .autocast import add_idle_regeneration, aura_is_wanted
+from .autocast import add_idle_regeneration, add_varying_regeneration, aura_is_wanted
 from .inputs import Inputs
 from .pet_state import PetState
 from .presence import TRAVEL_STATES
-from .priority_lists import Line, Prepared, add_listed_times, add_side_by_side, gcd_row
+from .priority_lists import Line, Prepared, add_listed_times, add_side_by_side, gcd_row, with_cooldown
 from .procs import Procs
 from .scripts import Script
 
@@ -35,7 +35,7 @@ class PetAbilities:
         self._family = pet.loadout.family
         self._spells = list(pet.loadout.spellbook.spells.values())
         self._formulas = PetAttacks(pet.stats, pet.spell_stats, pet.target)
-        self._after_paying = add_idle_regeneration(plan, inputs.rules, pet)
+        self._after_paying = add_idle_regeneration(plan, inputs.rules, pet) + add_varying_regeneration(plan, pet)
         self.script = Script(plan, pet)
         self.attacks: dict[str, Attack] = {}
 
@@ -140,13 +140,6 @@ class PetAbilities:
             self._notes.add(Kind.NOT_MODELLED, text)
         return self._pet.spell_stats.cast_ms(spell)
 
-    def _cooldown_ms(self, spell: Spell) -> int:
-        cooldown_s = self._pet.spell_stats.cooldown_s(spell)
-        if cooldown_s.varies:
-            text = f"Not modelled: changes to the cooldown of {title(spell.name)} during the fight."
-            self._notes.add(Kind.NOT_MODELLED, text)
-        return min(to_ms(max(cooldown_s.value, spell.repeat_s)), v.NEVER_MS)
-
     def _needs(self, spell: Spell, waits: bool) -> Stat:
         """A stat that is above 0 while the pet can and will use a spell: if it `waits`, not at full stacks."""
         presence = self._pet.presence
@@ -167,18 +160,18 @@ class PetAbilities:
         gate = self._pet.conditions.compile_line(line.requirements, self._pet.stats.resource_cap)
         needs = all_of(self._needs(spell, waits), is_due, *gate.needs)
         least_gcd_s = _INSTANT_S if spell.waits_for_casts else 0
-        return NO_USAGE._replace(
+        usage = NO_USAGE._replace(
             cost=plan.row(cost),
             reserve=max(gate.reserve, self._family.dump_reserve if "focus_dump" in spell.tags else 0),
             ceiling=gate.ceiling,
             first_ms=max(gate.first_ms, self._loadout.spellbook.first_ms.get(spell.name, 0)),
             time_left_ms=gate.time_left_ms,
             cooldown=plan.cooldown(self._loadout.rolls_prefix + (spell.cooldown_group or spell.name)),
-            cooldown_ms=self._cooldown_ms(spell),
             gcd=gcd_row(plan, max(self._pet.spell_stats.gcd_s(spell), least_gcd_s), cast_ms),
             needs=plan.row(needs),
             waits_for_dot=waits and spell.ticks > 0 and not spell.dot_stacks,
         )
+        return with_cooldown(plan, usage, self._pet.spell_stats.cooldown_s(spell).at_least(spell.repeat_s))
 
     def _row(self, spell: Spell, usage: v.Usage) -> v.Ability:
         row = CARRIER._replace(stream=self._stream(spell.name), usage=usage)

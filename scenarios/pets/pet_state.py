@@ -10,7 +10,7 @@ from ..game.refusals import Refusals
 from ..game.spell_stats import SpellStats
 from ..game.stat_chain import ONE, Stat
 from ..inputs.fields import to_ms
-from ..inputs.notes import Kind, Notes
+from ..inputs.notes import Notes
 from ..timeline.builder import PlanBuilder
 from .conditions import ConditionCompiler
 from .health import Health
@@ -70,7 +70,7 @@ def new_pet_state(inputs: Inputs, plan: PlanBuilder, notes: Notes, loadout: Load
         presence=presence,
         health=Health(inputs, plan, notes, loadout, stats, presence),
         travel=Travel(plan, notes, loadout.family, loadout.states, effects),
-        pool=_add_pool(plan, notes, stats, presence.present),
+        pool=_add_pool(plan, stats, presence.present),
         reading_owner=reading_owner,
     )
 
@@ -91,14 +91,11 @@ def _add_one_reading(plan: PlanBuilder, reading: list[v.Proc], stat: Stat) -> St
     return fixed
 
 
-def _add_pool(plan: PlanBuilder, notes: Notes, stats: PetStats, present: Stat) -> int:
+def _add_pool(plan: PlanBuilder, stats: PetStats, present: Stat) -> int:
     family = stats.family
-    if stats.resource_per_tick.varies:
-        text = f"Not modelled: changes to the rate at which {family.resource} returns during the fight."
-        notes.add(Kind.NOT_MODELLED, text)
     row = v.Pool(
         cap=stats.resource_cap,
-        gain=max(stats.resource_per_tick.value, 0),
+        gain=stats.resource_per_tick.steady_part,  # `autocast` adds the rest.
         interval_ms=to_ms(family.resource_tick_s),
         pause_ms=to_ms(family.resource_pause_s),
         present=plan.row(present),

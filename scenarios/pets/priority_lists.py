@@ -69,6 +69,14 @@ class Prepared(NamedTuple):
     is_shown: bool = True  # Otherwise it only begins a cast, which results count when it ends.
 
 
+def with_cooldown(plan: PlanBuilder, usage: v.Usage, cooldown_s: Stat) -> v.Usage:
+    """A usage with its cooldown. One that auras change is read as the ability is used, and then runs its course."""
+    usage = usage._replace(cooldown_ms=min(to_ms(max(cooldown_s.value, 0)), v.NEVER_MS))
+    if not cooldown_s.varies:
+        return usage
+    return usage._replace(varying_cooldown=plan.row(Stat(0.5).plus(cooldown_s, 1000)))  # The kernel rounds down.
+
+
 def gcd_row(plan: PlanBuilder, gcd_s: float, cast_ms: Stat | None) -> int:
     """The stat for how long an ability keeps its user busy, or NONE. Nothing else is begun during a cast."""
     gcd_ms = Stat(to_ms(gcd_s))

@@ -7,7 +7,7 @@ from ..game.aura_set import AuraSet
 from ..game.combat import armor_constant
 from ..game.pet_rows import Spell
 from ..game.pet_stats import PetStats, hasted
-from ..game.stat_chain import ONE, ZERO, Effect, Stat
+from ..game.stat_chain import ONE, ZERO, Effect, Stat, all_of, any_of, reaches
 from ..inputs.fields import to_ms
 from ..timeline.rows import NO_RESIST
 from .attacks import Attack, Formula, Odds
@@ -174,12 +174,12 @@ class Shots:
             crit.plus_each(self._rated("owner_shot_crit_rating", self._rules.crit_rating_per_pct))
         crit.plus_each(self._pet_stats.owner_agility_gains, 1 / max(self._rules.agility_per_crit_pct, 1))
         crit.plus_each(self._target.effects.use("crit_taken_pct"))
-        if tick:
-            can_crit = spell.ticks_crit or bool(self.use_effects("ticks_crit", spell))
-        else:
-            can_crit = spell.has_hit and spell.can_crit
+        can_crit = spell.ticks_crit if tick else spell.has_hit and spell.can_crit
+        if tick and not can_crit and (allowing := self.use_effects("ticks_crit", spell)):
+            can_crit = True
+            crit = all_of(crit, reaches(any_of(*(effect.source for effect in allowing)), 1))
 
-        whole_factor = Stat(self._rules.melee_crit_factor).scaled_by(self._effects.use("owner_crit_damage_pct")).value
+        usual_bonus = Stat(-1).plus(self._crit_factor(self._rules.melee_crit_factor))
         bonus_factor = Stat(1).plus_each(self.use_effects("crit_bonus_pct", spell), 0.01)
         if spell.shot_crit_bonus_times and can_crit:
             of_shots = self._effects.use("crit_bonus_pct", ["owner_special_shot"], general=False)
@@ -187,8 +187,12 @@ class Shots:
         return Odds(
             miss=miss.at_least(0) if can_miss else ZERO,
             crit=crit if can_crit else ZERO,
-            crit_factor=max(1 + (whole_factor - 1) * bonus_factor.value, 0),
+            crit_factor=Stat(1).plus(usual_bonus.times(bonus_factor)).at_least(0),
         )
+
+    def _crit_factor(self, usual: float) -> Stat:
+        """What a crit multiplies damage by, with a meta gem, and before talents raise its bonus."""
+        return Stat(usual).scaled_by(self._effects.use("owner_crit_damage_pct"))
 
     def _odds_of_item(self, spell: Spell) -> Odds:
         """An item's own damage goes by the hunter's spell hit and spell crit."""
@@ -198,9 +202,9 @@ class Shots:
         crit = Stat(self._owner.spell_crit_pct - base.crit_suppression)
         crit.plus_each(self._rated("owner_crit_rating", self._rules.crit_rating_per_pct))
         crit.plus_each(debuffs.use("crit_taken_pct", ["spell"]))
-        usual_factor = Stat(_SPELL_CRIT_FACTOR).scaled_by(self._effects.use("owner_crit_damage_pct")).value
+        usual_factor = self._crit_factor(_SPELL_CRIT_FACTOR).at_least(0)
         return Odds(
             miss=miss.at_least(0) if spell.can_miss and self._rules.table != "always_lands" else ZERO,
             crit=crit if spell.can_crit else ZERO,
-            crit_factor=spell.crit_factor or usual_factor,
+            crit_factor=Stat(spell.crit_factor) if spell.crit_factor else usual_factor,
         )

@@ -186,7 +186,7 @@ class PetCharacter:
         if self._family.swings:
             inherited = stats.owner_power.value * self._family.inherited_weapon_damage_pct / 100
             low, high = stats.weapon
-            factor = stats.weapon_factor * self._size
+            factor = stats.weapon_factor.value * self._size
             low, high = ((end + inherited) * factor for end in (low, high))
             weapon = Weapon(min=low, max=high, speed_s=stats.base_swing_s, grip="paw")
         return Sheet(
@@ -224,7 +224,7 @@ class PetCharacter:
     def _weapon_share_as_power(self) -> float:
         """The attack power that would give the weapon damage which the pet inherits from a point of its owner's."""
         family = self._family
-        share = family.inherited_weapon_damage_pct / 100 * self._stats.weapon_factor
+        share = family.inherited_weapon_damage_pct / 100 * self._stats.weapon_factor.value
         return share * family.attack_power_per_dps / self._stats.base_swing_s
 
     def _swing_effects(self) -> Iterator[SourcedEffect]:
@@ -283,7 +283,10 @@ class PetCharacter:
     def _amounts(self, spell: Spell) -> Fields:
         """An attack's damage at the pet's level, before its powers and percentages."""
         spells = self._spell_stats
-        amounts: Fields = {"crit_factor": spells.crit_factor(spell), "weapon_flat": spell.weapon_flat * self._size}
+        amounts: Fields = {
+            "crit_factor": spells.crit_factor(spell).value,
+            "weapon_flat": spell.weapon_flat * self._size,
+        }
         if spell.weapon_pct:
             amounts |= {"min": 0, "max": 0}
         elif spell.has_hit:
@@ -294,7 +297,7 @@ class PetCharacter:
             amounts["tick"] = self._size * (low.value + high.value) / 2
             amounts["tick_interval_s"] = max(spell.tick_interval_s, _LEAST_TICK_INTERVAL_S)
         kept = spells.rank_factor(spell) if spells.gains_from_spell_power(spell) else 0
-        amounts["sp_coefficient"] = spells.sp_coefficient(spell) * kept
+        amounts["sp_coefficient"] = spells.sp_coefficient(spell).value * kept
         amounts["tick_sp_coefficient"] = spell.tick_sp_coefficient * kept
         if spell.binary and self._rules.has_binary_spells and spell.school != "physical":
             amounts["tags"] = [*spell.all_tags, BINARY]

@@ -50,6 +50,10 @@ class StatRows:
             row = self._rows[stat] = self._varying_row(stat) if stat.varies else self.constant(stat.value)
         return row
 
+    def row_if_varying(self, stat: Stat) -> int:
+        """The row of a stat that can change, and NONE for any other, which the kernel takes as a plain number."""
+        return self.row(stat) if stat.varies else v.NONE
+
     def constant(self, value: float) -> int:
         """The row of a number, which is added if it is new."""
         row = self._shared.get((value, ()))  # Most are not new, and a plain tuple is the quicker key to make.

@@ -77,7 +77,7 @@ class HitModel:
         charted = []
         for is_crit, by_attack in ((False, self.hits), (True, self.crits)):
             for attack, hits in by_attack.items():
-                factor = setup.pet.attacks[attack].odds.crit_factor if is_crit else 1
+                factor = setup.pet.attacks[attack].odds.crit_factor.value if is_crit else 1
                 model = ranges(setup, attack, [hit.state for hit in hits])
                 charted += [
                     ChartedHit(attack=attack, is_crit=is_crit, damage=hit.damage, low=factor * low, high=factor * high)

@@ -18,6 +18,10 @@ class Model(Protocol):
         """The columns worth summarising, the main one first: `pet_dps` for a pet, `team1_win` for an arena."""
 
     @property
+    def packed(self) -> object:
+        """Its plan. Two plans are equal only if they give the same fights."""
+
+    @property
     def provenance(self) -> Provenance: ...
 
     @property

@@ -17,6 +17,7 @@ from ..scenarios.game.documents import Document
 from ..scenarios.inputs.notes import texts
 from ..scenarios.rotations.setup import HERO, Setup, resolve
 from ..scenarios.skirmish.names import AbilityName, raid_buff
+from ..scenarios.skirmish.packing import PackedSkirmish
 from .engine import OnBatch
 from .provenance import versions
 from .sample import Sample
@@ -31,6 +32,10 @@ _UNIT_S_PER_BATCH = 20_000  # About a tenth of a second, so that Ctrl-C is soon 
 @dataclass(frozen=True)
 class RotationModel:
     setup: Setup
+
+    @property
+    def packed(self) -> PackedSkirmish:
+        return self.setup.packed
 
     @property
     def metrics(self) -> tuple[str, ...]:

@@ -39,6 +39,7 @@ class Setup:
 
     name: str
     document: Document
+    scenario: Scenario  # Resolving it again gives this plan. That of `inputs` has the owner's extra stats added in.
     inputs: Inputs
     pet: Unit  # The one that is out at the pull.
     units: list[Unit]  # Every pet that is ever out.
@@ -51,10 +52,6 @@ class Setup:
     @property
     def source(self) -> str:
         return self.document.source
-
-    @property
-    def scenario(self) -> Scenario:
-        return self.inputs.scenario
 
     @property
     def tuning(self) -> dict[str, Any]:
@@ -122,8 +119,7 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
         notes.add(Kind.ADVICE, text, "server")
     scenario = _with_gear(scenario, document.game, notes)
     catalog = catalog or shared_catalog(document.game, scenario.customisation())
-    scenario = with_extra_stats(scenario, catalog)
-    inputs = read_inputs(scenario, catalog, notes)
+    inputs = read_inputs(with_extra_stats(scenario, catalog), catalog, notes)
 
     # Stage 1: every spell, aura and state that anyone can have.
     target_states = TargetStates(inputs, plan, notes)
@@ -164,6 +160,7 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
     return Setup(
         name=scenario.name or document.name,
         document=document,
+        scenario=scenario,
         inputs=inputs,
         pet=pet,
         units=units,

@@ -13,6 +13,7 @@ from ..timeline.plan import Labels
 from .aura_slots import AuraSlots
 from .inputs import Inputs
 from .loadout import Loadout
+from .schema import Scenario
 
 
 def rows_that_matter(wearers: Iterable[tuple[AuraSlots, AuraSet]]) -> set[str]:
@@ -74,19 +75,23 @@ def note_own_rows(notes: Notes, pet: Loadout) -> None:
 
 
 def note_stray_rows(inputs: Inputs, notes: Notes, pets: Sequence[Loadout]) -> None:
-    """Names the scenario's own abilities and auras that no pet has, and that no family or other row mentions."""
-    scenario = inputs.scenario
+    """Names the `stray_rows`."""
+    if strays := stray_rows(inputs.scenario, pets):
+        cure = "List a row in a family's abilities or passives, or in pet.buffs."
+        notes.add(Kind.UNUSED, f"Nobody has {', '.join(map(title, strays))}. {cure}")
+
+
+def stray_rows(scenario: Scenario, pets: Sequence[Loadout]) -> list[str]:
+    """The scenario's own abilities and auras that no pet has, and that no family or other row mentions."""
     if not (scenario.abilities or scenario.auras):
-        return
+        return []
     rows = [*scenario.families.values(), *scenario.abilities.values(), *scenario.auras.values(), scenario.tuning]
     words = [word for row in rows for value in row.values() for word in as_list(value) if isinstance(word, str)]
     words += [name for pet in pets for name in (*pet.spellbook.spells, *pet.auras.worn, *pet.target_auras.worn)]
     words += [name for pet in scenario.stable.values() for name in pet.buffs]
     words += [line.cast for line in scenario.owner.rotation if not isinstance(line, str)]
     mentioned = set(map(folded, words))
-    if strays := [title(name) for name in (*scenario.abilities, *scenario.auras) if folded(name) not in mentioned]:
-        cure = "List a row in a family's abilities or passives, or in pet.buffs."
-        notes.add(Kind.UNUSED, f"Nobody has {', '.join(strays)}. {cure}")
+    return [name for name in (*scenario.abilities, *scenario.auras) if folded(name) not in mentioned]
 
 
 def note_owner_keys(inputs: Inputs, notes: Notes, pet: Loadout) -> None:

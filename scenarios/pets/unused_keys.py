@@ -1,79 +1,103 @@
-"""Finds the stats that a scenario gives and its fight never reads, by packing it again with another value of each."""
+"""Names the keys of a pet scenario that its fight never reads."""
 
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
-from pydantic import BaseModel
-
 from ..game.documents import presets
-from ..game.schema import Owner
-from ..inputs.errors import ScenarioError
-from ..inputs.fields import flattened
-from ..inputs.names import title
+from ..game.pet_rows import Spell
+from ..game.schema import Owner, Pet, Priority
+from ..inputs.fields import Table, validated
+from ..inputs.idle_keys import Path, dotted, idle_keys, restates_default, written_keys
+from ..inputs.names import snake, title
 from ..inputs.notes import Kind, Note
-from .gear import find_tier, geared
-from .schema import Scenario
+from .gear import find_tier
+from .schema import Ally, Fight, Incoming, Scenario, Target
 from .setup import Setup, set_up
+from .unused_choices import stray_rows
 
+MOST_TRIED = 100
+
+_OWN_ROWS = ("abilities", "auras", "families")
+# By each section whose keys are tried, their schemas. The other sections always act, or have notes of their own.
+_SCHEMAS: dict[str, tuple[type[Table], ...]] = {
+    "owner": (Owner, Priority),
+    "pet": (Pet, Priority),
+    "target": (Target,),
+    "fight": (Fight,),
+    "ally": (Ally,),
+    "incoming": (Incoming,),
+    "builds": (),
+    "cooldowns": (),
+    "switches": (),
+    "abilities": (Spell,),
+    "auras": (Spell,),
+    "families": (),  # Their defaults are those of the family that they are like.
+}
+# Within those sections, the keys that always act or have notes of their own.
+_NOT_TRIED = (
+    *("fight.length_s", "target.debuffs", "pet.name", "pet.family", "pet.level", "pet.talents", "pet.buffs"),
+    *("pet.ranks", "pet.autocast", "owner.talents", "owner.glyphs", "owner.buffs", "owner.melee_hits_per_s"),
+)
 # A simulated hunter reads these, or another note says that it does not. Trying them would only slow its run.
 _HUNTERS_STATS = (
     *("ranged_attack_power", "hit_pct", "crit_pct", "haste_pct", "armor_penetration_pct"),
     *("mana", "base_mana", "mana_per_5_s", "weapon_min", "weapon_max", "weapon_speed_s", "ammo_dps"),
     *("ranged_crits_per_s", "ranged_hits_per_s"),
 )
-# The stats that only some pets read, by their table.
-_STATS = {
-    "owner": (
-        *_HUNTERS_STATS,
-        *("attack_power", "spell_power", "strength", "agility", "stamina", "intellect", "armor"),
-        *("dots", "auto_shot_fraction"),
-    ),
-    "pet": ("spell_power", "weapon_min", "weapon_max", "swing_s", "health", "healing_per_s", "revive_after_s"),
-    "target": ("resistance", "block_value"),
-}
 # A file lists these as part of a character or a boss, whatever the fight. Only an override of one is tried.
-_ALWAYS_LISTED = ("owner.stamina", "owner.armor", "owner.agility", "target.block_value")
+_ALWAYS_LISTED = (
+    *("owner.level", "owner.race", "owner.stamina", "owner.armor", "owner.agility", "owner.rotation", "builds"),
+    *("owner.spell_hit_pct", "owner.spell_crit_pct", "pet.happiness", "pet.position"),
+    *("target.level", "target.boss", "target.humanoid", "target.count", "target.armor", "target.block_value"),
+    *("fight.below_35_fraction", "fight.below_20_fraction"),
+)
+# These say what a row is, to a reader or to other keys and commands.
+_FACTS_OF_A_ROW = ("like", "source", "assumption", "not_modelled", "spell_id", "level", "tree", "exotic", "diet")
 
 
 def unused_key_notes(setup: Setup) -> list[Note]:
-    """One note that names the stats which change nothing, or no note if all of them act."""
-    idle = [key for key in _chosen_stats(setup) if _changes_nothing(setup, key)]
-    if not idle:
-        return []
-    return [Note(Kind.UNUSED, f"The {title(setup.pet.family.name)}'s fight does not depend on {', '.join(idle)}.")]
+    """One note that names the keys which change nothing, or no note if all of them act."""
+    if idle := unused_keys(setup):
+        return [Note(Kind.UNUSED, f"The {title(setup.pet.family.name)}'s fight is the same without {', '.join(idle)}.")]
+    return []
 
 
-def _value(scenario: Scenario, key: str) -> Any:
-    table, _, field = key.partition(".")
-    return getattr(getattr(scenario, table), field)
+def unused_keys(setup: Setup) -> list[str]:
+    """The dotted keys that the user chose, and that change nothing."""
+
+    def repack(data: dict[str, Any]) -> object:
+        return set_up(setup.document, validated(Scenario, data)).packed
+
+    data = setup.scenario.document()
+    return idle_keys(data, _chosen_keys(setup, data), setup.packed, repack, MOST_TRIED)
 
 
-def _chosen_stats(setup: Setup) -> list[str]:
+def _chosen_keys(setup: Setup, data: Mapping[str, Any]) -> Iterator[Path]:
     """The keys whose values the user chose, as opposed to a default, a preset or a tier of gear."""
+    filed = dict(written_keys(setup.document.data))
+    if setup.source not in presets():
+        filed = {path: value for path, value in filed.items() if _is_within(path, _ALWAYS_LISTED)}
+    passed_over = set(_not_tried(setup))
+    for section, schemas in _SCHEMAS.items():
+        for path, value in written_keys(data.get(section), (section,)):
+            is_fact = section in _OWN_ROWS and len(path) == 3 and snake(str(path[2])) in _FACTS_OF_A_ROW
+            is_given = value in (filed.get(path), None, "never") or restates_default(path, value, schemas)
+            if not (is_fact or is_given or _is_within(path, passed_over)):
+                yield path
+
+
+def _not_tried(setup: Setup) -> Iterator[str]:
     scenario = setup.scenario
-    keys = [f"{table}.{field}" for table, fields in _STATS.items() for field in fields]
+    yield from _NOT_TRIED
     if scenario.owner.rotation:
-        keys = [key for key in keys if key.removeprefix("owner.") not in _HUNTERS_STATS]
-    defaults = Scenario()
+        yield from (f"owner.{stat}" for stat in _HUNTERS_STATS)
     if scenario.gear:
         tier = find_tier(scenario.gear, scenario.gear_tiers, setup.document.game)
-        worn, _ = geared(Owner(), setup.inputs.owner_level, scenario.gear, tier)
-        defaults = defaults.model_copy(update={"owner": worn})
-    filed = flattened(setup.document.data)
-    if setup.source not in presets():
-        filed = {key: filed.get(key) for key in _ALWAYS_LISTED}
-    return [key for key in keys if _value(scenario, key) not in (_value(defaults, key), filed.get(key))]
+        yield from (f"owner.{stat}" for stat in tier.stats)
+    for name in stray_rows(scenario, [unit.loadout for unit in setup.units]):
+        yield from (f"abilities.{name}", f"auras.{name}")
 
 
-def _changes_nothing(setup: Setup, key: str) -> bool:
-    """Whether the plan is the same without a key, and with more of it: it may only restate what is derived."""
-    name, _, field = key.partition(".")
-    table: BaseModel = getattr(setup.scenario, name)
-
-    def is_same_with(value: float | None) -> bool:
-        scenario = setup.scenario.model_copy(update={name: table.model_copy(update={field: value}), "gear": None})
-        return set_up(setup.document, scenario, setup.catalog).packed == setup.packed
-
-    try:
-        return is_same_with(type(table).model_fields[field].default) and is_same_with(2 * getattr(table, field) + 1)
-    except ScenarioError:  # Another key needs it, as a weapon's minimum needs its maximum.
-        return False
+def _is_within(path: Path, keys: Container[str]) -> bool:
+    """Whether a key, or a table that holds it, is among these dotted keys."""
+    return any(dotted(path[:length]) in keys for length in range(1, len(path) + 1))

@@ -1,7 +1,7 @@
 """Resolving a rotation scenario: who is there, and the packed fight."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from ...kernels.skirmish.vocabulary import MAX_UNITS
@@ -42,6 +42,7 @@ class Setup:
     """A rotation scenario, ready to run."""
 
     name: str
+    document: Document
     game: GameData
     catalog: Catalog  # The spells and rules, with the scenario's tuning of them.
     scenario: RotationScenario
@@ -51,7 +52,6 @@ class Setup:
     length_s: float
     roster: Roster
     packed: PackedSkirmish
-    document_notes: tuple[Note, ...] = ()
 
     @property
     def tuning(self) -> dict[str, Any]:
@@ -59,7 +59,7 @@ class Setup:
 
     def packed_with(self, tuning: dict[str, Any]) -> PackedSkirmish:
         """The plan with this tuning in place of the scenario's."""
-        return _Resolver(self.game, self.scenario.model_copy(update={"tuning": tuning})).setup().packed
+        return set_up(self.document, self.scenario.model_copy(update={"tuning": tuning})).packed
 
     @property
     def own_units(self) -> list[int]:
@@ -92,7 +92,7 @@ class Setup:
     @property
     def notes(self) -> list[Note]:
         notes = Notes()
-        notes.extend(self.document_notes)
+        notes.extend(self.document.notes)
         for text in self.game.server.notes:
             notes.add(Kind.ADVICE, text, "server")
         notes.extend(self.roster.notes)
@@ -129,13 +129,18 @@ def resolve(document: Document, overrides: Mapping[str, Any] | None = None) -> S
     """A document, validated and packed."""
     scenario = check(document, overrides)
     with blamed_on(document.source):
-        setup = _Resolver(document.game, scenario).setup()
-    return replace(setup, document_notes=document.noting(overrides).notes)
+        return set_up(document.noting(overrides), scenario)
+
+
+def set_up(document: Document, scenario: RotationScenario) -> Setup:
+    """Resolves a scenario that has been checked."""
+    return _Resolver(document, scenario).setup()
 
 
 class _Resolver:
-    def __init__(self, game: GameData, scenario: RotationScenario) -> None:
-        self.game = game
+    def __init__(self, document: Document, scenario: RotationScenario) -> None:
+        self.document = document
+        self.game = game = document.game
         self.scenario = scenario
         self.classes = ClassCatalog(game, scenario.class_changes())
         self.rules = self.classes.catalog.rules
@@ -161,6 +166,7 @@ class _Resolver:
         length_s = scenario.fight.length_s or encounter.length_s
         return Setup(
             name=scenario.name or str(self.classes.spec),
+            document=self.document,
             game=self.game,
             catalog=self.classes.catalog,
             scenario=scenario,

@@ -101,3 +101,31 @@ def test_times_to_kill_are_level_only_if_the_targets_die(cli, tmp_path, health, 
     compared = petbalance.compare(file, overrides={"tuning.claw.max": 200}, fail_on="spread")
     assert bool(compared.failures) == bool(status)
     assert (compared.to_dict()["spread_after_pct"] is None) == bool(status)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "idle"),
+    [
+        ({"grid": {"owner.haste_pct": [0, 30], "target.armor": [0, 900]}}, "No cell depends on owner.haste_pct."),
+        ({"variants": {"a": {"owner.haste_pct": 9}, "b": {"pet.level": 9}}}, "No cell depends on owner.haste_pct."),
+        ({"grid": {"pet.level": [9, 80]}, "overrides": {"owner.haste_pct": 30}}, "No cell depends on owner.haste_pct."),
+        ({"grid": {"pet.level": [9, 80]}, "overrides": {"tuning.bite.max": 900}}, "depends on tuning.bite.max."),
+        ({"grid": {"pet.family": ["cat", "wolf"]}, "overrides": {"tuning.bite.max": 900}}, None),
+        ({"grid": {"seed": [1, 2], "tuning.claw.max": [200, 300]}, "overrides": {"pet.level": 80}}, None),
+    ],
+)
+def test_a_sweep_names_the_keys_that_none_of_its_cells_depends_on(arguments, idle):
+    text = said(petbalance.sweep("cat", timelines=1, **arguments))
+    assert idle in text if idle else "depends on" not in text
+
+
+def test_a_files_own_rows_are_searched_for_keys_that_cannot_act():
+    nip = {"level": 20, "school": "physical", "cost": 20, "gcd_s": 1.5, "max": 90, "tick_max": 9}
+    families = {"mine": {"like": "cat", "tree": "cunning", "abilities": ["nip"]}, "spare": {"like": "bat", "count": 2}}
+    scenario = {"pet": {"family": "mine"}, "abilities": {"nip": nip}, "families": families}
+    assert "same without abilities.nip.tick_max, families.spare." in said(petbalance.simulate(scenario, timelines=1))
+
+
+def test_a_results_scenario_counts_a_hunters_extra_stats_once():
+    setup = load("hunter-mm", {"owner.extra_agility": 100})
+    assert load(setup.scenario.document()).packed == setup.packed

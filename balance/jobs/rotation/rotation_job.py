@@ -26,6 +26,7 @@ from ...scenarios.inputs.overrides import with_options
 from ...scenarios.inputs.unused_tuning import unused_tuning_notes
 from ...scenarios.rotations.reading import read_rotation
 from ...scenarios.rotations.setup import Setup
+from ...scenarios.rotations.unused_keys import unused_key_notes
 from . import spec_selection
 from .audit import audit
 from .logs import replay
@@ -166,7 +167,8 @@ class RotationJob:
 
     def _provenance(self) -> Provenance:
         source = self.model.provenance
-        notes = [*texts(unused_tuning_notes(self.model.setup)), *source.notes]
+        setup = self.model.setup
+        notes = [*texts(unused_tuning_notes(setup)), *texts(unused_key_notes(setup)), *source.notes]
         if "sweep" in self.document.data:
             notes.append(UNUSED_SWEEP.text)
         return replace(source, notes=notes)

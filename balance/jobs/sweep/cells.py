@@ -193,7 +193,7 @@ class _CellRun:
             timelines=self._count,
             statistics=[figure for name in self._recipe.metrics for figure in self._statistics(name, columns[name])],
             damage=[(source, total / self._count) for source, total in self._damage_by_source.items()],
-            notes="\n".join([*self._model.notes, *self._recipe.notes, *self._unreliable_notes()]),
+            notes="\n".join([*self._recipe.notes, *self._model.notes, *self._unreliable_notes()]),
             timeline_columns=columns if self._recipe.keep_timelines else None,
         )
 

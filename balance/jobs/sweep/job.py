@@ -8,7 +8,7 @@ import random
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,9 +26,11 @@ from ...scenarios.game.database import GameData
 from ...scenarios.game.documents import ScenarioLike
 from ...scenarios.inputs.errors import ScenarioError
 from ...scenarios.inputs.names import snake
+from ...scenarios.inputs.notes import texts
 from ...scenarios.sweeps.reading import SweepSetup, read_sweep
 from . import cluster
 from .cells import Recipe, fingerprint, piece_size
+from .idle_keys import idle_key_notes
 from .recording import record
 from .report import check_band
 from .workers import ThisMachine, Workers
@@ -68,7 +70,9 @@ def plan(request: Request, game: GameData) -> SweepJob:
     )
     if request.needs_band:
         check_band(setup.band_across)
-    return plan_cells(setup, threads=request.threads, scheduler=request.scheduler, report=request.report)
+    job = plan_cells(setup, threads=request.threads, scheduler=request.scheduler, report=request.report)
+    notes = [*texts(idle_key_notes(setup, request.overrides or {})), *job.recipe.notes]
+    return replace(job, recipe=job.recipe._replace(notes=notes))
 
 
 def plan_cells(setup: SweepSetup, *, threads: int | None, scheduler: str | None, report: bool = False) -> SweepJob:

@@ -258,8 +258,8 @@ def test_an_extra_stat_is_as_good_as_one_on_gear(imported):
     places |= {"armor_penetration_rating": 15, "attack_power": 21}
     stats = [10 * place if place in places.values() else 0 for place in range(22)]
     survival = {"player.talentsString": "-005305101-5000032500033330531135301331"}
-    on_gear = load(imported(survival | {"player.bonusStats": {"stats": stats}}).scenario).scenario.owner
+    on_gear = load(imported(survival | {"player.bonusStats": {"stats": stats}}).scenario).inputs.scenario.owner
     extra = {f"owner.extra_{stat}": 10 * place for stat, place in places.items()}
-    added = load(imported(survival).scenario, extra).scenario.owner
+    added = load(imported(survival).scenario, extra).inputs.scenario.owner
     for key in ("ranged_attack_power", "agility", "stamina", "mana", "hit_pct", "crit_pct", "haste_pct"):
         assert getattr(added, key) == pytest.approx(getattr(on_gear, key), abs=1e-3)

@@ -33,6 +33,7 @@ class Document(NamedTuple):
     game: GameData  # Whose spells and families it names.
     folder: Path = Path()  # Where the files that it names are.
     notes: tuple[Note, ...] = ()  # On what overrides have done to it.
+    preset: Mapping[str, Any] = {}  # The data of the preset that it is or extends, which the user did not write.
 
     def noting(self, overrides: Mapping[str, Any] | None) -> "Document":
         """The same document, with a note for each table that these overrides replace. It does not apply them."""
@@ -103,23 +104,31 @@ def _locate(name: str | os.PathLike[str], folder: Path) -> Path | None:
 def read_scenario(scenario: ScenarioLike, game: GameData) -> Document:
     """Reads a scenario, with whatever it extends merged in, and the names of its sections in snake_case."""
     within = game.sources.within if game.sources else None
+    preset: dict[str, Any] = {}
     if isinstance(scenario, Mapping):
         with blamed_on("scenario"):
             check_size(scenario)
-            return new_document(extended(scenario, Path(), (), within), "scenario", "scenario", game)
+            data = extended(scenario, Path(), (), within, preset)
+            return new_document(data, "scenario", "scenario", game)._replace(preset=preset)
     if (path := _locate(scenario, Path())) is None:
         return new_document({"spec": str(scenario)}, str(scenario), str(scenario), game)
     with blamed_on(str(scenario)):
-        data = extended(read_document(path), path.parent, (path.resolve(),), within)
-        return new_document(data, str(scenario), path.stem, game, path.parent)
+        data = extended(read_document(path), path.parent, (path.resolve(),), within, preset)
+        document = new_document(data, str(scenario), path.stem, game, path.parent)
+        return document._replace(preset=data if path.is_relative_to(PRESETS) else preset)
 
 
 def extended(
-    data: Mapping[str, Any], folder: Path, chain: tuple[Path, ...], within: Path | None = None
+    data: Mapping[str, Any],
+    folder: Path,
+    chain: tuple[Path, ...],
+    within: Path | None = None,
+    preset: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
     """A scenario's keys over those of the file that it `extends`.
 
     `chain` holds the files that led here. With `within`, it may name only presets and the files in that folder.
+    `preset` collects the keys of any preset among those files.
     """
     try:
         own = snake_keys(data)
@@ -140,10 +149,13 @@ def extended(
         return {"spec": parent} | own
     if path.resolve() in chain or len(chain) > DEEPEST:
         raise ScenarioError("extends", f"{shown(parent)} leads in a circle, or through over {DEEPEST} files; cut it.")
+    is_preset = path.is_relative_to(PRESETS)
     with blamed_on(str(path)):
         base = extended(
-            read_document(path), path.parent, (*chain, path.resolve()), None if path.is_relative_to(PRESETS) else within
+            read_document(path), path.parent, (*chain, path.resolve()), None if is_preset else within, preset
         )
+    if is_preset and preset is not None:
+        preset |= base
     return _merged({name: value for name, value in base.items() if name not in ("name", "description")}, own)
 
 

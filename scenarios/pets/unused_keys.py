@@ -3,7 +3,6 @@
 from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
-from ..game.documents import presets
 from ..game.pet_rows import Spell
 from ..game.schema import Owner, Pet, Priority
 from ..inputs.fields import Table, validated
@@ -45,7 +44,7 @@ _HUNTERS_STATS = (
     *("ranged_crits_per_s", "ranged_hits_per_s"),
 )
 # A file lists these as part of a character or a boss, whatever the fight. Only an override of one is tried.
-_ALWAYS_LISTED = (
+ALWAYS_LISTED = (
     *("owner.level", "owner.race", "owner.stamina", "owner.armor", "owner.agility", "owner.rotation", "builds"),
     *("owner.spell_hit_pct", "owner.spell_crit_pct", "pet.happiness", "pet.position"),
     *("target.level", "target.boss", "target.humanoid", "target.count", "target.armor", "target.block_value"),
@@ -74,9 +73,8 @@ def unused_keys(setup: Setup) -> list[str]:
 
 def _chosen_keys(setup: Setup, data: Mapping[str, Any]) -> Iterator[Path]:
     """The keys whose values the user chose, as opposed to a default, a preset or a tier of gear."""
-    filed = dict(written_keys(setup.document.data))
-    if setup.source not in presets():
-        filed = {path: value for path, value in filed.items() if _is_within(path, _ALWAYS_LISTED)}
+    filed = dict(written_keys(setup.document.preset))
+    filed |= {path: value for path, value in written_keys(setup.document.data) if _is_within(path, ALWAYS_LISTED)}
     passed_over = set(_not_tried(setup))
     for section, schemas in _SCHEMAS.items():
         for path, value in written_keys(data.get(section), (section,)):

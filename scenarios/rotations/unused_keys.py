@@ -6,7 +6,6 @@ from typing import Any
 from ..game.class_rows.abilities import Ability, Talent
 from ..game.class_rows.effects import Effect
 from ..game.class_rows.profiles import ClassRow, Entry, Profile, Weapon
-from ..game.documents import presets
 from ..inputs.fields import validated
 from ..inputs.idle_keys import Path, idle_keys, restates_default, written_keys
 from ..inputs.names import snake
@@ -37,7 +36,7 @@ def unused_key_notes(setup: Setup) -> list[Note]:
 
 def _chosen_keys(setup: Setup, data: Mapping[str, Any]) -> Iterator[Path]:
     """The keys whose values the user chose, as opposed to a default or a preset."""
-    filed = dict(written_keys(setup.document.data)) if setup.document.source in presets() else {}
+    filed = dict(written_keys(setup.document.preset))
     for path, value in written_keys({section: data.get(section) for section in _SECTIONS}):
         is_fact = not _FACTS_OF_A_ROW.isdisjoint(snake(str(part)) for part in path)
         is_section = len(path) == 1 and isinstance(value, Mapping | list)

@@ -126,6 +126,12 @@ def test_a_files_own_rows_are_searched_for_keys_that_cannot_act():
     assert "same without abilities.nip.tick_max, families.spare." in said(petbalance.simulate(scenario, timelines=1))
 
 
+def test_the_keys_of_a_preset_that_a_file_extends_draw_no_note():
+    assert "same without" not in said(petbalance.simulate({"extends": "felguard"}, timelines=1))
+    own = {"extends": "felguard", "owner": {"crit_pct": 1}}
+    assert "same without owner.crit_pct." in said(petbalance.simulate(own, timelines=1))
+
+
 def test_a_results_scenario_counts_a_hunters_extra_stats_once():
     setup = load("hunter-mm", {"owner.extra_agility": 100})
     assert load(setup.scenario.document()).packed == setup.packed

@@ -93,7 +93,8 @@ class Trial:
     def __init__(self, kind, scenario):
         self.kind = kind
         # A preset's own keys are not checked, so each trial pays only for the key that it adds.
-        self.document = Document(data=overridden({}, scenario), source="cat", name="trial", game=GAME)
+        data = overridden({}, scenario)
+        self.document = Document(data=data, source="trial", name="trial", game=GAME, preset=data)
         self.before = self.fight({})
 
     @cached_property

@@ -13,7 +13,7 @@ from ...scenarios.inputs.fields import flattened
 from ...scenarios.inputs.idle_keys import other_values
 from ...scenarios.inputs.notes import Kind, Note
 from ...scenarios.pets.setup import resolve
-from ...scenarios.pets.unused_keys import unused_keys
+from ...scenarios.pets.unused_keys import ALWAYS_LISTED, unused_keys
 from ...scenarios.sweeps.design import VARIANT
 from ...scenarios.sweeps.reading import SweepSetup
 from ...scenarios.sweeps.schema import DEFAULT_BAND_PCT, SEED_KEYS
@@ -61,7 +61,12 @@ def idle_key_notes(setup: SweepSetup, overrides: Mapping[str, Any]) -> Iterator[
 
 def _swept_keys(setup: SweepSetup) -> dict[str, list[Any]]:
     """Each key that takes several values, with its last and its first. None is the default."""
-    columns = {key: column for factor in setup.design.factors for key, column in factor.columns.items()}
+    columns = {
+        key: column
+        for factor in setup.design.factors
+        for key, column in factor.columns.items()
+        if not (factor.kind == "variants" and key in ALWAYS_LISTED)  # A table of gear has stamina, whatever the fight.
+    }
     return {key: [column[-1], column[0]] for key, column in columns.items() if column.count(column[0]) < len(column)}
 
 

@@ -76,7 +76,10 @@ class Spellbook:
         first_uses = {self._name(name, "cooldowns"): at_s for name, at_s in (cooldowns or {}).items()}
         self.listed = [self._name(line.cast, f"{key}.priority") for line in pet.priority]
         self._switched_on = dict.fromkeys(self.listed, True)
-        self._switched_on |= {name: at_s != "never" for name, at_s in first_uses.items()} | autocast
+        self._switched_on |= {name: at_s != "never" for name, at_s in first_uses.items()}
+        self._switched_on |= {
+            name: is_on for name, is_on in autocast.items() if catalog.spell(name, 1).kind != "owner_ability"
+        }
         self.first_ms = {name: to_ms(at_s) for name, at_s in first_uses.items() if at_s != "never"}
 
         game, owner_class = catalog.game, self.family.owner_class

@@ -43,30 +43,40 @@ def equip_hunter(inputs: Inputs, notes: Notes, pet: Loadout) -> HunterLoadout:
     owner = inputs.scenario.owner
     if pet.family.owner_class != "hunter" or pet.family.reached_by is not None or inputs.scenario.stable:
         raise ScenarioError(_KEY, "needs one hunter's pet; remove it, or the [stable], or change the family.")
+    if pet.summoning.pack_size > 1:
+        raise ScenarioError(_KEY, f"needs one pet, not a pack; remove it, or give the {pet.family.name} a count of 1.")
     if owner.base_mana is None and inputs.owner_level < 80:
         raise ScenarioError("owner.base_mana", "is missing; shots cost a share of it, and only level 80's is known.")
     if not 0 < owner.weapon_min <= owner.weapon_max:
         raise ScenarioError("owner.weapon_max", "a hunter who shoots needs a weapon; set weapon_min and weapon_max.")
     base_mana = owner.base_mana or inputs.catalog.game.table("hunter")["base_mana"]
-    hunter = HunterLoadout(
+    lines = _with_pressed_items(inputs, pet, _read_lines(inputs, notes, pet.spellbook))
+    precast = list(_read_precast(inputs, notes, pet.spellbook))
+    auto_shot = inputs.catalog.spell("auto_shot", 1)
+    known = pet.spellbook.spells
+    pet.spellbook.learn(auto_shot)
+    for spell in (*(line.spell for line in lines), *(early.spell for early in precast)):
+        pet.spellbook.learn(spell)
+        if spell.name not in known:
+            notes.add(Kind.UNUSED, f"{title(spell.name)} is switched off, so the hunter does not use it.")
+    _wear_own_auras(pet)
+    return HunterLoadout(
         base_mana=base_mana,
         max_mana=owner.mana or base_mana,
-        auto_shot=inputs.catalog.spell("auto_shot", 1),
-        lines=_with_pressed_items(inputs, pet, _read_lines(inputs, notes, pet.spellbook)),
-        precast=list(_read_precast(inputs, notes, pet.spellbook)),
+        auto_shot=auto_shot,
+        lines=[line for line in lines if line.spell.name in known],
+        precast=[early for early in precast if early.spell.name in known],
     )
-    pet.spellbook.learn(hunter.auto_shot)
-    for line in hunter.lines:
-        pet.spellbook.learn(line.spell)
-    for early in hunter.precast:
-        pet.spellbook.learn(early.spell)
+
+
+def _wear_own_auras(pet: Loadout) -> None:
+    """Makes room for the auras of what the hunter casts, which are worn with its pet's."""
     for spell in pet.spellbook.spells.values():
         if spell.ticks and spell.on == "owner":
             # A hunter's DoT is an aura whose stacks are the ticks that it has left.
             pet.auras.wear_at_times(spell.changed(max_stacks=MOST_TICKS, per_stack=False))
         elif spell.kind == "owner_ability" and spell.has_aura:
             pet.auras.wear_at_times(spell)
-    return hunter
 
 
 def _with_pressed_items(inputs: Inputs, pet: Loadout, lines: list[Line]) -> list[Line]:

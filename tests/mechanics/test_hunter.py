@@ -124,3 +124,21 @@ def test_results_give_pet_owner_and_total(cli, tmp_path):
 def test_bad_lists(changes, cure):
     with pytest.raises(ScenarioError, match=cure):
         load("hunter-bm", changes)
+
+
+@pytest.mark.parametrize("shot", ["arcane_shot", "serpent_sting", "rapid_fire"])
+def test_a_shot_that_is_never_used_leaves_the_list(shot):
+    without = load({}, hunter("steady_shot"))
+    never = load({}, hunter(shot, "steady_shot", precast={shot: 1}) | {f"cooldowns.{shot}": "never"})
+    assert never.packed == without.packed
+    assert any("is switched off" in note.text for note in never.notes)
+
+
+def test_a_pets_autocast_does_not_reach_the_hunters_list():
+    scenario = hunter("rapid_fire", "steady_shot")
+    assert load({}, scenario | {"pet.autocast.rapid_fire": False}).packed == load({}, scenario).packed
+
+
+def test_a_hunter_beside_a_pack_is_refused_and_not_counted_for_each_pet():
+    with pytest.raises(ScenarioError, match="needs one pet, not a pack"):
+        load({}, hunter("steady_shot") | {"tuning.hunter_pet.count": 2})

@@ -153,7 +153,7 @@ def _ledgers(unit: Unit, subject: str, variables: Variables) -> Iterator[tuple[s
 
 def _dot_stacks(unit: Unit, spell: Spell, variables: Variables) -> Line | None:
     """The line for the stacks of a DoT that has them: as many as were asked for, or else a first application's."""
-    aura = unit.loadout.target_auras.timed.get(spell.name)
+    aura = unit.loadout.dot_slots(spell).timed.get(spell.name)
     if not (spell.dot_stacks and aura):
         return None
     stacks = Stat(variables.get(aura.stacks, spell.stacks))

@@ -10,7 +10,7 @@ from ..game.database import GameData
 from ..game.row_index import as_list
 from ..game.schema import Owner
 from ..inputs.errors import ScenarioError, shown, suggestion
-from ..inputs.fields import Amount, Level, Several, Table, Text, respelled, validated
+from ..inputs.fields import Amount, ServerLevel, Several, Table, Text, respelled, validated
 from ..inputs.names import snake
 from ..inputs.notes import Kind, Note
 
@@ -21,7 +21,7 @@ class GearTier(Table):
     """The owner's stats at some levels. A stat with one number has it at every level."""
 
     assumption: Text = ""
-    level: Several[Level]
+    level: Several[ServerLevel]
     stats: dict[str, Several[Amount]]
 
     def stats_at(self, level: int) -> dict[str, float]:

@@ -70,8 +70,8 @@ def note_own_rows(notes: Notes, pet: Loadout) -> None:
             notes.add(Kind.ADVICE, f"The ticks of {name} do not grow with its stacks. For that it needs {cure}.")
         elif spell.duration_s and to_ms(spell.duration_s) != spell.ticks * to_ms(spell.tick_interval_s):
             notes.add(Kind.UNUSED, f"{name} lasts as long as its ticks, so its duration_s is not used.")
-        if spell.dot_stacks and (pet.family.count > 1 or spell.max_targets > 1):
-            notes.add(Kind.NOT_MODELLED, f"Not modelled: separate stacks of {name} for each pet and each target.")
+        if spell.dot_stacks and spell.max_targets > 1:
+            notes.add(Kind.NOT_MODELLED, f"Not modelled: separate stacks of {name} for each target.")
 
 
 def note_stray_rows(inputs: Inputs, notes: Notes, pets: Sequence[Loadout]) -> None:

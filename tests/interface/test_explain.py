@@ -59,3 +59,13 @@ def test_stats_name_their_origins():
 def test_an_ability_that_the_pet_lacks_is_an_error():
     with pytest.raises(petbalance.ScenarioError, match="this Wolf has no attack or stat 'claw'"):
         petbalance.explain("wolf", "claw")
+
+
+def test_the_ledger_counts_the_stacks_that_a_member_of_a_pack_has():
+    def tick(stacks):
+        ledger = petbalance.explain(
+            {"pet": {"family": "venomous_snake"}}, "deadly_poison", auras={"deadly_poison": stacks}
+        )
+        return ranges(ledger, "deadly_poison_tick")["Tick"]
+
+    assert (tick(1), tick(5)) == ((15, 15), (75, 75))

@@ -75,6 +75,11 @@ def test_gear_follows_the_level_and_says_what_it_assumes_and_replaces():
     assert "replaces the scenario's owner.ranged_attack_power, owner.hit_pct" in said
 
 
+def test_a_tier_may_go_beyond_level_80():
+    tier = {"level": [70, 85], "ranged_attack_power": [1000, 4000]}
+    assert load({"gear": "mine", "gear_tiers": {"mine": tier}}).scenario.owner.ranged_attack_power == 3000
+
+
 def test_all_families_includes_a_hunter_pet_of_your_own(sweep_of):
     own = {"panther": {"like": "cat"}, "lynx": {"abilities": ["claw"]}, "fiend": {"like": "imp"}}
     cells = petbalance.sweep(sweep_of({"pet.family": "all"}, timelines=2) | {"families": own}).cells

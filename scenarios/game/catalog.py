@@ -23,6 +23,8 @@ from .tuning import tuned_places
 
 RowType = TypeVar("RowType", bound=Row)
 
+EDITED_LEVELS = "server_"  # Starts the name of a table of base stats that holds only the levels which a server changes.
+
 
 class Customisation(NamedTuple):
     """What a scenario chooses and changes in the game's tables."""
@@ -51,8 +53,9 @@ class Catalog:
         self.spells = self._extended(self.spells, "abilities", custom.abilities, {"kind": "ability"})
         self.spells = self._extended(self.spells, "auras", custom.auras, {"kind": "aura"})
         self.families = self.with_families(custom.families)
-        if own_spells := self._names_of_own_spells():
-            self.spells = self.spells.with_names(own_spells)
+        self.own_spell_names = self._names_of_own_spells()
+        if self.own_spell_names:
+            self.spells = self.spells.with_names(self.own_spell_names)
         # The section that each of the scenario's own rows is in.
         self._sections = {snake(name): section for section in _OWN_SECTIONS for name in getattr(custom, section)}
         # By row, then by part ("" for the whole row, or as in rank_3), then by field.
@@ -155,15 +158,19 @@ class Catalog:
 
     def borrowed_level_stats(self, family: Family, level: int) -> str | None:
         """What to tell the reader if the rule set has no base stats of its own at this level, or else None."""
-        own, *fallbacks = self._level_tables(family)
+        own, *fallbacks = self._level_tables(family, with_edits=False)
         if str(level) in own or not own or not any(str(level) in table for table in fallbacks):
             return None
         lowest, highest = min(map(int, own)), max(map(int, own))
         known = f"level {lowest}" if lowest == highest else f"levels {lowest} to {highest}"
         return f"these rules have base stats for {known} only, so level {level} takes AzerothCore's."
 
-    def _level_tables(self, family: Family) -> list[RawRow]:
-        return [self.game.table("levels").get(name.strip(), {}) for name in (family.levels or "").split("|")]
+    def _level_tables(self, family: Family, with_edits: bool = True) -> list[RawRow]:
+        """A family's tables of base stats. A level is taken from the first that has it."""
+        names = [name.strip() for name in (family.levels or "").split("|")]
+        if not with_edits:
+            names = [name for name in names if not name.startswith(EDITED_LEVELS)] or names
+        return [self.game.table("levels").get(name, {}) for name in names]
 
     def level_stats(self, family: Family, level: int, key: str) -> LevelStats:
         """A family's base stats at one level."""

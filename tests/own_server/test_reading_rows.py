@@ -185,3 +185,22 @@ def test_a_custom_spell_says_what_it_is_simulated_without():
     found = read(*edits, ("CreatureFamily.dbc", 60, {"skillline_2": 0}))
     assert "basilisk" not in new_values(found)
     assert "inherits nothing" in found.unpriced[0].reason
+
+
+def test_snake_trap_lasts_longer_for_both_kinds_of_snake():
+    thirty_seconds = stock_rows().table("Spell.dbc")[33831,]["durationindex"]
+    found = read(("Spell.dbc", 57879, {"durationindex": thirty_seconds}))
+    assert new_values(found) == {"venomous_snake.lasts_s": 30, "viper.lasts_s": 30}
+
+
+def test_a_spell_in_a_pets_template_is_flagged():
+    found = read(("creature_template", 15438, {"spell1": RAKE}))
+    assert [finding.reason for finding in found.unpriced] == [f"no key stands for spell1 0 → {RAKE}"]
+
+
+def test_a_change_to_one_level_does_not_make_the_others_borrowed():
+    found = read(("pet_levelstats", (1, 70), {"str": 500}))
+    core, classic = catalog_under(found), catalog_under(found, "classic")
+    assert core.borrowed_level_stats(core.any_family("cat"), 80) is None
+    assert classic.borrowed_level_stats(classic.any_family("cat"), 80) is None
+    assert "level 60 takes AzerothCore's" in classic.borrowed_level_stats(classic.any_family("cat"), 60)

@@ -99,3 +99,15 @@ def test_the_workbenchs_files_and_command_give_the_pages_figures(patch_of, tmp_p
     assert json.loads(printed)["pet_dps"]["mean"] == pytest.approx(questions.result(choices, Context()).mean)
     across, game = questions._across_levels(choices, None)
     assert read_scenario(across, game).data["tuning"]["claw.max"] == 330
+
+
+def test_a_bare_name_is_the_pets_own_spell_to_a_patch_too(patch_of, tmp_path):
+    ghoul = {"pet": {"family": "ghoul"}}
+    tuned = ghoul | {"tuning": {"claw.weapon_pct": 200}}
+    patch = patch_of({"tuning": {"ghoul.claw.weapon_pct": "*2"}})
+    assert plan(tuned, patch) == plan(ghoul | {"tuning": {"claw.weapon_pct": 400}})
+
+    elemental = {"pet": {"family": "greater_fire_elemental"}, "owner": {"spell_power": 2000}}
+    tuned = elemental | {"tuning": {"fire_blast.sp_coefficient": 0.3}}
+    (tmp_path / "blast.sql").write_text("REPLACE INTO spell_bonus_data VALUES (57984, 0.5, 0, 0, 0, '');")
+    assert plan(tuned, tmp_path / "blast.sql") == plan(elemental | {"tuning": {"fire_blast.sp_coefficient": 0.5}})

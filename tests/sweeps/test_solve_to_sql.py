@@ -78,6 +78,7 @@ def test_without_spell_dbc_it_writes_the_rest_and_says_what_is_left():
     [
         ({}, {"tuning.cat.level_80.strength": 1}, "use hunter_pet.level_80.strength"),
         ({}, {"tuning.hunter_pet.level_80.weapon_max": 500}, "does not read it"),
+        ({}, {"tuning.greater_fire_elemental.level_80.weapon_max": 500}, "does not read it"),
         ({"tuning": {"claw.ap_coefficient": 0.2}}, {"tuning.claw.coefficients": "*1"}, None),
         ({"tuning": {"claw.ap_coefficient": 0.2}}, {"tuning.claw.ap_coefficient": 0.1}, "0.07 on the server"),
         ({"abilities": {"maul": {"like": "rake"}}}, {"tuning.maul.coefficients": "*2"}, "no spell_id of its own"),

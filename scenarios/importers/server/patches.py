@@ -30,7 +30,8 @@ class Step(NamedTuple):
 def patch_step(document: Document, server: Server, sources: tuple[Source, ...], cache: dict[Hashable, Any]) -> Step:
     """Applies sources that hold rows. `cache` spares a folder of scenarios from reading them for each."""
     catalog = catalog_of(document)
-    key = (server, sources, pickle.dumps(catalog.custom))
+    # Most families give names the same meaning, so their scenarios share a step.
+    key = (server, sources, pickle.dumps((catalog.custom._replace(pets=()), catalog.own_spell_names)))
     if key not in cache:
         own_rows = scenario_rows(server.rows(), catalog)
         own_ids = [row.get("spell_id") for row in (*catalog.custom.abilities.values(), *catalog.custom.auras.values())]

@@ -1,16 +1,17 @@
 """A scenario's own rows and tuning, as the base that a patch starts from and must then win over."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ...game.catalog import Catalog, Customisation
+from ...game.catalog import Catalog
 from ...game.documents import Document
 from ...game.pet_rows import Spell
 from ...game.relative import factor_of
 from ...game.tuning import Place, tuned_places
 from ...inputs.errors import ScenarioError, blamed_on
 from ...inputs.fields import flattened, from_text
+from ...inputs.names import snake
 from ...pets.schema import check
 from ..world.changes import GameEdits
 from ..world.columns import LEVEL_STATS
@@ -39,7 +40,7 @@ def catalog_of(document: Document, with_factors: bool = False) -> Catalog:
         return Catalog(document.game)
     sections = _PET_SECTIONS if document.command == "run" else ()
     own = {key: value for key, value in document.data.items() if key in sections}
-    custom: Customisation = check(document._replace(data=own), None).customisation()
+    custom = check(document._replace(data=own), None).customisation()._replace(pets=_pet_families(document))
     written = flattened(document.data.get("tuning"))
     with blamed_on(document.source):
         untuned = Catalog(document.game, custom)
@@ -50,6 +51,19 @@ def catalog_of(document: Document, with_factors: bool = False) -> Catalog:
                     tuned_places(untuned.spells, untuned.families, key)
                     tuning[key] = value
         return Catalog(document.game, custom._replace(tuning=tuning))
+
+
+def _pet_families(document: Document) -> tuple[str, ...]:
+    """The families of a pet scenario's pets, which decide whose spell a bare name such as `claw` is.
+
+    The sections are not validated, as the rest of one may name what a patch has yet to add.
+    """
+    if document.command != "run":
+        return ()
+    stable = document.data.get("stable")
+    pets = [document.data.get("pet"), *(stable.values() if isinstance(stable, Mapping) else ())]
+    settings = (setting for pet in pets if isinstance(pet, Mapping) for setting in pet.items())
+    return tuple(str(value) for key, value in settings if snake(str(key)) == "family")
 
 
 def _tuned(catalog: Catalog) -> Iterator[Tuned]:

@@ -10,7 +10,7 @@ from ...game.tuning import locate_tuning
 from ...inputs.errors import ScenarioError
 from ...inputs.names import folded, title
 from ...pets.schema import check
-from ..world.columns import NAME
+from ..world.columns import NAME, WEAPON_FROM_THE_TABLE
 from ..world.view import PASSIVE, View
 from . import spell_records
 from .dbc import DbcTable
@@ -36,8 +36,6 @@ _LEVEL_COLUMNS = {
     "weapon_min": "min_dmg",
     "weapon_max": "max_dmg",
 }
-# `Guardian::InitStatsForLevel` works out the weapon damage of hunter pets, Shadowfiends and Spirit Wolves by level.
-_WEAPON_BY_FORMULA = (1, 19668, 29264)
 _NOT_IN_TABLES = "the server does not read it from a table that is written here"
 _NEEDS_DBC = "a spell_dbc row replaces a whole record, so give the server's Spell.dbc with --server"
 
@@ -197,7 +195,7 @@ class _Writer:
             self._leave(row, field, f"every {title(owners[-1])} shares one row; use {owners[-1]}.{part}.{field}")
             return
         has_row = (entry, level) in self._view.rows.table("pet_levelstats")
-        if not has_row or (entry in _WEAPON_BY_FORMULA and field.startswith("weapon")):
+        if not has_row or (entry not in WEAPON_FROM_THE_TABLE and field.startswith("weapon")):
             self._leave(row, field, _NOT_IN_TABLES)
             return
         catalogs = (self._server, self._before, self._after)

@@ -3,12 +3,13 @@
 from collections.abc import Container, Iterator
 
 from ..world.changes import RowId
+from ..world.columns import TEMPLATE_COLUMNS
 from ..world.rows import whole
 from ..world.watched import Watched
 from .reach import Limits, Write, keys_within
 from .statements import listed
 from .store import Store
-from .tables import BOOKKEEPING, IDS, KEPT, TEMPLATE_COLUMNS, IdKind
+from .tables import BOOKKEEPING, IDS, KEPT, IdKind
 
 ANY_TABLE = ""  # What a statement writes to if its text does not show that.
 
@@ -33,7 +34,7 @@ def unseen(write: Write, store: Store, watched: Watched) -> str:
         return reached
     rows = store.table(write.table)
     pets = _pets(IDS[write.table].columns[key[0]], store, watched) if write.table in IDS else frozenset()
-    columns = write.assigned & TEMPLATE_COLUMNS | {key[0]}
+    columns = write.assigned.intersection(TEMPLATE_COLUMNS) | {key[0]}
     is_known = all(
         key[0] in limits and all(columns <= rows.get((pet,), {}).keys() for pet in limits[key[0]] & pets)
         for limits in write.reach

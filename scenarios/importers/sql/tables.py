@@ -62,13 +62,6 @@ UNPRICED = frozenset({*IDS, *(f"{name}_dbc" for name in (*_OTHER_DBC, "glyphprop
 # The tables whose dumps are worth reading.
 MATTER = frozenset(KEPT)
 
-# The columns that can bear on a pet's damage, for the one table that has many others.
-TEMPLATE_COLUMNS = frozenset(
-    {"entry", "baseattacktime", "dmgschool", "family", "petspelldataid", "ainame", "scriptname", "unit_class", "rank"}
-    | {"flags_extra", "creatureimmunitiesid", "mechanic_immune_mask", "spell_school_immune_mask"}
-    | {f"spell{number}" for number in range(1, 9)}
-)
-
 _NAMES = "|".join(sorted({*KEPT, *UNPRICED}))
 NAMED = re.compile(rf"\b({_NAMES})\b", re.IGNORECASE)
 

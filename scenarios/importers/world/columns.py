@@ -88,6 +88,15 @@ LEVEL_STATS = {
     "min_dmg": "weapon_min",
     "max_dmg": "weapon_max",
 }
+# The creatures whose `min_dmg` and `max_dmg` are read. `Guardian::InitStatsForLevel` works out the others' by level.
+WEAPON_FROM_THE_TABLE = (89, 416, 417, 1860, 1863, 17252, 26125)
+# The columns of `creature_template` that can bear on a pet's damage.
+TEMPLATE_COLUMNS = (
+    *("entry", "baseattacktime", "dmgschool"),
+    *("ainame", "scriptname", "unit_class", "rank", "flags_extra", "family", "petspelldataid", "type"),
+    *("creatureimmunitiesid", "mechanic_immune_mask", "spell_school_immune_mask"),
+    *(f"spell{number}" for number in range(1, 9)),
+)
 
 _TRINITY_NAMES = {
     "procflags": "proctypemask",

@@ -10,7 +10,7 @@ from ...game.tuning import Place
 from ...inputs.fields import HIGHEST_LEVEL
 from ...inputs.names import title
 from .changes import Edit, RowId
-from .columns import LEVEL_STATS
+from .columns import LEVEL_STATS, TEMPLATE_COLUMNS, WEAPON_FROM_THE_TABLE
 from .comparison import Comparison, is_same, moved
 from .rows import CONF, Key, Row, Rows, number, whole
 from .spell_changes import SpellColumns
@@ -22,11 +22,6 @@ HUNTER_PETS = 1
 
 _LEVELS = "pet_levelstats"
 _TEMPLATES = "creature_template"
-# `Guardian::InitStatsForLevel` works out any other pet's weapon damage from its level.
-_WEAPON_FROM_THE_TABLE = (89, 416, 417, 1860, 1863, 17252, 26125)
-_SWING_COLUMNS = ("baseattacktime", "dmgschool")
-_SCRIPT_COLUMNS = ("ainame", "scriptname", "unit_class", "rank", "flags_extra", "family", "petspelldataid", "type")
-_IMMUNITY_COLUMNS = ("creatureimmunitiesid", "mechanic_immune_mask", "spell_school_immune_mask")
 
 
 def creature_families(catalog: Catalog) -> Iterator[Family]:
@@ -75,7 +70,7 @@ def _rows_by_level(rows: Rows, entry: int, top: int) -> dict[int, Key]:
 def _stats(rows: Rows, key: Key) -> dict[str, float]:
     stats = {stat: number(rows.table(_LEVELS)[key], column) for column, stat in LEVEL_STATS.items()}
     low, high = sorted((stats.pop("weapon_min"), stats.pop("weapon_max")))  # `Unit::CalculateDamage` swaps them.
-    return stats | ({"weapon_min": low, "weapon_max": high} if key[0] in _WEAPON_FROM_THE_TABLE else {})
+    return stats | ({"weapon_min": low, "weapon_max": high} if key[0] in WEAPON_FROM_THE_TABLE else {})
 
 
 def _read_levels(comparison: Comparison, entry: int, families: list[Family]) -> None:
@@ -146,8 +141,7 @@ def _read_template(
         if not is_first_sight:
             comparison.flag(_label(entry), f"its template is {'gone' if after is None else 'new'}", rows)
         return
-    read = (*_SWING_COLUMNS, *_SCRIPT_COLUMNS, *_IMMUNITY_COLUMNS)
-    known = [column for column in read if not is_first_sight or (column in before and column in after)]
+    known = [column for column in TEMPLATE_COLUMNS if not is_first_sight or (column in before and column in after)]
     columns = [column for column in known if (before.get(column) or 0) != (after.get(column) or 0)]
     school = whole(after, "dmgschool")
     swing_ms = whole(after, "baseattacktime")

@@ -202,7 +202,8 @@ class _FamilyReader:
         names.insert(dumps[0] if dumps and not self._is_dump(name) else len(names), name)
 
     def _is_dump(self, written: str) -> bool:
-        name = self._comparison.plain.spells.names.get(folded(written), written)
+        is_new = written in self._comparison.edits.new_spells
+        name = written if is_new else self._comparison.plain.row_name(written, "")
         return "focus_dump" in str(self._row_of(name).get("tags", ""))
 
     def _bonuses(self, family: Family | None, knew: Iterable[int]) -> dict[str, tuple[float, list[RowId]]]:

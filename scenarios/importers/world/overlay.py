@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ...game.catalog import EDITED_LEVELS
 from ...game.database import GameData
 from ...game.pet_rows import Family, LevelStats, Spell
 from ...game.row_index import RawRow, RowIndex, as_list, at_rank, merged_rows
@@ -125,8 +126,8 @@ def _levels_overlay(game: GameData, name: str, stats: Mapping[int, Mapping[str, 
     overlay: RawRow = {}
     tables = game.table("levels")
     for path, names in _statements(game.families, name, "levels", Family):
-        shared = [table for table in names.split("|") if not table.startswith(f"server_{name}_")]
-        own = f"server_{name}_{shared[0]}"
+        shared = [table for table in names.split("|") if not table.startswith(f"{EDITED_LEVELS}{name}_")]
+        own = f"{EDITED_LEVELS}{name}_{shared[0]}"
         rows = {}
         for level, changed in stats.items():
             found = (tables[table][str(level)] for table in (own, *shared) if str(level) in tables.get(table, {}))

@@ -37,26 +37,50 @@ Choice = TypeVar("Choice")
 class Config(Table):
     """The game's keys, and from `description` on, ours."""
 
+    # The game's own keys.
     team1: Several[Name]
+    """One to three of Warrior, Mage, Rogue, Priest, Warlock and Paladin."""
     team2: Several[Name]
+    """The other team's classes."""
     map: Name = _MAPS[0]
+    """`BasicArena` or `PillaredArena`. They play alike."""
     max_duration_secs: Period = 300
+    """The time limit, counted from when the gates open. Reaching it is a draw."""
     random_seed: Seed = 1
+    """The same seed gives the same matches. `seed` means the same, and `--seed` overrides it."""
     output_path: Text | None = None
+    """It is accepted and not used. To get a match's log, give `--log`."""
     team1_kill_target: Whole | None = None
+    """The slot of the enemy that team 1 attacks. By default each member takes the nearest."""
     team2_kill_target: Whole | None = None
+    """The same for team 2."""
     team1_cc_target: Whole | None = None
+    """The slot of the enemy that team 1 uses crowd control on. By default it is chosen by a score."""
     team2_cc_target: Whole | None = None
+    """The same for team 2."""
     team1_rogue_openers: Choices = ()
+    """Each Rogue's opener, by slot: `Ambush`, which is the default, or `CheapShot`."""
     team2_rogue_openers: Choices = ()
+    """The same for team 2."""
     team1_warlock_curse_prefs: Several[Choices | None] = ()
+    """For each Warlock, by slot, a list of its curse for each enemy slot: `Agony`, which is the default, `Weakness`
+    or `Tongues`."""
     team2_warlock_curse_prefs: Several[Choices | None] = ()
+    """The same for team 2."""
     team1_warlock_pets: Choices = ()
+    """Each Warlock's pet, by slot: `Felhunter`, which is the default, `Cat` or `None`."""
     team2_warlock_pets: Choices = ()
+    """The same for team 2."""
+
+    # Keys that the game ignores.
     description: Text = ""
+    """What the match is for. It changes nothing in it."""
     matches: Matches = 10_000
+    """How many matches to play. `timelines` means the same, and `--matches` overrides it."""
     metric: Literal["team1_win", "team2_win"] | None = None
+    """The figure that sweeps, comparisons and analyses go by. By default it is `team1_win`."""
     tuning: dict[str, Any] = {}
+    """Changes to the arena's numbers, as in `"spell_lock.lockout_s" = 8`."""
 
 
 class Member(NamedTuple):

@@ -43,15 +43,21 @@ class Row(Table):
     """What spells and families share. A key that is not a field is an effect, with its amount per stack."""
 
     name: str
+    """The row's name, which is its key in the table."""
     category: Name = "user"
+    """The sort of thing that it is, such as `raid_buff`, `glyph` or `item`. An `item` belongs to the hunter."""
     source: Text = "the scenario"
-    # The user is told of these two whenever the row is in use.
+    """Where its numbers come from."""
     assumption: Text = ""
+    """What its numbers assume. Every result that uses the row shows this as a note."""
     not_modelled: Text = ""
+    """What it does in the game and not here. Every result that uses the row shows this as a note."""
     effects: dict[str, Annotated[Number, Field(ge=-1e6, le=1e6)]] = {}
-    # How its percentages count on a pet. "base": of attack power or armor before buffs add to them. "added": of damage,
-    # summed with others of this kind. "fed_back": of total attack power, as a flat amount that percentages raise again.
+    """The amount of each effect, per stack. A table writes them as plain keys."""
     percentages: Word[Literal["usual", "base", "added", "fed_back"]] = "usual"
+    """How its percentage effects count on a pet. `usual` multiplies the total. `base` raises attack power or armor
+    before buffs are added. `added` sums its damage bonus with other `added` ones. `fed_back` adds a share of total
+    attack power, which percentages then raise again, as Glyph of Felguard does."""
 
     def number(self, key: str) -> Any:
         """The value of a field or of an effect. An effect that the row lacks is 0."""
@@ -89,116 +95,225 @@ class Row(Table):
 class Spell(Row):
     """One rank of an ability, an aura or a talent: as in the game, one row may be several of these."""
 
+    # Any ability or aura.
     kind: Word[Literal["ability", "command", "opener", "aura", "passive", "owner_ability"]]
+    """The pet casts an `ability`, and its owner presses a `command`. An `opener` is up before the pull, like Prowl.
+    An `aura` is a buff, a debuff or a proc, and a `passive` is always known. The hunter casts an `owner_ability`."""
     rank: int = 1
+    """Which rank this is, from 1."""
     spell_id: Whole = 0
+    """Its id in Spell.dbc, by which scenarios, logs and a server's data can refer to it."""
     level: ServerLevel = 1
+    """The level at which it is learned. Give a list for a spell with ranks."""
     tags: Several[Word[Name]] = ()
-    needs: Word[Name] | None = None  # An aura or state, without which it is not used, set off or felt.
-    unless: Word[Name] | None = None  # One that bars it.
-    talent_brings: Several[Name] = ()  # Only for an owner who has it as a talent.
-    brings: Several[Name] = ()  # Spells that come with it.
-    only_for: Several[Word[Name]] = ()  # Families.
-    summons_instead: Word[Name] | None = None  # As a talent or glyph: the family that comes in place of the pet.
-    unused: Flag = False  # Left out under this rule set.
+    """More tags by which procs and effects can pick it out, such as `focus_dump`."""
+    needs: Word[Name] | None = None
+    """It is cast, procs or has its effects only while this is up: an aura, one of the pet's DoTs, `low_health`, or
+    an execute phase such as `below_25`."""
+    unless: Word[Name] | None = None
+    """It is not cast, does not proc and has no effect while this is up. It takes the same names as `needs`."""
+    talent_brings: Several[Name] = ()
+    """Spells that come with it, but only if it is taken as a talent."""
+    brings: Several[Name] = ()
+    """Spells that always come with it."""
+    only_for: Several[Word[Name]] = ()
+    """The only families that get it. By default any family can."""
+    summons_instead: Word[Name] | None = None
+    """For a talent or a glyph: the family that is summoned in place of the pet, as with Master of Ghouls."""
+    unused: Flag = False
+    """Leaves it out of the fight, as `classic` does with abilities that wowsims lacks."""
 
-    # As an ability.
+    # Casting.
     autocast: Flag = True
+    """Whether it is used without being turned on in `pet.autocast`."""
     cost: Amount = 0
-    cost_pct_base: Percent = 0  # Of base mana.
-    refund_pct: Percent = 0  # When it fails to land.
+    """What it costs in focus, energy or mana. A free ability needs a cooldown, a GCD or a cast time."""
+    cost_pct_base: Percent = 0
+    """A further cost, as a percentage of base mana."""
+    refund_pct: Percent = 0
+    """The percentage of its cost that comes back if it misses, or is dodged or parried."""
     cast_s: Seconds = 0
+    """Its cast time, before haste."""
     cooldown_s: Seconds = 0
+    """Its cooldown."""
     cooldown_group: Word[Name] | None = None
+    """All spells with the same name here share one cooldown."""
     gcd_s: Seconds = 0
+    """The global cooldown that it starts. With 0 it is off the GCD."""
+
+    # Damage.
     table: Word[Literal["melee", "spell", "none"]] = "melee"
+    """The attack table that it rolls on. With `none` it always lands, and never crits."""
     school: School = "physical"
+    """The school of its damage. Armor reduces physical damage, and resistance reduces the others."""
     min: Amount = 0
+    """The lowest base damage of its direct hit."""
     max: Amount = 0
-    per_level: Amount = 0  # Added to both, for each level above `per_level_from`.
+    """The highest base damage of its direct hit."""
+    per_level: Amount = 0
+    """Damage that is added to `min` and `max` for each level that the pet is above `per_level_from`."""
     per_level_from: Amount = 0
-    max_level: Amount = 0  # Above 0: it grows no further than at this level.
-    weapon_pct: Amount = 0  # Of a swing's roll plus `weapon_flat`.
+    """The level from which `per_level` counts."""
+    max_level: Amount = 0
+    """The level at which `per_level` stops counting. With 0 there is no such level."""
+    weapon_pct: Amount = 0
+    """Makes it a weapon strike, which deals this percentage of a swing's damage."""
     weapon_flat: Amount = 0
+    """Damage that is added to the swing's before `weapon_pct` is taken."""
     per_owner_dot_pct: Amount = 0
+    """It deals this much more damage for each of `owner.dots`, as Shadow Bite does."""
     ap_coefficient: Coefficient = 0
+    """The share of attack power that its direct hit gains: 0.07 means 7%."""
     sp_coefficient: Coefficient = 0
+    """The share of spell power that its direct hit gains. Under `azerothcore` a physical ability gains none."""
     ticks: Annotated[Whole, Field(ge=0, le=1000)] = 0
+    """How many times its DoT ticks."""
     tick_interval_s: Period = 3
+    """The time between ticks."""
     tick_min: Amount = 0
+    """The lowest base damage of a tick."""
     tick_max: Amount = 0
+    """The highest base damage of a tick."""
     tick_ap_coefficient: Coefficient = 0
+    """The share of attack power that each tick gains."""
     tick_sp_coefficient: Coefficient = 0
+    """The share of spell power that each tick gains."""
     bleed: Flag = False
+    """Its ticks ignore armor, and debuffs such as Mangle raise its damage."""
     max_targets: Annotated[Whole, Field(ge=1, le=MAX_TARGETS)] = 1
+    """How many targets it hits, if `target.count` has that many."""
     hit_ignores_armor: Flag = False
+    """Its direct hit ignores armor, although it is physical."""
     ticks_meet_armor: Flag = False
+    """Armor reduces its ticks, although it is a bleed."""
     can_crit: Flag = True
-    crit_factor: Coefficient | None = None  # In place of its table's.
-    unavoidable: Flag = False  # It can miss, but is not dodged, parried or blocked.
-    binary: Flag = False  # It is never resisted in part. Resistance makes it miss more instead.
+    """Whether its direct hit can crit."""
+    crit_factor: Coefficient | None = None
+    """What a crit multiplies its damage by. By default that is the rule set's factor for its `table`."""
+    unavoidable: Flag = False
+    """It can miss, but cannot be dodged, parried or blocked."""
+    binary: Flag = False
+    """It is never partly resisted. Resistance makes it miss more often instead."""
     waits_for_aura: Flag = False
+    """Autocast does not cast it again while its aura is up at full stacks."""
     closes_in: Flag = False
+    """It takes the pet to its target at once, as Charge does."""
     revives: Flag = False
+    """It brings the dead pet back, with `heal_pct` of its health."""
 
-    # On a guardian's script. A time with a `_max_s` above it is uniform between the two.
-    first_s: Seconds = 0  # From the summoning to its first use.
+    # A guardian's script.
+    first_s: Seconds = 0
+    """The time from the summoning to its first use."""
     first_max_s: Seconds = 0
-    repeat_s: Seconds = 0  # From beginning it to its next use.
+    """Makes the first use come at a random time between `first_s` and this."""
+    repeat_s: Seconds = 0
+    """The time from the start of one use to the next."""
     repeat_max_s: Seconds = 0
-    waits_for_casts: Flag = False  # Though it is off the global cooldown.
+    """Makes each repeat come after a random time between `repeat_s` and this."""
+    waits_for_casts: Flag = False
+    """It waits for a cast in progress to end, although it is off the GCD."""
     breaks_casts: Flag = False
-    restarts_swing: Flag = False  # No swing falls during its cast, and the next is a whole swing after it.
+    """It interrupts the guardian's own cast in progress."""
+    restarts_swing: Flag = False
+    """The guardian does not swing while it casts this, and its swing timer restarts afterwards."""
 
-    # As a hunter's shot.
+    # A hunter's shot or item.
     weapon_mode: Word[Literal["actual", "normalized", "base_only", "rescaled", "no_ammo"]] = "actual"
+    """How `weapon_pct` reads the weapon. `actual` adds attack power at the weapon's speed, and `normalized` at 2.8
+    s. `base_only` adds none, and `rescaled` also scales the weapon's damage to 2.8 s. `no_ammo` is `actual` without
+    ammunition."""
     can_miss: Flag = True
+    """Whether it can miss."""
     ticks_crit: Flag = False
-    share_of_hit_pct: Amount = 0  # Its ticks pay out this share of the hit that set it off.
+    """Its ticks can crit."""
+    share_of_hit_pct: Amount = 0
+    """Its ticks deal, in all, this percentage of the hit that triggered it, as Piercing Shots does."""
     refreshes: Word[Name] | None = None
-    counts_as: Several[Word[Name]] = ()  # Tags by which effects reach it, and procs do not.
-    keeps_stats: Flag = False  # Its ticks have the attack power, crit and bonuses of the cast.
+    """The hunter's DoT that it refreshes when it lands, as Chimera Shot does Serpent Sting."""
+    counts_as: Several[Word[Name]] = ()
+    """Tags whose effects apply to it too. It does not trigger those tags' procs."""
+    keeps_stats: Flag = False
+    """Its ticks snapshot the attack power, crit and damage bonuses that the hunter had at the cast."""
     ticks_miss: Flag = False
-    ticks_ignore_mark: Flag = False  # Hunter's Mark adds nothing to them.
-    shot_crit_bonus_times: Coefficient = 0  # How often Mortal Shots counts, though it is no special shot.
-    channelled: Flag = False  # The hunter does nothing else while it ticks, and spell haste quickens its ticks.
-    hasted_gcd: Flag = False  # By spell haste,
-    least_gcd_s: Seconds = 0  # down to this.
-    shared_cooldown: Word[Name] | None = None  # Using it locks all that name the same one,
-    shared_cooldown_s: Seconds = 0  # for this long, or else for as long as it lasts.
-    precast_cooldown_s: Seconds = 0  # In place of its cooldown, when it is used before the pull.
+    """Each of its ticks can miss."""
+    ticks_ignore_mark: Flag = False
+    """Hunter's Mark adds nothing to its ticks."""
+    shot_crit_bonus_times: Coefficient = 0
+    """How many times crit damage talents such as Mortal Shots count for it, although it is not a special shot."""
+    channelled: Flag = False
+    """The hunter casts nothing else while it ticks, and spell haste makes it tick faster."""
+    hasted_gcd: Flag = False
+    """Spell haste shortens its GCD."""
+    least_gcd_s: Seconds = 0
+    """The shortest that its GCD can be."""
+    shared_cooldown: Word[Name] | None = None
+    """Using it locks every item that has the same name here, as on-use trinkets lock each other."""
+    shared_cooldown_s: Seconds = 0
+    """How long that lock lasts. With 0 it lasts as long as the item's buff."""
+    precast_cooldown_s: Seconds = 0
+    """Replaces its cooldown when it is used before the pull."""
 
-    # As an aura.
+    # Buffs, debuffs and procs.
     on: Word[Literal["pet", "target", "owner"]] = "pet"
-    duration_s: Period | None = None  # Until removed.
+    """Who gets its aura: the pet, the target, or the simulated hunter."""
+    duration_s: Period | None = None
+    """How long its aura lasts. By default it lasts until something removes it."""
     max_stacks: Stacks = 1
-    stacks: Stacks = 1  # Of each application.
+    """The most stacks that its aura or its DoT can have."""
+    stacks: Stacks = 1
+    """How many stacks each application adds."""
     group: Word[Name] | None = None
+    """Auras in the same group do not stack: only the strongest counts."""
     applied_on: Trigger | None = None
+    """What an attack must do to trigger it. `cast` is any use, `landing` is any attack that is not avoided, and
+    `hit` is one that also deals damage. By default a proc needs a `hit`, and an attack's own aura a `landing`."""
     applied_by: Several[Word[Name]] = ()
+    """Makes it a proc, which the attacks with these names or tags trigger. `["swing", "special"]` is all of the
+    pet's."""
     chance_pct: Percent = 100
+    """The chance that it procs, or that an ability applies its own aura."""
     spent_on: Trigger = "hit"
+    """What an attack in `spent_by` must do to use up a stack."""
     spent_by: Several[Word[Name]] = ()
+    """The attacks that use up one stack, by name or tag."""
     ended_by: Several[Word[Name]] = ()
+    """The attacks that remove the whole aura, by name or tag."""
     ends_with: Word[Name] | None = None
-    per_stack: Flag = True  # Otherwise its stacks are only charges.
-    compounds: Flag = False  # Each stack multiplies the last.
-    renews: Flag = True  # Otherwise an attack that finds it up cannot set it off.
-    ramp_s: Seconds = 0  # As a lasting debuff, it gains one stack this often.
+    """It is removed when this other aura ends."""
+    per_stack: Flag = True
+    """Its effects count once for each stack. If false, its stacks are only charges."""
+    compounds: Flag = False
+    """Its stacks multiply, so two stacks of 10% give 21%."""
+    renews: Flag = True
+    """It can proc again while it is still up."""
+    ramp_s: Seconds = 0
+    """As a permanent buff or debuff, it starts with one stack and gains another at this interval."""
     proc_cooldown_s: Seconds = 0
+    """Its internal cooldown: the least time between two procs."""
 
-    # What else happens when its aura would be applied.
+    # What else it does when it is cast or procs.
     gain: Number = 0
+    """Gives the pet this much focus, energy or mana."""
     gain_pct: Percent = 0
+    """Gives the pet this percentage of its maximum focus, energy or mana."""
     heal_pct: Percent = 0
-    owner_gain: Amount = 0  # A simulated hunter's mana: flat,
-    owner_gain_pct: Percent = 0  # of its maximum,
+    """Heals the pet for this percentage of its maximum health."""
+    owner_gain: Amount = 0
+    """Gives the simulated hunter this much mana."""
+    owner_gain_pct: Percent = 0
+    """Gives the hunter this percentage of its maximum mana."""
     owner_gain_pct_per_weapon_s: Percent = 0
-    owner_gain_pct_base: Annotated[Number, Field(ge=-100, le=100)] = 0  # of its base,
-    owner_gain_pct_of_cost: Percent = 0  # and of the cost of the shot.
-    resets: Several[Word[Name]] = ()  # Its cooldowns, by tag.
-    waives_cooldown: Flag = False  # For the shots that spend it.
-    procs_per_minute: Amount = 0  # In place of a chance.
+    """Gives the hunter this percentage of its maximum mana for each second of weapon speed."""
+    owner_gain_pct_base: Annotated[Number, Field(ge=-100, le=100)] = 0
+    """Gives the hunter this percentage of its base mana. A negative number takes mana away."""
+    owner_gain_pct_of_cost: Percent = 0
+    """Gives the hunter back this percentage of the cost of the shot that triggered it."""
+    resets: Several[Word[Name]] = ()
+    """Resets the hunter's cooldowns that have these names or tags, as Readiness does."""
+    waives_cooldown: Flag = False
+    """A shot that uses up one of its stacks starts no cooldown, as with Lock and Load."""
+    procs_per_minute: Amount = 0
+    """Replaces `chance_pct` with a chance that follows the speed of the hunter's weapon."""
 
     def changed(self, **fields: Any) -> Self:
         """A copy of the spell with these fields replaced, not validated again."""
@@ -291,77 +406,152 @@ class Spell(Row):
 class Family(Row):
     """A kind of pet: its abilities, its resource, and what it takes from its owner."""
 
+    # What it is and what it knows.
     creature_entry: Whole = 0
+    """Its entry in the server's `pet_levelstats` or `creature_template`."""
     owner_class: Word[Name] | None = None
-    abilities: Several[Name] = ()  # In order of priority.
+    """Its owner's class, which decides the talents that `owner.talents` can name."""
+    abilities: Several[Name] = ()
+    """What it autocasts. `classic` takes the first that is usable, and the other rule sets pick one at random."""
     also_knows: Several[Name] = ()
+    """Abilities that it knows besides, such as Growl and Cower."""
     passives: Several[Name] = ()
-    commands: Several[Name] = ()  # The owner's.
+    """Its own procs and passive auras."""
+    commands: Several[Name] = ()
+    """What its owner presses for it, such as Kill Command."""
     tree: Word[Literal["ferocity", "tenacity", "cunning"]] | None = None
+    """Its talent tree."""
     exotic: Flag = False
+    """Only a hunter with Beast Mastery can tame it."""
     diet: Several[Food] = ()
+    """The foods that it eats."""
     has_happiness: Flag = False
-    reached_by: Several[Word[Name]] | None = None  # Of a guardian: the only talents, glyphs and racials that reach it.
+    """Happiness affects its damage."""
+    reached_by: Several[Word[Name]] | None = None
+    """For a guardian: the only talents, glyphs and racials that apply to it. By default all do."""
+
+    # Summoning.
     count: PackSize = 1
-    least_count: PackSize | None = None  # A summoning brings from this many to `count`, each as likely.
-    arrives_every_s: Seconds = 0  # From one member of a pack to the next.
+    """How many are summoned together."""
+    least_count: PackSize | None = None
+    """Makes each summoning bring a random number, from this to `count`."""
+    arrives_every_s: Seconds = 0
+    """The time between the arrival of one member of the pack and the next."""
     lasts_s: Period | None = None
-    returns_s: Period | None = None  # From one summons to the next.
-    proc_talent: Word[Name] | None = None  # Its owner's weapon hits summon it, at most once in `returns_s`,
-    proc_pct_per_rank: Percent = 0  # with this chance for each rank.
-    idle_s: Seconds = 0  # At the start of each life.
-    scripted: Flag = False  # It takes its abilities in order and at once, whatever the rules say of autocast.
-    decides_every_s: Seconds = 0  # Above 0: it begins a spell only at these intervals,
-    decides_to_cast_pct: Percent = 100  # and with this chance.
+    """How long it stays after it is summoned. By default it is permanent."""
+    returns_s: Period | None = None
+    """The summoning's cooldown. By default it is summoned only once."""
+    proc_talent: Word[Name] | None = None
+    """The talent by which its owner's weapon hits summon it, at most once in `returns_s`."""
+    proc_pct_per_rank: Percent = 0
+    """The chance that a weapon hit summons it, for each rank of `proc_talent`."""
+    idle_s: Seconds = 0
+    """How long it does nothing after it is summoned."""
+    scripted: Flag = False
+    """It uses its abilities in order and without delay, whatever the rule set says of autocast."""
+    decides_every_s: Seconds = 0
+    """If above 0, it starts a spell only at these intervals, as the Gargoyle does."""
+    decides_to_cast_pct: Percent = 100
+    """The chance that it starts a spell at each of those moments."""
     speed_yd_per_s: Annotated[Number, Field(ge=0.01)] = 8
+    """How fast it runs."""
 
-    levels: Word[Name] | None = None  # Its table of base stats; `a|b` falls back on b.
+    # Its own stats.
+    levels: Word[Name] | None = None
+    """The table of base stats by level that it uses. `a|b` uses `b` at the levels that `a` lacks."""
     swings: Flag = True
+    """Whether it has a melee auto attack."""
     swing_s: Period = 2
-    swing_spread_s: Seconds = 0  # Each one adds up to this to its swing time, for life. Its damage stays.
+    """The time between swings, before haste."""
+    swing_spread_s: Seconds = 0
+    """Each one adds a random time of up to this to its swing, for life. Its damage per swing stays the same."""
     swing_school: School = "physical"
+    """The school of its swings."""
     glances: Flag = True
+    """Whether its swings can be glancing blows."""
     attack_power_per_dps: Annotated[Number, Field(ge=0.001)] = 14
+    """The attack power that adds 1 DPS to its swings."""
     base_attack_power: Number = -20
+    """Its attack power before stats and inheritance."""
     attack_power_per_strength: Coefficient = 2
+    """The attack power that each point of strength gives."""
     attack_power_per_agility: Coefficient = 0
+    """The attack power that each point of agility gives."""
     base_melee_crit_pct: Percent = 5
+    """Its melee crit chance before agility and auras."""
     base_spell_crit_pct: Percent = 5
-    agility_per_crit_pct: Amount = 0  # 0: agility gives none.
+    """Its spell crit chance before auras."""
+    agility_per_crit_pct: Amount = 0
+    """The agility that gives 1% melee crit. With 0, agility gives none."""
     base_expertise: Amount = 0
+    """Its own expertise, in points."""
     health_per_stamina: Coefficient = 10
+    """The health that each point of stamina above its base gives."""
     armor_per_agility: Coefficient = 2
-    armor_per_level: Amount = 0  # Where its table of base stats has no armor.
+    """The armor that each point of agility gives."""
+    armor_per_level: Amount = 0
+    """Its armor for each level, where its table of base stats has none."""
     mana_per_intellect: Coefficient = 0
+    """The mana that each point of intellect above its base gives."""
 
+    # What it inherits.
     owner_power: Word[Literal["ranged_attack_power", "attack_power", "spell_power", "strength"]] = "attack_power"
-    inherited_attack_power_pct: Coefficient = 0  # These four are of `owner_power`.
+    """The stat of its owner's that it scales with."""
+    inherited_attack_power_pct: Coefficient = 0
+    """The percentage of `owner_power` that it gains as attack power."""
     inherited_spell_power_pct: Coefficient = 0
+    """The percentage of `owner_power` that it gains as spell power."""
     inherited_weapon_damage_pct: Coefficient = 0
+    """The percentage of `owner_power` that it gains as weapon damage."""
     inherited_strength_pct: Coefficient = 0
+    """The percentage of `strength_from` that it gains as strength."""
     strength_from: Word[Literal["owner_power", "strength"]] = "owner_power"
-    reread_s: Period | None = None  # How often it reads its owner, in place of the rules' `owner_reread_s`.
+    """Whether its strength comes from `owner_power` or from its owner's strength."""
+    reread_s: Period | None = None
+    """How often it updates what it inherits. By default that is `rules.owner_reread_s`."""
     inherited_stamina_pct: Coefficient = 0
+    """The percentage of its owner's stamina that it gains."""
     inherited_intellect_pct: Coefficient = 0
+    """The percentage of its owner's intellect that it gains."""
     inherited_armor_pct: Coefficient = 0
+    """The percentage of its owner's armor that it gains."""
     inherits_haste: Flag = False
-    inherits_cast_speed: Flag = False  # From its owner's melee haste.
-    fixed_at_summon: Flag = False  # It reads its owner's power once in each life.
+    """`owner.haste_pct` speeds up its swings."""
+    inherits_cast_speed: Flag = False
+    """`owner.haste_pct` speeds up its casts."""
+    fixed_at_summon: Flag = False
+    """It snapshots its owner's power when it is summoned, and keeps that for life."""
     floors_owner_hit: Flag = False
+    """Its owner's hit, and what it gains from that, are rounded down to whole numbers."""
     melee_hit_per_owner_hit: Coefficient = 0
+    """The melee hit that it gains for each 1% of its owner's hit."""
     spell_hit_per_owner_hit: Coefficient = 0
+    """The spell hit that it gains for each 1% of its owner's hit."""
     expertise_per_owner_hit: Coefficient = 0
-    refuses: Several[Word[Name]] = ()  # The buffs, or effects of buffs, that do nothing to it: see `refusals`.
+    """The expertise that it gains for each 1% of its owner's hit."""
+    refuses: Several[Word[Name]] = ()
+    """The buffs, groups of buffs or effects that do nothing to it. `hit`, `stats`, `attack_power`, `spell_power` and
+    `armor` each stand for all effects of that kind."""
 
+    # Its resource.
     resource: Word[Literal["focus", "energy", "mana"]] = "mana"
-    resource_cap: Amount = 0  # Of mana: what it has beyond its base mana and intellect.
+    """What its abilities cost."""
+    resource_cap: Amount = 0
+    """Its maximum focus or energy. For mana, this is added to what its base mana and intellect give."""
     resource_per_tick: Amount = 0
+    """What it regains at each regeneration tick."""
     resource_per_spirit: Coefficient = 0
-    idle_resource_per_spirit: Coefficient = 0  # If it is more: once `regen_pause_s` have passed without a cast.
+    """What it also regains at each tick, for each point of spirit."""
+    idle_resource_per_spirit: Coefficient = 0
+    """Replaces `resource_per_spirit`, if higher, once it has cast nothing for `rules.regen_pause_s`."""
     resource_tick_s: Period = 2
-    resource_pause_s: Seconds = 0  # After each cast that costs some.
-    reaction_s: Seconds = 0  # Lengthens each global cooldown.
+    """The time between regeneration ticks."""
+    resource_pause_s: Seconds = 0
+    """It regains nothing for this long after each cast that has a cost."""
+    reaction_s: Seconds = 0
+    """A delay that is added to each of its global cooldowns."""
     dump_reserve: Amount = 0
+    """It uses an ability tagged `focus_dump` only while it has at least this much resource."""
 
     @model_validator(mode="after")
     def _can_come(self) -> Self:
@@ -376,12 +566,22 @@ class LevelStats(Table):
     """A family's base stats at one level."""
 
     strength: Amount
+    """Base strength."""
     agility: Amount
+    """Base agility."""
     stamina: Amount
+    """Base stamina."""
     intellect: Amount
+    """Base intellect."""
     spirit: Amount
-    health: Number  # At base stamina, which may be 0.
+    """Base spirit."""
+    health: Number
+    """Health at base stamina. It is 0 where no source gives it."""
     mana: Amount
+    """Mana at base intellect."""
     armor: Amount
+    """Base armor."""
     weapon_min: Amount
+    """The lowest damage of a swing, before attack power."""
     weapon_max: Amount
+    """The highest damage of a swing, before attack power."""

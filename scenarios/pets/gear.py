@@ -21,8 +21,11 @@ class GearTier(Table):
     """The owner's stats at some levels. A stat with one number has it at every level."""
 
     assumption: Text = ""
+    """What the figures assume. Every result that uses the tier shows this as a note."""
     level: Several[ServerLevel]
+    """The levels for which stats are given, from the lowest up. Levels between them are interpolated."""
     stats: dict[str, Several[Amount]]
+    """The owner's stats, each with one number or one for each level. A scenario writes them as plain keys."""
 
     def stats_at(self, level: int) -> dict[str, float]:
         """Each stat on the straight line between the nearest two levels."""

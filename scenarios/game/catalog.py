@@ -15,7 +15,7 @@ from ..inputs.fields import Table, respelled, validated, word
 from ..inputs.names import folded, snake
 from .bundles import merged
 from .database import GameData, replaceable_rows
-from .pet_rows import Family, LevelStats, Row, Spell
+from .pet_rows import Family, LevelStats, Row, Spell, default_of
 from .relative import GROUPS, factor_of, scaled, with_group_scaled
 from .row_index import MOST_RANKS, RawRow, RowIndex, as_list, at_rank, rank_count, settled_list
 from .rules import Rules
@@ -314,8 +314,7 @@ def _tuned(model: type[Table], fields: RawRow, tuning: RawRow, row: str) -> dict
         elif factor is None:
             result[field] = tuning[field]
         else:
-            default = model.model_fields[field].default if field in model.model_fields else 0
-            result[field] = scaled(result.get(field, default), factor, key)
+            result[field] = scaled(result.get(field, default_of(model, field)), factor, key)
     return result
 
 

@@ -16,7 +16,7 @@ from .class_rows.words import key as spelled
 from .class_tables import Path, RawTable, class_tables, found
 from .database import CLASSES, GameData
 from .relative import factor_of, scaled
-from .row_index import MOST_RANKS, as_list, at_rank, is_by_rank, merged_rows, rank_count, settled_list
+from .row_index import MOST_RANKS, as_list, at_rank, is_by_rank, merged_rows, nested, rank_count, settled_list
 from .tuning import CLASS_RULES, NoSuchRow, image_places, locate_tuning
 
 ENEMIES, RAID = "encounters", "raid"  # Tables that are tuned like a class's.
@@ -251,7 +251,7 @@ class ClassCatalog:
                 value = scaled(at_rank(own, rank) if rank else own, factor, key)
             if rank:
                 value = _with_rank(row, found(row, field), rank, from_text(value), key)
-            self._change(place.table, spelled_rows(_nested((*path, *field), value)))
+            self._change(place.table, spelled_rows(nested((*path, *field), value)))
 
     def _is_spell_key(self, key: str) -> bool:
         try:
@@ -310,10 +310,6 @@ def _levels(raw: RawTable) -> list[Any]:
     """The level at which each rank of a row is learned."""
     level = raw.get("level", 1)
     return list(level) if is_by_rank(level) else [level]
-
-
-def _nested(path: Path, value: Any) -> Any:
-    return {path[0]: _nested(path[1:], value)} if path else value
 
 
 def _split_key(key: str) -> tuple[Path, int]:

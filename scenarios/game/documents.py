@@ -12,7 +12,7 @@ from ..inputs.errors import ScenarioError, blamed_on, shown, suggestion
 from ..inputs.fields import snake_keys
 from ..inputs.files import DEEPEST, PRESETS, check_size, read_document
 from ..inputs.names import folded
-from ..inputs.notes import Note
+from ..inputs.notes import Kind, Note
 from ..inputs.overrides import lost_key_notes
 from .database import CLASSES, GameData
 
@@ -38,6 +38,11 @@ class Document(NamedTuple):
     def noting(self, overrides: Mapping[str, Any] | None) -> "Document":
         """The same document, with a note for each table that these overrides replace. It does not apply them."""
         return self._replace(notes=(*self.notes, *lost_key_notes(self.data, overrides or {})))
+
+    @property
+    def all_notes(self) -> list[Note]:
+        """Its own notes, and those on the server and the patches that its game was read from."""
+        return [*self.notes, *(Note(Kind.ADVICE, text, "server") for text in self.game.server.notes)]
 
     @property
     def command(self) -> str:
@@ -104,31 +109,39 @@ def _locate(name: str | os.PathLike[str], folder: Path) -> Path | None:
 def read_scenario(scenario: ScenarioLike, game: GameData) -> Document:
     """Reads a scenario, with whatever it extends merged in, and the names of its sections in snake_case."""
     within = game.sources.within if game.sources else None
-    preset: dict[str, Any] = {}
     if isinstance(scenario, Mapping):
         with blamed_on("scenario"):
             check_size(scenario)
-            data = extended(scenario, Path(), (), within, preset)
+            data, preset = _extended(scenario, Path(), (), within)
             return new_document(data, "scenario", "scenario", game)._replace(preset=preset)
     if (path := _locate(scenario, Path())) is None:
         return new_document({"spec": str(scenario)}, str(scenario), str(scenario), game)
     with blamed_on(str(scenario)):
-        data = extended(read_document(path), path.parent, (path.resolve(),), within, preset)
-        document = new_document(data, str(scenario), path.stem, game, path.parent)
-        return document._replace(preset=data if path.is_relative_to(PRESETS) else preset)
+        data, preset = _read_extended(path, (), within)
+        return new_document(data, str(scenario), path.stem, game, path.parent)._replace(preset=preset)
 
 
-def extended(
-    data: Mapping[str, Any],
-    folder: Path,
-    chain: tuple[Path, ...],
-    within: Path | None = None,
-    preset: dict[str, Any] | None = None,
-) -> dict[str, Any]:
+def extended(data: Mapping[str, Any]) -> dict[str, Any]:
+    """A scenario's keys over those of the file that an override has made it extend."""
+    return _extended(data, Path(), (), None).data
+
+
+class _Extended(NamedTuple):
+    data: dict[str, Any]
+    preset: Mapping[str, Any] = {}  # The data of the nearest preset among the files that gave it.
+
+
+def _read_extended(path: Path, chain: tuple[Path, ...], within: Path | None) -> _Extended:
+    """A file's keys over those of the file that it `extends`."""
+    is_preset = path.is_relative_to(PRESETS)
+    found = _extended(read_document(path), path.parent, (*chain, path.resolve()), None if is_preset else within)
+    return found._replace(preset=found.data) if is_preset else found
+
+
+def _extended(data: Mapping[str, Any], folder: Path, chain: tuple[Path, ...], within: Path | None) -> _Extended:
     """A scenario's keys over those of the file that it `extends`.
 
     `chain` holds the files that led here. With `within`, it may name only presets and the files in that folder.
-    `preset` collects the keys of any preset among those files.
     """
     try:
         own = snake_keys(data)
@@ -137,7 +150,7 @@ def extended(
     if "server" in own:
         own["server"] = _server_sources(own["server"], folder, within)
     if (parent := own.pop("extends", None)) is None:
-        return own
+        return _Extended(own)
     if not isinstance(parent, str):
         raise ScenarioError("extends", f"should name one file or preset, not {shown(parent)}.")
     check_within("extends", parent.strip(), folder, within)
@@ -146,17 +159,13 @@ def extended(
     except ScenarioError as error:
         raise ScenarioError("extends", f"{shown(parent)}: {error.problem}") from None
     if path is None:
-        return {"spec": parent} | own
+        return _Extended({"spec": parent} | own)
     if path.resolve() in chain or len(chain) > DEEPEST:
         raise ScenarioError("extends", f"{shown(parent)} leads in a circle, or through over {DEEPEST} files; cut it.")
-    is_preset = path.is_relative_to(PRESETS)
     with blamed_on(str(path)):
-        base = extended(
-            read_document(path), path.parent, (*chain, path.resolve()), None if is_preset else within, preset
-        )
-    if is_preset and preset is not None:
-        preset |= base
-    return _merged({name: value for name, value in base.items() if name not in ("name", "description")}, own)
+        base = _read_extended(path, chain, within)
+    inherited = {name: value for name, value in base.data.items() if name not in ("name", "description")}
+    return base._replace(data=_merged(inherited, own))
 
 
 def _server_sources(written: Any, folder: Path, within: Path | None) -> list[str]:

@@ -36,7 +36,12 @@ Stacks = Annotated[Whole, Field(ge=1, le=255)]
 MOST_IN_A_PACK = 8
 PackSize = Annotated[Whole, Field(ge=1, le=MOST_IN_A_PACK)]
 
-_INSTANT_S = 0.001  # Anything shorter takes no time in a fight.
+INSTANT_S = 0.001  # Anything shorter takes no time in a fight.
+
+
+def default_of(model: type[Table], key: str) -> Any:
+    """What a row has for a field or an effect that it does not set."""
+    return model.model_fields[key].default if key in model.model_fields else 0
 
 
 class Row(Table):
@@ -328,6 +333,16 @@ class Spell(Row):
         return self.category == "item" and self.kind == "owner_ability"
 
     @property
+    def is_hunters_dot(self) -> bool:
+        """Whether it is a DoT of the hunter's, whose aura counts the ticks that are left."""
+        return self.ticks > 0 and self.on == "owner"
+
+    @property
+    def cooldown_name(self) -> str:
+        """The name of its cooldown, which other spells may have too."""
+        return self.cooldown_group or self.name
+
+    @property
     def is_used(self) -> bool:
         """Whether the spell is cast, as opposed to worn or set off."""
         return self.kind in ("ability", "command", "owner_ability")
@@ -393,7 +408,7 @@ class Spell(Row):
         if 0 < self.first_max_s < self.first_s or 0 < self.repeat_max_s < self.repeat_s:
             raise ValueError("has first_s above first_max_s, or repeat_s above repeat_max_s; set both")
         is_free = self.cost + self.cost_pct_base == 0
-        if self.is_used and is_free and max(self.cooldown_s, self.gcd_s, self.cast_s, self.repeat_s) < _INSTANT_S:
+        if self.is_used and is_free and max(self.cooldown_s, self.gcd_s, self.cast_s, self.repeat_s) < INSTANT_S:
             raise ValueError("is free and has no cooldown or GCD, so it would be cast without end; give it one")
         if self.ticks * self.tick_interval_s > LONGEST_S:
             raise ValueError("would tick for more than four hours; lower ticks or tick_interval_s")

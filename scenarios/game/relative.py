@@ -49,10 +49,15 @@ def scaled(own: Any, factor: float, key: str) -> Any:
     """A number, or each of a list by rank, times a factor."""
     if isinstance(own, list | tuple) and own:
         return [scaled(each, factor, key) for each in own]
-    if type(own := from_text(own)) not in (int, float):
+    own = from_text(own)
+    if not _is_number(own):
         raise ScenarioError(f"tuning.{key}", "has no number of its own to multiply; give it a value.")
     product = float(f"{own * factor:.12g}")  # So that 100 times 1.1 is 110, and no hair above it.
     return int(product) if product.is_integer() else product
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def in_group(group: str, field: str) -> bool:
@@ -65,8 +70,9 @@ def in_group(group: str, field: str) -> bool:
 def with_group_scaled(fields: Mapping[str, Any], group: str, factor: float, key: str) -> dict[str, Any]:
     """One rank's fields, with those of a group scaled. Base amounts that were whole stay so, as Spell.dbc's must."""
     result = dict(fields)
-    for field, own in fields.items():
-        if in_group(group, field) and type(own := from_text(own)) in (int, float):
+    for field, written in fields.items():
+        own = from_text(written)
+        if in_group(group, field) and _is_number(own):
             result[field] = scaled(own, factor, key)
             if group == BASE_AMOUNTS and field != "per_level" and float(own).is_integer():
                 result[field] = math.floor(result[field] + 0.5)

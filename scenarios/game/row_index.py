@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..inputs.errors import ScenarioError, shown, suggestion
@@ -101,6 +101,11 @@ def at_rank(raw: Any, rank: int) -> Any:
     if isinstance(raw, Mapping):
         return {key: at_rank(value, rank) for key, value in raw.items()}
     return raw[min(rank, len(raw)) - 1] if is_by_rank(raw) else raw
+
+
+def nested(path: Sequence[str], value: Any) -> Any:
+    """Tables within tables that hold one value, at this path."""
+    return {path[0]: nested(path[1:], value)} if path else value
 
 
 def merged_rows(raw: Any, changes: Any) -> Any:

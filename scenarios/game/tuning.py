@@ -46,6 +46,21 @@ class Place(NamedTuple):
     part: str  # As in rank_3 or level_80, or "" for the whole row.
     field: str
 
+    @property
+    def key(self) -> str:
+        """Its dotted name under `[tuning]`."""
+        return ".".join(filter(None, self))
+
+    @property
+    def rank(self) -> int:
+        """The rank that it names, or 0."""
+        return int(self.part.removeprefix("rank_")) if self.part.startswith("rank_") else 0
+
+    @property
+    def level(self) -> int:
+        """The level of base stats that it names, or 0."""
+        return int(self.part.removeprefix("level_")) if self.part.startswith("level_") else 0
+
 
 class NoSuchRow(ScenarioError):
     """A tuning key whose first part names nothing."""

@@ -21,6 +21,12 @@ class KernelAura(NamedTuple):
     stacks: Stat
 
 
+def add_hidden_aura(plan: PlanBuilder, label: str = "") -> KernelAura:
+    """Adds an aura that only keeps time, as for a cooldown. No unit wears it, and results do not show it."""
+    stacks = plan.variable(0, label)
+    return KernelAura(plan.aura(stacks), stacks)
+
+
 class TimedAura(NamedTuple):
     """A spell's aura that comes and goes."""
 

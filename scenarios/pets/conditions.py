@@ -274,8 +274,7 @@ class ConditionCompiler:
             return is_up
         row, stacks = place.worn[name]
         # The aura of a hunter's DoT counts the ticks that are left, which a player would not call stacks.
-        is_dot = isinstance(row, Spell) and row.ticks > 0 and row.on == "owner"
-        return is_up if is_dot else stacks
+        return is_up if isinstance(row, Spell) and row.is_hunters_dot else stacks
 
 
 def _comparison(test: Test, key: str) -> _Comparison:

@@ -38,6 +38,7 @@ def family_spells(setup: Setup) -> list[Spell]:
 
 
 def role(spell: Spell) -> str:
+    """What kind of spell a designer would call it: an ability, a proc or a passive, say."""
     if spell.applied_by:
         return "proc"
     return "passive" if spell.kind == "aura" else spell.kind

@@ -123,20 +123,8 @@ def _ledgers(unit: Unit, subject: str, variables: Variables) -> Iterator[tuple[s
     stats = unit.stats
     writer = _Writer(stats.rules, variables, totals=(stats.attack_power, stats.spell_power))
     if subject not in unit.all_attacks:
-        if subject == "swing_interval":
-            stat = stats.swing_interval_ms
-            value = rounded_down(stat.at(variables))
-            origin = "in whole ms"
-            if spread_s := unit.family.swing_spread_s:
-                longest = rounded_down(stat.at(variables) * (1 + spread_s / stats.base_swing_s))
-                drawn = _Step(0, "Total", "=", value, longest, "drawn once for each one summoned")
-                yield subject, [*writer.chain(stat, stat, 0), drawn]
-                return
-        else:
-            stat = getattr(stats, subject)
-            value = stat.at(variables)
-            origin = ""
-        yield subject, [*writer.chain(stat, stat, 0), _Step(0, "Total", "=", value, value, origin)]
+        stat = stats.swing_interval_ms if subject == "swing_interval" else getattr(stats, subject)
+        yield subject, [*writer.chain(stat, stat, 0), _total(unit, subject, stat.at(variables))]
         return
     attack = unit.all_attacks[subject]
     if attack.hit:
@@ -149,6 +137,16 @@ def _ledgers(unit: Unit, subject: str, variables: Variables) -> Iterator[tuple[s
         origin = f"{spell.ticks} ticks, {spell.tick_interval_s:g} s apart; none misses or crits"
         ends = steps[-1].low, steps[-1].high
         yield f"{subject}_tick", [*steps, _Step(0, "Tick", "=", *ends, origin), *writer.resists(attack, *ends)]
+
+
+def _total(unit: Unit, subject: str, value: float) -> _Step:
+    """The last step of a stat's ledger."""
+    if subject != "swing_interval":
+        return _Step(0, "Total", "=", value, value)
+    spread_s = unit.family.swing_spread_s
+    longest = value * (1 + spread_s / unit.stats.base_swing_s)
+    origin = "drawn once for each one summoned" if spread_s else "in whole ms"
+    return _Step(0, "Total", "=", rounded_down(value), rounded_down(longest), origin)
 
 
 def _dot_stacks(unit: Unit, spell: Spell, variables: Variables) -> Line | None:

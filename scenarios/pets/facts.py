@@ -40,13 +40,14 @@ def _pet(inputs: Inputs, unit: Unit) -> str:
 
 
 def _summoned(unit: Unit) -> str:
-    count, lasts_s, returns_s, _ = unit.loadout.summoning
-    if not lasts_s:
+    summoning, family = unit.loadout.summoning, unit.family
+    if not summoning.lasts_s:
         return ""
-    text = f"{_span(unit.family.least_count or count, count)} for {lasts_s:g} s"
-    if not returns_s:
+    count = _span(family.least_count or summoning.pack_size, summoning.pack_size)
+    text = f"{count} for {summoning.lasts_s:g} s"
+    if not summoning.returns_s:
         return text
-    return f"{text}, {'at most once in' if unit.family.proc_talent else 'every'} {returns_s:g} s"
+    return f"{text}, {'at most once in' if family.proc_talent else 'every'} {summoning.returns_s:g} s"
 
 
 def _span(low: float, high: float) -> str:

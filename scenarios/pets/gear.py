@@ -12,7 +12,8 @@ from ..game.schema import Owner
 from ..inputs.errors import ScenarioError, shown, suggestion
 from ..inputs.fields import Amount, ServerLevel, Several, Table, Text, respelled, validated
 from ..inputs.names import snake
-from ..inputs.notes import Kind, Note
+from ..inputs.notes import Kind, Notes
+from .schema import Scenario
 
 _STATS = [name for name, field in Owner.model_fields.items() if field.annotation is float]
 
@@ -58,17 +59,29 @@ def _read_tier(written: Mapping[str, Any], key: str) -> GearTier:
     return tier
 
 
-def geared(owner: Owner, level: int, name: str, tier: GearTier) -> tuple[Owner, list[Note]]:
-    """The owner with a tier's stats in place of its own, and what a reader should know of that."""
+def with_gear(scenario: Scenario, game: GameData, notes: Notes) -> Scenario:
+    """The scenario with the owner's stats from its tier of gear, if it names one."""
+    for name in scenario.gear_tiers:
+        find_tier(name, scenario.gear_tiers, game)  # A mistake is an error even in a tier that is not worn.
+    if scenario.gear is None:
+        if scenario.gear_tiers:
+            notes.add(Kind.UNUSED, "No tier of [gear_tiers] is worn; name one with the key gear.", "gear_tiers")
+        return scenario
+    tier = find_tier(scenario.gear, scenario.gear_tiers, game)
+    owner = _geared(scenario.owner, scenario.owner.level or scenario.pet.level, scenario.gear, tier, notes)
+    return scenario.model_copy(update={"owner": owner})
+
+
+def _geared(owner: Owner, level: int, name: str, tier: GearTier, notes: Notes) -> Owner:
+    """The owner with a tier's stats in place of its own."""
     if not tier.level[0] <= level <= tier.level[-1]:
         span = f"{tier.level[0]} to {tier.level[-1]}"
         raise ScenarioError(f"gear_tiers.{name}.level", f"runs from {span}, and the owner is level {level}; add it.")
     stats = tier.stats_at(level)
-    notes = []
     if tier.assumption:
-        notes.append(Note(Kind.ASSUMPTION, f"Assumed for {name} gear: {tier.assumption}", "gear"))
+        notes.add(Kind.ASSUMPTION, f"Assumed for {name} gear: {tier.assumption}", "gear")
     replaced = [stat for stat in stats if stat in owner.model_fields_set and getattr(owner, stat) != stats[stat]]
     if replaced:
         keys = ", ".join(f"owner.{stat}" for stat in replaced)
-        notes.append(Note(Kind.UNUSED, f"The tier of gear replaces the scenario's {keys}.", "gear"))
-    return validated(Owner, owner.model_dump(exclude_unset=True) | stats, f"gear_tiers.{name}"), notes
+        notes.add(Kind.UNUSED, f"The tier of gear replaces the scenario's {keys}.", "gear")
+    return validated(Owner, owner.model_dump(exclude_unset=True) | stats, f"gear_tiers.{name}")

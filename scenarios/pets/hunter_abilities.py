@@ -1,7 +1,7 @@
 """A simulated hunter's abilities in the plan: its DoTs' ticks, shots that procs set off, Auto Shot and its list."""
 
 from ...kernels import vocabulary as v
-from ..game.pet_rows import Spell
+from ..game.pet_rows import INSTANT_S, Spell
 from ..game.spellbook import disclose
 from ..game.stat_chain import ONE, Stat, all_of, lacks
 from ..inputs.fields import to_ms
@@ -10,14 +10,11 @@ from ..inputs.notes import Kind, Notes
 from ..timeline.builder import Phase, PlanBuilder
 from ..timeline.rows import CARRIER, NO_USAGE
 from .attacks import Attack
-from .hunter_cooldowns import group_of
 from .hunter_state import HunterState
 from .inputs import Inputs
 from .pet_state import PetState
 from .priority_lists import Line, Prepared, add_listed_times, add_side_by_side, gcd_row, with_cooldown
 from .procs import Procs
-
-_INSTANT_S = 0.001  # A global cooldown that holds nothing up.
 
 
 class HunterAbilities:
@@ -40,6 +37,7 @@ class HunterAbilities:
         self.attacks: dict[str, Attack] = {}
 
     def add_all(self) -> None:
+        """Adds the ticks, the shots that procs set off, what is cast before the pull, Auto Shot and the list."""
         plan, spells = self._plan, self._spellbook.spells
         for name, timer in self._hunter.tick_timers.items():
             plan.set_timer_ability(timer, self._add_tick(spells[name], timer))
@@ -104,15 +102,14 @@ class HunterAbilities:
         needs += gate.needs
         if (spell.waits_for_aura or spell.ticks) and spell.name in self._auras.worn and not line.refreshes:
             needs.append(lacks(self._auras.worn[spell.name].stacks))
+        cooling_ms = cooldowns.left_at_pull_ms(spell.cooldown_name)
         usage = NO_USAGE._replace(
             cost=plan.row(self._hunter.cost(spell)),
             reserve=gate.reserve,
             ceiling=gate.ceiling,
-            first_ms=max(
-                gate.first_ms, self._spellbook.first_ms.get(spell.name, 0), cooldowns.left_at_pull_ms(group_of(spell))
-            ),
+            first_ms=max(gate.first_ms, self._spellbook.first_ms.get(spell.name, 0), cooling_ms),
             time_left_ms=gate.time_left_ms,
-            cooldown=plan.cooldown(group_of(spell)),
+            cooldown=plan.cooldown(spell.cooldown_name),
             gcd=self._gcd_row(spell, cast_ms),
             needs=plan.row(all_of(*needs)),
         )
@@ -128,7 +125,7 @@ class HunterAbilities:
             return self._plan.row(Stat(0).plus(self._shots.tick_ms(spell), spell.ticks))
         if spell.hasted_gcd and not cast_ms:
             return self._plan.row(self._shots.spell_hasted_ms(spell.gcd_s).at_least(to_ms(spell.least_gcd_s)))
-        least_s = max(spell.least_gcd_s, _INSTANT_S if spell.waits_for_casts else 0)
+        least_s = max(spell.least_gcd_s, INSTANT_S if spell.waits_for_casts else 0)
         return gcd_row(self._plan, max(spell.gcd_s, least_s), cast_ms)
 
     def _prepare(self, spell: Spell, usage: v.Usage, rolls_by: str = "") -> Prepared:

@@ -10,7 +10,7 @@ from ..inputs.errors import ScenarioError
 from ..inputs.fields import to_ms
 from ..inputs.names import title
 from ..timeline.builder import PlanBuilder
-from .aura_slots import KernelAura
+from .aura_slots import KernelAura, add_hidden_aura
 from .conditions import cooldown_tests
 from .hunter_loadout import HunterLoadout
 from .priority_lists import Line
@@ -18,11 +18,6 @@ from .shots import Shots
 
 # In place of a time left: a watch that never ends before its cooldown does, however haste shortens the spell's cast.
 _TO_THE_END = -1
-
-
-def group_of(spell: Spell) -> str:
-    """The name of a spell's cooldown, which other spells may have too."""
-    return spell.cooldown_group or spell.name
 
 
 class HunterCooldowns:
@@ -33,27 +28,23 @@ class HunterCooldowns:
         self._plan = plan
         self._shots = shots
         self._precast = loadout.precast
-        self._groups = {group_of(line.spell) for line in loadout.lines}
+        self._groups = {line.spell.cooldown_name for line in loadout.lines}
         self._shared: dict[str, KernelAura] = {}
         self._watches: dict[str, dict[int, KernelAura]] = {}  # By cooldown, then by the time that it has left.
         for line in loadout.lines:
             for group, left_ms in self._tested_by(line):
                 watches = self._watches.setdefault(group, {})
                 if group in self._groups and left_ms not in watches:
-                    watches[left_ms] = self._new_aura()
+                    watches[left_ms] = add_hidden_aura(self._plan)
         for group, watches in self._watches.items():
             for left_ms, aura in watches.items():
                 if (lasts_ms := self.left_at_pull_ms(group) - max(left_ms, 0)) > 0:
                     plan.opening.append(plan.proc(v.APPLY_AURA, aura.row, duration_ms=lasts_ms))
 
-    def _new_aura(self) -> KernelAura:
-        stacks = self._plan.variable(0, "")
-        return KernelAura(self._plan.aura(stacks), stacks)
-
     def _tested_by(self, line: Line) -> Iterator[tuple[str, int]]:
         if line.wait_ms:
-            yield group_of(line.spell), _TO_THE_END
-            yield group_of(line.spell), line.wait_ms
+            yield line.spell.cooldown_name, _TO_THE_END
+            yield line.spell.cooldown_name, line.wait_ms
         for written, left_ms, key in cooldown_tests(line.requirements):
             yield self._group_named(written, key), max(left_ms, 0)
 
@@ -61,7 +52,7 @@ class HunterCooldowns:
         spell = self._catalog.spell(self._catalog.spell_name(written, key, "abilities"), 1)
         if spell.kind != "owner_ability":
             raise ScenarioError(key, f"can test only the cooldown of what the hunter casts, not {title(spell.name)}.")
-        return group_of(spell)
+        return spell.cooldown_name
 
     def length_s(self, spell: Spell) -> Stat:
         """A spell's cooldown, after talents, glyphs and auras."""
@@ -73,13 +64,13 @@ class HunterCooldowns:
 
     def is_tested(self, spell: Spell) -> bool:
         """Whether a line of the list asks how long a spell's cooldown has to run."""
-        return bool(self._watches.get(group_of(spell)))
+        return bool(self._watches.get(spell.cooldown_name))
 
     def left_at_pull_ms(self, group: str) -> int:
         """What is left of a cooldown that was started before the pull."""
         left_ms = [0]
         for spell, before_s in self._precast:
-            if group_of(spell) == group:
+            if spell.cooldown_name == group:
                 left_ms.append((to_ms(spell.precast_cooldown_s) or self.length_ms(spell)) - to_ms(before_s))
         return max(left_ms)
 
@@ -90,7 +81,7 @@ class HunterCooldowns:
 
     def is_awaited(self, line: Line) -> Stat:
         """1 while a line's spell is so nearly ready that the lines below it wait."""
-        watches = self._watches[group_of(line.spell)]
+        watches = self._watches[line.spell.cooldown_name]
         return all_of(watches[_TO_THE_END].stacks, lacks(watches[line.wait_ms].stacks))
 
     def is_unlocked(self, spell: Spell) -> Stat:
@@ -99,13 +90,13 @@ class HunterCooldowns:
 
     def _ensure_shared(self, name: str) -> KernelAura:
         if name not in self._shared:
-            self._shared[name] = self._new_aura()
+            self._shared[name] = add_hidden_aura(self._plan)
         return self._shared[name]
 
     def starting(self, spell: Spell, cast_ms: Stat | None) -> list[v.Proc]:
         """The procs that follow a spell's cooldowns. They act as its cast ends, and a cooldown starts as it begins."""
         procs = []
-        for left_ms, aura in self._watches.get(group_of(spell), {}).items():
+        for left_ms, aura in self._watches.get(spell.cooldown_name, {}).items():
             lasts_ms = self.length_ms(spell)
             if left_ms != _TO_THE_END:
                 lasts_ms -= left_ms + (round(cast_ms.value) if cast_ms else 0)

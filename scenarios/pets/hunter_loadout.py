@@ -27,6 +27,8 @@ class Precast(NamedTuple):
 
 
 class HunterLoadout(NamedTuple):
+    """A simulated hunter's mana, and all that it casts."""
+
     base_mana: float
     max_mana: float
     auto_shot: Spell
@@ -72,7 +74,7 @@ def equip_hunter(inputs: Inputs, notes: Notes, pet: Loadout) -> HunterLoadout:
 def _wear_own_auras(pet: Loadout) -> None:
     """Makes room for the auras of what the hunter casts, which are worn with its pet's."""
     for spell in pet.spellbook.spells.values():
-        if spell.ticks and spell.on == "owner":
+        if spell.is_hunters_dot:
             # A hunter's DoT is an aura whose stacks are the ticks that it has left.
             pet.auras.wear_at_times(spell.changed(max_stacks=MOST_TICKS, per_stack=False))
         elif spell.kind == "owner_ability" and spell.has_aura:

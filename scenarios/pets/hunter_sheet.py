@@ -103,6 +103,7 @@ def with_extra_stats(scenario: Scenario, catalog: Catalog) -> Scenario:
 
 
 def _total(owner: Owner, key: str, catalog: Catalog) -> float:
+    """One of the owner's totals before its extra stats. Mana that is not given is its base mana."""
     if key == "mana":
         return owner.mana or owner.base_mana or catalog.game.table("hunter")["base_mana"]
     total: float = getattr(owner, key)

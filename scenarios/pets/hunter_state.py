@@ -8,9 +8,10 @@ from ..game.stat_chain import ONE, Stat
 from ..inputs.names import title
 from ..timeline.builder import Phase, PlanBuilder
 from .attacks import Attack
-from .hunter_cooldowns import HunterCooldowns, group_of
+from .hunter_cooldowns import HunterCooldowns
 from .hunter_loadout import MOST_TICKS, HunterLoadout
 from .inputs import Inputs
+from .kept_stats import add_kept
 from .pet_state import PetState
 from .shots import Shots
 
@@ -55,7 +56,7 @@ class HunterState:
         self.tick_timers: dict[str, int] = {}
         self.strike_timers: dict[str, int] = {}
         for spell in self._spells.values():
-            if spell.on == "owner" and spell.ticks:
+            if spell.is_hunters_dot:
                 self.tick_timers[spell.name] = plan.timer(
                     Phase.TICKS, v.NONE, self.shots.tick_ms(spell), rescales=not spell.channelled
                 )
@@ -123,7 +124,7 @@ class HunterState:
         spells = [line.spell for line in self.loadout.lines]
         spells += [spell for spell in self._spells.values() if spell.kind == "command"]
         cooldowns = dict.fromkeys(
-            group_of(spell)
+            spell.cooldown_name
             for spell in spells
             if spell.cooldown_s and spell.name != but and {spell.name, spell.category, *spell.tags}.intersection(tags)
         )
@@ -146,23 +147,15 @@ class HunterState:
         attack = tick.attack
         assert attack.hit is not None
         percentages = self.shots.use_effects("damage_pct", dot, tick=True)
-        own = self.shots.added_factor(dot, tick=True).scaled_by(e for e in percentages if e.label not in on_target)
-        factor = Stat(1).times(self._kept(own, "Bonuses at the cast", tick.taking_bonuses))
-        hit = attack.hit._replace(
-            bonus=self._kept(attack.hit.bonus, "Attack power's part, at the cast", tick.taking_power),
-            factor=factor.scaled_by(effect for effect in percentages if effect.label in on_target),
-        )
-        odds = attack.odds._replace(crit=self._kept(attack.odds.crit, "Crit chance at the cast", tick.taking_bonuses))
-        return tick._replace(attack=attack._replace(hit=hit, odds=odds))
-
-    def _kept(self, stat: Stat, label: str, taking: list[v.Proc]) -> Stat:
-        """Adds a variable that keeps a stat's value, and to `taking` the proc that sets it."""
-        if not stat.varies:
-            return stat
-        kept = self._plan.variable(stat.value, label)
-        kept.follows = stat
-        taking.append(self._plan.proc(v.SET_STAT, self._plan.row(kept), source=stat))
-        return kept
+        of_target = [effect for effect in percentages if effect.label in on_target]
+        of_hunter = [effect for effect in percentages if effect.label not in on_target]
+        plan = self._plan
+        own = self.shots.added_factor(dot, tick=True).scaled_by(of_hunter)
+        factor = Stat(1).times(add_kept(plan, tick.taking_bonuses, own, "Bonuses at the cast"))
+        bonus = add_kept(plan, tick.taking_power, attack.hit.bonus, "Attack power's part, at the cast")
+        crit = add_kept(plan, tick.taking_bonuses, attack.odds.crit, "Crit chance at the cast")
+        hit = attack.hit._replace(bonus=bonus, factor=factor.scaled_by(of_target))
+        return tick._replace(attack=attack._replace(hit=hit, odds=attack.odds._replace(crit=crit)))
 
     def renewing(self, dot: Spell) -> v.Proc:
         """The proc that gives a DoT all its ticks, however many it had left."""

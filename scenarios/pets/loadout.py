@@ -106,7 +106,7 @@ def new_loadout(
 def wear_own_auras(inputs: Inputs, plan: PlanBuilder, loadout: Loadout) -> None:
     """Puts on the auras of the spells that a pet knows, and drops the spells that can never be used in this fight."""
     for spell in list(loadout.spellbook.spells.values()):
-        if spell.kind == "owner_ability" or (spell.on == "owner" and spell.ticks):
+        if spell.kind == "owner_ability" or spell.is_hunters_dot:
             continue  # `hunter_loadout` puts these on.
         if (spell.is_used or spell.applied_by) and not _can_arise(inputs, loadout, spell.needs):
             loadout.spellbook.forget(spell.name)

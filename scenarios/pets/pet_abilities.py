@@ -1,7 +1,7 @@
 """A pet's abilities in the plan: its swings, its autocast, its owner's commands, and the attacks that procs set off."""
 
 from ...kernels import vocabulary as v
-from ..game.pet_rows import Spell
+from ..game.pet_rows import INSTANT_S, Spell
 from ..game.spell_stats import swing_of
 from ..game.spellbook import disclose
 from ..game.stat_chain import ONE, Stat, all_of
@@ -18,8 +18,6 @@ from .presence import TRAVEL_STATES
 from .priority_lists import Line, Prepared, add_listed_times, add_side_by_side, gcd_row, with_cooldown
 from .procs import Procs
 from .scripts import Script
-
-_INSTANT_S = 0.001  # A global cooldown that holds nothing up.
 
 
 class PetAbilities:
@@ -159,14 +157,14 @@ class PetAbilities:
         waits = self._rules.waits_for_auras and not line.refreshes
         gate = self._pet.conditions.compile_line(line.requirements, self._pet.stats.resource_cap)
         needs = all_of(self._needs(spell, waits), is_due, *gate.needs)
-        least_gcd_s = _INSTANT_S if spell.waits_for_casts else 0
+        least_gcd_s = INSTANT_S if spell.waits_for_casts else 0
         usage = NO_USAGE._replace(
             cost=plan.row(cost),
             reserve=max(gate.reserve, self._family.dump_reserve if "focus_dump" in spell.tags else 0),
             ceiling=gate.ceiling,
             first_ms=max(gate.first_ms, self._loadout.spellbook.first_ms.get(spell.name, 0)),
             time_left_ms=gate.time_left_ms,
-            cooldown=plan.cooldown(self._loadout.rolls_prefix + (spell.cooldown_group or spell.name)),
+            cooldown=plan.cooldown(self._loadout.rolls_prefix + spell.cooldown_name),
             gcd=gcd_row(plan, max(self._pet.spell_stats.gcd_s(spell), least_gcd_s), cast_ms),
             needs=plan.row(needs),
             waits_for_dot=waits and spell.ticks > 0 and not spell.dot_stacks,

@@ -15,6 +15,7 @@ from ..timeline.builder import PlanBuilder
 from .conditions import ConditionCompiler
 from .health import Health
 from .inputs import Inputs
+from .kept_stats import add_kept, add_reread
 from .loadout import Loadout
 from .presence import Presence, Travel
 from .target import Target
@@ -43,9 +44,9 @@ def new_pet_state(inputs: Inputs, plan: PlanBuilder, notes: Notes, loadout: Load
     conditions = ConditionCompiler(inputs.catalog, notes, places, loadout.states.for_conditions(), target.states.phases)
     effects = loadout.auras.close(conditions.compile_row, Refusals.of(loadout.family, inputs.catalog))
     reading_owner: list[v.Proc] = []
-    as_last_read = partial(_add_rereading, plan, loadout.family.reread_s or inputs.rules.owner_reread_s)
+    as_last_read = partial(add_reread, plan, to_ms(loadout.family.reread_s or inputs.rules.owner_reread_s))
     if loadout.family.fixed_at_summon:
-        as_last_read = partial(_add_one_reading, plan, reading_owner)
+        as_last_read = partial(add_kept, plan, reading_owner)
     stats = PetStats(
         inputs.catalog,
         loadout.pet,
@@ -73,22 +74,6 @@ def new_pet_state(inputs: Inputs, plan: PlanBuilder, notes: Notes, loadout: Load
         pool=_add_pool(plan, stats, presence.present),
         reading_owner=reading_owner,
     )
-
-
-def _add_rereading(plan: PlanBuilder, every_s: float, stat: Stat) -> Stat:
-    """Adds a variable that takes a stat's value only every so often."""
-    last_read = plan.variable(stat.value, stat.label)
-    last_read.follows = stat
-    plan.every(to_ms(every_s), [plan.proc(v.SET_STAT, plan.row(last_read), source=stat)], start_ms=0)
-    return last_read
-
-
-def _add_one_reading(plan: PlanBuilder, reading: list[v.Proc], stat: Stat) -> Stat:
-    """Adds a variable that keeps a stat's value, and to `reading` the proc by which it takes it."""
-    fixed = plan.variable(stat.value, stat.label)
-    fixed.follows = stat
-    reading.append(plan.proc(v.SET_STAT, plan.row(fixed), source=stat))
-    return fixed
 
 
 def _add_pool(plan: PlanBuilder, stats: PetStats, present: Stat) -> int:

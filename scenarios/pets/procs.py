@@ -11,7 +11,7 @@ from ..inputs.fields import to_ms
 from ..inputs.names import stream
 from ..timeline.builder import PlanBuilder
 from ..timeline.rows import chance
-from .aura_slots import KernelAura, TimedAura
+from .aura_slots import KernelAura, TimedAura, add_hidden_aura
 from .hunter_state import HunterState
 from .inputs import Inputs
 from .pet_state import PetState
@@ -134,10 +134,9 @@ class Procs:
 
     def _ensure_cooldown(self, spell: Spell) -> KernelAura:
         """The hidden aura that is up while a proc or an opener cools down."""
-        name = spell.cooldown_group or spell.name
+        name = spell.cooldown_name
         if name not in self._cooldowns:
-            stacks = self._plan.variable(0, f"{name} cooldown")
-            self._cooldowns[name] = KernelAura(self._plan.aura(stacks), stacks)
+            self._cooldowns[name] = add_hidden_aura(self._plan, f"{name} cooldown")
         return self._cooldowns[name]
 
     def _cooling(self, spell: Spell, cooldown_s: float) -> v.Proc:
@@ -188,9 +187,8 @@ class Procs:
 
     def _actions(self, spell: Spell, carrier: Spell | None) -> list[v.Proc]:
         """A spell's aura, and what else it does when it is set off."""
-        is_hunters_dot = spell.ticks > 0 and spell.on == "owner"
         # The aura of these DoTs comes with the attack that lands them.
-        applies_aura = spell.has_aura and not (is_hunters_dot or spell.dot_stacks)
+        applies_aura = spell.has_aura and not (spell.is_hunters_dot or spell.dot_stacks)
         applying = self._loadout.slots_for(spell).apply(spell) if applies_aura else []
         others = self._actions_on_pet(spell)
         if spell.name in self._strike_timers:

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -280,7 +279,7 @@ def check(document: Document, overrides: Mapping[str, Any] | None = None) -> Sce
         if document.command != "run":
             raise ScenarioError("", f"is not a pet scenario; give it to `petbalance {document.command}`.")
         data = overridden(document.data, overrides or {})
-        data = extended(data, Path(), ()) if "extends" in data else data
+        data = extended(data) if "extends" in data else data
         data.pop("sweep", None)
         if isinstance(version := data.get("format"), int) and version > FORMAT:
             raise ScenarioError("format", f"is {version}, and this petbalance reads up to {FORMAT}; upgrade it.")

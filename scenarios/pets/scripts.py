@@ -7,7 +7,7 @@ from ..inputs.fields import to_ms
 from ..inputs.names import stream
 from ..timeline.builder import Phase, PlanBuilder
 from ..timeline.rows import chance
-from .aura_slots import KernelAura
+from .aura_slots import KernelAura, add_hidden_aura
 from .pet_state import PetState
 
 _SWING_TIME_BITS = 8  # A random swing time is one of 256, evenly spaced.
@@ -61,11 +61,8 @@ class Script:
         self.starting: list[v.Proc] = []
         spells = [spell for spell in pet.loadout.spellbook.spells.values() if spell.is_used]
         self._has_breaker = any(spell.breaks_casts for spell in spells)
-        self.casting = self._hidden_aura("casting") if any(map(self.begins_apart, spells)) else None
+        self.casting = add_hidden_aura(self._plan, "casting") if any(map(self.begins_apart, spells)) else None
         self._decided = self._add_decisions() if self._family.decides_every_s else ONE
-
-    def _hidden_aura(self, name: str) -> KernelAura:
-        return self._pet.loadout.auras.new_aura(name, is_shown=False)
 
     # Swings.
 
@@ -96,7 +93,7 @@ class Script:
         """A stat that is above 0 in the instants at which the pet looks for a spell to cast."""
         plan = self._plan
         family = self._family
-        deciding = self._hidden_aura("deciding")
+        deciding = add_hidden_aura(self._plan, "deciding")
         name = f"{self._rolls_prefix}decision"
         proc = plan.proc(v.APPLY_AURA, deciding.row, duration_ms=1)
         carrier = plan.carrier([proc._replace(chance=chance(family.decides_to_cast_pct), purpose=stream(name))], name)
@@ -109,7 +106,7 @@ class Script:
         is_due = self._decided if spell.kind == "ability" else ONE
         if not (spell.first_s or spell.first_max_s or spell.repeats_at_random):
             return is_due, []
-        waiting = self._hidden_aura(f"{spell.name} waits")
+        waiting = add_hidden_aura(self._plan, f"{spell.name} waits")
         is_due = all_of(is_due, lacks(waiting.stacks))
         if spell.first_max_s <= spell.first_s and not spell.repeats_at_random:
             self.starting.append(self._plan.proc(v.APPLY_AURA, waiting.row, duration_ms=to_ms(spell.first_s)))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..game.catalog import Catalog, shared_catalog
-from ..game.database import GameData
 from ..game.documents import Document
 from ..game.spellbook import assumed_coefficients
 from ..inputs.errors import blamed_on
@@ -20,7 +19,7 @@ from .aura_slots import AuraSlots
 from .buffs import wear_listed
 from .events import EventScheduler, declare_events, dispelled_auras
 from .facts import describe
-from .gear import find_tier, geared
+from .gear import with_gear
 from .hunter_loadout import HunterLoadout, equip_hunter
 from .hunter_sheet import with_extra_stats
 from .inputs import Inputs, read_inputs
@@ -114,10 +113,8 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
     """Resolves a scenario that has been checked, with its own catalog unless one is given."""
     plan = PlanBuilder()
     notes = Notes()
-    notes.extend(document.notes)
-    for text in document.game.server.notes:
-        notes.add(Kind.ADVICE, text, "server")
-    scenario = _with_gear(scenario, document.game, notes)
+    notes.extend(document.all_notes)
+    scenario = with_gear(scenario, document.game, notes)
     catalog = catalog or shared_catalog(document.game, scenario.customisation())
     inputs = read_inputs(with_extra_stats(scenario, catalog), catalog, notes)
 
@@ -147,16 +144,6 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
     notes.extend(assumed_coefficients(inputs.catalog, attacks))
     if "sweep" in document.data:
         notes.add(Kind.UNUSED, "The [sweep] table is used only by `petbalance sweep`.")
-    packed = plan.finish(
-        shortest_ms=inputs.shortest_ms,
-        longest_ms=inputs.longest_ms,
-        whole_numbers=inputs.rules.whole_numbers,
-        least_armor_factor=inputs.rules.least_armor_factor,
-        events=Phase.LATE_EVENTS if inputs.rules.pet_acts_first else Phase.EVENTS,
-        target_health=scenario.target.health or 0,
-        burst_window_ms=to_ms(scenario.fight.burst_window_s or 0),
-        keeps_counts=scenario.keeps_counts or any(rows.begun for rows in plan.labels.summoning),
-    )
     return Setup(
         name=scenario.name or document.name,
         document=document,
@@ -164,7 +151,7 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
         inputs=inputs,
         pet=pet,
         units=units,
-        packed=packed,
+        packed=_finished(inputs, plan),
         labels=plan.labels,
         metrics=metrics_of(scenario, is_short_lived=bool(plan.labels.summoning)),
         left_out=list(roster.left_out),
@@ -172,18 +159,19 @@ def set_up(document: Document, scenario: Scenario, catalog: Catalog | None = Non
     )
 
 
-def _with_gear(scenario: Scenario, game: GameData, notes: Notes) -> Scenario:
-    """The scenario with the owner's stats from its tier of gear, if it names one."""
-    for name in scenario.gear_tiers:
-        find_tier(name, scenario.gear_tiers, game)  # A mistake is an error even in a tier that is not worn.
-    if scenario.gear is None:
-        if scenario.gear_tiers:
-            notes.add(Kind.UNUSED, "No tier of [gear_tiers] is worn; name one with the key gear.", "gear_tiers")
-        return scenario
-    tier = find_tier(scenario.gear, scenario.gear_tiers, game)
-    owner, remarks = geared(scenario.owner, scenario.owner.level or scenario.pet.level, scenario.gear, tier)
-    notes.extend(remarks)
-    return scenario.model_copy(update={"owner": owner})
+def _finished(inputs: Inputs, plan: PlanBuilder) -> Packed:
+    """The plan, packed with what holds for the fight as a whole."""
+    scenario, rules = inputs.scenario, inputs.rules
+    return plan.finish(
+        shortest_ms=inputs.shortest_ms,
+        longest_ms=inputs.longest_ms,
+        whole_numbers=rules.whole_numbers,
+        least_armor_factor=rules.least_armor_factor,
+        events=Phase.LATE_EVENTS if rules.pet_acts_first else Phase.EVENTS,
+        target_health=scenario.target.health or 0,
+        burst_window_ms=to_ms(scenario.fight.burst_window_s or 0),
+        keeps_counts=scenario.keeps_counts or any(rows.begun for rows in plan.labels.summoning),
+    )
 
 
 def _equip(inputs: Inputs, plan: PlanBuilder, notes: Notes, roster: Roster) -> tuple[list[str], HunterLoadout | None]:

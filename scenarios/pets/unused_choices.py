@@ -102,10 +102,10 @@ def note_owner_keys(inputs: Inputs, notes: Notes, pet: Loadout) -> None:
         notes.add(Kind.UNUSED, text)
     if owner.precast and not owner.rotation:
         notes.add(Kind.UNUSED, "The hunter has no owner.rotation, so owner.precast is not used.")
-    stat = pet.family.owner_power
     if owner.melee_hits_per_s is not None and not pet.family.proc_talent:
         notes.add(Kind.UNUSED, "No proc summons this pet, so owner.melee_hits_per_s is not used.")
     family = pet.family
+    stat = family.owner_power
     shares = (family.inherited_attack_power_pct, family.inherited_spell_power_pct, family.inherited_strength_pct)
     inherits = family.owner_class and any((*shares, family.inherited_weapon_damage_pct))
     if inherits and not getattr(owner, stat) and pet.pet.attack_power is None:

@@ -219,7 +219,9 @@ class Character:
         if name in ("pet_active", "summoned"):
             summons = {each: row.summon for each, row in self.abilities.items() if row.summon}
             name = "has"
-            names = tuple(each for each, it in summons.items() if not names or {it.spell, it.name} & set(names))
+            names = tuple(
+                each for each, summon in summons.items() if not names or {summon.spell, summon.name} & set(names)
+            )
         if name not in (*_ON_SELF, *_ON_TARGET):
             return quantity
         auras = tuple(dict.fromkeys(aura for each in names for aura in self.auras_named(each)))

@@ -185,9 +185,8 @@ class PetCharacter:
         weapon = None
         if self._family.swings:
             inherited = stats.owner_power.value * self._family.inherited_weapon_damage_pct / 100
-            low, high = stats.weapon
             factor = stats.weapon_factor.value * self._size
-            low, high = ((end + inherited) * factor for end in (low, high))
+            low, high = ((end + inherited) * factor for end in stats.weapon)
             weapon = Weapon(min=low, max=high, speed_s=stats.base_swing_s, grip="paw")
         return Sheet(
             attack_power=stats.attack_power.value * self._size,

@@ -92,9 +92,7 @@ class Setup:
     @property
     def notes(self) -> list[Note]:
         notes = Notes()
-        notes.extend(self.document.notes)
-        for text in self.game.server.notes:
-            notes.add(Kind.ADVICE, text, "server")
+        notes.extend(self.document.all_notes)
         notes.extend(self.roster.notes)
         notes.extend(self.player.notes())
         calls_pet = any(member.summoned_as == HUNTERS_PET for member in self.roster.members)

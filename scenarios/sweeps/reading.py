@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..game.database import GameData
@@ -46,7 +45,7 @@ def split_sweep(
         data = overridden(document.data, overrides or {})
     if "extends" in data:  # From an override. Merged in now, as a worker may not have the file.
         with blamed_on("scenario"):
-            data = extended(data, Path(), ())
+            data = extended(data)
     tables = [data.pop(key) for key in list(data) if snake(str(key)) == "sweep"]
     return document.noting(overrides)._replace(data=data), next(iter(tables), None)
 

@@ -62,8 +62,20 @@ class _Section(NamedTuple):
     numbers: list[int]
     lines: list[str]  # Without comments or spaces at their ends.
 
+    @property
+    def without_layout(self) -> str:
+        return "".join("".join(self.lines).split())
+
+
+class _Edit(NamedTuple):
+    """Some lines of a section, and those that replace them."""
+
+    old: slice
+    new: slice
+
 
 def is_watched(path: str) -> bool:
+    """Whether a file is C++ that can bear on pets: one of the core's that is listed here, or any module's."""
     return path.endswith(SUFFIXES) and (_functions(path) is not None or not _is_core(path))
 
 
@@ -83,18 +95,31 @@ def changed_functions(path: str, old: str, new: str, spells: frozenset[int]) -> 
     for name in after | before:
         was = before.get(name, _Section([], []))
         now = after.get(name, _Section([], []))
-        if "".join("".join(was.lines).split()) == "".join("".join(now.lines).split()):
+        if was.without_layout == now.without_layout:
             continue
-        edits = [edit for edit in SequenceMatcher(None, was.lines, now.lines).get_opcodes() if edit[0] != "equal"]
-        edited = " ".join(line for _, a, b, c, d in edits for line in (*was.lines[a:b], *now.lines[c:d]))
+        edits = _edits(was, now)
         if functions is None:
             is_about_pets = bool(re.search(_HOOKS, " ".join(was.lines + now.lines)))
         else:
-            numbers = {int(number) for number in re.findall(r"\b\d{4,6}\b", f"{name} {edited}") if number[-2:] != "00"}
-            is_about_pets = bool(re.fullmatch(functions, name) or _NAMES_A_PET.search(edited) or numbers & spells)
+            edited = " ".join(line for edit in edits for line in (*was.lines[edit.old], *now.lines[edit.new]))
+            names_spell = not spells.isdisjoint(_spell_ids(f"{name} {edited}"))
+            is_about_pets = bool(re.fullmatch(functions, name) or _NAMES_A_PET.search(edited) or names_spell)
         if is_about_pets:
-            line = now.numbers[min(edits[0][3], len(now.numbers) - 1)] if now.lines else was.numbers[0]
+            line = now.numbers[min(edits[0].new.start, len(now.numbers) - 1)] if now.lines else was.numbers[0]
             yield CodeChange(name, line)
+
+
+def _edits(was: _Section, now: _Section) -> list[_Edit]:
+    return [
+        _Edit(old=slice(old_start, old_end), new=slice(new_start, new_end))
+        for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, was.lines, now.lines).get_opcodes()
+        if kind != "equal"
+    ]
+
+
+def _spell_ids(code: str) -> set[int]:
+    """The numbers in some code that may be spell ids. A round one is more likely a time in milliseconds."""
+    return {int(number) for number in re.findall(r"\b\d{4,6}\b", code) if not number.endswith("00")}
 
 
 def _sections(source: str) -> dict[str, _Section]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..game.catalog import Catalog
-from ..game.database import GameData
+from ..game.database import STOCK_TOP_LEVEL, GameData
 from ..game.documents import Document
 from ..game.pet_rows import Family
 from ..game.talents import pet_tree
@@ -15,7 +15,6 @@ from ..inputs.names import folded, title
 from ..pets.setup import resolve
 
 _MOST_LEVELS = 8
-_TOP_LEVEL = 80
 _MOST_CHOICES_TRIED = 40  # Talents, glyphs and buffs that each get a scenario.
 _FIRST_CHOICE = "cat"  # The family that is tried at lower levels too, if the patch concerns it.
 # Assumptions: a level 80 owner in early raid gear, as in the presets.
@@ -44,16 +43,16 @@ def covering(keys: Iterable[str], game: GameData, feels: Feels) -> Coverage:
     documents: dict[str, Document] = {}
     cases = defaultdict[tuple[str, int], list[str]](list)  # By family and level, the rows that it is there for.
     unfelt = []
-    parts_by_row = _parts_by_row(catalog, keys)
-    tries = iter(range(_MOST_CHOICES_TRIED))
-    for row, parts in parts_by_row.items():
+    choices_tried = 0
+    for row, parts in _parts_by_row(catalog, keys).items():
         own = list(_own_cases(catalog, families, row, parts))
         is_base_stats = all(part.startswith("level") for part in parts)  # Such as armor, which need not move damage.
         if any(is_base_stats or feels(_document(catalog, family, level, [row])) for family, level in own):
             for family, level in own:
                 cases[family.name, level].append(row)
             continue
-        tried = _with_choice(catalog, families, row, parts) if next(tries, None) is not None else ()
+        choices_tried += 1
+        tried = _with_choice(catalog, families, row, parts) if choices_tried <= _MOST_CHOICES_TRIED else ()
         if felt := next(filter(feels, filter(_is_valid, tried)), None):
             documents[felt.name] = felt
         else:
@@ -85,8 +84,9 @@ def _parts_by_row(catalog: Catalog, keys: Iterable[str]) -> dict[str, set[str]]:
         if numbered := re.fullmatch(r"(.*)\.((?:rank|level)_\d+)", written):
             written, part = numbered.groups()
         indexes = (catalog.families,) if part.startswith("level") else (catalog.spells, catalog.families)
-        for name in {index.names.get(folded(written)) for index in indexes} - {None} or {written}:
-            parts[str(name)].add(part)
+        names = [index.names[folded(written)] for index in indexes if folded(written) in index.names]
+        for name in names or [written]:
+            parts[name].add(part)
     return parts
 
 
@@ -117,11 +117,11 @@ def _levels(catalog: Catalog, family: Family, row: str, parts: set[str]) -> list
     """The levels at which to try a row. For a rank, it is the last level at which that rank is in use."""
     levels = {int(part.removeprefix("level_")) for part in parts if part.startswith("level")}
     if row in catalog.spells.rows:
-        possible = (level for level in range(1, _TOP_LEVEL + 1) if catalog.has_level_stats(family, level))
+        possible = (level for level in range(1, STOCK_TOP_LEVEL + 1) if catalog.has_level_stats(family, level))
         last_levels = {spell.rank: level for level in possible if (spell := catalog.spell_at(row, level))}
         levels |= {level for rank, level in last_levels.items() if parts & {"", f"rank_{rank}"}}
     elif not all(part.startswith("level") for part in parts):
-        levels.add(_TOP_LEVEL)
+        levels.add(STOCK_TOP_LEVEL)
     return sorted(levels)
 
 
@@ -140,8 +140,9 @@ def _with_choice(catalog: Catalog, families: list[Family], row: str, parts: set[
     if row in catalog.spells.rows:
         choices += [("owner", "talents", {row: rank}), ("pet", "talents", {row: rank}), ("owner", "glyphs", [row])]
         choices += [("pet", "buffs", [row]), ("target", "debuffs", [row])]
-    for family in [each for each in families if row in _talents(catalog, each)][:1] or _one_of_each_kind(families):
-        plain = _document(catalog, family, _TOP_LEVEL, [])
+    with_talent = [family for family in families if row in _talents(catalog, family)]
+    for family in with_talent[:1] or _one_of_each_kind(families):
+        plain = _document(catalog, family, STOCK_TOP_LEVEL, [])
         busy = _OWNER_SHOTS if family.owner_class == "hunter" else {}
         data = plain.data | {"owner": plain.data["owner"] | busy | {"crit_pct": _OWNER_CRIT_PCT}}
         for section, key, value in choices:
@@ -158,7 +159,10 @@ def _is_valid(document: Document) -> bool:
 
 
 def _document(catalog: Catalog, family: Family, level: int, rows: list[str]) -> Document:
-    share = (level / 80) ** 4  # An assumption about gear: 6% of the level 80 totals at 40, 32% at 60, 59% at 70.
+    """A plain scenario of one family and level, in which the pet uses the spells among these rows."""
+    share = (
+        level / STOCK_TOP_LEVEL
+    ) ** 4  # An assumption about gear: 6% of the level 80 totals at 40, 32% at 60, 59% at 70.
     totals = {family.owner_power: _OWNER_POWER[family.owner_power], "stamina": _OWNER_STAMINA}
     if family.inherited_intellect_pct:
         totals["intellect"] = _OWNER_INTELLECT

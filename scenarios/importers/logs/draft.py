@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from ...game.catalog import Catalog
+from ...game.database import STOCK_TOP_LEVEL
 from ...game.documents import Document
 from ...game.pet_rows import Family, Spell
 from ...game.talents import class_talents
@@ -15,7 +16,6 @@ from ...pets.setup import resolve
 from .spells import LoggedSpells, changes_damage, own_spells
 from .totals import Blow, Pet
 
-_TOP_LEVEL = 80
 _LASTING_SHARE = 0.8  # An aura that was up for this share of the attacks counts as up all fight.
 _FRONT_SHARE = 0.04  # A pet behind its target is parried now and then, as the target turns.
 _MOST_EVENTS = 100
@@ -75,7 +75,7 @@ class Drafter:
             for name, spell in best.items()
             if spell.rank < catalog.ranks(name)
         ]
-        level = min((each - 1 for each in next_levels if each > lowest), default=_TOP_LEVEL)
+        level = min((each - 1 for each in next_levels if each > lowest), default=STOCK_TOP_LEVEL)
         self.data["pet"]["level"] = level
         if lower := {name: spell.rank for name, spell in best.items() if spell != catalog.spell_at(name, level)}:
             self.data["pet"]["ranks"] = lower

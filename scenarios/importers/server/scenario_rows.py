@@ -14,16 +14,9 @@ from ...inputs.fields import flattened, from_text
 from ...inputs.names import snake
 from ...pets.schema import check
 from ..world.changes import GameEdits
-from ..world.columns import LEVEL_STATS
+from ..world.columns import BONUS_COLUMNS, LEVEL_COLUMNS
 from ..world.rows import Key, Row, Rows
 
-_BONUS_COLUMNS = {
-    "sp_coefficient": "direct_bonus",
-    "tick_sp_coefficient": "dot_bonus",
-    "ap_coefficient": "ap_bonus",
-    "tick_ap_coefficient": "ap_dot_bonus",
-}
-_STAT_COLUMNS = {stat: column for column, stat in LEVEL_STATS.items()}
 _PET_SECTIONS = ("rules", "switches", "abilities", "auras", "families")
 
 Written = dict[str, dict[Key, Row | None]]  # By table.
@@ -73,32 +66,43 @@ def _tuned(catalog: Catalog) -> Iterator[Tuned]:
 
 def scenario_rows(rows: Rows, catalog: Catalog) -> Written:
     """The rows that a scenario's tuning and its own abilities stand for, so that `str = str * 1.1` starts from them."""
+    tables = {"spell_bonus_data": _own_bonuses(rows, catalog), "pet_levelstats": _own_base_stats(rows, catalog)}
+    return {table: written for table, written in tables.items() if written}
+
+
+def _own_bonuses(rows: Rows, catalog: Catalog) -> dict[Key, Row | None]:
+    """The rows of `spell_bonus_data` for a scenario's own attacks, and for the coefficients that it tunes."""
+    table = rows.table("spell_bonus_data")
     bonuses: dict[Key, Row | None] = {}
-    levels: dict[Key, Row | None] = {}
     for name in catalog.spells.rows.keys() - catalog.game.spells.rows.keys():
         if "spell_id" in catalog.spells.rows[name]:
             for spell in catalog.every_rank(name):
-                if spell.is_attack and (spell.spell_id,) not in rows.table("spell_bonus_data"):
+                if spell.is_attack and (spell.spell_id,) not in table:
                     bonuses[spell.spell_id,] = _bonus_row(spell)
     for place, _ in _tuned(catalog):
-        if place.field in _BONUS_COLUMNS and place.row in catalog.spells.rows:
+        if place.field in BONUS_COLUMNS and place.row in catalog.spells.rows:
             for spell in catalog.every_rank(place.row):
                 key: Key = (spell.spell_id,)
-                if spell.spell_id and place.part in ("", f"rank_{spell.rank}"):
-                    row = bonuses.get(key) or rows.table("spell_bonus_data").get(key) or _bonus_row(spell)
-                    bonuses[key] = {**row, _BONUS_COLUMNS[place.field]: getattr(spell, place.field)}
-        elif place.part.startswith("level_"):
-            family = catalog.any_family(place.row)
-            level = int(place.part.removeprefix("level_"))
-            key = (family.creature_entry, level)
-            if stats := levels.get(key) or rows.table("pet_levelstats").get(key):
-                value = getattr(catalog.level_stats(family, level, ""), place.field)
-                levels[key] = {**stats, _STAT_COLUMNS[place.field]: round(value)}
-    return {table: written for table, written in (("spell_bonus_data", bonuses), ("pet_levelstats", levels)) if written}
+                if spell.spell_id and place.rank in (0, spell.rank):
+                    row = bonuses.get(key) or table.get(key) or _bonus_row(spell)
+                    bonuses[key] = {**row, BONUS_COLUMNS[place.field]: getattr(spell, place.field)}
+    return bonuses
+
+
+def _own_base_stats(rows: Rows, catalog: Catalog) -> dict[Key, Row | None]:
+    """The rows of `pet_levelstats` for the base stats that a scenario tunes."""
+    levels: dict[Key, Row | None] = {}
+    for place in (place for place, _ in _tuned(catalog) if place.level):
+        family = catalog.any_family(place.row)
+        key: Key = (family.creature_entry, place.level)
+        if stats := levels.get(key) or rows.table("pet_levelstats").get(key):
+            value = getattr(catalog.level_stats(family, place.level, ""), place.field)
+            levels[key] = {**stats, LEVEL_COLUMNS[place.field]: round(value)}
+    return levels
 
 
 def _bonus_row(spell: Spell) -> Row:
-    return {"entry": spell.spell_id, **{column: getattr(spell, field) for field, column in _BONUS_COLUMNS.items()}}
+    return {"entry": spell.spell_id, **{column: getattr(spell, field) for field, column in BONUS_COLUMNS.items()}}
 
 
 def tuning_for(edits: GameEdits, catalog: Catalog) -> dict[str, Any]:
@@ -112,7 +116,7 @@ def tuning_for(edits: GameEdits, catalog: Catalog) -> dict[str, Any]:
             row = _narrower(catalog, place.row, theirs.row)
             if row and theirs.field == place.field and (theirs.part == place.part or "" in (theirs.part, place.part)):
                 overrides[Place(row, place.part or theirs.part, place.field)] = edit.on(from_text(value))
-    return {".".join(filter(None, ("tuning", *place))): value for place, value in overrides.items()}
+    return {f"tuning.{place.key}": value for place, value in overrides.items()}
 
 
 def _narrower(catalog: Catalog, edited: str, tuned: str) -> str | None:

@@ -76,7 +76,10 @@ def read_snapshot(path: Path) -> Snapshot:
         if content.get("checksum") != _checksum(stored):
             raise ScenarioError("", f"was cut or edited; {_AGAIN}, and put changes of your own in a --patch.")
     try:
-        changes = [Change(each["key"], each.get("old"), each.get("new"), each["origin"]) for each in stored["changes"]]
+        changes = [
+            Change(key=each["key"], old=each.get("old"), new=each.get("new"), origin=each["origin"])
+            for each in stored["changes"]
+        ]
         return Snapshot(
             sources=stored["sources"],
             tables=stored["tables"],
@@ -103,8 +106,10 @@ def edits_of(changes: list[Change]) -> GameEdits:
             edits.new_ranks.setdefault(place.row, []).append(change.new)
         elif place.field:
             edits.fields[place] = Edit(change.old, change.new, is_rate=place.field in RATES)
-        elif place.part:
-            edits.new_levels.setdefault(place.row, {})[int(place.part.removeprefix("level_"))] = change.new
+        elif place.level:
+            edits.new_levels.setdefault(place.row, {})[place.level] = change.new
+        elif "like" in change.new:
+            edits.new_families[place.row] = change.new
         else:
-            (edits.new_families if "like" in change.new else edits.new_spells)[place.row] = change.new
+            edits.new_spells[place.row] = change.new
     return edits

@@ -5,12 +5,12 @@ import struct
 from collections.abc import Mapping
 
 from ..world.columns import LAYOUTS
+from ..world.spell_fields import PERIODIC_DAMAGE, effect_range
 from ..world.view import EFFECTS, SCHOOL_DAMAGE, ServerSpell
 from .dbc import DbcTable
 
 Columns = dict[str, float]
 
-_PERIODIC_DAMAGE = 3
 _AURA_TYPES = {
     "attack_power_flat": 99,
     "owner_attack_power_flat": 124,
@@ -37,7 +37,8 @@ _TEXTS = {136: 100, 153: 100, 170: 65_535, 187: 550}
 _TEXT_CHARS = {first + language: chars for first, chars in _TEXTS.items() for language in range(16)}
 
 
-def whole(value: float) -> int:
+def rounded(value: float) -> int:
+    """The nearest whole number. A half goes up."""
     return math.floor(value + 0.5)
 
 
@@ -49,17 +50,18 @@ def columns_for(spell: ServerSpell, field: str, old: Mapping[str, float], new: M
             return {f"effectrealpointsperlevel_{index}": new[field]}
         return _amount(index, new["min"], new["max"]) if index else None
     if field in ("tick_min", "tick_max"):
-        index = _effect_with(spell, _auras(spell, _PERIODIC_DAMAGE), old["tick_min"], old["tick_max"])
+        index = _effect_with(spell, _auras(spell, PERIODIC_DAMAGE), old["tick_min"], old["tick_max"])
         return _amount(index, new["tick_min"], new["tick_max"]) if index else None
     if field in _AURA_TYPES:
         index = _effect_with(spell, _auras(spell, _AURA_TYPES[field]), old[field], old[field])
         return _amount(index, new[field], new[field]) if index else None
     columns, unit = _PLAIN.get(field, ((), 1))
-    fitting = [column for column in columns if spell.number(column) == whole(unit * old[field])]
-    return {fitting[0]: whole(unit * new[field])} if fitting else None
+    fitting = [column for column in columns if spell.number(column) == rounded(unit * old[field])]
+    return {fitting[0]: rounded(unit * new[field])} if fitting else None
 
 
 def has_column(field: str) -> bool:
+    """Whether `columns_for` knows where a record holds this field."""
     return field in ("min", "max", "per_level", "tick_min", "tick_max", *_AURA_TYPES, *_PLAIN)
 
 
@@ -68,17 +70,14 @@ def _auras(spell: ServerSpell, aura_type: int) -> list[int]:
 
 
 def _effect_with(spell: ServerSpell, effects: list[int], least: float, most: float) -> int | None:
-    """The first of these effects that rolls this range. `SpellEffectInfo::CalcValue`: the base, plus 1 to the die."""
-    for index in effects:
-        base = spell.whole(f"effectbasepoints_{index}")
-        sides = spell.whole(f"effectdiesides_{index}")
-        if (base + min(sides, 1), base + sides) == (least, most):
-            return index
-    return None
+    """The first of these effects that rolls this range."""
+    return next((index for index in effects if effect_range(spell, index) == (least, most)), None)
 
 
 def _amount(index: int, least: float, most: float) -> Columns:
-    return {f"effectbasepoints_{index}": whole(least) - 1, f"effectdiesides_{index}": whole(most) - whole(least) + 1}
+    """The columns of an effect that rolls this range: the base, plus 1 to the die."""
+    base = rounded(least) - 1
+    return {f"effectbasepoints_{index}": base, f"effectdiesides_{index}": rounded(most) - base}
 
 
 def whole_row(file: DbcTable, spell_id: int, changes: Columns) -> str:

@@ -65,18 +65,17 @@ def _change(catalog: Catalog, key: str, value: Any, origin: str) -> Change:
         new = value if factor is None else times(old, factor, key)
     except ScenarioError:  # It may be of a class or an arena. Resolving the scenario judges it.
         return Change(key, None, value, origin)
-    return Change(".".join(filter(None, place)), old, new, origin)
+    return Change(place.key, old, new, origin)
 
 
 def _present(catalog: Catalog, place: Place) -> Any:
     """A field's value in the scenario. That of a whole spell is its top rank's."""
     if place.field in GROUPS:
-        return catalog.custom.tuning.get(".".join(filter(None, place)), as_relative(1))
-    number = int(place.part.rpartition("_")[2] or 0)
+        return catalog.custom.tuning.get(place.key, as_relative(1))
     if place.row == "rules":
         return getattr(catalog.rules, place.field)
-    if place.part.startswith("level_"):
-        return getattr(catalog.level_stats(catalog.any_family(place.row), number, ""), place.field)
-    is_spell = place.row in catalog.spells.rows
-    row = catalog.spell(place.row, number or catalog.ranks(place.row)) if is_spell else catalog.any_family(place.row)
-    return row.effects.get(place.field, getattr(row, place.field, None))
+    if place.level:
+        return getattr(catalog.level_stats(catalog.any_family(place.row), place.level, ""), place.field)
+    if place.row in catalog.spells.rows:
+        return catalog.spell(place.row, place.rank or catalog.ranks(place.row)).number(place.field)
+    return catalog.any_family(place.row).number(place.field)

@@ -10,32 +10,14 @@ from ...game.tuning import locate_tuning
 from ...inputs.errors import ScenarioError
 from ...inputs.names import folded, title
 from ...pets.schema import check
-from ..world.columns import NAME, WEAPON_FROM_THE_TABLE
+from ..world.columns import BONUS_COLUMNS, LEVEL_COLUMNS, NAME, WEAPON_FROM_THE_TABLE
 from ..world.view import PASSIVE, View
 from . import spell_records
 from .dbc import DbcTable
 from .loading import rows_of
-from .spell_records import Columns, quoted, whole
+from .spell_records import Columns, quoted, rounded
 
 _TUNING = "tuning."
-_BONUS_COLUMNS = {
-    "sp_coefficient": "direct_bonus",
-    "tick_sp_coefficient": "dot_bonus",
-    "ap_coefficient": "ap_bonus",
-    "tick_ap_coefficient": "ap_dot_bonus",
-}
-_LEVEL_COLUMNS = {
-    "health": "hp",
-    "mana": "mana",
-    "armor": "armor",
-    "strength": "str",
-    "agility": "agi",
-    "stamina": "sta",
-    "intellect": "inte",
-    "spirit": "spi",
-    "weapon_min": "min_dmg",
-    "weapon_max": "max_dmg",
-}
 _NOT_IN_TABLES = "the server does not read it from a table that is written here"
 _NEEDS_DBC = "a spell_dbc row replaces a whole record, so give the server's Spell.dbc with --server"
 
@@ -63,6 +45,8 @@ def _changed(old: Row, new: Row) -> list[str]:
 
 
 class _Writer:
+    """Collects the statements for some overrides, and the numbers that no statement can set."""
+
     def __init__(self, document: Document, values: Mapping[str, Any]) -> None:
         self._before = _catalog(document, {})
         self._after = _catalog(document, values)
@@ -121,7 +105,7 @@ class _Writer:
                 if self._before.spells.names.get(str(old.spell_id)) != name:
                     if is_named:
                         self._leave(name, field, "the spell has no spell_id of its own")
-                elif field not in _BONUS_COLUMNS:
+                elif field not in BONUS_COLUMNS:
                     self._add_to_record(old.spell_id, f"{title(name)} rank {old.rank}", field, old, new)
                 elif old.weapon_pct and not field.startswith("tick"):
                     self._leave(name, field, "a weapon strike does not read spell_bonus_data")
@@ -130,16 +114,12 @@ class _Writer:
 
     def _add_bonus(self, field: str, ranks: list[tuple[Spell, Spell]], old: Spell, new: Spell) -> None:
         servers = self._server.spell(old.name, old.rank).number(field)
-        is_uniform = (
-            len({(each.number(field), self._server.spell(each.name, each.rank).number(field)) for each, _ in ranks})
-            == 1
-        )
-        if self._starts_alike(
-            old.name if is_uniform else f"{old.name}.rank_{old.rank}", field, old.number(field), servers
-        ):
+        starts = {(each.number(field), self._server.spell(each.name, each.rank).number(field)) for each, _ in ranks}
+        row = old.name if len(starts) == 1 else f"{old.name}.rank_{old.rank}"  # One cure serves ranks that agree.
+        if self._starts_alike(row, field, old.number(field), servers):
             # A rank with no row of its own reads the first rank's, so a change to that one writes them all.
             for spell in [each for _, each in ranks] if new.rank == 1 else [new]:
-                numbers = ", ".join(f"{self._coefficient(spell, each):.7g}" for each in _BONUS_COLUMNS)
+                numbers = ", ".join(f"{self._coefficient(spell, each):.7g}" for each in BONUS_COLUMNS)
                 comment = quoted(f"Pet - {title(spell.name)} rank {spell.rank}")
                 self._bonus_rows[spell.spell_id] = f"({spell.spell_id}, {numbers}, {comment})"
 
@@ -170,17 +150,17 @@ class _Writer:
     def _add_to_record(self, spell_id: int, label: str, field: str, old: Row, new: Row) -> None:
         rows = self._view.rows
         key = (spell_id,)
+        file = rows.table("Spell.dbc")
+        has_whole_record = key in rows.table("spell_dbc") or (isinstance(file, DbcTable) and key in file)
         if not spell_records.has_column(field):
             self._leave(old.name, field, _NOT_IN_TABLES)
-        elif key not in rows.table("spell_dbc") and not (
-            isinstance(file := rows.table("Spell.dbc"), DbcTable) and key in file
-        ):
+        elif not has_whole_record:
             self._leave(old.name, field, _NEEDS_DBC)
         elif field == "cooldown_s" and key in rows.table("spell_cooldown_overrides"):
             self._leave(old.name, field, "its row in spell_cooldown_overrides decides it")
         elif columns := spell_records.columns_for(self._view.spell(spell_id), field, _numbers(old), _numbers(new)):
             self._records.setdefault(spell_id, (label, {}))[1].update(columns)
-            if not field.endswith(("_s", "per_level")) and new.number(field) != whole(new.number(field)):
+            if not field.endswith(("_s", "per_level")) and new.number(field) != rounded(new.number(field)):
                 self._leave(old.name, field, "only the fraction, as spell_dbc holds whole numbers")
         else:
             self._leave(old.name, field, "the server's record of the spell does not hold the scenario's value")
@@ -201,17 +181,16 @@ class _Writer:
         catalogs = (self._server, self._before, self._after)
         servers, old, new = (getattr(each.level_stats(each.any_family(name), level, row), field) for each in catalogs)
         if self._starts_alike(row, field, old, servers):
-            remark = "" if new == whole(new) else f" -- Rounded from {new:g}."
+            remark = "" if new == rounded(new) else f" -- Rounded from {new:g}."
             where = f"`creature_entry` = {entry} AND `level` = {level}"
-            self._updates[
-                f"UPDATE `pet_levelstats` SET `{_LEVEL_COLUMNS[field]}` = {whole(new)} WHERE {where};{remark}"
-            ] = None
+            setting = f"`{LEVEL_COLUMNS[field]}` = {rounded(new)}"
+            self._updates[f"UPDATE `pet_levelstats` SET {setting} WHERE {where};{remark}"] = None
 
     def _bonus_statements(self) -> list[str]:
         """A DELETE and an INSERT, which is the custom, and works whether or not a rank has a row."""
         if not self._bonus_rows:
             return []
-        columns = ", ".join(f"`{column}`" for column in ("entry", *_BONUS_COLUMNS.values(), "comments"))
+        columns = ", ".join(f"`{column}`" for column in ("entry", *BONUS_COLUMNS.values(), "comments"))
         return [
             f"DELETE FROM `spell_bonus_data` WHERE `entry` IN ({', '.join(map(str, self._bonus_rows))});",
             f"INSERT INTO `spell_bonus_data` ({columns}) VALUES",

@@ -3,7 +3,7 @@
 from .comparison import Comparison, moved
 from .rows import Row, whole
 from .view import View, talent_ranks
-from .watched import PETS, spell_ids
+from .watched import HUNTER_PETS, creature_label, spell_ids
 
 _ONLY_LINE_OF_SIGHT = 64  # A flag of `disables`.
 # Each table: the column that names the spell, and what a row does.
@@ -18,6 +18,7 @@ _SPELL_TABLES = {
 
 
 def read_bindings(comparison: Comparison) -> None:
+    """Flags each changed row that binds a pet's spell, a pet or a talent to something else."""
     new_ids = {id_ for ids in comparison.edits.new_ranks.values() for id_ in ids}
     new_ids |= {id_ for row in comparison.edits.new_spells.values() for id_ in spell_ids(row)}
     for table, (column, description) in _SPELL_TABLES.items():
@@ -49,9 +50,9 @@ def _read_creatures(comparison: Comparison) -> None:
         for key, before, after in comparison.changed_rows(table):
             old, new = (str((row or {}).get(column) or "").split() for row in (before, after))
             entry = int(key[0])
-            if old != new and entry != 1:
-                subject = f"{PETS[entry][0] if entry in PETS else 'Creature'} ({entry})"
-                comparison.flag(subject, f"{table}: {moved(before or {}, after or {}, [column])}", [(table, key)])
+            if old != new and entry != HUNTER_PETS:
+                reason = f"{table}: {moved(before or {}, after or {}, [column])}"
+                comparison.flag(creature_label(entry), reason, [(table, key)])
 
 
 def _read_talents(comparison: Comparison) -> None:

@@ -56,6 +56,8 @@ class GameEdits:
 
 @dataclass(frozen=True)
 class Difference:
+    """All that one set of rows changes for pets, set against another."""
+
     changes: list[Change] = field(default_factory=list)
     unpriced: list[Finding] = field(default_factory=list)
     invalid: list[Finding] = field(default_factory=list)  # The server would not start.

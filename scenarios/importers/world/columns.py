@@ -88,6 +88,14 @@ LEVEL_STATS = {
     "min_dmg": "weapon_min",
     "max_dmg": "weapon_max",
 }
+LEVEL_COLUMNS = {stat: column for column, stat in LEVEL_STATS.items()}
+# By a spell's field, its column of `spell_bonus_data`, in the table's order.
+BONUS_COLUMNS = {
+    "sp_coefficient": "direct_bonus",
+    "tick_sp_coefficient": "dot_bonus",
+    "ap_coefficient": "ap_bonus",
+    "tick_ap_coefficient": "ap_dot_bonus",
+}
 # The creatures whose `min_dmg` and `max_dmg` are read. `Guardian::InitStatsForLevel` works out the others' by level.
 WEAPON_FROM_THE_TABLE = (89, 416, 417, 1860, 1863, 17252, 26125)
 # The columns of `creature_template` that can bear on a pet's damage.

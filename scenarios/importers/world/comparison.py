@@ -45,7 +45,7 @@ class Comparison:
             self.notes.append(
                 f"This scenario's {place.row}.{place.field} is not the server's, so its change includes that gap."
             )
-        self.add(".".join(filter(None, place)), shown_old, edit.on(shown_old), rows)
+        self.add(place.key, shown_old, edit.on(shown_old), rows)
 
     def add(self, key: str, old: Any, new: Any, rows: Iterable[RowId]) -> None:
         differing = self.differing(rows)

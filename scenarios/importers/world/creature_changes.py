@@ -16,12 +16,13 @@ from .rows import CONF, Key, Row, Rows, number, whole
 from .spell_changes import SpellColumns
 from .spell_fields import fields
 from .stock import SCHOOLS
-from .watched import PETS
-
-HUNTER_PETS = 1
+from .watched import HUNTER_PETS, PETS, creature_label
 
 _LEVELS = "pet_levelstats"
 _TEMPLATES = "creature_template"
+# `Guardian::InitStatsForLevel` gives the usual swing time in place of a shorter one, and to all that a hunter summons.
+_LEAST_SWING_MS = 1000
+_USUAL_SWING_S = 2
 
 
 def creature_families(catalog: Catalog) -> Iterator[Family]:
@@ -33,6 +34,7 @@ def creature_families(catalog: Catalog) -> Iterator[Family]:
 
 
 def read_creatures(comparison: Comparison, columns: SpellColumns) -> None:
+    """Prices what changed in base stats, templates, summoning spells and the target's armor."""
     families = list(creature_families(comparison.plain))
     entries = {int(key[0]) for key, _, _ in comparison.changed_rows(_LEVELS)}
     if _top_level(comparison.before.rows) != _top_level(comparison.after.rows):
@@ -46,20 +48,16 @@ def read_creatures(comparison: Comparison, columns: SpellColumns) -> None:
     _read_armor(comparison)
 
 
-def _label(entry: int) -> str:
-    return f"{PETS[entry][0] if entry in PETS else 'Creature'} ({entry})"
-
-
 def _top_level(rows: Rows) -> int:
     """MaxPlayerLevel, or without a configuration the highest level that has stats."""
     stated = whole(rows.table(CONF).get(("MaxPlayerLevel",), {}), "value")
     return min(stated or max((int(level) for _, level in rows.table(_LEVELS)), default=1), HIGHEST_LEVEL)
 
 
-def _rows_by_level(rows: Rows, entry: int, top: int) -> dict[int, Key]:
+def _rows_by_level(rows: Rows, entry: int) -> dict[int, Key]:
     """`ObjectMgr::LoadPetLevelInfo`: a level that has no row, or no health, copies the one below."""
     found: dict[int, Key] = {}
-    for level in range(1, top + 1):
+    for level in range(1, max(_top_level(rows), STOCK_TOP_LEVEL) + 1):
         if whole(rows.table(_LEVELS).get((entry, level), {}), "hp"):
             found[level] = (entry, level)
         elif level - 1 in found:
@@ -75,23 +73,22 @@ def _stats(rows: Rows, key: Key) -> dict[str, float]:
 
 def _read_levels(comparison: Comparison, entry: int, families: list[Family]) -> None:
     before, after = comparison.before.rows, comparison.after.rows
-    top = max(_top_level(after), STOCK_TOP_LEVEL)
     every: list[RowId] = [(_LEVELS, (entry, level)) for level in range(1, HIGHEST_LEVEL + 1)]
-    was, now = (
-        _rows_by_level(before, entry, max(_top_level(before), STOCK_TOP_LEVEL)),
-        _rows_by_level(after, entry, top),
-    )
+    was = _rows_by_level(before, entry)
+    now = _rows_by_level(after, entry)
     if 1 not in now and any(key in after.table(_LEVELS) for _, key in every):
         reason = "has no pet_levelstats row with health at level 1, which stops the server"
-        comparison.invalid.append(comparison.finding(_label(entry), reason, every))
+        comparison.invalid.append(comparison.finding(creature_label(entry), reason, every))
     elif was and not now:
-        comparison.flag(_label(entry), "is left with no base stats, and takes the core's defaults", every)
+        comparison.flag(creature_label(entry), "is left with no base stats, and takes the core's defaults", every)
     elif not families:
-        comparison.flag(_label(entry), "its base stats change, and it is not simulated", every)
+        comparison.flag(creature_label(entry), "its base stats change, and it is not simulated", every)
     else:
         for family in families:
             for level, key in now.items():
-                rows = [*every[int(min(key[1], was.get(level, key)[1])) - 1 : level], (CONF, ("MaxPlayerLevel",))]
+                # A level may be a copy of a lower one, on either side, so every row from that one up bears on it.
+                lowest = int(min(key[1], was.get(level, key)[1]))
+                rows = [*every[lowest - 1 : level], (CONF, ("MaxPlayerLevel",))]
                 old = _stats(before, was[level]) if level in was else None
                 _read_level(comparison, family, level, old, _stats(after, key), rows)
 
@@ -139,32 +136,37 @@ def _read_template(
     is_first_sight = _TEMPLATES in comparison.after.rows.given_tables - comparison.before.rows.given_tables
     if after is None or before is None:
         if not is_first_sight:
-            comparison.flag(_label(entry), f"its template is {'gone' if after is None else 'new'}", rows)
+            comparison.flag(creature_label(entry), f"its template is {'gone' if after is None else 'new'}", rows)
         return
     known = [column for column in TEMPLATE_COLUMNS if not is_first_sight or (column in before and column in after)]
     columns = [column for column in known if (before.get(column) or 0) != (after.get(column) or 0)]
-    school = whole(after, "dmgschool")
-    swing_ms = whole(after, "baseattacktime")
-    priced: dict[str, tuple[str, float | str]] = {
-        "baseattacktime": ("swing_s", swing_ms / 1000 if swing_ms >= 1000 else 2)
-    }
-    if 0 <= school < len(SCHOOLS):
-        priced["dmgschool"] = ("swing_school", SCHOOLS[school])
+    priced = _swing_fields(after)
     for family in families:
         tuned = comparison.catalog.any_family(family.name)
         for field, new in (priced[column] for column in columns if column in priced):
-            is_fixed = field == "swing_s" and family.owner_class == "hunter"  # Always 2 s.
-            if not is_fixed and not is_same(getattr(family, field), new):
-                comparison.edit(
-                    Place(family.name, "", field), Edit(getattr(family, field), new), getattr(tuned, field), rows
-                )
+            old = getattr(family, field)
+            is_fixed = field == "swing_s" and family.owner_class == "hunter"
+            if not is_fixed and not is_same(old, new):
+                comparison.edit(Place(family.name, "", field), Edit(old, new), getattr(tuned, field), rows)
     if rest := [column for column in columns if column not in priced or not families]:
-        comparison.flag(_label(entry), f"no key stands for {moved(before, after, rest)}", rows)
+        comparison.flag(creature_label(entry), f"no key stands for {moved(before, after, rest)}", rows)
+
+
+def _swing_fields(template: Row) -> dict[str, tuple[str, float | str]]:
+    """By column of a creature's template, the field of its family that the column gives, and its value."""
+    swing_ms = whole(template, "baseattacktime")
+    swing_s = swing_ms / 1000 if swing_ms >= _LEAST_SWING_MS else _USUAL_SWING_S
+    priced: dict[str, tuple[str, float | str]] = {"baseattacktime": ("swing_s", swing_s)}
+    if (school := whole(template, "dmgschool")) in range(len(SCHOOLS)):
+        priced["dmgschool"] = ("swing_school", SCHOOLS[school])
+    return priced
 
 
 def _read_summons(comparison: Comparison, columns: SpellColumns, family: Family) -> None:
     """How long a summon lasts and how soon it returns are the duration and cooldown of the owner's spell."""
-    for spell_id in PETS.get(family.creature_entry, ("", ()))[1]:
+    if family.creature_entry not in PETS:
+        return
+    for spell_id in PETS[family.creature_entry].summoned_by:
         pair = columns.pair(spell_id)
         if pair.before.columns == pair.after.columns or not pair.after.has_record:
             continue

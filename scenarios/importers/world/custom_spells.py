@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
-from ...game.pet_rows import Spell
+from ...game.pet_rows import Spell, default_of
 from ...inputs.errors import ScenarioError
 from ...inputs.fields import validated
 from ...inputs.names import folded, snake
 from .comparison import Comparison
 from .spell_changes import SpellColumns
-from .spell_fields import AURA_EFFECTS, THE_CASTER, THE_ENEMY, amounts, dot_index, fields
+from .spell_fields import AURA_EFFECTS, THE_CASTER, THE_ENEMY, aura_amounts, dot_index, fields
 from .view import EFFECTS, PASSIVE, SCHOOL_DAMAGE, WEAPON_PERCENTAGE, WEAPON_PLUS_FLAT, ServerSpell
 
 SOURCE = "the server"
@@ -58,13 +58,14 @@ def add_spell(comparison: Comparison, columns: SpellColumns, ids: list[int], res
 
 
 def _rank(spell: ServerSpell, resource: str) -> dict[str, Any]:
+    """One rank as a row, without the fields that have their defaults."""
     read = {field: reading.value for field, reading in fields(spell).items() if field not in _NOT_ITS_OWN}
     effects, is_on_target = _effects(spell)
     if not effects:
         read["duration_s"] = None
     if spell.whole("attributes") & PASSIVE:
         read = {"kind": "passive", "level": read["level"]}
-    row = {field: value for field, value in read.items() if value != Spell.model_fields[field].default}
+    row = {field: value for field, value in read.items() if value != default_of(Spell, field)}
     row = {"kind": "ability", "category": "family_special", "source": SOURCE, "spell_id": spell.id} | row | effects
     if row["kind"] == "passive":
         return row
@@ -73,15 +74,16 @@ def _rank(spell: ServerSpell, resource: str) -> dict[str, Any]:
     is_attack = any(field in row for field in ("max", "weapon_pct", "ticks"))
     if is_attack and resource != "mana" and "cooldown_s" not in row and "ticks" not in row:
         row |= {"category": "focus_dump", "tags": "focus_dump"}
-    gains = spell.whole("spellclassset") == _HUNTER_SPELLS and spell.whole("spellclassmask_2") & _KILL_COMMAND_BIT
-    if is_attack and resource == "focus" and not gains:
+    is_hunters = spell.whole("spellclassset") == _HUNTER_SPELLS
+    gets_kill_command = is_hunters and spell.whole("spellclassmask_2") & _KILL_COMMAND_BIT
+    if is_attack and resource == "focus" and not gets_kill_command:
         row["assumption"] = "Kill Command is counted for it, though on the server its class mask would not get it."
     return row
 
 
 def _priced_auras(spell: ServerSpell) -> dict[int, tuple[tuple[str, ...], int]]:
     """The keys and size of each aura that a row can hold: those on the enemy, or else those on the pet."""
-    known = [amount for amount in amounts(spell) if amount.keys and amount.keys != ("gain",)]
+    known = aura_amounts(spell)
     for target in (THE_ENEMY, THE_CASTER):
         aimed = [amount for amount in known if spell.whole(f"implicittargeta_{amount.effect}") == target]
         # Of a debuff, only what the target takes bears on the pet's damage.
@@ -108,7 +110,8 @@ def _gaps(spell: ServerSpell, resource: str) -> list[str]:
         is_debuff = spell.whole(f"implicittargeta_{index}") == THE_ENEMY
         is_harmless = effect in _HARMLESS_EFFECTS or (is_debuff and aura in _HARMLESS_DEBUFFS)
         if effect and index not in priced and not is_harmless:
-            gaps.append(f"effect {index} ({f'aura {aura}' if effect in AURA_EFFECTS else f'type {effect}'})")
+            kind = f"aura {aura}" if effect in AURA_EFFECTS else f"type {effect}"
+            gaps.append(f"effect {index} ({kind})")
         elif spell.number(f"effectrealpointsperlevel_{index}") and effect != SCHOOL_DAMAGE and not is_harmless:
             gaps.append(f"the growth of effect {index} by level")
     gaps += [f"its {column}" for column in _CONDITIONS if spell.whole(column)]
@@ -127,8 +130,7 @@ def _by_rank(ranks: list[dict[str, Any]]) -> dict[str, Any]:
     """Several ranks as one row, with a list for each number that differs."""
     row = {}
     for field in dict.fromkeys(field for rank in ranks for field in rank):
-        default = Spell.model_fields[field].default if field in Spell.model_fields else 0
-        values = [rank.get(field, default) for rank in ranks]
+        values = [rank.get(field, default_of(Spell, field)) for rank in ranks]
         if values.count(values[0]) == len(values) or field == "assumption":
             row[field] = values[-1]
         elif all(isinstance(value, int | float) for value in values):

@@ -12,7 +12,7 @@ from .comparison import Comparison, is_same
 from .custom_spells import SOURCE, add_spell, new_name
 from .rows import Row, whole
 from .spell_changes import SpellColumns
-from .spell_fields import ALL_BITS, amounts
+from .spell_fields import ALL_BITS, aura_amounts
 from .stock import stock_rows
 from .view import EFFECTS, PASSIVE, View
 from .watched import SCALING_SPELLS, spell_ids
@@ -25,6 +25,7 @@ _FOODS: tuple[str, ...] = get_args(get_args(Food)[0])  # In the order of their b
 
 
 def read_families(comparison: Comparison, columns: SpellColumns) -> None:
+    """Prices what changed in each family's tree, diet, spells and passives, and adds the new families."""
     before, after = comparison.before.records(_TABLE), comparison.after.records(_TABLE)
     for id_ in sorted(before.keys() | after.keys()):
         _FamilyReader(comparison, columns, id_, before.get(id_), after.get(id_)).read()
@@ -59,9 +60,8 @@ class _FamilyReader:
         elif not self._before:
             self._read_new()
         elif self._knew.keys() != self._knows.keys() or comparison.differing(self._own_rows):
-            comparison.flag(
-                self._label, "the family is not simulated", self._rows_teaching({*self._knew, *self._knows})
-            )
+            rows = self._rows_teaching({*self._knew, *self._knows})
+            comparison.flag(self._label, "the family is not simulated", rows)
 
     def _name_in_the_game(self) -> str | None:
         families = self._comparison.catalog.game.families
@@ -74,25 +74,20 @@ class _FamilyReader:
     def _read_known(self, name: str) -> None:
         comparison = self._comparison
         family, tuned = comparison.plain.any_family(name), comparison.catalog.any_family(name)
+
+        def edit(field: str, value: Any, rows: list[RowId]) -> None:
+            comparison.edit(Place(name, "", field), Edit(family.number(field), value), tuned.number(field), rows)
+
         old, new = _traits(self._before), _traits(self._after)
-        for field in ("tree", "diet"):
-            if old[field] != new[field]:
-                if family.tree and new["tree"]:
-                    comparison.edit(
-                        Place(name, "", field), Edit(old[field], new[field]), getattr(tuned, field), self._own_rows
-                    )
-                else:
-                    comparison.flag(self._label, f"its {field} changes, and it is no hunter's pet", self._own_rows)
-        for field, listed in self._lists(family, self._knew).items():
-            if listed != list(getattr(family, field)):
-                rows = self._rows_teaching(self._knew.keys() ^ self._knows.keys())
-                comparison.edit(
-                    Place(name, "", field), Edit(getattr(family, field), listed), getattr(tuned, field), rows
-                )
+        for field in (field for field in new if old[field] != new[field]):
+            if family.tree and new["tree"]:
+                edit(field, new[field], self._own_rows)
+            else:
+                comparison.flag(self._label, f"its {field} changes, and it is no hunter's pet", self._own_rows)
+        for field, listed in self._changed_lists(family, self._knew).items():
+            edit(field, listed, self._rows_teaching(self._knew.keys() ^ self._knows.keys()))
         for key, (amount, rows) in self._bonuses(family, self._knew).items():
-            comparison.edit(
-                Place(name, "", key), Edit(family.effects.get(key, 0), amount), tuned.effects.get(key, 0), rows
-            )
+            edit(key, amount, rows)
 
     def _read_new(self) -> None:
         comparison = self._comparison
@@ -106,12 +101,7 @@ class _FamilyReader:
             return
         family = comparison.plain.any_family(_HUNTER_PET)
         common = comparison.before.learned({"skillline_1": _HUNTER_LINE})
-        row: dict[str, Any] = {"like": _HUNTER_PET, **traits}
-        row |= {
-            field: names
-            for field, names in self._lists(family, common).items()
-            if names != list(getattr(family, field))
-        }
+        row: dict[str, Any] = {"like": _HUNTER_PET, **traits, **self._changed_lists(family, common)}
         # A hunter pet's three bonuses come from its family's own passive, so one without has none.
         bonuses = {key: amount for key, (amount, _) in self._bonuses(None, common).items()}
         own = dict.fromkeys(family.effects, 0) | bonuses
@@ -125,8 +115,8 @@ class _FamilyReader:
         taught = (row for id_ in spells for row in (*self._knew.get(id_, ()), *self._knows.get(id_, ())))
         return [*self._own_rows, *taught]
 
-    def _lists(self, family: Family, knew: Iterable[int]) -> dict[str, list[str]]:
-        """The family's lists of spells, with those that it gained and without those that it lost."""
+    def _changed_lists(self, family: Family, knew: Iterable[int]) -> dict[str, list[str]]:
+        """The family's lists of spells that differ, with what it gained and without what it lost."""
         comparison = self._comparison
         lists = {field: list(getattr(family, field)) for field in ("abilities", "also_knows", "passives")}
         changed = {id_ for id_ in self._knows.keys() ^ set(knew) if not self._is_always_on(id_)}
@@ -138,15 +128,16 @@ class _FamilyReader:
             rows = self._rows_teaching(chain)
             learned = [id_ for id_ in chain if id_ in self._knows]
             name = self._spell_name(chain, learned, family, rows)
-            if name and not learned:
-                if not any(name in names for names in lists.values()):
+            if name is None:
+                continue
+            is_listed = any(name in names for names in lists.values())
+            if not learned:
+                if not is_listed:
                     comparison.flag(self._label, f"no longer learns {title(name)}, which no list here holds", rows)
                 lists = {field: [each for each in names if each != name] for field, names in lists.items()}
-            elif (
-                name and self._has_the_ranks(name, learned, rows) and not any(name in names for names in lists.values())
-            ):
+            elif self._has_the_ranks(name, learned, rows) and not is_listed:
                 self._insert(lists["passives" if self._row_of(name).get("kind") == "passive" else "abilities"], name)
-        return lists
+        return {field: names for field, names in lists.items() if names != list(getattr(family, field))}
 
     def _chain(self, spell_id: int) -> tuple[int, ...]:
         after = self._comparison.after.chain(spell_id)
@@ -243,7 +234,7 @@ class _FamilyReader:
 def _plain_effects(view: View, spell_id: int) -> dict[str, int] | None:
     """A passive's effects by key, or None if it has one that a family's row cannot hold."""
     spell = view.spell(spell_id)
-    known = [amount for amount in amounts(spell) if amount.keys and amount.keys != ("gain",)]
+    known = aura_amounts(spell)
     keys = [key for amount in known for key in amount.keys]
     count = sum(1 for index in EFFECTS if spell.whole(f"effect_{index}"))
     if spell_id in SCALING_SPELLS or len(known) < count or len(set(keys)) < len(keys):

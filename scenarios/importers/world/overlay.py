@@ -6,8 +6,8 @@ from typing import Any
 
 from ...game.catalog import EDITED_LEVELS
 from ...game.database import GameData
-from ...game.pet_rows import Family, LevelStats, Spell
-from ...game.row_index import RawRow, RowIndex, as_list, at_rank, merged_rows
+from ...game.pet_rows import Family, LevelStats, Spell, default_of
+from ...game.row_index import RawRow, RowIndex, as_list, at_rank, merged_rows, nested
 from ...game.tuning import Place
 from ...inputs.errors import ScenarioError
 from .changes import Edit, GameEdits
@@ -50,15 +50,15 @@ def _row_overlay(
     by_field = defaultdict[str, dict[str, Edit]](dict)
     stats = defaultdict[int, dict[str, float]](dict, {level: dict(row) for level, row in new_levels.items()})
     for place, edit in edits.items():
-        if place.part.startswith("level_"):
-            stats[int(place.part.removeprefix("level_"))][place.field] = edit.new
+        if place.level:
+            stats[place.level][place.field] = edit.new
         else:
             by_field[place.field][place.part] = edit
     row: RawRow = {}
     ranks = index.ranks(name) + len(new_ranks)
     for field, parts in by_field.items():
-        for path, value in _statements(index, name, field, Spell if table == "spells" else Family):
-            row = merged_rows(row, _nested((*path, field), _edited(field, value, parts, ranks)))
+        for path, value in _stated_values(index, name, field, Spell if table == "spells" else Family):
+            row = merged_rows(row, nested((*path, field), _edited(field, value, parts, ranks)))
     if new_ranks:
         row = {**row, "spell_id": [*as_list(_inherited(index, name, "spell_id", ())), *new_ranks]}
     overlay: Overlay = {table: {name: row}}
@@ -76,29 +76,26 @@ def _kept_apart(game: GameData, overlay: Overlay) -> Overlay:
         for name in index.rows:
             parents = [row for row in index.lineage(name)[:-1] if row in edited and not index.rows[row].get("abstract")]
             for field in {field for parent in parents for field in edited[parent] if field != "when"}:
-                for path, value in _statements(index, name, field, model):
-                    pins = dict(merged_rows(pins, _nested((table, name, *path, field), _plain(value))))
+                for path, value in _stated_values(index, name, field, model):
+                    pins = dict(merged_rows(pins, nested((table, name, *path, field), _plain(value))))
     return dict(merged_rows(pins, overlay))
 
 
-def _nested(path: tuple[str, ...], value: Any) -> Any:
-    return {path[0]: _nested(path[1:], value)} if path else value
-
-
 def _plain(value: Any) -> Any:
+    """A value of the game's frozen tables, as an overlay holds it."""
     return list(value) if isinstance(value, tuple) else value
 
 
 def _inherited(index: RowIndex, name: str, field: str, default: Any) -> Any:
+    """A row's own value of a field, or else that of the nearest row which it is like."""
     return next((index.rows[row][field] for row in reversed(index.lineage(name)) if field in index.rows[row]), default)
 
 
-def _statements(
+def _stated_values(
     index: RowIndex, name: str, field: str, model: type[Spell | Family]
 ) -> Iterator[tuple[tuple[str, ...], Any]]:
     """Each value that a row has for a field, with its path: its own, and that of each rule set's variant."""
-    default = model.model_fields[field].default if field in model.model_fields else 0
-    yield (), _inherited(index, name, field, default)
+    yield (), _inherited(index, name, field, default_of(model, field))
     variants: dict[tuple[str, ...], Any] = {}
     for row in map(index.rows.__getitem__, index.lineage(name)):
         if field in row:
@@ -125,18 +122,17 @@ def _levels_overlay(game: GameData, name: str, stats: Mapping[int, Mapping[str, 
     """Gives a family tables of base stats of its own, in front of those that it may share with another."""
     overlay: RawRow = {}
     tables = game.table("levels")
-    for path, names in _statements(game.families, name, "levels", Family):
+    for path, names in _stated_values(game.families, name, "levels", Family):
         shared = [table for table in names.split("|") if not table.startswith(f"{EDITED_LEVELS}{name}_")]
         own = f"{EDITED_LEVELS}{name}_{shared[0]}"
         rows = {}
         for level, changed in stats.items():
             found = (tables[table][str(level)] for table in (own, *shared) if str(level) in tables.get(table, {}))
             present: RawRow = next(found, {})
-            rows[str(level)] = {stat: float(present[stat]) for stat in LevelStats.model_fields if present} | dict(
-                changed
-            )
+            kept = {stat: float(present[stat]) for stat in LevelStats.model_fields if present}
+            rows[str(level)] = {**kept, **changed}
         overlay = merged_rows(overlay, {"levels": {own: rows}})
-        overlay = merged_rows(overlay, _nested(("families", name, *path, "levels"), "|".join((own, *shared))))
+        overlay = merged_rows(overlay, nested(("families", name, *path, "levels"), "|".join((own, *shared))))
     return dict(overlay)
 
 
@@ -147,5 +143,5 @@ def _rules_overlay(game: GameData, edits: Mapping[str, Edit]) -> Overlay:
             overlay = merged_rows(overlay, {"constants": {field: edit.new}})
         for switch, variants in game.table("rules").items():
             for rules in (rules for rules in game.rule_sets if field in variants.get(rules, {})):
-                overlay = merged_rows(overlay, _nested(("rules", switch, rules, field), edit.new))
+                overlay = merged_rows(overlay, nested(("rules", switch, rules, field), edit.new))
     return dict(overlay)

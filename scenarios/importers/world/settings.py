@@ -29,16 +29,16 @@ _MANA_BY_RATE = (417, 1860, 1863, 17252)  # `Creature::Regenerate` leaves out th
 
 
 def read_settings(comparison: Comparison) -> None:
+    """Prices the changed settings that have a key, and flags the others."""
     for name in DEFAULTS:
         old, new = _setting(comparison.before.rows, name), _setting(comparison.after.rows, name)
         if old == new:
             continue
         rows = [(CONF, (name,))]
         if name == "MapUpdateInterval":
+            place = Place("rules", "", "update_interval_s")
             edit = Edit(comparison.plain.rules.update_interval_s, new / 1000)
-            comparison.edit(
-                Place("rules", "", "update_interval_s"), edit, comparison.catalog.rules.update_interval_s, rows
-            )
+            comparison.edit(place, edit, comparison.catalog.rules.update_interval_s, rows)
         elif name in ("Rate.Focus", "Rate.Mana") and old:
             _scale_regeneration(comparison, name, new / old)
         elif name != "MaxPlayerLevel":  # That one decides which base stats are read.

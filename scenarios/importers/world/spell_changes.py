@@ -8,14 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...game.pet_rows import Spell
+from ...game.pet_rows import Spell, default_of
 from ...game.row_index import MOST_RANKS
 from ...game.tuning import Place
 from ...inputs.names import title
 from .changes import Edit, RowId
 from .comparison import Comparison, is_same, moved
 from .rows import whole
-from .spell_fields import Amount, Reading, amounts, fields
+from .spell_fields import ALL_BITS, Amount, Reading, amounts, fields
 from .view import ServerSpell
 from .watched import COMPANIONS, SCALING_SPELLS, spell_ids
 
@@ -63,11 +63,13 @@ class SpellColumns:
         return Pair(self._comparison.before.spell(spell_id), self._comparison.after.spell(spell_id))
 
     def account(self, spell_id: int, before: dict[str, int], after: dict[str, int]) -> None:
+        """Records, by column, the bits of a spell that a reader has priced on each side."""
         for read, columns in ((self._before, before), (self._after, after)):
             for column, bits in columns.items():
                 read[spell_id, column] |= bits
 
     def flag_the_rest(self) -> None:
+        """Flags each watched spell that differs in a column which no reader has accounted for."""
         comparison = self._comparison
         for spell_id, (before, after) in self.pairs.items():
             if before.columns == after.columns:
@@ -154,19 +156,15 @@ class _Rank:
     def read(self) -> None:
         row, own = self._row, self._pairs[0]
         if row.kind == "aura":
-            ignored = dict.fromkeys(_CASTING_COLUMNS, -1)
+            ignored = dict.fromkeys(_CASTING_COLUMNS, ALL_BITS)
             self._columns.account(own.after.id, ignored, ignored)
         if own.before.has_record and not own.after.has_record:
             return
         for field in dict.fromkeys([*self._fields[0][1], *_SCRIPTED_AMOUNTS, *row.effects]):
             if sources := self._sources(field):
                 self._price(field, sources)
-            elif field in Spell.model_fields and self._value(row, field) != Spell.model_fields[field].default:
+            elif field in Spell.model_fields and row.number(field) != default_of(Spell, field):
                 self._flag_if_moved(field)
-
-    @staticmethod
-    def _value(row: Spell, field: str) -> object:
-        return row.effects[field] if field in row.effects else getattr(row, field, 0)
 
     def _sources(self, field: str) -> list[_Source]:
         """Each place that gave the field's present value."""
@@ -180,8 +178,8 @@ class _Rank:
         return sources
 
     def _field_sources(self, field: str) -> Iterator[_Source]:
-        present = (self._value(self._row, field), self._value(self._tuned, field))
-        is_stated = present[0] != Spell.model_fields[field].default
+        present = (self._row.number(field), self._tuned.number(field))
+        is_stated = present[0] != default_of(Spell, field)
         for position, (pair, (before, after)) in enumerate(zip(self._pairs, self._fields, strict=True)):
             if field not in after or (position and not is_stated):
                 continue
@@ -193,7 +191,7 @@ class _Rank:
     def _amount_sources(self, field: str) -> list[_Source]:
         """The effects of that size: those of the field's own aura type, or else those that no other field claims."""
         scale = 0.001 if field.endswith(("cooldown_s", "cast_s")) else 1
-        value = self._value(self._row, field)
+        value = self._row.number(field)
         equal = [
             (pair, amount)
             for pair in self._pairs
@@ -215,7 +213,7 @@ class _Rank:
         for source in sources:
             self._columns.account(source.pair.after.id, source.before.columns, source.after.columns)
         if not is_same(old, new):
-            shown_old = None if self._is_new else self._value(self._tuned, field)
+            shown_old = None if self._is_new else self._tuned.number(field)
             rows = [row for source in sources for row in source.rows]
             self._comparison.edit(Place(self._row.name, self._part, field), Edit(old, new), shown_old, rows)
 
@@ -241,7 +239,7 @@ def _acts(row: Spell, field: str, has_record: bool) -> bool:
     if field == "owner_gain_pct_base":
         return is_owners_command and row.is_used
     if field in _CASTING:
-        is_stated = getattr(row, field) != Spell.model_fields[field].default
+        is_stated = getattr(row, field) != default_of(Spell, field)
         return (row.is_used or is_stated) and not (is_owners_command and field in _COSTS)
     if field in ("chance_pct", "proc_cooldown_s", "gain"):
         return bool(row.applied_by)

@@ -64,7 +64,7 @@ class Amount(NamedTuple):
 
     @property
     def columns(self) -> dict[str, int]:
-        return _whole(f"effectbasepoints_{self.effect}", f"effectdiesides_{self.effect}")
+        return _every_bit(f"effectbasepoints_{self.effect}", f"effectdiesides_{self.effect}")
 
 
 def fields(spell: ServerSpell, is_owners: bool = False) -> dict[str, Reading]:
@@ -80,12 +80,17 @@ def amounts(spell: ServerSpell) -> list[Amount]:
     found = []
     for index in EFFECTS:
         effect, aura = spell.whole(f"effect_{index}"), spell.whole(f"effectaura_{index}")
-        low, high = _range(spell, index)
+        low, high = effect_range(spell, index)
         is_damage = effect in (SCHOOL_DAMAGE, WEAPON_PERCENTAGE, *WEAPON_PLUS_FLAT) or aura == PERIODIC_DAMAGE
         if effect and not is_damage and low == high:
             keys = _aura_keys(aura, spell.whole(f"effectmiscvalue_{index}")) if effect in AURA_EFFECTS else ()
             found.append(Amount(effect=index, keys=("gain",) if effect == _GIVES_POWER else keys, value=low))
     return found
+
+
+def aura_amounts(spell: ServerSpell) -> list[Amount]:
+    """Those of `amounts` that are auras for which the game has a key."""
+    return [amount for amount in amounts(spell) if amount.keys and amount.keys != ("gain",)]
 
 
 def _aura_keys(aura: int, misc: int) -> tuple[str, ...]:
@@ -98,11 +103,11 @@ def _aura_keys(aura: int, misc: int) -> tuple[str, ...]:
     return (key,) if key else ()
 
 
-def _whole(*columns: str) -> dict[str, int]:
+def _every_bit(*columns: str) -> dict[str, int]:
     return dict.fromkeys(columns, ALL_BITS)
 
 
-def _range(spell: ServerSpell, index: int) -> tuple[int, int]:
+def effect_range(spell: ServerSpell, index: int) -> tuple[int, int]:
     """`SpellEffectInfo::CalcValue`: base points 117 with 51 sides is 118 to 168."""
     base, sides = spell.whole(f"effectbasepoints_{index}"), spell.whole(f"effectdiesides_{index}")
     return (base + min(1, sides), base + max(1, sides)) if sides else (base, base)
@@ -115,7 +120,7 @@ def _effect_columns(spell: ServerSpell, index: int | None) -> dict[str, int]:
     names = ["effect", "effectbasepoints", "effectdiesides", "effectbonusmultiplier"]
     if spell.whole(f"implicittargeta_{index}") == THE_ENEMY:
         names.append("implicittargeta")
-    return _whole(*(f"{name}_{index}" for name in names))
+    return _every_bit(*(f"{name}_{index}" for name in names))
 
 
 def _hit_index(spell: ServerSpell) -> int | None:
@@ -139,8 +144,8 @@ def _coefficients(spell: ServerSpell) -> Iterator[tuple[str, Reading]]:
             ap_share = sp_share = 0
         elif not spell.whole("has_bonus_row") and spell.whole("defensetype"):
             sp_share = spell.number(f"effectbonusmultiplier_{index}")
-        yield f"{prefix}ap_coefficient", Reading(ap_share, _whole(ap_column, "has_bonus_row"))
-        yield f"{prefix}sp_coefficient", Reading(sp_share, _whole(sp_column, f"effectbonusmultiplier_{index}"))
+        yield f"{prefix}ap_coefficient", Reading(ap_share, _every_bit(ap_column, "has_bonus_row"))
+        yield f"{prefix}sp_coefficient", Reading(sp_share, _every_bit(sp_column, f"effectbonusmultiplier_{index}"))
 
 
 def _from_tables(spell: ServerSpell, is_owners: bool) -> Iterator[tuple[str, Reading]]:
@@ -148,11 +153,11 @@ def _from_tables(spell: ServerSpell, is_owners: bool) -> Iterator[tuple[str, Rea
     # `Creature::AddSpellCooldown`: for a pet a category's time wins, even if it is shorter. An owner waits for both.
     pets_ms = shared_ms if shared_ms and spell.whole("category") else own_ms
     cooldown_ms = max(own_ms, shared_ms) if is_owners else pets_ms
-    yield "cooldown_s", Reading(cooldown_ms / 1000, _whole("recoverytime", "categoryrecoverytime"))
+    yield "cooldown_s", Reading(cooldown_ms / 1000, _every_bit("recoverytime", "categoryrecoverytime"))
     yield "hit_ignores_armor", _bit(spell, "custom_attributes", 0x8000)
     if spell.number("procchance") or not spell.has_record:
-        yield "chance_pct", Reading(min(spell.number("procchance"), 100) or 100, _whole("procchance"))
-    yield "proc_cooldown_s", Reading(spell.whole("proc_cooldown") / 1000, _whole("proc_cooldown"))
+        yield "chance_pct", Reading(min(spell.number("procchance"), 100) or 100, _every_bit("procchance"))
+    yield "proc_cooldown_s", Reading(spell.whole("proc_cooldown") / 1000, _every_bit("proc_cooldown"))
 
 
 def _bit(spell: ServerSpell, column: str, bit: int, means: bool = True) -> Reading:
@@ -160,47 +165,45 @@ def _bit(spell: ServerSpell, column: str, bit: int, means: bool = True) -> Readi
 
 
 def _casting(spell: ServerSpell) -> Iterator[tuple[str, Reading]]:
-    yield "level", Reading(max(spell.whole("spelllevel"), 1), _whole("spelllevel"))
-    yield "cost", Reading(spell.whole("manacost"), _whole("manacost"))
+    yield "level", Reading(max(spell.whole("spelllevel"), 1), _every_bit("spelllevel"))
+    yield "cost", Reading(spell.whole("manacost"), _every_bit("manacost"))
     if not spell.whole("powertype"):
-        yield "cost_pct_base", Reading(spell.whole("manacostpct"), _whole("manacostpct"))
-        yield "owner_gain_pct_base", Reading(-spell.whole("manacostpct"), _whole("manacostpct"))
-    yield "cast_s", Reading(spell.whole("castingtime_ms") / 1000, _whole("castingtime_ms"))
+        yield "cost_pct_base", Reading(spell.whole("manacostpct"), _every_bit("manacostpct"))
+        yield "owner_gain_pct_base", Reading(-spell.whole("manacostpct"), _every_bit("manacostpct"))
+    yield "cast_s", Reading(spell.whole("castingtime_ms") / 1000, _every_bit("castingtime_ms"))
     has_cooldown = spell.whole("recoverytime") or spell.whole("categoryrecoverytime")
     gcd_ms = spell.whole("startrecoverytime") or (0 if has_cooldown else 1000)  # `Spell::TriggerGlobalCooldown`.
-    common = _whole("startrecoverycategory") if spell.whole("startrecoverycategory") == 133 else {}
-    yield "gcd_s", Reading(gcd_ms / 1000, _whole("startrecoverytime") | common)
+    common = _every_bit("startrecoverycategory") if spell.whole("startrecoverycategory") == 133 else {}
+    yield "gcd_s", Reading(gcd_ms / 1000, _every_bit("startrecoverytime") | common)
     yield "autocast", _bit(spell, "attributesex", 0x20000, means=False)
 
 
 def _hit(spell: ServerSpell) -> Iterator[tuple[str, Reading]]:
     index = _hit_index(spell)
-    low, high = (0, 0) if index is None else _range(spell, index)
+    low, high = (0, 0) if index is None else effect_range(spell, index)
     yield "min", Reading(low, _effect_columns(spell, index))
     yield "max", Reading(high, _effect_columns(spell, index))
 
     growth = spell.number(f"effectrealpointsperlevel_{index}")
     others_grow = any(spell.number(f"effectrealpointsperlevel_{other}") for other in EFFECTS if other != index)
-    levels = {} if others_grow else _whole("baselevel", "maxlevel")
-    yield "per_level", Reading(growth, _whole(f"effectrealpointsperlevel_{index}"))
+    levels = {} if others_grow else _every_bit("baselevel", "maxlevel")
+    yield "per_level", Reading(growth, _every_bit(f"effectrealpointsperlevel_{index}"))
     yield "per_level_from", Reading(max(spell.whole("baselevel"), spell.whole("spelllevel")) if growth else 0, levels)
     yield "max_level", Reading(spell.whole("maxlevel") if growth else 0, levels)
 
     flat = next(iter(spell.effects_of_type(*WEAPON_PLUS_FLAT)), None)
     share = next(iter(spell.effects_of_type(WEAPON_PERCENTAGE)), None)
-    weapon_pct = _range(spell, share)[0] if share else (100 if flat else 0)
-    yield "weapon_flat", Reading(sum(_range(spell, flat)) / 2 if flat else 0, _effect_columns(spell, flat))
+    weapon_pct = effect_range(spell, share)[0] if share else (100 if flat else 0)
+    yield "weapon_flat", Reading(sum(effect_range(spell, flat)) / 2 if flat else 0, _effect_columns(spell, flat))
     yield "weapon_pct", Reading(weapon_pct, _effect_columns(spell, share))
 
     aimed = index or flat or share or dot_index(spell)
     if spell.whole(f"effectradiusindex_{aimed}"):
-        yield (
-            "max_targets",
-            Reading(min(spell.whole("maxtargets") or _ALL_IN_AN_AREA, MAX_TARGETS), _whole("maxtargets")),
-        )
+        targets = min(spell.whole("maxtargets") or _ALL_IN_AN_AREA, MAX_TARGETS)
+        yield "max_targets", Reading(targets, _every_bit("maxtargets"))
     else:
         chained = f"effectchaintargets_{aimed}"
-        yield "max_targets", Reading(max(spell.whole(chained), 1), _whole(chained))
+        yield "max_targets", Reading(max(spell.whole(chained), 1), _every_bit(chained))
 
 
 def _ticks(spell: ServerSpell) -> Iterator[tuple[str, Reading]]:
@@ -211,23 +214,23 @@ def _ticks(spell: ServerSpell) -> Iterator[tuple[str, Reading]]:
         return
     period = f"effectauraperiod_{index}"
     period_ms = spell.whole(period) or 1000
-    low, high = _range(spell, index)
-    columns = _effect_columns(spell, index) | _whole(f"effectaura_{index}")
-    yield "ticks", Reading(spell.whole("duration_ms") // period_ms, _whole("duration_ms", period))
-    yield "tick_interval_s", Reading(period_ms / 1000, _whole(period))
+    low, high = effect_range(spell, index)
+    columns = _effect_columns(spell, index) | _every_bit(f"effectaura_{index}")
+    yield "ticks", Reading(spell.whole("duration_ms") // period_ms, _every_bit("duration_ms", period))
+    yield "tick_interval_s", Reading(period_ms / 1000, _every_bit(period))
     yield "tick_min", Reading(low, columns)
     yield "tick_max", Reading(high, columns)
     bleeds = [column for column in ("mechanic", f"effectmechanic_{index}") if spell.whole(column) == _BLEED]
-    yield "bleed", Reading(bool(bleeds), _whole(*bleeds))
+    yield "bleed", Reading(bool(bleeds), _every_bit(*bleeds))
 
 
 def _attack(spell: ServerSpell) -> Iterator[tuple[str, Reading]]:
     schools = [school for bit, school in enumerate(SCHOOLS) if spell.whole("schoolmask") >> bit & 1]
     if len(schools) == 1:
-        yield "school", Reading(schools[0], _whole("schoolmask"))
+        yield "school", Reading(schools[0], _every_bit("schoolmask"))
     table = _TABLES.get(spell.whole("defensetype"))
     if table:
-        yield "table", Reading(table, _whole("defensetype"))
+        yield "table", Reading(table, _every_bit("defensetype"))
     yield "unavoidable", _bit(spell, "attributes", 0x200000)
     can_crit = _bit(spell, "attributesex2", 0x20000000, means=False)
     is_physical_magic = table == "spell" and schools == ["physical"]
@@ -236,7 +239,7 @@ def _attack(spell: ServerSpell) -> Iterator[tuple[str, Reading]]:
 
 def _aura(spell: ServerSpell) -> Iterator[tuple[str, Reading]]:
     duration_ms = spell.whole("duration_ms")
-    yield "duration_s", Reading(duration_ms / 1000 if duration_ms > 0 else None, _whole("duration_ms"))
-    stacks = Reading(max(spell.whole("cumulativeaura"), 1), _whole("cumulativeaura"))
+    yield "duration_s", Reading(duration_ms / 1000 if duration_ms > 0 else None, _every_bit("duration_ms"))
+    stacks = Reading(max(spell.whole("cumulativeaura"), 1), _every_bit("cumulativeaura"))
     yield "max_stacks", stacks
     yield "stacks", stacks

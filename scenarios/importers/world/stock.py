@@ -11,7 +11,7 @@ from ...game.database import DATA, bundled
 from ...game.pet_rows import School
 from .columns import record
 from .rows import DBC_TABLES, KEYS, REMARK_COLUMNS, Key, Row, Rows, Value, key_of
-from .watched import PETS, watched
+from .watched import HUNTER_PETS, PETS, watched
 
 FOLDER = DATA / "server"
 SCHOOLS: tuple[str, ...] = get_args(get_args(School)[0])  # In the game's order.
@@ -49,8 +49,8 @@ def _templates() -> Iterator[tuple[Key, Row]]:
     catalog = Catalog(bundled())
     stating = (name for name, row in catalog.families.rows.items() if row.get("creature_entry"))
     families = {family.creature_entry: family for family in map(catalog.any_family, reversed(list(stating)))}
-    for entry in sorted({*PETS, *families} - {1}):  # Entry 1 stands for every hunter pet only in pet_levelstats.
-        row: dict[str, Value] = {"entry": entry, "name": PETS[entry][0] if entry in PETS else families[entry].name}
+    for entry in sorted({*PETS, *families} - {HUNTER_PETS}):
+        row: dict[str, Value] = {"entry": entry, "name": PETS[entry].name if entry in PETS else families[entry].name}
         if family := families.get(entry):
             row |= {"dmgschool": SCHOOLS.index(family.swing_school), "baseattacktime": round(family.swing_s * 1000)}
         yield (entry,), row | {"damagemodifier": 1.0}

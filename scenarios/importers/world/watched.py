@@ -15,52 +15,43 @@ SCALING_SPELLS = frozenset(
         *(34947, 34956, 34957, 34958, 61013),
         *(54566, 51996, 61697, 67557, 67561),
         *(35674, 35675, 35676, 61783),
-        *(35661, 35662, 35663, 35664),
-        *(
-            35657,
-            35658,
-            35659,
-            35660,
-            35665,
-            35666,
-            35667,
-            35668,
-            35669,
-            35670,
-            35671,
-            35672,
-            36186,
-            36188,
-            36189,
-            36190,
-        ),
+        *range(35657, 35673),
+        *(36186, 36188, 36189, 36190),
     )
 )
-# Players' pets and guardians, by creature entry, with the spells that summon them.
+HUNTER_PETS = 1  # The creature entry that stands for every hunter pet, though only in `pet_levelstats`.
+
+
+class Creature(NamedTuple):
+    name: str
+    summoned_by: tuple[int, ...] = ()  # Spell ids.
+
+
+# Players' pets and guardians, by creature entry.
 PETS = {
-    1: ("Hunter pet", (883,)),
-    89: ("Infernal", (1122,)),
-    416: ("Imp", (688,)),
-    417: ("Felhunter", (691,)),
-    510: ("Water Elemental", (31687, 70907)),
-    1860: ("Voidwalker", (697,)),
-    1863: ("Succubus", (712,)),
-    1964: ("Treant", (33831,)),
-    11859: ("Doomguard", (18540, 60478)),
-    15352: ("Greater Earth Elemental", (2062, 33663)),
-    15438: ("Greater Fire Elemental", (2894, 32982)),
-    17252: ("Felguard", (30146,)),
-    19668: ("Shadowfiend", (34433,)),
-    19833: ("Venomous Snake", (34600, 57879)),
-    19921: ("Viper", (34600, 57879)),
-    24207: ("Army of the Dead", (42650, 42651)),
-    26125: ("Risen Ghoul", (46584, 46585, 52150)),
-    27829: ("Ebon Gargoyle", (49206,)),
-    27893: ("Rune Weapon", (49028,)),
-    28017: ("Bloodworm", (50452,)),
-    29264: ("Spirit Wolf", (51533,)),
-    31216: ("Mirror Image", (55342, 58831, 58832, 58833, 58834)),
-    37994: ("Water Elemental", (70908,)),
+    HUNTER_PETS: Creature("Hunter pet", (883,)),
+    89: Creature("Infernal", (1122,)),
+    416: Creature("Imp", (688,)),
+    417: Creature("Felhunter", (691,)),
+    510: Creature("Water Elemental", (31687, 70907)),
+    1860: Creature("Voidwalker", (697,)),
+    1863: Creature("Succubus", (712,)),
+    1964: Creature("Treant", (33831,)),
+    11859: Creature("Doomguard", (18540, 60478)),
+    15352: Creature("Greater Earth Elemental", (2062, 33663)),
+    15438: Creature("Greater Fire Elemental", (2894, 32982)),
+    17252: Creature("Felguard", (30146,)),
+    19668: Creature("Shadowfiend", (34433,)),
+    19833: Creature("Venomous Snake", (34600, 57879)),
+    19921: Creature("Viper", (34600, 57879)),
+    24207: Creature("Army of the Dead", (42650, 42651)),
+    26125: Creature("Risen Ghoul", (46584, 46585, 52150)),
+    27829: Creature("Ebon Gargoyle", (49206,)),
+    27893: Creature("Rune Weapon", (49028,)),
+    28017: Creature("Bloodworm", (50452,)),
+    29264: Creature("Spirit Wolf", (51533,)),
+    31216: Creature("Mirror Image", (55342, 58831, 58832, 58833, 58834)),
+    37994: Creature("Water Elemental", (70908,)),
 }
 # Spells that guardians' scripts cast, and that no table names.
 _SCRIPTED_SPELLS = (51963, 31707, 33395, 59637, 59638, 12470, 13376, 57984, 19483, 20153, 58875, 58857, 58877, 58879)
@@ -98,6 +89,8 @@ _WHOLLY_WATCHED = (
 
 
 class Watched(NamedTuple):
+    """The ids that concern pets on one server."""
+
     spells: frozenset[int]
     creatures: frozenset[int]
     skill_lines: frozenset[int] = frozenset()
@@ -148,6 +141,11 @@ def watched_in(view: View, catalog: Catalog) -> Watched:
     return Watched(spells=frozenset(spells - {0}), creatures=creatures, skill_lines=lines)
 
 
+def creature_label(entry: int) -> str:
+    """What findings call a creature, as in "Imp (416)"."""
+    return f"{PETS[entry].name if entry in PETS else 'Creature'} ({entry})"
+
+
 def spell_ids(row: RawRow) -> list[int]:
     """The id of each rank of a row of the game's."""
     return [int(id_) for id_ in as_list(row.get("spell_id", ())) if id_]
@@ -155,7 +153,7 @@ def spell_ids(row: RawRow) -> list[int]:
 
 def _named_by_the_game(catalog: Catalog) -> Iterator[int]:
     yield from (*SCALING_SPELLS, *_SCRIPTED_SPELLS)
-    for ids in (*COMPANIONS.values(), *(summons for _, summons in PETS.values())):
+    for ids in (*COMPANIONS.values(), *(creature.summoned_by for creature in PETS.values())):
         yield from ids
     for row in catalog.spells.rows.values():
         yield from spell_ids(row)

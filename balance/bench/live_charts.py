@@ -11,7 +11,7 @@ from bokeh.transform import dodge
 
 from ..reports.common import style
 from ..reports.common.text import title
-from ..reports.ranking.result import Ranking
+from ..reports.ranking.result import FamilyRanking
 from ..reports.run.result import Result
 from ..reports.sweep.result import Sweep
 from . import parts
@@ -119,7 +119,7 @@ class Families:
         parts.add_hover(self.plot, [dots], tips, "hline")
         self.plot.add_tools(TapTool(renderers=[dots]))
 
-    def show(self, base: Ranking, edited: Ranking, own_family: str, label: str) -> None:
+    def show(self, base: FamilyRanking, edited: FamilyRanking, own_family: str, label: str) -> None:
         before = {standing.name: (place, standing) for place, standing in enumerate(base.standings, 1)}
         rows = []
         for place, now in enumerate(edited.standings, 1):
@@ -133,7 +133,6 @@ class Families:
                 "edited_text": f"{with_margin(now.value, now.margin)}, place {place}",
             }
             rows.append({**row, **figures, **texts})
-        assert edited._middle is not None
         median = edited._middle.median
         reach = median * edited._middle.band_pct / 100
         self._median.update(location=median, visible=True)

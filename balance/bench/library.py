@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from ..reports.sweep import storage
-from ..reports.sweep.data import SweepData
+from ..reports.sweep.data import Manifest, SweepData
 from ..scenarios.game.database import GameData
 from ..scenarios.game.documents import Document, ScenarioLike, presets, read_scenario
 from ..scenarios.importers.server.loading import sources_of
 from ..scenarios.importers.server.sources import SourceKind
 from ..scenarios.inputs.errors import ScenarioError, shown
+from ..scenarios.inputs.fields import flattened
 from ..scenarios.inputs.overrides import overridden, parse_value
 
 DEFAULT_SCENARIO = "bm-raid"
@@ -70,7 +71,25 @@ class Library:
         cell = _CELL.fullmatch(name)
         if cell is None or not 0 < int(cell["sweep"]) <= len(self.sweeps):
             raise ScenarioError("scenario", f"{shown(name)} is not one that this workbench was started with.")
-        return _cell_scenario(self.sweep(int(cell["sweep"]) - 1), int(cell["cell"]))
+        sweep = self.sweep(int(cell["sweep"]) - 1)
+        return self._as_it_ran(_cell_scenario(sweep, int(cell["cell"])), sweep.manifest)
+
+    def _as_it_ran(self, stored: dict[str, Any], manifest: Manifest) -> dict[str, Any]:
+        """A cell's scenario without the tuning that the workbench's patches give it again.
+
+        Raises ScenarioError if this game cannot give the cell that the sweep ran.
+        """
+        tuning = _tuning_of(stored)
+        from_patches = _tuning_of(read_scenario(stored | {"tuning": {}}, self.game).data)
+        own = {key: value for key, value in tuning.items() if from_patches.get(key) != value}
+        scenario = stored if own == tuning else stored | {"tuning": own}
+        document = read_scenario(scenario, self.game)
+        has_server = "server" in manifest.versions or document.game.server.label
+        is_other_game = has_server and document.game.digest != manifest.identity["game data"]
+        if is_other_game or _tuning_of(document.data) != tuning:
+            problem = "this cell ran with other data or tuning than the workbench would give it"
+            raise ScenarioError("scenario", f"{problem}; start it with the sweep's --server, and no other --patch.")
+        return scenario
 
     def document(self, name: str) -> Document:
         """A scenario as its file is now."""
@@ -91,6 +110,10 @@ class Library:
 def cell_name(sweep_number: int, cell: int) -> str:
     """The name by which a library gives a cell as a scenario."""
     return f"sweep {sweep_number + 1}, cell {cell}"
+
+
+def _tuning_of(scenario: Mapping[str, Any]) -> dict[str, Any]:
+    return dict(flattened(scenario.get("tuning", {})))
 
 
 def _cell_scenario(sweep: SweepData, cell: int) -> dict[str, Any]:

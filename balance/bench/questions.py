@@ -6,7 +6,6 @@ import json
 import shlex
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 import tomli_w
@@ -14,6 +13,7 @@ import tomli_w
 from ..jobs import explain, listing, rankings, run, trace
 from ..jobs.analysis import solve
 from ..jobs.compare import job as compare
+from ..jobs.game import unpatched
 from ..jobs.run import RunJob
 from ..jobs.sweep import job as sweep
 from ..reports.analysis.result import Solution
@@ -26,7 +26,6 @@ from ..reports.trace.result import Trace
 from ..runtime.job import Context, Job, execute
 from ..scenarios.game.database import GameData
 from ..scenarios.game.documents import ScenarioLike, beside, read_scenario
-from ..scenarios.importers.server.loading import sources_of
 from ..scenarios.importers.server.own_tuning import OwnTuning
 from ..scenarios.importers.server.writing import as_sql
 from ..scenarios.inputs.overrides import overridden
@@ -141,8 +140,7 @@ class Questions:
 
     def scenario_file(self, choices: Choices) -> bytes:
         """It is without the patches that the workbench was started with, as the commands give those again."""
-        unpatched = replace(sources_of(self._game), patches=()).game
-        document = read_scenario(self.library.scenario(choices.scenario), unpatched)
+        document = read_scenario(self.library.scenario(choices.scenario), unpatched(self._game))
         return json.dumps(document.data, indent=2, default=str).encode()
 
     def sql_patch(self, choices: Choices) -> bytes:

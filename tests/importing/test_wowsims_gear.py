@@ -263,3 +263,9 @@ def test_an_extra_stat_is_as_good_as_one_on_gear(imported):
     added = load(imported(survival).scenario, extra).inputs.scenario.owner
     for key in ("ranged_attack_power", "agility", "stamina", "mana", "hit_pct", "crit_pct", "haste_pct"):
         assert getattr(added, key) == pytest.approx(getattr(on_gear, key), abs=1e-3)
+
+
+def test_a_patchs_factor_acts_once_on_gear(tmp_path):
+    (tmp_path / "patch.toml").write_text('[tuning]\n"claw.min" = "*0.5"')
+    ranking = petbalance.gear(SAMPLE, "trinket1", 2, items=ITEMS, timelines=32, patch=tmp_path / "patch.toml")
+    assert ranking.provenance.scenario["tuning"]["claw.min"] == "*0.5"

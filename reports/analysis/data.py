@@ -124,6 +124,7 @@ class SolvedSweep(Solved):
     points: pd.DataFrame
     levelness: BeforeAndAfter
     search_timelines: int
+    has_bystanders: bool  # Whether some rivals only give the median, and were not solved for.
 
     def figures(self) -> dict[str, Any]:
         return super().figures() | {

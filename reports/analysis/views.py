@@ -121,7 +121,6 @@ def _solved_sweep(answer: SolvedSweep) -> Findings:
     where = "" if len(points) == 1 else f" at {len(failing)} of {len(points)} points"
     verdict = f"is not met{where}" if len(failing) else f"is met{'' if len(points) == 1 else ' at every point'}"
     change = f"goes from {points['before_pct'].max():.2f}% to {points['after_pct'].max():.2f}%"
-    subject = f"The median {figures.noun}" if len(figures.rivals) > 1 else f"Its {answer.metric_name}"
     drift = points["level_change_pct"]
     extremes = f" on average, and by {drift.min():+z.1f}% to {drift.max():+z.1f}% at single points" if where else ""
     rows = [
@@ -136,13 +135,13 @@ def _solved_sweep(answer: SolvedSweep) -> Findings:
     ]
     reasons = [[str(name) or "The scenario", reason] for name, reason in failing["reason"].items()]
     left_out = f" ({_MOST_REASONS} of {len(reasons)}, the worst first)" if len(reasons) > _MOST_REASONS else ""
-    table = Table(["Point", "Before", "After", "Median", "Goal"], [list(map(str, row)) for row in rows])
+    table = Table(["Point", "Before", "After", "Moved by", "Goal"], [list(map(str, row)) for row in rows])
     return _findings(
         answer,
         headline=f"{goal} {verdict}: the worst {change}, with {counted(len(answer.edits), 'edit')}",
         lines=[
             f"{measure}, in {answer.metric_name}.",
-            f"{subject} moves by {drift.mean():+z.1f}%{extremes}.",
+            f"{_what_moves(answer)} moves by {drift.mean():+z.1f}%{extremes}.",
             f"Checked on fresh seed {answer.check_seed}, with {answer.check_timelines:,} timelines a cell; "
             "a point is met when its whole 95% interval is.",
         ],
@@ -153,6 +152,16 @@ def _solved_sweep(answer: SolvedSweep) -> Findings:
         ],
         code=as_toml(answer.patch),
     )._replace(facts={})  # They describe one cell.
+
+
+def _what_moves(answer: SolvedSweep) -> str:
+    """The subject of a point's `level_change_pct`, which is the change in the median of the solved rivals."""
+    rivals = answer.levelness.rivals
+    if len(rivals) == 1:
+        return f"Its {answer.metric_name}"
+    if answer.has_bystanders:
+        return f"The median of the {len(rivals)} that were solved for"
+    return f"The median {answer.levelness.noun}"
 
 
 def _edits(answer: Solved) -> Section:

@@ -15,15 +15,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from . import checksums, files
-from .provenance import Provenance
+from .provenance import COUNT_KEYS, SEED_KEYS, Provenance
 
 RECEIPT_FILE = ".petbalance-receipt"
 REPORT_FILE = "report.html"
 _FORMAT = 1
 _MARKED_BYTES = 1 << 22  # From a file's end, where Parquet sums up every row group.
 _RECEIPT_WAIT_S = 30.0  # Jobs with different files may share a folder, and take turns at its receipt.
-_COUNT_KEYS = ("timelines", "matches")
-_SEED_KEYS = ("seed", "random_seed")
 
 
 class _Entry(NamedTuple):
@@ -113,9 +111,9 @@ class Claim(NamedTuple):
 def identity_of(source: Provenance) -> dict[str, Any]:
     """All that decides a simulation's result. The engine counts, as what an older one gave cannot be had again."""
     return {
-        "scenario": {key: value for key, value in source.scenario.items() if key not in _COUNT_KEYS + _SEED_KEYS},
+        "scenario": {key: value for key, value in source.scenario.items() if key not in COUNT_KEYS + SEED_KEYS},
         "seed": int(source.seed),
-        "sample size": [source.scenario.get(key) for key in _COUNT_KEYS],
+        "sample size": [source.scenario.get(key) for key in COUNT_KEYS],
         "engine": [source.versions.get(part) for part in ("engine", "data")],
     }
 

@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+# The scenario keys that set the seed and the count. An arena config has the game's own words for them.
+SEED_KEYS = ("seed", "random_seed")
+COUNT_KEYS = ("timelines", "matches")
+
 
 @dataclass(frozen=True)
 class Provenance:

@@ -57,9 +57,19 @@ def rival_noun(key: str | None) -> str:
 
 
 def point_text(point: Point) -> str:
-    """A point in words, as in "level 20, raid gear". A variant's name may state its level already."""
+    """A point in words, as in "level 20, raid gear"."""
+    return ", ".join(_value_words(key, value) for key, value in _stated_once(point).items())
+
+
+def point_values(point: Point) -> str:
+    """A point where room is short, as in "20 raid"."""
+    return " ".join(map(value_text, _stated_once(point).values()))
+
+
+def _stated_once(point: Point) -> Point:
+    """A point without its level, if its variant's name states that already."""
     names_level = LEVEL in point and _level_in_name(point).search(str(point.get("variant", "")))
-    return ", ".join(_value_words(key, value) for key, value in point.items() if not (key == LEVEL and names_level))
+    return {key: value for key, value in point.items() if not (key == LEVEL and names_level)}
 
 
 def without(point: Point, key: str | None) -> Point:

@@ -6,6 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..common.controls import Luck
 from ..common.provenance import Provenance
 from ..common.statistics import Values
@@ -36,6 +39,13 @@ class Run(NamedTuple):
     @property
     def timelines(self) -> int:
         return len(self.columns[self.metric])
+
+    @property
+    def outlived(self) -> NDArray[np.bool_]:
+        """In a run by time to kill, marks the timelines whose target lived. In any other, it marks none."""
+        if self.metric != "time_to_kill_s":
+            return np.zeros(self.timelines, bool)
+        return np.asarray(self.columns["killed"] == 0)
 
     def trimmed(self, most: int | None = None) -> Run:
         """This run with only the columns that a comparison reads, and at most so many timelines.

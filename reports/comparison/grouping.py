@@ -7,7 +7,9 @@ from collections import defaultdict
 from statistics import fmean
 from typing import NamedTuple
 
-from ..common.text import title
+from ..common.spread import point_values
+from ..common.style import LABEL_CHARS
+from ..common.text import shortened, title
 from . import views
 from .data import ComparisonData
 from .views import Row
@@ -15,6 +17,7 @@ from .views import Row
 _FEW_SCENARIOS = 12  # So many are shown one by one.
 _FEWEST_LEVELS = 3
 _MOST_CURVES = 4
+_SHORTEST_NAME = 4
 # Changes are alike if they differ by at most this share of the larger, or by at most so many points.
 _ALIKE_SHARE = 0.05
 _ALIKE_POINTS = 0.05
@@ -23,6 +26,14 @@ _ALIKE_POINTS = 0.05
 class _Pet(NamedTuple):
     family: str
     level: int
+
+
+class _Member(NamedTuple):
+    """A scenario in a row of the forest plot."""
+
+    row: Row
+    pet: _Pet | None
+    point: str | None  # Its point, if it is a cell of a sweep.
 
 
 def _pet(comparison: ComparisonData, row: Row) -> _Pet | None:
@@ -58,40 +69,57 @@ def in_the_forest(comparison: ComparisonData) -> list[Row]:
 
 
 def forest_rows(comparison: ComparisonData) -> list[Row]:
-    """The rows of the forest plot, most urgent first. Of many, families of one level that move alike share a row."""
+    """The rows of the forest plot, most urgent first. Of many, families that move alike at one point share a row."""
     rows = in_the_forest(comparison)
     if len(rows) <= _FEW_SCENARIOS:
         return rows
-    groups: list[list[Row]] = []
+    points = {
+        cell: point_values(point)
+        for layout in comparison.context.sweeps
+        for point, cells in zip(layout["points"], layout["cells"], strict=True)
+        for cell in cells
+    }
+    groups: list[list[_Member]] = []
     for row in rows:
-        if group := next((group for group in groups if _joins(comparison, row, group)), None):
-            group.append(row)
+        member = _Member(row=row, pet=_pet(comparison, row), point=points.get(row["scenario"]))
+        if group := next((group for group in groups if _joins(member, group)), None):
+            group.append(member)
         else:
-            groups.append([row])
-    return [_merged(comparison, group) for group in groups]
+            groups.append([member])
+    return list(map(_merged, groups))
 
 
-def _joins(comparison: ComparisonData, row: Row, group: list[Row]) -> bool:
-    first = group[0]
+def _joins(member: _Member, group: list[_Member]) -> bool:
+    row = member.row
+    first = group[0].row
     tolerance = max(_ALIKE_POINTS, _ALIKE_SHARE * abs(first["delta_pct"]))
     is_alike = row["verdict"] == first["verdict"] and abs(row["delta_pct"] - first["delta_pct"]) <= tolerance
-    if not is_alike or row["metric"] != first["metric"] or not (pet := _pet(comparison, row)):
+    pet = member.pet
+    if not is_alike or row["metric"] != first["metric"] or member.point != group[0].point or not pet:
         return False
-    others = (_pet(comparison, member) for member in group)
-    return all(other and other.level == pet.level and other.family != pet.family for other in others)
+    return all(other.pet and other.pet.level == pet.level and other.pet.family != pet.family for other in group)
 
 
-def _merged(comparison: ComparisonData, group: list[Row]) -> Row:
-    if len(group) == 1:
-        return group[0]
-    pets = sorted(filter(None, (_pet(comparison, row) for row in group)))
-    first, second = (title(pet.family) for pet in pets[:2])
-    names = f"{first}, {second}" if len(pets) == 2 else f"{first} and {len(pets) - 1} more"
+def _merged(group: list[_Member]) -> Row:
+    rows = [member.row for member in group]
+    if len(rows) == 1:
+        return rows[0]
     return {
-        **group[0],
-        "scenario": f"{names}, {pets[0].level}",
-        "members": len(group),
-        "delta_pct": fmean(row["delta_pct"] for row in group),
-        "low_pct": min(row["low_pct"] for row in group),
-        "high_pct": max(row["high_pct"] for row in group),
+        **rows[0],
+        "scenario": _label(group),
+        "members": len(rows),
+        "delta_pct": fmean(row["delta_pct"] for row in rows),
+        "low_pct": min(row["low_pct"] for row in rows),
+        "high_pct": max(row["high_pct"] for row in rows),
     }
+
+
+def _label(group: list[_Member]) -> str:
+    """A group's name, as in "Bat +27 more, 80 raid". The families give way, so that the chart never cuts its point."""
+    pets = sorted((member.pet for member in group if member.pet), key=lambda pet: (len(pet.family), pet.family))
+    point = f", {group[0].point or pets[0].level}"
+    first, second = (title(pet.family) for pet in pets[:2])
+    if len(pets) == 2 and len(both := f"{first}, {second}{point}") <= LABEL_CHARS:
+        return both
+    rest = f" +{len(pets) - 1} more{point}"
+    return shortened(first, max(LABEL_CHARS - len(rest), _SHORTEST_NAME)) + rest

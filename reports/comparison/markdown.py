@@ -45,6 +45,11 @@ def _word(word: str) -> str:
     return word.removesuffix(opened) + spelled + opened.removeprefix(core)
 
 
+def _html_code(name: str) -> str:
+    """A user's name as code for a <summary>, within which Markdown is not read."""
+    return f"<code>{re.sub(r'[^A-Za-z0-9 .-]', _entity, shortened(plain(name), 100))}</code>"
+
+
 def _entity(match: re.Match[str]) -> str:
     return f"&#{ord(match[0])};"
 
@@ -89,8 +94,9 @@ def _changes(comparison: ComparisonData, most: int) -> list[str]:
 
 def _spread(spread: spreads.Spread, most: int) -> str:
     """Each point of one sweep."""
-    name = re.sub(r"[^A-Za-z0-9 .-]", _entity, shortened(plain(spread.name), 100))
-    return _folded(f"<code>{name}</code>: {spreads.headline(spread)}", [_table(spreads.point_table(spread), most)])
+    return _folded(
+        f"{_html_code(spread.name)}: {spreads.headline(spread)}", [_table(spreads.point_table(spread), most)]
+    )
 
 
 def _open_statements(comparison: ComparisonData, most: int) -> list[str]:
@@ -113,9 +119,7 @@ def _details(comparison: ComparisonData, row: views.Row, most: int) -> str:
         _table(views.attribution_table(comparison, name), most, prose),
         _table(views.shape_table(row), 3, str),
     ]
-    # Markdown is not read within <summary>, so this name is always spelled in HTML.
-    label = re.sub(r"[^A-Za-z0-9 .-]", _entity, shortened(plain(name), 100))
-    return _folded(f"<code>{label}</code> {views.change(row)}: where it came from", blocks)
+    return _folded(f"{_html_code(name)} {views.change(row)}: where it came from", blocks)
 
 
 def _statements(comparison: ComparisonData, most: int) -> str:

@@ -35,55 +35,67 @@ class _Factors(NamedTuple):
     avoidance: float
 
 
+class _Measured(NamedTuple):
+    """One scenario's part of a comparison."""
+
+    result: dict[str, Any]  # Its row, short of the verdict.
+    abilities: list[dict[str, Any]]
+    timelines: pd.DataFrame
+    notes: list[str]
+    doubted_verdicts: tuple[str, ...]  # Those that it cannot be given, as a target lived.
+    is_untimed: bool  # Whether the candidate's target lived.
+
+
 def compared(pairs: Iterable[tuple[str, Run, Run]], context: ComparisonContext) -> ComparisonData:
     """Measures each scenario's name, base and candidate in turn. Of their timelines, it keeps only the metric."""
-    results = []
-    abilities = []
-    timelines = []
-    notes = list(context.notes)
-    cut_short = set()
-    untimed = []
-    for name, base, candidate in pairs:
-        if not (base.has_damage and candidate.has_damage):
-            base = base.without_damage()
-            candidate = candidate.without_damage()
-        before = base.columns[base.metric]
-        after = candidate.columns[base.metric]
-        old, new = for_means(base, candidate)
-        controlled = (old.metric, new.metric) if is_controlled(base, candidate) else None
-        figures = statistics.measure(base.metric, before, after, _moved(base, candidate), controlled)
-        doubts = _doubts(name, figures, max(base.timelines_to_differ, candidate.timelines_to_differ))
-        if survivors := _survivors(base, candidate):
-            cut_short.add(name)
-            if not candidate.columns["killed"].all():
-                untimed.append(name)
-            doubts.append(
-                f"In {name} the target outlived {survivors:,} of {base.timelines:,} fights, "
-                "which hides a change in its time to kill. Raise fight.length_s."
-            )
-        figures["reliable"] = not doubts
-        notes += [*_missed_target_notes(name, figures, context), *doubts]
-        results.append({"scenario": name, **figures, "paired": base.provenance.seed == candidate.provenance.seed})
-        rows = _ability_rows(base, candidate, old.dps_by_ability, new.dps_by_ability)
-        abilities += [{"scenario": name, **row} for row in rows]
-        timelines.append(_timelines(name, before, after))
-    judged = statistics.judge(results, context.threshold_pct) if results else []
+    scenarios = {name: _measured(name, base, candidate, context) for name, base, candidate in pairs}
+    parts = scenarios.values()
+    judged = statistics.judge([part.result for part in parts], context.threshold_pct) if parts else []
     for row in judged:
-        if row["scenario"] in cut_short and row["verdict"] == "negligible":
+        if row["verdict"] in scenarios[row["scenario"]].doubted_verdicts:
             row["verdict"] = "inconclusive"
+    timelines = [part.timelines for part in parts] or [_timelines("", np.zeros(0), np.zeros(0))]
     return ComparisonData(
-        results=pd.DataFrame(judged) if results else _no_results(),
-        abilities=pd.DataFrame(abilities, columns=_ABILITY_COLUMNS),
-        timelines=pd.concat(timelines or [_timelines("", np.zeros(0), np.zeros(0))], ignore_index=True),
-        context=replace(context, notes=notes, untimed=untimed),
+        results=pd.DataFrame(judged) if judged else _no_results(),
+        abilities=pd.DataFrame([row for part in parts for row in part.abilities], columns=_ABILITY_COLUMNS),
+        timelines=pd.concat(timelines, ignore_index=True),
+        context=replace(
+            context,
+            notes=[*context.notes, *(note for part in parts for note in part.notes)],
+            untimed=[*context.untimed, *(name for name, part in scenarios.items() if part.is_untimed)],
+        ),
     )
 
 
-def _survivors(base: Run, candidate: Run) -> int:
-    """In how many timelines of a comparison by time to kill either side's target lived."""
-    if base.metric != "time_to_kill_s":
-        return 0
-    return int(np.count_nonzero(base.columns["killed"] * candidate.columns["killed"] == 0))
+def _measured(name: str, base: Run, candidate: Run, context: ComparisonContext) -> _Measured:
+    has_damage = base.has_damage and candidate.has_damage
+    if not has_damage:
+        base = base.without_damage()
+        candidate = candidate.without_damage()
+    before = base.columns[base.metric]
+    after = candidate.columns[base.metric]
+    old, new = for_means(base, candidate)
+    controlled = (old.metric, new.metric) if is_controlled(base, candidate) else None
+    figures = statistics.measure(base.metric, before, after, _moved(base, candidate), controlled)
+    doubts = _doubts(name, figures, max(base.timelines_to_differ, candidate.timelines_to_differ))
+    doubted_verdicts: tuple[str, ...] = ()
+    if survivors := np.count_nonzero(base.outlived | candidate.outlived):
+        # Two fights that both time out are known to be the same only by their damage.
+        doubted_verdicts = ("negligible",) if has_damage else ("negligible", "identical")
+        doubts.append(
+            f"In {name} the target outlived {survivors:,} of {base.timelines:,} fights, "
+            "which hides a change in its time to kill. Raise fight.length_s."
+        )
+    is_paired = base.provenance.seed == candidate.provenance.seed
+    abilities = _ability_rows(base, candidate, old.dps_by_ability, new.dps_by_ability)
+    return _Measured(
+        result={"scenario": name, **figures, "reliable": not doubts, "paired": is_paired},
+        abilities=[{"scenario": name, **row} for row in abilities],
+        timelines=_timelines(name, before, after),
+        notes=[*_missed_target_notes(name, figures, context), *doubts],
+        doubted_verdicts=doubted_verdicts,
+        is_untimed=bool(candidate.outlived.any()),
+    )
 
 
 def _doubts(name: str, figures: dict[str, Any], timelines_to_differ: int) -> list[str]:

@@ -59,9 +59,8 @@ def spreads_of(
     """The figures of each sweep, the widest first. A cell that a side lacks is NaN on that side."""
 
     def side(layout: SweepLayout, name: str) -> Levelness:
-        means: Mapping[Any, float] = dict(zip(results["scenario"], results[name], strict=True)) | lone_means.get(
-            name, {}
-        )
+        means: dict[Any, float] = dict(zip(results["scenario"], results[name], strict=True))
+        means |= lone_means.get(name, {})
         return levelness(np.array([[means.get(cell, np.nan) for cell in cells] for cells in layout["cells"]]))
 
     def spread(layout: SweepLayout) -> Spread:

@@ -68,3 +68,13 @@ def test_load_names_a_baseline(cli, tmp_path):
     for place in (tmp_path, tmp_path / "baseline.parquet"):
         with pytest.raises(petbalance.StorageError, match=r"is a baseline.*Give it to compare"):
             petbalance.load(place)
+
+
+def test_a_stored_base_is_not_simulated_again_by_another_engine(monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr("petbalance.runtime.provenance.engine_digest", lambda: "older")
+        stored = petbalance.simulate("cat", timelines=32)
+    as_stored = petbalance.compare(stored, overrides={"metric": "pet_dps"})
+    assert as_stored.context.setups["cat"]["base"]["versions"]["engine"] == "older"
+    with pytest.raises(petbalance.ScenarioError, match="another engine or server"):
+        petbalance.compare(stored, overrides={"metric": "crits"})

@@ -108,3 +108,40 @@ def test_a_sweep_from_git_reads_no_table_outside_the_repository(repo, tmp_path):
 def test_a_bad_request_is_explained(base, arguments, message):
     with pytest.raises(ScenarioError, match=message):
         petbalance.compare(base, **arguments)
+
+
+def by_time_to_kill(families, health, **table):
+    return sweep_of({"pet.family": families}, **table) | {"metric": "time_to_kill_s", "target": {"health": health}}
+
+
+@pytest.mark.parametrize(("health", "verdict"), [(1000, "identical"), (10**7, "inconclusive")])
+def test_kept_times_to_kill_are_identical_only_if_the_target_died(health, verdict, tmp_path, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr("petbalance.runtime.provenance.engine_digest", lambda: "older")
+        petbalance.sweep(by_time_to_kill(["cat", "wolf"], health), tmp_path, report=False, keep_timelines=True)
+    assert set(petbalance.compare(tmp_path).results["verdict"]) == {verdict}
+
+
+def test_a_new_family_whose_target_lives_fails_the_gate():
+    base = by_time_to_kill(["cat", "wolf"], 1000)
+    more = by_time_to_kill(["cat", "wolf", "turtle"], 1000) | {"tuning": {"turtle.physical_damage_pct": -99}}
+    assert not petbalance.compare(base, spread=10_000).failures
+    assert "spread" in petbalance.compare(base, more, spread=10_000).failures
+
+
+def test_a_family_on_one_side_only_gets_the_estimator_of_the_others():
+    old, new = (sweep_of({"pet.family": names}, timelines=128) for names in (["cat", "wolf"], ["cat", "wolf", "bat"]))
+    swept = petbalance.sweep(new, estimator="controlled").cells.set_index("pet.family")["pet_dps_mean"]
+    assert petbalance.compare(old, new).context.lone_means["candidate"] == {"bat": pytest.approx(swept["bat"])}
+
+
+@pytest.mark.slow
+def test_each_row_of_a_sweeps_forest_names_its_point():
+    grid = GRID | {"pet.family": ["bird_of_prey", "carrion_bird", "dragonhawk", "warp_stalker"]}
+    labels = [label.get_text() for label in petbalance.compare(sweep_of(grid)).plot("forest").get_yticklabels()]
+    points = [f"+3 more, {level} {gear}" for level in (20, 80) for gear in ("quest", "raid")]
+    assert sorted(label[label.index("+") :] for label in labels) == points
+
+
+def test_a_sweep_takes_its_spread_as_an_argument():
+    assert len(petbalance.sweep(sweep_of(), spread=0.01).too_wide) == 4

@@ -1,5 +1,7 @@
 """Time to kill, burst and counts: as columns, as charts, and as the metric of other jobs."""
 
+import math
+
 import numpy as np
 import pytest
 from helpers import CORE_MIDPOINTS, EXAMPLE, aura_changes, events, load, notes, run
@@ -121,6 +123,21 @@ def test_a_target_that_survives_gives_no_verdict_on_its_time_to_kill():
     comparison = petbalance.compare(immortal, overrides={"tuning.cat.physical_damage_pct": 25})
     assert comparison.results["verdict"].tolist() == ["inconclusive"]
     assert any("outlived 256 of 256" in note for note in comparison.to_dict()["notes"])
+
+
+def test_a_time_to_kill_is_not_met_by_the_end_of_the_fight():
+    immortal = {"extends": "cat", "metric": "time_to_kill_s", "target": {"health": 1e9}, "fight": {"length_s": 20}}
+    solution = petbalance.solve(immortal, "claw.ap_coefficient", goal=20, timelines=32)
+    assert not solution.met and "outlives some fights" in solution.to_dict()["notes"][0]
+
+
+def test_families_are_not_level_while_a_target_sometimes_lives():
+    scenario = {"extends": "cat", "metric": "time_to_kill_s", "target": {"health": 3000}, "timelines": 256}
+    slowest = petbalance.simulate(scenario).timelines["time_to_kill_s"].quantile(0.8)
+    arguments = {"families": ["cat", "raptor"], "spread": 50, "timelines": 64}
+    assert petbalance.solve(scenario, **arguments).met
+    cut_short = petbalance.solve(scenario, **arguments, overrides={"fight.length_s": math.ceil(slowest)})
+    assert not cut_short.met and "outlives some fights" in cut_short.points["reason"].item()
 
 
 def test_families_that_never_kill_are_not_called_level():

@@ -22,6 +22,7 @@ from .keys import TUNING, current_value, group_numbers, written_value
 from .trials import AnalysisJob, Study
 
 CHECK_FACTOR = 4  # The check has this many times the timelines of a trial.
+UNTIMED = "The target outlives some fights, so the time to kill is not known; raise fight.length_s."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,3 +83,11 @@ def _moved_numbers(key: str, before: Catalog, after: Catalog) -> str:
     fields = group_numbers(old, field) if field in GROUPS else [field]
     moves = [f"{each} {old.number(each):g} -> {new.number(each):.6g}" for each in fields]
     return f"rank {rank}: {', '.join(moves)}" if before.ranks(name) > 1 else ", ".join(moves)
+
+
+def idle_knob_note(key: str) -> str:
+    return f"{key} has no effect here, so it was left alone."
+
+
+def spent_knob_note(key: str, low: object, high: object) -> str:
+    return f"{key} is at an end of its range, {low} to {high}; a wider one may do better."

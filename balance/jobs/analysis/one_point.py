@@ -10,10 +10,12 @@ import numpy as np
 
 from ...reports.analysis.data import SolvedKnobs
 from ...reports.analysis.result import Solution
+from ...reports.common.spread import levelness
 from ...reports.common.statistics import stderr
 from ...reports.common.text import encodable
+from ...runtime import estimates
 from ...runtime.job import Context
-from .answers import CHECK_FACTOR, SolveJob, check_seed, edits_of
+from .answers import CHECK_FACTOR, UNTIMED, SolveJob, check_seed, edits_of, idle_knob_note, spent_knob_note
 from .knobs import Knob, family_settings, knob_settings
 from .least_squares import Found, Means, Search
 from .trials import Settings, Trials
@@ -44,10 +46,12 @@ class PointSolveJob(SolveJob):
         spread_before_pct = _spread_pct(table["before"])
         spread_after_pct = _spread_pct(table["after"])
         narrowed = self.goal is None and spread_after_pct < spread_before_pct
+        is_within = bool(table["gap_pct"].abs().max() <= self.tolerance_pct)
+        doubts = [UNTIMED] if self._is_untimed(values, seed, check_timelines, context) else []
         answer = SolvedKnobs(
             question=self.question,
             table=table,
-            notes=_knob_notes(self.knobs, found) + self.study.notes,
+            notes=doubts + _knob_notes(self.knobs, found) + self.study.notes,
             values=values,
             patch=self.as_patch(values),
             edits=edits_of(self.study, values, {key: values[key] for key in found.values}),
@@ -57,10 +61,24 @@ class PointSolveJob(SolveJob):
             check_timelines=check_timelines,
             spread_before_pct=spread_before_pct,
             spread_after_pct=spread_after_pct,
-            met=narrowed or bool(table["gap_pct"].abs().max() <= self.tolerance_pct),
+            met=(narrowed or is_within) and not doubts,
             curve=curve,
         )
         return Solution(answer, self.sql_writer())
+
+    def _is_untimed(self, values: Settings, seed: int, timelines: int, context: Context) -> bool:
+        """Whether the goal is a time to kill, and the target outlives a fight of the check."""
+        study = self.study
+        if study.metric != "time_to_kill_s":
+            return False
+        for family in self.families:
+            model = study.model({**family_settings(family), **values})
+            killed = estimates.values(
+                model, "plain", seed, range(timelines), study.threads, lambda _: context.stop_if_cancelled(), "killed"
+            )
+            if not killed.all():
+                return True
+        return False
 
     def _check(self, trials: Trials, values: Settings, seed: int, timelines: int) -> pd.DataFrame:
         """Each family's mean before and after, the strongest first."""
@@ -79,13 +97,12 @@ class PointSolveJob(SolveJob):
 
 def _spread_pct(means: pd.Series[float]) -> float:
     """The highest mean less the lowest, as a percentage of the median."""
-    return float(100 * np.ptp(means) / (means.median() or 1))
+    return float(levelness(np.array([means])).worst[0])
 
 
 def _knob_notes(knobs: Sequence[Knob], found: Found) -> list[str]:
-    notes = [f"{key} has no effect here, so it was left alone." for key in found.idle]
+    notes = [idle_knob_note(key) for key in found.idle]
     for knob in knobs:
         if found.values[knob.key] in (knob.low, knob.high) and knob.key not in found.idle:
-            span = f"{knob.low:g} to {knob.high:g}"
-            notes.append(f"{knob.key} is at an end of its range, {span}; a wider one may do better.")
+            notes.append(spent_knob_note(knob.key, f"{knob.low:g}", f"{knob.high:g}"))
     return notes

@@ -7,7 +7,9 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
+from ...reports.common.controls import controlled
 from ...reports.common.overwrite import Claim
+from ...reports.common.provenance import COUNT_KEYS, SEED_KEYS
 from ...reports.comparison import storage
 from ...reports.comparison.data import GATES, ComparisonContext, Run
 from ...reports.comparison.result import Comparison, as_result
@@ -25,7 +27,7 @@ from .patching import Patching, patching
 from .shared_settings import shared_with_base
 from .sides import Entry, Side, SideLike, default_candidate, read_side, runnable
 from .sweeps import merged_layouts
-from .tasks import COUNT_KEYS, SEED_KEYS, Sampling, Source, Task, check_total, source_of, stated_timelines
+from .tasks import Sampling, Source, Task, check_total, source_of, stated_timelines
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,10 +90,13 @@ class CompareJob:
 
     def _with_lone_means(self, context: Context) -> ComparisonContext:
         means: dict[str, dict[str, float]] = {"base": {}, "candidate": {}}
+        untimed = []
         for done, (side, name, task) in enumerate(self.lone_cells):
             run = task.run(self.threads, partial(context.report, done, len(self.lone_cells), "unmatched cells"))
-            means[side][name] = float(run.columns[run.metric].mean())
-        return replace(self.description, lone_means=means)
+            means[side][name] = float(controlled(run.columns[run.metric], run.luck).mean())
+            if side == "candidate" and run.outlived.any():
+                untimed.append(name)
+        return replace(self.description, lone_means=means, untimed=untimed)
 
     def _runs(self, context: Context) -> Iterator[tuple[str, Run, Run]]:
         """Simulates one scenario at a time, so that only one scenario's damage by ability is in memory."""
@@ -126,7 +131,7 @@ def plan(request: Request, game: GameData) -> CompareJob:
 
     pairs = {}
     for name, (old, new) in matching.entries.items():
-        on_base = shared_with_base(changes, old)
+        on_base = shared_with_base(changes, old, game)
         sources = (source_of(name, old, on_base, game), source_of(name, new, changes, game))
         stored = [entry for entry in (old, new) if isinstance(entry, Run)]
         pairs[name] = _pair(name, sources, stored, sampling, candidate_seed=overridden.seed)
@@ -183,7 +188,8 @@ def _lone_cells(
         source = source_of(name, side.entries[name], changes, game)
         timelines = source.timelines if isinstance(source, Run) else asked.timelines or stated_timelines(source)
         seed = source.provenance.seed if asked.seed is None else asked.seed
-        yield _LoneCell(side=which, name=name, task=_task(source, seed, timelines))
+        estimator = asked.estimator or source.provenance.scenario.get("estimator", "plain")
+        yield _LoneCell(side=which, name=name, task=_task(source, seed, timelines)._replace(estimator=estimator))
 
 
 def _gate(name: str) -> str:

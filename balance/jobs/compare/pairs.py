@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from ...reports.common.provenance import COUNT_KEYS
 from ...reports.common.statistics import Values
 from ...reports.comparison.data import Run
 from ...reports.comparison.means import for_means
@@ -12,7 +13,7 @@ from ...reports.comparison.statistics import change_terms
 from ...runtime import estimates, precision
 from ...runtime.pet_model import PetModel
 from .sides import MOST_TIMELINES
-from .tasks import COUNT_KEYS, Sampling, Task
+from .tasks import Sampling, Task
 
 
 class Pair(NamedTuple):

@@ -177,7 +177,7 @@ def _kept_runs(sweep: Sweep, manifest: Manifest, cells: Cells, numbers: dict[str
             resource="",
             notes=str(sweep.cells["notes"].iloc[numbers[name]]).splitlines(),
         )
-        columns = {column: timelines[column].to_numpy(np.float64) for column in (metric, "length_s")}
+        columns = {column: timelines[column].to_numpy(np.float64) for column in (*manifest.metrics, "length_s")}
         runs[name] = Run(metric=metric, columns=columns, abilities={}, provenance=provenance, has_damage=False)
     return runs
 

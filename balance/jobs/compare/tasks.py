@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from ...reports.common.controls import Estimator
-from ...reports.common.provenance import Provenance
+from ...reports.common.provenance import COUNT_KEYS, SEED_KEYS, Provenance
 from ...reports.comparison.data import Run
 from ...runtime import estimates
 from ...runtime.models import Model, prepare
@@ -22,9 +22,6 @@ from ...scenarios.sweeps.schema import Positive
 from .sides import MOST_TIMELINES, Entry, document_of
 
 DEFAULT_TIMELINES = 10_000
-# The scenario keys that set the seed and the count. An arena config has the game's own words for them.
-SEED_KEYS = ("seed", "random_seed")
-COUNT_KEYS = ("timelines", "matches")
 
 Source = Model | Run  # Yet to be simulated, or stored.
 

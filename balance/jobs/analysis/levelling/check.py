@@ -10,6 +10,7 @@ import numpy as np
 from ....reports.common.spread import point_text, rival_noun
 from ....reports.common.statistics import Z_95
 from ....reports.common.text import abridged, title
+from ..answers import UNTIMED
 from ..keys import TUNING
 from .field import Field
 from .levers import Lever
@@ -26,11 +27,13 @@ def point_table(field: Field, levers: Sequence[Lever], found: Found, before: Tri
 
     worst = field.levelness(after.means).worst
     margins = Z_95 * worst_stderrs_pct(field, after)
-    is_met = worst + margins <= field.goal.within_pct
+    is_met = (worst + margins <= field.goal.within_pct) & ~after.is_untimed
     reasons = []
     for point in range(len(worst)):
         if is_met[point]:
             reasons.append("")
+        elif after.is_untimed[point]:
+            reasons.append(UNTIMED)
         elif worst[point] - margins[point] <= field.goal.within_pct:
             reasons.append("It is too near the goal to tell; more --timelines would settle it.")
         else:

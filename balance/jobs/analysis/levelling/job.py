@@ -14,7 +14,7 @@ from ....reports.common.spread import BeforeAndAfter, levelness, rival_noun
 from ....reports.common.statistics import Values
 from ....reports.common.text import value_text
 from ....runtime.job import Context
-from ..answers import CHECK_FACTOR, SolveJob, check_seed, edits_of
+from ..answers import CHECK_FACTOR, SolveJob, check_seed, edits_of, idle_knob_note, spent_knob_note
 from . import check
 from .field import MEDIAN, Field
 from .levers import Lever, settings_at
@@ -58,6 +58,7 @@ class SweepSolveJob(SolveJob):
             edits=edits_of(self.study, values),
             goal=field.goal.centre,
             tolerance_pct=self.tolerance_pct,
+            has_bystanders=bool(field.bystanders),
             search_timelines=bench.timelines,
             check_seed=seed,
             check_timelines=fresh.timelines,
@@ -105,8 +106,7 @@ def _lever_notes(levers: Sequence[Lever], found: Found) -> list[str]:
     notes = []
     for at, lever in enumerate(levers):
         if not found.slopes[..., at].any():
-            notes.append(f"{lever.key} has no effect here, so it was left alone.")
+            notes.append(idle_knob_note(lever.key))
         elif found.values[at] in (lever.low, lever.high) and found.values[at] != lever.start:
-            span = f"{lever.written(lever.low)} to {lever.written(lever.high)}"
-            notes.append(f"{lever.key} is at an end of its range, {span}; a wider one may do better.")
+            notes.append(spent_knob_note(lever.key, lever.written(lever.low), lever.written(lever.high)))
     return notes

@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....reports.common.spread import point_text
 from ....reports.common.statistics import Values
@@ -22,6 +23,7 @@ from .levers import Lever, settings_at
 
 _MEAN = STATISTICS.index("mean")
 _STDERR = STATISTICS.index("stderr")
+_KILLED_SHARE = len(STATISTICS) + _MEAN  # Only a cell by time to kill has this figure.
 _PROBE_SHARE = 1 / 8  # Of a lever's range: long, to step over the game's rounding.
 _LEAST_KILLED_SHARE = 0.5
 
@@ -32,6 +34,7 @@ class Trial(NamedTuple):
     values: Values  # Of each lever.
     means: Values  # By point and rival.
     stderrs: Values
+    is_untimed: NDArray[np.bool_]  # By point, whether a target outlived a fight that was to time its death.
 
 
 class _Listed(Design):
@@ -45,10 +48,14 @@ class _Listed(Design):
         return self._cells[cell]
 
 
+def _killed_shares(statistics: Values) -> Values:
+    """The share of each cell's fights in which the target died, or 1 where the metric does not depend on that."""
+    return statistics[..., _KILLED_SHARE] if statistics.shape[-1] > _KILLED_SHARE else np.ones(statistics.shape[:-1])
+
+
 def _survival(row: CellRow) -> str:
     """The error for a cell whose target mostly lives. Families that all time out would pass as level."""
-    of_killed = row.statistics[len(STATISTICS) :]
-    if len(of_killed) and of_killed[_MEAN] < _LEAST_KILLED_SHARE:
+    if _killed_shares(np.array(row.statistics)) < _LEAST_KILLED_SHARE:
         return "the target outlives its fights; raise fight.length_s, or lower target.health."
     return ""
 
@@ -98,7 +105,12 @@ class Bench:
             self._known |= zip(new, np.split(statistics, len(new)), strict=True)
         tables = [np.stack([self._known[variant] for variant in row], axis=1) for row in wanted]
         return [
-            Trial(values=values, means=table[..., _MEAN], stderrs=table[..., _STDERR])
+            Trial(
+                values=values,
+                means=table[..., _MEAN],
+                stderrs=table[..., _STDERR],
+                is_untimed=np.asarray((_killed_shares(table) < 1).any(axis=1)),
+            )
             for values, table in zip(settings, tables, strict=True)
         ]
 

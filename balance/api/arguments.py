@@ -1,4 +1,4 @@
-"""Arguments of the wrong type, which a public function refuses as it does any other bad input."""
+"""What the public functions do with their arguments: refuse one of the wrong type, and read `out`."""
 
 import functools
 import inspect
@@ -7,10 +7,12 @@ import os
 import types
 import typing
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
+from ..runtime.job import Context
 from ..scenarios.inputs.errors import ScenarioError, shown
 from ..scenarios.inputs.fields import from_text
 
@@ -25,6 +27,11 @@ _WORDS = {
     os.PathLike: "a path",
     Mapping: "a mapping by name",
 }
+
+
+def saving_in(out: str | os.PathLike[str] | None, overwrite: bool) -> Context:
+    """The context of a function that takes `out` and `overwrite`."""
+    return Context(out=None if out is None else Path(out), overwrite=overwrite)
 
 
 def checked(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:

@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from ..jobs.compare.sides import SideLike
 from ..jobs.game import SourcesLike, load_game
 from ..reports.comparison.result import Baseline, Comparison
 from ..runtime.job import Context, execute
-from .arguments import checked
+from .arguments import checked, saving_in
 
 
 @checked
@@ -109,9 +108,7 @@ def compare(
         target_error=target_error,
         estimator=estimator,
     )
-    return execute(
-        plan(request, load_game(server)), Context(out=None if out is None else Path(out), overwrite=overwrite)
-    )
+    return execute(plan(request, load_game(server)), saving_in(out, overwrite))
 
 
 @checked
@@ -165,9 +162,7 @@ def baseline(
     from ..jobs.compare.baseline import Request, plan
 
     request = Request(scenarios=scenarios, overrides=overrides, timelines=timelines, seed=seed, threads=threads)
-    return execute(
-        plan(request, load_game(server, patch)), Context(out=None if out is None else Path(out), overwrite=overwrite)
-    )
+    return execute(plan(request, load_game(server, patch)), saving_in(out, overwrite))
 
 
 @checked

@@ -71,6 +71,7 @@ def gear(
     items: str | os.PathLike[str] | None = None,
     equip: Mapping[str, str | int] | None = None,
     timelines: int | None = None,
+    target_error: float | None = None,
     estimator: str | None = None,
     seed: int | None = None,
     threads: int | None = None,
@@ -95,6 +96,8 @@ def gear(
         Other items to wear meanwhile, by slot.
     timelines : int, optional
         For each item. By default, as many as the precision needs.
+    target_error : float, optional
+        Run until every 95% interval is within this percentage of the mean. `timelines` is then the most to run.
     estimator : str, optional
         "controlled", the default, or "plain".
     seed : int, optional
@@ -118,10 +121,11 @@ def gear(
     request = Request(
         export=export,
         slot=slot,
-        choices=[choices] if isinstance(choices, str | int) else choices,
+        choices=choices,
         items=items,
         equip=equip,
         timelines=timelines,
+        target_error=target_error,
         estimator=estimator,
         seed=seed,
         threads=threads,
@@ -141,6 +145,7 @@ def audit_log(
     span: str = "",
     fit: bool = False,
     seed: int | None = None,
+    threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
     server: SourcesLike = None,
     patch: SourcesLike = None,
@@ -165,6 +170,8 @@ def audit_log(
         Before comparing, give the scenario's owner the power that the logged hits imply.
     seed : int, optional
         The seed of the simulated fights. The default is the scenario's, or 1.
+    threads : int, optional
+        The default is every core. It never changes the result.
     overrides : mapping, optional
         Dotted keys to set in the scenario, or in the draft.
     server : str, path or list of them, optional
@@ -194,6 +201,7 @@ def audit_log(
         span=span,
         fit=fit,
         seed=seed,
+        threads=threads,
         overrides=overrides,
     )
     return execute(plan(request, load_game(server, patch)))
@@ -205,6 +213,7 @@ def check_claim(
     claims: str | Sequence[str],
     *,
     seed: int | None = None,
+    threads: int | None = None,
     overrides: Mapping[str, Any] | None = None,
     server: SourcesLike = None,
     patch: SourcesLike = None,
@@ -219,6 +228,8 @@ def check_claim(
         Up to 20, of 200 characters each, such as "my Bite hits for 150 to 190" or "50 misses in 1,000".
     seed : int, optional
         The seed of the simulated fights. The default is the scenario's, or 1.
+    threads : int, optional
+        The default is every core. It never changes the result.
     overrides : mapping, optional
         Dotted keys to set in the scenario.
     server : str, path or list of them, optional
@@ -239,5 +250,5 @@ def check_claim(
     """
     from ..jobs.log_audit.claims import Request, plan
 
-    request = Request(scenario=scenario, claims=claims, seed=seed, overrides=overrides)
+    request = Request(scenario=scenario, claims=claims, seed=seed, threads=threads, overrides=overrides)
     return execute(plan(request, load_game(server, patch)))

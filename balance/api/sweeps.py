@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..jobs.game import SourcesLike, load_game
@@ -12,12 +11,12 @@ from ..jobs.sweep.dry_run import plan_dry_run
 from ..jobs.sweep.job import Request, plan
 from ..reports.sweep.estimate import Estimate
 from ..reports.sweep.result import Sweep
-from ..runtime.job import Context, execute
+from ..runtime.job import execute
 from ..runtime.progress import with_progress
 from ..scenarios.game.documents import ScenarioLike
 from ..scenarios.inputs.overrides import with_options
 from ..scenarios.sweeps.variants import variants_of_table
-from .arguments import checked
+from .arguments import checked, saving_in
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,6 +42,7 @@ def sweep(
     report: bool = True,
     progress: bool = False,
     estimator: str | None = None,
+    spread: float | None = None,
     server: SourcesLike = None,
     patch: SourcesLike = None,
 ) -> Sweep:
@@ -80,6 +80,8 @@ def sweep(
         Show progress on standard error.
     estimator : {"plain", "controlled"}, optional
         How means are worked out. Controlled ones are far tighter, and are the default with `target_error`.
+    spread : float, optional
+        The widest that (highest - lowest) / median may be, in percent. Points beyond it are in `Sweep.too_wide`.
     server : str, path or list of them, optional
         Your server's data: a checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot.
     patch : str, path or list of them, optional
@@ -99,7 +101,7 @@ def sweep(
     """
     request = Request(
         scenario=scenario,
-        overrides=_with_table(overrides, grid, variants, keep_timelines),
+        overrides=with_options(_with_table(overrides, grid, variants, keep_timelines), **{"sweep.spread_pct": spread}),
         timelines=timelines,
         seed=seed,
         target_error=target_error,
@@ -109,7 +111,7 @@ def sweep(
         report=report,
     )
     job = plan(request, load_game(server, patch))
-    with with_progress(Context(out=None if out is None else Path(out), overwrite=overwrite), progress) as context:
+    with with_progress(saving_in(out, overwrite), progress) as context:
         return execute(job, context)
 
 
@@ -163,7 +165,7 @@ def estimate_sweep(
         estimator=estimator,
     )
     job = plan_dry_run(request, load_game(server, patch))
-    with with_progress(Context(out=None if out is None else Path(out), overwrite=overwrite), progress) as context:
+    with with_progress(saving_in(out, overwrite), progress) as context:
         return execute(job, context)
 
 

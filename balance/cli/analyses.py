@@ -1,13 +1,16 @@
 """`petbalance weights`, `sensitivity`, `solve` and `talents`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from . import options as o
-from .output import say, wrote
+from .output import say, show_outcome, wrote
 from .waiting import run_job
+
+if TYPE_CHECKING:
+    from ..jobs.analysis.one_point import Solution
 
 
 def weights(
@@ -132,14 +135,25 @@ def solve(
         seed=seed,
         threads=threads,
     )
-    solution = run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
-    if sql and solution.met:
-        wrote(solution.save_sql(sql, overwrite=overwrite))
-        for line in solution.left_out_of_sql:
-            say(f"Left out of {sql}: {line}")
-    elif sql:
-        say(f"Did not write {sql}, as the goal was not met.")
+
+    def show(solution: "Solution") -> None:
+        try:
+            show_outcome(solution, as_json)
+        finally:  # A full standard output does not cost the patch.
+            if sql:
+                _write_sql(solution, sql, overwrite)
+
+    solution = run_job(plan(request, game), out=out, overwrite=overwrite, show=show)
     raise typer.Exit(0 if solution.met else 1)
+
+
+def _write_sql(solution: "Solution", file: Path, overwrite: bool) -> None:
+    if not solution.met:
+        say(f"Did not write {file}, as the goal was not met.")
+        return
+    wrote(solution.save_sql(file, overwrite=overwrite))
+    for line in solution.left_out_of_sql:
+        say(f"Left out of {file}: {line}")
 
 
 def talents(

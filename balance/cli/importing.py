@@ -37,6 +37,7 @@ def audit_log(
     fit: Annotated[bool, typer.Option("--fit", help="Give SCENARIO's owner the power that the hits imply.")] = False,
     check: Annotated[bool, typer.Option("--check", help="Exit 1 unless the log is consistent with SCENARIO.")] = False,
     seed: o.Seed = None,
+    threads: o.Threads = None,
     settings: o.Settings = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the audit, its draft and its chart here.")
@@ -59,6 +60,7 @@ def audit_log(
         span=span,
         fit=fit,
         seed=seed,
+        threads=threads,
         overrides=o.overrides(settings),
     )
     audit = run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
@@ -77,13 +79,14 @@ def check_claim(
         bool, typer.Option("--check", help="Exit 1 unless the claims are consistent with SCENARIO.")
     ] = False,
     seed: o.Seed = None,
+    threads: o.Threads = None,
     settings: o.Settings = None,
     as_json: o.Json = False,
 ) -> None:
     """Set what a player reports beside a scenario."""
     from ..jobs.log_audit.claims import Request, plan
 
-    request = Request(scenario=scenario, claims=claims, seed=seed, overrides=o.overrides(settings))
+    request = Request(scenario=scenario, claims=claims, seed=seed, threads=threads, overrides=o.overrides(settings))
     result = run_job(plan(request, game), as_json=as_json)
     if check and result.verdict != "consistent":
         raise typer.Exit(1)
@@ -142,6 +145,7 @@ def gear(
     items: Items = None,
     equip: Equip = None,
     timelines: Timelines = None,
+    target_error: o.TargetError = None,
     estimator: o.AnalysisEstimator = None,
     seed: o.Seed = None,
     threads: o.Threads = None,
@@ -160,6 +164,7 @@ def gear(
         items=items,
         equip=_by_slot(equip),
         timelines=timelines,
+        target_error=target_error,
         estimator=estimator,
         seed=seed,
         threads=threads,

@@ -14,6 +14,7 @@ def families(
     game: o.Game,
     scenario: o.Scenario,
     timelines: Timelines = None,
+    target_error: o.TargetError = None,
     estimator: o.AnalysisEstimator = None,
     seed: o.Seed = None,
     threads: o.Threads = None,
@@ -28,16 +29,16 @@ def families(
     """Rank all 32 hunter pet families in a scenario."""
     from ..jobs.rankings import Request, plan
 
-    overrides = o.overrides(settings)
     request = Request(
         of="families",
         best_builds=best_builds,
         scenario=scenario,
         timelines=timelines,
+        target_error=target_error,
         seed=seed,
         threads=threads,
         estimator=estimator,
-        overrides=overrides,
+        overrides=o.overrides(settings),
     )
     run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
 
@@ -46,6 +47,7 @@ def rules(
     game: o.Game,
     scenario: o.Scenario,
     timelines: Timelines = None,
+    target_error: o.TargetError = None,
     estimator: o.AnalysisEstimator = None,
     seed: o.Seed = None,
     threads: o.Threads = None,
@@ -57,15 +59,15 @@ def rules(
     """Show what each difference between rule sets is worth."""
     from ..jobs.rankings import Request, plan
 
-    overrides = o.overrides(settings)
     request = Request(
         of="rules",
         scenario=scenario,
         timelines=timelines,
+        target_error=target_error,
         seed=seed,
         threads=threads,
         estimator=estimator,
-        overrides=overrides,
+        overrides=o.overrides(settings),
     )
     run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)
 
@@ -74,6 +76,8 @@ def sheet(
     game: o.Game,
     scenario: o.Scenario,
     timelines: o.Timelines = None,
+    target_error: o.TargetError = None,
+    estimator: o.Estimator = None,
     seed: o.Seed = None,
     threads: o.Threads = None,
     settings: o.Settings = None,
@@ -85,6 +89,12 @@ def sheet(
     from ..jobs.sheet import Request, plan
 
     request = Request(
-        scenario=scenario, timelines=timelines, seed=seed, threads=threads, overrides=o.overrides(settings)
+        scenario=scenario,
+        timelines=timelines,
+        target_error=target_error,
+        estimator=estimator,
+        seed=seed,
+        threads=threads,
+        overrides=o.overrides(settings),
     )
     run_job(plan(request, game), out=out, overwrite=overwrite, as_json=as_json)

@@ -23,6 +23,8 @@ def server(
     from ..runtime.job import execute
 
     report = execute(plan(Request(out=out), load_game(sources)))
-    show_outcome(report, as_json)
-    if out:
-        wrote(report.save(out, overwrite=overwrite))
+    try:
+        show_outcome(report, as_json)
+    finally:  # A full standard output does not cost the snapshot.
+        if out:
+            wrote(report.save(out, overwrite=overwrite))

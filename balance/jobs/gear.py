@@ -24,6 +24,7 @@ from ..scenarios.inputs.notes import Kind
 from ..scenarios.inputs.overrides import with_options
 from ..scenarios.pets.setup import Setup, resolve
 from . import import_wowsims
+from .game import unpatched
 from .rankings import ChangesJob, Variant, standing_of
 
 MOST_ITEMS = 100
@@ -43,6 +44,7 @@ class Request:
     items: str | os.PathLike[str] | None = None
     equip: Mapping[str, str | int] | None = None
     timelines: int | None = None
+    target_error: float | None = None
     estimator: str | None = None
     seed: int | None = None
     threads: int | None = None
@@ -54,12 +56,16 @@ def plan(request: Request, game: GameData) -> Job[Ranking]:
     if len(request.choices) > MOST_ITEMS:
         raise ScenarioError("choices", f"has over {MOST_ITEMS} items; remove some.")
     overrides = with_options(
-        request.overrides, timelines=request.timelines, estimator=request.estimator, seed=request.seed
+        request.overrides,
+        timelines=request.timelines,
+        target_error=request.target_error,
+        estimator=request.estimator,
+        seed=request.seed,
     )
     if fixed := [key for key in overrides if key.startswith("owner.") and key.removeprefix("owner.") in _FROM_GEAR]:
         raise ScenarioError(fixed[0], "would be the same with every item; remove it, or use its extra_ key.")
     importing = import_wowsims.Request(export=request.export, items=request.items, equip=request.equip)
-    importer = import_wowsims.Importer(importing, game)
+    importer = import_wowsims.Importer(importing, unpatched(game))
     table = importer.table_for("slot")
     notes: dict[str, None] = {}
 

@@ -45,6 +45,7 @@ class Request:
     of: Literal["families", "rules"]
     scenario: ScenarioLike
     timelines: int | None = None
+    target_error: float | None = None
     estimator: str | None = None
     seed: int | None = None
     threads: int | None = None
@@ -61,7 +62,11 @@ class Variant(NamedTuple):
 
 def plan(request: Request, game: GameData) -> Job[Ranking]:
     overrides = with_options(
-        request.overrides, timelines=request.timelines, estimator=request.estimator, seed=request.seed
+        request.overrides,
+        timelines=request.timelines,
+        target_error=request.target_error,
+        estimator=request.estimator,
+        seed=request.seed,
     )
     base = resolve(read_scenario(request.scenario, game), overrides)
     threads = engine.thread_count(request.threads)

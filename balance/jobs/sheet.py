@@ -27,6 +27,8 @@ class Request:
 
     scenario: ScenarioLike
     timelines: int | None = None
+    target_error: float | None = None
+    estimator: str | None = None
     seed: int | None = None
     threads: int | None = None
     overrides: Mapping[str, Any] | None = None

@@ -72,9 +72,8 @@ def values(
 ) -> Values:
     """A value of a metric, by default the main one, for each timeline. They do not depend on `threads`."""
     parts = (sample(model, estimator, seed, part, threads, on_batch) for part in sample_spans(span))
-    return np.concatenate(
-        [part.controlled(metric or model.metrics[0]).copy() for part in parts]
-    )  # Views keep every column.
+    # Each is copied, as a view would keep every column of its sample alive.
+    return np.concatenate([part.controlled(metric or model.metrics[0]).copy() for part in parts])
 
 
 def planned_count(

@@ -51,7 +51,7 @@ class StreamingTally(RunTally):
         self, provenance: Provenance, simulate_s: float, reliable: bool, replay: Callable[[], Replays] | None
     ) -> Result:
         first_rows = super().result(provenance, simulate_s, reliable, replay)
-        return StreamedResult(**vars(first_rows), whole=self._moments, spool=self._spool)
+        return StreamedResult(**vars(first_rows), _whole=self._moments, _spool=self._spool)
 
     def moments(self, name: str) -> Moments:
         return self._moments[name]

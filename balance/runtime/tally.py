@@ -220,7 +220,7 @@ class RunTally:
             **frames,
             provenance=provenance,
             simulate_s=simulate_s,
-            controlled={name: self.estimate(name) for name in self._columns} if self._controlled else {},
+            _controlled={name: self.estimate(name) for name in self._columns} if self._controlled else {},
             reliable=reliable,
             _replay=replay,
         )

@@ -43,7 +43,7 @@ class RunData:
     provenance: Provenance
     simulate_s: float
     owner_abilities: pd.DataFrame | None = None  # As `abilities`, if the hunter was simulated.
-    controlled: Mapping[str, Estimate] = field(default_factory=dict)  # By column. Empty under the plain estimator.
+    _controlled: Mapping[str, Estimate] = field(default_factory=dict)  # By column. Empty under the plain estimator.
     reliable: bool = True  # Whether there are timelines enough for the main interval to be trusted.
     _replay: Callable[[], Replays] | None = None  # Put off, so that a run that nobody draws does not pay for it.
 
@@ -55,7 +55,7 @@ class RunData:
     @property
     def estimator(self) -> str:
         """How means and their intervals were worked out: "plain" or "controlled"."""
-        return "controlled" if self.controlled else "plain"
+        return "controlled" if self._controlled else "plain"
 
     def moments(self, column: str = "pet_dps") -> Moments:
         """Summarise a column of `timelines`.
@@ -71,7 +71,7 @@ class RunData:
             Its `mean`, `stdev`, `stderr`, `interval`, `min` and `max`. The mean and its error are by `estimator`.
         """
         plain = self._plain_moments(column)
-        return ControlledMoments.around(plain, self.controlled[column]) if column in self.controlled else plain
+        return ControlledMoments.around(plain, self._controlled[column]) if column in self._controlled else plain
 
     def _plain_moments(self, column: str) -> Moments:
         return Moments.of(values_of(self, column))

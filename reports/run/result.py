@@ -40,8 +40,6 @@ class Result(data.RunData, Described, Charted, Saved):
         How long the timelines took to simulate.
     owner_abilities : pandas.DataFrame or None
         As `abilities`, for the hunter if that was simulated.
-    controlled : mapping
-        The controlled `mean` and `stderr` of each column of `timelines`. Empty under the plain estimator.
     reliable : bool
         False if there are too few timelines for the 95% interval to be trusted.
     """
@@ -99,19 +97,19 @@ class Result(data.RunData, Described, Charted, Saved):
 class StreamedResult(Result):
     """The result of a run too long to keep in memory. `timelines` holds just its first rows."""
 
-    whole: Mapping[str, Moments] = field(default_factory=dict)  # By column, over every timeline.
-    spool: storage.Spool | None = None  # Every row, if they are to be saved.
+    _whole: Mapping[str, Moments] = field(default_factory=dict)  # By column, over every timeline.
+    _spool: storage.Spool | None = None  # Every row, if they are to be saved.
 
     def _plain_moments(self, column: str) -> Moments:
-        return self.whole[column]
+        return self._whole[column]
 
     def _rows(self) -> Iterable[pd.DataFrame]:
-        if self.spool is None or self.spool.is_spent:
+        if self._spool is None or self._spool.is_spent:
             raise StorageError(
                 f"This run was streamed, and holds only its first {len(self.timelines):,} timelines. "
                 "To store them all, give simulate the folder as `out`."
             )
-        return self.spool.frames()
+        return self._spool.frames()
 
 
 def load(folder_or_file: str | os.PathLike[str]) -> Result:

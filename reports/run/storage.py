@@ -47,8 +47,8 @@ def tables(run: RunData, rows: Iterable[pd.DataFrame]) -> dict[str, files.Conten
         "auras": parquet.pack_frame(run.auras),
         "over_time": parquet.pack_frame(run.over_time),
     }
-    if run.controlled:
-        header["controlled"] = {column: estimate._asdict() for column, estimate in run.controlled.items()}
+    if run._controlled:
+        header["controlled"] = {column: estimate._asdict() for column, estimate in run._controlled.items()}
     if run.owner_abilities is not None:
         header["owner_abilities"] = parquet.pack_frame(run.owner_abilities)
     if run.replays:
@@ -71,7 +71,7 @@ def read(folder_or_file: str | os.PathLike[str]) -> RunData:
             provenance=stored.provenance,
             simulate_s=float(stored.header["simulate_s"]),
             owner_abilities=stored.frame("owner_abilities") if "owner_abilities" in stored.header else None,
-            controlled={
+            _controlled={
                 column: _estimate(**figures) for column, figures in dict(stored.header.get("controlled", {})).items()
             },
             reliable=bool(stored.header.get("reliable", True)),

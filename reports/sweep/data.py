@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from ..common.spread import rival_noun
 from ..common.text import shortened, title, value_text
 
 if TYPE_CHECKING:
@@ -55,12 +56,11 @@ class Manifest:
     band_pct: float
     band_across: str | None
     versions: dict[str, str]
+    spread_pct: float | None = None  # The widest that the spread along `band_across` may be.
 
     @property
     def estimator(self) -> str:
         return self.identity.get("estimator", "plain")
-
-    spread_pct: float | None = None  # The widest that the spread along `band_across` may be.
 
     @property
     def stamp(self) -> str:
@@ -108,7 +108,7 @@ class Layout:
         self.band_pct = manifest.band_pct
         self.band = next((axis for axis in self.axes if axis.key == manifest.band_across), None)
         # What the band compares, as in "the median family".
-        self.band_noun = self.band.key.rstrip(".0123456789").rpartition(".")[2] if self.band else ""
+        self.band_noun = rival_noun(self.band.key) if self.band else ""
 
     def points(self, cells: pd.DataFrame) -> NDArray[np.int64]:
         """A number that is equal for the cells which differ only along the band's axis."""
@@ -159,7 +159,7 @@ class SweepData:
         """In a sweep by time to kill, the cells whose target outlived a fight. Such cells only seem level."""
         if self.layout.metric != "time_to_kill_s":
             return self.cells.iloc[:0]
-        return self.cells[self.cells["killed_mean"].round(9) < 1]
+        return self.cells[self.cells["killed_mean"] < 1]
 
     @property
     def outside_band(self) -> pd.DataFrame:

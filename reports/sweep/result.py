@@ -80,13 +80,6 @@ class Sweep(Described, Charted):
         swept = self.cells[["cell", *self._manifest.types]]
         return swept.merge(storage.read_timelines(self.folder, self._manifest), on="cell")
 
-    def detached(self) -> Sweep:
-        """Return this sweep with all of its frames in memory, and no folder."""
-        sweep = Sweep(self._data, folder=None)
-        if self._manifest.identity["keep_timelines"]:
-            sweep.timelines = self.timelines
-        return sweep
-
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `petbalance sweep --json` prints."""
         return views.to_dict(self._data, self.folder)
@@ -117,6 +110,14 @@ class Sweep(Described, Charted):
 
     def _pictures(self) -> list[Picture]:
         return charts.pictures(self._data)
+
+
+def detached(sweep: Sweep) -> Sweep:
+    """A sweep with all of its frames in memory, and no folder."""
+    in_memory = Sweep(sweep._data, folder=None)
+    if sweep._manifest.identity["keep_timelines"]:
+        in_memory.timelines = sweep.timelines
+    return in_memory
 
 
 def manifest_of(sweep: Sweep) -> Manifest:

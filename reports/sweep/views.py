@@ -119,7 +119,7 @@ def _notes(sweep: SweepData, most: int) -> list[str]:
         margin_pct = 100 * Z_95 * measured[sweep.layout.stderr] / measured[sweep.layout.mean].abs()
         if imprecise := int((margin_pct > target_pct).sum()):
             notes.append(f"{counted(imprecise, 'cell')} reached the limit on timelines before the target error.")
-    if "killed_mean" in measured and (outlived := int((measured["killed_mean"].round(9) < 1).sum())):
+    if "killed_mean" in measured and (outlived := int((measured["killed_mean"] < 1).sum())):
         notes.append(
             f"In {counted(outlived, 'cell')} the target outlives some fights. Raise fight.length_s to time them."
         )

@@ -139,3 +139,21 @@ def test_a_result_is_saved_though_it_cannot_be_printed(cli, monkeypatch, tmp_pat
         patch.setattr(sys, stream, full)
         assert cli("run", "cat", "--timelines", 30, "--out", tmp_path)[0] == status
     assert len(petbalance.load(tmp_path).timelines) == 30
+
+
+@needs_full_disk
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "server patch.sql --out file",
+        "solve cat --families cat,wolf --spread 90 --timelines 32 --set fight.length_s=10 --sql file",
+    ],
+)
+def test_a_single_file_is_written_though_the_result_cannot_be_printed(cli, monkeypatch, tmp_path, arguments):
+    monkeypatch.chdir(tmp_path)
+    Path("patch.sql").write_text("UPDATE pet_levelstats SET str = 331 WHERE level = 80;")
+    with Path("/dev/full").open("w") as full, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", full)
+        assert cli(*arguments.split())[0] == 2
+    assert Path("file").read_text()

@@ -14,6 +14,7 @@ import numpy as np
 from ...reports.log_audit.data import Check, ClaimsData, FigureVerdict
 from ...reports.log_audit.result import ClaimCheck
 from ...reports.log_audit.statistics import Series
+from ...runtime import engine
 from ...runtime.job import Context
 from ...scenarios.game.database import GameData
 from ...scenarios.game.documents import ScenarioLike, read_scenario
@@ -46,6 +47,7 @@ class Request:
     scenario: ScenarioLike
     claims: str | Sequence[str]
     seed: int | None = None
+    threads: int | None = None
     overrides: Mapping[str, Any] | None = None
 
 
@@ -55,7 +57,7 @@ def plan(request: Request, game: GameData) -> ClaimJob:
     for claim in read_claims(request.claims, setup):
         if claims.setdefault(_series_key(claim), claim) is not claim:
             raise refusal(claim.text, "gives the same figure as another claim; check them one at a time.")
-    return ClaimJob(setup=setup, claims=claims)
+    return ClaimJob(setup=setup, claims=claims, threads=engine.thread_count(request.threads))
 
 
 class _Number(NamedTuple):
@@ -71,6 +73,7 @@ class _Number(NamedTuple):
 class ClaimJob:
     setup: Setup
     claims: dict[Key, Claim]  # By the model's figure that each is about.
+    threads: int
 
     claim = None
 
@@ -86,7 +89,11 @@ class ClaimJob:
         if off:
             changes = [*log_check.rule_changes(self.setup), *self._moods(), *self._numbers(off, context)]
             tried += log_check.variants(
-                self.setup, changes, lambda other: self._checks(simulated(other, context, _EFFORT)), context
+                self.setup,
+                changes,
+                lambda other: self._checks(simulated(other, context, _EFFORT)),
+                context,
+                self.threads,
             )
         needed = 0 if off else self._needed(checks, model)
         judgement = log_check.judgement(checks, tried, needed)

@@ -13,6 +13,7 @@ from typing import Any
 from ...reports.common.overwrite import Claim
 from ...reports.log_audit import data
 from ...reports.log_audit.result import LogAudit, claim
+from ...runtime import engine
 from ...runtime.job import Context
 from ...scenarios.game.database import GameData
 from ...scenarios.game.documents import ScenarioLike, read_scenario
@@ -51,6 +52,7 @@ class Request:
     span: str = ""
     fit: bool = False
     seed: int | None = None
+    threads: int | None = None
     overrides: Mapping[str, Any] | None = None
 
 
@@ -63,7 +65,15 @@ def plan(request: Request, game: GameData) -> AuditJob:
     else:
         setup = resolve(read_scenario(request.scenario, game), overrides)
     choice = read_choice(request.fight, request.span)
-    return AuditJob(request=request, path=Path(request.log), choice=choice, overrides=overrides, setup=setup, game=game)
+    return AuditJob(
+        request=request,
+        path=Path(request.log),
+        choice=choice,
+        overrides=overrides,
+        setup=setup,
+        game=game,
+        threads=engine.thread_count(request.threads),
+    )
 
 
 @dataclass(frozen=True)
@@ -74,6 +84,7 @@ class AuditJob:
     overrides: Mapping[str, Any]
     setup: Setup | None
     game: GameData
+    threads: int
 
     @property
     def claim(self) -> Claim:
@@ -88,11 +99,13 @@ class AuditJob:
     @property
     def _identity(self) -> dict[str, Any]:
         request = self.request
+        document = self.setup.document if self.setup else blank_draft(self.game)  # It has had the patches.
+        scenario = self.setup.scenario.document() if self.setup else {**document.data, **self.overrides}
         return {
             "log": [self.path.name, self._size],
             "part of the log": [request.pet, request.target, self.choice],
-            "scenario": [self.setup.scenario.document() if self.setup else self.overrides, request.fit],
-            "game": self.game.digest,
+            "scenario": [scenario, request.fit],
+            "game": document.game.digest,
         }
 
     def run(self, context: Context) -> LogAudit:
@@ -181,7 +194,7 @@ class AuditJob:
             for name in setup.pet.attacks
         }
         with blamed_on(setup.source):
-            judgement = judge(setup, figures.logged(pet, attacks), context)
+            judgement = judge(setup, figures.logged(pet, attacks), context, self.threads)
         notes += mismatches(pet, setup, is_off=judgement["verdict"] == "off")
         notes += texts(setup.notes)
         audit["comparison"] = {"scenario": setup.name, "pet": pet.guid, **judgement, "notes": notes}

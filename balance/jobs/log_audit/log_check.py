@@ -11,6 +11,7 @@ from ...reports.common.text import counted
 from ...reports.log_audit.data import Check, FigureVerdict, Judgement, Verdict
 from ...reports.log_audit.statistics import Series
 from ...reports.log_audit.views import amount, check_name
+from ...runtime import engine
 from ...runtime.job import Context
 from ...scenarios.inputs.errors import ScenarioError
 from ...scenarios.pets.setup import Setup
@@ -48,13 +49,13 @@ class Variant(NamedTuple):
     checks: Checks
 
 
-def judge(setup: Setup, logged: Mapping[Key, Logged], context: Context) -> Judgement:
+def judge(setup: Setup, logged: Mapping[Key, Logged], context: Context, threads: int) -> Judgement:
     model = simulated(setup, context)
     checks = _checks(logged, model)
     if not off_keys(checks):
         return judgement(checks, [], _attacks_needed(checks, model))
     tried = variants(
-        setup, list(rule_changes(setup)), lambda other: _checks(logged, simulated(other, context)), context
+        setup, list(rule_changes(setup)), lambda other: _checks(logged, simulated(other, context)), context, threads
     )
     return judgement(checks, tried, needed=0)
 
@@ -185,18 +186,33 @@ def rule_changes(setup: Setup) -> Iterator[Change]:
 
 
 def variants(
-    setup: Setup, changes: list[Change], check: Callable[[Setup], Checks], context: Context
+    setup: Setup, changes: list[Change], check: Callable[[Setup], Checks], context: Context, threads: int
 ) -> Iterator[Variant]:
     """Checks each change that gives a fight of its own."""
-    tried = [setup.packed]
-    for done, change in enumerate(changes):
-        context.report(done, len(changes), "settings")
+
+    def checked(tried: tuple[Change, Setup]) -> Variant | None:
+        change, other = tried
+        with suppress(ScenarioError):
+            return Variant(setting=f"{change.key}={change.value}", about=change.about, checks=check(other))
+        return None
+
+    distinct = list(_distinct(setup, changes, context))
+    for done, variant in enumerate(engine.in_order(checked, distinct, threads), 1):
+        context.report(done, len(distinct), "settings")
+        if variant:
+            yield variant
+
+
+def _distinct(setup: Setup, changes: list[Change], context: Context) -> Iterator[tuple[Change, Setup]]:
+    """Each change with the scenario that it gives, unless an earlier one gave the same fight."""
+    plans = [setup.packed]
+    for change in changes:
+        context.stop_if_cancelled()
         with suppress(ScenarioError):  # Not every pet exists under every rule.
             other = changed(setup, {change.key: change.value})
-            if other.packed not in tried:
-                tried.append(other.packed)
-                checks = check(other)
-                yield Variant(setting=f"{change.key}={change.value}", about=change.about, checks=checks)
+            if other.packed not in plans:
+                plans.append(other.packed)
+                yield change, other
 
 
 def _explains(variant: Variant, key: Key, checks: Checks) -> bool:

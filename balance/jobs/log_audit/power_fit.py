@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.special import chdtri, ndtri
 
+from ...reports.common.statistics import Z_95
 from ...reports.log_audit.data import AttackFit, Estimate, Fit, Ratio
 from ...reports.log_audit.views import with_interval
 from ...scenarios.inputs.names import title
@@ -21,7 +22,6 @@ from .log_check import TOLERANCE
 MOST_POWER = 15_000  # Beyond any owner's in Wrath.
 FEWEST_HITS = 3
 
-_Z = 1.96
 _FALSE_ALARMS = 0.01  # Of each test that calls a fit off.
 _ROUNDING_VARIANCE = 1 / 12  # Whole numbers make steps in the line, which no number of hits averages out.
 _SPREAD_VARIANCE = 0.3  # Times 1/n: of the standard deviation of n hits, relative to it. A flat roll has 0.2.
@@ -145,7 +145,7 @@ def _estimate(lines: list[_Line]) -> Estimate:
     """The power that fits these attacks best, by weighted least squares."""
     weight = sum(line.slope**2 / line.variance for line in lines)
     power = sum(line.slope * (line.mean - line.intercept) / line.variance for line in lines) / weight
-    margin = _Z / math.sqrt(weight)
+    margin = Z_95 / math.sqrt(weight)
     return Estimate(value=power, low=power - margin, high=power + margin)
 
 
@@ -173,7 +173,7 @@ def _at_any_armor(lines: list[_Line]) -> _Scaled | None:
     misfit = ((means - modelled * np.where(is_scaled, scales[:, None], 1)) ** 2 * weights).sum(axis=1)
     if misfit.min() > chdtri(max(len(lines) - 1, 1), _FALSE_ALARMS):
         return None
-    fitting = powers[misfit <= misfit.min() + _Z**2]
+    fitting = powers[misfit <= misfit.min() + Z_95**2]
     # A lone attack fits at every scale, and then its spread chooses among them.
     at = misfit.argmin() if len(lines) > 1 else np.abs(scales - 1).argmin()
     return _Scaled(low=float(fitting[0]), high=float(fitting[-1]), power=float(powers[at]), scale=float(scales[at]))
@@ -198,7 +198,7 @@ def _ratios(model: HitModel, lines: list[_Line], power: float) -> list[Ratio]:
         ratios.append(
             Ratio(
                 attack=line.attack,
-                log=Estimate(value=ratio, low=ratio - _Z * error, high=ratio + _Z * error),
+                log=Estimate(value=ratio, low=ratio - Z_95 * error, high=ratio + Z_95 * error),
                 model_low=low,
                 model_high=high,
                 verdict="possible" if low - reach <= ratio <= high + reach else "off",

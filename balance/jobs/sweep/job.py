@@ -17,7 +17,7 @@ import numpy as np
 from ...reports.common.text import counted
 from ...reports.sweep import rows, storage
 from ...reports.sweep.data import FactorShape, Identity, Manifest
-from ...reports.sweep.result import Sweep, load_sweep
+from ...reports.sweep.result import Sweep, detached, load_sweep
 from ...reports.sweep.rows import CellRow
 from ...runtime import engine, estimates, models
 from ...runtime.job import Context
@@ -122,7 +122,7 @@ class SweepJob:
             problem = f"needs a folder to keep over {_MOST_TIMELINES_IN_MEMORY:,} of them in; pass `out`."
             raise ScenarioError("sweep.keep_timelines", problem, self.setup.document.source)
         with tempfile.TemporaryDirectory() as folder:
-            return self._run_in(Path(folder), context, report=False).detached()
+            return detached(self._run_in(Path(folder), context, report=False))
 
     def cell_table(self, cells: Sequence[CellRow]) -> pa.Table:
         """These rows as they are stored, beside the values of the swept keys."""

@@ -102,12 +102,11 @@ class HunterAbilities:
         needs += gate.needs
         if (spell.waits_for_aura or spell.ticks) and spell.name in self._auras.worn and not line.refreshes:
             needs.append(lacks(self._auras.worn[spell.name].stacks))
-        cooling_ms = cooldowns.left_at_pull_ms(spell.cooldown_name)
         usage = NO_USAGE._replace(
             cost=plan.row(self._hunter.cost(spell)),
             reserve=gate.reserve,
             ceiling=gate.ceiling,
-            first_ms=max(gate.first_ms, self._spellbook.first_ms.get(spell.name, 0), cooling_ms),
+            first_ms=max(gate.first_ms, self._spellbook.first_ms.get(spell.name, 0)),
             time_left_ms=gate.time_left_ms,
             cooldown=plan.cooldown(spell.cooldown_name),
             gcd=self._gcd_row(spell, cast_ms),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...kernels import vocabulary as v
 from ..game.catalog import Catalog
 from ..game.pet_rows import Spell
-from ..game.stat_chain import ONE, ZERO, Stat, all_of, lacks
+from ..game.stat_chain import ZERO, Stat, all_of, lacks
 from ..inputs.errors import ScenarioError
 from ..inputs.fields import to_ms
 from ..inputs.names import title
@@ -36,10 +36,25 @@ class HunterCooldowns:
                 watches = self._watches.setdefault(group, {})
                 if group in self._groups and left_ms not in watches:
                     watches[left_ms] = add_hidden_aura(self._plan)
-        for group, watches in self._watches.items():
-            for left_ms, aura in watches.items():
-                if (lasts_ms := self.left_at_pull_ms(group) - max(left_ms, 0)) > 0:
-                    plan.opening.append(plan.proc(v.APPLY_AURA, aura.row, duration_ms=lasts_ms))
+        self._from_before: dict[str, KernelAura] = {}  # By cooldown: up while it runs from before the pull.
+        for spell, before_s in loadout.precast:
+            self._start_before_the_pull(spell, to_ms(before_s))
+
+    def _start_before_the_pull(self, spell: Spell, before_ms: int) -> None:
+        """Opens the fight with what is left of a spell's cooldowns. They are auras, so that Readiness can end them."""
+        group = spell.cooldown_name
+        left_ms = self._left_at_pull_ms(group)
+        if left_ms and group in self._groups and group not in self._from_before:
+            self._from_before[group] = add_hidden_aura(self._plan)
+            self._open_with(self._from_before[group], left_ms)
+            for watched_ms, aura in self._watches.get(group, {}).items():
+                self._open_with(aura, left_ms - max(watched_ms, 0))
+        if spell.shared_cooldown:
+            self._open_with(self._ensure_shared(spell.shared_cooldown), _locks_ms(spell) - before_ms)
+
+    def _open_with(self, aura: KernelAura, lasts_ms: int) -> None:
+        if lasts_ms > 0:
+            self._plan.opening.append(self._plan.proc(v.APPLY_AURA, aura.row, duration_ms=lasts_ms))
 
     def _tested_by(self, line: Line) -> Iterator[tuple[str, int]]:
         if line.wait_ms:
@@ -66,7 +81,7 @@ class HunterCooldowns:
         """Whether a line of the list asks how long a spell's cooldown has to run."""
         return bool(self._watches.get(spell.cooldown_name))
 
-    def left_at_pull_ms(self, group: str) -> int:
+    def _left_at_pull_ms(self, group: str) -> int:
         """What is left of a cooldown that was started before the pull."""
         left_ms = [0]
         for spell, before_s in self._precast:
@@ -85,8 +100,13 @@ class HunterCooldowns:
         return all_of(watches[_TO_THE_END].stacks, lacks(watches[line.wait_ms].stacks))
 
     def is_unlocked(self, spell: Spell) -> Stat:
-        """1 unless the use of another item locks this one."""
-        return lacks(self._ensure_shared(spell.shared_cooldown).stacks) if spell.shared_cooldown else ONE
+        """1 unless a spell's use before the pull, or the use of another item, locks it."""
+        locks = []
+        if spell.cooldown_name in self._from_before:
+            locks.append(self._from_before[spell.cooldown_name])
+        if spell.shared_cooldown:
+            locks.append(self._ensure_shared(spell.shared_cooldown))
+        return all_of(*(lacks(lock.stacks) for lock in locks))
 
     def _ensure_shared(self, name: str) -> KernelAura:
         if name not in self._shared:
@@ -102,13 +122,21 @@ class HunterCooldowns:
                 lasts_ms -= left_ms + (round(cast_ms.value) if cast_ms else 0)
             if lasts_ms > 0:
                 procs.append(self._plan.proc(v.APPLY_AURA, aura.row, duration_ms=lasts_ms))
-        if spell.shared_cooldown and (locks_s := spell.shared_cooldown_s or spell.duration_s):
+        if spell.shared_cooldown and _locks_ms(spell):
             lock = self._ensure_shared(spell.shared_cooldown)
-            procs.append(self._plan.proc(v.APPLY_AURA, lock.row, duration_ms=to_ms(locks_s)))
+            procs.append(self._plan.proc(v.APPLY_AURA, lock.row, duration_ms=_locks_ms(spell)))
         return procs
 
     def resetting(self, group: str) -> list[v.Proc]:
         """The procs that end a cooldown."""
         plan = self._plan
-        unwatching = [plan.proc(v.REMOVE_AURA, aura.row) for aura in self._watches.get(group, {}).values()]
-        return [plan.proc(v.RESET_COOLDOWN, plan.cooldown(group)), *unwatching]
+        auras = list(self._watches.get(group, {}).values())
+        if group in self._from_before:
+            auras.append(self._from_before[group])
+        ending = [plan.proc(v.REMOVE_AURA, aura.row) for aura in auras]
+        return [plan.proc(v.RESET_COOLDOWN, plan.cooldown(group)), *ending]
+
+
+def _locks_ms(item: Spell) -> int:
+    """How long an item's use locks those that share a cooldown with it."""
+    return to_ms(item.shared_cooldown_s or item.duration_s or 0)

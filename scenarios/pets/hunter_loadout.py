@@ -57,6 +57,8 @@ def equip_hunter(inputs: Inputs, notes: Notes, pet: Loadout) -> HunterLoadout:
     auto_shot = inputs.catalog.spell("auto_shot", 1)
     known = pet.spellbook.spells
     pet.spellbook.learn(auto_shot)
+    if auto_shot.name not in known:
+        raise ScenarioError(_KEY, "always fires Auto Shot; remove the key that switches auto_shot off.")
     for spell in (*(line.spell for line in lines), *(early.spell for early in precast)):
         pet.spellbook.learn(spell)
         if spell.name not in known:

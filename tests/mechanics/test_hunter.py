@@ -142,3 +142,24 @@ def test_a_pets_autocast_does_not_reach_the_hunters_list():
 def test_a_hunter_beside_a_pack_is_refused_and_not_counted_for_each_pet():
     with pytest.raises(ScenarioError, match="needs one pet, not a pack"):
         load({}, hunter("steady_shot") | {"tuning.hunter_pet.count": 2})
+
+
+def test_auto_shot_cannot_be_switched_off():
+    with pytest.raises(ScenarioError, match="always fires Auto Shot"):
+        load({}, hunter("steady_shot") | {"cooldowns.auto_shot": "never"})
+
+
+def test_readiness_ends_a_cooldown_from_before_the_pull():
+    def rapid_fires(*more):
+        return times(
+            events(hunter("rapid_fire", *more, precast={"rapid_fire": 1}, talents={"readiness": 1})), "rapid_fire"
+        )
+
+    assert rapid_fires() == [0]
+    assert rapid_fires({"cast": "readiness", "after_s": 20}) == pytest.approx([0, 20], abs=1)
+
+
+def test_a_trinket_used_before_the_pull_locks_the_other():
+    trinket = {"kind": "owner_ability", "cooldown_s": 120, "duration_s": 20, "shared_cooldown": "trinket"}
+    own = {"abilities": {name: trinket | {"owner_attack_power_flat": 100} for name in ("first", "second")}}
+    assert times(events(hunter("second", precast={"first": 5}) | own), "second") == [15]

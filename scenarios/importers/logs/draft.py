@@ -9,7 +9,7 @@ from ...game.catalog import Catalog
 from ...game.database import STOCK_TOP_LEVEL
 from ...game.documents import Document
 from ...game.pet_rows import Family, Spell
-from ...game.talents import class_talents
+from ...game.talents import class_talents, pet_tree
 from ...inputs.fields import LONGEST_S
 from ...inputs.names import title
 from ...pets.setup import resolve
@@ -84,10 +84,7 @@ class Drafter:
 
     def _add_talents(self) -> None:
         catalog, game = self._catalog, self._catalog.game
-        trees = {
-            "owner": class_talents(game, self._family.owner_class),
-            "pet": [talent for talent in class_talents(game, "pet") if talent.tree == self._family.tree],
-        }
+        trees = {"owner": class_talents(game, self._family.owner_class), "pet": pet_tree(game, self._family.tree)}
         guessed = []
         for section, tree in trees.items():
             build = {}

@@ -122,7 +122,10 @@ class _Totals:
         self.last_attack_s: dict[str, float] = {}
 
     def is_wanted(self, pet: Pet) -> bool:
-        return pet.damage > 0 and self.pet in ("", folded(pet.name), folded(pet.guid))
+        return pet.damage > 0 and self._is_asked_for(pet)
+
+    def _is_asked_for(self, pet: Pet) -> bool:
+        return self.pet in ("", folded(pet.name), folded(pet.guid))
 
     def add(self, event: Event) -> None:
         if event.kind == "summon":
@@ -183,8 +186,7 @@ class _Totals:
             pet.swing_gaps_s += gap_s
 
     def _keep_blow(self, pet: Pet, event: Event) -> None:
-        is_other_pet = self.pet not in ("", folded(pet.name), folded(pet.guid))
-        if is_other_pet or len(pet.blows) >= MOST_BLOWS or self.blows >= _MOST_BLOWS_IN_ALL:
+        if not self._is_asked_for(pet) or len(pet.blows) >= MOST_BLOWS or self.blows >= _MOST_BLOWS_IN_ALL:
             return
         self.blows += 1
         fight = self.fights.all[-1]

@@ -6,7 +6,7 @@ from functools import cache
 
 from ...game.catalog import Catalog
 from ...game.pet_rows import Family, Spell
-from ...game.talents import class_talents
+from ...game.talents import pet_tree
 from ...inputs.errors import ScenarioError
 from ...inputs.names import folded
 from .lines import SWING
@@ -102,5 +102,5 @@ def likeliest_families(catalog: Catalog, pet: Pet) -> list[Family]:
 
 def _score(catalog: Catalog, family: Family, used: set[int], names: Iterable[str | None]) -> tuple[int, int]:
     """How many of a family's abilities were used, and how many talents of its tree were seen."""
-    tree = {talent.name for talent in class_talents(catalog.game, "pet") if talent.tree == family.tree}
+    tree = {talent.name for talent in pet_tree(catalog.game, family.tree)}
     return len(used & own_spells(catalog, family).keys()), len(tree.intersection(names))

@@ -52,7 +52,7 @@ class Column(NamedTuple):
             return value if isinstance(value, int | str) else float(value)
         if isinstance(value, str):
             raise NotUnderstood(f"{self.name} holds numbers, not {shown(value)}")
-        if self.kind == "whole" and value < 0 == self.lowest and not isinstance(value, int) and value > -1:
+        if self.kind == "whole" and self.lowest == 0 and -1 < value < 0:
             raise NotUnderstood(f"{self.name} would be just below 0")
         number = _rounded(value) if self.kind == "whole" and math.isfinite(value) else float(value)
         if not self.lowest <= number <= self.highest:

@@ -17,6 +17,7 @@ from .tables import BOOKKEEPING, KEPT, tables_named
 
 _MOST_OTHERS = 2_000  # Statements on other tables that are sent too, for their syntax and as a script's helper tables.
 _LONGEST_OTHER = 100_000  # Characters.
+_READS_ITS_TARGET = "1093"  # MySQL's error for a subquery on the table that is written, whatever its rows.
 # With one of these, rows that are missing can change the outcome for the rows that are there.
 _NEEDS_EVERY_ROW = re.compile(
     r"\b(?:not\s+(?:in|exists)|left|right|limit|all|except|over|(?:avg|count|max|min|sum|group_concat)\s*\()", re.I
@@ -32,6 +33,8 @@ def loadable(store: Store, tables: Iterable[str]) -> set[str]:
 
 
 class DatabaseSession(Session):
+    """The run of one file on a real database. `first_try`, its run on the replay, shows which tables to load."""
+
     def __init__(self, first_try: Session, store: Store, watched: Watched, sandbox: Sandbox) -> None:
         super().__init__(first_try.file, store, watched, first_try.is_patch)
         self._sandbox = sandbox
@@ -77,7 +80,7 @@ class DatabaseSession(Session):
         try:
             changed = self._sandbox.execute(reading.text)
         except Refused as error:
-            if partly_read and not isinstance(error, BadSyntax) and "1093" not in str(error):
+            if partly_read and not isinstance(error, BadSyntax) and _READS_ITS_TARGET not in str(error):
                 raise NeedsDump(f"it reads rows of {partly_read} that are not known") from None
             raise
         assigned = assigned_variables(reading.code)
@@ -145,7 +148,8 @@ class DatabaseSession(Session):
 
     def _finish(self) -> None:
         is_opaque = any(write.verb == "other" for _, writes in self._ran for write in writes)
-        tables = self._sandbox.tables if is_opaque else self._tables if self._ran else ()
+        written = self._tables if self._ran else set()
+        tables = self._sandbox.tables if is_opaque else written
         for name, writes in self._sandbox.close(self.store, tables).items():
             self._attribute(name, writes)
         for statement, _ in self._ran:

@@ -41,9 +41,16 @@ def plain_insert(text: str) -> PlainInsert | None:
             return None
         rows.append(_VALUES.findall(row[1]))
         position = row.end()
-    on_clash = "replace" if verb.lower() == "replace" else "ignore" if ignore else "error"
+    on_clash = clash_rule(replaces=verb.lower() == "replace", ignores=bool(ignore))
     names = [name.strip().strip("`").lower() for name in columns.split(",")] if columns else []
     return PlainInsert(table=table.lower(), on_clash=on_clash, columns=names, rows=rows)
+
+
+def clash_rule(replaces: bool, ignores: bool) -> str:
+    """What an INSERT or a REPLACE does with a row whose key is taken."""
+    if replaces:
+        return "replace"
+    return "ignore" if ignores else "error"
 
 
 @functools.lru_cache(maxsize=4096)

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from ...inputs.errors import ScenarioError
 from ..world.rows import Row, Rows
-from .tables import KEPT
+from .tables import BOOKKEEPING, KEPT
 
 _FORM = "mysql://user:password@host:3306/database, with any @, /, ? or # in the password written as %40, %2F, %3F, %23"
 _OPTIONS = ("unix_socket", "ssl_ca", "ssl_cert", "ssl_key")
@@ -77,7 +77,8 @@ def _with_tables(cursor: Any, rows: Rows, label: str) -> Rows:
     from .store import row_key
 
     present = table_names(cursor)
-    if not (names := [name for name in KEPT if name in present]) or set(names) <= {"updates", "updates_include"}:
+    names = [name for name in KEPT if name in present]
+    if set(names) <= BOOKKEEPING.keys():
         raise ScenarioError("", "has no table such as pet_levelstats; name the world database.", label)
     definitions = dict(rows.definitions)
     for name in names:

@@ -6,7 +6,7 @@ A statement takes effect whole or not at all.
 import functools
 import re
 import struct
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from ..world.changes import RowId
 from ..world.rows import Key, Row, Value
 from .definitions import Column, Definition, defined
 from .expressions import Evaluator, Reader, Unsigned, no_row
-from .literals import PlainInsert, Scalar, scalar
+from .literals import PlainInsert, Scalar, clash_rule, scalar
 from .parsing import Parsed, parsed
 from .reach import keys_within, where_limits
 from .statements import NeedsDump, NotUnderstood, Refused
@@ -219,7 +219,7 @@ class Replay:
             rows.append(blank | {name: self._stored(definition.column(name), node, read) for name, node in values})
         if conflict := tree.args.get("conflict"):
             return self._inserted(definition, rows, "update", self._assignments(conflict.expressions))
-        on_clash = "replace" if statement.replaces else "ignore" if tree.args.get("ignore") else "error"
+        on_clash = clash_rule(replaces=statement.replaces, ignores=bool(tree.args.get("ignore")))
         return self._inserted(definition, rows, on_clash)
 
     def _inserted(
@@ -276,7 +276,7 @@ class Replay:
 
 
 @functools.lru_cache(maxsize=512)
-def _literal_reader(column: Column) -> Any:
+def _literal_reader(column: Column) -> Callable[[str], Value]:
     """Gives a literal as a column stores it. A dump repeats few values, so they are remembered."""
     return functools.lru_cache(maxsize=256)(lambda written: column.stored(scalar(written)))
 

@@ -33,7 +33,7 @@ class BadSyntax(Refused):
 
 
 class OutOfTime(NotUnderstood):
-    pass
+    """A file that was stopped at the time limit, or that ended its connection."""
 
 
 class Sandbox:
@@ -66,15 +66,11 @@ class Sandbox:
     def _load(self, cursor: Any, store: Store, name: str) -> None:
         cursor.execute(f"DROP TABLE IF EXISTS `{name}`")
         if create_table := store.create_table(name):
-            cursor.execute(self._portable(create_table))
+            cursor.execute(_portable(create_table))
             definition = store.definition(name)
             values = [list(_filled(definition, row).values()) for row in store.table(name).values()]
             cursor.executemany(f"INSERT INTO `{name}` VALUES ({', '.join('%s' for _ in definition.columns)})", values)
         self._loaded[name] = (dict(store.table(name)), create_table)
-
-    def _portable(self, text: str) -> str:
-        """A statement without MySQL 8's default collation, which its dumps name and MariaDB 10 lacks."""
-        return text.replace("utf8mb4_0900_ai_ci", "utf8mb4_unicode_ci")
 
     def execute(self, text: str) -> int:
         """Runs a statement, and gives the number of rows that it changed."""
@@ -82,7 +78,7 @@ class Sandbox:
             raise _out_of_time()
         try:
             with self._connection.cursor(SSCursor) as cursor:
-                changed = cursor.execute(self._portable(text))
+                changed = cursor.execute(_portable(text))
                 for _ in cursor:
                     if time.monotonic() > self._deadline:
                         self._end_connection()
@@ -142,6 +138,11 @@ class Sandbox:
         held = {key: row for key, row in {**before, **writes}.items() if row is not None}
         self._loaded[name] = (held, store.definitions[name])
         return writes
+
+
+def _portable(text: str) -> str:
+    """A statement without MySQL 8's default collation, which its dumps name and MariaDB 10 lacks."""
+    return text.replace("utf8mb4_0900_ai_ci", "utf8mb4_unicode_ci")
 
 
 def _filled(definition: Definition, row: Row) -> Row:

@@ -120,7 +120,7 @@ class Session:
 
     def _judge(self, piece: Piece, statement: Statement) -> bool:
         """Gives a statement its status. False if the file stops there."""
-        code = without_strings(piece.text) if len(piece.text) < _TAIL else without_strings(piece.text[:_TAIL])
+        code = without_strings(piece.text[:_TAIL])
         if flaw := piece.flaw or _runs_on(code):
             return _refuse(statement, flaw)
         if _SKIPPED.match(code):
@@ -152,7 +152,7 @@ class Session:
             self.replay.evaluator.literals = form.literals
             writes = writes_of(form.tree, self.replay.evaluator, {table: self._first_columns(table)})
         except (NotUnderstood, RecursionError) as error:
-            is_insert = code[:6].lower() in ("insert", "replac")
+            is_insert = code.lower().startswith(("insert", "replace"))
             writes = [Write(name) for name in sorted(tables_named(table if is_insert else code))]
             return Reading(text, code, table, writes, NotUnderstood(str(error)))
         return Reading(text, code, table, [write for write in writes if NAMED.fullmatch(write.table)], form)
@@ -180,13 +180,15 @@ class Session:
         verb = code.split(maxsplit=1)[0].lower()
         procedure = _PROCEDURE.match(code)
         if table:
-            self.dumped |= tables_named(table) if verb in ("drop", "create") else set()
+            if verb in ("drop", "create"):
+                self.dumped |= tables_named(table)
             return tables_named(code if verb in ("drop", "rename") or "rename" in code.lower() else table)
         if _WRITES_NOTHING.match(code):
             self._hidden |= tables_named(text)
             if re.search(r"\bconcat", code, re.IGNORECASE) or (procedure and re.search(r"(?i)\bcall\b", code)):
                 self._hidden.add(ANY_TABLE)
-            self._procedures |= {procedure[1].lower()} if procedure else set()
+            if procedure:
+                self._procedures.add(procedure[1].lower())
             return set()
         if verb == "execute" or (procedure and procedure[1].lower() in self._procedures):
             return self._hidden | tables_named(text)

@@ -101,7 +101,9 @@ def _settled(
 
 
 def _value(value: object) -> str:
-    return f"{value:g}" if isinstance(value, float) else "none" if value is None else str(value)
+    if value is None:
+        return "none"
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _entry(finding: Finding, status: Status) -> Statement:

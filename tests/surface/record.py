@@ -5,6 +5,7 @@ Run it with the Python in which the release is installed: `python tests/surface/
 
 import contextlib
 import json
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -24,6 +25,7 @@ def main():
         sys.exit(f"{folder} is recorded already, and a release's record never changes. Raise the version first.")
     surveys = [*survey.SURVEYS.values(), keys.scenario_keys, keys.tuning_keys, keys.acting_keys]
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        os.environ["XDG_DATA_HOME"] = scratch  # The survey's item table must not replace the user's own.
         records = {take.__name__: take() for take in surveys}
     folder.mkdir(parents=True)
     for name, record in records.items():

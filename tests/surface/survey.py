@@ -1,6 +1,6 @@
 """Surveys what the installed petbalance offers to programs and scripts, through its public interface.
 
-A survey maps a subject, such as a command, to the words that it offers, such as its flags. It runs on any release.
+A survey maps a subject, such as a command, to the words that it offers, such as its flags.
 """
 
 import contextlib
@@ -173,10 +173,16 @@ def attributes(subject, value):
     return found
 
 
+def write_input_files():
+    for name, text in INPUT_FILES.items():
+        Path(name).write_text(text, "utf-8")
+
+
 def results():
-    """What each public function returns."""
+    """What each public function returns. It writes into the working folder."""
     brief = {"timelines": 32, "overrides": {"fight.length_s": 20}}
     ranges = {"target.armor": (0, 9000), "owner.hit_pct": (0, 8)}
+    write_input_files()
     returned = {
         "simulate": petbalance.simulate("hunter-bm", **brief),
         "trace": petbalance.trace("cat"),
@@ -192,6 +198,14 @@ def results():
         "sensitivity": petbalance.sensitivity("cat", ranges, samples=16, **brief),
         "solve": petbalance.solve("cat", {"claw.ap_coefficient": (0, 0.5)}, goal=170, timelines=32),
         "best_talents": petbalance.best_talents("cat", timelines=32, overrides={"pet.level": 28}),
+        "families": petbalance.families("cat", **brief),
+        "family_sheet": petbalance.family_sheet("cat", **brief),
+        "estimate_sweep": petbalance.estimate_sweep(GRID, **brief),
+        "baseline": petbalance.baseline("cat", **brief),
+        "server": petbalance.server("patch.sql"),
+        "import_wowsims": petbalance.import_wowsims("geared.json", items="items.json"),
+        "audit_log": petbalance.audit_log("log.txt"),
+        "check_claim": petbalance.check_claim("cat", "0 misses in 5"),
     }
     found = {}
     for subject, value in returned.items():
@@ -221,8 +235,7 @@ def parquet_columns(path):
 
 def outputs():
     """Each command's JSON fields, its files (but hidden ones), and their columns. It writes into the working folder."""
-    for name, text in INPUT_FILES.items():
-        Path(name).write_text(text, "utf-8")
+    write_input_files()
     found = defaultdict(list)
     for subject, command_line in COMMAND_LINES.items():
         folder = Path(subject.replace(" ", "-"))

@@ -7,19 +7,26 @@ import pytest
 from surface import keys, survey
 
 RELEASES = sorted(Path(__file__).with_name("releases").iterdir())
-each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
 def recorded(release, name):
     return json.loads((release / f"{name}.json").read_text("utf-8"))
 
 
-def tuning_rows(release, command):
-    rows = recorded(release, "tuning_keys")
+def ever_recorded(name):
+    """The words of each subject in any release, so that what several releases share is tried once."""
+    found = {}
+    for release in RELEASES:
+        for subject, words in recorded(release, name).items():
+            found[subject] = found.get(subject, {}) | (words if isinstance(words, dict) else dict.fromkeys(words))
+    return found
+
+
+def tuning_rows(command):
+    rows = ever_recorded("tuning_keys")
     return {subject.split()[1]: fields for subject, fields in rows.items() if subject.split()[0] == command}
 
 
-@each_release
 @pytest.mark.parametrize(
     "name",
     [
@@ -30,31 +37,29 @@ def tuning_rows(release, command):
         pytest.param("outputs", marks=pytest.mark.slow),
     ],
 )
-def test_nothing_is_lost(release, name, tmp_path, monkeypatch):
+def test_nothing_is_lost(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert survey.lost(recorded(release, name), survey.SURVEYS[name]()) == []
+    today = survey.SURVEYS[name]()
+    assert [(each.name, line) for each in RELEASES for line in survey.lost(recorded(each, name), today)] == []
 
 
 @pytest.mark.slow
-@each_release
-def test_every_scenario_key_is_known(release):
-    tables = recorded(release, "scenario_keys")
+def test_every_scenario_key_is_known():
+    tables = ever_recorded("scenario_keys")
     assert [(table, key) for table, names in tables.items() for key in names if not keys.is_known(table, key)] == []
 
 
 @pytest.mark.slow
-@each_release
 @pytest.mark.parametrize("command", ["run", "arena"])
-def test_every_tuning_key_is_accepted(release, command):
-    assert keys.refused_tuning(command, keys.BASES[command], tuning_rows(release, command)) == []
+def test_every_tuning_key_is_accepted(command):
+    assert keys.refused_tuning(command, keys.BASES[command], tuning_rows(command)) == []
 
 
 @pytest.mark.slow
-@each_release
-def test_every_tuning_key_of_rotations_is_accepted(release):
+def test_every_tuning_key_of_rotations_is_accepted():
     """In a spec of each class: its own keys, with and without the class before them, and those of no class."""
-    rows = tuning_rows(release, "rotation")
-    specs = {spec.partition("/")[0]: spec for spec in recorded(release, "names")["specs"]}
+    rows = tuning_rows("rotation")
+    specs = {spec.partition("/")[0]: spec for spec in ever_recorded("names")["specs"]}
     shared = {row: fields for row, fields in rows.items() if row.partition(".")[0] not in specs}
     refused = []
     for owner, spec in specs.items():
@@ -68,12 +73,11 @@ def test_every_tuning_key_of_rotations_is_accepted(release):
 
 
 @pytest.mark.slow
-@each_release
 @pytest.mark.parametrize("spec", keys.HUNTER_SPECS)
-def test_the_hunters_tuning_keys_still_act(release, spec):
+def test_the_hunters_tuning_keys_still_act(spec):
     """Notes name idle keys only among twenty or fewer. A mage's key in each batch shows that they do."""
     control = "mage.fireball.min"
-    tuning = recorded(release, "acting_keys")[spec]
+    tuning = ever_recorded("acting_keys")[spec]
     suspects = []
     for first in range(0, len(tuning), 19):
         batch = dict(list(tuning.items())[first : first + 19])

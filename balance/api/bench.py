@@ -16,7 +16,7 @@ from .arguments import checked
 def workbench(
     scenario: ScenarioLike | None = None,
     *,
-    sweeps: Sequence[str | os.PathLike[str]] | str | os.PathLike[str] = (),
+    sweeps: Sequence[str | os.PathLike[str]] = (),
     port: int = 0,
     threads: int | None = None,
     server: SourcesLike = None,
@@ -41,6 +41,10 @@ def workbench(
     -------
     Workbench
         Its `tuning`, `result`, `base` and `families` follow the page. `close()` stops it.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
     """
-    folders = [sweeps] if isinstance(sweeps, str | os.PathLike) else sweeps
-    return Workbench(Library(scenario, folders, load_game(server, patch)), port, threads)
+    return Workbench(Library(scenario, sweeps, load_game(server, patch)), port, threads)

@@ -115,6 +115,11 @@ def gear(
     -------
     Ranking
         Its frame `results` has what each item adds to the total DPS, the best first.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
     """
     from ..jobs.gear import Request, plan
 

@@ -46,6 +46,11 @@ def explain(
     pandas.DataFrame
         A row for each step: `subject`, `depth`, `step`, `operation`, the running range in `low` and `high`, and
         `origin`.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
     """
     import pandas as pd
 
@@ -93,6 +98,11 @@ def pet(
     -------
     list of dict
         What `--json` prints under `pets`: the pet that is out, then each one in the stable.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
     """
     from ..jobs.pet import Request, plan
 
@@ -130,6 +140,11 @@ def listing(
     -------
     dict of pandas.DataFrame
         A frame for each topic, with a row for each `name`.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
     """
     import pandas as pd
 

@@ -130,6 +130,11 @@ def trace(
     -------
     Trace
         With the frame `events`, and `log()`, `plot()` and `save(folder)`.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
     """
     from ..jobs.trace import Request, plan
 

@@ -60,6 +60,11 @@ def families(
         Its frame `results` has a row for each family, the best first: `name`, `detail`, the DPS in `value`, its
         `stderr`, and its `percent` of the best. Those that the hunter cannot tame come last: see `is_tameable`.
         `is_current` marks the scenario's own.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
     """
     from ..jobs.rankings import Request, plan
 
@@ -118,6 +123,11 @@ def rules(
     Ranking
         Its frame `results` has a row for each switch that matters, then for each whole rule set: `name`, `detail`, the
         paired change of DPS in `value`, its `stderr`, and its `percent` of the scenario's DPS.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
     """
     from ..jobs.rankings import Request, plan
 
@@ -174,6 +184,11 @@ def family_sheet(
     -------
     FamilySheet
         Its `spells` in words, their `ranks` as a frame, its own `run`, and the `ranking` of all families.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
     """
     from ..jobs.sheet import Request, plan
 

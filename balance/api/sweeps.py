@@ -154,6 +154,11 @@ def estimate_sweep(
     Estimate
         The counts `cells`, `done`, `failing` and `timelines`; `reasons` for failing, by cell; `threads`, `seconds`,
         `disk_bytes` and `free_bytes`. It prints as the command does.
+
+    Raises
+    ------
+    ScenarioError
+        If the input is bad.
     """
     request = Request(
         scenario=scenario,

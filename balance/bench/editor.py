@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from bokeh.models import AutocompleteInput, Button, Slider, TextInput
 
+from ..jobs.tidying import whole_if_possible
 from ..scenarios.inputs.errors import ScenarioError, shown, suggestion
 from ..scenarios.inputs.overrides import parse_value
 from . import parts
@@ -82,7 +83,7 @@ class KeyRow:
 
     def _dragged(self, attr: str, old: float, new: float) -> None:
         number = float(f"{new:.6g}")
-        value = f"*{number:g}" if self._stock.is_scaled else int(number) if number.is_integer() else number
+        value = f"*{number:g}" if self._stock.is_scaled else whole_if_possible(number)
         self._edit(None if number == self._stock.position else value, is_dragged=True)
 
     def _edit(self, value: Any, is_dragged: bool) -> None:

@@ -177,7 +177,8 @@ def _widest_by_level(sweep: Sweep) -> pd.DataFrame:
     spreads = sweep.spreads
     if "pet.level" not in spreads:
         return pd.DataFrame(columns=["spread_pct", "highest", "lowest"])
-    return spreads.sort_values("spread_pct").groupby("pet.level").last()
+    widest = spreads.sort_values("spread_pct").drop_duplicates("pet.level", keep="last")  # One not known sorts last.
+    return widest.set_index("pet.level").sort_index()
 
 
 def _spread_texts(spreads: pd.DataFrame) -> list[str]:

@@ -86,7 +86,7 @@ class TuneView:
         self._status.text = parts.paragraph(f"{self._fights} {'Sharpening' if rough else 'Ranking'}…", "quiet")
         if not rough:
             self._notes.text = "".join(
-                parts.paragraph(f"Note: {note}", "quiet") for note in runs.edited.provenance.notes
+                parts.paragraph(f"Note: {note}", "quiet") for note in runs.edited.to_dict()["notes"]
             )
 
     def _show_families(self, rankings: Pair) -> None:

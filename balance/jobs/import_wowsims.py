@@ -26,6 +26,7 @@ from ..scenarios.inputs.errors import ScenarioError, blamed_on
 from ..scenarios.inputs.names import title
 from ..scenarios.pets.schema import check
 from ..scenarios.pets.setup import Setup, resolve
+from .tidying import tidied
 
 # The first keys of `[owner]` in a file, as a character sheet groups them.
 _OWNER_ORDER = (
@@ -73,7 +74,7 @@ class ImportedScenario:
         """Return the text of a scenario file, which starts with comments on what was not carried over."""
         comments = "".join(f"#   {plain(line)}\n" for line in self.not_carried_over)
         heading = "# Imported from wowsims (https://wowsims.github.io/wotlk/)."
-        scenario = _tidied(self.scenario)
+        scenario = tidied(self.scenario, blanks=(None, [], {}))
         owner = scenario.get("owner", {})
         scenario["owner"] = {key: owner[key] for key in _OWNER_ORDER if key in owner} | owner
         if "rotation" in owner:
@@ -199,14 +200,3 @@ def _resolved(document: Document, overrides: Mapping[str, Any], left_out: list[s
 def _as_short_as_it_goes(line: Any) -> Any:
     """A line of a priority list that has no condition, as a bare name."""
     return line["cast"] if isinstance(line, Mapping) and list(line) == ["cast"] else line
-
-
-def _tidied(value: Any) -> Any:
-    """A value as a person would write it: with no empty entries, and with 180 for 180.0."""
-    if isinstance(value, Mapping):
-        return {key: _tidied(item) for key, item in value.items() if item not in (None, [], {})}
-    if isinstance(value, list):
-        return [_tidied(item) for item in value]
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
-    return value

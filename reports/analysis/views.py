@@ -111,47 +111,56 @@ def _solved_knobs(answer: SolvedKnobs) -> Findings:
 def _solved_sweep(answer: SolvedSweep) -> Findings:
     points = answer.points
     figures = answer.levelness
-    failing = points[~points["met"]].sort_values("after_pct", ascending=False, kind="stable")
+    failing = int((~points["met"]).sum())
     if answer.goal is None:
         goal = f"A spread within {figures.goal_pct:g}%"
         measure = f"The spread is the highest {figures.noun} less the lowest, as a share of the median"
     else:
         goal = f"Within {figures.goal_pct:g}% of {figures.centre}"
         measure = f"The gap is the distance of the furthest {figures.noun} from {figures.centre}"
-    where = "" if len(points) == 1 else f" at {len(failing)} of {len(points)} points"
-    verdict = f"is not met{where}" if len(failing) else f"is met{'' if len(points) == 1 else ' at every point'}"
-    change = f"goes from {points['before_pct'].max():.2f}% to {points['after_pct'].max():.2f}%"
+    verdict = "is not met" if failing else "is met"
     drift = points["level_change_pct"]
-    extremes = f" on average, and by {drift.min():+z.1f}% to {drift.max():+z.1f}% at single points" if where else ""
-    rows = [
-        [
-            name or "The scenario",
-            f"{row['before_pct']:.2f}%",
-            f"{row['after_pct']:.2f}% ± {row['margin_pct']:.2f}",
-            f"{row['level_change_pct']:+z.1f}%",
-            "met" if row["met"] else "not met",
-        ]
-        for name, row in points.to_dict("index").items()
-    ]
-    reasons = [[str(name) or "The scenario", reason] for name, reason in failing["reason"].items()]
-    left_out = f" ({_MOST_REASONS} of {len(reasons)}, the worst first)" if len(reasons) > _MOST_REASONS else ""
-    table = Table(["Point", "Before", "After", "Moved by", "Goal"], [list(map(str, row)) for row in rows])
+    moves = f"{_what_moves(answer)} moves by {drift.mean():+z.1f}%"
+    if len(points) > 1:
+        verdict += f" at {failing} of {len(points)} points" if failing else " at every point"
+        moves += f" on average, and by {drift.min():+z.1f}% to {drift.max():+z.1f}% at single points"
+    change = f"goes from {points['before_pct'].max():.2f}% to {points['after_pct'].max():.2f}%"
     return _findings(
         answer,
         headline=f"{goal} {verdict}: the worst {change}, with {counted(len(answer.edits), 'edit')}",
         lines=[
             f"{measure}, in {answer.metric_name}.",
-            f"{_what_moves(answer)} moves by {drift.mean():+z.1f}%{extremes}.",
+            f"{moves}.",
             f"Checked on fresh seed {answer.check_seed}, with {answer.check_timelines:,} timelines a cell; "
             "a point is met when its whole 95% interval is.",
         ],
-        section=Section(figures.measure, table, is_detail=len(rows) > _MOST_POINTS_SHOWN),
-        more=[
-            Section(f"Not met{left_out}", Table(["Point", "Reason"], reasons[:_MOST_REASONS]), is_prose=True),
-            _edits(answer),
-        ],
+        section=_points(answer),
+        more=[_reasons(answer), _edits(answer)],
         code=as_toml(answer.patch),
     )._replace(facts={})  # They describe one cell.
+
+
+def _points(answer: SolvedSweep) -> Section:
+    rows = [
+        [
+            str(name) or "The scenario",
+            f"{row['before_pct']:.2f}%",
+            f"{row['after_pct']:.2f}% ± {row['margin_pct']:.2f}",
+            f"{row['level_change_pct']:+z.1f}%",
+            "met" if row["met"] else "not met",
+        ]
+        for name, row in answer.points.to_dict("index").items()
+    ]
+    table = Table(["Point", "Before", "After", "Moved by", "Goal"], rows)
+    return Section(answer.levelness.measure, table, is_detail=len(rows) > _MOST_POINTS_SHOWN)
+
+
+def _reasons(answer: SolvedSweep) -> Section:
+    """Why each point that is not met is not, the worst first."""
+    failing = answer.points[~answer.points["met"]].sort_values("after_pct", ascending=False, kind="stable")
+    rows = [[str(name) or "The scenario", reason] for name, reason in failing["reason"].items()]
+    left_out = f" ({_MOST_REASONS} of {len(rows)}, the worst first)" if len(rows) > _MOST_REASONS else ""
+    return Section(f"Not met{left_out}", Table(["Point", "Reason"], rows[:_MOST_REASONS]), is_prose=True)
 
 
 def _what_moves(answer: SolvedSweep) -> str:

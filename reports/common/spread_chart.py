@@ -12,7 +12,7 @@ from . import style
 from .pictures import Picture, Size
 from .spread import LEVEL, BeforeAndAfter, Point, point_text, without
 from .statistics import Values
-from .text import key_title, title, value_text
+from .text import capitalised, key_title, title, value_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -107,7 +107,7 @@ def _draw_curves(figures: BeforeAndAfter, panels: _Panels, name: str, ax: Axes) 
     points = panels.points[name]
     places = [panels.places[point] for point in points]
     style.dress(ax, x="Level" if panels.key == LEVEL else key_title(panels.key or ""))
-    _subheading(ax, name[:1].upper() + name[1:])
+    _subheading(ax, capitalised(name))
     line = "-" if panels.key else ""
     for side, label, colour in ((figures.before, "Before", style.ORANGE), (figures.after, "After", style.BLUE)):
         ax.plot(places, side.worst[points], f"o{line}", color=colour, markersize=4, label=label, clip_on=False)

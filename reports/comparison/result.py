@@ -49,15 +49,14 @@ class Comparison(ComparisonData, Saved):
     def _spread_figures(self) -> dict[str, Any]:
         """The worst spread on each side, and every point's. Nothing unless a sweep was compared."""
         points = records(self.spreads)
-        worst = {
-            f"spread_{side}_pct": max(
-                (row[f"{side}_pct"] for row in points if row[f"{side}_pct"] is not None), default=None
-            )
-            for side in ("before", "after")
-        }
-        if self.context.untimed:
-            worst["spread_after_pct"] = None
-        return {**worst, "spreads": points} if points else {}
+        if not points:
+            return {}
+
+        def worst(column: str) -> float | None:
+            return max((row[column] for row in points if row[column] is not None), default=None)
+
+        after_pct = None if self.context.untimed else worst("after_pct")
+        return {"spread_before_pct": worst("before_pct"), "spread_after_pct": after_pct, "spreads": points}
 
     def to_markdown(self, image: str | None = None) -> str:
         """Write the comparison as a pull request comment.

@@ -23,7 +23,22 @@ FORMAT = 1
 
 
 class Ranking(RankingData, Described, Charted, Saved):
-    """The result of `families`, `rules` or `gear`."""
+    """The result of `families`, `rules` or `gear`.
+
+    Attributes
+    ----------
+    metric : str
+        The column by which it ranks.
+    standings : list of Standing
+        The rows of `results`, as named tuples.
+    timelines : int
+        How many were simulated for each row.
+    estimator : str
+        How the means were worked out: "plain" or "controlled".
+    notes : list of str
+    provenance : Provenance
+        The `scenario`, `seed` and `versions`.
+    """
 
     _command: ClassVar[str]
 

@@ -1,4 +1,4 @@
-"""A stored sweep's cell opens on the workbench as it ran, or not at all."""
+"""What the workbench makes of a sweep. These need no browser."""
 
 import pytest
 
@@ -39,3 +39,14 @@ def test_a_cell_gives_the_sweeps_own_figure(swept_with, opened_with):
 def test_a_cell_of_other_data_is_refused(swept_with, opened_with):
     with pytest.raises(petbalance.ScenarioError, match="other data or tuning"):
         opened(swept_with, opened_with)
+
+
+def test_a_level_whose_spread_is_not_known_in_one_gear_is_not_known():
+    pytest.importorskip("bokeh")
+    from petbalance.bench.live_charts import _widest_by_level
+
+    by_kill = {"metric": "time_to_kill_s", "sweep.grid": {"pet.level": [70, 80], "pet.family": ["cat", "wolf"]}}
+    sweep = petbalance.sweep(
+        SWEEP, variants={"dies": {"target.health": 9}, "lives": {"target.health": 1e9}}, overrides=by_kill
+    )
+    assert sweep.spreads["spread_pct"].notna().any() and _widest_by_level(sweep)["spread_pct"].isna().all()

@@ -150,3 +150,9 @@ def test_it_reports_progress_and_can_be_cancelled():
 def test_a_bad_question_is_explained(scenario, arguments, message):
     with pytest.raises(ScenarioError, match=message):
         petbalance.solve(scenario, **arguments)
+
+
+def test_the_median_that_moves_is_said_to_be_of_the_solved_families():
+    short = {"extends": "cat", "fight": {"length_s": 10}, "sweep": {"grid": {"pet.family": ["cat", "wolf", "bat"]}}}
+    solution = petbalance.solve(short, goal="median", families=["cat", "wolf"], tolerance=90, timelines=32)
+    assert "The median of the 2 that were solved for moves" in solution._repr_html_()

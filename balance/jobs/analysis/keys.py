@@ -42,11 +42,6 @@ def full_keys(keys: Keys, study: Study, what: str) -> dict[str, Any]:
     return full
 
 
-def whole_if_possible(value: float) -> float:
-    """A value as an int where it is one, since some keys take nothing else."""
-    return int(value) if float(value).is_integer() else value
-
-
 def current_value(study: Study, key: str, settings: Settings) -> float | None:
     """The number that a key has in a variant of the scenario, or None if it has none."""
     if (setup := study.pet_setup(settings)) is None:

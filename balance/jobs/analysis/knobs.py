@@ -12,7 +12,8 @@ from ...scenarios.game.tuning import locate_tuning
 from ...scenarios.inputs.fields import validated
 from ...scenarios.sweeps.schema import Range
 from ...scenarios.sweeps.values import last_part
-from .keys import TUNING, Keys, current_value, full_keys, whole_if_possible
+from ..tidying import whole_if_possible
+from .keys import TUNING, Keys, current_value, full_keys
 from .trials import Study
 
 EACH_FAMILY = "{family}"

@@ -15,7 +15,8 @@ from ...scenarios.inputs.errors import blamed_on
 from ...scenarios.inputs.fields import Table, validated
 from ...scenarios.pets.setup import resolve
 from ...scenarios.sweeps.schema import Positive
-from .keys import Keys, current_value, full_keys, whole_if_possible
+from ..tidying import whole_if_possible
+from .keys import Keys, current_value, full_keys
 from .trials import AnalysisJob, AnalysisRequest, Study, Trials
 
 DEFAULT_TIMELINES = 20_000

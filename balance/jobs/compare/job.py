@@ -117,13 +117,8 @@ def plan(request: Request, game: GameData) -> CompareJob:
         target_error=options.target_error or overridden.target_error,
         estimator=options.estimator or overridden.estimator,
     )
-    with patching(request.patch, request.commits, request.paths, game) as patches:
-        game = patches.game
-        base = _base_side(request, patches)
-        candidate = default_candidate(base, game) if request.candidate is None else read_side(request.candidate, game)
-        candidate = patches.on(candidate)
-        if changes or overridden.seed is not None:
-            candidate = runnable(candidate, game)
+    patches, base, candidate = _sides(request, game, reruns_candidate=bool(changes) or overridden.seed is not None)
+    game = patches.game
     matching = _matched(base, candidate)
     layouts = _layouts(base, candidate, options.spread, gates)
     if options.spread and "spread" not in gates:
@@ -144,13 +139,7 @@ def plan(request: Request, game: GameData) -> CompareJob:
         candidate=_candidate_label(request, candidate, patches),
         threshold_pct=options.threshold,
         fail_on=gates,
-        setups={
-            name: {
-                "base": asdict(pair.base.provenance),
-                "candidate": asdict(patches.stated_in(pair.candidate.provenance)),
-            }
-            for name, pair in pairs.items()
-        },
+        setups={name: _setups(pair, patches) for name, pair in pairs.items()},
         added=matching.added,
         removed=matching.removed,
         statements=patches.statement_rows(),
@@ -166,6 +155,21 @@ def plan(request: Request, game: GameData) -> CompareJob:
     ]
     threads = engine.thread_count(request.threads)
     return CompareJob(pairs=pairs, lone_cells=lone_cells, description=description, threads=threads)
+
+
+def _sides(request: Request, game: GameData, reruns_candidate: bool) -> tuple[Patching, Side, Side]:
+    """The patches, the base and the candidate. With `reruns_candidate`, a stored candidate stands for its scenario."""
+    with patching(request.patch, request.commits, request.paths, game) as patches:
+        game = patches.game
+        base = _base_side(request, patches)
+        candidate = default_candidate(base, game) if request.candidate is None else read_side(request.candidate, game)
+        candidate = patches.on(candidate)
+        return patches, base, runnable(candidate, game) if reruns_candidate else candidate
+
+
+def _setups(pair: Pair, patches: Patching) -> dict[str, Any]:
+    """The provenance of each side of a scenario."""
+    return {"base": asdict(pair.base.provenance), "candidate": asdict(patches.stated_in(pair.candidate.provenance))}
 
 
 def _layouts(base: Side, candidate: Side, goal_pct: float | None, gates: list[str]) -> list[SweepLayout]:

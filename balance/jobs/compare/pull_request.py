@@ -43,7 +43,7 @@ class _Edit(NamedTuple):
 
 @dataclass
 class PullRequest:
-    """The files are copies, in a scratch folder."""
+    """What a range of commits changes. Its files are copies, in a scratch folder."""
 
     base: str  # The labels of its two ends.
     head: str
@@ -89,8 +89,8 @@ class _Reader:
         edits = []
         while status := next(fields)[:1]:
             path = os.fsdecode(next(fields))
-            new_path = os.fsdecode(next(fields)) if status == b"R" else "" if status == b"D" else path
-            edits.append(_Edit(old_path="" if status == b"A" else path, new_path=new_path))
+            new_path = os.fsdecode(next(fields)) if status == b"R" else path  # Only a rename has a second.
+            edits.append(_Edit(old_path="" if status == b"A" else path, new_path="" if status == b"D" else new_path))
         return edits
 
     def _content(self, commit: str, path: str) -> bytes:

@@ -5,6 +5,9 @@ from typing import Any
 
 from ...scenarios.pets.setup import Setup, resolve
 
+_TICK_COEFFICIENTS = ("tick_ap_coefficient", "tick_sp_coefficient")
+_HIT_COEFFICIENTS = ("weapon_pct", "ap_coefficient", "sp_coefficient")
+
 
 def changed(setup: Setup, overrides: Mapping[str, Any]) -> Setup:
     """The scenario with these dotted keys set."""
@@ -19,8 +22,9 @@ def power_key(setup: Setup) -> str:
 def coefficient(setup: Setup, attack: str, is_tick: bool = False) -> tuple[str, float] | None:
     """The key and the value of the number by which a special's hit or tick grows with power, if it has one."""
     spell = setup.pet.attacks[attack].spell
-    ticks, hits = ("tick_ap_coefficient", "tick_sp_coefficient"), ("weapon_pct", "ap_coefficient", "sp_coefficient")
-    field = next((field for field in (ticks if is_tick else hits) if getattr(spell, field)), None)
+    field = next(
+        (field for field in (_TICK_COEFFICIENTS if is_tick else _HIT_COEFFICIENTS) if getattr(spell, field)), None
+    )
     if field is None or attack == "melee":
         return None
     return f"tuning.{attack}.{field}", getattr(spell, field)

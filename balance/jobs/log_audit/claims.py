@@ -24,6 +24,7 @@ from ...scenarios.inputs.names import title
 from ...scenarios.inputs.notes import texts
 from ...scenarios.inputs.overrides import with_options
 from ...scenarios.pets.setup import Setup, resolve
+from ..tidying import whole_if_possible
 from . import log_check
 from .changes import changed, coefficient, power_key
 from .figures import Key, Logged, simulated
@@ -160,7 +161,7 @@ class ClaimJob:
                     precision = (number.most - number.least) / 1000
                     value = brentq(gap, number.least, number.most, (number.key, key), xtol=precision, disp=False)
                     rounded = round(float(value), -math.floor(math.log10(5 * precision)))
-                    yield Change(number.key, int(rounded) if rounded.is_integer() else rounded, number.about)
+                    yield Change(key=number.key, value=whole_if_possible(rounded), about=number.about)
 
     def _notes(self, is_off: bool) -> Iterator[str]:
         if any(claim.sample_size is None and claim.kind != "one" for claim in self.claims.values()):

@@ -15,6 +15,7 @@ from ...scenarios.importers.logs.totals import Pet
 from ...scenarios.inputs.names import title
 from ...scenarios.pets.schema import check
 from ...scenarios.pets.setup import Setup, resolve
+from ..tidying import tidied
 from .changes import changed, power_key
 from .hit_model import HitModel
 from .power_fit import fit_power, usable_power
@@ -69,7 +70,7 @@ def _draft(
             setup = changed(setup, {fit["key"]: usable_power(fit)})
         if fit is None or fit["verdict"] != "fitted":
             assumptions.append(f"{power_key(setup)} could not be fitted {'well' if fit else 'at all'}; set it.")
-    draft = Draft(pet=pet.guid, scenario=_without_blanks(setup.scenario.document()), assumptions=assumptions)
+    draft = Draft(pet=pet.guid, scenario=tidied(setup.scenario.document()), assumptions=assumptions)
     return Drafted(draft=draft, fit=fit, model=model, power=getattr(setup.scenario.owner, stat))
 
 
@@ -90,12 +91,3 @@ def _assumptions(setup: Setup, pet: Pet, families: list[Family]) -> Iterator[str
     known = (spells.find(aura.spell_id, aura.name) for aura in auras if not spells.find(aura.spell_id, ""))
     if by_name := sorted({title(spell.name) for spell in known if spell}):
         yield f"Known by name only, so taken at the top rank: {', '.join(by_name)}."
-
-
-def _without_blanks(value: Any) -> Any:
-    """A document as a person would write it: with no empty tables, and with 80 for 80.0."""
-    if isinstance(value, dict):
-        return {key: _without_blanks(item) for key, item in value.items() if item not in (None, {})}
-    if isinstance(value, list):
-        return [_without_blanks(item) for item in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -120,7 +120,8 @@ def _variables(setup: Setup, state: State) -> dict[Stat, float]:
 
 def _every_roll(setup: Setup, name: str, variables: Mapping[Stat, float]) -> NDArray[np.float64]:
     """The damage of each roll of a hit, from the lowest, rounded as the kernel rounds it."""
-    attack, rules = setup.pet.attacks[name], setup.inputs.rules
+    attack = setup.pet.attacks[name]
+    rules = setup.inputs.rules
     formula = attack.hit
     assert formula is not None
 

@@ -10,7 +10,7 @@ from ...scenarios.pets.setup import Setup
 
 
 def mismatches(pet: Pet, setup: Setup, is_off: bool) -> Iterator[str]:
-    """A note on each."""
+    """A note on each way in which the scenario may not describe the logged pet."""
     attacks = setup.pet.attacks
     spells = LoggedSpells(setup.catalog, setup.pet.family)
     for spell_id, spell in pet.spells.items():
@@ -29,7 +29,8 @@ def mismatches(pet: Pet, setup: Setup, is_off: bool) -> Iterator[str]:
 
 def _is_lacking(spell: Spell, setup: Setup) -> bool:
     """Whether a logged spell changes damage, and the scenario has neither it nor another of its group."""
-    catalog, loadout = setup.catalog, setup.pet.loadout
+    catalog = setup.catalog
+    loadout = setup.pet.loadout
     listed = [catalog.spell_name(name, "") for name in setup.scenario.pet.buffs]  # The rules may refuse one.
     names = {*loadout.auras.worn, *loadout.target_auras.worn, *loadout.spellbook.spells, *listed}
     rows = names & catalog.spells.rows.keys()

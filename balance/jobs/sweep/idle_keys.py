@@ -31,7 +31,8 @@ def idle_key_notes(setup: SweepSetup, overrides: Mapping[str, Any]) -> Iterator[
         yield Note(Kind.UNUSED, "sweep.band_pct is not used, as no axis is of families; name one with band_across.")
     design = setup.design
     if design.count <= _MOST_CELLS_TRIED:
-        cells, which = list(range(design.count)), "No cell"
+        cells = list(range(design.count))
+        which = "No cell"
     else:
         cells = design.diagonal(_MOST_CELLS_TRIED)
         which = f"None of the {len(cells)} cells that were checked"

@@ -95,4 +95,5 @@ def _reason(field: Field, levers: Sequence[Lever], found: Found, after: Trial, p
         return f"{who}, and every knob that would help is at an end of its range: {ends}."
     elsewhere = "another point" if len(found.slopes) > 1 else "another gap"
     held = ", or move the overall level" if field.has_free_level else ""
-    return f"{who}; closing that would widen {elsewhere}{held}.{f' At an end of its range: {ends}.' if spent else ''}"
+    reason = f"{who}; closing that would widen {elsewhere}{held}."
+    return f"{reason} At an end of its range: {ends}." if spent else reason

@@ -18,7 +18,7 @@ from ..answers import CHECK_FACTOR, SolveJob, check_seed, edits_of, idle_knob_no
 from . import check
 from .field import MEDIAN, Field
 from .levers import Lever, settings_at
-from .measuring import Bench
+from .measuring import TrialRunner
 from .search import Found, Search, headroom_pct
 
 FIRST_TIMELINES = 128
@@ -39,11 +39,11 @@ class SweepSolveJob(SolveJob):
         self.check_sql_file(context)
         field = self.field
         start = np.array([lever.start for lever in self.levers])
-        bench = self._search_bench(context, start)
-        found = Search(bench, field, self.levers, context).run()
+        runner = self._search_runner(context, start)
+        found = Search(runner, field, self.levers, context).run()
 
         seed = check_seed(self.study)
-        fresh = Bench(self.study, field, self.levers, context, CHECK_FACTOR * bench.timelines, seed)
+        fresh = TrialRunner(self.study, field, self.levers, context, CHECK_FACTOR * runner.timelines, seed)
         before = fresh.trial(start, "checking on a fresh seed")
         values = settings_at(self.levers, found.values)
         after = fresh.trial_of_all(found.values, "checking on a fresh seed")
@@ -59,7 +59,7 @@ class SweepSolveJob(SolveJob):
             goal=field.goal.centre,
             tolerance_pct=self.tolerance_pct,
             has_bystanders=bool(field.bystanders),
-            search_timelines=bench.timelines,
+            search_timelines=runner.timelines,
             check_seed=seed,
             check_timelines=fresh.timelines,
             spread_before_pct=spreads[0],
@@ -70,20 +70,22 @@ class SweepSolveJob(SolveJob):
         )
         return Solution(answer, self.sql_writer())
 
-    def _search_bench(self, context: Context, start: Values) -> Bench:
-        """A bench with the timelines that were asked for, or with as many as the goal needs."""
-        bench = Bench(self.study, self.field, self.levers, context, self.timelines or FIRST_TIMELINES, self.study.seed)
+    def _search_runner(self, context: Context, start: Values) -> TrialRunner:
+        """A runner with the timelines that were asked for, or with as many as the goal needs."""
+        runner = TrialRunner(
+            self.study, self.field, self.levers, context, self.timelines or FIRST_TIMELINES, self.study.seed
+        )
         if self.timelines:
-            return bench
-        trial = bench.trial(start, "as it stands")
+            return runner
+        trial = runner.trial(start, "as it stands")
         goal_pct = self.field.goal.within_pct
         wanted_pct = max(_WANTED_HEADROOM * goal_pct, min(_HARMLESS_HEADROOM_PCT, goal_pct / 3))
         too_noisy = float(headroom_pct(self.field, trial).max()) / wanted_pct
         most = min(_MOST_TIMELINES_IN_A_TRIAL // trial.means.size, _MOST_TIMELINES)
         timelines = FIRST_TIMELINES * min(math.ceil(too_noisy**2), most // FIRST_TIMELINES)
         if timelines <= FIRST_TIMELINES:
-            return bench
-        return Bench(self.study, self.field, self.levers, context, timelines, self.study.seed)
+            return runner
+        return TrialRunner(self.study, self.field, self.levers, context, timelines, self.study.seed)
 
     def _figures(self, before: Values, after: Values) -> BeforeAndAfter:
         field = self.field

@@ -14,7 +14,8 @@ from ....scenarios.game.tuning import family_fields, locate_tuning
 from ....scenarios.inputs.fields import validated
 from ....scenarios.sweeps.schema import Range
 from ....scenarios.sweeps.values import canonical, last_part
-from ..keys import TUNING, Keys, current_value, full_keys, group_numbers, whole_if_possible, written_value
+from ...tidying import whole_if_possible
+from ..keys import TUNING, Keys, current_value, full_keys, group_numbers, written_value
 from ..knobs import EACH_FAMILY, family_settings, is_relative, other_end, rank_values, read_knob
 from ..trials import Study
 from .field import Field

@@ -60,7 +60,7 @@ def _survival(row: CellRow) -> str:
     return ""
 
 
-class Bench:
+class TrialRunner:
     """Runs trials on one seed. A rival is simulated again only when a lever that reaches it has moved."""
 
     def __init__(

@@ -65,17 +65,17 @@ class _Columns(NamedTuple):
 
 
 class Programme:
-    """`reach` is how far each lever may move from the trial, as a share of its range.
+    """The programs around one trial. `reach` is how far each lever may move from it, as a share of its range.
 
     With `holds_level`, keeping the overall level is part of the goal. Otherwise it yields to the goal.
-    `heard` is called before each program is solved, and may raise to stop the work.
+    `on_step` is called before each program is solved, and may raise to stop the work.
     """
 
     def __init__(
-        self, linear: Linear, levers: Sequence[Lever], reach: float, holds_level: bool, heard: Callable[[], None]
+        self, linear: Linear, levers: Sequence[Lever], reach: float, holds_level: bool, on_step: Callable[[], None]
     ) -> None:
         self._levers = levers
-        self._heard = heard
+        self._on_step = on_step
         points, rivals = linear.gaps.shape
         self._at = at = _Columns.of(len(levers), points)
         self._width = at.level_drift.stop
@@ -191,7 +191,7 @@ class Programme:
     def _solved(self, prices: Values, fixed: Fixed, allowed: float) -> Values | None:
         from scipy.optimize import Bounds, LinearConstraint, milp
 
-        self._heard()
+        self._on_step()
         at = self._at
         least = self._lows - self._starts
         most = self._highs - self._starts

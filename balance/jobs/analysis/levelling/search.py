@@ -12,7 +12,7 @@ from ....reports.common.statistics import Values
 from ....runtime.job import Context
 from .field import Field
 from .levers import Lever
-from .measuring import Bench, Trial
+from .measuring import Trial, TrialRunner
 from .programme import LEVEL_SLACK_PCT, NO_MISS, Fixed, Linear, Plan, Programme
 
 _MOST_ROUNDS = 8
@@ -60,12 +60,14 @@ def drift_pct(field: Field, before: Trial, after: Trial) -> Values:
 
 
 class Search:
-    def __init__(self, bench: Bench, field: Field, levers: Sequence[Lever], context: Context) -> None:
-        self._bench = bench
+    """Looks for the smallest round edits that bring a field within its goal."""
+
+    def __init__(self, runner: TrialRunner, field: Field, levers: Sequence[Lever], context: Context) -> None:
+        self._runner = runner
         self._field = field
         self._levers = levers
         self._context = context
-        self._start = bench.trial(np.array([lever.start for lever in levers]), "as it stands")
+        self._start = runner.trial(np.array([lever.start for lever in levers]), "as it stands")
         self._goal_pct = goal_pct = field.goal.within_pct
         headroom = headroom_pct(field, self._start).clip(_LEAST_HEADROOM * goal_pct, _MOST_HEADROOM * goal_pct)
         self._aims = goal_pct - headroom
@@ -77,7 +79,7 @@ class Search:
         worst = self._field.levelness(self._start.means).worst
         if (worst + headroom_pct(self._field, self._start) <= self._goal_pct).all():
             return Found(values=self._start.values, slopes=self._slopes)
-        self._slopes = self._bench.slopes(self._start, self._reach)
+        self._slopes = self._runner.slopes(self._start, self._reach)
         # Where a rival is beyond every lever, the others must come to it, wherever that leaves the level.
         self._holds_level = self._field.has_free_level and self._each_has_a_lever_of_its_own()
         answer = self._round(self._approach())
@@ -93,7 +95,7 @@ class Search:
         for _ in range(_MOST_ROUNDS):
             planned = self._programme(best).smallest().values
             values = np.array([lever.rounded(value) for lever, value in zip(self._levers, planned, strict=True)])
-            trial = self._bench.trial(values, "searching")
+            trial = self._runner.trial(values, "searching")
             expected = best.means + self._slopes @ (values - best.values)
             centres = self._field.centres(best.means)
             error = np.abs(gaps_pct(trial.means, centres) - gaps_pct(expected, centres)).max() / self._goal_pct
@@ -106,7 +108,7 @@ class Search:
             if error < _LINES_HOLD or gain < _NEGLIGIBLE:
                 break
             if error > _LINES_FAIL:
-                self._slopes = self._bench.slopes(best, self._reach)
+                self._slopes = self._runner.slopes(best, self._reach)
         return best
 
     def _round(self, centre: Trial) -> Trial:
@@ -116,7 +118,7 @@ class Search:
         kept: dict[int, float] = {}
         for _ in range(_MOST_ROUNDINGS):
             plan = self._round_plan(centre, kept)
-            centre = self._bench.trial(plan.values, "rounding")
+            centre = self._runner.trial(plan.values, "rounding")
             trials.append(centre)
             is_as_planned = self._miss(centre) <= max(plan.overshoot - negligible, 0) + 1e-9
             if is_as_planned or (

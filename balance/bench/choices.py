@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-import json
 import time
 from collections import deque
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
+from urllib.parse import quote_plus
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ..scenarios.inputs.errors import ScenarioError
 from ..scenarios.inputs.fields import Level, Name, Table, Text, validated
+from ..scenarios.inputs.files import parse_document
 
 _MOST_UNDOS = 200
 _MOST_EDITS = 500
+_LONGEST_ADDRESS = 50_000  # Characters. The server drops a request whose head has over 65,536.
 _ONE_MOVE_S = 1.0  # Changes to one key that follow each other this closely are one drag of a slider.
 
 TunedValue = bool | int | float | Annotated[str, Field(max_length=200)] | list[int | float | Name]
@@ -28,6 +30,12 @@ class Choices(Table):
     level: Level | None = None
     gear: Name | None = None
     tuning: Annotated[dict[Name, TunedValue], Field(max_length=_MOST_EDITS)] = {}
+
+    @model_validator(mode="after")
+    def _fits_the_address(self) -> Self:
+        if len(quote_plus(self.to_text())) > _LONGEST_ADDRESS:
+            raise ValueError(f"the edits need an address of over {_LONGEST_ADDRESS:,} characters; move some to a file")
+        return self
 
     def changed(self, **fields: Any) -> Choices:
         return validated(Choices, self.model_dump() | fields)
@@ -60,9 +68,10 @@ class Choices(Table):
     @classmethod
     def from_text(cls, text: str) -> Choices:
         try:
-            return validated(cls, json.loads(text))
-        except (json.JSONDecodeError, RecursionError):
+            written = parse_document(text, as_json=True)
+        except ScenarioError:
             raise ScenarioError("", "The edits in this address cannot be read; open the page without them.") from None
+        return validated(cls, written)
 
 
 class History:

@@ -7,6 +7,7 @@ from typing import Any
 from bokeh.document import Document
 from bokeh.models import CustomJS, RadioButtonGroup, Select
 
+from ..reports.common.files import StorageError
 from ..reports.common.text import title
 from ..scenarios.inputs.errors import ScenarioError
 from ..scenarios.pets.rivals import is_hunters_pet
@@ -85,7 +86,7 @@ class Page:
         for written in request.arguments.get("choices", ())[:1] if request else ():
             try:
                 return Session(document, questions, Choices.from_text(written.decode(errors="replace")))
-            except ScenarioError as error:
+            except (ScenarioError, StorageError) as error:
                 self._error.text = parts.paragraph(f"The edits in this address were not applied. {error}", "error")
         return Session(document, questions, Choices(scenario=questions.library.first))
 

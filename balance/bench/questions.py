@@ -136,6 +136,7 @@ class Questions:
     # What a user takes away.
 
     def tuning_file(self, choices: Choices) -> bytes:
+        self.check(choices)
         return tomli_w.dumps({"tuning": choices.tuning}).encode()
 
     def scenario_file(self, choices: Choices) -> bytes:

@@ -15,6 +15,7 @@ from bokeh.server.server import BaseServer
 from bokeh.server.tornado import BokehTornado
 from tornado import httpserver, httputil, ioloop, netutil, web
 
+from ..reports.common.files import StorageError
 from ..scenarios.inputs.errors import ScenarioError
 from .choices import Choices
 from .page import Page
@@ -56,7 +57,7 @@ class _DownloadHandler(web.RequestHandler):
         try:
             choices = Choices.from_text(self.get_argument("choices", ""))
             content = await asyncio.to_thread(DOWNLOADS[name].make, self._questions, choices)
-        except ScenarioError as error:
+        except (ScenarioError, StorageError) as error:
             self.set_status(400)
             self.set_header("Content-Type", "text/plain; charset=utf-8")
             self.write(str(error))
@@ -140,6 +141,7 @@ class Server:
             extra_patterns=[(r"/files/([\w.]+)", _DownloadHandler, {"questions": self._questions})],
             unused_session_lifetime_milliseconds=6 * _FORGET_CLOSED_PAGES_MS,
             check_unused_sessions_milliseconds=_FORGET_CLOSED_PAGES_MS,
+            websocket_max_message_size_bytes=_MOST_REQUEST_BYTES,
             log_function=lambda handler: None,
         )
         application.hosts = hosts

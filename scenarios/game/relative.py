@@ -53,6 +53,8 @@ def scaled(own: Any, factor: float, key: str) -> Any:
     if not _is_number(own):
         raise ScenarioError(f"tuning.{key}", "has no number of its own to multiply; give it a value.")
     product = float(f"{own * factor:.12g}")  # So that 100 times 1.1 is 110, and no hair above it.
+    if not math.isfinite(product):
+        raise ScenarioError(f"tuning.{key}", f"cannot multiply {shown(own)}; give it a smaller value.")
     return int(product) if product.is_integer() else product
 
 

@@ -20,6 +20,7 @@ LONGEST_KEY = 200
 PRESETS = Path(__file__).parents[1] / "presets"
 MOST_VALUES = 20_000  # In one section, other than `sweep`, which has limits of its own.
 
+_SAMPLE_BYTES = 4096
 _LARGEST_WHOLE = 10**100
 _WITHOUT_WAITING = getattr(os, "O_NONBLOCK", 0)
 # tomllib takes time and memory that grow as the square of a key's parts.
@@ -39,6 +40,17 @@ def encoding_of(content: bytes) -> str:
     if encoding is None:
         raise ScenarioError("", _NOT_TEXT)
     return encoding
+
+
+def streamed(file: io.BufferedReader) -> io.TextIOWrapper:
+    """The text of a file that may be too large to hold, such as a log or a dump. Its start tells the encoding.
+
+    A crash leaves runs of zeros, and names that are cut within a letter. One such byte would rule out the true
+    encoding, so the sample goes without them.
+    """
+    sample = re.sub(rb"[\x80-\xff]", b"?", file.peek(_SAMPLE_BYTES)[:_SAMPLE_BYTES]).replace(b"\0\0", b"")
+    encoding = encoding_of(sample[: len(sample) // 2 * 2])
+    return io.TextIOWrapper(file, "utf-8" if encoding == "ascii" else encoding, errors="replace")
 
 
 @contextmanager
@@ -85,7 +97,9 @@ def read_document(path: Path) -> dict[str, Any]:
         return parse_document(text, as_json=path.suffix.lower() == ".json")
 
 
-def parse_document(text: str, as_json: bool = False, deepest: int = DEEPEST) -> dict[str, Any]:
+def parse_document(
+    text: str, as_json: bool = False, deepest: int = DEEPEST, most_values: int = MOST_VALUES
+) -> dict[str, Any]:
     """Parses TOML, or JSON if `as_json` is true or the text starts with a brace."""
     as_json = as_json or text.lstrip().startswith("{")
     if not as_json and _ENDLESS_KEY.search(text):
@@ -101,11 +115,11 @@ def parse_document(text: str, as_json: bool = False, deepest: int = DEEPEST) -> 
         raise ScenarioError("", f"is not valid {language}: {error}. {_syntax_cure(text, error)}") from None
     if not isinstance(document, dict):
         raise ScenarioError("", 'should hold one object, such as {"pet": {"family": "cat"}}.')
-    check_size(document, deepest)
+    check_size(document, deepest, most_values)
     return document
 
 
-def check_size(document: Mapping[Any, Any], deepest: int = DEEPEST) -> None:
+def check_size(document: Mapping[Any, Any], deepest: int = DEEPEST, most_values: int = MOST_VALUES) -> None:
     """Refuses a document that is too large or too deep for later steps to walk through, and to quote."""
 
     def count_values(node: Any, depth: int) -> int:
@@ -118,12 +132,12 @@ def check_size(document: Mapping[Any, Any], deepest: int = DEEPEST) -> None:
             node = list(node.values())
         return 1 + sum(count_values(item, depth + 1) for item in node) if isinstance(node, list | tuple) else 1
 
-    if len(document) > MOST_VALUES:
-        raise ScenarioError("", f"holds more than {MOST_VALUES:,} keys; remove some.")
+    if len(document) > most_values:
+        raise ScenarioError("", f"holds more than {most_values:,} keys; remove some.")
     check_keys(document)
     for key, section in document.items():
-        if count_values(section, 1) > MOST_VALUES and snake(str(key)) != "sweep":
-            raise ScenarioError(str(key), f"holds more than {MOST_VALUES:,} values; remove some.")
+        if count_values(section, 1) > most_values and snake(str(key)) != "sweep":
+            raise ScenarioError(str(key), f"holds more than {most_values:,} values; remove some.")
 
 
 def check_keys(table: Mapping[Any, Any]) -> None:

@@ -59,3 +59,17 @@ def test_a_bad_start_is_explained(tmp_path):
         petbalance.workbench("mage/fire")
     with pytest.raises(petbalance.StorageError):
         petbalance.workbench("cat", sweeps=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("tuning", "problem"),
+    [
+        ({"claw.cost": -5}, "claw.cost"),
+        ({"claw.cost": 10**200}, "cannot be read"),
+        (dict.fromkeys(map(str, range(501)), 1), "at most 500"),
+        ({"claw.cost": [1] * 13_000}, "address of over 50,000 characters"),
+    ],
+)
+def test_bad_edits_give_a_reason_and_no_file(port, tuning, problem):
+    status, text = get(port, file_path("tuning.toml", scenario="cat", tuning=tuning).replace("%2C+", "%2C"))
+    assert status == 400 and problem in text

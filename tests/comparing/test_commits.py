@@ -1,5 +1,7 @@
 """`compare --commits`: what a range of commits changes, on the data of its base."""
 
+from pathlib import Path
+
 import pytest
 
 import petbalance
@@ -115,3 +117,10 @@ def test_an_edited_tuning_files_factors_act_once(repo):
     changes = judged(repo, {"ours.toml": text.format(0.9)}, {"ours.toml": text.format(0.8)}).context.changes
     moves = {change["key"]: (change["old"], change["new"]) for change in changes}
     assert moves == {"felguard.swing_s": (1.8, 1.6), "cleave.base_amounts": ("*2", "*2")}
+
+
+def test_a_tuning_file_in_utf_16_is_priced(repo):
+    repo.commit({"README.md": "Hello"})
+    Path("ours.toml").write_text('[Tuning]\n"felguard.swing_s" = 1.6', "utf-16")
+    repo.commit({})
+    assert [change["new"] for change in petbalance.compare(commits="HEAD~", timelines=10).context.changes] == [1.6]

@@ -1,10 +1,7 @@
 """Mangled files give a result or a ScenarioError, and nothing else. FUZZ_ROUNDS asks for a longer run."""
 
-import copy
 import json
-import os
 import random
-import re
 import tomllib
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +9,7 @@ from pathlib import Path
 import extremes
 import pytest
 from helpers import GAME, read_document
+from mangling import ODDITIES, ROUNDS, VALUES, mangled, places, spoiled
 
 from petbalance import audit_log, import_wowsims
 from petbalance.runtime import models
@@ -23,33 +21,6 @@ from petbalance.scenarios.importers.world.stock import stock_rows
 from petbalance.scenarios.inputs.errors import ScenarioError
 from petbalance.scenarios.inputs.overrides import parse_setting
 from petbalance.scenarios.sweeps.reading import read_sweep
-
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "12"))
-ODDITIES = [
-    "",
-    " ",
-    "\n",
-    "(",
-    ")",
-    ",",
-    ";",
-    "'",
-    '"',
-    "`",
-    "-",
-    "*",
-    "/*",
-    "@",
-    ".",
-    "\\",
-    "é",
-    "²",
-    "٣",
-    "NULL",
-    "nil",
-]
-ODDITIES += ["0", "-1", "1e999", "1e-999999", "9" * 30, "9" * 5000, "0x1F", "NaN", "SELECT", "DEFAULT", "NOT", "()"]
-VALUES = [*ODDITIES, None, True, 0, -1, 3, 0.5, 1e308, float("nan"), 10**40, "\ud800", [], {}, [[]], {"a": {}}]
 
 SQL = [
     "SET @a := 52472, @b = ROUND(1.25, 1)",
@@ -76,14 +47,6 @@ LOG = [
 ]
 
 
-def mangled(text, chance):
-    tokens = re.findall(r"\w+|\W", text)
-    for _ in range(chance.randint(0, 3)):
-        at, other = chance.randrange(len(tokens)), chance.choice(tokens)
-        tokens[at : at + chance.choice([0, 1, 1, 1, 3])] = [chance.choice([other, chance.choice(ODDITIES)])]
-    return "".join(tokens)
-
-
 @pytest.mark.slow
 def test_sql(tmp_path):
     chance, statuses = random.Random(1), set()
@@ -108,12 +71,6 @@ def test_logs(tmp_path):
         json.dumps(report, allow_nan=False)
 
 
-def places(node):
-    for key in list(node) if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
-        yield node, key
-        yield from places(node[key])
-
-
 TOTALS = {"owner.ranged_attack_power": 5, "owner.stamina": 5, "owner.hit_pct": 5}
 
 
@@ -134,19 +91,6 @@ def test_exports(tmp_path):
             assert tomllib.loads(written.encode().decode())["rules"] == "classic"
             accepted += 1
     assert accepted > ROUNDS
-
-
-def spoiled(data, chance):
-    """With a value or two replaced by an oddity, or by something from elsewhere in it, or moved to another key."""
-    data = json.loads(json.dumps(data))
-    for _ in range(chance.randint(1, 2)):
-        (node, key), (other, other_key) = chance.choices(list(places(data)), k=2)
-        node[key] = copy.deepcopy(
-            chance.choice([*chance.choices(VALUES, k=2), [chance.choice(VALUES)], other[other_key]])
-        )
-        if isinstance(node, dict) and chance.random() < 0.2:
-            node[chance.choice([mangled(key or "a", chance), str(other_key)])] = node.pop(key)
-    return data
 
 
 def prepared(path, overrides=None):

@@ -27,6 +27,7 @@ _SWING_WORDS = ("melee", "swing", "white", "whitehit", "auto", "autoattack", "me
 _FILLERS = frozenset({"my", "the", "a", "his", "her", "their", "our", "pet", "only", "is", "was", "gets", "got", "has"})
 
 _NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?"
+_POINT_OR_THOUSANDS = r"[1-9]\d?\.\d{3}|[1-9]\d\d\.000"
 _WHO = r"(?:(?P<who>.+?) )??"
 _SIZE = "(?P<outcome>{})".format("|".join(_OUTCOMES[name] for name in ("hit", "crit", "glance", "tick")))
 _SHARE = "(?P<outcome>{})".format("|".join(words for name, words in _OUTCOMES.items() if name not in ("hit", "tick")))
@@ -87,6 +88,10 @@ def _read(text: str, setup: Setup) -> Claim:
 
 
 def _claim(text: str, kind: Kind, parts: Mapping[str, str], setup: Setup) -> Claim:
+    measured = () if kind in ("interval", "share") else ("value", "high")
+    for written in (parts.get(name, "") for name in (*measured, "count")):
+        if re.fullmatch(_POINT_OR_THOUSANDS, written):
+            raise refusal(text, f"has {written}, which may mean {written.replace('.', '')}; leave out the point.")
     numbers = {name: float(parts[name].replace(",", "")) for name in ("value", "high", "count") if parts.get(name)}
     if max(numbers.values()) > LARGEST_NUMBER:
         raise refusal(text, f"has a number over {LARGEST_NUMBER:,}; check it.")

@@ -1,6 +1,5 @@
 """From a log file to events, a line at a time."""
 
-import io
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, TypedDict
 
 from ...inputs.errors import ScenarioError
-from ...inputs.files import encoding_of, opened
+from ...inputs.files import opened, streamed
 
 LONGEST_LINE = 65_536  # Characters. The longest real lines, which list a player's gear, hold a few thousand.
 SWING = 0  # In place of a spell id.
@@ -56,7 +55,6 @@ _MINE = 0x1
 _PLAYER_CONTROLLED = 0x100
 _PET_OR_GUARDIAN = 0x3000
 
-_SAMPLE_BYTES = 4096  # From the start of a log, to tell its encoding.
 _LINES_PER_REPORT = 20_000  # About a fifth of a second's reading.
 _ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!")  # How such files start.
 
@@ -104,11 +102,9 @@ class _Details(TypedDict, total=False):
 def lines(path: Path, on_progress: Callable[[int], None] | None = None) -> Iterator[str]:
     """The lines of a log, each cut to LONGEST_LINE. `on_progress` is told the bytes read now and then."""
     with opened(path) as file:
-        start = file.peek(_SAMPLE_BYTES)[:_SAMPLE_BYTES]
-        if start.startswith(_ARCHIVES):
+        if file.peek(1).startswith(_ARCHIVES):
             raise ScenarioError("", "is an archive; unpack it, and name the text file within.")
-        encoding = encoding_of(_undamaged(start))
-        text = io.TextIOWrapper(file, "utf-8" if encoding == "ascii" else encoding, errors="replace")
+        text = streamed(file)
         starts_a_line = True
         for count, piece in enumerate(iter(partial(text.readline, LONGEST_LINE), ""), start=1):
             if starts_a_line:
@@ -116,15 +112,6 @@ def lines(path: Path, on_progress: Callable[[int], None] | None = None) -> Itera
             starts_a_line = piece.endswith("\n")
             if on_progress and count % _LINES_PER_REPORT == 0:
                 on_progress(file.tell() if file.seekable() else 0)
-
-
-def _undamaged(start: bytes) -> bytes:
-    """The start of a log, without what a crash leaves: runs of zeros, and names that are cut within a letter.
-
-    One such byte would rule out the log's true encoding. The times and event names that remain are enough to tell it.
-    """
-    sample = re.sub(rb"[\x80-\xff]", b"?", start).replace(b"\0\0", b"")
-    return sample[: len(sample) // 2 * 2]
 
 
 def other_version() -> ScenarioError:

@@ -3,9 +3,11 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
-from ...inputs.errors import ScenarioError
+from ...inputs.errors import ScenarioError, blamed_on
+from ...inputs.files import opened
 from ..world.rows import Rows
 
 _BASE = "data/sql/base/db_world"
@@ -21,6 +23,7 @@ _USUAL_FOLDERS = {
 }
 _FIRST_STATES = ("ARCHIVED", "RELEASED")
 _DEEPEST = 10
+_LONGEST_READ = 64_000_000  # Bytes.
 
 
 def root_of(folder: Path) -> Path | None:
@@ -41,7 +44,8 @@ def base_files(root: Path) -> list[Path]:
 
 def pending_files(root: Path, rows: Rows) -> list[Path]:
     """The updates that the server would apply to a database with these rows: `UpdateFetcher::Update`."""
-    states = {file: state for folder, state in _folders(root, rows) for file in sql_files(folder)}
+    found = ((file, state) for folder, state in _folders(root, rows) for file in sql_files(folder))
+    states = {file: state for file, state in found if file.suffix == ".sql"}  # The server passes over .SQL.
     names: dict[str, Path] = {}
     for file in states:
         if names.setdefault(file.name, file) != file:
@@ -52,7 +56,7 @@ def pending_files(root: Path, rows: Rows) -> list[Path]:
 
     def runs(file: Path) -> bool:
         if file.name not in applied:
-            return renamed.isdisjoint(_digests(file))
+            return not renamed or renamed.isdisjoint(_digests(file))
         is_exempt = states[file] == "ARCHIVED" or not applied[file.name]
         return not is_exempt and applied[file.name] not in _digests(file)
 
@@ -74,7 +78,12 @@ def sql_files(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         is_deepest = len(Path(parent).relative_to(folder).parts) >= _DEEPEST
         folders[:] = [] if is_deepest else sorted(filter(_may_hold_world_sql, folders))
-        yield from (Path(parent, name) for name in sorted(names) if name.endswith(".sql"))
+        yield from (Path(parent, name) for name in sorted(names) if name.lower().endswith(".sql") and is_users(name))
+
+
+def is_users(name: str) -> bool:
+    """Whether a file is not one of the companions, such as ._custom.sql, that macOS leaves in copies and archives."""
+    return not name.startswith("._")
 
 
 def _may_hold_world_sql(folder: str) -> bool:
@@ -89,8 +98,9 @@ def by_name(files: Iterable[Path]) -> list[Path]:
 
 def _digests(file: Path) -> set[str]:
     """A file's SHA-1 as the server would store it, on Linux or on Windows, which reads it without carriage returns."""
-    try:
-        content = file.read_bytes()
-    except OSError as error:
-        raise ScenarioError("", f"cannot be read ({error.strerror}); check the file.", str(file)) from None
-    return {hashlib.sha1(each).hexdigest().upper() for each in (content, content.replace(b"\r\n", b"\n"))}
+    as_saved, without_returns = hashlib.sha1(), hashlib.sha1()
+    with blamed_on(str(file)), opened(file) as lines:
+        for line in iter(partial(lines.readline, _LONGEST_READ), b""):
+            as_saved.update(line)
+            without_returns.update(line.replace(b"\r\n", b"\n"))
+    return {digest.hexdigest().upper() for digest in (as_saved, without_returns)}

@@ -1,28 +1,46 @@
 """The settings of a worldserver.conf that bear on pets. Its database passwords are never kept."""
 
 import math
+import re
 from pathlib import Path
+from typing import NamedTuple
 
 from ...inputs.errors import ScenarioError, shown
 from ...inputs.files import read_text
+from ...inputs.names import folded
 from ..world.rows import Key, Row
 from ..world.settings import DEFAULTS
 
 _LARGEST_SETTING = 10_000
+_NAMES = {folded(name): name for name in DEFAULTS}
 
 
-def read_conf(path: Path) -> dict[Key, Row]:
-    """A row for each setting that matters. Of two equal keys the first wins, as in the server's `Config.cpp`."""
-    lines = [line.strip() for line in read_text(path).splitlines()]
-    settings = [line.partition("=") for line in lines if "=" in line and not line.startswith(("#", "["))]
-    if not settings:
-        raise ScenarioError("", "holds no line such as Rate.Focus = 1; name a worldserver.conf.", str(path))
+class Conf(NamedTuple):
+    rows: dict[Key, Row]  # One for each setting that matters.
+    notes: list[str]  # On the lines that look like such a setting, and that the server passes over.
+
+
+def read_conf(path: Path) -> Conf:
+    """Reads as the server's `Config.cpp` does: letter case counts, and of two equal keys the first wins."""
     rows: dict[Key, Row] = {}
-    for written, _, text in settings:
-        name = written.strip()
-        if name in DEFAULTS and (name,) not in rows:
+    passed_over = {}
+    has_settings = False
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
+        written, equals, text = (part.strip() for part in line.partition("="))
+        if written.startswith(("#", "[", ";")):
+            continue
+        has_settings |= bool(equals)
+        if (name := _NAMES.get(folded(re.split(r"[\s:]", written)[0]))) is None:
+            continue
+        if written != name or not equals:
+            passed_over[name] = f"{path.name}:{number} does nothing, as the server reads only `{name} = VALUE`."
+        elif (name,) in rows:
+            passed_over[name] = f"{path.name}:{number} does nothing, as the server takes the first {name}."
+        else:
             rows[name,] = {"name": name, "value": _number(text.replace('"', "").strip(), name, path)}
-    return rows
+    if not has_settings:
+        raise ScenarioError("", "holds no line such as Rate.Focus = 1; name a worldserver.conf.", str(path))
+    return Conf(rows, list(passed_over.values()))
 
 
 def _number(text: str, name: str, path: Path) -> float:
@@ -31,5 +49,6 @@ def _number(text: str, name: str, path: Path) -> float:
     except ValueError:
         value = math.nan
     if not 0 <= value <= _LARGEST_SETTING:
-        raise ScenarioError(name, f"should be a number from 0 to {_LARGEST_SETTING:,}, not {shown(text)}.", str(path))
+        wanted = f"a number from 0 to {_LARGEST_SETTING:,}, with a point for decimals and nothing after it"
+        raise ScenarioError(name, f"should be {wanted}, not {shown(text)}.", str(path))
     return value

@@ -11,6 +11,7 @@ from ..world.columns import FLOATS, LANGUAGES, LAYOUTS, NAME, single
 from ..world.rows import DBC_TABLES, Key, Row, Value
 
 LARGEST_DBC = 600_000_000  # Bytes. The stock Spell.dbc has 49 MB.
+MOST_RECORDS = 1_000_000  # The stock Spell.dbc has 50,000.
 HEADER = struct.Struct("<4s4I")
 
 _NAMES = {name.lower(): name for name in DBC_TABLES}
@@ -69,10 +70,11 @@ class DbcTable(Mapping[Key, Row]):
 def read_dbc(path: Path) -> tuple[str, DbcTable]:
     """A file's name in `DBC_TABLES`, and its records. Its header is checked before the rest is read."""
     with blamed_on(str(path)), opened(path) as file:
-        header = file.read(HEADER.size)
+        header = file.peek(HEADER.size)[: HEADER.size]
         name = known_name(path.name) or _name_by_content(path, header)
-        check_header(name, header, os.fstat(file.fileno()).st_size)
-        return name, DbcTable(name, header + file.read())
+        size = os.fstat(file.fileno()).st_size
+        check_header(name, header, size)
+        return name, DbcTable(name, file.read(size))
 
 
 def _name_by_content(path: Path, header: bytes) -> str:
@@ -104,3 +106,5 @@ def check_header(name: str, header: bytes, size: int) -> None:
         raise ScenarioError("", f"{fault}: it has {size:,} bytes, not {promised:,}; copy or export it again.")
     if size > LARGEST_DBC:
         raise ScenarioError("", f"is larger than {LARGEST_DBC // 1_000_000} MB, the limit for such a file.")
+    if records > MOST_RECORDS:
+        raise ScenarioError("", f"has more than {MOST_RECORDS:,} records, the limit for such a file.")

@@ -86,7 +86,9 @@ class Gathering:
         return bool(tables)
 
     def _conf(self, path: Path) -> None:
-        self.rows = self.rows.with_table(CONF, read_conf(path), path.name)
+        settings, notes = read_conf(path)
+        self.rows = self.rows.with_table(CONF, settings, path.name)
+        self.notes += notes
 
     def _folder(self, folder: Path) -> None:
         if root := checkout.root_of(folder):
@@ -128,7 +130,7 @@ def _client_files(folder: Path) -> list[Path]:
         entries = sorted(folder.iterdir())
     except OSError as error:
         raise ScenarioError("", f"cannot be read ({error.strerror}); check its permissions.", str(folder)) from None
-    files = [entry for entry in entries if entry.is_file()]
+    files = [entry for entry in entries if entry.is_file() and checkout.is_users(entry.name)]
     for inner in (entry for entry in entries if entry.is_dir() and not entry.is_symlink()):
         if inner.name.lower() in _CLIENT_FOLDERS:
             files += _client_files(inner)

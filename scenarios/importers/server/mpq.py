@@ -1,7 +1,9 @@
 """The DBC files inside a client's MPQ archives."""
 
+import io
 import os
 import re
+import shutil
 import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -63,9 +65,11 @@ def _unpacked(path: Path, name: str) -> DbcTable:
         size = archive[_member(name)].unpacked_size
         header = stream.read(HEADER.size)
         check_header(name, header, size)
-        content = header + stream.read(size - len(header))
-        check_header(name, header, len(content))
-        return DbcTable(name, content)
+        content = io.BytesIO()
+        content.write(header)
+        shutil.copyfileobj(stream, content)  # In pieces, as one read takes nine times its size in memory.
+        check_header(name, header, content.tell())
+        return DbcTable(name, content.getvalue())
 
 
 @contextmanager

@@ -79,7 +79,7 @@ class OwnTuning:
     def patch_for(self, overrides: Mapping[str, Any]) -> dict[str, Any]:
         """The patch that does what these overrides do. It does the same as overrides, or pasted into the scenario."""
         patch = {}
-        kept = {}
+        kept: dict[Place, _Entry] = {}  # Narrower tuning, which a number in a patch would replace.
         for written, value in overrides.items():
             patch[written] = value
             places = self._places(key) if self._entries and (key := tuning_key(written)) else {}
@@ -105,7 +105,7 @@ class OwnTuning:
     def _broader(self, place: Place, entry: _Entry) -> Iterator[Place]:
         """The places whose value an entry hides. A family's factor hides nothing, as it multiplies what it inherits."""
         families = self._catalog.families
-        if _rank(place):
+        if place.rank:
             yield place._replace(part="")
         elif place.row in families.rows and factor_of(entry.value, entry.key) is None:
             ancestors = families.lineage(place.row)[:-1]
@@ -116,7 +116,7 @@ class OwnTuning:
         if place in self._entries:
             return self._entries[place].value
         whole = self._entries.get(place._replace(part=""))
-        return _at(place, whole.value) if whole and _rank(place) and _is_of_pets(place) else None
+        return _at(place, whole.value) if whole and place.rank and _is_of_pets(place) else None
 
     def _multiplied(self, place: Place, name: str, value: str, factor: float) -> _Entry:
         key = self._entries[place].key if place in self._entries else name
@@ -136,13 +136,9 @@ def _is_of_pets(place: Place) -> bool:
     return not place.row.startswith(_NOT_OF_PETS)
 
 
-def _rank(place: Place) -> int:
-    return int(place.part.removeprefix("rank_")) if place.part.startswith("rank_") else 0
-
-
 def _at(place: Place, value: Any) -> Any:
     """A value for one place, from one that may be a list by rank."""
-    return at_rank(settled_list(place.field, value), _rank(place)) if _rank(place) else value
+    return at_rank(settled_list(place.field, value), place.rank) if place.rank else value
 
 
 def _of_table(value: Any) -> Any:

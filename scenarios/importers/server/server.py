@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ...game.database import GameData, ServerFacts, bundled
+from ...game.pet_rows import LevelStats
 from ..world.changes import Difference, Finding
 from ..world.rows import KEYS, Rows
 from .sources import Source, SourceKind
@@ -58,11 +59,21 @@ def _from_snapshot(source: Source) -> Server:
 
     try:
         overlay, problems = overlay_of(bundled(), edits_of(snapshot.changes))
-    except (AttributeError, KeyError, TypeError, ValueError):
+        overlaid = bundled().overlay(overlay)
+        _check_shapes(overlaid, overlay)
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         raise damaged(source.path) from None
     unpriced = [*snapshot.unpriced, *(Finding(name, problem, source.label) for name, problem in problems.items())]
-    game = _game(bundled().overlay(overlay), (source,), snapshot._replace(unpriced=unpriced))
+    game = _game(overlaid, (source,), snapshot._replace(unpriced=unpriced))
     return Server((source,), game, rows=rows, snapshot=lambda: snapshot)
+
+
+def _check_shapes(game: GameData, overlay: Mapping[str, Any]) -> None:
+    """Fails on a snapshot's changes that no server gives, where a scenario would fail later without naming the file."""
+    _ = game.spells, game.families  # Indexing them reads each new row.
+    for table in overlay.get("levels", {}).values():
+        for stats in table.values():
+            _ = [float(stats[stat]) for stat in LevelStats.model_fields]
 
 
 def _from_rows(sources: tuple[Source, ...]) -> Server:

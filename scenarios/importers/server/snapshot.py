@@ -6,20 +6,21 @@ Its changes alone give the game. Its rows are read only when a patch or another 
 import hashlib
 import json
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pydantic import BaseModel, ValidationError
+
 from ...game.tuning import Place
 from ...inputs.errors import ScenarioError, blamed_on
-from ...inputs.files import opened
+from ...inputs.files import parse_document, read_text
 from ..world.changes import RATES, Change, Edit, Finding, GameEdits
-from .sources import SNAPSHOT_KIND
+from ..world.rows import Value
+from .sources import LARGEST_SNAPSHOT, SNAPSHOT_KIND
 
 FORMAT = 1
 
-_LARGEST = 50_000_000  # Bytes.
 _HEADING = (
     "# What this server changes for pets. Written by `petbalance server --out`: write it again, do not edit it.\n"
 )
@@ -47,13 +48,35 @@ class Snapshot(NamedTuple):
 
         content = _without_nulls({**self.figures(), "rows": self.rows})
         document = {"kind": SNAPSHOT_KIND, "format": FORMAT, "checksum": _checksum(content), **content}
-        return json.dumps(document, indent=1) + "\n" if as_json else _HEADING + tomli_w.dumps(document)
+        if as_json:
+            return json.dumps(document, indent=1) + "\n"
+        return _HEADING + tomli_w.dumps(document).replace("\xa0", "\\u00a0")  # Reading makes a bare one a space.
+
+
+class _StoredChange(BaseModel):
+    key: str
+    old: Any = None
+    new: Any = None
+    origin: str
+
+
+class _Stored(BaseModel):
+    """The shape of a snapshot's file. Anyone can make a checksum fit, so that proves nothing of it."""
+
+    sources: list[str]
+    tables: list[str]
+    changes: list[_StoredChange]
+    unpriced: list[Finding]
+    notes: list[str]
+    rows: dict[str, dict[str, list[dict[str, Value] | list[Value]]]]
 
 
 def _without_nulls(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: _without_nulls(item) for key, item in value.items() if item is not None}
-    return [_without_nulls(item) for item in value] if isinstance(value, list | tuple) else value
+    if isinstance(value, list | tuple):
+        return [_without_nulls(item) for item in value if item is not None]
+    return value
 
 
 def _checksum(content: Mapping[str, Any]) -> str:
@@ -63,11 +86,10 @@ def _checksum(content: Mapping[str, Any]) -> str:
 
 def read_snapshot(path: Path) -> Snapshot:
     with blamed_on(str(path)):
-        with opened(path) as file:
-            text = file.read(_LARGEST).decode("utf-8-sig", errors="replace")
+        text = read_text(path, LARGEST_SNAPSHOT)
         try:
-            content = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
-        except (ValueError, RecursionError):
+            content = parse_document(text, most_values=len(text))
+        except ScenarioError:
             raise damaged(path) from None
         version = content.get("format")
         if isinstance(version, int) and version > FORMAT:
@@ -76,20 +98,17 @@ def read_snapshot(path: Path) -> Snapshot:
         if content.get("checksum") != _checksum(stored):
             raise ScenarioError("", f"was cut or edited; {_AGAIN}, and put changes of your own in a --patch.")
     try:
-        changes = [
-            Change(key=each["key"], old=each.get("old"), new=each.get("new"), origin=each["origin"])
-            for each in stored["changes"]
-        ]
-        return Snapshot(
-            sources=stored["sources"],
-            tables=stored["tables"],
-            changes=changes,
-            unpriced=[Finding(**each) for each in stored["unpriced"]],
-            notes=stored["notes"],
-            rows=stored["rows"],
-        )
-    except (KeyError, TypeError):
+        checked = _Stored.model_validate(stored)
+    except ValidationError:
         raise damaged(path) from None
+    return Snapshot(
+        sources=checked.sources,
+        tables=checked.tables,
+        changes=[Change(key=each.key, old=each.old, new=each.new, origin=each.origin) for each in checked.changes],
+        unpriced=checked.unpriced,
+        notes=checked.notes,
+        rows=checked.rows,
+    )
 
 
 def damaged(path: Path) -> ScenarioError:

@@ -13,6 +13,7 @@ from ...inputs.errors import ScenarioError, shown
 SourcesLike = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
 
 SNAPSHOT_KIND = "server snapshot"
+LARGEST_SNAPSHOT = 20_000_000  # Bytes.
 
 
 class SourceKind(Enum):
@@ -27,6 +28,7 @@ class SourceKind(Enum):
 
 
 _KINDS_BY_SUFFIX = {
+    ".sql": SourceKind.SQL,
     ".dbc": SourceKind.DBC,
     ".mpq": SourceKind.MPQ,
     ".conf": SourceKind.CONF,
@@ -34,7 +36,8 @@ _KINDS_BY_SUFFIX = {
     ".toml": SourceKind.TUNING,
     ".json": SourceKind.TUNING,
 }
-_SNAPSHOT_MARK = re.compile(rb'(?m)^[{ ]*"?kind"? *[=:] *"%b"' % SNAPSHOT_KIND.encode())
+_SNAPSHOT_MARK = re.compile(rb"kind\W{2,20}%b\W" % SNAPSHOT_KIND.encode())
+_MARKED_WITHIN = 2000  # Bytes. In TOML and JSON it may be further on, as tools sort their keys.
 _PACKED = (".gz", ".xz", ".bz2", ".zip", ".7z", ".rar", ".zst", ".tar")
 
 
@@ -87,12 +90,19 @@ def _source(name: str) -> Source:
         raise ScenarioError("", "is an archive; unpack it, and name what was in it.", name)
     if is_snapshot(path):
         return Source(SourceKind.SNAPSHOT, str(path))
-    return Source(_KINDS_BY_SUFFIX.get(path.suffix.lower(), SourceKind.SQL), str(path))
+    return Source(_kind_by_name(path), str(path))
+
+
+def _kind_by_name(path: Path) -> SourceKind:
+    """The last suffix that is known tells the kind, as in worldserver.conf.bak or tuning.toml.txt."""
+    suffixes = [suffix.lower() for suffix in reversed(path.suffixes)]
+    return next((_KINDS_BY_SUFFIX[suffix] for suffix in suffixes if suffix in _KINDS_BY_SUFFIX), SourceKind.SQL)
 
 
 def is_snapshot(path: Path) -> bool:
-    """Whether a file starts as a snapshot does. A pipe is not looked into, as it can be read only once."""
+    """Whether a file says that it is a snapshot. A pipe is not looked into, as it can be read only once."""
     if not os.path.isfile(path) or not os.access(path, os.R_OK):
         return False
     with path.open("rb") as file:
-        return _SNAPSHOT_MARK.search(file.read(500)) is not None
+        start = file.read(LARGEST_SNAPSHOT if _kind_by_name(path) is SourceKind.TUNING else _MARKED_WITHIN)
+    return _SNAPSHOT_MARK.search(start.replace(b"\0", b"")) is not None  # In UTF-16, every other byte of it is 0.

@@ -10,11 +10,11 @@ from .script import STRING
 # A value in an expression. MySQL works with a Decimal exactly, and with a float as a double.
 Scalar = int | Decimal | float | str | None
 
-NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+NUMBER = r"(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
 
 _LITERAL = rf"-?{NUMBER}|{STRING}|[Nn][Uu][Ll][Ll]"
 _HEAD = re.compile(
-    r"(insert|replace)\s+(ignore\s+)?(?:into\s+)?`?(\w+)`?\s*(?:\(([\w`\s,]+)\))?\s*values?\s*(?=\()", re.I
+    r"(insert|replace)\s++(ignore\s++)?(?:into\s++)?`?(\w+)`?\s*+(?:\(([\w`\s,]++)\))?\s*+values?\s*+(?=\()", re.I
 )
 _ROW = re.compile(rf"\s*\(((?:\s*(?:{_LITERAL})\s*,)*+\s*(?:{_LITERAL}))\s*\)\s*(?:,(?!\s*\Z)|\Z)", re.DOTALL)
 _VALUES = re.compile(_LITERAL, re.DOTALL)

@@ -1,20 +1,20 @@
 """Splits a script into statements as the mysql client does, so that one bad statement spoils no other."""
 
 import functools
-import io
 import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
-from ...inputs.errors import blamed_on
-from ...inputs.files import opened, read_text
+from ...inputs.errors import ScenarioError, blamed_on
+from ...inputs.files import opened, read_text, streamed
 
 STRING = r"""'[^'\\]*+(?:(?:\\.|'')[^'\\]*+)*+'|"[^"\\]*+(?:(?:\\.|"")[^"\\]*+)*+\""""
 QUOTED = rf"{STRING}|`[^`]*+`"
 
-_LARGEST_TYPED = 16_000_000  # Bytes. A larger file is a dump, which is UTF-8, and is read a block at a time.
+_LARGEST_TYPED = 16_000_000  # Bytes. A larger file is a dump, which is read a block at a time.
+_LONGEST_STATEMENT = 64_000_000  # Characters. By default, MySQL takes no more.
 _BLOCK_CHARACTERS = 4_000_000
 _DELIMITER = re.compile(r"delimiter[ \t]+(\S{1,16})[^\n]*", re.IGNORECASE)
 # Between statements, the client needs no space after two dashes.
@@ -28,7 +28,8 @@ _AFTER_TEXT = re.compile(
     re.IGNORECASE,
 )
 # AzerothCore's updates until April 2022 stand between these comments, in a procedure that guards their order.
-_WRAPPED = re.compile(r"^--+ *START UPDATING QUERIES.*?^--+ *END UPDATING QUERIES", re.MULTILINE | re.DOTALL)
+_WRAPPER_START = re.compile(r"^--+ *START UPDATING QUERIES", re.MULTILINE)
+_WRAPPER_END = re.compile(r"^--+ *END UPDATING QUERIES", re.MULTILINE)
 
 
 class Piece(NamedTuple):
@@ -53,14 +54,29 @@ class Script:
             yield from split([self._text])
             return
         with blamed_on(str(self.path)), opened(self.path) as file:
-            text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace")
-            yield from split(iter(lambda: text.read(_BLOCK_CHARACTERS) + text.readline(), ""))
+            yield from split(_blocks(streamed(file)))
+
+
+def _blocks(text: TextIO) -> Iterator[str]:
+    """A dump in blocks of whole lines."""
+    while block := text.read(_BLOCK_CHARACTERS):
+        rest_of_line = text.readline(_LONGEST_STATEMENT)
+        if len(rest_of_line) == _LONGEST_STATEMENT:
+            raise _too_long("a line")
+        yield block.lstrip("\ufeff") + rest_of_line
+
+
+def _too_long(what: str) -> ScenarioError:
+    limit = f"over {_LONGEST_STATEMENT // 1_000_000} million characters, which MySQL would refuse"
+    return ScenarioError("", f"has {what} of {limit}; close any open quote, or dump it in shorter statements.")
 
 
 def _unwrapped(script: str) -> str:
     """The real statements of an update in the old wrapper, on the lines that they had."""
-    wrapped = _WRAPPED.search(script) if "version_db_world" in script else None
-    return "\n" * script.count("\n", 0, wrapped.start()) + wrapped[0] if wrapped else script
+    start = _WRAPPER_START.search(script) if "version_db_world" in script else None
+    if not (start and (end := _WRAPPER_END.search(script, start.end()))):
+        return script
+    return "\n" * script.count("\n", 0, start.start()) + script[start.start() : end.end()]
 
 
 def split(blocks: Iterable[str]) -> Iterator[Piece]:
@@ -81,6 +97,8 @@ def split(blocks: Iterable[str]) -> Iterator[Piece]:
             continue
         text, flaw, end = _statement(script, start, delimiter)
         if end is None and (block := next(blocks, "")):
+            if len(script) - start > _LONGEST_STATEMENT:
+                raise _too_long(f"at line {line:,} a statement")
             script = script[start:] + block
             position = counted_to = 0
             continue

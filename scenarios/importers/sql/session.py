@@ -120,8 +120,10 @@ class Session:
 
     def _judge(self, piece: Piece, statement: Statement) -> bool:
         """Gives a statement its status. False if the file stops there."""
+        if piece.flaw:
+            return _refuse(statement, piece.flaw)
         code = without_strings(piece.text[:_TAIL])
-        if flaw := piece.flaw or _runs_on(code):
+        if flaw := _runs_on(code):
             return _refuse(statement, flaw)
         if _SKIPPED.match(code):
             statement.detail = "changes no row"

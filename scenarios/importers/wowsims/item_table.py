@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
 from pydantic.alias_generators import to_camel
 
 from ...inputs.errors import ScenarioError, blamed_on, shown, suggestion
-from ...inputs.files import read_text
+from ...inputs.files import read_text, text_of
 from ...inputs.names import folded
 
 WHERE = "assets/database/db.json in https://github.com/wowsims/wotlk"
@@ -99,8 +99,11 @@ def read_items(given: str | os.PathLike[str] | None) -> tuple[ItemTable | None, 
             text = _downloaded(str(given)) if is_url else read_text(Path(given), _LARGEST)
         try:
             file = _File.model_validate_json(text)
-        except ValidationError:
-            raise ScenarioError("", f"is not wowsims' item table; give --items a raw copy of {WHERE}") from None
+        except ValidationError as failure:
+            error = failure.errors(include_url=False, include_input=False)[0]
+            cause = ": ".join(filter(None, (".".join(map(str, error["loc"])), error["msg"])))
+            problem = f"is not wowsims' item table ({cause}); give --items a raw copy of {WHERE}"
+            raise ScenarioError("", problem) from None
     table = ItemTable(
         items={item.id: item for item in file.items},
         gems={gem.id: gem for gem in file.gems},
@@ -120,4 +123,4 @@ def _downloaded(url: str) -> str:
         raise ScenarioError("", f"cannot be fetched ({error}); download it, and give its path.") from None
     if len(content) > _LARGEST:
         raise ScenarioError("", f"is larger than {_LARGEST // 1_000_000} MB, which the item table is not.")
-    return str(content.decode("utf-8-sig", errors="replace"))
+    return text_of(content)

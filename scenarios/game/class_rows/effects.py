@@ -111,7 +111,7 @@ class Effect(Table):
     """One thing that a row does: `effect` is its kind, `value` its size, and `on` its trigger, if it has one."""
 
     # What it does, and to what.
-    effect: Word[Literal[EFFECTS]]
+    effect: Word[Literal[EFFECTS]]  # type: ignore[valid-type]
     """The kind of effect. By default that is its key, so `crit_pct` and `crit_pct_2` are both `crit_pct`."""
     value: Number = 0
     """Its size. An effect that is written as a bare number has only this."""

@@ -96,7 +96,7 @@ class OwnTuning:
         """Each number that a key sets, with a key for it alone. A class's or an arena's goes by its spelling."""
         with suppress(ScenarioError):
             places = tuned_places(self._catalog.spells, self._catalog.families, key)
-            return {place: key if len(places) == 1 else ".".join(filter(None, place)) for place in places}
+            return {place: key if len(places) == 1 else place.key for place in places}
         with suppress(ScenarioError):  # Resolving the scenario says what is wrong with it.
             row, part, field = split_key(key)
             return {Place(_NOT_OF_PETS + folded(row), part, folded(field)): key}

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..jobs.game import before_patches, tuning_of
 from ..reports.sweep import storage
 from ..reports.sweep.data import Manifest, SweepData
 from ..scenarios.game.database import GameData
@@ -15,7 +16,6 @@ from ..scenarios.game.documents import Document, ScenarioLike, presets, read_sce
 from ..scenarios.importers.server.loading import sources_of
 from ..scenarios.importers.server.sources import SourceKind
 from ..scenarios.inputs.errors import ScenarioError, shown
-from ..scenarios.inputs.fields import flattened
 from ..scenarios.inputs.overrides import overridden, parse_value
 
 DEFAULT_SCENARIO = "bm-raid"
@@ -79,14 +79,11 @@ class Library:
 
         Raises ScenarioError if this game cannot give the cell that the sweep ran.
         """
-        tuning = _tuning_of(stored)
-        from_patches = _tuning_of(read_scenario(stored | {"tuning": {}}, self.game).data)
-        own = {key: value for key, value in tuning.items() if from_patches.get(key) != value}
-        scenario = stored if own == tuning else stored | {"tuning": own}
+        scenario = before_patches(stored, self.game)
         document = read_scenario(scenario, self.game)
         has_server = "server" in manifest.versions or document.game.server.label
         is_other_game = has_server and document.game.digest != manifest.identity["game data"]
-        if is_other_game or _tuning_of(document.data) != tuning:
+        if is_other_game or tuning_of(document.data) != tuning_of(stored):
             problem = "this cell ran with other data or tuning than the workbench would give it"
             raise ScenarioError("scenario", f"{problem}; start it with the sweep's --server, and no other --patch.")
         return scenario
@@ -110,10 +107,6 @@ class Library:
 def cell_name(sweep_number: int, cell: int) -> str:
     """The name by which a library gives a cell as a scenario."""
     return f"sweep {sweep_number + 1}, cell {cell}"
-
-
-def _tuning_of(scenario: Mapping[str, Any]) -> dict[str, Any]:
-    return dict(flattened(scenario.get("tuning", {})))
 
 
 def _cell_scenario(sweep: SweepData, cell: int) -> dict[str, Any]:

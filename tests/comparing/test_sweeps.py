@@ -145,3 +145,12 @@ def test_each_row_of_a_sweeps_forest_names_its_point():
 
 def test_a_sweep_takes_its_spread_as_an_argument():
     assert len(petbalance.sweep(sweep_of(), spread=0.01).too_wide) == 4
+
+
+@pytest.mark.slow
+def test_a_base_that_was_stored_with_the_tuning_file_does_not_get_it_twice(repo):
+    repo.commit({"tuning.toml": '[tuning]\n"claw.min" = "*0.5"'})
+    stored = petbalance.simulate("cat", timelines=32, patch="tuning.toml")
+    repo.commit({"tuning.toml": '[tuning]\n"claw.min" = "*0.6"'})
+    candidate = petbalance.compare(stored, commits="HEAD~1...HEAD").results["candidate"].item()
+    assert candidate == pytest.approx(petbalance.simulate("cat", timelines=32, patch="tuning.toml").mean)

@@ -35,6 +35,7 @@ from ...scenarios.importers.server.loading import confined
 from ...scenarios.importers.server.sources import is_snapshot
 from ...scenarios.inputs.errors import ScenarioError, blamed_on, shown
 from .. import stored
+from ..game import before_patches
 from . import revisions, sweeps
 
 if TYPE_CHECKING:
@@ -105,7 +106,9 @@ def document_of(entry: Entry, name: str, game: GameData, source: str = "") -> Do
         if (server := entry.provenance.versions.get("server")) and not game.server.label:
             problem = f"was stored with the data of {server}; give that with --server, or name the candidate."
             raise ScenarioError("", problem, source or name)
-        return new_document(data=entry.provenance.scenario, source=source or name, name=name, game=game)
+        return new_document(
+            data=before_patches(entry.provenance.scenario, game), source=source or name, name=name, game=game
+        )
     return entry
 
 

@@ -23,6 +23,7 @@ from ...scenarios.sweeps.design import VARIANT, Design, Factor
 from ...scenarios.sweeps.points import as_points
 from ...scenarios.sweeps.reading import SweepSetup, sweep_of
 from ...scenarios.sweeps.variants import from_label
+from ..game import before_patches
 from ..sweep.cells import fingerprint
 
 MOST_CELLS = 2_000
@@ -67,7 +68,9 @@ def cells_of_stored(sweep: Sweep, label: str, game: GameData) -> Cells:
     _check_count(manifest.count, label)
     if not sweep.complete or len(sweep.failed):
         raise ScenarioError("", "is a sweep with cells that failed or have not run; finish it first.", label)
-    document = new_document(data=identity["scenario"], source=label, name=manifest.name, game=game)
+    document = new_document(
+        data=before_patches(identity["scenario"], game), source=label, name=manifest.name, game=game
+    )
     setup = SweepSetup(
         document=document,
         design=Design(_stored_factors(sweep, manifest)),

@@ -8,11 +8,12 @@ summoned anew now and then. Exits 1 if the command needs 300 MB, or misses an at
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from children import cost_of
 
 MOST_MEMORY_MB = 300
 PETS = 8
@@ -47,21 +48,13 @@ def _moment(step: int) -> str:
 def measure(folder: Path, megabytes: int) -> tuple[float, float]:
     """Peak memory in MB, and CPU seconds."""
     attacks = write_log(folder / "log.txt", megabytes)
-    command = [sys.executable, "-m", "petbalance", "audit-log", str(folder / "log.txt"), "wolf", "--json"]
     with (folder / "audit.json").open("w") as output:
-        child = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(command)} failed")
+        cost = cost_of("-m", "petbalance", "audit-log", str(folder / "log.txt"), "wolf", "--json", output=output)
     report = json.loads((folder / "audit.json").read_text())
     if attacks != sum(attack["attacks"] for pet in report["pets"] for attack in pet["attacks"]):
         sys.exit("The audit did not count every attack.")
-    memory_mb, cpu_s = (
-        usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024),
-        usage.ru_utime + usage.ru_stime,
-    )
-    print(f"{megabytes:5} MB  {report['lines']:10,} lines  {memory_mb:4.0f} MB at peak  {cpu_s:5.1f} s of CPU")
-    return memory_mb, cpu_s
+    print(f"{megabytes:5} MB  {report['lines']:10,} lines  {cost.peak_mb:4.0f} MB at peak  {cost.cpu_s:5.1f} s of CPU")
+    return cost.peak_mb, cost.cpu_s
 
 
 def main() -> None:

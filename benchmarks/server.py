@@ -7,34 +7,16 @@ and without the snapshot take turns. Exits 1 at a minute, 1 GB, or 0.2 s more fo
 """
 
 import argparse
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
+
+from children import cost_of
 
 MOST_READING_S = 60
 MOST_MEMORY_MB = 1000
 MOST_ADDED_S = 0.2
-
-
-class Cost(NamedTuple):
-    cpu_s: float
-    wall_s: float
-    peak_mb: float
-
-
-def cost_of(*arguments: str) -> Cost:
-    started_s = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "petbalance", *arguments], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"petbalance {arguments[0]} failed")
-    peak_mb = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return Cost(cpu_s=usage.ru_utime + usage.ru_stime, wall_s=time.perf_counter() - started_s, peak_mb=peak_mb)
 
 
 def main() -> None:
@@ -44,10 +26,10 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         snapshot = Path(folder, "server.toml")
-        reading = cost_of("server", *options.sources, "--out", str(snapshot))
+        reading = cost_of("-m", "petbalance", "server", *options.sources, "--out", str(snapshot))
         print(f"Reading: {reading.cpu_s:.1f} s of CPU, {reading.wall_s:.1f} s on the clock, {reading.peak_mb:.0f} MB")
         print(f"Snapshot: {snapshot.stat().st_size / 1000:.0f} kB")
-        run = ("run", "cat", "--timelines", "100", "--threads", "1")
+        run = ("-m", "petbalance", "run", "cat", "--timelines", "100", "--threads", "1")
         cost_of(*run)  # Compiles the kernel, if need be.
         pairs = [(cost_of(*run), cost_of(*run, "--server", str(snapshot))) for _ in range(options.rounds)]
     stock_s = statistics.median(stock.cpu_s for stock, _ in pairs)

@@ -5,10 +5,6 @@ python benchmarks/timelines.py [PRESET ...] --threads | --scaling | --wowsims PA
 """
 
 import argparse
-import os
-import shlex
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -19,6 +15,7 @@ from typing import NamedTuple
 
 import wowsims
 import yardstick
+from children import cost_of
 from timing import best_seconds, cpu_name
 
 import petbalance
@@ -106,12 +103,7 @@ def compare_with_wowsims(preset: str, binary: Path, exports: Path | None, size: 
 def peak_mb(*arguments: str) -> float:
     """Of a Python process, whose last argument is a folder to write to."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, *arguments, folder]
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {shlex.join(command)}")
-    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        return cost_of(*arguments, folder).peak_mb
 
 
 def compare_sizes(preset: str, size: Size) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from ..reports.common.overwrite import Claim
 from ..reports.common.text import lower_is_better, metric_name
 from ..reports.ranking.data import Standing
-from ..reports.ranking.result import GearRanking, Ranking, claim
+from ..reports.ranking.result import GearRanking, Ranking, gear_claim
 from ..runtime import engine, estimates
 from ..runtime.job import Context, Job
 from ..runtime.pet_model import provenance
@@ -20,7 +20,6 @@ from ..scenarios.importers.wowsims.equipment import SLOTS, by_slot, fitting, slo
 from ..scenarios.importers.wowsims.export import Player
 from ..scenarios.importers.wowsims.item_table import Entry
 from ..scenarios.inputs.errors import ScenarioError
-from ..scenarios.inputs.notes import Kind
 from ..scenarios.inputs.overrides import with_options
 from ..scenarios.pets.setup import Setup, resolve
 from . import import_wowsims
@@ -55,15 +54,7 @@ def plan(request: Request, game: GameData) -> Job[Ranking]:
     slot = slot_named(request.slot, "slot")
     if len(request.choices) > MOST_ITEMS:
         raise ScenarioError("choices", f"has over {MOST_ITEMS} items; remove some.")
-    overrides = with_options(
-        request.overrides,
-        timelines=request.timelines,
-        target_error=request.target_error,
-        estimator=request.estimator,
-        seed=request.seed,
-    )
-    if fixed := [key for key in overrides if key.startswith("owner.") and key.removeprefix("owner.") in _FROM_GEAR]:
-        raise ScenarioError(fixed[0], "would be the same with every item; remove it, or use its extra_ key.")
+    overrides = _overrides(request)
     importing = import_wowsims.Request(export=request.export, items=request.items, equip=request.equip)
     importer = import_wowsims.Importer(importing, unpatched(game))
     table = importer.table_for("slot")
@@ -97,6 +88,20 @@ def plan(request: Request, game: GameData) -> Job[Ranking]:
     return GearJob(base=base, variants=variants, threads=threads, current=current, notes=list(notes))
 
 
+def _overrides(request: Request) -> dict[str, Any]:
+    """The keys to set with every item. A stat that comes from gear is refused."""
+    overrides = with_options(
+        request.overrides,
+        timelines=request.timelines,
+        target_error=request.target_error,
+        estimator=request.estimator,
+        seed=request.seed,
+    )
+    if fixed := [key for key in overrides if key.startswith("owner.") and key.removeprefix("owner.") in _FROM_GEAR]:
+        raise ScenarioError(fixed[0], "would be the same with every item; remove it, or use its extra_ key.")
+    return overrides
+
+
 def _with_effects(slot: str, items: Mapping[int, Entry], game: GameData) -> list[Entry]:
     """For a trinket's slot, one item for each trinket's effect that is modelled. For any other slot, none."""
     if not slot.startswith("trinket"):
@@ -117,15 +122,18 @@ class GearJob(ChangesJob):
 
     @property
     def claim(self) -> Claim:
-        return claim("gear", provenance(self.base), (variant.detail for variant in (self.current, *self.variants)))
+        return gear_claim(provenance(self.base), (variant.detail for variant in (self.current, *self.variants)))
 
     def run(self, context: Context) -> Ranking:
         metric = self._model.metrics[0]
         baseline, changes, notes = self._changes(context)
         standings = [standing_of(*pair, baseline.mean) for pair in zip(self.variants, changes, strict=True)]
-        standings.append(Standing(self.current.name, self.current.detail, 0.0, 0.0, 0.0, is_current=True))
+        standings.append(
+            Standing(
+                name=self.current.name, detail=self.current.detail, value=0.0, stderr=0.0, percent=0.0, is_current=True
+            )
+        )
         standings.sort(key=lambda row: row.value, reverse=not lower_is_better(metric))
-        own_notes = [note.text for note in self.base.notes if note.kind not in (Kind.NO_EFFECT, Kind.LEFT_OUT)]
         return GearRanking(
             metric=metric,
             standings=standings,
@@ -135,7 +143,7 @@ class GearJob(ChangesJob):
                 f"With what is worn, {metric_name(metric)} is {baseline.mean:,.2f}.",
                 "Each item takes the slot's enchant and gems like those in it. Nothing is regemmed for hit.",
                 *self.notes,
-                *own_notes,
+                *self._shared_notes,
                 *notes,
             ],
             estimator=estimates.used(self._estimator, self._model, baseline.timelines),

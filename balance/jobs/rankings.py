@@ -13,7 +13,7 @@ from ..reports.common.overwrite import Claim
 from ..reports.common.statistics import Moments, Values, merged, unreliable_notes
 from ..reports.common.text import abridged, lower_is_better, metric_name
 from ..reports.ranking.data import Middle, Standing
-from ..reports.ranking.result import FamilyRanking, Ranking, RuleRanking, claim
+from ..reports.ranking.result import FamilyRanking, Ranking, RuleRanking, claim, families_claim
 from ..runtime import engine, estimates, precision
 from ..runtime.job import Context, Job
 from ..runtime.pet_model import PetModel, provenance
@@ -128,6 +128,11 @@ class _RankingJob:
     def _estimator(self) -> Estimator:
         return self.base.scenario.estimator or "controlled"
 
+    @property
+    def _shared_notes(self) -> list[str]:
+        """The scenario's notes, without those that may not hold for its variants."""
+        return [note.text for note in self.base.notes if note.kind not in (Kind.NO_EFFECT, Kind.LEFT_OUT)]
+
     def _measured(self, context: Context, measure: Measure) -> list[_Measured]:
         """Each variant's figures, from the stated number of timelines or else from as many as they need."""
         scenario = self.base.scenario
@@ -198,9 +203,9 @@ class FamiliesJob(_RankingJob):
 
     @property
     def claim(self) -> Claim:
-        return claim("families", provenance(self.base))
+        return families_claim(provenance(self.base), best_builds=False)
 
-    def run(self, context: Context) -> Ranking:
+    def run(self, context: Context) -> FamilyRanking:
         metric = self._model.metrics[0]
 
         def measure(span: range) -> Iterator[_Measured]:
@@ -233,9 +238,7 @@ class FamiliesJob(_RankingJob):
         )
 
     def _notes(self) -> list[str]:
-        """The scenario's notes, without those that hold for its own family alone."""
-        notes = [note.text for note in self.base.notes if note.kind not in (Kind.NO_EFFECT, Kind.LEFT_OUT)]
-        notes += build_notes(self.rivals)
+        notes = [*self._shared_notes, *build_notes(self.rivals)]
         if left_out := {name for variant in self.variants for name in variant.setup.left_out}:
             notes.append(left_out_note(sorted(left_out, key=title)).text)
         return notes
@@ -250,11 +253,13 @@ class BestBuildsJob:
 
     @property
     def claim(self) -> Claim:
-        return self.as_given.claim
+        return families_claim(provenance(self.as_given.base), best_builds=True)
 
     def run(self, context: Context) -> Ranking:
-        base, threads = self.as_given.base, self.as_given.threads
-        builds, notes = {}, []
+        base = self.as_given.base
+        threads = self.as_given.threads
+        builds = {}
+        notes = []
         for tree, family in self._leaders(context).items():
             scenario = resolve(base.document, {**self.overrides, "pet.family": family, "pet.talents": {}}).scenario
             request = best_talents.Request(scenario=scenario.document(), threads=threads, timelines=_SEARCH_TIMELINES)
@@ -264,7 +269,7 @@ class BestBuildsJob:
             notes.append(f"The best {tree} build found, for a {title(family)}: {ranks}.")
         overrides = {**self.overrides, **builds, "pet.talents": {}}
         ranking = _families_job(resolve(base.document, overrides), overrides, threads).run(context)
-        return replace(ranking, provenance=provenance(base), notes=[*notes, *ranking.notes])
+        return replace(ranking, provenance=provenance(base), notes=[*notes, *ranking.notes], _has_best_builds=True)
 
     def _leaders(self, context: Context) -> dict[str, str]:
         """By tree, the tameable family that leads in a short run with the builds as they are."""
@@ -330,6 +335,7 @@ class RulesJob(ChangesJob):
             notes=[
                 f"The scenario as it stands gives {baseline.mean:,.2f} {unit}.",
                 f"No difference to this scenario: {', '.join(unmoved)}.",
+                *self._shared_notes,
                 *notes,
             ],
             estimator=estimates.used(self._estimator, self._model, count),

@@ -74,10 +74,14 @@ class Ranking(RankingData, Described, Charted, Saved):
 class FamilyRanking(Ranking):
     _command = "families"
     _middle: Middle = field(kw_only=True)
+    _has_best_builds: bool = field(default=False, kw_only=True)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `--json` prints."""
         return checksums.with_checksum(super().to_dict() | self._middle._asdict())
+
+    def _claim(self) -> Claim:
+        return families_claim(self.provenance, self._has_best_builds)
 
     def _findings(self) -> Findings:
         return views.family_findings(self, self._middle)
@@ -100,7 +104,7 @@ class GearRanking(Ranking):
     _command = "gear"
 
     def _claim(self) -> Claim:
-        return claim(self._command, self.provenance, (row.detail for row in self.standings))
+        return gear_claim(self.provenance, (row.detail for row in self.standings))
 
     def _findings(self) -> Findings:
         return views.gear_findings(self)
@@ -109,10 +113,15 @@ class GearRanking(Ranking):
         return [charts.gear(self)]
 
 
-def claim(command: str, provenance: Provenance, compared: Iterable[str] = ()) -> Claim:
-    """`compared` names the variants, where the scenario does not decide them."""
-    rows = sorted(compared)
+def claim(command: str, provenance: Provenance, terms: Mapping[str, Any] | None = None) -> Claim:
+    """The files of a ranking. `terms` are whatever decides it besides the scenario."""
     names = (REPORT_FILE, f"{command}.json", f"{command}.png")
-    return Claim(
-        command=command, names=names, identity=identity_of(provenance) | ({"list of items": rows} if rows else {})
-    )
+    return Claim(command=command, names=names, identity=identity_of(provenance) | dict(terms or {}))
+
+
+def families_claim(provenance: Provenance, best_builds: bool) -> Claim:
+    return claim("families", provenance, {"choice of builds": best_builds})
+
+
+def gear_claim(provenance: Provenance, items: Iterable[str]) -> Claim:
+    return claim("gear", provenance, {"list of items": sorted(items)})

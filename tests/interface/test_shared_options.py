@@ -4,9 +4,11 @@ import inspect
 
 import pytest
 import typer
+from helpers import GAME
 
 import petbalance
 from petbalance.cli.commands import app
+from petbalance.jobs import rankings
 
 FUNCTIONS = {
     "run": "simulate",
@@ -36,3 +38,13 @@ def test_a_command_and_its_function_share_their_options(name):
 def test_a_ranking_says_when_it_misses_a_target_error():
     ranking = petbalance.families("cat", target_error=0.001, timelines=32, overrides={"fight.length_s": 10})
     assert any("against a target of 0.001%" in note for note in ranking.notes)
+
+
+def test_best_builds_do_not_replace_another_ranking_unasked(tmp_path):
+    brief = {"scenario": "cat", "timelines": 32}
+    plain, best = (
+        rankings.plan(rankings.Request(of="families", best_builds=each, **brief), GAME) for each in (False, True)
+    )
+    plain.claim.write(tmp_path, {"families.json": b"{}"}, overwrite=False)
+    with pytest.raises(petbalance.StorageError, match="another choice of builds"):
+        best.claim.check(tmp_path, overwrite=False)

@@ -2,6 +2,7 @@
 
 import key_reference
 import pytest
+from helpers import GAME
 from solidity.every_key import PLACES
 
 from petbalance.scenarios.inputs.fields import Percent, Table
@@ -33,6 +34,14 @@ def test_every_key_that_a_user_can_write_has_its_line():
         said = key_reference.explanations(schema)
         for key in schema.model_fields.keys() - NOT_WRITTEN:
             assert said[key].text.replace("|", r"\|") in text, f"{schema.__name__}.{key}"
+
+
+def test_a_switch_names_each_rule_set_that_differs():
+    rows = [*GAME.spells.rows.values(), *GAME.families.rows.values()]
+    for name, switch in GAME.table("rules").items():
+        variants = {*switch, *(rule_set for row in rows for rule_set in row.get("when", {}).get(name, ()))}
+        named = {rule_set for rule_set in GAME.rule_sets if rule_set in switch["about"]}
+        assert named == variants - {"about", "azerothcore"}, name
 
 
 def test_a_key_is_shown_with_its_heading_type_default_and_explanation():

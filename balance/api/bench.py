@@ -31,7 +31,7 @@ def workbench(
     sweeps : path or sequence of path
         Folders of stored sweeps to explore.
     port : int
-        The port on 127.0.0.1. 0 takes any that is free.
+        The port on 127.0.0.1. With 0, any free one.
     threads : int, optional
         By default, every core.
     server, patch : source or list of sources, optional

@@ -55,7 +55,7 @@ def compare(
     seed : int, optional
         The seed of both sides. The default is the base's. A stored side keeps its own.
     threshold : float, default 0.5
-        The least change that counts, in percent.
+        The smallest change that you care about.
     fail_on : str or iterable of str, optional
         The gates to judge, such as `"changed"`. Those that fail are in `Comparison.failures`; nothing is raised.
     threads : int, optional

@@ -86,7 +86,7 @@ def pet(
     observer_level : int, optional
         The level of whoever might see the pet prowl. The default is the target's.
     detection : int, default 0
-        The observer's bonus to detection.
+        That observer's bonus to stealth detection.
     overrides : mapping, optional
         Dotted keys to set, as in `{"pet.level": 70}`.
     server : str, path or list of them, optional

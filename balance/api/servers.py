@@ -19,7 +19,7 @@ def server(sources: SourcesLike, *, out: str | os.PathLike[str] | None = None, o
     Parameters
     ----------
     sources : str, path or list of them
-        A checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot. A later one wins.
+        A checkout, SQL, a `mysql://` URL, DBC files, an MPQ, a worldserver.conf or a snapshot. Later ones override.
     out : str or path, optional
         A file to write the snapshot to.
     overwrite : bool, default False

@@ -18,10 +18,10 @@ def weights(
     scenario: o.Scenario,
     stats: Annotated[
         list[str] | None,
-        typer.Option("--stat", metavar="KEY[=STEP]", help="A key to weigh: any with a number. Repeatable."),
+        typer.Option("--stat", metavar="KEY[=STEP]", help="A stat, or any key with a number, to weigh. Repeatable."),
     ] = None,
     gear: Annotated[
-        bool, typer.Option("--gear", help="Weigh a hunter's agility and ratings per point, with all that each brings.")
+        bool, typer.Option("--gear", help="Weigh the agility and ratings on a hunter's gear, with all that they give.")
     ] = False,
     timelines: Annotated[int | None, o.timelines("at each step", "4096; 20000 if plain")] = None,
     estimator: o.AnalysisEstimator = None,
@@ -55,8 +55,10 @@ def sensitivity(
         list[str] | None,
         typer.Option("--range", metavar="KEY=LOW:HIGH", help="A key to vary. Repeatable: give two or more."),
     ] = None,
-    samples: Annotated[int, typer.Option(metavar="N", help="Runs N x (keys + 2) cells.")] = 512,
-    timelines: Annotated[int | None, o.timelines("in each cell", "256; 512 if plain")] = None,
+    samples: Annotated[
+        int, typer.Option(metavar="N", help="More are more precise. It tries N x (keys + 2) settings.")
+    ] = 512,
+    timelines: Annotated[int | None, o.timelines("for each setting", "256; 512 if plain")] = None,
     estimator: o.AnalysisEstimator = None,
     seed: o.Seed = None,
     threads: o.Threads = None,
@@ -66,7 +68,7 @@ def sensitivity(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Rank keys by their share of the variance (Sobol)."""
+    """Show which keys affect DPS most (Sobol indices)."""
     from ..jobs.analysis.sensitivity import Request, plan
 
     request = Request(
@@ -91,20 +93,21 @@ def solve(
         typer.Option(
             "--knob",
             metavar="KEY[=LOW:HIGH]",
-            help="A key to tune; {family} in it makes one for each. Repeatable. [default: bonuses and specials]",
+            help="A key that may change, such as {family}.damage_pct. Repeatable. [default: bonuses and specials]",
         ),
     ] = None,
     spread: Annotated[
-        float | None, typer.Option(metavar="PCT", help="Bring (highest - lowest) / median within this at every point.")
+        float | None, typer.Option(metavar="PCT", help="The widest gap to allow between the best and the worst family.")
     ] = None,
     goal: Annotated[
-        str | None, typer.Option(metavar="DPS|median", help="The mean to reach, or the other families' median.")
+        str | None,
+        typer.Option(metavar="DPS|median", help="The DPS to reach, or median for that of the other families."),
     ] = None,
     families: Annotated[
         str | None,
-        typer.Option(metavar="A,B,...", help="Families to solve for, or all. Without --goal, bring them level."),
+        typer.Option(metavar="A,B,...", help="Families to solve for, or all. Without --goal, make them equal."),
     ] = None,
-    tolerance: Annotated[float, typer.Option(metavar="PCT", help="How near --goal counts as met.")] = 0.5,
+    tolerance: Annotated[float, typer.Option(metavar="PCT", help="How close to --goal is close enough.")] = 0.5,
     sql: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the answer as a SQL patch.")] = None,
     timelines: Annotated[int | None, o.timelines("in each trial", "1024, or as a sweep needs")] = None,
     estimator: o.AnalysisEstimator = None,
@@ -115,9 +118,9 @@ def solve(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Find the tuning that levels families, or meets a goal.
+    """Find tuning that makes families equal, or meets a goal.
 
-    It solves for every point of the file's sweep. Exits 1 if the goal is not met.
+    Given a sweep, it solves for all of its levels and gear at once. Exits 1 if the goal is not met.
     """
     from ..jobs.analysis.solve import Request, plan
 
@@ -159,7 +162,7 @@ def _write_sql(solution: "Solution", file: Path, overwrite: bool) -> None:
 def talents(
     game: o.Game,
     scenario: o.Scenario,
-    timelines: Annotated[int | None, o.timelines("in the final", "2048; 16384 if plain")] = None,
+    timelines: Annotated[int | None, o.timelines("for each of the best builds", "2048; 16384 if plain")] = None,
     estimator: o.AnalysisEstimator = None,
     seed: o.Seed = None,
     threads: o.Threads = None,

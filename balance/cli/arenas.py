@@ -9,12 +9,14 @@ from . import options as o
 from .waiting import run_job
 
 Config = Annotated[
-    str | None, typer.Argument(metavar="CONFIG", help="The game's JSON match config, or a preset's name.")
+    str | None, typer.Argument(metavar="CONFIG", help="A JSON or TOML file with two teams, or a preset's name.")
 ]
 Matches = Annotated[
-    int | None, typer.Option(metavar="N", help="Matches to play. [default: 10000, or 100 a matrix cell]")
+    int | None, typer.Option(metavar="N", help="How many matches to play. [default: 10000, or 100 a pair in a matrix]")
 ]
-Matrix = Annotated[str | None, typer.Option(metavar="SIZE", help="Play every team of 1v1, 2v2 or 3v3 against all.")]
+Matrix = Annotated[
+    str | None, typer.Option(metavar="SIZE", help="Play every team against every other: 1v1, 2v2 or 3v3.")
+]
 PetWorth = Annotated[bool, typer.Option("--pet-worth", help="Also play the same matches without each team's pets.")]
 Log = Annotated[Path | None, typer.Option(metavar="FILE", help="Write one match's log here.")]
 Match = Annotated[int | None, typer.Option(metavar="N", help="Which match to log. [default: 0, the first]")]

@@ -11,10 +11,10 @@ from .output import say
 from .waiting import run_job
 
 _SIDE = "A scenario or a sweep, a folder of them, a stored result or baseline, or REVISION:PATH in git."
-_CANDIDATE = "The same kinds. [default: the working tree for a revision, else BASE on this engine]"
-_PATCH = "SQL, DBC, MPQ, a checkout, any other --server source, or a TOML file with tuning. Repeatable."
+_CANDIDATE = "What to compare BASE with. [default: the working tree if BASE is a revision, or else BASE run again]"
+_PATCH = "A change to judge: SQL, anything else that --server takes, or a TOML file with [tuning]. Repeatable."
 _COMMITS = "Judge what these commits change, as for a pull request: SQL, client files, tuning files and C++."
-_PATHS = "With --commits, only the SQL and client files here. Repeatable."
+_PATHS = "With --commits, judge only the SQL and client files under this path. Repeatable."
 _GATES = "Exit 1 on: changed, higher, lower, inconclusive, different, unmatched, spread or not-understood. Repeatable."
 
 
@@ -28,9 +28,10 @@ def compare(
     patch: Annotated[list[str] | None, typer.Option(metavar="SOURCE", help=_PATCH)] = None,
     commits: Annotated[str | None, typer.Option(metavar="BASE...HEAD", help=_COMMITS)] = None,
     paths: Annotated[list[str] | None, typer.Option("--path", metavar="PATHSPEC", help=_PATHS)] = None,
-    threshold: Annotated[float, typer.Option(metavar="PCT", help="The least change that counts, in percent.")] = 0.5,
+    threshold: Annotated[float, typer.Option(metavar="PCT", help="The smallest change that you care about.")] = 0.5,
     spread: Annotated[
-        float | None, typer.Option(metavar="PCT", help="Exit 1 if a sweep's spread is over this at any point.")
+        float | None,
+        typer.Option(metavar="PCT", help="Exit 1 if the best and worst family are ever further apart than this."),
     ] = None,
     fail_on: Annotated[list[str] | None, typer.Option(metavar="GATE", help=_GATES)] = None,
     timelines: o.Timelines = None,
@@ -42,9 +43,10 @@ def compare(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Compare two sides on paired timelines.
+    """Show what a change does to DPS.
 
-    --set, --patch and --commits change the candidate.
+    BASE is the game before the change, and CANDIDATE is the game after it. Both get the same random rolls.
+    --set, --patch and --commits change only the candidate.
     """
     from ..jobs.compare.job import Request, plan
 
@@ -81,9 +83,9 @@ def baseline(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the baseline that is there.")] = False,
     as_json: o.Json = False,
 ) -> None:
-    """Store today's results for a later compare.
+    """Store results to compare with later.
 
-    That then catches changes to the engine too.
+    A comparison with a baseline also catches changes to petbalance itself.
     """
     from ..jobs.compare.baseline import Request, plan
 
@@ -94,11 +96,14 @@ def baseline(
 
 
 def comment(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="What compare --out wrote.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder that compare --out wrote.")],
     pull_request: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Its number. [default: write the job summary only]")
+        int | None,
+        typer.Option(metavar="N", min=1, help="The pull request's number. [default: write the job summary only]"),
     ] = None,
-    key: Annotated[str, typer.Option(metavar="NAME", help="Each key has a comment of its own.")] = "compare",
+    key: Annotated[
+        str, typer.Option(metavar="NAME", help="Names the comment, so that several can coexist.")
+    ] = "compare",
     only_update: Annotated[
         bool, typer.Option("--only-update", help="Edit an earlier comment, and write no new one.")
     ] = False,

@@ -9,7 +9,7 @@ import typer
 
 _HELP = {
     "server": "Your server's data: a checkout, SQL, mysql://, DBC files, an MPQ, worldserver.conf or a snapshot.",
-    "patch": "A change to apply: any such source, or a TOML file with [tuning].",
+    "patch": "A change to apply: anything that --server takes, or a TOML file with [tuning].",
 }
 
 

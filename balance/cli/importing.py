@@ -16,7 +16,7 @@ Export = Annotated[
 ]
 Items = Annotated[
     str | None,
-    typer.Option(metavar="PATH_OR_URL", help="wowsims' item table, db.json. It is remembered; `none` goes without."),
+    typer.Option(metavar="PATH_OR_URL", help="wowsims' item table, db.json, or none. It is kept for next time."),
 ]
 Equip = Annotated[
     list[str] | None, typer.Option(metavar="SLOT=ITEM", help="Wear this item, by name or id. Repeatable.")
@@ -28,13 +28,13 @@ def audit_log(
     log_file: Annotated[Path, typer.Argument(metavar="LOG", help="A combat log, such as WoWCombatLog.txt.")],
     scenario: Annotated[
         str | None,
-        typer.Argument(metavar="SCENARIO", help="A file or a preset to set beside the log. [default: draft one]"),
+        typer.Argument(metavar="SCENARIO", help="A file or preset to check the log against. [default: draft one]"),
     ] = None,
     pet: Annotated[str, typer.Option(metavar="NAME", help="Only this pet, by name or GUID.")] = "",
     target: Annotated[str, typer.Option(metavar="NAME", help="Only attacks on targets of this name.")] = "",
     fight: Annotated[int | None, typer.Option(metavar="N", help="Only this fight, by its number in the list.")] = None,
     span: Annotated[str, typer.Option(metavar="FROM-TO", help="Only this span of time, as in 20:15-20:18:30.")] = "",
-    fit: Annotated[bool, typer.Option("--fit", help="Give SCENARIO's owner the power that the hits imply.")] = False,
+    fit: Annotated[bool, typer.Option("--fit", help="Work out the owner's power from the logged hits.")] = False,
     check: Annotated[bool, typer.Option("--check", help="Exit 1 unless the log is consistent with SCENARIO.")] = False,
     seed: o.Seed = None,
     threads: o.Threads = None,
@@ -45,7 +45,7 @@ def audit_log(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Show what a combat log's pets did, and draft or check a scenario."""
+    """Check a combat log against a scenario, or draft one."""
     from ..jobs.log_audit.job import Request, plan
     from ..scenarios.inputs.errors import ScenarioError
 
@@ -83,7 +83,7 @@ def check_claim(
     settings: o.Settings = None,
     as_json: o.Json = False,
 ) -> None:
-    """Set what a player reports beside a scenario."""
+    """Check a player's reported numbers against a scenario."""
     from ..jobs.log_audit.claims import Request, plan
 
     request = Request(scenario=scenario, claims=claims, seed=seed, threads=threads, overrides=o.overrides(settings))
@@ -106,7 +106,7 @@ def import_wowsims(
 ) -> None:
     """Turn a wowsims export or link into a scenario.
 
-    With --items a hunter comes whole. Otherwise it asks for the owner's totals that --set does not give.
+    With --items, a hunter's gear is read too. Otherwise it asks for the owner's totals, unless --set gives them.
     """
     from ..jobs.import_wowsims import Request, plan
     from ..runtime.job import execute

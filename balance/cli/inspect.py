@@ -15,15 +15,16 @@ def explain(
     scenario: o.Scenario,
     subject: Annotated[
         str | None,
-        typer.Argument(metavar="SUBJECT", help="An ability, melee, attack_power or swing_interval. [default: all]"),
+        typer.Argument(metavar="SUBJECT", help="An ability, melee, or a stat such as attack_power. [default: all]"),
     ] = None,
     auras: Annotated[
-        list[str] | None, typer.Option("--with", metavar="AURA[=STACKS]", help="Count a timed aura as up. Repeatable.")
+        list[str] | None,
+        typer.Option("--with", metavar="AURA[=STACKS]", help="Count this buff or proc as up. Repeatable."),
     ] = None,
     settings: o.Settings = None,
     as_json: o.Json = False,
 ) -> None:
-    """Show how one hit or one stat comes about, step by step."""
+    """Show how a hit or a stat is worked out, step by step."""
     from ..jobs.explain import Request, plan
 
     stacks = dict(map(_parse_aura, auras or ()))
@@ -46,7 +47,9 @@ def _parse_aura(written: str) -> tuple[str, int | None]:
 def trace(
     game: o.Game,
     scenario: o.Scenario,
-    timeline: Annotated[str, typer.Option(metavar="WHICH", help="Its number, or best, worst or median.")] = "0",
+    timeline: Annotated[
+        str, typer.Option(metavar="WHICH", help="Which fight: its number, or best, worst or median.")
+    ] = "0",
     timelines: o.Timelines = None,
     seed: o.Seed = None,
     threads: o.Threads = None,
@@ -55,7 +58,7 @@ def trace(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Show one timeline's combat log; with --out, draw it too."""
+    """Show one fight's combat log. With --out, draw it too."""
     from ..jobs.trace import Request, plan
 
     request = Request(
@@ -73,10 +76,13 @@ def pet(
     game: o.Game,
     scenario: o.Scenario,
     observer_level: Annotated[
-        int | None, typer.Option(min=1, max=255, metavar="N", help="Who might see it prowl. [default: the target]")
+        int | None,
+        typer.Option(
+            min=1, max=255, metavar="N", help="The level of whoever might see it in Prowl. [default: the target's]"
+        ),
     ] = None,
     detection: Annotated[
-        int, typer.Option(min=-9999, max=9999, metavar="N", help="The observer's bonus to detection.")
+        int, typer.Option(min=-9999, max=9999, metavar="N", help="That observer's bonus to stealth detection.")
     ] = 0,
     settings: o.Settings = None,
     as_json: o.Json = False,

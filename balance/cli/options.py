@@ -13,26 +13,33 @@ if TYPE_CHECKING:
 Game: TypeAlias = "GameData"  # A command that takes `game: Game` has `--server` and `--patch`: see game_options.py.
 
 Scenario = Annotated[str, typer.Argument(metavar="SCENARIO", help="A TOML or JSON file, or a preset's name.")]
-Seed = Annotated[int | None, typer.Option(metavar="S", help="The same seed gives the same result. [default: 1]")]
+Seed = Annotated[
+    int | None,
+    typer.Option(metavar="S", help="The same seed gives the same random rolls. [default: the scenario's, or 1]"),
+]
 Threads = Annotated[
-    int | None, typer.Option(metavar="T", help="Threads to use; never changes a result. [default: all cores]")
+    int | None, typer.Option(metavar="T", help="How many cores to use. It never changes a result. [default: all]")
 ]
 Settings = Annotated[
-    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a dotted key. Repeatable.")
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a key of the scenario, as in pet.level=70. Repeatable."),
 ]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Write data, charts and the report here.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that hold anything but this result.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files even if they hold a different result.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 TargetError = Annotated[
     float | None,
-    typer.Option(metavar="PCT", help="Run until the 95% interval is ± this percent of the mean; --timelines caps it."),
+    typer.Option(
+        metavar="PCT",
+        help="Run until the 95% interval is within this percent of the mean, or until --timelines is reached.",
+    ),
 ]
 Estimator = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        help="plain, or controlled for a far tighter mean. [default: plain for a count, controlled for a target error]",
+        help="plain, or controlled, which needs far fewer fights. [default: controlled with --target-error, or plain]",
     ),
 ]
 AnalysisEstimator = Annotated[
@@ -43,7 +50,7 @@ AnalysisEstimator = Annotated[
 
 def timelines(of: str, default: str) -> Any:
     """The `--timelines` option. `of` ends its help, as in "in each cell"."""
-    summary = f"Timelines to simulate {of}".rstrip()
+    summary = f"How many fights to simulate {of}".rstrip()
     return typer.Option(metavar="N", help=f"{summary}. [default: {default}]")
 
 

@@ -7,7 +7,7 @@ import typer
 from . import options as o
 from .waiting import run_job
 
-Timelines = Annotated[int | None, o.timelines("for each", "as precise as 10000 plain ones")]
+Timelines = Annotated[int | None, o.timelines("for each", "enough to match 10000 with --estimator plain")]
 
 
 def families(
@@ -56,7 +56,7 @@ def rules(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Show what each difference between rule sets is worth."""
+    """Show the DPS that each difference in the rules makes."""
     from ..jobs.rankings import Request, plan
 
     request = Request(
@@ -85,7 +85,7 @@ def sheet(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Show a family's ranks, procs, conditions and standing."""
+    """Describe a family, and show its place among the others."""
     from ..jobs.sheet import Request, plan
 
     request = Request(

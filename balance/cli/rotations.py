@@ -11,18 +11,18 @@ from . import options as o
 from .waiting import run_job
 
 Spec = Annotated[
-    str | None, typer.Argument(metavar="SPEC", help="Such as hunter/marksmanship, or a scenario file or preset.")
+    str | None, typer.Argument(metavar="SPEC", help="A spec such as hunter/marksmanship, or a file or a preset.")
 ]
 Specs = Annotated[
     str, typer.Argument(metavar="SPEC", help="A spec, a scenario file, specs with commas, or ready, beta or all.")
 ]
-Timelines = Annotated[int | None, o.timelines("", "500, or 100 a spec of a matrix")]
+Timelines = Annotated[int | None, o.timelines("", "500, or 100 for each spec of a matrix")]
 Matrix = Annotated[
     str | None, typer.Option(metavar="SPECS", help="Run several side by side: ready, beta, all, or specs with commas.")
 ]
-Audit = Annotated[bool, typer.Option("--audit", help="Also account for each learned ability and idle window.")]
-Log = Annotated[Path | None, typer.Option(metavar="FILE", help="Write one timeline's log here.")]
-Timeline = Annotated[int | None, typer.Option(metavar="N", help="Which timeline to log. [default: 0, the first]")]
+Audit = Annotated[bool, typer.Option("--audit", help="Also show how each ability is used, and why any time is idle.")]
+Log = Annotated[Path | None, typer.Option(metavar="FILE", help="Write one fight's combat log here.")]
+Timeline = Annotated[int | None, typer.Option(metavar="N", help="Which fight to log. [default: 0, the first]")]
 Levels = Annotated[
     list[int] | None,
     typer.Option("--level", metavar="N", help="A level to check. Repeatable. [default: 15, 35, 55, 70 and 80]"),
@@ -72,7 +72,7 @@ def gate(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Check how specs behave in each level bracket.
+    """Check that specs play their lists properly at each level.
 
     Exits 1 if one fails.
     """

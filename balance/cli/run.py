@@ -17,7 +17,10 @@ def run(
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Simulate a pet, and show its DPS distribution."""
+    """Simulate a pet, and show its DPS.
+
+    Each simulated fight is called a timeline. `petbalance list presets` shows the scenarios that come with it.
+    """
     from ..jobs.run import Request, plan
 
     request = Request(

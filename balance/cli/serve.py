@@ -16,7 +16,7 @@ def serve(
         list[Path] | None,
         typer.Option(metavar="FOLDER", help="A stored sweep to explore, even while it runs. Repeatable."),
     ] = None,
-    port: Annotated[int, typer.Option(metavar="N", help="The port on 127.0.0.1. 0 takes any that is free.")] = 0,
+    port: Annotated[int, typer.Option(metavar="N", help="The port on 127.0.0.1. With 0, any free one.")] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
     threads: o.Threads = None,
     *,

@@ -8,7 +8,7 @@ import typer
 from . import options as o
 from .output import show_outcome, wrote
 
-_SOURCES = "A checkout, SQL, a mysql:// URL, DBC files, an MPQ, worldserver.conf or a snapshot. A later one wins."
+_SOURCES = "A checkout, SQL, a mysql:// URL, DBC files, an MPQ, worldserver.conf or a snapshot. Later ones override."
 
 
 def server(

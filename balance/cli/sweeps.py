@@ -13,13 +13,17 @@ if TYPE_CHECKING:
     from ..jobs.sweep.job import Sweep
 
 CellTimelines = Annotated[int | None, o.timelines("in each cell", "2000")]
-Check = Annotated[bool, typer.Option("--check", help="Exit 1 if a cell is outside the band, or a spread too wide.")]
+Check = Annotated[
+    bool, typer.Option("--check", help="Exit 1 if a family is too far from the median, or a spread is too wide.")
+]
 
 
 def sweep(
     game: o.Game,
     file: Annotated[str, typer.Argument(metavar="FILE", help="A scenario with a [sweep] table, or a bundled sweep.")],
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Store cells here. Run again, it resumes.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Store the results here. A stopped sweep resumes from them.")
+    ] = None,
     timelines: CellTimelines = None,
     target_error: o.TargetError = None,
     estimator: o.Estimator = None,
@@ -27,16 +31,22 @@ def sweep(
     threads: o.Threads = None,
     scheduler: o.Scheduler = None,
     settings: o.Settings = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check every cell, and estimate time and disk.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only check the sweep, and estimate its time and size.")
+    ] = False,
     no_report: Annotated[bool, typer.Option("--no-report", help="Skip the charts and the page.")] = False,
     check: Check = False,
     spread: Annotated[
-        float | None, typer.Option(metavar="PCT", help="Exit 1 if (highest - lowest) / median is over this anywhere.")
+        float | None,
+        typer.Option(metavar="PCT", help="Exit 1 if the best and worst family are ever further apart than this."),
     ] = None,
     overwrite: o.Overwrite = False,
     as_json: o.Json = False,
 ) -> None:
-    """Run a scenario over a grid, a sample or variants."""
+    """Run a scenario over many settings.
+
+    Each combination of settings, such as one family at one level, is a cell. Try: petbalance sweep families --dry-run
+    """
     from ..jobs.sweep.dry_run import plan_dry_run
     from ..jobs.sweep.job import Request, plan
     from ..scenarios.inputs.errors import ScenarioError

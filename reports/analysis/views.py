@@ -49,8 +49,8 @@ def _stat_weights(answer: StatWeights) -> Findings:
         answer,
         headline=f"Stat weights at {value_text(answer.mean)} {answer.metric_name}",
         lines=[
-            f"A point is the mean over a step, which is, from the top: {steps}.",
-            f"Relative is a point more, in units of {key_words(answer.table.index[0])}.",
+            f"Each weight is an average over one step. From the top, the steps are: {steps}.",
+            f"Relative is the weight divided by that of {key_words(answer.table.index[0])}.",
             _effort(answer, "in pairs"),
         ],
         section=Section(f"Change in {answer.metric_name}", Table(header, body)),
@@ -89,7 +89,7 @@ def _solved_knobs(answer: SolvedKnobs) -> Findings:
     if answer.goal is None:
         verdict = "narrows" if answer.met else "does not narrow:"
         headline = f"The spread {verdict} from {answer.spread_before_pct:.2f}% to {answer.spread_after_pct:.2f}%"
-        measure = "The spread is the highest family less the lowest, as a share of the median."
+        measure = "The spread is the gap between the highest and the lowest family, as a share of the median."
     else:
         headline = f"{value_text(answer.goal)} {answer.metric_name} is {'met' if answer.met else 'not met'}"
         measure = f"The tolerance is {answer.tolerance_pct:g}%."
@@ -114,7 +114,7 @@ def _solved_sweep(answer: SolvedSweep) -> Findings:
     failing = int((~points["met"]).sum())
     if answer.goal is None:
         goal = f"A spread within {figures.goal_pct:g}%"
-        measure = f"The spread is the highest {figures.noun} less the lowest, as a share of the median"
+        measure = f"The spread is the gap between the highest and the lowest {figures.noun}, as a share of the median"
     else:
         goal = f"Within {figures.goal_pct:g}% of {figures.centre}"
         measure = f"The gap is the distance of the furthest {figures.noun} from {figures.centre}"
@@ -197,7 +197,7 @@ def _best_builds(answer: BestBuilds) -> Findings:
         answer,
         headline=f"{verdict}, at {best['mean']:,.1f} {answer.metric_name}",
         lines=[
-            f"{counted(answer.candidates, 'contender')} of up to {counted(answer.points, 'point')} raced. "
+            f"Tried {counted(answer.candidates, 'build')} of up to {counted(answer.points, 'talent point')}. "
             f"The scenario as it stands gives {answer.own_mean:,.1f}.",
             _effort(answer, "in the final"),
         ],

@@ -129,7 +129,7 @@ def unreliable_notes(count: int, trusted: int, subject: str = "The 95% interval"
     if count >= trusted or trusted == FEW_TIMELINES:
         return []
     enough = 10 ** math.ceil(math.log10(trusted))
-    return [f"{subject} is unreliable, as it rests on events that are rare in so few timelines. Try {enough:,}."]
+    return [f"{subject} is unreliable, as it depends on events that so few timelines rarely show. Try {enough:,}."]
 
 
 def percentiles(values: Values, ranks: Sequence[int]) -> list[float]:

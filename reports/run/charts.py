@@ -35,7 +35,7 @@ def of(run: RunData) -> list[Picture]:
         ),
         Picture(
             name="resource",
-            caption="Gains lost to a full bar, and time spent waiting to pay.",
+            caption="Resource lost to a full bar, and time spent waiting for enough to cast.",
             draw=partial(_draw_resource, run),
         ),
         *over_time.resource(run),

@@ -29,7 +29,7 @@ _FAINTEST_ALPHA = 0.1
 def dps(run: RunData) -> Picture:
     """DPS in each window, over a strip for each cooldown."""
     names = _cooldown_names(run.replays) if len(run.over_time) else []
-    caption = "DPS in each window; the band holds 9 timelines in 10."
+    caption = "DPS through the fight. Nine fights in ten lie within the band."
     size = Size()
     if names:
         caption += " Below it, when each cooldown is up."
@@ -41,7 +41,7 @@ def resource(run: RunData) -> list[Picture]:
     """The chart of the resource, if the pet has one and the run has replays."""
     if run.replays is None or run.replays.resource.empty or not run.replays.resource_cap:
         return []
-    caption = f"The pet's {run.provenance.resource} in each window; the band holds it 90% of the time."
+    caption = f"The pet's {run.provenance.resource} through the fight. It is within the band 90% of the time."
     margins = style.Margins(bottom=style.Margins().bottom + _FOOTNOTE_IN)
     draw = partial(_draw_resource, run.replays, title(run.provenance.resource))
     return [Picture(name="resource_over_time", caption=caption, draw=draw, size=Size(margins=margins))]

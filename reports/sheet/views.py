@@ -34,7 +34,7 @@ def findings(sheet: SheetData) -> Findings:
 
 
 def notes(sheet: SheetData) -> list[str]:
-    of_ranking = sheet.ranking.notes if sheet.ranking else ["Only a hunter's pet has a standing among the families."]
+    of_ranking = sheet.ranking.notes if sheet.ranking else ["Only a hunter's pet is ranked among the families."]
     return list(dict.fromkeys([*run_views.findings(sheet.run).notes, *of_ranking]))
 
 

@@ -104,7 +104,7 @@ def _lines(sweep: SweepData) -> list[str]:
     if (worst := _worst_spread_pct(sweep)) is not None:
         goal = f"; the goal is {manifest.spread_pct:g}%" if manifest.spread_pct else ""
         lines.append(
-            f"The highest {sweep.layout.band_noun} less the lowest is at most {worst:.2f}% of the median{goal}."
+            f"The highest and lowest {sweep.layout.band_noun} differ by at most {worst:.2f}% of the median{goal}."
         )
     return lines
 

@@ -276,7 +276,7 @@ class _TeamReader:
         slots = len(takes_order)
         for slot, choice in enumerate(chosen):
             if choice != default and not (slot < slots and takes_order[slot]):
-                text = f"{key}.{slot} is ignored: the list goes by slot, and that is no {whose}'s."
+                text = f"{key}.{slot} is ignored: the list goes by slot, and that slot holds no {whose}."
                 self.notes.add(Kind.UNUSED, text, f"{key}.{slot}")
         return [chosen[slot] if slot < len(chosen) else default for slot in range(slots)]
 
@@ -288,7 +288,7 @@ def _default(choices: Mapping[str, str]) -> str:
 def _check_targets(key: str, team: Team, enemy: Team) -> None:
     for order, slot in (("kill_target", team.kill_target), ("cc_target", team.cc_target)):
         if slot is not None and slot not in enemy.slots:
-            problem = f"{shown(slot)} is no enemy's slot; choose from {', '.join(map(str, enemy.slots))}"
+            problem = f"{shown(slot)} is not an enemy's slot; choose from {', '.join(map(str, enemy.slots))}"
             raise ScenarioError(f"{key}_{order}", f"{problem} (a pet's is {FIRST_PET_SLOT} + its owner's).")
 
 

@@ -31,7 +31,7 @@ def is_team_key(key: object) -> bool:
 def compositions(document: Document, overrides: Mapping[str, Any], size: int) -> tuple[Arena, list[Team]]:
     """The config's tuning, time limit, seed and count, and the teams to play under them."""
     if team_keys := list(filter(is_team_key, overrides)):
-        raise ScenarioError(str(team_keys[0]), "has no place in a matrix, which plays every team; remove it.")
+        raise ScenarioError(str(team_keys[0]), "cannot be used in a matrix, which plays every team; remove it.")
     shared = {key: value for key, value in document.data.items() if not is_team_key(key)}
 
     def against_itself(kinds: tuple[str, ...]) -> Arena:

@@ -165,7 +165,7 @@ class Ability(Table):
     next_swing_pct: Amount | None = None
     """It raises the damage of the next swing by this percentage."""
     pace: Annotated[Amount, Field(le=100)] = 1
-    """The speed of a unit that it makes charge, flee or wander, as a multiple of its usual speed."""
+    """The speed of a unit that it makes charge or wander, as a multiple of its usual speed."""
     turn_min_s: Period = 1
     """The shortest time for which a wandering unit keeps its direction."""
     turn_max_s: Period = 1

@@ -99,7 +99,7 @@ def _all_of(parts: list[Condition]) -> Condition:
 
 def _bounded(condition: Condition) -> Condition:
     if len(condition) > MOST_CLAUSES:
-        raise _Unreadable("is too involved; split it over several entries.")
+        raise _Unreadable("is too complex; split it over several entries.")
     return condition
 
 

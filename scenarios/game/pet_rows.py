@@ -573,7 +573,9 @@ class Family(Row):
         if self.least_count and self.least_count > self.count:
             raise ValueError("has least_count above count; lower it")
         if (self.least_count or self.arrives_every_s or self.proc_talent) and not self.lasts_s:
-            raise ValueError("needs lasts_s, as least_count, arrives_every_s and proc_talent are for a summons")
+            raise ValueError(
+                "needs lasts_s, as least_count, arrives_every_s and proc_talent are for a temporary summon"
+            )
         return self
 
 

@@ -35,7 +35,7 @@ def wear_listed(
             if spell.is_pressed_item:
                 if not inputs.scenario.owner.rotation:
                     cure = "give the hunter an owner.rotation, or apply it in [[events]]."
-                    raise ScenarioError(key, f"{spell.name} is pressed; {cure}")
+                    raise ScenarioError(key, f"{spell.name} is an on-use item; {cure}")
                 continue  # It joins the hunter's list.
             for each in applied_with(inputs.catalog, spell):
                 _wear(plan, notes, loadout, each, can_end=each.name in dispelled)

@@ -220,7 +220,7 @@ class ConditionCompiler:
                 raise ScenarioError(requirement.key, f"{quantity.name} takes one aura here; test each by itself.")
             return _compared_count(self._stacks(self._name(quantity.names[0], requirement)), sign, number)
         if quantity.name in RESOURCE_QUANTITIES:
-            problem = f"a pet scenario cannot test {quantity.name} as one of several choices"
+            problem = f"a pet scenario cannot test {quantity.name} on one side of an `or`"
             raise ScenarioError(requirement.key, f"{problem}; join it to the rest with `and`.")
         if sign in ("==", "!="):
             raise _cannot_test_equality(comparison, requirement.key)
@@ -247,7 +247,9 @@ class ConditionCompiler:
             return state
         name = self._catalog.spells.names.get(folded(written))
         if name is None:
-            problem = f"{shown(written)} is no aura, nor one of below_1 to below_99, {', '.join(STATES)}; correct it."
+            problem = (
+                f"{shown(written)} is not an aura, nor one of below_1 to below_99, {', '.join(STATES)}; correct it."
+            )
             raise ScenarioError(requirement.key, problem)
         if requirement.is_text and self._place_of(name) is None:
             self._notes.add(Kind.ADVICE, f"{requirement.key} tests {title(name)}, which is never up in this scenario.")

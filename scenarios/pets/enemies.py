@@ -66,7 +66,7 @@ def _melee_odds(inputs: Inputs, notes: Notes, pet: PetState) -> Odds:
     rules = inputs.rules
     base_pct = rules.pet_avoidance_pct
     skill_pct = rules.defence_per_level_pct * inputs.defender.level_gap(pet.loadout.pet.level)
-    text = f"Assumption: before levels and talents, {base_pct:g}% of melee blows miss the pet, are dodged, or crit."
+    text = f"Assumption: before levels and talents, {base_pct:g}% of melee hits miss the pet, are dodged, or crit."
     notes.add(Kind.ASSUMPTION, text)
     hit_effects = pet.effects.use("hit_taken_pct") + pet.target.effects.use("hit_pct")
     return Odds(

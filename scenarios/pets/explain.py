@@ -108,7 +108,7 @@ def _variables(setup: Setup, auras: Mapping[str, int | None]) -> Variables:
         name = setup.catalog.spell_name(written, "--with")
         if name not in timed:
             cure = "add it to pet.buffs, target.debuffs or [[events]], unless it is up all fight already."
-            raise ScenarioError("--with", f"{name} never comes or goes in this scenario; {cure}")
+            raise ScenarioError("--with", f"{name} is not a timed aura or a proc in this scenario; {cure}")
         spell = timed[name].spell
         if stacks is None:
             stacks = spell.max_stacks if name in listed else spell.stacks

@@ -65,7 +65,7 @@ def with_gear(scenario: Scenario, game: GameData, notes: Notes) -> Scenario:
         find_tier(name, scenario.gear_tiers, game)  # A mistake is an error even in a tier that is not worn.
     if scenario.gear is None:
         if scenario.gear_tiers:
-            notes.add(Kind.UNUSED, "No tier of [gear_tiers] is worn; name one with the key gear.", "gear_tiers")
+            notes.add(Kind.UNUSED, "[gear_tiers] is not used until the key gear names one of its tiers.", "gear_tiers")
         return scenario
     tier = find_tier(scenario.gear, scenario.gear_tiers, game)
     owner = _geared(scenario.owner, scenario.owner.level or scenario.pet.level, scenario.gear, tier, notes)

@@ -114,7 +114,7 @@ class HunterAbilities:
         )
         cooldown_s = cooldowns.length_s(spell)
         if cooldown_s.varies and cooldowns.is_tested(spell):
-            text = f"Not modelled: the list's tests of {title(spell.name)}'s cooldown noticing that auras change it."
+            text = f"Not modelled: auras change {title(spell.name)}'s cooldown, and the list's conditions miss that."
             self._notes.add(Kind.NOT_MODELLED, text)
         return with_cooldown(plan, usage, cooldown_s)
 

@@ -62,7 +62,9 @@ def note_own_rows(notes: Notes, pet: Loadout) -> None:
     for spell in pet.spellbook.spells.values():
         name = title(spell.name)
         if spell.category == "user" and spell.is_proc and not (spell.applied_by or spell.is_used):
-            notes.add(Kind.UNUSED, f'{name} is no proc until applied_by names its attacks, as in ["swing", "special"].')
+            notes.add(
+                Kind.UNUSED, f'{name} cannot proc until applied_by names its triggers, as in ["swing", "special"].'
+            )
         if not (spell.ticks and spell.max_stacks > 1) or spell.on == "owner":
             continue
         if not spell.dot_stacks:

@@ -97,9 +97,9 @@ class Setup:
         notes.extend(self.player.notes())
         calls_pet = any(member.summoned_as == HUNTERS_PET for member in self.roster.members)
         if "pet" in self.scenario.model_fields_set and not calls_pet:
-            notes.add(Kind.UNUSED, "The pet table is not used: it is for Call Pet, which nobody here casts.", "pet")
+            notes.add(Kind.UNUSED, "[pet] is not used: it is for Call Pet, which nobody here casts.", "pet")
         if self.scenario.level < TOP_LEVEL:
-            text = "Assumption: below level 80, stats and enemies are level 80's, shrunk. Set [stats]."
+            text = "Assumption: below level 80, stats and enemies are scaled down from level 80's. Set [stats]."
             notes.add(Kind.ASSUMPTION, text, "level")
         return list(notes)
 

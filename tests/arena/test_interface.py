@@ -82,7 +82,7 @@ def test_a_log_replaces_nothing_unasked(cli, config, tmp_path):
         (["--set", "team2=[Mage,Mage,Mage,Mage]"], "should list 1 to 3 classes, not 4"),
         (["--set", "map=Nagrand"], "is not a map"),
         (["--set", "max_duration_secs=0"], "max_duration_secs"),
-        (["--set", "team1_cc_target=2"], "no enemy's slot"),
+        (["--set", "team1_cc_target=2"], "not an enemy's slot"),
         (["--set", "team3=Mage"], "team3: unknown key"),
         (["--set", "tuning.spel_lock.lockout_s=8"], "did you mean spell_lock"),
         (["--set", "tuning.spell_lock.lockout=8"], "did you mean lockout_s"),

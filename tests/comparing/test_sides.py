@@ -133,7 +133,7 @@ def test_an_arena_config_goes_through_the_same_comparison(tmp_path):
     # Other matches with the same winners are not the same matches.
     hopeless = duel | {"team2": ["Priest", "Mage", "Rogue"]}
     assert verdicts(hopeless, overrides={"random_seed": 7}) == {"scenario": "inconclusive"}
-    with pytest.raises(petbalance.ScenarioError, match="like with like"):
+    with pytest.raises(petbalance.ScenarioError, match="the same metric"):
         petbalance.compare("cat", duel)
 
 

@@ -81,7 +81,7 @@ def test_a_comparison_says_what_kept_it_from_its_target():
     assert any("limit of 200 timelines" in note for note in capped.context.notes)
     stored = petbalance.compare(petbalance.simulate(SHORT, timelines=200), target_error=0.1)
     assert stored.results["estimator"].tolist() == ["plain"]
-    assert any("stored side" in note for note in stored.context.notes)
+    assert any("stored result" in note for note in stored.context.notes)
 
 
 def test_a_ranking_is_as_precise_as_ten_thousand_plain_timelines():

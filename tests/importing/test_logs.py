@@ -171,7 +171,7 @@ def test_every_cut_of_a_damage_line_is_counted_and_adds_nothing(logged):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(b"", "no combat log"), (b"a,b\n" * 9, "no combat log"), (b"PK\3\4", "unpack")]
+    ("content", "cause"), [(b"", "not a combat log"), (b"a,b\n" * 9, "not a combat log"), (b"PK\3\4", "unpack")]
 )
 def test_what_is_no_log(tmp_path, content, cause):
     (tmp_path / "log.txt").write_bytes(content)

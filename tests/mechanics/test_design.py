@@ -85,7 +85,7 @@ def test_a_family_has_its_own_procs():
     ("row", "said"),
     [
         ({"applied_by": "swings", "duration_s": 5, "haste_pct": 10}, "No effect on this simulation: Rage"),
-        ({"applied_on": "crit", "duration_s": 5, "haste_pct": 10}, "Rage is no proc until applied_by"),
+        ({"applied_on": "crit", "duration_s": 5, "haste_pct": 10}, "Rage cannot proc until applied_by"),
         (BLEED | {"applied_by": "swing", "duration_s": 12}, "its duration_s is not used"),
     ],
 )

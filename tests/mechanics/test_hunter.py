@@ -115,7 +115,7 @@ def test_results_give_pet_owner_and_total(cli, tmp_path):
         ({"owner.rotation": "marksman"}, "did you mean marksmanship"),
         ({"owner.rotation": ["claw"]}, "cannot cast claw"),
         ({"owner.rotation": ["steady_shot", "Steady Shot"]}, "twice"),
-        ({"owner.rotation": [{"cast": "steady_shot", "if_up": "nothing"}]}, "is no aura"),
+        ({"owner.rotation": [{"cast": "steady_shot", "if_up": "nothing"}]}, "is not an aura"),
         ({"owner.weapon_min": 0}, "needs a weapon"),
         ({"pet.level": 70}, "owner.base_mana"),
         ({"owner.buffs": ["battle_shout"]}, "move it to pet.buffs"),

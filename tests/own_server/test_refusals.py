@@ -83,7 +83,7 @@ def test_another_bad_file(tmp_path, name, text, problem):
 
 
 def test_a_folder_with_nothing_to_read(tmp_path):
-    assert "no server checkout" in refusal(tmp_path)
+    assert "not a server checkout" in refusal(tmp_path)
 
 
 URL = "mysql://me:hunter2 p@ss/word" + "x" * 60 + "@example.invalid/world"

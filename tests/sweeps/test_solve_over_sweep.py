@@ -142,7 +142,7 @@ def test_it_reports_progress_and_can_be_cancelled():
         (SMALL, {"goal": "mean"}, '"median"'),
         (SMALL, {"knobs": "pet.level"}, "both swept and a knob"),
         (SMALL, {"knobs": "claw.base_amonts"}, "did you mean base_amounts"),
-        (SMALL | {"tuning": {"claw.min": 4}}, {"knobs": ["claw.min", "claw.max"]}, "no factor starts from it"),
+        (SMALL | {"tuning": {"claw.min": 4}}, {"knobs": ["claw.min", "claw.max"]}, "cannot be scaled"),
         (with_grid(**{"target.armor": list(range(500))}), {}, "at most 5,000"),
         ("cat", {"spread": 3}, "two or more families"),
     ],

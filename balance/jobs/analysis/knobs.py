@@ -115,7 +115,7 @@ def read_knobs(study: Study, keys: Keys, families: Sequence[str]) -> list[Knob]:
         elif families:
             knobs += [read_knob(study, key.replace(EACH_FAMILY, family), span, family) for family in families]
         else:
-            raise study.error(key, "is a knob for each family; name the families too.")
+            raise study.error(key, "stands for one knob for each family; give --families too.")
     return knobs
 
 

@@ -61,7 +61,7 @@ def plan(request: Request, game: GameData) -> PointSolveJob | SweepSolveJob:
 def _plan_point(request: Request, study: Study, aim: _Aim, families: list[str]) -> PointSolveJob:
     assert aim.goal != MEDIAN and request.knobs
     if aim.goal is None and len(families) < 2:
-        raise study.error("", "has no goal; give one with --goal, or two or more families to bring level.")
+        raise study.error("", "has no goal; give one with --goal, or name two or more families to make equal.")
     knobs = read_knobs(study, request.knobs, families)
     job = PointSolveJob(
         study=study,

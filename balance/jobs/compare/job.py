@@ -280,7 +280,7 @@ def _pair(
     base = _task(old, seed, timelines)
     candidate = _task(new, seed if candidate_seed is None else candidate_seed, timelines)
     if base.metric != candidate.metric:
-        problem = f"the base measures {base.metric} and the candidate {candidate.metric}; compare like with like."
+        problem = f"the base measures {base.metric} and the candidate {candidate.metric}; give both the same metric."
         raise ScenarioError("", problem, name)
     return Pair(base=base, candidate=candidate)
 
@@ -293,7 +293,7 @@ def _task(source: Source, seed: int, timelines: int) -> Task:
 def _stored_notes(pairs: Mapping[str, Pair], asked: Sampling) -> Iterator[str]:
     """Notes on what a stored side takes away from the comparison."""
     if asked.timelines and any(pair.base.timelines != asked.timelines for pair in pairs.values()):
-        yield f"A stored side sets the number of timelines, in place of the {asked.timelines:,} asked for."
+        yield f"A stored result sets the number of timelines, in place of the {asked.timelines:,} asked for."
     sources = (task.source for pair in pairs.values() for task in (pair.base, pair.candidate))
     if any(isinstance(source, Run) and not source.has_damage for source in sources):
         yield "A stored arena result or sweep has no damage by ability, so only its metric and lengths are compared."

@@ -68,7 +68,7 @@ def with_precision(pairs: Mapping[str, Pair], asked: Sampling) -> tuple[dict[str
         if isinstance(old, Run) or isinstance(new, Run):
             settled[name] = pair
             if asked.target_error or asked.estimator == "controlled":
-                notes.append("A stored side sets the number of timelines, and allows only the plain estimator.")
+                notes.append("A stored result sets the number of timelines, and allows only the plain estimator.")
             continue
         written = new.provenance.scenario | old.provenance.scenario
         target_error = asked.target_error or written.get("target_error")

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 _MOST_KEYS_NAMED = 12
 _WITHOUT_SQL = (SourceKind.DBC, SourceKind.MPQ, SourceKind.CONF)
-_UNFELT = "no plain scenario shows what this does; name a scenario that has it as the base"
+_UNFELT = "no default scenario is affected by this; as the base, name a scenario that uses it"
 
 
 class Patching:
@@ -65,7 +65,7 @@ class Patching:
         for name, entry in side.entries.items():
             document = document_of(entry, name, self.game, side.label)
             if isinstance(entry, Run) and entry.provenance.versions.get("data") != document.game.digest:
-                self.notes.append("A stored side comes from other game tables, so more than the patch may differ.")
+                self.notes.append("The stored result used other game data, so more than the patch may differ.")
             entries[name] = self._applied(document)
         if not self._is_read:
             self._applied(self._plain({"pet": {"family": "cat"}}, "cat"))
@@ -95,7 +95,7 @@ class Patching:
         is_learned = any(row in change.new for change in self._changes.values() if isinstance(change.new, list | tuple))
         if not (is_new and is_learned):
             file = changes[0].origin if changes else listed(self.labels)
-            reason = "is new, so it has no base to be set against; run it with --patch" if is_new else _UNFELT
+            reason = "is new, so there is nothing to compare it with; run it with --patch" if is_new else _UNFELT
             self._add(Statement(file, 0, row, "unpriced", f"{title(row)}: {reason}"))
 
     def _applied(self, document: Document) -> Document:

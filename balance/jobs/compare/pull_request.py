@@ -118,7 +118,7 @@ class _Reader:
                 self.found.base_files += [self._copy(self._start, edit.old_path)] if edit.old_path else []
                 self.found.patches.append(self._copy(self._head, edit.new_path))
             elif _is_client_file(edit.path):
-                self._flag(edit.path, "it is deleted, and what stands in for it is not known")
+                self._flag(edit.path, "it is deleted, and what replaces it is not known")
             elif posixpath.basename(edit.path).lower().replace(".dbc", "_dbc") in UNPRICED:
                 self._flag(edit.path, "a pet's spell may use its rows, and no figure covers that file")
         scripts = [edit for edit in edits if _is_world_sql(edit.path) and self._runs(edit)]
@@ -206,7 +206,9 @@ class _Reader:
         if functions and tuning_files:
             self.found.notes.append(f"C++ changes in {listed(functions)}. No figure comes from that code: {stated}.")
         elif functions:
-            self.found.notes.append("To have a change to C++ priced, state it in a TOML file that holds only [tuning].")
+            self.found.notes.append(
+                "To measure a change to C++, write its numbers in a TOML file that holds only [tuning]."
+            )
 
 
 def _is_world_sql(path: str) -> bool:

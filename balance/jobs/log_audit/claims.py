@@ -167,7 +167,7 @@ class ClaimJob:
         if any(claim.sample_size is None and claim.kind != "one" for claim in self.claims.values()):
             yield f'A claim without a count is taken to be of {ASSUMED_COUNT} or more. Add one, as in "over 40 hits".'
         if is_off:
-            yield "A claim cannot tell apart the settings that explain it. Check the reporter's stats before a rule."
+            yield "Several settings could explain a claim. Check the player's stats before you suspect a rule."
 
 
 def _series_key(claim: Claim) -> Key:

@@ -188,7 +188,7 @@ class AuditJob:
                 problem = f"needs {FEWEST_HITS} plain hits of an attack that grows with {power_key(setup)}"
                 raise ScenarioError("--fit", f"{problem}; log a longer fight, or leave it out.", log.source)
             setup = changed(setup, {fit["key"]: usable_power(fit)})
-            notes.append(f"{fit['key']} is the fitted {usable_power(fit):,}, so one hit size agrees by design.")
+            notes.append(f"{fit['key']} is the fitted {usable_power(fit):,}, so one attack's damage is bound to agree.")
         attacks = {
             name: [spell for spell_id, spell in pet.spells.items() if spells.attack_name(spell_id) == name]
             for name in setup.pet.attacks

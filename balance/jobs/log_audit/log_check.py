@@ -145,7 +145,7 @@ def _attacks_needed(checks: Checks, model: Mapping[Key, Series]) -> int:
     """
     crit_shares = [key for key in model if key.figure == "crit_share"]
     if not crit_shares:
-        raise ScenarioError("", "has no swing or direct attack to set beside a log; choose another scenario.")
+        raise ScenarioError("", "has no swing or direct attack to compare with a log; choose another scenario.")
     main = max(crit_shares, key=lambda key: (key.attack == "melee", model[key].size))
     needed = 0.0
     for key, series in model.items():

@@ -24,7 +24,7 @@ def mismatches(pet: Pet, setup: Setup, is_off: bool) -> Iterator[str]:
     if len(pet.targets) > 1:
         yield f"The log mixes {len(pet.targets)} kinds of target, whose armor may differ. Choose one with --target."
     if is_off:
-        yield "A log shows no talents, happiness or armor. Check the scenario's, and its owner's totals, before a rule."
+        yield "A log shows no talents, happiness or armor. Check those and the owner's stats before you blame a rule."
 
 
 def _is_lacking(spell: Spell, setup: Setup) -> bool:

@@ -87,7 +87,7 @@ def _plan_matrix(
     request: Request, document: Document, overrides: Mapping[str, Any], wanted: str | Sequence[str]
 ) -> MatrixJob:
     if request.audit:
-        raise ScenarioError("audit", "is of one specialization; leave out the matrix, or use `petbalance gate`.")
+        raise ScenarioError("audit", "works on one specialization; leave out the matrix, or use `petbalance gate`.")
     shared = document._replace(data={"timelines": MATRIX_TIMELINES, **document.data})
     selection = spec_selection.choose(shared, overrides, wanted)
     models = {spec: prepare(each) for spec, each in selection.documents.items()}
@@ -229,5 +229,5 @@ class MatrixJob:
             facts[setup.encounter_name.capitalize()] = f"{setup.length_s:g} s. {setup.encounter.about}"
         notes = ["Each spec's own report lists its assumptions, and what is not modelled."]
         if any(_about(setup)["reference_gear"] for setup in setups):
-            notes.append("Each spec wears its reference's gear. The tiers differ, so compare specs within one tier.")
+            notes.append("Each spec wears its gear from wowsims. The tiers differ, so compare within one tier.")
         return selection.provenance(facts, notes)

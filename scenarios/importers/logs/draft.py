@@ -152,7 +152,7 @@ class Drafter:
         if events:
             self.data["events"] = sorted(events, key=lambda event: event["at_s"])[:_MOST_EVENTS]
         if len(events) > _MOST_EVENTS:
-            self.assumptions.append(f"Only the first {_MOST_EVENTS} of {len(events):,} passing auras are events.")
+            self.assumptions.append(f"Only the first {_MOST_EVENTS} of {len(events):,} timed auras became events.")
 
     def _stretches(self, spell: Spell) -> list[dict[str, float]]:
         """The keys of an event for each stretch of the longest fight in which an aura was up."""

@@ -68,7 +68,7 @@ def read_log(
         if has_foreign_lines and not totals.fights.all:
             raise other_version()
         if not (totals.pets or totals.fights.all) and 2 * log.garbled >= log.lines:
-            problem = "is no combat log, whose lines read 4/14 11:52:30.761  SWING_DAMAGE,..."
+            problem = "is not a combat log, whose lines read 4/14 11:52:30.761  SWING_DAMAGE,..."
             raise ScenarioError("", f"{problem}; type /combatlog in the game to get one.")
     log.pets = sorted(
         filter(totals.is_wanted, _with_strays_merged(totals.pets.values())), key=lambda each: -each.damage

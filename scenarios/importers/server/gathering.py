@@ -66,7 +66,7 @@ class Gathering:
             case SourceKind.SNAPSHOT:
                 self.rows = with_stored_rows(self.rows, read_snapshot(source.path), source)
             case _:
-                problem = "is no snapshot; write one with `petbalance server --out`, or give tuning with --patch."
+                problem = "is not a snapshot; write one with `petbalance server --out`, or give tuning with --patch."
                 raise ScenarioError("", problem, source.location)
 
     def _sql(self, paths: Sequence[Path], is_patch: bool = True) -> None:
@@ -101,7 +101,7 @@ class Gathering:
         scripts = checkout.by_name(checkout.sql_files(folder))
         if not (self._archives(archives) or tables or settings or scripts):
             wanted = f"SQL file, {CONF}, or {', '.join(DBC_TABLES)}, loose or in an MPQ"
-            raise ScenarioError("", f"is no server checkout, and holds no {wanted}; check the path.", str(folder))
+            raise ScenarioError("", f"is not a server checkout, and holds no {wanted}; check the path.", str(folder))
         for file in tables:
             self._dbc(file)
         for file in settings:
@@ -117,7 +117,7 @@ class Gathering:
             base = [file for file in checkout.base_files(root) if file.stem in KEPT]
             self._sql(base, is_patch=False)
             if missing := [table for table in _MAIN_TABLES if table not in {file.stem for file in base}]:
-                self.notes.append(f"{root.name} has no base dump of {', '.join(missing)}, so stock rows stand in.")
+                self.notes.append(f"{root.name} has no base dump of {', '.join(missing)}, so the stock rows are used.")
         self._sql(checkout.pending_files(root, self.rows), is_patch=False)
         # So that another checkout is built afresh, and not taken for this one's next state.
         tables = {name: table for name, table in self.rows.tables.items() if name not in BOOKKEEPING}

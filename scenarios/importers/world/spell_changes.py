@@ -78,7 +78,7 @@ class SpellColumns:
             if not columns:
                 continue
             if before.has_record != after.has_record:
-                reason = "is new, and no row stands for it" if after.has_record else "is gone"
+                reason = "is new, and is not simulated" if after.has_record else "is gone"
             elif spell_id in SCALING_SPELLS:
                 reason = f"scales pets from their owners, in C++: {moved(before.columns, after.columns, columns)}"
             else:

@@ -20,7 +20,7 @@ from .owners import PetExtras, beyond_the_sidebar, demon_extras, ghoul_extras, w
 from .reading import owner_build
 from .rotation import Rotation, cooldown_delay_s, ever_uses
 
-HOW_TO_GIVE_ITEMS = f"To have the whole hunter, with nothing asked, give --items a copy of {WHERE}"
+HOW_TO_GIVE_ITEMS = f"To read the hunter's gear too, give --items a copy of {WHERE}"
 
 # Places in a target's `stats`.
 _ARMOR = 20

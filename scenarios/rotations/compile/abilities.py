@@ -124,7 +124,7 @@ class AbilityWriter:
         threat = [each for each in threat if each.sourced.effect.to or each.sourced.about]  # The rest is in a stat.
         for each in threat:
             if not each.is_constant:
-                text = f"Not modelled: the passing change that {each.sourced.source} makes to threat."
+                text = f"Not modelled: the temporary change that {each.sourced.source} makes to threat."
                 self.roster.notes.add(Kind.NOT_MODELLED, text)
         return specs.Ability(
             effects,

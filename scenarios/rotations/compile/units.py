@@ -271,4 +271,6 @@ def _refuse_loops(roster: Roster) -> None:
         TopologicalSorter(graph).prepare()
     except CycleError as error:
         names = dict.fromkeys(AbilityName.parse(name).ability for name in error.args[1])
-        raise ScenarioError("abilities", f"{' and '.join(names)} would be set off without end; add an icd_s.") from None
+        raise ScenarioError(
+            "abilities", f"{' and '.join(names)} would trigger itself without end; add an icd_s."
+        ) from None

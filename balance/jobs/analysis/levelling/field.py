@@ -95,5 +95,5 @@ def _with_solved(study: Study, points: Points, families: Sequence[str], goal: Go
         of_rivals = [of_rivals[rival] for rival in solved]
         solved = list(range(len(solved)))
     if len(points.rivals) < 2 and not isinstance(goal.centre, float):
-        raise study.error("", "has no goal; give one with --goal, or two or more families to bring level.")
+        raise study.error("", "has no goal; give one with --goal, or name two or more families to make equal.")
     return Field(points=points, families=of_rivals, solved=solved, goal=goal)

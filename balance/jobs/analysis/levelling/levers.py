@@ -92,7 +92,7 @@ def read_levers(study: Study, field: Field, knobs: Keys | None) -> list[Lever]:
     if knobs:
         for key, span in full_keys(knobs, study, "knobs").items():
             if EACH_FAMILY in key and not families:
-                raise study.error(key, "is a knob for each family; name the families too.")
+                raise study.error(key, "stands for one knob for each family; give --families too.")
             spans |= dict.fromkeys([key.replace(EACH_FAMILY, family) for family in families] or [key], span)
     elif catalog:
         spans = dict.fromkeys(f"{TUNING}{key}" for key in _usual_keys(catalog, field, families))
@@ -166,7 +166,7 @@ def _factor_lever(study: Study, catalog: Catalog | None, keys: tuple[str, ...], 
     for key in keys:
         setup = study.pet_setup({key: as_relative(start)}) if last_part(key) not in GROUPS else None
         if len(starts) > 1 or (setup and rank_values(setup.catalog, key) != rank_values(catalog, key)):
-            raise study.error(key, f"is tuned here, so no factor starts from it; use the spell's {BASE_AMOUNTS}.")
+            raise study.error(key, f"is tuned here, so it cannot be scaled; use the spell's {BASE_AMOUNTS}.")
     ranges = [_factor_range(catalog, key, spans[key], start) for key in keys]
     low = max(span.low for span in ranges)
     high = min(span.high for span in ranges)

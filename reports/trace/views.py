@@ -81,6 +81,8 @@ def _attack(event: Event) -> str:
     where = " on the pet" if event.target == PET else _on_other_target(event)
     if event.outcome in _AVOIDED:
         return _AVOIDED[event.outcome] + where
+    if event.outcome == "hit" and not event.damage and not event.absorbed:  # Such as a DoT with no direct hit.
+        return f"lands{where}"
     verb = _VERBS.get(event.outcome, plain(event.outcome))
     absorbed = f", {event.absorbed:,.0f} absorbed" if event.absorbed else ""
     return f"{verb} for {event.damage:,.0f}{where}{absorbed}"

@@ -27,6 +27,12 @@ def test_log_has_a_line_an_event():
     ]
 
 
+def test_a_cast_with_no_direct_damage_lands():
+    trace = synthetic.trace()
+    harmless = replace(trace, events=trace.events.assign(damage=0.0, absorbed=0.0))
+    assert " 0.500  cast   Rake lands (80 focus left)" in harmless.log().splitlines()
+
+
 def test_json_has_null_for_no_resource():
     data = json.loads(json.dumps(synthetic.trace().to_dict(), allow_nan=False))
     assert (data["timeline"], data["seed"], data["pet_dps"]) == (3, 7, 145)

@@ -16,7 +16,7 @@ from petbalance.scenarios.game import talents
 from petbalance.scenarios.pets.rivals import rivals_of
 from petbalance.scenarios.pets.unused_keys import unused_key_notes
 
-MANUAL = (Path(__file__).parents[2] / "docs/designing.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/guides/design-a-family.md").read_text("utf-8")
 STALKER = tomllib.loads(re.search(r"```toml\n(# stalker\.toml.*?)```", MANUAL, re.DOTALL)[1])
 
 

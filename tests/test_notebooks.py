@@ -1,26 +1,42 @@
-from pathlib import Path
+import re
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
+from refresh_notebooks import NOTEBOOKS, outputs, run
 
-NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+PATH_OR_TIME = re.compile(r"/(tmp|home|Users|var)/|[A-Z]:\\|\d\d:\d\d:\d\d|simulated in")
 
 
-def test_the_notebooks_are_stored_without_outputs():
-    """Stored figures would go stale with the next change to the rules."""
-    cells = [cell for path in NOTEBOOKS for cell in nbformat.read(path, 4).cells]
-    assert len(NOTEBOOKS) >= 4 and not any(cell.get("outputs") for cell in cells)
+def kinds_of_output(notebook):
+    return {kind for output in outputs(notebook) for kind in output.get("data", ())}
+
+
+def test_the_notebooks_are_found():
+    assert len(NOTEBOOKS) >= 4
+
+
+@each_notebook
+def test_a_notebook_is_stored_with_small_and_clean_outputs(path):
+    """If this fails, run `python tests/refresh_notebooks.py`."""
+    notebook = nbformat.read(path, 4)
+    counts = [cell.execution_count for cell in notebook.cells if cell.cell_type == "code"]
+    assert counts == list(range(1, len(counts) + 1))
+    assert {"image/png", "text/html"} <= kinds_of_output(notebook)
+    assert path.stat().st_size < 200_000
+    for output in outputs(notebook):
+        assert output.output_type != "error" and output.get("name") != "stderr"
+        texts = [text for kind, text in output.get("data", {}).items() if kind.startswith("text/")]
+        assert not PATH_OR_TIME.search(" ".join([output.get("text", ""), *texts]))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+@each_notebook
 def test_a_notebook_runs_and_shows_tables_and_charts(path, tmp_path, monkeypatch):
-    monkeypatch.delenv("MPLBACKEND", raising=False)
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
     (folder := tmp_path / "work").mkdir()
-    notebook = NotebookClient(nbformat.read(path, 4), timeout=300).execute(cwd=folder)
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
-    assert {"image/png", "text/html"} <= {kind for output in outputs for kind in output.get("data", ())}
-    assert [output.text for output in outputs if output.get("name") == "stderr" and "Warning" in output.text] == []
+    notebook = run(path, folder)
+    assert {"image/png", "text/html"} <= kinds_of_output(notebook)
+    errors = [output.text for output in outputs(notebook) if output.get("name") == "stderr"]
+    assert [text for text in errors if "Warning" in text] == []
     assert not any(folder.iterdir())

@@ -37,6 +37,7 @@ def _forbid_inlining(_: Any) -> Any:
 
     def generate(context: Any, builder: Any, *_: Any) -> Any:
         builder.function.attributes.add("noinline")
+        builder.function.attributes.alignstack = 64  # Or lanes that spill to its stack would straddle cache lines.
         return context.get_dummy_value()
 
     return types.none(), generate

@@ -113,14 +113,18 @@ def _fenced(builder, lanes):
     return builder.bitcast(_llvm_call(builder, "llvm.arithmetic.fence", real.type, real), lanes.type)
 
 
+def _is_words(mask):
+    return _MASKS_ARE_WORDS and isinstance(mask.type, ir.VectorType)
+
+
 def _to_mask(builder, bits):
-    if _MASKS_ARE_WORDS and isinstance(bits.type, ir.VectorType):
+    if _is_words(bits):
         return _fenced(builder, builder.sext(bits, _shaped(Mask.element, bits)))
     return bits
 
 
 def _to_bits(builder, mask):
-    if _MASKS_ARE_WORDS and isinstance(mask.type, ir.VectorType):
+    if _is_words(mask):
         return builder.icmp_signed("<", mask, ir.Constant(mask.type, None))
     return mask
 
@@ -178,7 +182,14 @@ def _compare(builder, kind, symbol, x, y):
 
 
 def _comparison(symbol):
-    return lambda b, kind, x, y: _to_mask(b, _compare(b, kind, symbol, x, y))
+    opposite = {"<=": ">", ">=": "<", "!=": "=="}.get(symbol)
+
+    def emit(builder, kind, x, y):
+        if kind is Ints and opposite:  # AVX2 lacks these. A `not` outside the fence merges with the next operator.
+            return builder.not_(_to_mask(builder, _compare(builder, kind, opposite, x, y)))
+        return _to_mask(builder, _compare(builder, kind, symbol, x, y))
+
+    return emit
 
 
 _define_operator((operator.add, operator.iadd), _instruction("add", "fadd"), _NUMBERS)
@@ -226,6 +237,10 @@ def _scale(builder, _, x, numerator, denominator):
     return builder.fptosi(builder.fdiv(builder.fmul(wide[0], wide[1]), wide[2]), x.type)
 
 
+def _count(builder, _, mask):
+    return builder.neg(mask) if _is_words(mask) else builder.zext(mask, _shaped(Ints.element, mask))
+
+
 def _cast(instruction, source, target):
     def emit(builder, _, x):
         return getattr(builder, instruction)(x, _shaped(target.element, x))
@@ -243,7 +258,7 @@ ceil = _unary(lambda b, _, x: _llvm_call(b, "llvm.ceil", x.type, x), _REAL)
 to_float = _cast("sitofp", Ints, Floats)
 to_int = _cast("fptosi", Floats, Ints)
 to_total = _cast("fpext", Floats, Totals)
-count = _unary(lambda b, _, x: b.zext(_to_bits(b, x), _shaped(Ints.element, x)), (Mask,), Ints)
+count = _unary(_count, (Mask,), Ints)
 
 
 @intrinsic
@@ -263,6 +278,21 @@ def where(_, mask, yes, no):
         return builder.select(_to_bits(builder, args[0]), x, y)
 
     return result(mask, yes, no), generate
+
+
+@intrinsic
+def only(_, mask, value):
+    kind = _kind_of(value)
+    if kind not in (Ints, Floats) or mask != Lanes(Mask):
+        return None
+
+    def generate(context, builder, signature, args):
+        x = _convert(context, builder, args[1], value, Lanes(kind))
+        if _is_words(args[0]):
+            return builder.bitcast(builder.and_(args[0], builder.bitcast(x, args[0].type)), x.type)
+        return builder.select(args[0], x, ir.Constant(x.type, None))
+
+    return Lanes(kind)(mask, value), generate
 
 
 @intrinsic

@@ -69,6 +69,10 @@ def where(mask: Mask | bool, yes: Floats | float, no: Floats | float) -> Floats:
 @overload
 def where(mask: Mask | bool, yes: Totals, no: Totals | float) -> Totals: ...
 @overload
+def only(mask: Mask, value: Ints | int) -> Ints: ...  # `where(mask, value, 0)`, in fewer instructions.
+@overload
+def only(mask: Mask, value: Floats | float) -> Floats: ...
+@overload
 def splat(scalar: bool) -> Mask: ...  # type: ignore[overload-overlap]
 @overload
 def splat(scalar: int) -> Ints: ...

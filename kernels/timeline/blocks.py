@@ -4,7 +4,7 @@ import numpy as np
 
 from .. import vocabulary as v
 from ..jit import called
-from ..lanes import Mask, count, maximum, scale, splat, to_float, to_total, where
+from ..lanes import Mask, count, maximum, only, scale, splat, to_float, to_total, where
 from ..rolls import below
 from .clocks import next_multiple_ms, set_clock, stamped
 from .layout import Fight, Plan
@@ -31,6 +31,7 @@ def reset_state(plan: Plan, fight: Fight) -> None:
         ability = fight.abilities[index]
         ability.damage, fight.cooled_ms[index] = nothing, zero
         ability.uses = ability.ticks = ability.dot_ends_ms = zero
+        ability.rolled_for = splat(v.NONE)
     for index in range(settings.rotations):
         rotation = fight.rotations[index]
         rotation.gcd_ends_ms = rotation.casts = rotation.starving_from_ms = rotation.starving_until_ms = zero
@@ -77,7 +78,7 @@ def close_tallies(plan: Plan, fight: Fight, lanes: Mask) -> None:
     for index in range(plan.settings.abilities):
         state, tally = fight.abilities[index], fight.tallies[index]
         tally.casts += state.uses
-        tally.dot_uptime_ms -= where(lanes, maximum(state.dot_ends_ms - fight.end_ms, 0), 0)
+        tally.dot_uptime_ms -= only(lanes, maximum(state.dot_ends_ms - fight.end_ms, 0))
     for index in range(plan.settings.pools):
         regenerate(plan, fight, index, lanes, fight.end_ms)
     for index in range(plan.settings.rotations):

@@ -12,12 +12,17 @@ from ..combat import (
     swing_landing,
 )
 from ..jit import inlined
-from ..lanes import Floats, Ints, Mask, count, maximum, splat, to_total, where
+from ..lanes import Floats, Ints, Mask, count, maximum, only, splat, to_total, where
 from ..rolls import Rolls, comes_up
 from .auras import absorb
 from .layout import Fight, Plan, Tally
 from .luck import note_resist
 from .stats import set_variable
+
+
+@inlined
+def can_be_avoided(table: v.Table) -> bool:
+    return not table.miss == table.dodge == table.parry == v.ZERO
 
 
 @inlined
@@ -28,16 +33,18 @@ def is_plain(table: v.Table) -> bool:
 
 @inlined
 def roll_outcome(fight: Fight, table: v.Table, rolls: Rolls) -> Ints:
+    stats = fight.stats
     if table.kind == v.TWO_ROLLS and is_plain(table):
-        landing = where(comes_up(rolls.crit, fight.stats[table.crit]), v.LANDED | v.CRIT, v.LANDED)
-        return where(comes_up(rolls.table, fight.stats[table.miss]), v.MISS, landing)
-    miss, dodge, parry = fight.stats[table.miss], fight.stats[table.dodge], fight.stats[table.parry]
-    avoided, block, crit = miss + dodge + parry, fight.stats[table.block], fight.stats[table.crit]
+        landing = where(comes_up(rolls.crit, stats[table.crit]), v.LANDED | v.CRIT, v.LANDED)
+        return landing if table.miss == v.ZERO else where(comes_up(rolls.table, stats[table.miss]), v.MISS, landing)
+    avoided = stats[table.miss] + stats[table.dodge] + stats[table.parry]
     if table.kind == v.ONE_ROLL:
-        landing = swing_landing(rolls.table, avoided, block, fight.stats[table.glance], crit)
+        landing = swing_landing(rolls.table, avoided, stats[table.block], stats[table.glance], stats[table.crit])
     else:
-        landing = special_landing(rolls, avoided, block, crit, table.block_rolls_apart)
-    return avoidance(rolls.table, miss, dodge, parry, landing)
+        landing = special_landing(rolls, avoided, stats[table.block], stats[table.crit], table.block_rolls_apart)
+    if not can_be_avoided(table):
+        return landing
+    return avoidance(rolls.table, stats[table.miss], stats[table.dodge], stats[table.parry], landing)
 
 
 @inlined
@@ -75,7 +82,7 @@ def deal(
         if plan.luck_sums > 0:
             note_resist(plan, fight, index, lanes, amount, spare)
         amount = after_resist(amount, spare, ability.resist, plan.settings.whole_numbers)
-    amount, absorbed = where(lanes, amount, 0.0), splat(0.0)
+    amount, absorbed = only(lanes, amount), splat(0.0)
     if ability.first_shield < ability.end_shield and target == 0:
         absorbed = absorb(plan, fight, ability, lanes, amount)
         fight.tallies[index].absorbed += to_total(absorbed)
@@ -98,9 +105,11 @@ def wound(plan: Plan, fight: Fight, health: int, lanes: Mask, amount: Floats) ->
 def tally_outcome(tally: Tally, table: v.Table, outcome: Ints) -> None:
     tally.hits += count(outcome == v.LANDED)
     tally.crits += count((outcome & v.CRIT) != 0)
-    tally.misses += count(outcome == v.MISS)
-    if not is_plain(table):
+    if table.glance != v.ZERO:
         tally.glances += count((outcome & v.GLANCE) != 0)
+    if table.block != v.ZERO:
         tally.blocks += count(outcome == v.LANDED | v.BLOCK)  # A blocked crit counts once, as a crit.
+    if can_be_avoided(table):
+        tally.misses += count(outcome == v.MISS)
         tally.dodges += count(outcome == v.DODGE)
         tally.parries += count(outcome == v.PARRY)

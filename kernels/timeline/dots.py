@@ -1,7 +1,7 @@
 """Damage over time. Ticks never miss or crit, set off nothing, and outlive whoever caused them."""
 
 from ..jit import inlined
-from ..lanes import Ints, Mask, count, maximum, splat, to_total, where
+from ..lanes import Ints, Mask, count, maximum, only, splat, to_total, where
 from ..rolls import FOR_TICK_DAMAGE, further_roll
 from ..vocabulary import LOG_TICK, MAX_TARGETS, NEVER_MS, NONE
 from . import log
@@ -22,8 +22,8 @@ def apply_dot(plan: Plan, fight: Fight, index: int, targets: Ints, spare: Ints) 
         is_running = state.dot_ends_ms > fight.now_ms
         next_ms = where(is_running | ~lanes, state.next_tick_ms, next_ms)
         state.next_tick_ms = next_ms
-        targets |= where(is_running, state.dot_targets, 0)
-    fight.tallies[index].dot_uptime_ms += where(lanes, ends_ms - maximum(state.dot_ends_ms, fight.now_ms), 0)
+        targets |= only(is_running, state.dot_targets)
+    fight.tallies[index].dot_uptime_ms += only(lanes, ends_ms - maximum(state.dot_ends_ms, fight.now_ms))
     state.tick_damage = where(lanes, amount, state.tick_damage)
     state.dot_ends_ms = where(lanes, ends_ms, state.dot_ends_ms)
     state.dot_targets = where(lanes, targets, state.dot_targets)

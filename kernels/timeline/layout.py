@@ -5,6 +5,7 @@ from typing import Annotated
 from .. import vocabulary as v
 from ..lanes import WIDTH, Floats, Ints, Totals
 from ..records import Double
+from ..rolls import Rolls
 
 
 class Plan:
@@ -37,6 +38,8 @@ class AuraState:
 class AbilityState:
     damage: Totals
     uses: Ints
+    rolls: Rolls  # Against the main target,
+    rolled_for: Ints  # for the use of this number.
     place: Ints  # Among the usable ones, within a decision.
     ticks: Ints
     tick_damage: Floats
@@ -125,10 +128,12 @@ class Fight:
     tracing: bool
     logged: int
     logged_resource: float
+    rolls: Rolls  # The last that were drawn, other than those that abilities keep.
+    blank_rolls: Rolls  # Never written, so all 0.
     timeline: Ints
     now_ms: Ints
     end_ms: Ints
-    first_expiry: Ints  # Of any aura.
+    first_expiry: Ints  # Of any aura. It may be too early, if that aura has since been renewed or removed.
     starved_ms: Ints
     wasted: Totals
     sampled_damage: Totals

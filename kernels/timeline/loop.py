@@ -19,7 +19,7 @@ from .dots import tick
 from .layout import Fight, Plan
 from .output import drain_tallies, flush_log, write_details, write_luck, write_results
 from .procs import run_events
-from .rotations import begin_cast, catch_up, draw_place, is_usable, schedule_decision
+from .rotations import begin_cast, catch_up, could_be_ready, draw_place, is_usable, schedule_decision
 from .target import follow_damage
 from .timers import run_out
 
@@ -73,11 +73,14 @@ def decide(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
     for ability in range(rotation.first_ability, rotation.end_ability):
         if rotation.at_random:
             casts = fight.abilities[ability].place == drawn
-        else:
+        elif any_lane(could_be_ready(fight, rotation, plan.abilities[ability].usage, undecided, fight.now_ms)):
             casts = is_usable(plan, fight, index, ability, undecided)
-        if any_lane(casts) and begin_cast(plan, fight, index, ability, casts):
-            use_ability(plan, fight, ability, casts)
-        undecided &= ~casts
+        else:
+            continue
+        if any_lane(casts):
+            undecided &= ~casts
+            if begin_cast(plan, fight, index, ability, casts):
+                use_ability(plan, fight, ability, casts)
     schedule_decision(plan, fight, index, lanes)
 
 

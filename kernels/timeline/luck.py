@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .. import vocabulary as v
 from ..jit import inlined
-from ..lanes import Floats, Ints, Mask, any_lane, count, maximum, minimum, splat, to_float, where
+from ..lanes import Floats, Ints, Mask, any_lane, count, maximum, minimum, only, splat, to_float, where
 from ..rolls import FOR_RESIST, FOR_TICK_DAMAGE, Rolls, fraction, further_roll, out_of_certain
 from .auras import expiry_if_applied_ms
 from .clocks import CLOCK_BITS
@@ -53,12 +53,12 @@ def chances_of(fight: Fight, table: v.Table) -> Chances:
 
 @inlined
 def surprise(happened: Mask, chance: Floats) -> Floats:
-    return where(happened, 1.0, 0.0) - chance
+    return only(happened, 1.0) - chance
 
 
 @inlined
 def add_luck(fight: Fight, index: int, lanes: Mask, amount: Floats) -> None:
-    fight.luck[index] += where(lanes, amount, 0.0)
+    fight.luck[index] += only(lanes, amount)
 
 
 @inlined

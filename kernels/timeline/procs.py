@@ -2,8 +2,8 @@
 
 from .. import vocabulary as v
 from ..jit import called, inlined
-from ..lanes import Ints, Mask, any_lane, maximum, minimum, splat, where
-from ..rolls import further_roll, out_of_certain
+from ..lanes import Ints, Mask, any_lane, maximum, minimum, only, splat, where
+from ..rolls import Rolls, further_roll, out_of_certain
 from .auras import expiry_if_applied_ms, set_aura
 from .clocks import CLOCK_BITS, due_ms, set_clock
 from .layout import Fight, Plan
@@ -16,6 +16,8 @@ from .timers import start_timer
 def change_aura(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
     aura, state = plan.auras[proc.subject], fight.auras[proc.subject]
     stacks, expires_ms = fight.stats[aura.stacks], state.expiry >> CLOCK_BITS
+    if proc.action != v.APPLY_AURA and not aura.is_dot and not any_lane(lanes & (stacks > 0)):
+        return
     if proc.action == v.APPLY_AURA:
         stacks = minimum(stacks + proc.stacks, aura.max_stacks)
         if proc.cap != v.ONE:
@@ -36,7 +38,7 @@ def change_aura(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
 def gain_resource(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
     if proc.amount < 0:  # Two gains fill a pool alike in either order, so regeneration can wait for the next look.
         regenerate(plan, fight, proc.subject, lanes, fight.now_ms)
-    gain(plan, fight, proc.subject, where(lanes, fight.stats[proc.source] * proc.amount, 0.0))
+    gain(plan, fight, proc.subject, only(lanes, fight.stats[proc.source] * proc.amount))
     for index in range(plan.settings.rotations):
         if plan.rotations[index].pool == proc.subject:
             clock, state = plan.rotations[index].clock, fight.rotations[index]
@@ -83,9 +85,8 @@ def perform(plan: Plan, fight: Fight, proc: v.Proc, lanes: Mask) -> None:
 
 
 @inlined
-def run_procs(plan: Plan, fight: Fight, first: int, end: int, outcome: Ints, spare: Ints) -> None:
+def run_procs(plan: Plan, fight: Fight, first: int, end: int, outcome: Ints, rolls: Rolls) -> None:
     """The outcome is 0 in lanes that take no part."""
-    purpose, roll = v.NONE, spare
     for index in range(first, end):
         proc = plan.procs[index]
         fires = (outcome & proc.on) != 0
@@ -93,12 +94,8 @@ def run_procs(plan: Plan, fight: Fight, first: int, end: int, outcome: Ints, spa
             fires &= (outcome & proc.unless) == 0
         if proc.needs != v.ONE:
             fires &= fight.stats[proc.needs] > 0
-        if not any_lane(fires):
-            continue
-        if proc.chance < v.CERTAIN:
-            if proc.purpose != purpose:
-                purpose, roll = proc.purpose, out_of_certain(further_roll(spare, proc.purpose))
-            fires &= roll < proc.chance
+        if proc.chance < v.CERTAIN and any_lane(fires):
+            fires &= out_of_certain(further_roll(rolls.spare, proc.purpose)) < proc.chance
         if any_lane(fires):
             perform(plan, fight, proc, fires)
 
@@ -106,4 +103,4 @@ def run_procs(plan: Plan, fight: Fight, first: int, end: int, outcome: Ints, spa
 @called
 def run_events(plan: Plan, fight: Fight, first: int, end: int, lanes: Mask) -> None:
     """Procs that no ability carries."""
-    run_procs(plan, fight, first, end, where(lanes, v.USED, 0), splat(0))
+    run_procs(plan, fight, first, end, only(lanes, v.USED), fight.blank_rolls)

@@ -1,7 +1,7 @@
 """Focus, energy and mana. Regeneration is no event: a pool catches up whenever it is looked at."""
 
 from ..jit import inlined
-from ..lanes import Floats, Ints, Mask, ceil, floor, maximum, minimum, to_float, to_int, to_total, where
+from ..lanes import Floats, Ints, Mask, ceil, floor, maximum, minimum, only, to_float, to_int, to_total, where
 from ..vocabulary import NEVER_MS, ZERO
 from .clocks import next_multiple_ms
 from .layout import Fight, Plan
@@ -20,7 +20,7 @@ def gain(plan: Plan, fight: Fight, index: int, amount: Floats) -> None:
 def regenerate(plan: Plan, fight: Fight, index: int, lanes: Mask, until_ms: Ints) -> None:
     pool, state = plan.pools[index], fight.pools[index]
     overdue_ms = until_ms - state.next_gain_ms
-    gains = where(lanes & (overdue_ms >= 0), floor(to_float(overdue_ms) / pool.interval_ms) + 1, 0.0)
+    gains = only(lanes & (overdue_ms >= 0), floor(to_float(overdue_ms) / pool.interval_ms) + 1)
     state.next_gain_ms += to_int(gains) * pool.interval_ms
     gain(plan, fight, index, gains * pool.gain)
     state.was_present = where(lanes, fight.stats[pool.present], state.was_present)
@@ -29,10 +29,10 @@ def regenerate(plan: Plan, fight: Fight, index: int, lanes: Mask, until_ms: Ints
 @inlined
 def pay(plan: Plan, fight: Fight, index: int, lanes: Mask, cost: Floats) -> None:
     pool, state = plan.pools[index], fight.pools[index]
-    state.amount -= where(lanes, cost, 0.0)
+    state.amount -= only(lanes, cost)
     if pool.pause_ms > 0:
         lost_ms = next_multiple_ms(maximum(fight.now_ms + pool.pause_ms - state.next_gain_ms, 0), pool.interval_ms)
-        state.next_gain_ms += where(lanes & (cost > 0), lost_ms, 0)
+        state.next_gain_ms += only(lanes & (cost > 0), lost_ms)
 
 
 @inlined

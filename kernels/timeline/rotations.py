@@ -4,7 +4,7 @@ import math
 
 from ..combat import whole_ms
 from ..jit import inlined
-from ..lanes import Floats, Ints, Mask, any_lane, count, first_lane, maximum, minimum, splat, where
+from ..lanes import Floats, Ints, Mask, any_lane, count, first_lane, maximum, minimum, only, splat, where
 from ..rolls import below
 from ..vocabulary import NEVER_MS, NONE, ONE, Rotation, Usage
 from .clocks import next_multiple_ms, set_clock
@@ -24,13 +24,15 @@ def ready_ms(plan: Plan, fight: Fight, state: RotationState, index: int) -> Ints
         at_ms = maximum(at_ms, state.gcd_ends_ms)
     if usage.waits_for_dot:
         at_ms = maximum(at_ms, ability.dot_ends_ms)
-    return where(fight.stats[usage.needs] > 0, at_ms, NEVER_MS)
+    return at_ms if usage.needs == ONE else where(fight.stats[usage.needs] > 0, at_ms, NEVER_MS)
 
 
 @inlined
-def could_be_ready(fight: Fight, usage: Usage, lanes: Mask, by_ms: Ints) -> Mask:
-    """The quick part of `ready_ms`, which rules out most of a long list."""
+def could_be_ready(fight: Fight, rotation: Rotation, usage: Usage, lanes: Mask, by_ms: Ints) -> Mask:
+    """The quick parts of `ready_ms` and `is_wanted`, which rule out most of a long list."""
     lanes &= fight.cooled_ms[usage.cooldown] <= by_ms
+    if usage.ceiling < math.inf:
+        lanes &= fight.pools[rotation.pool].amount < usage.ceiling
     return lanes if usage.needs == ONE else lanes & (fight.stats[usage.needs] > 0)
 
 
@@ -66,10 +68,7 @@ def price_of(fight: Fight, usage: Usage) -> Floats:
 @inlined
 def is_usable(plan: Plan, fight: Fight, index: int, ability: int, lanes: Mask) -> Mask:
     rotation, state, usage = plan.rotations[index], fight.rotations[index], plan.abilities[ability].usage
-    usable = could_be_ready(fight, usage, lanes, fight.now_ms)
-    if not any_lane(usable):
-        return usable
-    usable &= ready_ms(plan, fight, state, ability) == fight.now_ms
+    usable = lanes & (ready_ms(plan, fight, state, ability) == fight.now_ms)
     usable &= is_wanted(fight, rotation, usage, fight.now_ms)
     if rotation.pool != NONE:
         usable &= fight.pools[rotation.pool].amount >= price_of(fight, usage)
@@ -85,8 +84,8 @@ def schedule_decision(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None
     first_ready_ms = first_usable_ms = first_chance_ms = splat(NEVER_MS)
     for ability in range(rotation.end_ability - 1, rotation.first_ability - 1, -1):
         usage = plan.abilities[ability].usage
-        if not any_lane(could_be_ready(fight, usage, lanes, first_chance_ms)):  # Most come after the closing filler.
-            continue
+        if not any_lane(could_be_ready(fight, rotation, usage, lanes, first_chance_ms)):
+            continue  # Most come after the closing filler.
         at_ms = ready_ms(plan, fight, state, ability)
         at_ms = where(is_wanted(fight, rotation, usage, at_ms), at_ms, NEVER_MS)
         first_ready_ms = minimum(first_ready_ms, at_ms)
@@ -104,7 +103,7 @@ def schedule_decision(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None
 @inlined
 def count_starving(fight: Fight, state: RotationState, lanes: Mask) -> None:
     starved_ms = minimum(fight.now_ms, state.starving_until_ms) - state.starving_from_ms
-    fight.starved_ms += where(lanes, maximum(starved_ms, 0), 0)
+    fight.starved_ms += only(lanes, maximum(starved_ms, 0))
 
 
 @inlined

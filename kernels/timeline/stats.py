@@ -63,11 +63,9 @@ def retime(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
         set_clock(fight, timer.clock, lanes & ~running & (fight.stats[timer.active] > 0), fight.now_ms)
 
 
-@called
-def set_variable(plan: Plan, fight: Fight, index: int, lanes: Mask, value: Floats) -> None:
-    changed = lanes & (value != fight.stats[index])
-    if not any_lane(changed):
-        return
+@inlined
+def change_variable(plan: Plan, fight: Fight, index: int, changed: Mask, value: Floats) -> None:
+    """Sets a variable in lanes where it has another value, and brings all that rests on it up to date."""
     fight.stats[index] = where(changed, value, fight.stats[index])
     stat = plan.stats[index]
     for position in range(stat.first_dependent, stat.end_dependent):
@@ -78,3 +76,10 @@ def set_variable(plan: Plan, fight: Fight, index: int, lanes: Mask, value: Float
             retime(plan, fight, plan.clocks[clock].subject, changed)
         else:
             set_clock(fight, clock, changed, fight.now_ms)
+
+
+@called
+def set_variable(plan: Plan, fight: Fight, index: int, lanes: Mask, value: Floats) -> None:
+    changed = lanes & (value != fight.stats[index])
+    if any_lane(changed):
+        change_variable(plan, fight, index, changed, value)

@@ -1,19 +1,28 @@
 """Timers drive all that is not chosen: swings, cast times, travel, phases and an enemy's blows."""
 
 from ..combat import whole_ms
-from ..jit import inlined
+from ..jit import called, inlined
 from ..lanes import Ints, Mask, count, splat, where
 from ..rolls import Rolls, below, philox
-from ..vocabulary import NEVER_MS, NONE
+from ..vocabulary import NEVER_MS, NONE, ONE
 from .clocks import set_clock
 from .layout import Fight, Plan
 
 GAP_PART = -1  # Keeps a timer's rolls apart from those of its ability.
 
 
+@called
+def draw_into(rolls: Rolls, fight: Fight, stream: int, nth: Ints, part: int) -> None:
+    """Rolls stay in memory. As values, they would crowd all else out of the registers."""
+    drawn = philox(fight.timeline, splat(stream), nth, splat(part), fight.seed_low, fight.seed_high)
+    rolls.table, rolls.crit, rolls.damage, rolls.spare = drawn  # type: ignore[misc]
+
+
 @inlined
 def draw(fight: Fight, stream: int, nth: Ints, part: int) -> Rolls:
-    return philox(fight.timeline, splat(stream), nth, splat(part), fight.seed_low, fight.seed_high)
+    """Gives rolls that last until the next draw."""
+    draw_into(fight.rolls, fight, stream + 0, nth, part + 0)  # As 64 bits, so that callers share one copy.
+    return fight.rolls
 
 
 @inlined
@@ -31,8 +40,9 @@ def start_timer(plan: Plan, fight: Fight, index: int, lanes: Mask) -> None:
 def run_out(plan: Plan, fight: Fight, index: int, lanes: Mask) -> Mask:
     """Settles a timer that is due, and says in which lanes its ability is used."""
     timer, state = plan.timers[index], fight.timers[index]
-    fires = lanes & (fight.stats[timer.active] > 0)
-    set_clock(fight, timer.clock, lanes, splat(NEVER_MS))
+    fires = lanes if timer.active == ONE else lanes & (fight.stats[timer.active] > 0)
+    if timer.active != ONE or not timer.repeats:  # Otherwise every lane starts it again.
+        set_clock(fight, timer.clock, lanes, splat(NEVER_MS))
     if timer.repeats:
         start_timer(plan, fight, index, fires)
     state.fired_ms = where(fires, fight.now_ms, state.fired_ms)

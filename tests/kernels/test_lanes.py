@@ -8,7 +8,20 @@ import pytest
 from numba import TypingError, njit
 
 from petbalance.kernels import lanes
-from petbalance.kernels.lanes import WIDTH, as_lanes, ceil, floor, lane_numbers, minimum, scale, splat, to_float, where
+from petbalance.kernels.lanes import (
+    WIDTH,
+    as_lanes,
+    ceil,
+    count,
+    floor,
+    lane_numbers,
+    minimum,
+    only,
+    scale,
+    splat,
+    to_float,
+    where,
+)
 
 
 @pytest.mark.slow
@@ -23,6 +36,19 @@ def test_operators_match_numpy():
     compute(x, y, out)
     expected = np.where((x > y) | (x == 3), np.floor(x / 4) - np.ceil(y * np.float32(0.3)), np.minimum(-x, y) + 2)
     np.testing.assert_array_equal(out, expected)
+
+
+def test_masks_select_and_count_as_in_numpy():
+    @njit
+    def compute(whole, real):
+        x = lane_numbers() - 5
+        as_lanes(whole)[0] = only(x <= 2, x) + count(x >= 0) + only(x != 1, 100)
+        as_lanes(real)[0] = only(x != -2, to_float(x))
+
+    whole, real, x = np.empty(WIDTH, np.int32), np.empty(WIDTH, np.float32), np.arange(WIDTH) - 5
+    compute(whole, real)
+    np.testing.assert_array_equal(whole, x * (x <= 2) + (x >= 0) + 100 * (x != 1))
+    np.testing.assert_array_equal(real, x * (x != -2))
 
 
 def test_scale_does_not_overflow():

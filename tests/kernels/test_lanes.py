@@ -81,7 +81,7 @@ def test_mixed_kinds_are_refused(mistake):
 def test_the_cache_notices_an_edit_to_a_callee(tmp_path):
     package = tmp_path / "toy"
     package.mkdir()
-    for name in ("jit.py", "lanes.py"):
+    for name in ("jit.py", "lanes.py", "linking.py"):
         shutil.copy(Path(lanes.__file__).with_name(name), package)
     (package / "__init__.py").write_text(
         "from .callee import answer\nfrom .jit import entry_point\n@entry_point\ndef entry():\n    return answer()\n"

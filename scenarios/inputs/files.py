@@ -20,7 +20,7 @@ LONGEST_KEY = 200
 PRESETS = Path(__file__).parents[1] / "presets"
 MOST_VALUES = 20_000  # In one section, other than `sweep`, which has limits of its own.
 
-_SAMPLE_BYTES = 4096
+_SAMPLE_BYTES = 32  # A few characters tell which Unicode it is. More might reach the zeros that a crash leaves.
 _LARGEST_WHOLE = 10**100
 _WITHOUT_WAITING = getattr(os, "O_NONBLOCK", 0)
 # tomllib takes time and memory that grow as the square of a key's parts.
@@ -28,29 +28,22 @@ _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n
 # A TOML value that starts with a letter, and is not one of TOML's own words.
 _BARE_WORD = re.compile(r"""^[ \t]*+[\w."-]++[ \t]*+=[ \t\[]*+(?!(?:true|false|inf|nan)\b)[^\W\d]""", re.MULTILINE)
 # Left to choose among all encodings, the library takes short Western texts for others.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_ENCODINGS = ("ascii", *_UNICODE, "cp1252")
 _NOT_TEXT = "is not a text file; save it as plain text in UTF-8."
 
 
-def encoding_of(content: bytes) -> str:
-    """The encoding that a text was saved in."""
+def _encoding_of(content: bytes, among: tuple[str, ...]) -> str:
+    """The encoding that a text was saved in. Bytes that are in none count as damaged UTF-8."""
     import chardet  # Takes a tenth of a second, which a bundled preset need not wait for.
 
-    encoding = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)["encoding"]
-    if encoding is None:
-        raise ScenarioError("", _NOT_TEXT)
-    return encoding
+    found = chardet.detect(content, include_encodings=among, no_match_encoding="utf-8", max_bytes=len(content) + 1)
+    return found["encoding"] or "utf-8"
 
 
 def streamed(file: io.BufferedReader) -> io.TextIOWrapper:
-    """The text of a file that may be too large to hold, such as a log or a dump. Its start tells the encoding.
-
-    A crash leaves runs of zeros, and names that are cut within a letter. One such byte would rule out the true
-    encoding, so the sample goes without them.
-    """
-    sample = re.sub(rb"[\x80-\xff]", b"?", file.peek(_SAMPLE_BYTES)[:_SAMPLE_BYTES]).replace(b"\0\0", b"")
-    encoding = encoding_of(sample[: len(sample) // 2 * 2])
-    return io.TextIOWrapper(file, "utf-8" if encoding == "ascii" else encoding, errors="replace")
+    """The text of a file that may be too large to hold, such as a log or a dump. Its start tells the encoding."""
+    return io.TextIOWrapper(file, _encoding_of(file.peek()[:_SAMPLE_BYTES], _UNICODE), errors="replace")
 
 
 @contextmanager
@@ -84,7 +77,7 @@ def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
 def text_of(content: bytes) -> str:
     """A file's bytes as text, with plain newlines and plain spaces."""
     content = content.rstrip(b"\x1a")  # Some Windows tools end a file with Ctrl-Z.
-    text = content.decode(encoding_of(content), errors="replace")
+    text = content.decode(_encoding_of(content, _ENCODINGS), errors="replace")
     if "\0" in text:
         raise ScenarioError("", _NOT_TEXT)
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")

@@ -10,8 +10,8 @@ from typing import Any, Literal, NamedTuple
 
 from ..reports.common.controls import Estimator
 from ..reports.common.overwrite import Claim
-from ..reports.common.statistics import Moments, Values, merged, unreliable_notes
-from ..reports.common.text import abridged, lower_is_better, metric_name
+from ..reports.common.statistics import Moments, Values, merged
+from ..reports.common.text import lower_is_better, metric_name
 from ..reports.ranking.data import Middle, Standing
 from ..reports.ranking.result import FamilyRanking, Ranking, RuleRanking, claim, families_claim
 from ..runtime import engine, estimates, precision
@@ -33,7 +33,6 @@ _FIRST_TIMELINES = 512  # Where the count is ours to choose, these show how many
 _MORE_STEP = 256
 _TARGET_MARGIN = 1.2  # Allows for the luck of the first timelines.
 _SHORT_TIMELINES = 8192
-_MOST_NAMED = 5
 _LEADER_TIMELINES = 256
 _SEARCH_TIMELINES = 512
 
@@ -191,10 +190,7 @@ class _RankingJob:
         if target_pct and error_pct > target_pct:
             notes.append(f"The widest interval has an error of {error_pct:.2g}%, against a target of {target_pct:g}%.")
         pairs = zip(self.variants, totals, strict=True)
-        if doubtful := {variant.name: total.trusted for variant, total in pairs if total.trusted > count}:
-            subject = f"The 95% interval of {', '.join(abridged(list(doubtful), _MOST_NAMED))}"
-            notes += unreliable_notes(count, max(doubtful.values()), subject)
-        return notes
+        return notes + precision.doubts(count, {variant.name: total.trusted for variant, total in pairs})
 
 
 @dataclass(frozen=True)

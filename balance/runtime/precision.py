@@ -5,13 +5,16 @@ random numbers fixes the count beforehand and is thrown away: the run is then an
 """
 
 import math
+from collections.abc import Mapping
 
-from ..reports.common.statistics import Z_95, Moments, Values, timelines_to_trust
+from ..reports.common.statistics import Z_95, Moments, Values, timelines_to_trust, unreliable_notes
+from ..reports.common.text import abridged
 
 PILOT_TIMELINES = 512
 _FEWEST = 128  # Enough for the normal approximation.
 _STEP = 32  # Planned counts are multiples of this.
 _SAFETY = 2.5  # In standard errors of a variance, so that about one run in a hundred needs topping up.
+_MOST_NAMED = 5
 
 
 def other_seed(seed: int, purpose: int) -> int:
@@ -39,6 +42,15 @@ def _spread_pct(values: Values) -> float:
 def trusted_count(values: Values, for_rare_procs: int = 0) -> int:
     """The fewest timelines whose interval can be trusted, by a sample of them and by what their plan holds."""
     return max(timelines_to_trust(values), for_rare_procs)
+
+
+def doubts(count: int, trusted_counts: Mapping[str, int]) -> list[str]:
+    """A note that names the rows of a table for which `count` timelines are too few, if there are any."""
+    doubtful = {name: trusted for name, trusted in trusted_counts.items() if trusted > count}
+    if not doubtful:
+        return []
+    subject = f"The 95% interval of {', '.join(abridged(list(doubtful), _MOST_NAMED))}"
+    return unreliable_notes(count, max(doubtful.values()), subject)
 
 
 def planned_count(pilot: Values, target_pct: float, most: int, for_rare_procs: int = 0) -> int:

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 ALPHA = 0.05  # The chance that a 95% interval misses.
 Z_95 = NormalDist().inv_cdf(0.975)
+RARE_EVENTS = "events that so few timelines rarely show"  # The words by which a note on this is known.
 FEW_TIMELINES = 30  # Below this, the normal approximation gives intervals that are noticeably too narrow.
 _TIMELINES_PER_SQUARED_SKEW = 25  # Cochran's rule.
 _FEWEST_EVENTS = 10
@@ -129,7 +130,7 @@ def unreliable_notes(count: int, trusted: int, subject: str = "The 95% interval"
     if count >= trusted or trusted == FEW_TIMELINES:
         return []
     enough = 10 ** math.ceil(math.log10(trusted))
-    return [f"{subject} is unreliable, as it depends on events that so few timelines rarely show. Try {enough:,}."]
+    return [f"{subject} is unreliable, as it depends on {RARE_EVENTS}. Try {enough:,}."]
 
 
 def percentiles(values: Values, ranks: Sequence[int]) -> list[float]:

@@ -90,3 +90,22 @@ def test_a_comparison_in_which_few_timelines_differ_is_marked(chance_pct, differ
     assert not row["reliable"]
     assert any("unreliable" in note for note in comparison.context.notes)
     assert petbalance.compare(RARE_PROC, timelines=30).results["reliable"].all()
+
+
+@pytest.mark.parametrize(
+    ("analysis", "arguments", "subject"),
+    [
+        ("stat_weights", {"stats": ["pet.attack_power"]}, "interval of pet.attack_power"),
+        ("best_talents", {}, "interval of "),
+        ("sensitivity", {"ranges": {"target.armor": (0, 9000), "pet.crit_pct": (0, 9)}, "samples": 16}, "64 of 64"),
+    ],
+)
+def test_an_analysis_of_a_rare_proc_is_marked(analysis, arguments, subject):
+    def doubts(chance_pct):
+        overrides = {"auras.lucky.chance_pct": chance_pct, "auras.lucky.damage_pct": 5, "pet.level": 20}
+        result = getattr(petbalance, analysis)(RARE_PROC, overrides=overrides, timelines=100, **arguments)
+        return [note for note in result.to_dict()["notes"] if "unreliable" in note]
+
+    [note] = doubts(chance_pct=0.05)
+    assert subject in note
+    assert not doubts(chance_pct=100)

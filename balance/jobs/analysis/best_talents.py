@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,7 +14,7 @@ from ...reports.analysis.result import Analysis
 from ...reports.common.statistics import Moments, Values, stderr
 from ...reports.common.text import counted, lower_is_better
 from ...runtime.job import Context
-from ...runtime.precision import other_seed
+from ...runtime.precision import doubts, other_seed, trusted_count
 from ...scenarios.game.database import GameData
 from ...scenarios.game.talents import Build, Talent, talent_points
 from ...scenarios.inputs.names import title
@@ -47,6 +47,12 @@ class _Screening(NamedTuple):
 class _Standings(NamedTuple):
     builds: list[Build]  # The best first.
     survivors: int  # How many of them never dropped out.
+
+
+class _Finalist(NamedTuple):
+    build: Build
+    values: Values
+    timelines_for_rare_procs: int
 
 
 def plan(request: Request, game: GameData) -> TalentsJob:
@@ -90,12 +96,18 @@ class TalentsJob(AnalysisJob):
         standings = _race(trials, contenders, study.timelines, sign)
         finalists = standings.builds[: min(max(standings.survivors, _FEWEST_FINALISTS), _MOST_FINALISTS)]
         # The final has a fresh seed, as a winner is flattered by the timelines on which it won.
-        own_run, *runs = trials.values([{}, *map(_settings, finalists)], seed=other_seed(study.seed, 2))
-        table = _final_table(finalists, runs, self.tree, sign)
+        final = trials.runs([{}, *map(_settings, finalists)], seed=other_seed(study.seed, 2))
+        own_run = next(final).values
+        runs = {
+            digits(build, self.tree): _Finalist(build, trial.values, trial.timelines_for_rare_procs())
+            for build, trial in zip(finalists, final, strict=True)
+        }
+        table = _final_table(runs, sign)
+        unreliable = doubts(study.timelines, _trusted_counts(runs, best=table.index[0]))
         answer = BestBuilds(
             question=self.question,
             table=table,
-            notes=self._notes(screening, standings, best=table["talents"].iloc[0]),
+            notes=unreliable + self._notes(screening, standings, best=table["talents"].iloc[0]),
             points=self.points,
             candidates=len(contenders),
             relevant=screening.relevant,
@@ -172,19 +184,34 @@ def _race(trials: Trials, builds: list[Build], most_timelines: int, sign: int) -
     return _Standings(builds=[builds[at] for at in (*running, *dropped)], survivors=len(running))
 
 
-def _final_table(finalists: list[Build], runs: list[Values], tree: Sequence[Talent], sign: int) -> pd.DataFrame:
+def _trusted_counts(finalists: Mapping[str, _Finalist], best: str) -> dict[str, int]:
+    """For each finalist, the fewest timelines by which to trust both its mean and its gap to the best."""
+    leader = finalists[best]
+    return {
+        name: max(
+            trusted_count(each.values, each.timelines_for_rare_procs),
+            trusted_count(each.values - leader.values, leader.timelines_for_rare_procs),
+        )
+        for name, each in finalists.items()
+    }
+
+
+def _final_table(finalists: Mapping[str, _Finalist], sign: int) -> pd.DataFrame:
     """The finalists against the best of them. Of two that deal the same, the one with fewer points comes first."""
     import pandas as pd
 
-    ranked = sorted(zip(finalists, runs, strict=True), key=lambda pair: (-sign * pair[1].mean(), sum(pair[0].values())))
-    best_run = ranked[0][1]
+    ranked = sorted(
+        finalists, key=lambda name: (-sign * finalists[name].values.mean(), sum(finalists[name].build.values()))
+    )
+    best_run = finalists[ranked[0]].values
     clear_gap = _clear_gap(len(finalists) - 1)
     rows = {}
-    for build, run in ranked:
+    for name in ranked:
+        build, run, _ = finalists[name]
         moments = Moments.of(run)
         gap = Moments.of(run - best_run)
         low, high = gap.interval
-        rows[digits(build, tree)] = {
+        rows[name] = {
             "mean": moments.mean,
             "stderr": moments.stderr,
             "gap": gap.mean,
@@ -192,6 +219,6 @@ def _final_table(finalists: list[Build], runs: list[Values], tree: Sequence[Tale
             "high": high,
             "tied": -sign * gap.mean <= clear_gap * gap.stderr,
             "points": sum(build.values()),
-            "talents": {name: rank for name, rank in build.items() if rank},
+            "talents": {talent: rank for talent, rank in build.items() if rank},
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("build")

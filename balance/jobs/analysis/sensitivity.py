@@ -10,6 +10,7 @@ from pydantic import Field
 
 from ...reports.analysis.data import SobolIndices
 from ...reports.analysis.result import Analysis
+from ...reports.common.statistics import RARE_EVENTS
 from ...reports.common.text import counted
 from ...runtime.job import Context
 from ...scenarios.game.database import GameData
@@ -90,12 +91,21 @@ class SensitivityJob(AnalysisJob):
         answer = SobolIndices(
             question=self.question,
             table=table.sort_values("total", ascending=False, kind="stable"),
-            notes=study.notes,
+            notes=[*_doubts(sweep.cells["notes"].tolist()), *study.notes],
             samples=self.samples,
             cells=len(means),
             stdev=float(np.std(means)),
         )
         return Analysis(answer)
+
+
+def _doubts(notes_of_cells: list[str]) -> list[str]:
+    """A note, if some of the means behind the indices cannot be trusted. SALib's margins take every mean as exact."""
+    doubtful = sum(RARE_EVENTS in notes for notes in notes_of_cells)
+    if not doubtful:
+        return []
+    points = f"{doubtful:,} of {len(notes_of_cells):,} points"
+    return [f"The indices' intervals are unreliable, as {points} depend on {RARE_EVENTS}. Try more timelines."]
 
 
 def _ranges(study: Study, asked: Keys | None) -> dict[str, Range]:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -106,6 +106,13 @@ class AnalysisJob:
         return storage.claim(self.question)
 
 
+class Trial(NamedTuple):
+    """One variant's main metric in each timeline."""
+
+    values: Values
+    timelines_for_rare_procs: Callable[[], int]  # As a `Sample` has it.
+
+
 class Trials:
     """Simulates variants of a study's scenario, and reports the timelines done over all of them."""
 
@@ -123,7 +130,18 @@ class Trials:
         first: int = 0,
         estimator: Estimator | None = None,
     ) -> Iterator[Values]:
-        """For each variant in turn, the main metric of each timeline.
+        """The values alone of each of `runs`."""
+        return (trial.values for trial in self.runs(variants, count, seed, first, estimator))
+
+    def runs(
+        self,
+        variants: Iterable[Settings],
+        count: int | None = None,
+        seed: int | None = None,
+        first: int = 0,
+        estimator: Estimator | None = None,
+    ) -> Iterator[Trial]:
+        """A trial of each variant in turn.
 
         `count`, `seed` and `estimator` default to the study's. Controlled values are good for means and paired
         differences alone: see `runtime.estimates`.
@@ -137,18 +155,19 @@ class Trials:
         else:
             spans = list(engine.spans(first, count, self._piece_timelines))
 
-        def simulate(task: tuple[models.Model, range]) -> tuple[Values, Values]:
+        def simulate(task: tuple[models.Model, range]) -> tuple[Values, Trial]:
             model, span = task
             sample = estimates.sample(model, used, seed, span, on_batch=lambda _: self._context.stop_if_cancelled())
-            return sample.columns[study.metric].copy(), sample.controlled(study.metric).copy()
+            piece = Trial(sample.controlled(study.metric).copy(), sample.timelines_for_rare_procs)
+            return sample.columns[study.metric].copy(), piece
 
         pieces = []
         tasks = ((model, span) for model in map(study.model, variants) for span in spans)
         twins = estimates.Twins()
         for plain, piece in engine.in_order(simulate, tasks, study.threads):
-            pieces.append(twins.settled(plain, piece) if used == "controlled" else piece)
-            self._done += len(piece)
+            pieces.append(twins.settled(plain, piece.values) if used == "controlled" else piece.values)
+            self._done += len(plain)
             self._context.report(self._done, None, "timelines")
             if len(pieces) == len(spans):
-                yield np.concatenate(pieces)
+                yield piece._replace(values=np.concatenate(pieces))
                 pieces = []

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ...reports.analysis.data import StatWeights
 from ...reports.analysis.result import Analysis
 from ...reports.common.statistics import Moments, Values, stderr
+from ...runtime import precision
 from ...runtime.job import Context
 from ...scenarios.game.database import GameData
 from ...scenarios.inputs.errors import blamed_on
@@ -84,6 +85,7 @@ class _Slopes(NamedTuple):
 
     below: Values
     above: Values
+    trusted: int  # The fewest timelines whose intervals can be trusted.
 
 
 def plan(request: Request, game: GameData) -> WeightsJob:
@@ -107,6 +109,7 @@ class WeightsJob(AnalysisJob):
 
         trials = Trials(self.study, context)
         rows = {}
+        trusted = {}
         notes = []
         unit = None
         for stat in self.stats:
@@ -114,6 +117,7 @@ class WeightsJob(AnalysisJob):
             if unit is None:
                 unit = slopes.above
             rows[stat.key] = _row(stat, slopes, unit)
+            trusted[stat.key] = slopes.trusted
             if note := _bend_note(stat, slopes):
                 notes.append(note)
         if "owner.agility" in rows:
@@ -122,7 +126,7 @@ class WeightsJob(AnalysisJob):
         answer = StatWeights(
             question=self.question,
             table=pd.DataFrame.from_dict(rows, orient="index").rename_axis("stat"),
-            notes=notes + self.study.notes,
+            notes=[*precision.doubts(self.study.timelines, trusted), *notes, *self.study.notes],
             mean=float(unchanged.mean()),
         )
         return Analysis(answer)
@@ -163,10 +167,15 @@ def _default_step(study: Study, key: str, value: float) -> float:
 
 
 def _slopes(trials: Trials, stat: Stat) -> _Slopes:
-    at_low, at_value, at_high = trials.values(stat.variants())
+    runs = list(trials.runs(stat.variants()))
+    at_low, at_value, at_high = (run.values for run in runs)
+    gain_below = at_value - at_low
+    gain_above = at_high - at_value
+    for_rare_procs = max(run.timelines_for_rare_procs() for run in runs)
     return _Slopes(
-        below=(at_value - at_low) / (stat.value - stat.low or math.nan),
-        above=(at_high - at_value) / (stat.high - stat.value or math.nan),
+        below=gain_below / (stat.value - stat.low or math.nan),
+        above=gain_above / (stat.high - stat.value or math.nan),
+        trusted=max(precision.trusted_count(gain, for_rare_procs) for gain in (gain_below, gain_above)),
     )
 
 

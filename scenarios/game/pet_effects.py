@@ -42,6 +42,8 @@ PLAIN_EFFECTS = {
     "owner_crit_share_pct": "The pet gains this percentage of its owner's crit chance.",
     "owner_spell_power_share_pct": "The pet gains this percentage of its owner's spell power.",
     "owner_spell_power_from_pet_pct": "The owner gains this share of the pet's stamina and intellect as spell power.",
+    "owner_spell_power_pct": "Raises the owner's spell power by this percentage, beyond the owner's total.",
+    "owner_spell_power_replaced": "Spell power in the owner's total with which `owner_spell_power_pct` does not stack.",
     "owner_attack_power_flat": "Adds attack power to the owner. If permanent, it is taken to be in the owner's total.",
     "owner_attack_power_pct": "Raises the owner's attack power. If permanent, it is taken to be in the owner's total.",
     "owner_raised_attack_power_pct": "Adds a share of the owner's attack power, which permanent buffs raise again.",

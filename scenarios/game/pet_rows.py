@@ -313,6 +313,8 @@ class Spell(Row):
     """Gives the hunter this percentage of its base mana. A negative number takes mana away."""
     owner_gain_pct_of_cost: Percent = 0
     """Gives the hunter back this percentage of the cost of the shot that triggered it."""
+    owner_mana_interval_s: Period | None = None
+    """Pays its `owner_mana_pct_per_5_s` out in lumps this far apart, counted from its use."""
     resets: Several[Word[Name]] = ()
     """Resets the hunter's cooldowns that have these names or tags, as Readiness does."""
     waives_cooldown: Flag = False
@@ -498,8 +500,8 @@ class Family(Row):
     """Its spell crit chance before auras."""
     agility_per_crit_pct: Amount = 0
     """The agility that gives 1% melee crit. With 0, agility gives none."""
-    base_expertise: Amount = 0
-    """Its own expertise, in points."""
+    base_expertise: Annotated[Number, Field(ge=-1e6, le=1e6)] = 0
+    """Its own expertise, in points. Below 0, it takes from what is inherited."""
     health_per_stamina: Coefficient = 10
     """The health that each point of stamina above its base gives."""
     armor_per_agility: Coefficient = 2

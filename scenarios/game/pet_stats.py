@@ -74,6 +74,11 @@ class PetStats:
         if self.family.owner_power == "spell_power" and (shares := self.effects("owner_spell_power_from_pet_pct")):
             of_pet = Stat(0).plus(self.primary("stamina")).plus(self.primary("intellect"))
             power.plus_each(for_each_point(shares, of_pet), 0.01)
+        if self.family.owner_power == "spell_power" and (shares := self.effects("owner_spell_power_pct")):
+            replaced = Stat(0).plus_each(self.effects("owner_spell_power_replaced"))
+            unbuffed = Stat(0).plus(power).plus(replaced, -1)
+            gain = Stat(0, shares[0].label).plus_each(for_each_point(shares, unbuffed), 0.01).plus(replaced, -1)
+            power = Stat(0, power.label).plus(power).plus(gain.at_least(0))
         if not self.family.owner_power.endswith("attack_power"):
             return power
         gains = self.effects("owner_attack_power_flat") + self.owner_agility_gains
@@ -164,7 +169,7 @@ class PetStats:
     @property
     def expertise(self) -> float:
         """In points."""
-        return self.family.base_expertise + self._from_owner_hit(self.family.expertise_per_owner_hit)
+        return max(self.family.base_expertise + self._from_owner_hit(self.family.expertise_per_owner_hit), 0)
 
     # Offence.
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from ...kernels import vocabulary as v
 from ..game.pet_rows import Spell
-from ..game.stat_chain import ONE, Stat
+from ..game.stat_chain import ONE, Effect, Stat
+from ..inputs.fields import to_ms
 from ..inputs.names import title
 from ..timeline.builder import Phase, PlanBuilder
 from .attacks import Attack
@@ -49,6 +50,7 @@ class HunterState:
         self._spells = pet.loadout.spellbook.spells
         self._banks: dict[str, Stat] = {}
         self._ticks: dict[str, Tick] = {}
+        self._mana_timers: dict[str, int] = {}  # By the spell whose use starts each afresh.
         self.loadout = loadout
         self.shots = Shots(inputs, pet.effects, pet.stats, pet.target)
         self.cooldowns = HunterCooldowns(inputs.catalog, plan, self.shots, loadout)
@@ -67,7 +69,9 @@ class HunterState:
         """The pool regains what is steady. A timer adds what timed auras give beyond that."""
         plan, max_mana = self._plan, self.loadout.max_mana
         per_s = Stat(self._owner.mana_per_5_s / 5).plus_each(self._effects.use("owner_mana_per_5_s"), 1 / 5)
-        per_s.plus_each(self._effects.use("owner_mana_pct_per_5_s"), max_mana / 500)
+        shares = self._effects.use("owner_mana_pct_per_5_s")
+        lumpy = {title(spell.name): spell for spell in self._spells.values() if spell.owner_mana_interval_s}
+        per_s.plus_each((share for share in shares if share.label not in lumpy), max_mana / 500)
         gain = per_s.steady_part * MANA_TICK_MS / 1000
         pool = plan.pool(v.Pool(cap=max_mana, gain=gain, interval_ms=MANA_TICK_MS, pause_ms=0, present=v.ZERO))
         if per_s.varies:
@@ -75,7 +79,18 @@ class HunterState:
             gaining = plan.carrier([plan.proc(v.GAIN_RESOURCE, pool, source=extra)])
             has_extra = Stat(0).then(v.STEP, extra, 0.01)
             plan.timer(Phase.WORLD, gaining, Stat(EXTRA_MANA_TICK_MS), has_extra, repeats=True, start_ms=0)
+        for share in shares:
+            if spell := lumpy.get(share.label):
+                self._mana_timers[spell.name] = self._add_mana_lumps(pool, share, spell.owner_mana_interval_s or 0)
         return pool
+
+    def _add_mana_lumps(self, pool: int, share: Effect, interval_s: float) -> int:
+        """Adds the timer that pays a share of maximum mana per 5 s out once each interval, while its aura is up."""
+        plan = self._plan
+        lump = share.amount * self.loadout.max_mana / 500 * interval_s
+        gaining = plan.carrier([plan.proc(v.GAIN_RESOURCE, pool, amount=lump, source=share.source)])
+        interval_ms = to_ms(interval_s)
+        return plan.timer(Phase.WORLD, gaining, Stat(interval_ms), share.source, repeats=True, start_ms=interval_ms)
 
     def cost(self, spell: Spell) -> Stat:
         """A spell's cost in mana. Reductions add up."""
@@ -85,6 +100,8 @@ class HunterState:
     def actions(self, spell: Spell, carrier: Spell | None) -> list[v.Proc]:
         """The procs for what a spell does to the hunter, besides its aura, when `carrier` sets it off."""
         procs = self._gaining_mana(spell, carrier)
+        if spell.name in self._mana_timers:
+            procs.append(self._plan.proc(v.START_TIMER, self._mana_timers[spell.name]))
         if spell.name in self.tick_timers:
             if spell.share_of_hit_pct:
                 procs.append(self.banking(spell, spell.share_of_hit_pct / 100)._replace(source=v.LAST_DAMAGE))

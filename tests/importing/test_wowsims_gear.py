@@ -75,6 +75,33 @@ def test_gems_follow_colours_and_professions(imported):
     assert "Test Diamond, whose colours are not met" in red.not_carried_over[1]
 
 
+def test_ratings_for_shots_or_spells_alone(imported):
+    plain = imported({"player.consumes.flask": ""}).scenario["owner"]
+    consumes = {"flask": "", "battleElixir": "AdeptsElixir", "food": "FoodSpicyHotTalbuk"}
+    fed = imported({f"player.consumes.{key}": choice for key, choice in consumes.items()}).scenario["owner"]
+    gains = [fed.get(key, 0) - plain.get(key, 0) for key in ("hit_pct", "spell_hit_pct", "crit_pct", "spell_crit_pct")]
+    assert gains == pytest.approx([20 / 32.79, 0, 0, 24 / 45.906], abs=1e-3)
+
+
+def test_what_comes_besides_the_list(imported):
+    changes = {
+        "player.rotation": {"type": "TypeAPL", "priorityList": [{"action": {"autocastOtherCooldowns": {}}}]},
+        "player.consumes.prepopPotion": "HastePotion",
+        "player.consumes.petScrollOfAgility": 3,
+        "partyBuffs": {"manaTideTotems": 2},
+    }
+    scenario = imported(changes).scenario
+    assert scenario["owner"]["precast"] == {"haste_potion": 1}
+    assert scenario["auras"]["pet_scrolls"] == {"agility_flat": 13} and "pet_scrolls" in scenario["pet"]["buffs"]
+    assert [event["at_s"] for event in scenario["events"] if event["apply"] == "mana_tide_totem"] == [30, 42]
+
+
+def test_a_hunter_who_opens_with_a_trap_runs_in_first(imported):
+    scenario = imported({"player.hunter.options.timeToTrapWeaveMs": 3000}).scenario
+    events = petbalance.trace(scenario).events
+    assert events[events["name"] == "explosive_trap"]["time_s"].iloc[0] == 1.5
+
+
 def test_what_is_lacking_is_named(imported):
     worn = [{"id": 1, "enchant": 77}, {"id": 2}, {"id": 99}, {"id": 3, "gems": [0, 88]}]
     lost = " ".join(imported({"player.equipment.items": worn, "player.consumes.food": "FoodNew"}).not_carried_over)
@@ -148,7 +175,7 @@ def test_simple_and_automatic_rotations(imported):
     cooldowns = ["berserking", "hyperspeed_acceleration", "potion_of_speed", "rapid_fire"]
     aspects = ["aspect_of_the_viper", "aspect_of_the_dragonhawk"]
     area = imported({"encounter.targets": EXPORT["encounter"]["targets"] * 4})
-    assert names(area) == [*cooldowns, *aspects, "explosive_trap", "volley"]
+    assert names(area) == [*cooldowns, *aspects, "run_to_the_target", "explosive_trap", "volley"]
     simple = {
         "specRotationJson": json.dumps({"type": "SingleTarget", "sting": "SerpentSting"}),
         "cooldowns": {"cooldowns": [{"id": {"spellId": 3045}, "timings": [20]}]},

@@ -51,7 +51,8 @@ def test_an_event_after_the_fight_changes_nothing(number):
     scenario, rng = generated.scenario(number), random.Random(number)
     catalog = Catalog(GAME)
     auras = [name for name in catalog.spells.rows if catalog.spell(name, 1).has_aura]
-    late = [{"apply": name} for name in rng.sample(auras, 4)]
+    room = 2 if scenario["owner"].get("rotation") else 4  # A hunter's own auras nearly fill the kernel.
+    late = [{"apply": name} for name in rng.sample(auras, 4)[:room]]
     late += [{"dispel": name} for name in (*scenario["pet"]["buffs"], *scenario["target"]["debuffs"])]
     extended = scenario | {"events": [*scenario["events"], *({"at_s": 1000, **event} for event in late)]}
     with_late, without = (petbalance.simulate(each, timelines=64).mean for each in (extended, scenario))

@@ -64,6 +64,13 @@ def test_mana_runs_out_and_viper_brings_it_back():
     assert set(hits(log, "auto_shot")) == {960, int(500 + 2500 / 14 * 2.3) // 2}
 
 
+def test_vipers_steady_mana_comes_every_three_seconds_from_its_use():
+    lines = [{"cast": "arcane_shot", "at_s": 0}, {"cast": "aspect_of_the_viper", "at_s": 2.5}]
+    owner = hunter(*lines, {"cast": "serpent_sting", "mana_above_pct": 99}, mana=10_000)
+    log = events(owner, {"tuning.viper_mana.owner_gain_pct_per_weapon_s": 0})
+    assert times(log, "serpent_sting")[0] == 5.5
+
+
 def test_its_crits_feed_the_pet():
     fed = hunter("arcane_shot", crit_pct=100, talents={"go_for_the_throat": 1})
     result = run(fed, NO_RAKE, NO_CLAW, timelines=1)

@@ -336,7 +336,7 @@ _TRINKET = {"applied_by": "auto_shot", "owner_gain_pct_per_weapon_s": 1, "owner_
 EFFECT_SETTINGS = [
     CAT | _STRUCK | _STATS | {"fight.distance_yd": 20},
     HUNTER | {"owner.rotation.3.cast": "volley", "owner.buffs": ["trinket"], "auras.trinket": _TRINKET},
-    IMP,
+    IMP | {"owner.buffs": ["pact"], "auras.pact.owner_spell_power_pct": 10},
     {"pet.family": "ghoul", "owner.strength": 1500},
     HUNTER | {"auras.mine.on": "target", "target.resistance": 200},
 ]

@@ -1,5 +1,6 @@
 """Imported characters beside wowsims' results for them. Run it to print the tables of docs/agreement.md."""
 
+import copy
 import json
 import tempfile
 from pathlib import Path
@@ -11,6 +12,33 @@ ITEMS = REFERENCE / "wowsims_exports" / "db.json"
 CASES = json.loads((REFERENCE / "geared_cases.json").read_text()) if REFERENCE.is_dir() else {}
 HUNTERS = {case["id"]: case for case in CASES.get("hunter_cases", ())}
 OTHERS = {case["id"]: case for case in CASES.get("other_cases", ())}
+
+
+def changed(settings, changes):
+    """An export with the values at some dotted keys replaced whole."""
+    settings = copy.deepcopy(settings)
+    for key, value in changes.items():
+        *path, last = (int(part) if part.isdigit() else part for part in key.split("."))
+        table = settings
+        for part in path:
+            table = table[part]
+        table[last] = value
+    return settings
+
+
+def _variants(cases):
+    """The cases that variants.jsonl makes of these, with wowsims' figures for them. Owners other than hunters idle."""
+    rows = map(json.loads, Path(__file__).with_name("variants.jsonl").read_text().splitlines())
+    variants = {}
+    for row in (row for row in rows if row["like"] in cases):
+        base = cases[row["like"]]
+        figures = {metric: {"mean": row[metric]} for metric in ("pet_dps", "owner_dps") if metric in row}
+        variants[row["id"]] = base | row | figures | {"settings": changed(base["settings"], row["changes"])}
+    return variants
+
+
+VARIED_HUNTERS = _variants(HUNTERS)
+IDLE_OWNERS = _variants(OTHERS)
 
 
 def imported(case, **arguments):
@@ -44,9 +72,9 @@ def gaps_pct(case, scenario, timelines):
 
 
 if __name__ == "__main__":
-    for name, case in HUNTERS.items():
+    for name, case in (HUNTERS | VARIED_HUNTERS).items():
         gaps = gaps_pct(case, imported(case, items=ITEMS).scenario, timelines=2048)
         print(f"| {name} | " + " | ".join(f"{case[key]['mean']:.0f} | {gap:+.2f}%" for key, gap in gaps.items()) + " |")
-    for name, case in OTHERS.items():
+    for name, case in (*IDLE_OWNERS.items(), *OTHERS.items()):
         gaps = gaps_pct(case, imported(case, items=ITEMS, overrides=totals_of(case)).scenario, timelines=2048)
-        print(f"| {name} | {case['pet_dps']['mean']:.0f} | {gaps['pet_dps']:+.1f}% |")
+        print(f"| {name} | {case['pet_dps']['mean']:.0f} | {gaps['pet_dps']:+.2f}% |")

@@ -3,7 +3,7 @@
 import functools
 
 import pytest
-from wowsims.geared import CASES, HUNTERS, ITEMS, REFERENCE, gaps_pct, imported
+from wowsims.geared import CASES, HUNTERS, IDLE_OWNERS, ITEMS, REFERENCE, VARIED_HUNTERS, gaps_pct, imported, totals_of
 
 import petbalance
 from petbalance.jobs import import_wowsims
@@ -20,13 +20,14 @@ def _one_reading(monkeypatch):
     monkeypatch.setattr(import_wowsims, "read_items", lambda given: (_read_once(given)[0], ""))
 
 
-@pytest.mark.parametrize("name", HUNTERS)
+@pytest.mark.parametrize("name", HUNTERS | VARIED_HUNTERS)
 def test_a_geared_hunter(name):
-    case = HUNTERS[name]
+    case = (HUNTERS | VARIED_HUNTERS)[name]
     scenario = imported(case, items=ITEMS).scenario
     owner, final = scenario["owner"], case["final_stats"]
     # wowsims' final stats leave out the aspect and Lethal Shots.
-    aspect = (390 if "aspect_mastery" in owner["talents"] else 300) * 1.1
+    is_raised = "unleashed_rage" in scenario["pet"]["buffs"] or "trueshot_aura" in owner["talents"]
+    aspect = (390 if "aspect_mastery" in owner["talents"] else 300) * (1.1 if is_raised else 1)
     expected = {
         "agility": final["Agility"],
         "stamina": final["Stamina"],
@@ -42,6 +43,17 @@ def test_a_geared_hunter(name):
     assert {key: owner.get(key, 0) for key in expected} == pytest.approx(expected, abs=1e-3)
     gaps = gaps_pct(case, scenario, timelines=512)
     assert abs(gaps["pet_dps"]) < 1.5 and abs(gaps["owner_dps"]) < 2.5
+
+
+@pytest.mark.parametrize("name", IDLE_OWNERS)
+def test_the_pet_of_an_idle_owner(name):
+    case = IDLE_OWNERS[name]
+    result = imported(case, items=ITEMS, overrides=totals_of(case))
+    gap_pct = gaps_pct(case, result.scenario, timelines=512)["pet_dps"]
+    if name == "warlock_demo_felguard_unbuffed":  # It runs dry.
+        assert -5 < gap_pct < 0 and any("mana from spirit" in line for line in result.not_carried_over)
+    else:
+        assert abs(gap_pct) < 1
 
 
 @pytest.mark.parametrize("link", CASES.get("share_links", ()), ids=lambda link: link["from_case"])

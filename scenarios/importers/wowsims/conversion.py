@@ -28,7 +28,6 @@ _BLOCK_VALUE = 24
 _RESISTANCES = slice(29, 34)
 
 _RULES = "classic"
-_LEVEL = 80
 _NEMESIS_PER_RANK = 0.1  # Off the cooldown of Demonic Empowerment.
 _BLOODLUST = 2825
 _DEMONIC_EMPOWERMENT = 47193
@@ -37,7 +36,10 @@ _STAMPEDE_EVERY_S = 60
 _BLOODLUST_EVERY_S = 600
 _SHATTERING_THROW_LASTS_S = 10
 _SHATTERING_THROW_EVERY_S = 300
-_MOST_SHATTERING_THROWS = 30
+_MANA_TIDE_LASTS_S = 12
+_MANA_TIDE_EVERY_S = 300
+_MANA_TIDE_BY_S = 60  # Or halfway through a shorter fight.
+_MOST_IN_TURN = 30  # Of the raid's cooldowns that come one after another.
 # The specs whose pet is not a choice.
 _ONE_PET = {"deathknight": "ghoul", "enhancement_shaman": "spirit_wolves", "shadow_priest": "shadowfiend"}
 # The same talent, for pets that walk and pets that fly. wowsims has only the second and the third.
@@ -68,7 +70,7 @@ class Conversion:
         self._is_geared = items is not None and self.family.owner_class == "hunter"
         self.document: dict[str, Any] = {
             "format": FORMAT,
-            "description": f"A {title(self.family.name)}, imported from wowsims",
+            "description": f"{title(self.family.name)}, imported from wowsims",
             "rules": _RULES,
             "fight": self._fight(),
             "target": self._target(),
@@ -112,7 +114,9 @@ class Conversion:
 
     def _add_rotation(self, hunter: GearedHunter) -> float | None:
         """Makes the hunter shoot. Returns when Bloodlust comes, if it does."""
-        rotation = Rotation(self.export, self.catalog, self.build, hunter.pressed, hunter.potion_before_the_pull)
+        rotation = Rotation(
+            self.export, self.catalog, self.build, hunter.pressed, hunter.potion_before_the_pull, hunter.totals["mana"]
+        )
         if not rotation.lines:
             raise ScenarioError(
                 "player.rotation", "casts nothing that is known here; choose a preset, and export again."
@@ -120,20 +124,19 @@ class Conversion:
         self.left_out += rotation.left_out
         self.document["owner"] |= {"rotation": rotation.lines, "precast": rotation.precast}
         self.document["cooldowns"] = rotation.commands
-        self.document["tuning"] |= hunter.tuning(rotation.weaves)
+        self.document["tuning"] |= hunter.tuning(rotation.weaves, rotation.runs_in)
         return rotation.bloodlust_s
 
     def _add_extras(self) -> None:
         auras = self.document["auras"]
         if self.family.owner_class == "warlock":
-            base_mana = self.catalog.level_stats(self.family, _LEVEL, "pet.level").mana
             is_judged = bool(self._debuffs.get("judgementofwisdom"))
-            extras = demon_extras(self.family, self.build, self._settings, is_judged=is_judged, base_mana=base_mana)
+            extras = demon_extras(self.family, self.build, self._settings, is_judged=is_judged)
         elif self.family.name == "ghoul":
-            extras = ghoul_extras(self.export, self.build, self._settings)
+            extras = ghoul_extras(self.export, self.family, self.build, self._settings)
         else:
             extras = PetExtras(auras={}, tuning={})
-        auras |= extras.auras
+        auras |= extras.auras | self._scrolls()
         if (spell_power := self._settings.get("demonicpactsp")) and self.family.owner_power != "strength":
             auras["raid_demonic_pact"] = {"group": "spell_power", "spell_power_flat": spell_power}
         self.document["pet"]["buffs"] += auras
@@ -141,6 +144,13 @@ class Conversion:
         if self.build.get("ferocious_inspiration", 3) < 3 and not self._settings.get("ferociousinspiration"):
             # In wowsims only its top rank gives the buff.
             self.document["tuning"] |= {f"ferocious_inspiration.{key}": 0 for key in ("damage_pct", "owner_damage_pct")}
+
+    def _scrolls(self) -> dict[str, dict[str, float]]:
+        """A row for the pet's own scrolls, which in wowsims stack with every buff."""
+        consumes, by_rank = self.player.consumes, self.names["pet_scrolls"]
+        ranks = {"agility_flat": consumes.pet_scroll_of_agility, "strength_flat": consumes.pet_scroll_of_strength}
+        row = {effect: by_rank[rank] for effect, rank in ranks.items() if rank}
+        return {"pet_scrolls": row} if row else {}
 
     def _add_warlock_set(self, items: ItemTable) -> None:
         """The one bonus on a warlock's gear that reaches the demon of an idle owner."""
@@ -192,6 +202,8 @@ class Conversion:
         as_written = {folded(key): key for key in self._written}
         lacking = set(map(folded, self.names["late_summons"]["lack"])) if self.family.lasts_s else set()
         elsewhere = {"bloodlust", "shatteringthrows", "demonicpactsp"} | lacking
+        if self._is_geared:
+            elsewhere.add("manatidetotems")
         if self.race == "draenei":
             elsewhere.add("heroicpresence")  # The race brings it.
         settings = {as_written.get(key, key): on for key, on in self._settings.items() if key not in elsewhere}
@@ -200,8 +212,6 @@ class Conversion:
             self.left_out.append("Buffs cast before the pull, which a later summon misses in wowsims too.")
         if folded(consumes.pet_food) not in ("", "petfoodunknown"):
             buffs += self._auras({consumes.pet_food: 1}, "food")
-        if consumes.pet_scroll_of_agility or consumes.pet_scroll_of_strength:
-            self.left_out.append("The pet's own scrolls.")
         if self.family.name == "ghoul" and "master_of_ghouls" not in self.build:
             self.left_out.append("That the Ghoul is temporary without Master of Ghouls: here it stays all fight.")
         position = "front" if self.player.in_front_of_target else "behind"
@@ -290,6 +300,8 @@ class Conversion:
         if self.family.owner_class == "hunter":
             self.left_out.append("The owner's shots, which feed Go for the Throat: set owner.ranged_crits_per_s.")
             self.document["cooldowns"] = dict.fromkeys(self.names["cooldowns"], delay_s)
+        if self.family.owner_class == "warlock":
+            self.left_out.append("The demon's mana from spirit, which counts if it runs dry.")
         if self.family.name == "felhunter":
             self.left_out.append("The owner's damage over time, which feeds Shadow Bite: set owner.dots.")
         if self.family.name == "ghoul":
@@ -307,8 +319,8 @@ class Conversion:
         """`delay_s` is when the raid's cooldowns start, or None if the rotation never calls for them."""
         if delay_s is not None:
             yield from self._raid_cooldowns(delay_s)
-        elif self._settings.get("bloodlust") or self._settings.get("shatteringthrows"):
-            self.left_out.append("Bloodlust and Shattering Throw, which the rotation does not call for.")
+        elif any(map(self._settings.get, ("bloodlust", "shatteringthrows", "manatidetotems"))):
+            self.left_out.append("Bloodlust, Shattering Throw and Mana Tide, which the rotation does not call for.")
         if self._debuffs.get("stampede"):
             yield {"at_s": _STAMPEDE_EVERY_S, "apply": "stampede", "every_s": _STAMPEDE_EVERY_S}
         uptime = self.options.pet_uptime
@@ -328,9 +340,14 @@ class Conversion:
                 row = {"duration_s": bloodlust.duration_s, "melee_haste_pct": bloodlust.number("haste_pct")}
                 self.document["auras"]["owners_bloodlust"] = row
                 yield {"at_s": delay_s, "apply": "owners_bloodlust"} | again
-        for throw in range(min(self._settings.get("shatteringthrows", 0), _MOST_SHATTERING_THROWS)):
+        for throw in range(min(self._settings.get("shatteringthrows", 0), _MOST_IN_TURN)):
             at_s = delay_s + throw * _SHATTERING_THROW_LASTS_S  # One after another.
             yield {"at_s": at_s, "apply": "shattering_throw", "every_s": _SHATTERING_THROW_EVERY_S}
+        if self.hunter and self.hunter.shoots:
+            first_s = max(delay_s, min(length_s / 2, _MANA_TIDE_BY_S))
+            for totem in range(min(self._settings.get("manatidetotems", 0), _MOST_IN_TURN)):
+                at_s = first_s + totem * _MANA_TIDE_LASTS_S
+                yield {"at_s": at_s, "apply": "mana_tide_totem", "every_s": _MANA_TIDE_EVERY_S}
 
 
 def _pet_of(player: Player, game: GameData) -> tuple[Family, Options]:

@@ -19,6 +19,7 @@ SLOTS = {
 _STATS = {
     **{1: "agility", 2: "stamina", 3: "intellect", 6: "mana_per_5_s", 12: "hit_rating", 13: "crit_rating"},
     **{14: "haste_rating", 15: "armor_penetration_rating", 17: "mana", 21: "attack_power"},
+    **{7: "spell_hit_rating", 8: "spell_crit_rating"},
 }
 _META = 1
 _PRISMATIC = 8
@@ -105,6 +106,7 @@ class Outfit:
     def _add_enchant(self, effect_id: int) -> None:
         if enchant := self._table.enchants.get(effect_id):
             self._add_stats(enchant.stats)
+            add_amounts(self.flat, self._facts["enchant_stats"].get(str(effect_id), {}))
             self._add_effect(enchant.name, effect_id, "enchants", effect_id in self._facts["lacking_enchants"])
         elif effect_id:
             self._unknown.append(f"enchant {effect_id}")

@@ -35,6 +35,7 @@ def by_folded_name(table: Mapping[str, Any]) -> dict[str, Any]:
 
 
 Settings = dict[Text, Annotated[Whole, BeforeValidator(_strength), Field(ge=0)]]
+ScrollRank = Annotated[Whole, Field(ge=0, le=5)]
 
 
 class Message(Table):
@@ -69,8 +70,8 @@ class Spec(Message):
 
 class Consumes(Message):
     pet_food: Text = ""
-    pet_scroll_of_agility: Whole = 0
-    pet_scroll_of_strength: Whole = 0
+    pet_scroll_of_agility: ScrollRank = 0
+    pet_scroll_of_strength: ScrollRank = 0
     flask: Text = ""
     battle_elixir: Text = ""
     guardian_elixir: Text = ""

@@ -17,6 +17,7 @@ _BOW = 1
 _GUN = 3
 _DIGITS = 4
 _FROM_RAID = ("crit_pct", "hit_pct", "spell_crit_pct", "spell_hit_pct", "mana", "mana_per_5_s")
+_FOR_SPELLS = {"hit_rating": "spell_hit_rating", "crit_rating": "spell_crit_rating"}
 # The kinds of creature that Improved Tracking works on. The types that wowsims has besides are these.
 _UNTRACKED = ("", "mobtypeunknown", "mobtypemechanical")
 
@@ -82,14 +83,19 @@ class GearedHunter:
         sheet = game.table("hunter_sheet")
         if self._race not in sheet["races"]:
             raise ScenarioError("player.race", f"should be a hunter's: one of {', '.join(sheet['races'])}.")
-        flat = dict.fromkeys(GEAR_STATS, 0.0)
+        flat = dict.fromkeys((*GEAR_STATS, *_FOR_SPELLS.values()), 0.0)
         parts = (sheet["base"], sheet["races"][self._race], self.outfit.flat, *self._consumed(), *self._given(settings))
         for amounts in parts:
-            add_amounts(flat, amounts)
+            shared = {of_spells: amounts.get(rating, 0) for rating, of_spells in _FOR_SPELLS.items()}
+            add_amounts(flat, {**shared, **amounts})
         flat["attack_power"] += aspect_power(self._catalog, self._build)
         flat["intellect"] *= 1 + self.outfit.percentages["intellect"] / 100
 
-        totals = brought_by(flat, scaling_of(self._catalog, self._build, buffs), self._catalog)
+        scaling = scaling_of(self._catalog, self._build, buffs)
+        totals = brought_by(flat, scaling, self._catalog)
+        as_spells = flat | {rating: flat[of_spells] for rating, of_spells in _FOR_SPELLS.items()}
+        spell_totals = brought_by(as_spells, scaling, self._catalog)
+        totals |= {key: spell_totals[key] for key in ("spell_hit_pct", "spell_crit_pct")}
         add_amounts(totals, {key: flat[key] for key in _FROM_RAID if key in flat})
         add_amounts(totals, sheet["final"])
         for name, per_rank in sheet["talents"].items():
@@ -182,8 +188,8 @@ class GearedHunter:
             self.left_out.append(f"The consumable {title(spaced(choice))}.")
         return row
 
-    def tuning(self, weaves: bool | None) -> dict[str, Any]:
-        """What the export's options change in our rows. `weaves` is None if the hunter lays no trap."""
+    def tuning(self, weaves: bool | None, runs_in: bool) -> dict[str, Any]:
+        """What the export's options change in our rows. The arguments are a `Rotation`'s."""
         tuning: dict[str, Any] = {} if weaves is None else {"explosive_trap.hasted_gcd": True}
         half_way_s = self._options.time_to_trap_weave_ms / 2000
         if weaves is False:
@@ -194,6 +200,8 @@ class GearedHunter:
                 tuning["trap_weaving.duration_s"] = half_way_s + 0.5
             if half_way_s > self._catalog.spell("explosive_trap", 1).least_gcd_s:
                 tuning["explosive_trap.least_gcd_s"] = half_way_s
+        if runs_in and half_way_s != self._catalog.spell("run_to_the_target", 1).gcd_s:
+            tuning["run_to_the_target.gcd_s"] = half_way_s
         uptime = self._options.sniper_training_uptime
         if "sniper_training" in self._build and uptime < 1:
             effects = self._catalog.spell("sniper_training", 1).effects

@@ -16,9 +16,14 @@ _IMP_MANA_PER_5_S = 270
 _SPELL_CRIT_PER_INTELLECT = 0.006
 _JUDGEMENT_PER_MINUTE = 15
 _JUDGEMENT_PCT_OF_BASE = 2
+_IMP_BASE_MANA = 1174  # Before any intellect,
+_DEMON_BASE_MANA = 1559  # and so for the others.
 _INSTANT_COUNTS_AS_S = 0.75  # For a proc that goes by cast time.
 _KNOWLEDGE_PCT_PER_RANK = 4
 _VITALITY_PCT_PER_RANK = 5
+_PACT_PCT_PER_RANK = 2
+_PACT_LASTS_S = 45
+_TOTEM_SPELL_POWER = {"totemofwrath": 280, "flametonguetotem": 144}
 _SUPPRESSED_SPELL_HIT = 5 / 12  # A demon has 17/12 of its owner's spell hit, but Suppression only once.
 
 
@@ -54,9 +59,7 @@ def with_own_buffs(
     return {**settings, **{name: max(on, settings.get(name, 0)) for name, on in strengths.items() if on}}
 
 
-def demon_extras(
-    family: Family, build: talents.Build, settings: Mapping[str, int], *, is_judged: bool, base_mana: float
-) -> PetExtras:
+def demon_extras(family: Family, build: talents.Build, settings: Mapping[str, int], *, is_judged: bool) -> PetExtras:
     """A demon's mana, crit and hit, and what it gives its warlock. `is_judged` is for Judgement of Wisdom."""
     wisdom = min(max(settings.get("blessingofwisdom", 0), settings.get("manaspringtotem", 0)), 2)
     suppression = build.get("suppression", 0)
@@ -72,6 +75,7 @@ def demon_extras(
     }
     auras: dict[str, dict[str, Any]] = {"demon_in_wowsims": {key: amount for key, amount in own.items() if amount}}
     if is_judged:
+        base_mana = _IMP_BASE_MANA if family.name == "imp" else _DEMON_BASE_MANA
         firebolt_s = 2.5 - 0.25 * build.get("demonic_power", 0)
         spans_s = {"special": firebolt_s if family.name == "imp" else _INSTANT_COUNTS_AS_S}
         if family.swings:
@@ -84,22 +88,41 @@ def demon_extras(
             }
     # While it casts, it regains nothing from spirit.
     no_spirit = ("resource_per_tick", "resource_per_spirit", "resource_pause_s")
-    return PetExtras(auras, tuning={f"{family.name}.{key}": 0 for key in no_spirit})
+    tuning: dict[str, float] = {f"{family.name}.{key}": 0 for key in no_spirit}
+    if suppression and family.swings:
+        tuning[f"{family.name}.base_expertise"] = round(-suppression * family.expertise_per_owner_hit, 4)
+    if rank := build.get("demonic_pact"):  # It goes to the warlock, in place of a weaker buff, and not to the demon.
+        tuning["demonic_pact_proc.owner_spell_power_share_pct"] = 0
+        auras["demonic_pact_on_the_warlock"] = _own_pact(rank, settings)
+    return PetExtras(auras, tuning)
 
 
-def ghoul_extras(export: Export, build: talents.Build, settings: Mapping[str, int]) -> PetExtras:
+def _own_pact(rank: int, settings: Mapping[str, int]) -> dict[str, Any]:
+    """The row for what a demon's crits give its warlock."""
+    from_totems = (amount for name, amount in _TOTEM_SPELL_POWER.items() if settings.get(name))
+    return {
+        "applied_by": ["swing", "special"],
+        "applied_on": "crit",
+        "duration_s": _PACT_LASTS_S,
+        "owner_spell_power_pct": _PACT_PCT_PER_RANK * rank,
+        "owner_spell_power_replaced": max([settings.get("demonicpactsp", 0), *from_totems]),
+    }
+
+
+def ghoul_extras(export: Export, family: Family, build: talents.Build, settings: Mapping[str, int]) -> PetExtras:
     """The Ghoul has the raid's haste itself, and then all of its owner's again."""
     speed = 1.2 if settings.get("icytalons") else (1, 1.16, 1.2)[min(settings.get("windfurytotem", 0), 2)]
     if settings.get("swiftretribution") or settings.get("moonkinaura") == 2:
         speed *= 1.03
     if "improved_icy_talons" in build:
         speed *= 1.05
-    own = {"melee_haste_pct": round(100 * (speed - 1), 4)}
     off_hand = dict(zip(SLOTS, export.player.equipment.items, strict=False)).get("off_hand")
-    if off_hand and off_hand.id:  # The owner's total holds this talent, which the Ghoul does not get.
-        own["melee_hit_pct"] = -build.get("nerves_of_cold_steel", 0)
+    # The owner's total holds this talent, which the Ghoul does not get.
+    withheld_pct = build.get("nerves_of_cold_steel", 0) if off_hand and off_hand.id else 0
+    own = {"melee_haste_pct": round(100 * (speed - 1), 4), "melee_hit_pct": -withheld_pct}
     own = {key: amount for key, amount in own.items() if amount}
-    return PetExtras({"ghoul_in_wowsims": own} if own else {}, tuning={})
+    tuning = {f"{family.name}.base_expertise": -withheld_pct * family.expertise_per_owner_hit} if withheld_pct else {}
+    return PetExtras({"ghoul_in_wowsims": own} if own else {}, tuning)
 
 
 def beyond_the_sidebar(key: str, family: Family, debuffs: Mapping[str, int]) -> float:

@@ -26,7 +26,9 @@ _STING = "serpent_sting"
 # Readiness waits until Rapid Fire has under 10 of its 15 s left, and is held in the last 10 s of its cooldown.
 _READINESS_AFTER_S = 5
 _READINESS_HELD_S = 10
-_DARK_RUNE_BELOW_PCT = 85  # wowsims waits until 1,500 mana and 5 s of regeneration would fit.
+_RUN_IN = "run_to_the_target"
+_AT_THE_PULL = "time_s < 0.1"  # It leaves room for what is pressed first.
+_MOST_MANA = {"dark_rune": 1500, "runic_mana_potion": 4400}  # wowsims waits until this would fit.
 
 
 @dataclass
@@ -96,6 +98,8 @@ class Rotation:
     pressed : list of str
         The items, consumables and racials that the hunter can press.
     potion_before_the_pull : str or None
+    mana : float
+        The hunter's maximum.
 
     Attributes
     ----------
@@ -109,6 +113,8 @@ class Rotation:
         When Bloodlust comes, if it does.
     weaves : bool or None
         Whether the hunter runs in to lay its trap. None if it lays none.
+    runs_in : bool
+        Whether it opens with that run.
     left_out : list of str
     """
 
@@ -119,12 +125,14 @@ class Rotation:
         build: talents.Build,
         pressed: list[str],
         potion_before_the_pull: str | None,
+        mana: float,
     ) -> None:
         self._catalog = catalog
         self._names = catalog.game.table("wowsims")
         self._untaken = {talent.name for talent in talents.class_talents(catalog.game, "hunter")} - build.keys()
         self._build = build
         self._pressed = pressed
+        self._mana = mana
         self._targets = len(export.encounter.targets)
         self._conditions = Conditions(self._name_of)
         self.left_out: list[str] = []
@@ -136,15 +144,17 @@ class Rotation:
             self._read_prepull(apl, potion_before_the_pull)
             lines = list(self._listed(apl))
         else:
-            if potion_before_the_pull:
-                self.precast[potion_before_the_pull] = 1
             lines = list(self._generated(apl, _main_tree(export.player.talents_string)))
+        if potion_before_the_pull and not any(self._spell(name).cooldown_group == "potion" for name in self.precast):
+            self.precast[potion_before_the_pull] = 1  # wowsims drinks it even if the rotation does not.
         others = next((line for line in lines if line.name == _OTHERS), None)
         self.bloodlust_s = self._first_use_s(others) if others else None
         self.commands: dict[str, float | str] = dict.fromkeys(
             self._names["cooldowns"], "never" if self.bloodlust_s is None else self.bloodlust_s
         )
-        self.lines = [self._written(line) for line in self._merged(self._expanded(lines))]
+        lines = self._with_run_in(self._merged(self._expanded(lines)))
+        self.runs_in = any(line.name == _RUN_IN for line in lines)
+        self.lines = [self._written(line) for line in lines]
 
     # Names.
 
@@ -331,8 +341,8 @@ class Rotation:
 
     def _own_tests(self, name: str) -> list[str]:
         """When wowsims holds back a cooldown that is ready."""
-        if name == "dark_rune":
-            return [f"resource_pct < {_DARK_RUNE_BELOW_PCT}"]
+        if name in _MOST_MANA:
+            return [f"resource < {max(self._mana - _MOST_MANA[name], 1):.0f}"]
         if name != "readiness":
             return []
         rapid_fire_s = self._spell("rapid_fire").cooldown_s
@@ -357,6 +367,19 @@ class Rotation:
             else:
                 first.tests = [f"({both[0]} or {both[1]})"] if all(both) else []
         return list(merged.values())
+
+    def _with_run_in(self, lines: list[_Line]) -> list[_Line]:
+        """The lines, with the run to the target if a woven trap may be the first cast. Other casts hide later runs."""
+        if not self.weaves or _TRAP in self.precast:
+            return lines
+        for place, line in enumerate(lines):
+            tests = [test for test in line.tests if test != f"not has({line.name})"]
+            if line.name == _TRAP and not line.at_s:
+                return [*lines[:place], _Line(_RUN_IN, [_AT_THE_PULL, *tests]), *lines[place:]]
+            spell = self._spell(line.name)
+            if spell.gcd_s and not (tests or line.at_s or spell.needs):
+                break
+        return lines
 
     def _written(self, line: _Line) -> str | dict[str, Any]:
         """A line as a scenario has it. Our lists do not renew what is up, unless they are told to."""

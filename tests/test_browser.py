@@ -174,6 +174,7 @@ def test_the_inspection_sees_a_bad_page(browser, tmp_path):
         assert expected in problems
 
 
+@pytest.mark.slow
 def test_every_kind_of_page_is_covered():
     templates = resources.files("petbalance.reports").joinpath("templates").iterdir()
     pages = {file.name for file in templates if 'extends "base.html"' in file.read_text("utf-8")}

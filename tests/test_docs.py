@@ -120,6 +120,7 @@ def anchors(page):
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md", ROOT / "CREDITS.md"], ids=lambda page: page.stem)
+@pytest.mark.slow
 def test_the_links_lead_somewhere(page):
     for link in links(page):
         name, _, anchor = link.partition("#")

@@ -33,6 +33,7 @@ def file_path(name, **choices):
 TUNING = file_path("tuning.toml", scenario="cat", tuning={"claw.cost": 20})
 
 
+@pytest.mark.slow
 def test_its_own_page_gets_a_file(port):
     assert get(port, TUNING, Origin=f"http://localhost:{port}") == (200, '[tuning]\n"claw.cost" = 20\n')
 

@@ -66,6 +66,7 @@ def test_a_tuning_file_states_what_cpp_does(repo):
     assert "No figure comes from that code" in comparison.to_markdown()
 
 
+@pytest.mark.slow
 def test_a_checkout_is_the_base_and_its_files_run_in_the_updaters_order(repo):
     before = {"data/sql/base/db_world/loot.sql": "", "data/sql/custom/db_world/ours.sql": STRENGTH.format(500)}
     after = {
@@ -86,6 +87,7 @@ def test_a_moved_file_is_no_change_and_an_edited_dump_is_flagged(repo):
     assert [row["status"] for row in comparison.context.statements] == ["unpriced"]
 
 
+@pytest.mark.slow
 def test_a_comment_that_no_longer_holds_is_updated_and_no_new_one_is_written(repo, github):
     judged(repo, {PET_FILE: PET}, {"README.md": "Hello"}).save("quiet")
     assert petbalance.comment("quiet", pull_request=7, only_update=True) is None and not github.comments
@@ -106,6 +108,7 @@ def test_a_scenario_from_git_names_nothing_outside_its_repository(repo, line):
     assert "secret" not in str(error.value)
 
 
+@pytest.mark.slow
 def test_a_scenario_from_git_has_that_revisions_server(repo):
     repo.commit({"pets/dog.toml": 'server = "../sql"\npet.family = "felhunter"', "sql/a.sql": STRENGTH.format(500)})
     repo.write({"sql/a.sql": STRENGTH.format(400)})

@@ -59,6 +59,7 @@ def test_the_forest_shows_the_interval(comparison):
 
 
 @pytest.mark.parametrize("name", AWKWARD)
+@pytest.mark.slow
 def test_names_stay_text(name):
     plain, named = (
         petbalance.compare({"name": text}, overrides={"target.armor": 0}, timelines=5, fail_on="higher")

@@ -176,6 +176,7 @@ def test_only_a_requested_gate_fails(cli, gates, status):
         (("--", "--output=x:bad.toml"), "is not a revision"),
     ],
 )
+@pytest.mark.slow
 def test_bad_input_is_named(cli, repo, arguments, expected):
     files = {"bad.toml": "pet.level = 99", "broken.toml": "[", "junk.parquet": "?", "empty/x.md": ""}
     files |= {"mixed/a.toml": "", "mixed/baseline.parquet": ""}

@@ -26,6 +26,7 @@ def worst(**arguments):
     return petbalance.sweep(**arguments).spreads["spread_pct"].max()
 
 
+@pytest.mark.slow
 def test_each_cell_is_compared_and_the_spreads_are_those_of_two_sweeps():
     figures = petbalance.compare(sweep_of(), overrides=NERF).to_dict()
     verdicts = {row["scenario"]: row["verdict"] for row in figures["results"]}
@@ -43,6 +44,7 @@ def test_the_gate_names_each_point_beyond_the_goal():
     assert not petbalance.compare(sweep_of(spread_pct=second), overrides=NERF, spread=widest + 0.01).failures
 
 
+@pytest.mark.slow
 def test_a_family_on_one_side_only_counts_in_that_sides_spread():
     more = sweep_of(GRID | {"pet.family": ["cat", "wolf", "turtle", "sporebat"]})
     added = petbalance.compare(sweep_of(), more).to_dict()

@@ -52,6 +52,7 @@ def patch(tmp_path):
     ],
     ids=lambda text: text[-40:],
 )
+@pytest.mark.slow
 def test_each_way_to_write_a_coefficient(patch, text):
     result = patch(text)
     assert result.changes == {CLAW: pytest.approx(0.08)}
@@ -59,6 +60,7 @@ def test_each_way_to_write_a_coefficient(patch, text):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.slow
 def test_a_statement_is_reported_with_its_file_line_and_values(patch, encoding):
     result = patch(f"-- Stärke\r\n\r\nUPDATE `pet_levelstats` SET `str` = 331 {AT_80};\r\n", encoding)
     (row,) = result.statements
@@ -130,6 +132,7 @@ def test_a_bare_delete_is_a_change(patch):
     ],
     ids=lambda value: value[:50],
 )
+@pytest.mark.slow
 def test_what_changes_nothing_says_why(patch, text, status, why):
     result = patch(text)
     assert (result.changes, result.statements[-1]["status"]) == ({}, status)
@@ -137,6 +140,7 @@ def test_what_changes_nothing_says_why(patch, text, status, why):
 
 
 @pytest.mark.parametrize("spell", [31707, 51963, 59638])
+@pytest.mark.slow
 def test_a_guardians_spell_is_never_irrelevant(patch, spell):
     (row,) = patch(f"REPLACE INTO spell_bonus_data (entry, direct_bonus) VALUES ({spell}, 2.5)").statements
     assert row["status"] in ("applied", "unpriced")

@@ -107,6 +107,7 @@ def test_generated_statements_give_the_same_rows_on_both_engines(database, dumpe
         ("UPDATE pet_levelstats SET str = 7; ROLLBACK", None),
     ],
 )
+@pytest.mark.slow
 def test_the_replay_gives_mysqls_value_or_declines(apply, text, strength):
     rows, statements = apply(text)
     if strength is None:

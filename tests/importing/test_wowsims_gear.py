@@ -161,6 +161,7 @@ def test_best_builds_beat_an_empty_one():
     assert (best.set_index("name")["value"] > plain.set_index("name")["value"].reindex(best["name"])).all()
 
 
+@pytest.mark.slow
 def test_gear_weights_count_all_that_agility_brings():
     brief = {"timelines": 32, "estimator": "plain", "overrides": {"fight.length_s": 20}}
     relative = petbalance.stat_weights("hunter-sv-p3", gear=True, **brief).table["relative"]

@@ -16,6 +16,7 @@ from petbalance.scenarios.rotations.schema import RotationScenario
 
 
 @pytest.mark.parametrize("preset", preset_names("run"))
+@pytest.mark.slow
 def test_every_preset_runs(cli, preset):
     status, out, _ = cli("run", preset, "--timelines", 100)
     assert status == 0
@@ -74,6 +75,7 @@ def test_out_holds_all_that_is_needed_to_run_it_again(cli, tmp_path):
         (("list", "familys"), "did you mean families?"),
     ],
 )
+@pytest.mark.slow
 def test_bad_input_exits_2(cli, arguments, expected):
     status, out, errors = cli(*arguments)
     assert (status, out) == (2, "")

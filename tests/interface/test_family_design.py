@@ -93,6 +93,7 @@ def test_a_stat_that_cannot_act_is_named(scenario, key):
     assert any(key in note for note in petbalance.simulate(scenario, timelines=1, overrides={key: 30}).provenance.notes)
 
 
+@pytest.mark.slow
 def test_stats_that_act_are_not_named():
     assert not unused_key_notes(load("cat", {"owner.hit_pct": 5, "pet.swing_s": 2, "gear": "raid"}))
     assert {name: found for name in preset_names("run") if (found := unused_key_notes(load(name)))} == {}
@@ -122,6 +123,7 @@ def test_the_key_that_is_suggested_acts(key, cure):
         ("claw", "claw.max_stacks", 1),
     ],
 )
+@pytest.mark.slow
 def test_the_listing_has_every_key_of_a_row(text, key, value):
     rows = petbalance.listing("tuning", text)["tuning"]
     assert rows.set_index("name")["value"][key] == value

@@ -23,6 +23,7 @@ def pet_dps(game, tuning=None):
     return alone.mean, execute(rotation_job.plan(request, game)).to_dict()["pet_dps"]["mean"]
 
 
+@pytest.mark.slow
 def test_two_games_run_at_once_and_each_gives_its_own_results():
     together = threading.Barrier(2)
 

@@ -55,6 +55,7 @@ def planned(name, **changes):
 
 
 @pytest.mark.parametrize("name", JOBS)
+@pytest.mark.slow
 def test_planning_simulates_nothing_and_progress_rises_to_its_total(name, batches_run):
     job = planned(name)
     assert job.claim and batches_run == []

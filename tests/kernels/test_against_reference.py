@@ -84,6 +84,7 @@ def test_the_comparison_catches_a_planted_difference(planted):
         assert_same_log(log, Reference(load("cat").packed, 1, 0).run().log)
 
 
+@pytest.mark.slow
 def test_the_generated_scenarios_reach_every_outcome():
     seen = 0
     for number in range(60):

@@ -32,6 +32,7 @@ OUTCOMES = ("misses", "dodges", "parries", "blocks", "glances", "crits", "hits")
         (CORE | {"pet.crit_pct": 100}, (8, 6.45, 0, 0, 25, 60.55, 0), (8, 6.45, 0)),
     ],
 )
+@pytest.mark.slow
 def test_outcome_rates(changes, swing_pct, claw_avoided_pct):
     abilities = run(LONG, changes, timelines=TIMELINES).abilities
     for name, percentages in (("melee", swing_pct), ("claw", claw_avoided_pct)):

@@ -38,6 +38,7 @@ def test_a_target_that_survives_is_counted_and_named():
     assert any("outlived 10 of 10" in note for note in result.to_dict()["notes"])
 
 
+@pytest.mark.slow
 def test_a_kill_at_the_pull_has_a_dps_and_charts(tmp_path):
     result = run(CORE_MIDPOINTS, EVERY_MEASURE, {"target.health": 1}, timelines=3)
     assert np.isfinite(result.timelines.to_numpy()).all()

@@ -46,6 +46,7 @@ def test_every_family_runs_at_every_level_under_every_rule_set(family):
 
 
 @pytest.mark.parametrize("family", HUNTER_PETS)
+@pytest.mark.slow
 def test_every_special_is_cast_in_the_core(family):
     special = CATALOG.family(family, "").abilities[0]
     assert run({"rules": "azerothcore", "pet.family": family}, timelines=64).abilities.loc[special, "casts"] > 0

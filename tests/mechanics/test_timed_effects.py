@@ -54,6 +54,7 @@ def ways(setting, effect, amount):
 
 
 @pytest.mark.parametrize(("setting", "effect", "amount"), EFFECTS, ids=[effect for _, effect, _ in EFFECTS])
+@pytest.mark.slow
 def test_an_effect_acts_while_its_aura_is_up(setting, effect, amount):
     column = "owner_dps" if effect.startswith("owner_") else "pet_dps"
     dps = {}

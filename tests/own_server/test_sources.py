@@ -89,6 +89,7 @@ def test_a_second_file_is_set_against_the_first():
     assert setup(CAT, "old.json", shutil.copy(new, "Spell (new).dbc")).packed == by_hand
 
 
+@pytest.mark.slow
 def test_the_last_archive_in_the_clients_order_wins():
     for name, cost in (("enUS/patch-enUS-3.MPQ", 1), ("patch-A.MPQ", 2), ("patch-4.MPQ", 3), ("common.MPQ", 4)):
         mpq_of(Path("client/Data", name), {"Spell.dbc": {RAKE: {"manacost": cost}}})
@@ -167,6 +168,7 @@ def test_patches_of_both_kinds_apply_in_order():
     assert strength(CAT, patch=["add.sql", "set.toml"]) == 300
 
 
+@pytest.mark.slow
 def test_a_patch_reaches_the_users_own_ability_by_its_id():
     own = CAT | {"abilities": {"pounce": {"spell_id": 900009, "cooldown_s": 8, "max": 9, "ap_coefficient": 0.125}}}
     patch = write("own.sql", "UPDATE spell_bonus_data SET ap_bonus = ap_bonus * 2 WHERE entry = 900009;")

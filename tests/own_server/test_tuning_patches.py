@@ -59,6 +59,7 @@ def plan(scenario, patch=None, overrides=None):
 
 
 @pytest.mark.parametrize(("base", "own", "patch", "expected"), CASES)
+@pytest.mark.slow
 def test_a_patch_builds_on_the_scenarios_tuning(patch_of, base, own, patch, expected):
     scenario = {"extends": base, "tuning": own}
     patched = plan(scenario, patch_of({"tuning": patch}))

@@ -114,6 +114,7 @@ def test_what_a_hunter_does_for_a_pet_passes_snakes_by():
         ("image_blast.cooldown_s", None, 3),
     ],
 )
+@pytest.mark.slow
 def test_the_mages_keys_tune_mirror_images_row(released, row, value):
     def packed(key=None):
         tuning = {key: value} if key else {}

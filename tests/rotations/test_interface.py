@@ -55,6 +55,7 @@ def test_a_log_shows_an_aura_and_not_the_timer_behind_it():
 
 
 @pytest.mark.parametrize("name", preset_names("rotation"))
+@pytest.mark.slow
 def test_a_results_own_scenario_gives_it_again(name):
     result = rotation(name, timelines=2, seed=5, overrides={"fight.length_s": 40})
     again = rotation(json.loads(json.dumps(result.provenance.scenario)))

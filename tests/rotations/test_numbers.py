@@ -51,6 +51,7 @@ def test_a_fireball_is_its_range_plus_spell_power_and_crits_for_half_as_much_aga
 
 
 @pytest.mark.parametrize("spec", stock_specs(GAME), ids=str)
+@pytest.mark.slow
 def test_a_plan_is_51_and_20_and_learns_the_whole_list_and_the_premade_is_legal(spec):
     planned = player(spec, encounter="dummy")
     own, second = planned.profile.trees

@@ -110,6 +110,7 @@ def test_readiness_resets_the_others_and_never_itself():
         *((ROGUE, count, used) for count, used in ((2, set()), (3, {"fan_of_knives"}))),
     ],
 )
+@pytest.mark.slow
 def test_area_abilities_wait_for_their_number_of_targets(spec, enemies, expected):
     events = log(spec, encounter="steady", target={"count": enemies}, fight={"length_s": 30})
     used = set(where(events, "use")["ability"]) & {"multi_shot", "volley", "flamestrike", "fan_of_knives"}
@@ -197,6 +198,7 @@ def test_shiv_is_only_for_four_points_and_too_few_doses():
 
 
 @pytest.mark.parametrize(("kept_pct", "doses_left"), [(0, 1), (100, 5)])
+@pytest.mark.slow
 def test_envenom_uses_a_dose_a_point_and_master_poisoner_keeps_them(kept_pct, doses_left):
     """Five doses from Shiv, and the one Envenom, at four points."""
     tuning = {"deadly_poison.cast_2.chance_pct": 0, "envenom.keep_doses_pct": kept_pct, "shiv.combo_gain": 0}
@@ -216,6 +218,7 @@ def test_envenom_uses_a_dose_a_point_and_master_poisoner_keeps_them(kept_pct, do
 
 
 @pytest.mark.parametrize(("lasts_s", "instant_factor", "deadly"), [(0, 1, 0.3), (1000, 1.75, 0.45)])
+@pytest.mark.slow
 def test_envenom_speeds_both_poisons(lasts_s, instant_factor, deadly):
     """A harmless Envenom at the pull, which lasts all fight or is never cast; doses stop short of five."""
     tuning = {"envenom": {"use": "strike", "requires": "", "duration_s": lasts_s or 1, "cooldown_s": 1000}}

@@ -75,6 +75,7 @@ def test_r5_each_band_of_health_has_its_heal():
 
 
 @pytest.mark.parametrize(("others", "is_cast"), [(1, False), (2, True)])
+@pytest.mark.slow
 def test_r5_an_area_heal_needs_three_hurt_allies(others, is_cast):
     wave = HEAL | {"max_targets": 5, "heal_min": 1, "heal_max": 1}
     fight = DUEL | {"party": ["rogue/combat"] * others, "fight": {"length_s": 32}}
@@ -126,6 +127,7 @@ def test_r8_one_defensive_under_55_and_all_under_35():
     assert [healths_at(events, name) for name in ("first", "second", "last")] == [[50], [30], [30]]
 
 
+@pytest.mark.slow
 def test_r9_a_generator_goes_ahead_when_the_resource_is_low():
     spend, free = BOLT | {"resource": "energy", "cost": 40}, BOLT
     tap = {"use": "generator", "own": {"gain": {"stat": "energy", "value": 100, "on": "cast"}}}
@@ -172,6 +174,7 @@ def test_r11_long_cooldowns_are_kept_for_bosses_and_durable_targets():
     assert "long" in order(log(scenario, encounter="pack", tuning=durable))
 
 
+@pytest.mark.slow
 def test_r12_a_gain_goes_to_its_user_and_leaves_its_cooldown_and_gcd_running():
     tap = BOLT | {"cooldown_s": 9, "own": {"gain": {"stat": "energy", "value": 50, "on": "cast"}}}
     spend = BOLT | {"resource": "energy", "cost": 50}
@@ -221,6 +224,7 @@ def test_r14_a_pair_of_classes_has_primary_general_and_elite_skills():
     assert set(order(log(scenario, secondary="sage"), "scout/scout")) == {"primary", "general", "elite"}
 
 
+@pytest.mark.slow
 def test_the_health_that_these_tests_reckon_is_the_fights_own():
     events = log(adept({"filler": BOLT}, **DUEL))
     (death,) = where(events, "death").index

@@ -31,6 +31,7 @@ def test_tuning_acts_on_what_the_bundled_stats_already_count(spec, key, value, s
 
 
 @pytest.mark.parametrize(("level", "power"), [(70, 0), (71, 95), (80, 120)])
+@pytest.mark.slow
 def test_inner_fire_gives_spell_power_from_level_71(level, power):
     bare = {"level": level, "talents": "none", "raid_buffs": False}
     lit, unlit = (character("priest/holy", tuning=each, **bare).sheet for each in ({}, {"inner_fire.stat_flat": 0}))

@@ -131,6 +131,7 @@ def test_every_family_with_talents_deals_the_same_in_both(family, rules):
     assert abs(here - there) < 0.01 * there + 3 * error
 
 
+@pytest.mark.slow
 def test_a_summon_follows_its_owners_power():
     played, _ = both_scenarios("bear")
     played["priority"] = ["call_pet", "rage"]
@@ -167,6 +168,7 @@ def test_a_summon_inherits_none_of_hunters_mark():
         ("class_rules.normalized_ranged_s", 3.5),
     ],
 )
+@pytest.mark.slow
 def test_one_tuning_key_acts_in_both(key, value):
     hunter = {"extends": "hunter-bm", "pet": {"family": "core_hound"}}
     for scenario in (hunter, {"spec": "hunter/beast_mastery", "talents": "premade", "pet": hunter["pet"]}):

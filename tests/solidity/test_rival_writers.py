@@ -66,6 +66,7 @@ def hidden(folder):
     ],
     ids=["run", "compare", "save", "one file"],
 )
+@pytest.mark.slow
 def test_the_second_writer_is_refused(tmp_path, rival, overwrite):
     job = Interrupted(lambda: rival(tmp_path, overwrite))
     execute(job, Context(out=tmp_path))

@@ -48,6 +48,7 @@ def cancelling_at_first_report(reports, out=None):
 
 
 @pytest.mark.parametrize("name", ["sweep", "dry run", *ANALYSES])
+@pytest.mark.slow
 def test_a_job_reports_progress_and_can_be_cancelled(name):
     whole, cut_short = [], []
     execute(planned(name), Context(on_progress=whole.append))
@@ -70,6 +71,7 @@ def test_a_cancelled_sweep_keeps_its_cells_and_resumes(tmp_path):
 
 
 @pytest.mark.parametrize("name", ANALYSES)
+@pytest.mark.slow
 def test_an_analysis_works_on_the_game_that_it_is_given(name):
     stronger = GAME.overlay({"spells": {"claw": {"ap_coefficient": 0.5}}})
     assert planned(name, stronger).claim != planned(name).claim

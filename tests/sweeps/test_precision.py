@@ -10,6 +10,7 @@ from petbalance.runtime import precision
 SHORT = {"fight": {"length_s": 30}, "pet": {"family": "cat"}}
 
 
+@pytest.mark.slow
 def test_intervals_keep_their_coverage_and_are_rarely_topped_up():
     """On skewed draws, where stopping at the first tight interval is at its worst."""
     dice, runs, target_pct = np.random.default_rng(1), 3000, 8

@@ -130,6 +130,7 @@ def test_a_crashed_cell_is_recorded_and_tried_again(tmp_path, sweep_of, monkeypa
         ({"target_error": 1}, "target_error"),
     ],
 )
+@pytest.mark.slow
 def test_a_changed_sweep_is_refused_until_overwritten(tmp_path, sweep_of, change, named):
     document = sweep_of({"target.armor": [0, 1, 2]})
     first = run(document, tmp_path).cells

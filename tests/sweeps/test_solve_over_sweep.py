@@ -38,6 +38,7 @@ def test_three_families_are_levelled_in_a_few_round_edits_that_another_sweep_con
     assert again.spreads["spread_pct"].max() < 3
 
 
+@pytest.mark.slow
 def test_a_tier_of_your_own_is_levelled_and_the_answer_is_a_patch(tmp_path):
     scenario = with_grid(gear=["quest", "hoarded"]) | {"gear_tiers": GEAR}
     found = petbalance.solve(scenario, spread=4)
@@ -52,6 +53,7 @@ def test_a_goal_that_holds_already_needs_no_edit():
     assert (found.met, found.values, len(found.edits)) == (True, {}, 0)
 
 
+@pytest.mark.slow
 def test_an_impossible_spread_exits_1_with_the_best_and_a_reason(cli, written):
     bonuses = "--knob", "{family}.physical_damage_pct"
     status, output, _ = cli("solve", written(SMALL), *bonuses, "--spread", 0.5, "--timelines", 128, "--json")
@@ -100,6 +102,7 @@ def test_a_family_that_is_like_another_keeps_its_own_bonus():
     assert found.values["tuning.jackal.physical_damage_pct"] == pytest.approx(5, abs=1)
 
 
+@pytest.mark.slow
 def test_a_ranked_knob_keeps_its_ranks_in_proportion():
     knob = "furious_howl.attack_power_flat"
     goal = 0.99 * petbalance.simulate("wolf", timelines=2000).mean

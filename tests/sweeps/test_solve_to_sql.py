@@ -90,6 +90,7 @@ def test_what_would_make_another_change_on_the_server_is_left(scenario, tuning, 
     assert reason in sql.left[0] if reason else not sql.left
 
 
+@pytest.mark.slow
 def test_the_command_writes_the_patch_of_a_sweep_and_names_the_rest(cli, tmp_path):
     arguments = "--families", "cat,wolf,sporebat", "--spread", 8, "--set", "sweep.grid.gear=raid", "--timelines", 128
     status, _, errors = cli("solve", "levels", *arguments, "--set", "fight.length_s=60", "--sql", tmp_path / "a.sql")

@@ -76,6 +76,7 @@ def test_generated_cells(number):
 
 @pytest.mark.parametrize("preset", ["cat", "bm-raid", "hunter-bm"])
 @pytest.mark.parametrize("key", RANGES)
+@pytest.mark.slow
 def test_close_values_share_a_pass(preset, key):
     cells = [{key: value} for value in close_values(key)]
     assert len(pet_model.prepare_together(read_document(preset), cells)) == 4
@@ -89,6 +90,7 @@ def test_a_cell_with_an_error_is_left_to_say_so_alone():
 
 
 @pytest.mark.parametrize("family", generated.SUMMONS)
+@pytest.mark.slow
 def test_summons_come_out_as_they_would_alone(family):
     document = read_document({"pet": {"family": family}, "fight": {"length_s": 200}})
     variants = [

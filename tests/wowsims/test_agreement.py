@@ -8,6 +8,7 @@ import petbalance
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+@pytest.mark.slow
 def test_case(case):
     _, gap, abilities = gaps_pct(case, timelines=4000)
     assert abs(gap) < 1

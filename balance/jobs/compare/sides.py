@@ -45,7 +45,7 @@ MOST_SCENARIOS = 2_000
 MOST_TIMELINES = 10_000_000  # Of one side, over all its scenarios.
 _MOST_FOLDERS = 10_000
 
-SideLike = ScenarioLike | Result | ArenaResult | RotationResult | Baseline | Sweep
+SideLike = ScenarioLike | Shown  # A result of a kind that cannot be compared is refused by name.
 Entry = Document | Run  # Yet to be simulated, or stored.
 
 

@@ -24,7 +24,7 @@ from ..scenarios.inputs.overrides import with_options
 from ..scenarios.pets.setup import Setup, resolve
 from . import import_wowsims
 from .game import unpatched
-from .rankings import ChangesJob, Variant, standing_of
+from .variants import ChangesJob, Variant, standing_of
 
 MOST_ITEMS = 100
 _FROM_GEAR = (

@@ -19,14 +19,19 @@ import petbalance
 RELEASES = Path(__file__).resolve().with_name("releases")
 
 
+def taken_afresh(take):
+    """Takes a survey in an empty folder, and with no item table that the user or another survey has given."""
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        os.environ["XDG_DATA_HOME"] = scratch
+        return take()
+
+
 def main():
     folder = RELEASES / petbalance.__version__
     if folder.exists():
         sys.exit(f"{folder} is recorded already, and a release's record never changes. Raise the version first.")
     surveys = [*survey.SURVEYS.values(), keys.scenario_keys, keys.tuning_keys, keys.acting_keys]
-    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        os.environ["XDG_DATA_HOME"] = scratch  # The survey's item table must not replace the user's own.
-        records = {take.__name__: take() for take in surveys}
+    records = {take.__name__: taken_afresh(take) for take in surveys}
     folder.mkdir(parents=True)
     for name, record in records.items():
         lines = [f"{json.dumps(subject)}: {json.dumps(words)}" for subject, words in record.items()]

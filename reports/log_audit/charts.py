@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 NAME = "hits"
+_OUTCOMES = ("hit", "crit", "tick")  # In the order of their rows.
 _ROW_IN = 0.7
 _ROW_FILLED = 0.8  # The part of a row's height that its hits take.
 _ROUNDING = 1  # Damage by which a hit may pass the end of its range.
@@ -26,15 +27,15 @@ def picture(chart: HitChart) -> Picture:
     rows = _rows(chart.hits)
     margins = style.Margins(left=style.label_margin_in(list(rows)), right=1.1, top=0.65)
     size = Size(width_in=6.4, height_in=margins.top + margins.bottom + _ROW_IN * max(len(rows), 2), margins=margins)
-    caption = "Each logged hit, over the model's range under the auras that were up."
+    caption = "Each logged hit and tick, over the model's range under the auras that were up."
     return Picture(name=NAME, caption=caption, draw=partial(_draw, chart.heading, rows), size=size)
 
 
 def _rows(hits: list[ChartedHit]) -> dict[str, list[ChartedHit]]:
     """The hits by their row's label. Within a row they are ordered by range, so that equal ranges form one bar."""
     rows = defaultdict(list)
-    for hit in sorted(hits, key=lambda hit: (hit.attack != "melee", hit.attack, hit.is_crit, hit.low)):
-        rows[f"{title(hit.attack)} {'crit' if hit.is_crit else 'hit'}"].append(hit)
+    for hit in sorted(hits, key=lambda hit: (hit.attack != "melee", hit.attack, _OUTCOMES.index(hit.outcome), hit.low)):
+        rows[f"{title(hit.attack)} {hit.outcome}"].append(hit)
     return rows
 
 

@@ -147,11 +147,21 @@ class Draft(TypedDict):
     assumptions: list[str]
 
 
+class DraftCheck(TypedDict):
+    """A log's ticks and swing interval, which the fit leaves out, beside its draft at the fitted power."""
+
+    is_off: bool
+    summary: str
+    findings: list[str]
+    checks: list[Check]
+    not_checked: list[str]  # By these checks or by the fit.
+
+
 class ChartedHit(NamedTuple):
-    """A logged hit or crit, and the model's range for it under the auras that were up."""
+    """A logged hit, crit or tick, and the model's range for it under the auras that were up."""
 
     attack: str
-    is_crit: bool
+    outcome: str
     damage: float
     low: float
     high: float
@@ -173,4 +183,5 @@ class AuditData(TypedDict):
     notes: list[str]
     draft: NotRequired[Draft]  # Only without a scenario.
     fit: NotRequired[Fit]
+    draft_check: NotRequired[DraftCheck]  # With every draft.
     comparison: NotRequired[LogComparison]  # Only with a scenario.

@@ -71,6 +71,8 @@ class LogAudit(Saved, Charted):
 
     def __repr__(self) -> str:
         summary = f". {self._data['comparison']['summary']}" if "comparison" in self._data else ""
+        if "draft_check" in self._data and self._data["draft_check"]["is_off"]:
+            summary = f". {self._data['draft_check']['summary']}"
         return f"<LogAudit {views.heading(self._data)}{summary}>"
 
 

@@ -14,6 +14,7 @@ from .data import (
     Check,
     ClaimsData,
     Draft,
+    DraftCheck,
     Estimate,
     Fit,
     LogComparison,
@@ -51,6 +52,8 @@ def print_audit(audit: AuditData, console: Console) -> None:
         _print_draft(draft, by_guid[draft["pet"]]["name"], console)
     if fit := audit.get("fit"):
         _print_fit(fit, console)
+    if draft_check := audit.get("draft_check"):
+        _print_draft_check(draft_check, console)
     if comparison:
         _print_comparison(comparison, console)
     print_notes(audit["notes"], console)
@@ -224,9 +227,7 @@ def _sample(check: Check) -> str:
     return counted(check["count"], nouns[check["unit"]])
 
 
-def _print_comparison(comparison: LogComparison | ClaimsData, console: Console, source: str = "Log") -> None:
-    console.print()
-    console.print(Text(plain(f"Beside {comparison['scenario']}"), "bold"))
+def _print_checks(checks: list[Check], console: Console, source: str = "Log") -> None:
     rows = [
         [
             check_name(check),
@@ -236,9 +237,27 @@ def _print_comparison(comparison: LogComparison | ClaimsData, console: Console, 
             f"{amount(check['low'], check['unit'])} to {amount(check['high'], check['unit'])}",
             "OFF" if check["verdict"] == "off" else check["verdict"],
         ]
-        for check in comparison["checks"]
+        for check in checks
     ]
     print_table(Table(["Figure", "From", source, "Model", "By chance", ""], rows), console)
+
+
+def _print_draft_check(result: DraftCheck, console: Console) -> None:
+    _print_heading("Ticks and the swing interval, beside the draft", console)
+    if result["checks"]:
+        _print_checks(result["checks"], console)
+    console.print()
+    console.print(printable(result["summary"], console, "bold red" if result["is_off"] else "bold"))
+    for finding in result["findings"]:
+        console.print(printable(f"  {finding}", console))
+    console.print(printable(f"Not checked: {shortened('; '.join(result['not_checked']), 600)}.", console, "yellow"))
+    console.print(Text("To check more, give the audit a scenario, such as the draft that --out writes."))
+
+
+def _print_comparison(comparison: LogComparison | ClaimsData, console: Console, source: str = "Log") -> None:
+    console.print()
+    console.print(Text(plain(f"Beside {comparison['scenario']}"), "bold"))
+    _print_checks(comparison["checks"], console, source)
     style = {"off": "bold red", "consistent": "bold green"}.get(comparison["verdict"], "bold yellow")
     console.print()
     console.print(Text(plain(comparison["summary"]), style))

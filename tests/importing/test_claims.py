@@ -8,7 +8,7 @@ import pytest
 from helpers import GAME, load
 
 import petbalance
-from petbalance.jobs.log_audit import figures, log_check
+from petbalance.jobs.log_audit import figures, suspects
 from petbalance.jobs.log_audit.claims import Request, plan
 from petbalance.scenarios.importers.logs.claims import LONGEST_CLAIM, MOST_CLAIMS, read_claims
 from petbalance.scenarios.inputs.errors import ScenarioError
@@ -25,6 +25,9 @@ READ = {
     "30 crits out of 200 Bites": ("share", "bite", "crit", 15, 15, 200),
     "Bite was dodged 3 times in 60": ("share", "bite", "dodge", 5, 5, 60),
     "my pet misses 8% of 500 swings": ("share", "melee", "miss", 8, 8, 500),
+    "Bite never crits in 200 hits": ("share", "bite", "crit", 0, 0, 200),
+    "my wolf didn\u2019t miss in 80 swings": ("share", "melee", "miss", 0, 0, 80),
+    "no dodges in 50 Bites": ("share", "bite", "dodge", 0, 0, 50),
     "swings every 1.4s": ("interval", "melee", "hit", 1.4, 1.4, None),
 }
 STEADY = {
@@ -46,9 +49,12 @@ def test_claims_as_people_write_them(text, expected):
 @pytest.mark.parametrize(
     ("claims", "cause"),
     [
-        ("my pet is weak", "not understood; write it like"),
-        ("Bite hits for 150 to 190 with Kings", "not understood"),
-        ("Bite never hits for 150 to 190", "no attack of this Wolf"),
+        ("my pet is weak", "has 'weak', which is not understood; write it like"),
+        ("my wolf does 110 dps", "DPS, which cannot be claimed"),
+        ("for 150 Bite hits", "in a form that is not understood"),
+        ("Bite never crits", "of how many attacks"),
+        ("Bite hits for 150 to 190 with Kings", "has 'with', 'kings', which are not understood"),
+        ("Bite never hits for 150 to 190", "has 'never', which is not understood"),
         ("Bight hits for 150 to 190", "did you mean bite"),
         ("Bite hits for 190 to 150", "lowest first"),
         ("5% misses", "of how many attacks"),
@@ -114,10 +120,26 @@ def test_the_switch_behind_a_range_is_named():
     ("claim", "key", "value"), [("50 misses in 1,000", "owner.hit_pct", 3), (None, "tuning.bite.ap_coefficient", 0.12)]
 )
 def test_the_number_behind_a_claim_is_found(monkeypatch, claim, key, value):
-    monkeypatch.setattr(log_check, "rule_changes", lambda setup: [])
+    monkeypatch.setattr(suspects, "rule_changes", lambda setup: [])
     result = petbalance.check_claim(STEADY, claim or bite_range(**{key: value})).to_dict()
     cures = dict(setting.split("=") for setting in result["explained_by"])
     assert result["verdict"] == "off" and float(cures[key]) == pytest.approx(value, rel=0.2)
+
+
+@pytest.mark.parametrize(
+    ("claim", "cures"),
+    [
+        ("swings every 2.4 s over 60 swings", ["pet.swing_s=2.4"]),
+        ("swings every 3.3 s over 60 swings", ["pet.swing_s=3.3"]),
+        ("Bite missed 13 times out of 100", ["owner.hit_pct=0", "rules=trinitycore"]),
+        ("Bite averages 2 over 40 hits", []),
+    ],
+)
+def test_the_players_stats_come_first_and_the_note_fits_what_was_found(monkeypatch, claim, cures):
+    monkeypatch.setattr(suspects, "rule_changes", lambda setup: [suspects.Change("rules", "trinitycore", "")])
+    result = petbalance.check_claim(STEADY, claim).to_dict()
+    assert (result["verdict"], result["explained_by"]) == ("off", cures)
+    assert any("Several settings" in note for note in result["notes"]) == (len(cures) > 1)
 
 
 def test_the_command(cli):

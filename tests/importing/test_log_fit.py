@@ -53,6 +53,9 @@ def fought(scenario, seed=1, source=PET, **overrides):
         elif event.event != "aura" and event.name in setup.pet.attacks:
             spell_id = setup.pet.attacks[event.name].spell.spell_id
             spell = f',{spell_id},"Special",0x1' if spell_id else ""
+            if event.event == "cast" and spell and not setup.pet.attacks[event.name].hit:
+                lines.append(line(event.time_s, f"SPELL_CAST_SUCCESS,{source},{DUMMY}{spell}"))
+                continue
             prefix = {"swing": "SWING", "cast": "SPELL", "tick": "SPELL_PERIODIC"}[event.event if spell else "swing"]
             crit, glance = ("1" if word in event.outcome else "nil" for word in ("crit", "glance"))
             tail = f"{event.damage:.0f},0,1,0,0,0,{crit},{glance},nil" if event.damage else event.outcome.upper()
@@ -73,7 +76,7 @@ def logged(tmp_path):
 @pytest.fixture(autouse=True)
 def quick_comparisons(monkeypatch):
     monkeypatch.setattr(figures, "_EVENTS", 30_000)
-    monkeypatch.setattr(log_check, "variants", lambda setup, changes, check, context: [])
+    monkeypatch.setattr(log_check, "variants", lambda *arguments: [])
 
 
 def test_fights_are_listed_and_chosen(logged, cli):
@@ -141,6 +144,7 @@ def test_each_of_a_pack_has_its_own_swing_interval(logged, name):
     checks = petbalance.audit_log(logged(lines), {"pet": {"family": name}}).to_dict()["comparison"]["checks"]
     interval = next(check for check in checks if check["figure"] == "swing_interval")
     assert (interval["model"], interval["verdict"]) == (pytest.approx(family.swing_s, abs=0.001), "agrees")
+    assert draft_verdicts(petbalance.audit_log(logged(lines)))["swing_interval"] != "off"
 
 
 def test_one_miss_disproves_a_chance_of_zero(logged):
@@ -234,6 +238,52 @@ def test_a_scenario_takes_the_fitted_power(logged):
     assert petbalance.audit_log(path, WOLF, overrides=wrong, fit=True).verdict != "off"
 
 
+CAT = WOLF | {"pet": {"family": "cat"}}
+
+
+def draft_verdicts(audit):
+    return {check["figure"]: check["verdict"] for check in audit.to_dict()["draft_check"]["checks"]}
+
+
+def test_ticks_without_power_are_caught_and_charted_from_the_log_alone(logged, cli):
+    path = logged(fought(CAT, **{"tuning.rake.tick_ap_coefficient": 0}))
+    audit = petbalance.audit_log(path)
+    assert draft_verdicts(audit) == {"tick_damage": "off", "swing_interval": "agrees"}
+    key, value = audit.to_dict()["draft_check"]["checks"][0]["explained_by"][0].split("=")
+    assert (key, float(value)) == ("tuning.rake.tick_ap_coefficient", pytest.approx(0, abs=0.002))
+    ticks = [hit for hit in audit._chart.hits if hit.outcome == "tick"]
+    assert ticks and all(tick.damage < tick.low for tick in ticks)
+    out = cli("audit-log", path)[1]
+    assert "Off: Rake tick damage." in out and "Not checked: how often" in out
+
+
+def test_slow_swings_are_caught_from_the_log_alone(logged):
+    audit = petbalance.audit_log(logged(fought(CAT, **{"pet.swing_s": 2.4})))
+    assert draft_verdicts(audit)["swing_interval"] == "off" and "Melee swing interval" in repr(audit)
+
+
+def test_logged_haste_and_damage_auras_put_no_tick_or_swing_off(logged):
+    events = [{"at_s": at_s, "apply": name} for at_s in (20, 200) for name in ("bloodlust", "bestial_wrath")]
+    audit = petbalance.audit_log(logged(fought(CAT | {"events": events})))
+    assert draft_verdicts(audit) == {"tick_damage": "agrees", "swing_interval": "agrees"}
+
+
+def test_a_tick_goes_by_the_auras_at_its_cast(logged):
+    overrides = {
+        "pet.family": "serpent",
+        "target.level": 80,
+    }  # Kill Command raises some casts, and is gone by the ticks.
+    audit = petbalance.audit_log(logged(fought(WOLF, **overrides)), overrides=overrides)
+    assert draft_verdicts(audit)["tick_damage"] == "agrees"
+
+
+def test_what_could_not_be_checked_is_named(logged):
+    tick = line(4, f'SPELL_PERIODIC_DAMAGE,{PET},{DUMMY},59886,"Rake",0x1,9,0,1,0,0,0,nil,nil,nil')
+    result = petbalance.audit_log(logged([swing(0), swing(3.5), tick])).to_dict()["draft_check"]
+    assert result["checks"] == [] and result["not_checked"][:2] == ["Melee hit damage", "Rake tick damage"]
+    assert result["not_checked"][2].startswith("the swing interval")
+
+
 def summons():
     catalog = Catalog(GAME)
     families = [catalog.any_family(name) for name in catalog.family_names()]
@@ -250,6 +300,10 @@ def test_every_summon_is_known_and_fitted(logged, family):
     unresisted = {"target.level": 80}  # A trace does not give the resisted part of a hit, as a log does.
     audit = petbalance.audit_log(logged(fought(scenario, source=source, **unresisted)), overrides=unresisted)
     assert audit.draft["pet"]["family"] == family.name
+    if (
+        resolve(read_scenario(scenario, GAME), {}).pet.loadout.summoning.pack_size == 1
+    ):  # `fought` gives a pack one GUID.
+        assert not audit.to_dict()["draft_check"]["is_off"]
     if audit.fit:
         margin = audit.fit["power"]["high"] - audit.fit["power"]["value"]
         assert audit.fit["verdict"] == "fitted" and abs(audit.fit["power"]["value"] - 2000) < 2 * margin

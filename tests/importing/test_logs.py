@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import petbalance
 from petbalance.cli.commands import app
-from petbalance.jobs.log_audit import figures, log_check
+from petbalance.jobs.log_audit import figures, log_check, suspects
 from petbalance.jobs.log_audit.job import Request, plan
 from petbalance.runtime.job import Cancelled, Context, execute
 from petbalance.scenarios.importers.logs.pets import read_log
@@ -211,6 +211,7 @@ def test_a_short_log_asks_for_as_many_swings_as_settle_it(compared):
     short = compared(fought(1)[:90])
     assert short["verdict"] == "too few swings"
     assert f"about {short['swings_needed']:,} are needed" in short["summary"]
+    assert re.match(r"\w+ uses per minute needs that many. Next: ", short["findings"][0])
     fights = short["swings_needed"] / 157
     assert compared(fought(int(fights) + 1))["verdict"] == "consistent"
     assert compared(fought(int(fights / 2)))["verdict"] == "too few swings"
@@ -234,7 +235,21 @@ def test_the_switch_that_was_planted_is_found(compared, setting, figure):
 @pytest.mark.slow
 def test_a_wrong_number_is_not_blamed_on_a_switch(compared):
     result = compared(fought(6, **{"tuning.rake.tick_ap_coefficient": 0.05}))
-    assert (result["explained_by"], result["findings"]) == ([], ["No switch explains: Rake tick damage."])
+    ((key, value),) = (setting.split("=") for setting in result["explained_by"])
+    assert (key, float(value)) == ("tuning.rake.tick_ap_coefficient", pytest.approx(0.05, rel=0.05))
+    assert result["summary"].startswith(f"Off: 1 of {len(result['checks'])} figures.")
+
+
+def test_a_setting_that_mends_one_figure_and_spoils_another_is_named(compared, monkeypatch):
+    monkeypatch.setattr(suspects, "rule_changes", lambda setup: [])
+    # Slower swings of the usual size, where a longer swing time would make them larger too.
+    slowed = re.compile(r"00:(\d\d):(\S+)")
+
+    def later(time):
+        return "00:{:02.0f}:{:06.3f}".format(*divmod(1.2 * (60 * int(time[1]) + float(time[2])), 60))
+
+    findings = compared([slowed.sub(later, line, count=1) for line in fought(1)])["findings"]
+    assert any(re.match(r"pet.swing_s=2.4 gives Melee swing interval, but puts Melee hit", each) for each in findings)
 
 
 def test_notes_name_what_the_scenario_gets_wrong(logged):
@@ -253,8 +268,8 @@ def test_notes_name_what_the_scenario_gets_wrong(logged):
 def test_false_alarms_on_stretches_of_the_models_own_fights(logged, monkeypatch):
     model = figures.simulated(load("cat"), Context())
     monkeypatch.setattr(log_check, "simulated", lambda setup, context: model)
-    monkeypatch.setattr(log_check, "variants", lambda setup, changes, check, context: [])
-    monkeypatch.setattr(log_check, "_attacks_needed", lambda checks, model: 0)
+    monkeypatch.setattr(log_check, "variants", lambda *arguments: [])
+    monkeypatch.setattr(log_check, "_attacks_needed", lambda checks, model: {})
     lines = fought(30)
     trials = 60
     stretches = (lines[start : start + 130] for start in range(0, 137 * trials, 137))
@@ -270,7 +285,8 @@ def test_each_figure_says_what_it_was_counted_from(cli, logged):
 
 
 @pytest.mark.slow
-def test_the_command(logged):
+def test_the_command(logged, monkeypatch):
+    monkeypatch.setattr(suspects, "rule_changes", lambda setup: [])
     path, runner = str(logged([*SAMPLE, SWING[:60]])), CliRunner()
     shown = runner.invoke(app, ["audit-log", path])
     assert "Rex, [b]" in shown.stdout and "1 cut or garbled line, at 6" in shown.stdout
@@ -281,7 +297,8 @@ def test_the_command(logged):
 
 
 @pytest.mark.slow
-def test_python_gives_what_the_command_prints(cli, logged):
+def test_python_gives_what_the_command_prints(cli, logged, monkeypatch):
+    monkeypatch.setattr(suspects, "rule_changes", lambda setup: [])
     path = logged(SAMPLE[:1])
     result = petbalance.audit_log(path, "cat", pet="rex, [b]", seed=3, overrides={"pet.level": 70})
     out = cli("audit-log", path, "cat", "--pet", "rex, [b]", "--seed", 3, "--set", "pet.level=70", "--json")[1]

@@ -5,6 +5,8 @@ from typing import Any
 
 from ...scenarios.pets.setup import Setup, resolve
 
+MOST_POWER = 15_000  # Beyond any owner's in Wrath.
+
 _TICK_COEFFICIENTS = ("tick_ap_coefficient", "tick_sp_coefficient")
 _HIT_COEFFICIENTS = ("weapon_pct", "ap_coefficient", "sp_coefficient")
 

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,26 +16,21 @@ from ...runtime.job import Context
 from ...scenarios.game.database import GameData
 from ...scenarios.game.documents import ScenarioLike, read_scenario
 from ...scenarios.importers.logs.claims import Claim, read_claims, refusal
-from ...scenarios.inputs.errors import ScenarioError
+from ...scenarios.importers.logs.pets import LONGEST_SWING_S
 from ...scenarios.inputs.names import title
 from ...scenarios.inputs.notes import texts
 from ...scenarios.inputs.overrides import with_options
 from ...scenarios.pets.setup import Setup, resolve
-from ..tidying import whole_if_possible
 from . import log_check
-from .changes import changed, coefficient, power_key
 from .figures import Key, Logged, simulated
-from .log_check import FALSE_ALARMS, PRECISION, TOLERANCE, Change, Checks
-from .power_fit import MOST_POWER
+from .log_check import FALSE_ALARMS, PRECISION, TOLERANCE
+from .suspects import SEARCH_EFFORT, Checks, suspects
 
 ASSUMED_COUNT = 10  # A range, a mean or an interval that gives no count is taken to be of at least this many.
 
 _USUAL_COUNT = 30  # The ends of a range without a count are shown beside those of this many hits.
-# Of a log audit's simulation: for a verdict, and for a step in the search for a number.
-_EFFORT = 0.2
-_SEARCH_EFFORT = 0.04
-_MOST_ARMOR = 50_000
-_MOST_SEARCHED = 3  # Figures that a number is sought for.
+_EFFORT = 0.2  # Of a log audit's simulation.
+_PAUSE = 1.4  # A gap of this many times the claimed swing interval is no swing's.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,15 +53,6 @@ def plan(request: Request, game: GameData) -> ClaimJob:
     return ClaimJob(setup=setup, claims=claims, threads=engine.thread_count(request.threads))
 
 
-class _Number(NamedTuple):
-    """A number that the scenario might have wrong, and where to look for it."""
-
-    key: str
-    least: float
-    most: float
-    about: str
-
-
 @dataclass(frozen=True)
 class ClaimJob:
     setup: Setup
@@ -79,33 +62,32 @@ class ClaimJob:
     claim = None
 
     def run(self, context: Context) -> ClaimCheck:
-        model = simulated(self.setup, context, _EFFORT)
+        model = self._model(self.setup, context)
         for key, claim in self.claims.items():
             if key not in model:
                 problem = f"this scenario's {title(key.attack)} has no {key.figure.replace('_', ' ')}, or too seldom"
                 raise refusal(claim.text, f'{problem}; to test that, give a count, as in "5 crits in 100".')
         checks = self._checks(model)
-        off = log_check.off_keys(checks)
-        tried: list[log_check.Variant] = []
+        off = {key: checks[key] for key in log_check.off_keys(checks)}
         if off:
-            changes = [*log_check.rule_changes(self.setup), *self._moods(), *self._numbers(off, context)]
-            tried += log_check.variants(
-                self.setup,
-                changes,
-                lambda other: self._checks(simulated(other, context, _EFFORT)),
-                context,
-                self.threads,
+            changes = suspects(self.setup, off, lambda other: self._checks(self._model(other, context, SEARCH_EFFORT)))
+            tried = log_check.variants(
+                self.setup, changes, lambda other: self._checks(self._model(other, context)), context, self.threads
             )
-        needed = 0 if off else self._needed(checks, model)
-        judgement = log_check.judgement(checks, tried, needed)
-        judgement["checks"] = list(checks.values())
+            judgement = log_check.judgement(checks, tried, needs={})
+        else:
+            judgement = log_check.judgement(checks, [], self._needs(checks, model))
         if judgement["verdict"] == "consistent":
             judgement["summary"] = f"Consistent: the scenario gives what is claimed, to within {PRECISION}%."
-        elif needed:
+        elif needed := judgement["swings_needed"]:
             judgement["summary"] = f"Too few attacks: about {needed:,} are needed. Nothing is off so far."
         written = [claim.text for claim in self.claims.values()]
-        notes = [*self._notes(is_off=bool(off)), *texts(self.setup.notes)]
+        notes = [*self._notes(off), *texts(self.setup.notes)]
         return ClaimCheck(ClaimsData(scenario=self.setup.name, claims=written, **judgement, notes=notes))
+
+    def _model(self, setup: Setup, context: Context, effort: float = _EFFORT) -> dict[Key, Series]:
+        claimed_s = max((claim.value for claim in self.claims.values() if claim.kind == "interval"), default=0)
+        return simulated(setup, context, effort, longest_swing_s=max(LONGEST_SWING_S, _PAUSE * claimed_s))
 
     @property
     def _alpha(self) -> float:
@@ -125,49 +107,22 @@ class ClaimJob:
                 checks[key] = log_check.check_of(key, claimed, model[key], self._alpha)
         return checks
 
-    def _needed(self, checks: Checks, model: Mapping[Key, Series]) -> int:
-        """How large a sample would settle every claim, or 0 if they are settled."""
-        counts = [0.0]
+    def _needs(self, checks: Checks, model: Mapping[Key, Series]) -> dict[Key, int]:
+        """How large a sample would settle each claim that is still open."""
+        needs = {}
         for key, check in checks.items():
             if check["verdict"] == "too few":
                 enough = log_check.sample_needed(key, model[key], self._alpha) if key in model else _USUAL_COUNT
-                counts.append(max(enough, 2 * check["count"] if key not in model else 1.1 * check["count"]))
-        return log_check.rounded_up(max(counts))
+                needs[key] = log_check.rounded_up(max(enough, (1.1 if key in model else 2) * check["count"]))
+        return needs
 
-    def _moods(self) -> list[Change]:
-        moods = ("happy", "content", "unhappy") if self.setup.pet.family.has_happiness else ()
-        return [Change(key="pet.happiness", value=mood, about="The pet's mood") for mood in moods]
-
-    def _numbers(self, off: list[Key], context: Context) -> Iterator[Change]:
-        """For each number that bears on a figure that is off, the value at which the model gives that figure."""
-        from scipy.optimize import brentq
-
-        @cache
-        def checks_at(number: str, value: float) -> Checks:
-            return self._checks(simulated(changed(self.setup, {number: value}), context, _SEARCH_EFFORT))
-
-        def gap(value: float, number: str, key: Key) -> float:
-            check = checks_at(number, value)[key]
-            return check["model"] - check["log"]
-
-        sought = set()
-        for key in off[:_MOST_SEARCHED]:
-            for number in _numbers_behind(key, self.setup):
-                if number.key in sought:
-                    continue
-                sought.add(number.key)
-                # The ends may lie on one side of the claim, or give a pet that lacks the figure.
-                with suppress(ScenarioError, ValueError, KeyError):
-                    precision = (number.most - number.least) / 1000
-                    value = brentq(gap, number.least, number.most, (number.key, key), xtol=precision, disp=False)
-                    rounded = round(float(value), -math.floor(math.log10(5 * precision)))
-                    yield Change(key=number.key, value=whole_if_possible(rounded), about=number.about)
-
-    def _notes(self, is_off: bool) -> Iterator[str]:
+    def _notes(self, off: Checks) -> Iterator[str]:
         if any(claim.sample_size is None and claim.kind != "one" for claim in self.claims.values()):
             yield f'A claim without a count is taken to be of {ASSUMED_COUNT} or more. Add one, as in "over 40 hits".'
-        if is_off:
+        if any(len(check["explained_by"]) > 1 for check in off.values()):
             yield "Several settings could explain a claim. Check the player's stats before you suspect a rule."
+        elif off:
+            yield "The report may be mistaken, or the scenario may lack a talent or a buff. Ask for a combat log."
 
 
 def _series_key(claim: Claim) -> Key:
@@ -209,17 +164,3 @@ def _check(key: Key, count: int, claimed: float, model: float, ends: tuple[Any, 
         verdict=within if is_within else "off",
         explained_by=[],
     )
-
-
-def _numbers_behind(key: Key, setup: Setup) -> Iterator[_Number]:
-    if key.unit == "damage":
-        yield _Number(power_key(setup), 0, MOST_POWER, "The owner's power")
-        yield _Number("target.armor", 0, _MOST_ARMOR, "The target's armor, before debuffs")
-        if found := coefficient(setup, key.attack, is_tick="tick" in key.figure):
-            yield _Number(found[0], 0, 10 * found[1], "What it gains from the pet's power")
-    elif key.figure in ("miss_share", "dodge_share"):
-        yield _Number("owner.hit_pct", 0, 20, "The pet takes its hit and expertise from its owner's hit")
-    elif key.figure == "crit_share":
-        yield _Number("pet.crit_pct", 0, 100, "The pet's chance to crit, with talents and buffs")
-    elif key.figure == "swing_interval":
-        yield _Number("pet.swing_s", 0.5, 4, "The pet's swing time, before haste")

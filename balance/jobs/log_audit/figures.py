@@ -79,8 +79,13 @@ def _totals(spells: list[Spell]) -> Iterator[tuple[str, float, int]]:
         yield f"{name}_share", 100 * (blocks if name == "block" else counts[name]), attempts
 
 
-def simulated(setup: Setup, context: Context, effort: float = 1) -> dict[Key, Series]:
-    """A scenario's figures, each as the series of its values in many simulated fights. `effort` scales how many."""
+def simulated(
+    setup: Setup, context: Context, effort: float = 1, longest_swing_s: float = LONGEST_SWING_S
+) -> dict[Key, Series]:
+    """A scenario's figures, each as the series of its values in many simulated fights.
+
+    `effort` scales how many. A gap between swings of over `longest_swing_s` counts as a pause.
+    """
     rows_by_attack = {
         attack: [row for row, name in setup.labels.abilities.items() if name == attack] for attack in setup.pet.attacks
     }
@@ -105,7 +110,7 @@ def simulated(setup: Setup, context: Context, effort: float = 1) -> dict[Key, Se
             series[Key(attack, f"{outcome}_share")] = Series(_where((flags[is_use] & flag) > 0, 100))
         if attack == "melee":
             swings_s = np.diff(time_s[is_use])
-            series[Key(attack, "swing_interval")] = Series(swings_s[(swings_s >= 0) & (swings_s <= LONGEST_SWING_S)])
+            series[Key(attack, "swing_interval")] = Series(swings_s[(swings_s >= 0) & (swings_s <= longest_swing_s)])
         elif abilities[rows[0]].has_hit:
             ends_gap = is_own[is_direct][1:][is_active]
             series[Key(attack, "uses_per_minute")] = Series(_where(ends_gap, 60), gaps_s[is_active])

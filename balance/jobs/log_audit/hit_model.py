@@ -6,6 +6,7 @@ that fell off, is no error in the fit.
 
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +16,9 @@ from ...kernels.vocabulary import ROUNDING_GUARD
 from ...reports.log_audit.data import ChartedHit
 from ...scenarios.game.pet_rows import Spell
 from ...scenarios.game.stat_chain import Stat
+from ...scenarios.importers.logs.lines import SWING
 from ...scenarios.importers.logs.spells import LoggedSpells, changes_damage
-from ...scenarios.importers.logs.totals import Pet
+from ...scenarios.importers.logs.totals import Aura, Blow, Pet
 from ...scenarios.pets.setup import Setup
 from .changes import changed
 
@@ -29,6 +31,14 @@ NO_AURAS: State = frozenset()
 class Hit(NamedTuple):
     damage: float
     state: State
+
+
+class Gap(NamedTuple):
+    """The time from one swing to the next, and the auras at each of the two."""
+
+    length_s: float
+    start: State
+    end: State
 
 
 class Ranges(NamedTuple):
@@ -46,41 +56,66 @@ class HitModel:
     Attributes
     ----------
     setup : Setup
-    hits, crits : dict of str to list of Hit
-        By attack. One that may have spent a charge is left out, as a log does not tell which came first.
+    hits, crits, ticks : dict of str to list of Hit
+        By attack. One that may have spent a charge is left out, as a log does not tell which came first. So are the
+        ticks of a DoT that stacks.
+    gaps : list of Gap
     """
 
     def __init__(self, setup: Setup, pet: Pet) -> None:
-        spells = LoggedSpells(setup.catalog, setup.pet.family)
+        self._spells = LoggedSpells(setup.catalog, setup.pet.family)
+        self._met: dict[str, Spell] = {}
         self.hits: dict[str, list[Hit]] = defaultdict(list)
         self.crits: dict[str, list[Hit]] = defaultdict(list)
-        met: dict[str, Spell] = {}
-        for blow in pet.blows:
-            name = spells.attack_name(blow.spell_id)
+        self.ticks: dict[str, list[Hit]] = defaultdict(list)
+        self.gaps: list[Gap] = []
+        self._add_damage(setup, [*pet.blows, *pet.ticks])
+        if "melee" in setup.pet.attacks:
+            self._add_gaps([blow for blow in pet.blows if blow.spell_id == SWING])
+        self.setup = _with_auras(setup, self._met)
+
+    @property
+    def _by_outcome(self) -> dict[str, dict[str, list[Hit]]]:
+        return {"hit": self.hits, "crit": self.crits, "tick": self.ticks}
+
+    def _add_damage(self, setup: Setup, blows: list[Blow]) -> None:
+        for blow in blows:
+            name = self._spells.attack_name(blow.spell_id)
             attack = setup.pet.attacks.get(name)
-            if not (attack and attack.hit and blow.outcome in ("hit", "crit")):
+            if attack is None or blow.outcome not in self._by_outcome:
                 continue
-            auras = [(spell, aura) for spell, aura in spells.auras(blow).values() if changes_damage(spell)]
-            if any(_is_spent_for_damage(spell, attack.spell) for spell, _ in auras):
-                continue
-            met |= {spell.name: spell for spell, _ in auras}
-            state = frozenset((spell.name, min(aura.stacks or spell.stacks, spell.max_stacks)) for spell, aura in auras)
-            (self.hits if blow.outcome == "hit" else self.crits)[name].append(Hit(blow.damage, state))
-        self.setup = _with_auras(setup, met)
+            is_modelled = (attack.tick and not attack.spell.dot_stacks) if blow.outcome == "tick" else attack.hit
+            auras = self._auras(blow)
+            if is_modelled and not any(_is_spent_for_damage(spell, attack.spell) for spell, _ in auras):
+                self._by_outcome[blow.outcome][name].append(Hit(blow.damage, self._state(auras)))
+
+    def _add_gaps(self, swings: list[Blow]) -> None:
+        states = [self._state(self._auras(swing)) for swing in swings]
+        for swing, (start, end) in zip(swings[1:], pairwise(states), strict=True):
+            if swing.swing_gap_s is not None:
+                self.gaps.append(Gap(length_s=swing.swing_gap_s, start=start, end=end))
+
+    def _auras(self, blow: Blow) -> list[tuple[Spell, Aura]]:
+        return [(spell, aura) for spell, aura in self._spells.auras(blow).values() if changes_damage(spell)]
+
+    def _state(self, auras: list[tuple[Spell, Aura]]) -> State:
+        """The state of these auras, each of which the scenario then needs as a variable."""
+        self._met |= {spell.name: spell for spell, _ in auras}
+        return frozenset((spell.name, min(aura.stacks or spell.stacks, spell.max_stacks)) for spell, aura in auras)
 
     def at(self, overrides: Mapping[str, Any]) -> Setup:
         """The scenario with these dotted keys set."""
         return changed(self.setup, overrides)
 
     def charted(self, setup: Setup) -> list[ChartedHit]:
-        """Every hit and crit, with the range that a scenario from `at` gives it."""
+        """Every hit, crit and tick, with the range that a scenario from `at` gives it."""
         charted = []
-        for is_crit, by_attack in ((False, self.hits), (True, self.crits)):
+        for outcome, by_attack in self._by_outcome.items():
             for attack, hits in by_attack.items():
-                factor = setup.pet.attacks[attack].odds.crit_factor.value if is_crit else 1
-                model = ranges(setup, attack, [hit.state for hit in hits])
+                factor = setup.pet.attacks[attack].odds.crit_factor.value if outcome == "crit" else 1
+                model = ranges(setup, attack, [hit.state for hit in hits], is_tick=outcome == "tick")
                 charted += [
-                    ChartedHit(attack=attack, is_crit=is_crit, damage=hit.damage, low=factor * low, high=factor * high)
+                    ChartedHit(attack=attack, outcome=outcome, damage=hit.damage, low=factor * low, high=factor * high)
                     for hit, low, high in zip(hits, model.low, model.high, strict=True)
                 ]
         return charted
@@ -102,13 +137,19 @@ def _with_auras(setup: Setup, auras: Mapping[str, Spell]) -> Setup:
     return changed(setup, {"events": [*setup.scenario.document().get("events", []), *events]}) if events else setup
 
 
-def ranges(setup: Setup, attack: str, states: list[State]) -> Ranges:
-    """What an attack's plain hit deals in each of these states, before resists."""
+def ranges(setup: Setup, attack: str, states: list[State], is_tick: bool = False) -> Ranges:
+    """What an attack's plain hit or tick deals in each of these states, before resists."""
     by_state = {}
     for state in set(states):
-        damage = _every_roll(setup, attack, _variables(setup, state))
+        damage = _every_roll(setup, attack, _variables(setup, state), is_tick)
         by_state[state] = (damage.mean(), damage.var(), damage[0], damage[-1])
     return Ranges(*np.array([by_state[state] for state in states]).T)
+
+
+def swing_intervals_s(setup: Setup, states: list[State]) -> NDArray[np.float64]:
+    """The time between swings in each of these states."""
+    by_state = {state: setup.pet.stats.swing_interval_ms.at(_variables(setup, state)) / 1000 for state in set(states)}
+    return np.array([by_state[state] for state in states])
 
 
 def _variables(setup: Setup, state: State) -> dict[Stat, float]:
@@ -118,11 +159,11 @@ def _variables(setup: Setup, state: State) -> dict[Stat, float]:
     return {timed[name].stacks: float(stacks) for name, stacks in (listed | dict(state)).items() if name in timed}
 
 
-def _every_roll(setup: Setup, name: str, variables: Mapping[Stat, float]) -> NDArray[np.float64]:
-    """The damage of each roll of a hit, from the lowest, rounded as the kernel rounds it."""
+def _every_roll(setup: Setup, name: str, variables: Mapping[Stat, float], is_tick: bool) -> NDArray[np.float64]:
+    """The damage of each roll of a hit or tick, from the lowest, rounded as the kernel rounds it."""
     attack = setup.pet.attacks[name]
     rules = setup.inputs.rules
-    formula = attack.hit
+    formula = attack.tick if is_tick else attack.hit
     assert formula is not None
 
     def rounded_down(damage: NDArray[np.float64]) -> NDArray[np.float64]:

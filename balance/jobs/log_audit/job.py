@@ -30,6 +30,7 @@ from ...scenarios.pets.schema import check
 from ...scenarios.pets.setup import Setup, resolve
 from . import figures
 from .changes import changed, power_key
+from .draft_check import check_draft
 from .drafting import blank_draft, drafted
 from .hit_model import HitModel
 from .log_check import judge
@@ -166,6 +167,7 @@ class AuditJob:
         if len(log.pets) > 1:
             audit["notes"].append("Choose another pet to draft and fit with --pet.")
         pet = next(pet for pet in log.pets if pet.guid == result.draft["pet"])
+        audit["draft_check"] = check_draft(result.model, pet, result.fit)
         audit["notes"] += _sample_notes(pet)
         return _chart(pet, result.model, result.power)
 

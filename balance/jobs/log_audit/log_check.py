@@ -1,4 +1,4 @@
-"""Sets a logged pet beside a scenario, and looks for the switch that would explain a difference."""
+"""Sets a logged pet beside a scenario, and looks for the setting that would explain a difference."""
 
 from __future__ import annotations
 
@@ -14,9 +14,11 @@ from ...reports.log_audit.views import amount, check_name
 from ...runtime import engine
 from ...runtime.job import Context
 from ...scenarios.inputs.errors import ScenarioError
+from ...scenarios.inputs.names import title
 from ...scenarios.pets.setup import Setup
 from .changes import changed
 from .figures import Key, Logged, simulated
+from .suspects import SEARCH_EFFORT, Change, Checks, suspects
 
 FALSE_ALARMS = 0.05  # For an audit as a whole.
 # In points for a share, and in percent of the model's figure for the others:
@@ -24,21 +26,11 @@ TOLERANCE = 1.5  # A smaller difference is never off, however long the log.
 _RARE_TOLERANCE = 0.25  # Or this part of a share, if that is less: one miss disproves a chance of 0.
 PRECISION = 5  # A figure agrees only if chance could not have hidden a larger difference.
 
-_MOST_NAMED = 3  # Of the settings that explain one figure.
+_MOST_NAMED = 3  # Of the settings that explain one figure, and of the figures that need a longer log.
 # A setting must leave less than this share of the gap, or any small shift would explain a figure just out of range.
 _GAP_LEFT = 0.7
 # Each attack's figures that must be sharp for the verdict "consistent". So must the shares of the main attack.
 _ESSENTIAL = ("hit_damage", "tick_damage", "swing_interval", "uses_per_minute")
-
-Checks = dict[Key, Check]
-
-
-class Change(NamedTuple):
-    """One setting that the scenario might have wrong."""
-
-    key: str
-    value: str | float
-    about: str
 
 
 class Variant(NamedTuple):
@@ -52,16 +44,22 @@ class Variant(NamedTuple):
 def judge(setup: Setup, logged: Mapping[Key, Logged], context: Context, threads: int) -> Judgement:
     model = simulated(setup, context)
     checks = _checks(logged, model)
-    if not off_keys(checks):
-        return judgement(checks, [], _attacks_needed(checks, model))
-    tried = variants(
-        setup, list(rule_changes(setup)), lambda other: _checks(logged, simulated(other, context)), context, threads
-    )
-    return judgement(checks, tried, needed=0)
+    # What neither the log nor the model has, such as a parry from behind, is not worth a row.
+    listed = {key: check for key, check in checks.items() if check["log"] or check["model"]}
+    off = {key: checks[key] for key in off_keys(checks)}
+    if not off:
+        return judgement(listed, [], _attacks_needed(checks, model))
+    changes = suspects(setup, off, lambda other: _checks(logged, simulated(other, context, SEARCH_EFFORT)))
+    tried = variants(setup, changes, lambda other: _checks(logged, simulated(other, context)), context, threads)
+    return judgement(listed, tried, needs={})
 
 
-def judgement(checks: Checks, tried: Iterable[Variant], needed: int) -> Judgement:
-    """The verdict on some checks, with those of the `tried` variants that explain what is off."""
+def judgement(checks: Checks, tried: Iterable[Variant], needs: Mapping[Key, int]) -> Judgement:
+    """The verdict on some checks, with those of the `tried` variants that explain what is off.
+
+    `needs` has the number of attacks that would settle each figure that is still open.
+    """
+    needed = max(needs.values(), default=0)
     off = off_keys(checks)
     ranked = sorted(tried, key=lambda each: len(off_keys(each.checks)))
     explaining = {key: [each for each in ranked if _explains(each, key, checks)] for key in off}
@@ -75,8 +73,12 @@ def judgement(checks: Checks, tried: Iterable[Variant], needed: int) -> Judgemen
         summary=summary,
         swings_needed=needed or None,
         explained_by=cures,
-        findings=list(_findings(checks, explaining)),
-        checks=[check for check in checks.values() if check["log"] or check["model"]],
+        findings=[
+            *_findings(checks, explaining),
+            *_partial_cures(checks, explaining, ranked),
+            *_neediest(checks, needs),
+        ],
+        checks=list(checks.values()),
     )
 
 
@@ -138,8 +140,8 @@ def off_keys(checks: Checks) -> list[Key]:
     return [key for key, check in checks.items() if check["verdict"] == "off"]
 
 
-def _attacks_needed(checks: Checks, model: Mapping[Key, Series]) -> int:
-    """How many of the main attack a log needs for a verdict, or 0 if this one has enough.
+def _attacks_needed(checks: Checks, model: Mapping[Key, Series]) -> dict[Key, int]:
+    """How many of the main attack a log needs, for each figure that stands between this one and a verdict.
 
     The main attack is the swing, if the pet has one. Its shares stand in for the specials', which are too few.
     """
@@ -147,16 +149,15 @@ def _attacks_needed(checks: Checks, model: Mapping[Key, Series]) -> int:
     if not crit_shares:
         raise ScenarioError("", "has no swing or direct attack to compare with a log; choose another scenario.")
     main = max(crit_shares, key=lambda key: (key.attack == "melee", model[key].size))
-    needed = 0.0
+    fewest = 1.1 * checks[main]["count"] if main in checks else 0
+    needs = {}
     for key, series in model.items():
         is_essential = key.figure in _ESSENTIAL or (key.attack == main.attack and key.unit == "%")
         is_settled = key in checks and checks[key]["verdict"] == "agrees"
         if is_essential and not is_settled:
             count = sample_needed(key, series, FALSE_ALARMS / max(len(checks), 1))
-            needed = max(needed, count * model[main].size / series.size)
-    if needed and main in checks:
-        needed = max(needed, 1.1 * checks[main]["count"])
-    return rounded_up(needed)
+            needs[key] = rounded_up(max(count * model[main].size / series.size, fewest))
+    return needs
 
 
 def sample_needed(key: Key, series: Series, alpha: float) -> int:
@@ -170,23 +171,8 @@ def rounded_up(count: float) -> int:
     return math.ceil(count / step) * step
 
 
-def rule_changes(setup: Setup) -> Iterator[Change]:
-    """The changes to try. Single switches come first, as the simpler explanation."""
-    catalog = setup.catalog
-    rule_sets = sorted(catalog.game.rule_sets)
-    for switch, row in catalog.game.table("rules").items():
-        for rule_set in rule_sets:
-            if rule_set != catalog.switches[switch]:
-                yield Change(key=f"switches.{switch}", value=rule_set, about=row["about"])
-    other_side = "front" if setup.scenario.pet.position == "behind" else "behind"
-    yield Change(key="pet.position", value=other_side, about="A target parries and blocks only from the front")
-    for rule_set in rule_sets:
-        if rule_set != setup.scenario.rules:
-            yield Change(key="rules", value=rule_set, about="Every switch at once")
-
-
 def variants(
-    setup: Setup, changes: list[Change], check: Callable[[Setup], Checks], context: Context, threads: int
+    setup: Setup, changes: Iterable[Change], check: Callable[[Setup], Checks], context: Context, threads: int
 ) -> Iterator[Variant]:
     """Checks each change that gives a fight of its own."""
 
@@ -203,7 +189,7 @@ def variants(
             yield variant
 
 
-def _distinct(setup: Setup, changes: list[Change], context: Context) -> Iterator[tuple[Change, Setup]]:
+def _distinct(setup: Setup, changes: Iterable[Change], context: Context) -> Iterator[tuple[Change, Setup]]:
     """Each change with the scenario that it gives, unless an earlier one gave the same fight."""
     plans = [setup.packed]
     for change in changes:
@@ -216,13 +202,17 @@ def _distinct(setup: Setup, changes: list[Change], context: Context) -> Iterator
 
 
 def _explains(variant: Variant, key: Key, checks: Checks) -> bool:
-    """Whether a variant brings a figure into range and well nearer to the log, and puts no other figure out."""
+    """Whether a variant mends a figure, and puts no other figure out."""
+    return _mends(variant, key, checks) and set(off_keys(variant.checks)) < set(off_keys(checks))
+
+
+def _mends(variant: Variant, key: Key, checks: Checks) -> bool:
+    """Whether a variant brings a figure into range and well nearer to the log."""
     check = checks[key]
     tried = variant.checks.get(key)
     if tried is None or tried["verdict"] == "off":
         return False
-    is_nearer = abs(tried["model"] - check["log"]) < _GAP_LEFT * abs(check["model"] - check["log"])
-    return is_nearer and set(off_keys(variant.checks)) < set(off_keys(checks))
+    return abs(tried["model"] - check["log"]) < _GAP_LEFT * abs(check["model"] - check["log"])
 
 
 def _findings(checks: Checks, explaining: Mapping[Key, list[Variant]]) -> Iterator[str]:
@@ -242,4 +232,25 @@ def _findings(checks: Checks, explaining: Mapping[Key, list[Variant]]) -> Iterat
             finding += f" Or try {', '.join(others)}."
         yield finding
     if unexplained:
-        yield f"No switch explains: {', '.join(unexplained)}."
+        yield f"No single stat, switch or coefficient explains: {', '.join(unexplained)}."
+
+
+def _partial_cures(checks: Checks, explaining: Mapping[Key, list[Variant]], ranked: list[Variant]) -> Iterator[str]:
+    """For each figure that nothing explains, a sentence on the best setting that mends it at another's cost."""
+    for key, cures in explaining.items():
+        best = next((each for each in ranked if _mends(each, key, checks)), None)
+        if best and not cures:
+            spoilt = [check_name(best.checks[each]) for each in off_keys(best.checks) if each not in explaining]
+            yield f"{best.setting} gives {check_name(checks[key])}, but puts {', '.join(spoilt)} out."
+
+
+def _neediest(checks: Checks, needs: Mapping[Key, int]) -> Iterator[str]:
+    """A sentence on the figures that need the most attacks, unless there is only one figure."""
+    if not needs or len(checks.keys() | needs.keys()) == 1:
+        return
+    names = {key: f"{title(key.attack)} {key.figure.replace('_', ' ')}" for key in needs}
+    first, *others = sorted(needs, key=lambda key: -needs[key])[:_MOST_NAMED]
+    finding = f"{names[first]} needs that many."
+    if others:
+        finding += f" Next: {', '.join(f'{names[key]} ({needs[key]:,})' for key in others)}."
+    yield finding

@@ -15,15 +15,14 @@ from ...reports.common.statistics import Z_95
 from ...reports.log_audit.data import AttackFit, Estimate, Fit, Ratio
 from ...reports.log_audit.views import with_interval
 from ...scenarios.inputs.names import title
-from .changes import coefficient, power_key
+from .changes import MOST_POWER, coefficient, power_key
 from .hit_model import NO_AURAS, HitModel, ranges
 from .log_check import TOLERANCE
 
-MOST_POWER = 15_000  # Beyond any owner's in Wrath.
 FEWEST_HITS = 3
+ROUNDING_VARIANCE = 1 / 12  # Whole numbers make steps in the line, which no number of hits averages out.
 
 _FALSE_ALARMS = 0.01  # Of each test that calls a fit off.
-_ROUNDING_VARIANCE = 1 / 12  # Whole numbers make steps in the line, which no number of hits averages out.
 _SPREAD_VARIANCE = 0.3  # Times 1/n: of the standard deviation of n hits, relative to it. A flat roll has 0.2.
 _SCALES = (0.25, 4)  # What unknown armor and talents may multiply the damage by.
 _SEPARATE = 0.2  # Power is told from armor if its interval at any armor is within this share of it.
@@ -131,7 +130,7 @@ def _lines(model: HitModel, around: float) -> list[_Line]:
             attack=attack,
             hits=len(hits),
             mean=float(damage.mean()),
-            variance=max(logged_variance, model_variance) / len(hits) + _ROUNDING_VARIANCE,
+            variance=max(logged_variance, model_variance) / len(hits) + ROUNDING_VARIANCE,
             intercept=float(expected.mean.mean()) - slope * around,
             slope=slope,
             spread=math.sqrt(logged_variance / model_variance) if model_variance > 1 else math.nan,

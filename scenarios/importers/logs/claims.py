@@ -25,6 +25,11 @@ _OUTCOMES = {
 }
 _SWING_WORDS = ("melee", "swing", "white", "whitehit", "auto", "autoattack", "meleeswing", "meleeattack")
 _FILLERS = frozenset({"my", "the", "a", "his", "her", "their", "our", "pet", "only", "is", "was", "gets", "got", "has"})
+# The other words of `_FORMS`, by which a refusal tells the words that it does not know.
+_FORM_WORDS = re.compile(
+    "for|between|from|to|and|in|over|of|out|on|an|about|around|roughly|average[sd]?|damage|dmg|every|s|secs?|seconds?"
+    "|(?:attack|cast|use|time|blow)s?|never|no|not|zero|did|doesn't|didn't"
+)
 
 _NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?"
 _POINT_OR_THOUSANDS = r"[1-9]\d?\.\d{3}|[1-9]\d\d\.000"
@@ -34,6 +39,7 @@ _SHARE = "(?P<outcome>{})".format("|".join(words for name, words in _OUTCOMES.it
 _VALUE = rf"(?P<value>{_NUMBER})"
 _AMONG = rf",? (?:in|over|of|out of|from) (?P<count>{_NUMBER})(?: (?P<noun>\D+))?"
 _SAMPLE = rf"(?: damage| dmg)?(?:{_AMONG})?"
+_NEVER = r"(?P<never>never|no|zero|(?:does|did)(?: not|n't))"
 _ABOUT = r"(?:about |around |roughly |~ ?)"
 
 Kind = Literal["range", "mean", "one", "share", "interval"]
@@ -46,6 +52,7 @@ _FORMS: tuple[tuple[Kind, str], ...] = (
     ("one", rf"{_WHO}{_SIZE} for {_VALUE}(?: damage| dmg)?"),
     ("share", rf"{_WHO}{_VALUE}(?P<percent> ?%)? {_SHARE}(?:{_AMONG})?"),
     ("share", rf"{_WHO}{_SHARE} {_VALUE}(?P<percent> ?%)?(?: times?| of the time)?(?:{_AMONG})?"),
+    ("share", rf"{_WHO}{_NEVER} {_SHARE}(?:{_AMONG})?"),
     ("interval", rf"{_WHO}(?:swings?|attacks) every {_VALUE} ?(?:s|secs?|seconds?)(?:{_AMONG})?"),
 )
 
@@ -81,13 +88,36 @@ def _read(text: str, setup: Setup) -> Claim:
     if len(text) > LONGEST_CLAIM:
         raise refusal(text, f"is over {LONGEST_CLAIM} characters; give each figure as a claim of its own.")
     words = " ".join(re.sub("[\u2010-\u2015\u2212]", "-", text).casefold().split()).strip('"\u201c\u201d.! ')
+    words = words.replace("\u2019", "'")
+    if re.search(r"(?<![a-z])dps\b|damage (?:per|a) second", words):
+        cure = 'compare it with `petbalance run`, or claim one attack, as in "Bite averages 170 over 40 hits".'
+        raise refusal(text, f"gives DPS, which cannot be claimed; {cure}")
     for kind, form in _FORMS:
         if found := re.fullmatch(form, words, re.ASCII):
             return _claim(text, kind, found.groupdict(""), setup)
-    raise refusal(text, f"is not understood; write it like {_EXAMPLES}.")
+    strays = [word for word in _other_words(words, setup) if not (_FORM_WORDS.fullmatch(word) or _outcome(word))]
+    raise _not_understood(text, strays)
+
+
+def _other_words(phrase: str, setup: Setup) -> list[str]:
+    """The words of a phrase that are no fillers, and no part of the name of the pet or of an attack."""
+    names = [*setup.pet.attacks, setup.pet.family.name, setup.scenario.pet.name or ""]
+    known = {*_FILLERS, *_SWING_WORDS, *re.split(r"[\W_]+", " ".join(names).casefold())}
+    words = re.findall(r"[^\W\d_]+(?:'t)?", re.sub(r"'s\b", "", phrase))
+    return [word for word in dict.fromkeys(words) if known.isdisjoint((word, word.removesuffix("s")))]
+
+
+def _not_understood(text: str, words: list[str]) -> ScenarioError:
+    if not words:
+        problem = "is in a form that is"
+    else:
+        problem = f"has {', '.join(map(shown, words))}, which {'is' if len(words) == 1 else 'are'}"
+    return refusal(text, f"{problem} not understood; write it like {_EXAMPLES}.")
 
 
 def _claim(text: str, kind: Kind, parts: Mapping[str, str], setup: Setup) -> Claim:
+    if parts.get("never"):
+        parts = {**parts, "value": "0", "percent": ""}
     measured = () if kind in ("interval", "share") else ("value", "high")
     for written in (parts.get(name, "") for name in (*measured, "count")):
         if re.fullmatch(_POINT_OR_THOUSANDS, written):
@@ -143,6 +173,8 @@ def _attack(text: str, phrases: list[str], setup: Setup) -> str:
         if found := spellings.get(word) or spellings.get(word.removesuffix("s")):
             named.add(found)
         elif word.removesuffix("s") not in ("", "attack", "cast", "hit", "use", "time"):
+            if any(folded(each) in spellings for each in phrase.split()) and (strays := _other_words(phrase, setup)):
+                raise _not_understood(text, strays)
             cure = suggestion(word, [name.rpartition(".")[2] for name in attacks])
             raise refusal(text, f"{shown(phrase)} is no attack of this {title(setup.pet.family.name)}; {cure}")
     if not named:
@@ -154,7 +186,7 @@ def _attack(text: str, phrases: list[str], setup: Setup) -> str:
 
 def _without_fillers(phrase: str, setup: Setup, spellings: Mapping[str, str]) -> str:
     """A phrase, folded, without words such as "my" and "wolf's"."""
-    words = [folded(word) for word in re.sub("['\u2019]s\\b", "", phrase).split()]
+    words = [folded(word) for word in re.sub(r"'s\b", "", phrase).split()]
     rest = "".join(word for word in words if word not in _FILLERS)
     if rest in spellings:
         return rest

@@ -118,6 +118,7 @@ class _Totals:
         # By whole GUID, since two Spirit Wolves are one pet here.
         self.owners: dict[str, str] = {}
         self.auras: dict[str, tuple[Aura, ...]] = {}
+        self.auras_at_cast: dict[str, tuple[Aura, ...]] = {}  # By `_cast_key`.
         self.last_swing_s: dict[str, float] = {}
         self.last_attack_s: dict[str, float] = {}
 
@@ -136,6 +137,8 @@ class _Totals:
             self._follow_aura(event)
         elif event.kind == "attack" and event.source.is_pet:
             self.fights.add(event)
+        if event.kind in ("attack", "cast") and event.spell_id != SWING and event.source.is_pet:
+            _remember(self.auras_at_cast, _cast_key(event), self.auras.get(event.source.guid, ()))
         if self.fights.is_chosen(event):
             self._add_chosen(event)
 
@@ -172,34 +175,44 @@ class _Totals:
         spell = self._spell(pet, event)
         spell.outcomes[event.outcome].add(event)
         if event.kind == "tick":
+            if len(pet.ticks) < MOST_BLOWS and self._has_room(pet) and self.fights.all:
+                pet.ticks.append(self._kept(event))
             return
         if event.target.name not in pet.targets:
             self._count_entry()
         pet.targets[event.target.name] += 1
-        self._keep_blow(pet, event)
         if (gap_s := _gap_s(self.last_attack_s, event)) <= LONGEST_PAUSE_S:
             pet.active_gaps += 1
             pet.active_s += gap_s
             spell.active_uses += 1
+        swing_gap_s = None
         if event.spell_id == SWING and (gap_s := _gap_s(self.last_swing_s, event)) <= LONGEST_SWING_S:
             pet.swing_gaps += 1
             pet.swing_gaps_s += gap_s
+            swing_gap_s = gap_s
+        if self._has_room(pet):
+            pet.blows.append(self._kept(event, swing_gap_s))
 
-    def _keep_blow(self, pet: Pet, event: Event) -> None:
-        if not self._is_asked_for(pet) or len(pet.blows) >= MOST_BLOWS or self.blows >= _MOST_BLOWS_IN_ALL:
-            return
+    def _has_room(self, pet: Pet) -> bool:
+        return len(pet.blows) < MOST_BLOWS and self.blows < _MOST_BLOWS_IN_ALL and self._is_asked_for(pet)
+
+    def _kept(self, event: Event, swing_gap_s: float | None = None) -> Blow:
+        """The record of an attack or a tick, which counts towards the limit for all pets."""
         self.blows += 1
         fight = self.fights.all[-1]
-        blow = Blow(
+        on_pet = self.auras.get(event.source.guid, ())
+        if event.kind == "tick":
+            on_pet = self.auras_at_cast.get(_cast_key(event), on_pet)
+        return Blow(
             fight=fight.number,
             time_s=fight.length_s,
             spell_id=event.spell_id,
             outcome=event.outcome,
             damage=event.amount + event.resisted + event.blocked + event.absorbed,
-            on_pet=self.auras.get(event.source.guid, ()),
+            on_pet=on_pet,
             on_target=self.auras.get(event.target.guid, ()),
+            swing_gap_s=swing_gap_s,
         )
-        pet.blows.append(blow)
 
     def _pet(self, unit: Unit) -> Pet:
         number, entry = _identity(unit.guid.upper())
@@ -225,6 +238,10 @@ class _Totals:
         self.entries += 1
         if self.entries > MOST_TOTALS:
             raise ScenarioError("", f"holds more than {MOST_TOTALS:,} pets, spells and targets in all; split it.")
+
+
+def _cast_key(event: Event) -> str:
+    return f"{event.source.guid} {event.spell_id}"
 
 
 def _remember(recent: dict[str, Value], guid: str, value: Value) -> None:

@@ -71,15 +71,16 @@ class Aura(NamedTuple):
 
 
 class Blow(NamedTuple):
-    """One swing or direct attack."""
+    """One swing, direct attack or tick."""
 
     fight: int
     time_s: float  # Since that fight began.
     spell_id: int
     outcome: str
     damage: int  # Before resists, blocks and absorbs.
-    on_pet: tuple[Aura, ...]
+    on_pet: tuple[Aura, ...]  # For a tick, those at the cast.
     on_target: tuple[Aura, ...]
+    swing_gap_s: float | None = None  # Since the same creature's last swing, unless it paused.
 
 
 @dataclass(slots=True)
@@ -91,7 +92,8 @@ class Pet:
     entry: int  # Its creature id, or 0 where the GUID does not hold it.
     owner: str
     is_mine: bool
-    blows: list[Blow] = field(default_factory=list)  # Its first, up to a limit.
+    blows: list[Blow] = field(default_factory=list)  # Its first swings and direct attacks, up to a limit.
+    ticks: list[Blow] = field(default_factory=list)  # Those that came among them.
     spells: dict[int, Spell] = field(default_factory=dict)
     targets: Counter[str] = field(default_factory=Counter)
     swing_gaps: int = 0
@@ -113,6 +115,7 @@ class Pet:
             self.spells.setdefault(spell_id, Spell(spell.name)).merge(spell)
         self.targets += other.targets
         self.blows = sorted(self.blows + other.blows, key=lambda blow: (blow.fight, blow.time_s))
+        self.ticks += other.ticks
         _add_up(self, other, "swing_gaps", "swing_gaps_s", "active_gaps", "active_s")
 
 

@@ -164,3 +164,40 @@ def test_endless_work_is_declined(patch, monkeypatch):
     monkeypatch.setattr("petbalance.scenarios.importers.sql.expressions.MOST_STEPS", 5_000)
     last = patch("UPDATE pet_levelstats SET str = 5;" * 3).statements[-1]
     assert last["status"] == "not understood" and "5,000 steps" in last["detail"]
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        (f"UPDATE pet_levelstat SET str = 300 {AT_80}", "pet_levelstats"),
+        ("INSERT IGNORE INTO world.`Spell_Bouns_Data` VALUES (52472, 0, 0, 1, 0, '')", "spell_bonus_data"),
+        ("DELETE b FROM spell_bonus b WHERE entry = 52472", "spell_bonus_data"),
+        ("UPDATE x JOIN pet_level_stats p SET p.str = 1", "pet_levelstats"),
+        ("TRUNCATE TABLE smart_script", "smart_scripts"),
+    ],
+)
+def test_a_misspelt_table_is_not_irrelevant(patch, text, meant):
+    (row,) = patch(text).statements
+    assert row["status"] == "not understood" and f"did you mean {meant}?" in row["detail"]
+
+
+def test_real_tables_with_similar_names_are_irrelevant(patch):
+    real = ["creature_template_locale", "creature_template_model", "pet_name_generation", "spell_threat", "item_dbc"]
+    text = "".join(f"DELETE FROM {table} WHERE name = 'from pet_levelstat';" for table in [*real, "creature"])
+    text += "CREATE TABLE IF NOT EXISTS pet_levelstats2 (a INT); DELETE FROM pet_levelstats2;"
+    text += "ALTER TABLE old RENAME TO spell_proc2; DELETE FROM spell_proc2;"
+    assert {row["status"] for row in patch(text).statements} == {"irrelevant"}
+
+
+def test_a_delete_and_its_insert_are_credited_once(patch):
+    insert = "\nINSERT INTO spell_bonus_data VALUES (52472, 0.119658, 0, 0.1, 0, '')"
+    (row,) = patch(DROP_CLAW + insert).statements
+    assert (row["line"], row["detail"]) == (2, f"{CLAW} 0.07 to 0.1 (with the DELETE at patch.sql:1)")
+    delete, row = patch(f"DELETE FROM spell_bonus_data WHERE entry IN (52472, 59881, 59886);{insert}").statements
+    assert delete["status"] == "applied" and "rake" in delete["detail"] and "claw" not in delete["detail"]
+    assert row["detail"] == f"{CLAW} 0.07 to 0.1"
+
+
+def test_what_follows_an_invalid_statement_is_said_not_to_run(patch):
+    (row,) = patch(f"UPDATE pet_levelstats SET strength = 1;\n{DROP_CLAW}").statements
+    assert row["detail"].endswith("The statement after it did not run (line 2)")

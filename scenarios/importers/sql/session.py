@@ -6,8 +6,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from ..world.rows import WORLD_KEYS
 from ..world.watched import Watched
 from .literals import NUMBER, PlainInsert, plain_insert
+from .misspellings import lookalikes_made, makes_tables, misspelling
 from .parsing import Parsed, parsed
 from .reach import Write, plain_write, writes_of
 from .relevance import ANY_TABLE, concern, unmoved, unseen
@@ -81,7 +83,11 @@ class Session:
         self._uncommitted: Statement | None = None
 
     def run(self, pieces: Iterable[Piece]) -> None:
-        for piece in pieces:
+        remaining = iter(pieces)
+        for piece in remaining:
+            if slip := self._misspelling(piece):
+                self.statements.append(Statement(self.file, piece.line, one_line(piece.text), "not understood", slip))
+                continue
             if table := _other_table(piece) or self._other_creature(piece):
                 self._other_tables[table] += 1
                 self._first_other = self._first_other or piece
@@ -92,8 +98,19 @@ class Session:
             if not table or statement.is_open:
                 self.statements.append(statement)
             if not goes_on:
+                statement.detail += _not_run(remaining)
                 break
         self._finish()
+
+    def _misspelling(self, piece: Piece) -> str:
+        """Says which table a patch's statement seems to misspell. One that a script has made is no slip."""
+        makes = makes_tables(piece.text)
+        if piece.flaw or not (makes or self.is_patch):
+            return ""
+        code = without_strings(piece.text[:_TAIL])
+        if makes:
+            self.store.lookalikes |= lookalikes_made(code)
+        return misspelling(code, self.store.lookalikes) if self.is_patch else ""
 
     def _other_creature(self, piece: Piece) -> str:
         """Names the table for a plain update of a creature that is no pet and has no row here. Scripts have many."""
@@ -135,7 +152,12 @@ class Session:
             return self._failed(reading, statement, error)
         except RecursionError:
             return self._failed(reading, statement, NotUnderstood("it nests too deeply"))
+        statement.updates_pet_table = any(self._updates_pet_table(write) for write in reading.writes)
         return True
+
+    def _updates_pet_table(self, write: Write) -> bool:
+        """Whether a write is an UPDATE of a table whose rows about pets are all known, so that a miss is a real one."""
+        return write.verb == "update" and write.table in WORLD_KEYS and not self.store.is_blind(write.table)
 
     def _read(self, text: str, code: str) -> Reading:
         target = _TARGET.match(code)
@@ -320,6 +342,14 @@ def _runs_on(code: str) -> str:
     if not target and code[:4].lower() == "with":
         return ""
     return "it runs on into another statement; end each with a semicolon, and leave no other text"
+
+
+def _not_run(pieces: Iterable[Piece]) -> str:
+    """A sentence to add about the statements that follow the one at which a file stops. Empty if there are none."""
+    lines = [str(piece.line) for piece in pieces]
+    if len(lines) > 1:
+        return f". The {len(lines):,} statements after it did not run (lines {listed(lines)})"
+    return f". The statement after it did not run (line {lines[0]})" if lines else ""
 
 
 def _refuse(statement: Statement, reason: str) -> bool:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Literal, TypeVar
@@ -14,6 +15,8 @@ Status = Literal["applied", "irrelevant", "unpriced", "not understood", "invalid
 
 _LONGEST_TEXT = 200
 _MOST_IRRELEVANT = 5  # In one file. More become one entry.
+_DELETES = re.compile(r"delete\b|truncate\b", re.IGNORECASE)
+_INSERTS = re.compile(r"insert\b|replace\b", re.IGNORECASE)
 
 _Effect = TypeVar("_Effect", Change, Finding)
 
@@ -41,6 +44,7 @@ class Statement:
     detail: str = ""
     rows: frozenset[RowId] = field(default_factory=frozenset)  # Those that it changed.
     count: int = 1  # Of the statements that it stands for.
+    updates_pet_table: bool = False
 
     @property
     def origin(self) -> str:
@@ -50,6 +54,11 @@ class Statement:
     def is_open(self) -> bool:
         """Whether it may do something to a pet that no figure shows."""
         return self.status not in ("applied", "irrelevant")
+
+    @property
+    def is_idle_update(self) -> bool:
+        """Whether it is an UPDATE of a table about pets that changed no row, as one with a mistyped id is."""
+        return self.updates_pet_table and self.status == "irrelevant" and not self.rows
 
 
 def one_line(text: str) -> str:
@@ -69,7 +78,12 @@ def settled(statements: Sequence[Statement], difference: Difference) -> list[Sta
         "invalid": _by_row(difference.invalid),
         "unpriced": _by_row(difference.unpriced),
     }
-    results = [_settled(each, changes, findings) if each.status == "applied" else each for each in statements]
+    credited, deletes = _credited_once(statements, [changes, *findings.values()])
+    results = [_settled(each, changes, findings) if each.status == "applied" else each for each in credited]
+    for place, each in enumerate(credited):
+        if origins := deletes.get(each):
+            detail = f"{results[place].detail} (with the DELETE at {listed(origins, 2)})"
+            results[place] = replace(results[place], detail=detail)
     written = {row for each in statements if each.status == "applied" for row in each.rows}
     reported = {each.origin for each in statements if each.is_open}
     for status, group in zip(findings, (difference.invalid, difference.unpriced), strict=True):
@@ -84,6 +98,40 @@ def _by_row(effects: Iterable[_Effect]) -> dict[RowId, list[_Effect]]:
         for row in effect.rows:
             found[row].append(effect)
     return found
+
+
+def _credited_once(
+    statements: Sequence[Statement], effects: Sequence[Mapping[RowId, Sequence[Change | Finding]]]
+) -> tuple[list[Statement], dict[Statement, list[str]]]:
+    """Gives what a DELETE and a later INSERT do together to the INSERT alone.
+
+    Returns the statements, less each DELETE that does nothing else to pets, and by INSERT the places of those.
+    """
+    inserts: dict[RowId, Statement] = {}  # Those later than the statement in hand.
+    deletes = defaultdict[Statement, list[str]](list)
+    kept = []
+    for statement in reversed(statements):
+        if statement.status == "applied" and _INSERTS.match(statement.text):
+            inserts |= dict.fromkeys(statement.rows, statement)
+        if statement.status != "applied" or not _DELETES.match(statement.text):
+            kept.append(statement)
+            continue
+        own_rows = set()
+        heirs = set()
+        for row in statement.rows:
+            for effect in (effect for by_row in effects for effect in by_row.get(row, ())):
+                if writers := {inserts[each] for each in effect.rows if each in inserts}:
+                    heirs |= writers
+                else:
+                    own_rows.add(row)
+        if own_rows:
+            kept.append(replace(statement, rows=frozenset(own_rows)))
+        elif not heirs:
+            kept.append(statement)
+        else:
+            for heir in heirs:
+                deletes[heir].insert(0, statement.origin)
+    return kept[::-1], deletes
 
 
 def _settled(
@@ -114,11 +162,11 @@ def _entry(finding: Finding, status: Status) -> Statement:
 
 
 def _folded(statements: list[Statement]) -> list[Statement]:
-    """One file's entries, with one for all the irrelevant ones if they are many."""
-    irrelevant = [each for each in statements if each.status == "irrelevant"]
+    """One file's entries, with one for all the irrelevant ones if they are many. An idle UPDATE keeps its own."""
+    irrelevant = [each for each in statements if each.status == "irrelevant" and not each.is_idle_update]
     if len(irrelevant) <= _MOST_IRRELEVANT:
         return statements
     count = sum(each.count for each in irrelevant)
     detail = f"{count:,} statements, from this one on, change nothing that a pet's damage uses"
     summary = replace(irrelevant[0], detail=detail, rows=frozenset(), count=count)
-    return [*(each for each in statements if each.status != "irrelevant"), summary]
+    return [*(each for each in statements if each.status != "irrelevant" or each.is_idle_update), summary]

@@ -36,6 +36,7 @@ class Store:
         self._copied: set[str] = set()
         self.definitions = dict(rows.definitions)
         self.whole = set(rows.whole_tables)
+        self.lookalikes = set(rows.lookalikes)
         self.unsure: set[str] = set()  # Tables that missed a statement, so an error there may not be the script's.
 
     def fork(self) -> Store:
@@ -91,7 +92,8 @@ class Store:
         return self.write(name, dict.fromkeys(self.table(name)), origin)
 
     def rows(self) -> Rows:
-        if not (self._row_origins or self._table_origins) and self.definitions == self._start.definitions:
+        has_same_tables = self.definitions == self._start.definitions and self.lookalikes == self._start.lookalikes
+        if has_same_tables and not (self._row_origins or self._table_origins):
             return self._start
         written = {(name, key): origin for name, keys in self._row_origins.items() for key, origin in keys.items()}
         return replace(
@@ -101,6 +103,7 @@ class Store:
             table_origins={**self._start.table_origins, **self._table_origins},
             row_origins={**self._start.row_origins, **written},
             definitions=self.definitions,
+            lookalikes=frozenset(self.lookalikes),
         )
 
 

@@ -77,6 +77,7 @@ class Rows:
     table_origins: Mapping[str, str] = field(default_factory=dict)
     row_origins: Mapping[tuple[str, Key], str] = field(default_factory=dict)
     definitions: Mapping[str, str] = field(default_factory=dict)  # The CREATE TABLE of each table that had one.
+    lookalikes: frozenset[str] = frozenset()  # Tables that scripts made, with names close to those that matter.
 
     @property
     def given_tables(self) -> frozenset[str]:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _MOST_SCENARIOS = 40
 _MOST_SOURCES = 10
 _ROW_IN = 0.19
+_LEAST_SIDE = 0.05  # Of an axis. Changes that reach less far from 0 need no tick on their side.
 _SHEET_IN = 10.0
 _MARKS = {"higher": ("^", style.BLUE), "lower": ("v", style.VERMILION), "inconclusive": ("D", style.ORANGE)}
 _FACTOR_COLOURS = (style.BLUE, style.ORANGE, style.GREEN)
@@ -145,6 +146,7 @@ def _draw_forest(comparison: ComparisonData, rows: list[Row], ax: Axes) -> None:
         ax.plot([row["low_pct"], row["high_pct"]], [place, place], color=colour, linewidth=2, marker="|", markersize=7)
         ax.plot(row["delta_pct"], place, marker, color=colour, markersize=7)
     _finish_rows(ax, [row["scenario"] for row in rows], [views.change(row) for row in rows], unit)
+    _tick_both_sides(ax, [row["delta_pct"] for row in rows])
     ax.grid(True, axis="y", color=style.GRID, linewidth=0.6, linestyle=":")
 
 
@@ -207,6 +209,7 @@ def _draw_attribution(scenario: str, rows: list[Row], ax: Axes) -> None:
     ax.plot(totals, places, "o", color=style.INK, markersize=4, label="Net")
     ax.use_sticky_edges = False
     _finish_rows(ax, [title(row["ability"]) for row in rows], list(map(views.signed, totals)), "%", at_least=3)
+    _tick_both_sides(ax, list(totals))
     style.legend_under_heading(ax)
 
 
@@ -216,3 +219,17 @@ def _finish_rows(ax: Axes, labels: list[str], figures: list[str], unit: str, at_
     style.rows(ax, labels, at_least=at_least)
     style.numbers(ax.xaxis, grid=True, unit=unit, ticks=5)
     style.label_margin(ax, figures)
+
+
+def _tick_both_sides(ax: Axes, changes: list[float]) -> None:
+    """Widens the axis to its first tick on each side of 0 that has a change, so that both sides can be read."""
+    left, right = ax.get_xlim()
+    ticks = ax.get_xticks()
+    step = ticks[1] - ticks[0]
+    least = _LEAST_SIDE * (right - left)
+    if left > -step and any(change < -least for change in changes):
+        left = -step
+    if right < step and any(change > least for change in changes):
+        right = step
+    ax.set_xticks(ticks)
+    ax.set_xlim(left, right)

@@ -112,6 +112,7 @@ class ComparisonContext:
     # By `base` and `candidate`, the mean of each cell of a sweep that only that side has.
     lone_means: dict[str, dict[str, float]] = field(default_factory=dict)
     untimed: list[str] = field(default_factory=list)  # Scenarios by time to kill whose candidate's target may live.
+    chose_scenarios: bool = False  # The user gave only a patch, so the scenarios are those of the pets that it touches.
 
 
 @dataclass(frozen=True, eq=False, repr=False)

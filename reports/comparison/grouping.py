@@ -86,7 +86,7 @@ def forest_rows(comparison: ComparisonData) -> list[Row]:
             group.append(member)
         else:
             groups.append([member])
-    return list(map(_merged, groups))
+    return rows if len(groups) == len(rows) else list(map(_merged, groups))
 
 
 def _joins(member: _Member, group: list[_Member]) -> bool:
@@ -103,7 +103,7 @@ def _joins(member: _Member, group: list[_Member]) -> bool:
 def _merged(group: list[_Member]) -> Row:
     rows = [member.row for member in group]
     if len(rows) == 1:
-        return rows[0]
+        return {**rows[0], "scenario": _label(group)} if _is_named_for_its_pet(group[0]) else rows[0]
     return {
         **rows[0],
         "scenario": _label(group),
@@ -114,12 +114,18 @@ def _merged(group: list[_Member]) -> Row:
     }
 
 
+def _is_named_for_its_pet(member: _Member) -> bool:
+    """Whether a scenario's name says no more than a group's would, so that it can be written in the same way."""
+    pet = member.pet
+    return pet is not None and (bool(member.point) or member.row["scenario"] == f"{pet.family}-{pet.level}")
+
+
 def _label(group: list[_Member]) -> str:
     """A group's name, as in "Bat +27 more, 80 raid". The families give way, so that the chart never cuts its point."""
     pets = sorted((member.pet for member in group if member.pet), key=lambda pet: (len(pet.family), pet.family))
     point = f", {group[0].point or pets[0].level}"
-    first, second = (title(pet.family) for pet in pets[:2])
-    if len(pets) == 2 and len(both := f"{first}, {second}{point}") <= LABEL_CHARS:
+    first, *others = (title(pet.family) for pet in pets)
+    if len(others) == 1 and len(both := f"{first} + {others[0]}{point}") <= LABEL_CHARS:
         return both
-    rest = f" +{len(pets) - 1} more{point}"
+    rest = f" +{len(others)} more{point}" if others else point
     return shortened(first, max(LABEL_CHARS - len(rest), _SHORTEST_NAME)) + rest

@@ -246,6 +246,12 @@ def spread_of_change(comparison: ComparisonData) -> str:
     return f"{change(rows[0])} to {change(rows[-1])}" if len(rows) > 1 else ""
 
 
+def moves_no_pet(comparison: ComparisonData) -> bool:
+    """Whether a patch that came without a scenario leaves every pet that it touches exactly as it was."""
+    verdicts = set(comparison.results["verdict"])
+    return comparison.context.chose_scenarios and verdicts == {"identical"}
+
+
 def warnings(comparison: ComparisonData) -> list[str]:
     """What a reader must know to trust the verdicts."""
     context = comparison.context
@@ -257,7 +263,11 @@ def warnings(comparison: ComparisonData) -> list[str]:
         if names:
             lines.append(f"Only in the {side}, so not compared: {_listed(names)}.")
     is_edited = context.changes or any(edits(comparison, name) for name in context.setups)
-    if len(results) and not results["differing"].any() and is_edited:
+    if moves_no_pet(comparison):
+        keys = _listed(list(dict.fromkeys(row["key"] for row in context.changes)))
+        tried = counted(len(results), "plain scenario")
+        lines.append(f"The patch changes {keys}, but that moves no pet's damage under these rules ({tried} tried).")
+    elif len(results) and not results["differing"].any() and is_edited and not context.chose_scenarios:
         lines.append("The sides are written differently, but no timeline moved. Does a scenario use what was edited?")
     if not results["paired"].all():
         lines.append("The sides have different seeds, so their timelines are not paired and intervals are wider.")

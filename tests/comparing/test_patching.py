@@ -142,3 +142,29 @@ def test_each_reference_case_gets_its_verdict_from_a_database(database, patch, c
 def test_no_reference_case_gets_a_wrong_verdict_from_the_replay(patch):
     judged = [check_case(case, patch(case["sql"]), right_verdict(case)) for case in CASES]
     assert sum(judged) >= 13
+
+
+def test_an_update_that_changes_no_row_is_pointed_out(patch):
+    others = "".join(f"\nDELETE FROM spell_bonus_data WHERE entry = {entry};" for entry in range(1, 8))
+    comparison = petbalance.compare(patch=patch(CLAW.replace("52472", "524720") + others))
+    assert not comparison.touches_pets
+    assert "> - An UPDATE changes no known row, at `patch.sql:1`. If" in comparison.to_markdown()
+
+
+def test_a_number_that_moves_no_pet_is_said_to_in_one_line(cli, patch):
+    sql = patch("UPDATE pet_levelstats SET armor = armor + 100 WHERE creature_entry = 17252 AND level = 80")
+    printed = " ".join(cli("compare", "--patch", sql, "--timelines", 20)[1].split())
+    assert "changes felguard.level_80.armor, but that moves no pet's damage" in printed
+    assert "felguard-80" not in printed and "Does a scenario" not in printed
+
+
+@pytest.mark.slow
+def test_the_plot_names_rows_alike_and_has_a_tick_on_each_side(patch):
+    text = "UPDATE spell_bonus_data SET ap_bonus = IF(entry = 52476, 0.1, 0.05) WHERE entry IN (52474, 52476)"
+    ax = petbalance.compare(patch=patch(text), timelines=20).plot()
+    labels = [label.get_text() for label in ax.get_yticklabels()]
+    assert all(label.endswith(", 80") and label.count(",") == 1 for label in labels)
+    assert any("+" not in label for label in labels)
+    left, right = ax.get_xlim()
+    ticks = [tick for tick in ax.get_xticks() if left <= tick <= right]
+    assert min(ticks) < 0 < max(ticks)

@@ -133,7 +133,8 @@ def plan(request: Request, game: GameData) -> CompareJob:
     pairs, precision_notes = with_precision(pairs, sampling)
     check_total(pair.base for pair in pairs.values())
 
-    notes = [*patches.notes, *base.notes, *candidate.notes, *_stored_notes(pairs, sampling), *precision_notes]
+    notes = [*patches.idle_update_notes(), *patches.notes]
+    notes += [*base.notes, *candidate.notes, *_stored_notes(pairs, sampling), *precision_notes]
     description = ComparisonContext(
         base=base.label,
         candidate=_candidate_label(request, candidate, patches),
@@ -145,6 +146,7 @@ def plan(request: Request, game: GameData) -> CompareJob:
         statements=patches.statement_rows(),
         changes=patches.change_rows(),
         notes=list(dict.fromkeys(notes)),
+        chose_scenarios=patches.chose_scenarios,
         sampling=described(pairs),
         sweeps=layouts,
     )

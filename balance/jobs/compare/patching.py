@@ -47,6 +47,7 @@ class Patching:
         self._statements: dict[tuple[str, int, str], Statement] = {}
         self._changes: dict[str, Change] = {}
         self._is_read = False
+        self.chose_scenarios = False
 
     @property
     def is_given(self) -> bool:
@@ -74,6 +75,7 @@ class Patching:
     def plain_side(self) -> Side:
         """Plain scenarios of the pets and levels that the patches change."""
         label = self._review.base if self._review else self.game.server.label or "the game's tables"
+        self.chose_scenarios = True
         self.on(Side(label, {}))
         keys = [change.key for change in self._changes.values()]
         documents, unfelt = covering(keys, self.game, self._feels)
@@ -145,6 +147,13 @@ class Patching:
         return replace(
             provenance, scenario=provenance.scenario | {"tuning": tuning}, facts=provenance.facts | {"Tuning": fact}
         )
+
+    def idle_update_notes(self) -> list[str]:
+        """The note on UPDATEs that changed nothing. They are irrelevant, but may have been meant for a pet."""
+        if not (places := [each.origin for each in self._statements.values() if each.is_idle_update]):
+            return []
+        cure = "If it is meant for a pet, check its ids and values."
+        return [f"An UPDATE changes no known row, at {listed(places)}. {cure}"]
 
     def statement_rows(self) -> list[StatementRow]:
         statements = [*self._statements.values(), *(self._review.statements if self._review else ())]

@@ -75,11 +75,11 @@ class AuraSet:
             notes.add(Kind.UNUSED, f"{text} See the switch refused_buffs.")
 
     def _index(self, row: Spell | Family, multipliers: list[Stat], added: float) -> None:
-        group, origin = None, row.category
+        group = None
+        origin = "family" if row.category == "user" else row.category
         if isinstance(row, Spell):
             group = row.group
-            if row.spell_id:
-                origin = f"spell {row.spell_id}"
+            origin = f"spell {row.spell_id}" if row.spell_id else row.category
         label = title(row.name)
         for scope, stat, amount in row.split_effects:
             if self._refusals.bars(row, scope, stat):

@@ -371,6 +371,13 @@ class Spell(Row):
         return bool(self.effects) or self.duration_s is not None or self.kind == "aura"
 
     @property
+    def is_instant_proc(self) -> bool:
+        """Whether it is a proc that only deals damage, heals or gives resource, and so leaves no buff to show."""
+        lingers = self.effects or self.duration_s is not None or self.max_stacks > 1 or self.ended_by or self.spent_by
+        acts = self.is_attack or self.gain or self.gain_pct or self.heal_pct
+        return bool(self.applied_by and acts and not lingers)
+
+    @property
     def dot_stacks(self) -> bool:
         """Whether it is a pet's DoT whose ticks grow with its stacks. Each landing adds to those, on the target."""
         if not (self.ticks and self.max_stacks > 1 and self.per_stack) or self.on == "owner":

@@ -74,7 +74,8 @@ class AuraSlots:
     def wear_at_times(self, spell: Spell, at_pull: int = 0) -> None:
         """Adds a timed aura, unless it is worn already. Its stacks `at_pull` count in any total that is given."""
         if spell.name not in self.worn:
-            row, stacks = self.new_aura(spell.name, spell.max_stacks, at_pull=at_pull)
+            is_shown = not spell.is_instant_proc
+            row, stacks = self.new_aura(spell.name, spell.max_stacks, is_shown=is_shown, at_pull=at_pull)
             self._wear(Worn(spell, stacks))
             self.timed[spell.name] = TimedAura(spell, row, stacks)
 

@@ -27,7 +27,7 @@ def report_auras(slots: AuraSlots, mattering: set[str], labels: Labels, notes: N
         if name in mattering:
             disclose(worn.row, notes)
         elif not slots.is_ever_up(name):
-            del labels.auras[slots.timed[name].row]
+            labels.auras.pop(slots.timed[name].row, None)
 
 
 def note_no_effect(inputs: Inputs, notes: Notes, chosen: Sequence[str], mattering: set[str]) -> None:

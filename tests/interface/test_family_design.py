@@ -136,3 +136,30 @@ def test_the_listing_tells_ranks_and_levels_apart():
     assert petbalance.listing("tuning", "turtle.level_20.strength")["tuning"]["name"].tolist() == [
         "turtle.level_20.strength"
     ]
+
+
+def test_a_proc_that_only_deals_damage_shows_no_aura():
+    embers = {"applied_by": "swing", "table": "spell", "school": "fire", "min": 80, "max": 120}
+
+    def kinds(row):
+        log = petbalance.trace({"extends": "cat", "pet": {"buffs": ["embers"]}, "auras": {"embers": row}}).events
+        return set(log.loc[log["name"] == "embers", "event"])
+
+    assert kinds(embers) == {"cast"}
+    assert kinds(embers | {"duration_s": 5}) == {"cast", "aura"}
+
+
+def test_a_bonus_that_ones_own_family_inherits_is_credited_to_the_family(cli, tmp_path):
+    (tmp_path / "own.toml").write_text('pet.family = "stalker"\nfamilies.stalker.like = "cat"')
+    (line,) = (line for line in cli("explain", tmp_path / "own.toml", "claw")[1].splitlines() if "× 1.05" in line)
+    assert line.split()[-1] == "family"
+
+
+def test_the_manuals_priority_list_puts_the_execute_first():
+    priority = tomllib.loads(re.search(r"# ordered\.toml.*?(?=```)", MANUAL, re.DOTALL)[0])["pet"]["priority"]
+
+    def casts(overrides):
+        return petbalance.simulate(STALKER, timelines=1000, overrides=overrides).abilities.loc["throat_rip", "casts"]
+
+    assert casts({}) == pytest.approx(3.7, abs=0.05)
+    assert casts({"pet.priority": priority}) == pytest.approx(8, abs=0.05)

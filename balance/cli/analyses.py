@@ -155,8 +155,11 @@ def _write_sql(solution: "Solution", file: Path, overwrite: bool) -> None:
         say(f"Did not write {file}, as the goal was not met.")
         return
     wrote(solution.save_sql(file, overwrite=overwrite))
-    for line in solution.left_out_of_sql:
+    left_out = solution.left_out_of_sql
+    for line in left_out:
         say(f"Left out of {file}: {line}")
+    if left_out:
+        say(f"{file} alone is not known to meet the goal. To see what it does, give it to `sweep` or `run` as --patch.")
 
 
 def talents(

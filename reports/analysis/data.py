@@ -94,6 +94,7 @@ class Solved(Answer):
     spread_before_pct: float
     spread_after_pct: float
     met: bool
+    is_sql_partial: bool = False  # Whether SQL was asked for, and leaves out some of the answer.
 
     def figures(self) -> dict[str, Any]:
         return {

@@ -24,6 +24,7 @@ from .data import (
 )
 
 _MOST_POINTS_SHOWN = 40
+_MOST_NOTES_PRINTED = 8
 _MOST_REASONS = 25
 
 
@@ -131,13 +132,13 @@ def _solved_sweep(answer: SolvedSweep) -> Findings:
         lines=[
             f"{measure}, in {answer.metric_name}.",
             f"{moves}.",
-            f"Checked on fresh seed {answer.check_seed}, with {answer.check_timelines:,} timelines a cell; "
+            f"Checked on fresh seed {answer.check_seed}, with at least {answer.check_timelines:,} timelines a cell; "
             "a point is met when its whole 95% interval is.",
         ],
         section=_points(answer),
         more=[_reasons(answer), _edits(answer)],
         code=as_toml(answer.patch),
-    )._replace(facts={})  # They describe one cell.
+    )._replace(facts={}, most_notes_printed=_MOST_NOTES_PRINTED)  # The facts describe one cell.
 
 
 def _points(answer: SolvedSweep) -> Section:
@@ -210,6 +211,9 @@ def _findings(
     answer: Answer, *, headline: str, lines: list[str], section: Section, more: Sequence[Section] = (), code: str = ""
 ) -> Findings:
     source = answer.question.provenance
+    if isinstance(answer, Solved) and answer.is_sql_partial:
+        headline += ". The SQL alone is not known to meet the goal"
+        lines = ["The SQL leaves out some of the edits, and these figures are for all of them together.", *lines]
     return Findings(
         name=source.name,
         headline=headline,

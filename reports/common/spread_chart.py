@@ -1,4 +1,4 @@
-"""The chart of a balance patch: the spread by level in each tier of gear, over heat maps of before and after."""
+"""Charts of the spread by level in each tier of gear: a sweep's, and a patch's over heat maps of before and after."""
 
 from __future__ import annotations
 
@@ -50,6 +50,35 @@ def picture(name: str, figures: BeforeAndAfter) -> Picture:
     caption = f"{figures.measure} at each point, and each {figures.noun}'s distance from {figures.centre}."
     size = Size(width_in=_WIDTH_IN, height_in=height_in, margins=style.Margins(left=0, right=0, top=0, bottom=0))
     return Picture(name, caption, partial(_draw, figures, panels, maps_in, height_in), size)
+
+
+def against_goal(name: str, points: list[Point], spreads_pct: Values, goal_pct: float) -> Picture:
+    """The spread of one sweep, with a line for each tier of gear, and one for the goal."""
+    panels = _panels(points)
+    colours = (style.BLUE, style.ORANGE, style.GREEN, style.VERMILION, style.PURPLE, style.SKY)
+
+    def draw(ax: Axes) -> None:
+        style.dress(ax, "Spread against the goal", _axis_title(panels))
+        for (label, members), colour in zip(panels.points.items(), colours, strict=False):
+            places = [panels.places[point] for point in members]
+            text = style.literal(capitalised(label), 20)
+            ax.plot(places, spreads_pct[members], "o-" if panels.key else "o", color=colour, markersize=4, label=text)
+        _draw_goal(goal_pct, ax)
+        ax.set_ylim(0, 1.08 * max(_largest(spreads_pct), goal_pct))
+        style.numbers(ax.yaxis, grid=True, unit="%", ticks=5)
+        _tick_points(panels, max(panels.points.values(), key=len), ax)
+        style.legend(ax, loc="upper left", ncols=1)
+
+    caption = "The gap between the highest and the lowest at each point, as a share of the median."
+    return Picture(name, caption, draw, Size(margins=style.Margins(right=1.6)))
+
+
+def _axis_title(panels: _Panels) -> str:
+    return "Level" if panels.key == LEVEL else key_title(panels.key or "")
+
+
+def _draw_goal(goal_pct: float, ax: Axes) -> None:
+    ax.axhline(goal_pct, color=style.INK, linewidth=1, linestyle="--", label=f"Goal {goal_pct:g}%")
 
 
 def _panels(points: list[Point]) -> _Panels:
@@ -106,17 +135,21 @@ def _subheading(ax: Axes, text: str) -> None:
 def _draw_curves(figures: BeforeAndAfter, panels: _Panels, name: str, ax: Axes) -> None:
     points = panels.points[name]
     places = [panels.places[point] for point in points]
-    style.dress(ax, x="Level" if panels.key == LEVEL else key_title(panels.key or ""))
+    style.dress(ax, x=_axis_title(panels))
     _subheading(ax, capitalised(name))
     line = "-" if panels.key else ""
     for side, label, colour in ((figures.before, "Before", style.ORANGE), (figures.after, "After", style.BLUE)):
         ax.plot(places, side.worst[points], f"o{line}", color=colour, markersize=4, label=label, clip_on=False)
     if figures.goal_pct is not None:
-        ax.axhline(figures.goal_pct, color=style.INK, linewidth=1, linestyle="--", label=f"Goal {figures.goal_pct:g}%")
+        _draw_goal(figures.goal_pct, ax)
     ax.set_ylim(
         0, 1.08 * max(_largest(figures.before.worst), _largest(figures.after.worst), figures.goal_pct or 0, 0.1)
     )
     style.numbers(ax.yaxis, grid=True, unit="%", ticks=5)
+    _tick_points(panels, points, ax)
+
+
+def _tick_points(panels: _Panels, points: list[int], ax: Axes) -> None:
     ticked = points[:: math.ceil(len(points) / _MOST_TICKS)]
     labels = [style.literal(panels.ticks[point], 100 // len(ticked)) for point in ticked]
     ax.set_xticks([panels.places[point] for point in ticked], labels)

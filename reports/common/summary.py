@@ -42,6 +42,7 @@ class Findings(NamedTuple):
     facts: Mapping[str, str] = {}  # About the setup.
     code: str = ""  # For the reader to copy.
     tiles: Mapping[str, str] = {}  # A few figures, under the headline.
+    most_notes_printed: int | None = None  # On a terminal, where a long list would push the answer out of sight.
 
 
 def briefly(label: str, fact: str) -> str:

@@ -30,7 +30,10 @@ def print_findings(findings: summary.Findings, console: Console) -> None:
     for section in findings.sections:
         if section.table.rows and not section.is_detail:
             _print_section(section, console)
-    print_notes(findings.notes, console)
+    notes = list(findings.notes)
+    if (most := findings.most_notes_printed) and len(notes) > most + 1:
+        notes[most:] = [f"{len(notes) - most:,} more are in the report (--out), and in --json."]
+    print_notes(notes, console)
     if findings.code:
         console.print(Text(f"\n{findings.code}"), end="", soft_wrap=True)
 

@@ -1,11 +1,14 @@
 """A family's sheet in words and tables."""
 
+import statistics
+
 from ..common.statistics import Z_95
 from ..common.summary import Findings, Section, Table
 from ..common.text import counted, metric_name, title, with_margin
+from ..ranking.result import Ranking
 from ..ranking.views import family_sections
 from ..run import views as run_views
-from .data import SheetData
+from .data import Place, SheetData
 
 _HEADINGS = {"Abilities": ("ability", "command", "opener"), "Procs and passives": ("proc", "passive")}
 
@@ -21,7 +24,7 @@ def findings(sheet: SheetData) -> Findings:
     if sheet.ranking and (standing := sheet.standing):
         value = with_margin(standing.value, Z_95 * standing.stderr)
         headline = f"{metric_name(sheet.metric)} {value}, {standing.from_median_pct:+.1f}% from the median family"
-        lines.insert(0, f"Place {standing.place} of {standing.families}. The median is {standing.median:,.2f}.")
+        lines = [*_median_lines(sheet.family, sheet.ranking, standing), *lines]
         sections += [section._replace(is_detail=True) for section in family_sections(sheet.ranking)]
     return Findings(
         name=title(sheet.family),
@@ -31,6 +34,17 @@ def findings(sheet: SheetData) -> Findings:
         notes=notes(sheet),
         facts=source.facts,
     )
+
+
+def _median_lines(family: str, ranking: Ranking, standing: Place) -> list[str]:
+    """Says which median the headline means, and gives the one that `solve` aims at."""
+    place = f"Place {standing.place} of {standing.families}"
+    lines = [f"{place}. Their median, with this family among them, is {standing.median:,.2f}."]
+    others = [row.value for row in ranking.standings if row.name != family]
+    if others and (median := statistics.median(others)):
+        gap_pct = 100 * (standing.value / median - 1)
+        lines.append(f"It is {gap_pct:+.1f}% from the median of the others, which `solve --goal median` goes by.")
+    return lines
 
 
 def notes(sheet: SheetData) -> list[str]:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..common import style
+from ..common import spread_chart, style
 from ..common.intervals import draw_intervals, shade_band
 from ..common.pictures import Picture, Size, size_for_rows
+from ..common.spread import Point
 from ..common.statistics import Z_95, Values
 from ..common.text import key_title, key_words, metric_name
 from .data import Axis, Layout, SweepData
@@ -47,7 +48,18 @@ def pictures(sweep: SweepData) -> list[Picture]:
     curves = _curves(layout, cells)
     few_lines = len(layout.axes) == 2 and min(axis.size for axis in layout.axes) <= len(_COLOURS)
     long_axis = any(axis.numeric and axis.size > len(_COLOURS) for axis in layout.axes)
-    return [*curves, *heat_maps, *rankings] if few_lines and long_axis else [*heat_maps, *rankings, *curves]
+    rest = [*curves, *heat_maps, *rankings] if few_lines and long_axis else [*heat_maps, *rankings, *curves]
+    return [*_spread_against_goal(sweep), *rest]
+
+
+def _spread_against_goal(sweep: SweepData) -> list[Picture]:
+    goal_pct = sweep.manifest.spread_pct
+    if not goal_pct or (spreads := sweep.spreads).empty:
+        return []
+    widest = spreads.sort_values("spread_pct", ascending=False, kind="stable").head(_MOST_POINTS).sort_index()
+    keys = sweep.layout.other_keys(sweep.layout.band)
+    points: list[Point] = [{key: row[key] for key in keys} for row in widest.to_dict("records")]
+    return [spread_chart.against_goal("spread", points, widest["spread_pct"].to_numpy(), goal_pct)]
 
 
 def _listed(keys: Iterable[str]) -> str:
@@ -212,13 +224,17 @@ def _ranking(layout: Layout, cells: pd.DataFrame, axis: Axis, number: int) -> Pi
 
     def draw(ax: Axes) -> None:
         style.dress(ax, "Ranking", f"{name} against the median {layout.band_noun}" if relative else name)
-        _say_averaged(others, ax)
+        if relative:
+            style.footnote(ax, f"Dots are means, and bars are the range over {_listed(others)}.")
+        else:
+            _say_averaged(others, ax)
+            style.footnote(ax, "Bars are 95% intervals.")
         draw_intervals(ax, rows, np.where((rows["mean"] - middle).abs() > reach, style.VERMILION, style.BLUE))
         style.numbers(ax.xaxis, grid=True, unit="%" if relative else "")
         if axis == layout.band:
             shade_band(ax, middle, reach, f"Within {layout.band_pct:g}%")
 
-    return Picture(_name("ranking", number), caption, draw, size_for_rows(rows["label"].tolist()))
+    return Picture(_name("ranking", number), caption, draw, size_for_rows(rows["label"].tolist(), bottom=0.75))
 
 
 class _Curves(NamedTuple):

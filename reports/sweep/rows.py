@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..common.statistics import Values
+from ..common.statistics import Values, unreliable_notes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,9 +26,14 @@ class CellRow(NamedTuple):
     timelines: int = 0
     statistics: Sequence[float] = ()  # STATISTICS, for each metric in turn.
     damage: Sequence[tuple[str, float]] = ()  # Mean per timeline, by ability.
-    notes: str = ""
+    notes: Sequence[str] = ()  # On its scenario.
     timeline_columns: Mapping[str, Values] | None = None  # A value for each timeline, if they are kept.
     error: str | None = None
+    wanted_timelines: int = 0  # If its own are too few to trust its interval, how many it takes.
+
+    def stored_notes(self) -> str:
+        """The `notes` column: a line for each note, and one for an interval that cannot be trusted."""
+        return "\n".join([*self.notes, *unreliable_notes(self.timelines, self.wanted_timelines)])
 
 
 def cell_table(
@@ -48,7 +53,7 @@ def cell_table(
             **{name: pa.array(column, mask=np.isnan(column)) for name, column in zip(names, numbers.T, strict=True)},
             # A map, as the abilities of later cells are not known when the first part is written.
             "damage": pa.array([list(row.damage) for row in cells], pa.map_(pa.string(), pa.float64())),
-            "notes": pa.array([row.notes for row in cells], pa.string()),
+            "notes": pa.array([row.stored_notes() for row in cells], pa.string()),
             "error": pa.array([row.error for row in cells], pa.string()),
         }
     )

@@ -48,7 +48,9 @@ def _worst_spread_pct(sweep: SweepData) -> float | None:
 def findings(sweep: SweepData, for_page: bool = False) -> Findings:
     """The sweep's summary. A page has room for more cells and notes than a terminal."""
     most_rows = _PAGE_ROWS if for_page else _BRIEF_ROWS
-    listed = {"Outside the band": sweep.outside_band, "Failed": sweep.failed}
+    # Without a goal, the headline says what the band is.
+    band = f", {_beyond_band(sweep.layout)}" if sweep.manifest.spread_pct else ""
+    listed = {f"Outside the band{band}": sweep.outside_band, "Failed": sweep.failed}
     if for_page or sweep.outside_band.empty:
         ranked = sweep.measured.sort_values(sweep.layout.mean, ascending=False, kind="stable")
         listed["Cells, the highest first"] = ranked
@@ -83,13 +85,28 @@ def _headline(sweep: SweepData) -> str:
     layout = sweep.layout
     count = sweep.manifest.count
     parts = [counted(count, "cell") if sweep.complete else f"{len(sweep.cells):,} of {counted(count, 'cell')}"]
-    if layout.band:
-        parts.append(f"{len(sweep.outside_band):,} beyond {layout.band_pct:g}% of the median {layout.band_noun}")
+    if sweep.manifest.spread_pct and len(sweep.spreads):
+        parts[0] = f"{_goal_verdict(sweep)}; {parts[0]}"
+    elif layout.band:
+        parts.append(f"{len(sweep.outside_band):,} {_beyond_band(layout)}")
     if len(sweep.untimed):
         parts.append(f"{len(sweep.untimed):,} whose target outlives a fight")
     if len(sweep.failed):
         parts.append(f"{len(sweep.failed):,} failed")
     return ", ".join(parts)
+
+
+def _goal_verdict(sweep: SweepData) -> str:
+    goal = f"A spread within {sweep.manifest.spread_pct:g}%"
+    if too_wide := len(sweep.too_wide):
+        return f"{goal} is not met at {too_wide:,} of {counted(len(sweep.spreads), 'point')}"
+    if len(sweep.measured) < sweep.manifest.count:
+        return f"{goal} holds among the cells that have a result"
+    return f"{goal} is met at every point"
+
+
+def _beyond_band(layout: Layout) -> str:
+    return f"beyond {layout.band_pct:g}% of the median {layout.band_noun}"
 
 
 def _lines(sweep: SweepData) -> list[str]:

@@ -43,6 +43,8 @@ def test_the_sheet_has_ranks_procs_conditions_and_standing(tmp_path):
     values = sheet.ranking.results.set_index("name")["value"]
     assert (sheet.standing.families, sheet.standing.median) == (33, statistics.median(values))
     assert sheet.standing.place == values.rank(ascending=False)["stalker"]
+    from_others_pct = 100 * (values["stalker"] / values.drop("stalker").median() - 1)
+    assert f"It is {from_others_pct:+.1f}% from the median of the others" in sheet._repr_html_()
     sheet.save(tmp_path)
     assert "stacking 5 times" in (tmp_path / "report.html").read_text("utf-8")
     assert json.loads((tmp_path / "sheet.json").read_text("utf-8"))["standing"]["value"] == values["stalker"]

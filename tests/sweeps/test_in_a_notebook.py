@@ -61,3 +61,13 @@ def test_a_sweep_is_gated_on_its_spread(cli, written, tmp_path):
     assert cli(*arguments, "--spread", worst + 0.01)[0] == 0
     status, output, _ = cli(*arguments, "--spread", worst - 0.01)
     assert (status, "at 1 point" in output) == (1, True)
+
+
+def test_a_sweep_with_a_goal_leads_with_it_and_its_charts_say_what_they_show():
+    result = petbalance.sweep(SHORT | {"sweep": {"spread_pct": 4}}, grid=THREE_AXES, timelines=32)
+    assert f"A spread within 4% is not met at {len(result.too_wide)} of 6 points; 18 cells>" in repr(result)
+    *tiers, goal = result.plot(ax=Figure().add_subplot()).lines
+    assert (goal.get_label(), goal.get_ydata()[0]) == ("Goal 4%", 4)
+    assert sorted(y for line in tiers for y in line.get_ydata()) == sorted(result.spreads["spread_pct"])
+    texts = [text.get_text() for text in result.plot("ranking", Figure().add_subplot()).texts]
+    assert any("bars are the range over" in text for text in texts)

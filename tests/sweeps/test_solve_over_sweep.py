@@ -1,3 +1,4 @@
+import html
 import json
 import threading
 import tomllib
@@ -9,6 +10,9 @@ from helpers import GAME, load
 import petbalance
 from petbalance import ScenarioError
 from petbalance.jobs.analysis import solve
+from petbalance.jobs.analysis.levelling import measuring
+from petbalance.jobs.analysis.levelling.levers import Lever
+from petbalance.jobs.analysis.levelling.programme import Linear, Programme
 from petbalance.runtime.job import Cancelled, Context, execute
 
 TRIO = "cat,wolf,turtle"
@@ -126,15 +130,22 @@ def test_a_minimum_and_a_maximum_never_cross():
 def test_it_reports_progress_and_can_be_cancelled():
     stop = threading.Event()
     stages = []
+    counts = []
 
     def note(progress):
         stages.append(progress.detail)
-        if progress.detail == "searching":
+        counts.append(progress.done)
+        if progress.detail.endswith("searching"):
             stop.set()
 
     with pytest.raises(Cancelled):
         execute(solve.plan(solve.Request(scenario=SMALL, spread=3), GAME), Context(on_progress=note, cancel=stop))
-    assert list(dict.fromkeys(stages)) == ["as it stands", "measuring the knobs", "searching"]
+    assert list(dict.fromkeys(stages)) == [
+        "stage 1 of 6: as it stands",
+        "stage 2 of 6: measuring the knobs",
+        "stage 3 of 6: searching",
+    ]
+    assert counts == sorted(counts)
 
 
 @pytest.mark.parametrize(
@@ -159,3 +170,65 @@ def test_the_median_that_moves_is_said_to_be_of_the_solved_families():
     short = {"extends": "cat", "fight": {"length_s": 10}, "sweep": {"grid": {"pet.family": ["cat", "wolf", "bat"]}}}
     solution = petbalance.solve(short, goal="median", families=["cat", "wolf"], tolerance=90, timelines=32)
     assert "The median of the 2 that were solved for moves" in solution._repr_html_()
+    assert "of the median of the others" in repr(solution)
+
+
+def programme_of(gaps, slopes):
+    """One rival that should be within 1 at each point, and levers that start at 0."""
+    lever = Lever(keys=("a",), low=-9, high=9, start=0, is_factor=False, steps=(0.1,), size_per_unit=1)
+    slopes = np.array(slopes, float)[:, None]
+    count = slopes.shape[-1]
+    linear = Linear(np.zeros(count), np.array(gaps)[:, None], slopes, None, np.ones(len(gaps)), limits_spread=False)
+    return Programme(linear, [lever] * count, reach=1, holds_level=False, on_step=lambda: None)
+
+
+def test_a_point_is_closed_even_if_the_others_would_be_nearer_on_average_without():
+    programme = programme_of(gaps=[9, 1.5, -4], slopes=[[0], [0.1], [0.2]])
+    assert programme.attainable({}, spare=0.01) == pytest.approx([8, 0, 4])
+
+
+def test_only_a_point_that_costs_another_is_a_trade_off():
+    programme = programme_of(gaps=[-3, 3, 3, 3, 0.5], slopes=[[1, 0], [1, 0], [0, 1], [0, 0], [0, 0]])
+    assert programme.trade_offs({0: 0, 1: 0}) == [True, True, False, False, False]
+
+
+@pytest.mark.slow
+def test_a_goal_out_of_reach_still_closes_the_points_that_it_can_and_says_what_to_try():
+    venom = {"level": [1, 60], "cost": 0, "cooldown_s": 4, "ticks": 4, "tick_interval_s": 1, "school": "nature"}
+    shatter = {"level": [70], "cost": 0, "cooldown_s": 8, "min": 60, "max": 60}
+    scenario = with_grid(**{"pet.family": ["asp", "bear"], "gear": ["quest"]}) | {
+        "families": {"asp": {"like": "bear", "abilities": ["venom", "shatter", "claw"]}},
+        "abilities": {"venom": venom | {"tick_min": [9, 1], "tick_max": [9, 1]}, "shatter": shatter},
+    }
+    knobs = {"venom.base_amounts": "*0.6:*1", "shatter.base_amounts": "*0.1:*1"}
+    found = petbalance.solve(scenario, knobs, families="asp", goal="median", tolerance=2, timelines=128)
+    assert found.points["met"].tolist() == [False, True]
+    assert "widen" not in " ".join(found.points["reason"])
+    assert "--knob venom.rank_1.base_amounts for level 20" in found.to_dict()["notes"][0]
+
+
+def test_the_check_runs_an_unreliable_cell_longer_or_else_widens_its_margin(monkeypatch):
+    proc = {"applied_by": "swing", "chance_pct": 0.2, "table": "spell", "school": "arcane", "min": 900, "max": 900}
+    scenario = {
+        "fight": {"length_s": 10},
+        "families": {"asp": {"like": "bear", "passives": ["jackpot"]}},
+        "auras": {"jackpot": proc},
+        "sweep": {"grid": {"pet.family": ["asp", "bear"]}},
+    }
+    settled = petbalance.solve(scenario, spread=90, timelines=32)
+    assert not any("interval" in note for note in settled.to_dict()["notes"])
+
+    monkeypatch.setattr(measuring, "_MOST_TO_TRUST_A_CELL", 0)
+    doubtful = petbalance.solve(scenario, spread=90, timelines=32)
+    (note,) = (note for note in doubtful.to_dict()["notes"] if "interval" in note)
+    assert "Asp" in note and "--timelines" in note
+    plain_margin_pct = 100 * 1.96 * 2**0.5 * doubtful.table["after_stderr"].max() / doubtful.table["after"].median()
+    assert doubtful.points["margin_pct"].item() == pytest.approx(3 * plain_margin_pct, rel=0.01)
+
+
+def test_the_terminal_gets_the_first_notes_and_the_report_gets_all(cli, tmp_path):
+    short = "--set", "fight.length_s=5", "--set", "sweep.grid.pet.level=80", "--timelines", 32
+    _, output, _ = cli("solve", "families", "--spread", 90, *short, "--out", tmp_path)
+    notes = json.loads((tmp_path / "solve.json").read_text("utf-8"))["notes"]
+    assert f"{len(notes) - 8} more are in the report" in output
+    assert html.escape(notes[-1][:20]) in (tmp_path / "report.html").read_text("utf-8")

@@ -96,4 +96,15 @@ def test_the_command_writes_the_patch_of_a_sweep_and_names_the_rest(cli, tmp_pat
     status, _, errors = cli("solve", "levels", *arguments, "--set", "fight.length_s=60", "--sql", tmp_path / "a.sql")
     assert status == 0
     assert "Spore Cloud rank 6" in (tmp_path / "a.sql").read_text()
-    assert ("Left out of" in errors) == ("-- Left: " in (tmp_path / "a.sql").read_text())
+    assert ("Left out of" in errors) == ("-- Left out: " in (tmp_path / "a.sql").read_text())
+
+
+@pytest.mark.parametrize(("knob", "is_partial"), [("cat.physical_damage_pct", True), ("rake.coefficients", False)])
+def test_the_verdict_says_when_the_sql_holds_less_than_the_answer(cli, tmp_path, knob, is_partial):
+    goal = 1.01 * petbalance.simulate("cat", overrides={"fight.length_s": 20}, timelines=4000).mean
+    arguments = "--goal", goal, "--set", "fight.length_s=20", "--set", "sweep.grid.pet.level=80", "--timelines", 256
+    status, output, errors = cli("solve", "cat", "--knob", knob, *arguments, "--sql", tmp_path / "a.sql")
+    assert status == 0
+    assert ("The SQL alone is not known to meet the goal" in " ".join(output.split())) == is_partial
+    assert ("a.sql alone is not known" in errors) == is_partial
+    assert ("-- Left out: cat.physical" in (tmp_path / "a.sql").read_text()) == is_partial

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-from ...reports.analysis.data import Edit, SqlPatch
+from ...reports.analysis.data import Edit, Solved, SqlPatch
+from ...reports.analysis.result import Solution
 from ...reports.common.files import check_file
 from ...runtime.job import Context
 from ...runtime.precision import other_seed
@@ -37,6 +39,14 @@ class SolveJob(AnalysisJob):
     def as_patch(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Values of the knobs, as a tuning file must state them to be right as a `--patch` on this scenario."""
         return OwnTuning(self.study.document).patch_for(values)
+
+    def solution(self, answer: Solved) -> Solution:
+        """The result. If it is to be saved as SQL, it says whether that holds all of the answer."""
+        if self.sql and answer.met:
+            with suppress(ScenarioError):  # Saving the SQL will raise it, once the answer has been shown.
+                patch = _sql_patch(self.study.document, refuses_empty=False, values=answer.values)
+                answer = replace(answer, is_sql_partial=bool(patch.left))
+        return Solution(answer, self.sql_writer())
 
     def sql_writer(self) -> partial[SqlPatch]:
         """The function that turns values of the knobs into a SQL patch."""

@@ -64,7 +64,7 @@ class PointSolveJob(SolveJob):
             met=(narrowed or is_within) and not doubts,
             curve=curve,
         )
-        return Solution(answer, self.sql_writer())
+        return self.solution(answer)
 
     def _is_untimed(self, values: Settings, seed: int, timelines: int, context: Context) -> bool:
         """Whether the goal is a time to kill, and the target outlives a fight of the check."""

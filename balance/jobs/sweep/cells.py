@@ -188,13 +188,16 @@ class _CellRun:
 
     def row(self) -> CellRow:
         columns = {name: self._column(name) for name in self._stored_columns}
+        trusted = precision.trusted_count(self._for_mean(self._model.metrics[0]), self._for_rare_procs)
+        is_unreliable = bool(statistics.unreliable_notes(self._count, trusted))
         return CellRow(
             cell=self.cell.number,
             timelines=self._count,
             statistics=[figure for name in self._recipe.metrics for figure in self._statistics(name, columns[name])],
             damage=[(source, total / self._count) for source, total in self._damage_by_source.items()],
-            notes="\n".join([*self._recipe.notes, *self._model.notes, *self._unreliable_notes()]),
+            notes=[*self._recipe.notes, *self._model.notes],
             timeline_columns=columns if self._recipe.keep_timelines else None,
+            wanted_timelines=trusted if is_unreliable else 0,
         )
 
     def _block(self, span: range, stop: threading.Event | None) -> Sample:
@@ -248,7 +251,3 @@ class _CellRun:
         is_controlled = self._controlled_blocks and name != "killed"
         estimate = Moments.of(self._for_mean(name)) if is_controlled else moments
         return [estimate.mean, estimate.stderr, moments.stdev, *statistics.percentiles(values, PERCENTILES)]
-
-    def _unreliable_notes(self) -> list[str]:
-        trusted = precision.trusted_count(self._for_mean(self._model.metrics[0]), self._for_rare_procs)
-        return statistics.unreliable_notes(self._count, trusted)

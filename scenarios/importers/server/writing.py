@@ -84,7 +84,7 @@ class _Writer:
             f"{', '.join(f'{row}.{field}'.lstrip('.') for field in fields)}: {reason}."
             for (row, reason), fields in self._left.items()
         ]
-        comments = ["Written by petbalance, for AzerothCore's world database.", *(f"Left: {line}" for line in left)]
+        comments = ["Written by petbalance, for AzerothCore's world database.", *(f"Left out: {line}" for line in left)]
         lines = [f"-- {' '.join(comment.split())}" for comment in comments]
         return Written(text="\n".join([*lines, *statements, ""]), left=left, is_empty=not statements)
 

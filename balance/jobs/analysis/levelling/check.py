@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ....reports.common.spread import point_text, rival_noun
-from ....reports.common.statistics import Z_95
+from ....reports.common.statistics import RARE_EVENTS, Z_95
 from ....reports.common.text import abridged, title
-from ..answers import UNTIMED
+from ..answers import CHECK_FACTOR, UNTIMED
 from ..keys import TUNING
+from ..trials import Study
 from .field import Field
-from .levers import Lever
+from .levers import Lever, one_rank_knob
 from .measuring import Trial
 from .search import Found, drift_pct, worst_stderrs_pct
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_UNRELIABLE_WIDENING = 3  # An interval that cannot be trusted counts as this much wider, as in a comparison.
 
 
 def point_table(field: Field, levers: Sequence[Lever], found: Found, before: Trial, after: Trial) -> pd.DataFrame:
@@ -27,6 +31,7 @@ def point_table(field: Field, levers: Sequence[Lever], found: Found, before: Tri
 
     worst = field.levelness(after.means).worst
     margins = Z_95 * worst_stderrs_pct(field, after)
+    margins[after.wanted_timelines.any(axis=1)] *= _UNRELIABLE_WIDENING
     is_met = (worst + margins <= field.goal.within_pct) & ~after.is_untimed
     reasons = []
     for point in range(len(worst)):
@@ -72,6 +77,39 @@ def cell_table(field: Field, before: Trial, after: Trial) -> pd.DataFrame:
     return pd.DataFrame(rows).set_index(rival_noun(points.across))
 
 
+def doubts(field: Field, after: Trial) -> list[str]:
+    """A note that names the cells whose intervals the check could not trust, if there are any."""
+    points = field.points
+    cells = [
+        " at ".join(filter(None, (title(points.rivals[rival]), point_text(points.labels[point]))))
+        for point, rival in np.argwhere(after.wanted_timelines)
+    ]
+    if not cells:
+        return []
+    enough = 100 * math.ceil(after.wanted_timelines.max() / CHECK_FACTOR / 100)
+    return [
+        f"The 95% interval of {'; '.join(abridged(cells, 4))} depends on {RARE_EVENTS}, so the margin there is "
+        f"{_UNRELIABLE_WIDENING} times as wide. --timelines {enough} should settle it."
+    ]
+
+
+def next_steps(study: Study, field: Field, points: pd.DataFrame, after: Trial) -> list[str]:
+    """A note on what to try, if some point is clearly beyond the goal."""
+    if (points["after_pct"] - points["margin_pct"]).max() <= field.goal.within_pct or after.is_untimed.any():
+        return []
+    option = "--spread" if field.goal.centre is None else "--tolerance"
+    reached_pct = math.ceil(10 * (points["after_pct"] + points["margin_pct"]).max()) / 10
+    note = f"This answer would meet {option} {reached_pct:g}."
+    worst = int(points["after_pct"].to_numpy().argmax())
+    furthest = field.solved[np.abs(field.levelness(after.means).gaps[worst]).argmax()]
+    if knob := one_rank_knob(study, field, worst, furthest):
+        return [
+            f"{note} To get nearer, solve again with it as --patch, and with knobs for single ranks, such as "
+            f"--knob {knob} for {points.index[worst]}."
+        ]
+    return [f"{note} To get nearer, name more knobs or wider ranges with --knob."]
+
+
 def _reason(field: Field, levers: Sequence[Lever], found: Found, after: Trial, point: int) -> str:
     """Names the rivals that are out of line at a point, and what keeps the levers from bringing them in."""
     gaps = field.levelness(after.means).gaps[point]
@@ -93,7 +131,11 @@ def _reason(field: Field, levers: Sequence[Lever], found: Found, after: Trial, p
     ends = ", ".join(abridged([levers[at].key.removeprefix(TUNING) for at in spent], 3))
     if len(spent) == len(acting):
         return f"{who}, and every knob that would help is at an end of its range: {ends}."
-    elsewhere = "another point" if len(found.slopes) > 1 else "another gap"
-    held = ", or move the overall level" if field.has_free_level else ""
-    reason = f"{who}; closing that would widen {elsewhere}{held}."
+    if point in found.trade_offs:
+        costs = ["widen another point"] if len(found.slopes) > 1 else []
+        if field.has_free_level:
+            costs.append("move the overall level")
+        reason = f"{who}; by the knobs' slopes, closing that would {', or '.join(costs)}."
+    else:
+        reason = f"{who}, and the search found no round edits that close it."
     return f"{reason} At an end of its range: {ends}." if spent else reason

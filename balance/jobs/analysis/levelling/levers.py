@@ -66,6 +66,12 @@ class Lever(NamedTuple):
             return self.start
         return min(max(round(round(value / self.steps[-1]) * self.steps[-1], 10), self.low), self.high)
 
+    def around(self, value: float) -> list[float]:
+        """Other values that are worth a trial: the start, the round ones near `value`, and the lowest."""
+        step = self.steps[0]
+        near = [self.rounded(step * (round(value / step) + offset)) for offset in (1, -1, 2, -2, 5, -5)]
+        return [other for other in dict.fromkeys([self.start, *near, self.low]) if other != value]
+
     def written(self, value: float) -> float | str:
         """A value as a scenario takes it."""
         return as_relative(value) if self.is_factor else whole_if_possible(float(value))
@@ -107,6 +113,22 @@ def read_levers(study: Study, field: Field, knobs: Keys | None) -> list[Lever]:
         if last_part(key) not in ("max", "tick_max") or other_end(key) not in spans:
             levers.append(_with_reach(_lever(study, catalog, key, spans, field), catalog, field))
     return levers
+
+
+def one_rank_knob(study: Study, field: Field, point: int, rival: int) -> str | None:
+    """A knob for the rank of a special that a rival has at one point, if it has another rank at some other point."""
+    setups = [study.pet_setup(field.points.cell(each, rival)) for each in range(len(field.points.labels))]
+    if (setup := setups[point]) is None:
+        return None
+    catalog = setup.catalog
+    levels = {each.scenario.pet.level for each in setups if each}
+    for key in _usual_keys(catalog, field, [setup.pet.family.name]):
+        name, _, group = key.rpartition(".")
+        if group in GROUPS and (spell := catalog.spell_at(name, setup.scenario.pet.level)):
+            others = (catalog.spell_at(name, level) for level in levels)
+            if any(other is None or other.rank != spell.rank for other in others):
+                return f"{name}.rank_{spell.rank}.{group}"
+    return None
 
 
 def _usual_keys(catalog: Catalog, field: Field, solved: Sequence[str]) -> Iterator[str]:

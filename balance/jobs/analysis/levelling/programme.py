@@ -76,6 +76,7 @@ class Programme:
     ) -> None:
         self._levers = levers
         self._on_step = on_step
+        self._holds_level = holds_level
         points, rivals = linear.gaps.shape
         self._at = at = _Columns.of(len(levers), points)
         self._width = at.level_drift.stop
@@ -97,7 +98,7 @@ class Programme:
 
     def smallest(self) -> Plan:
         """The smallest edits that miss by the least, in any numbers."""
-        return self._best({}, self._least_miss({}))
+        return self._best({}, self.least_miss({}))
 
     def spared(self, kept: Fixed, spare: float) -> Fixed:
         """`kept`, and with them at their starts all the levers that the aims can do without.
@@ -127,7 +128,7 @@ class Programme:
                 fixed[at] = plan.values[at]
             else:
                 fixed[at] = self._levers[at].rounded(plan.values[at])
-                allowed = max(allowed, self._least_miss(fixed))
+                allowed = max(allowed, self.least_miss(fixed))
                 plan = self._best(fixed, allowed)
         return plan
 
@@ -137,8 +138,55 @@ class Programme:
         ugliness = sum(lever.ugliness(value) for lever, value in zip(self._levers, plan.values, strict=True))
         return float(plan.size + _SIZE_OF_AN_EDIT * edits + _SIZE_OF_UGLINESS * ugliness)
 
+    def attainable(self, kept: Fixed, spare: float) -> Values:
+        """By point, the overshoot that is left once the worst is within `spare` of its least.
+
+        Within that, as many points as can be are closed, the nearest first, and the rest are brought near.
+        """
+        at = self._at
+        solution = self._solved(self._miss, kept, math.inf)
+        assert solution is not None
+        ceilings = self._ceilings(solution[at.worst][0] + spare, solution)
+        for point in np.argsort(solution[at.overshoot], kind="stable"):
+            closed = ceilings.copy()
+            closed[at.overshoot][point] = 0
+            if (found := self._solved(self._miss, kept, math.inf, closed)) is not None:
+                ceilings = closed
+                solution = found
+        return solution[at.overshoot]
+
+    def trade_offs(self, kept: Fixed) -> list[bool]:
+        """By point, whether the levers could close it, but only at a cost to another point or to the level.
+
+        `kept` has the present value of every lever.
+        """
+        at = self._at
+        prices = self._miss.copy()
+        prices[at.level_drift] = 1
+        present = self._solved(prices, kept, math.inf)
+        assert present is not None
+
+        def closes(point: int, ceilings: Values) -> bool:
+            ceilings[at.overshoot][point] = 0
+            return self._solved(self._miss, {}, math.inf, ceilings) is not None
+
+        return [
+            overshoot > NO_MISS
+            and closes(point, np.full(self._width, np.inf))
+            and not closes(point, self._ceilings(present[at.overshoot] + NO_MISS, present))
+            for point, overshoot in enumerate(present[at.overshoot].tolist())
+        ]
+
+    def _ceilings(self, overshoot: Values | float, solution: Values) -> Values:
+        """Upper bounds that limit each point's overshoot, and hold the level as well as a solution does."""
+        ceilings = np.full(self._width, np.inf)
+        ceilings[self._at.overshoot] = overshoot
+        if self._holds_level:
+            ceilings[self._at.level_drift] = solution[self._at.level_drift] + NO_MISS
+        return ceilings
+
     def _allowed(self, fixed: Fixed, spare: float) -> float:
-        least = self._least_miss(fixed)
+        least = self.least_miss(fixed)
         return least + spare if least > NO_MISS else least
 
     def _free(self, fixed: Fixed) -> list[int]:
@@ -168,7 +216,8 @@ class Programme:
                     return found
         return None
 
-    def _least_miss(self, fixed: Fixed) -> float:
+    def least_miss(self, fixed: Fixed) -> float:
+        """The least miss that the levers which are not `fixed` can reach."""
         solution = self._solved(self._miss, fixed, math.inf)
         assert solution is not None  # Overshoot and drift have no limit.
         return float(self._miss @ solution) + 1e-5
@@ -188,7 +237,7 @@ class Programme:
         values[list(fixed)] = list(fixed.values())
         return Plan(values=values, size=float(self._size @ solution), overshoot=float(solution[self._at.worst][0]))
 
-    def _solved(self, prices: Values, fixed: Fixed, allowed: float) -> Values | None:
+    def _solved(self, prices: Values, fixed: Fixed, allowed: float, ceilings: Values | None = None) -> Values | None:
         from scipy.optimize import Bounds, LinearConstraint, milp
 
         self._on_step()
@@ -198,7 +247,7 @@ class Programme:
         for lever, value in fixed.items():
             least[lever] = most[lever] = value - self._starts[lever]
         lower = np.zeros(self._width)
-        upper = np.full(self._width, np.inf)
+        upper = np.full(self._width, np.inf) if ceilings is None else ceilings.copy()
         lower[at.highest] = lower[at.lowest] = -np.inf
         lower[at.rise] = least.clip(0)
         upper[at.rise] = most.clip(0)

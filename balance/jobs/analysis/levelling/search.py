@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....reports.common.spread import gaps_pct
 from ....reports.common.statistics import Values
@@ -14,9 +15,12 @@ from .field import Field
 from .levers import Lever
 from .measuring import Trial, TrialRunner
 from .programme import LEVEL_SLACK_PCT, NO_MISS, Fixed, Linear, Plan, Programme
+from .stages import Stage
 
 _MOST_ROUNDS = 8
 _MOST_ROUNDINGS = 5
+_MOST_STEP_PASSES = 2
+_MOST_CLOSINGS = 3
 _AT_THE_MEDIAN = 3
 _HEADROOM_STDERRS = 3.5  # The aim lies this far inside the goal, so that the answer holds on other seeds.
 # These are shares of the goal.
@@ -31,6 +35,7 @@ _LINES_FAIL = 0.5  # One this far from it has the slopes measured again.
 class Found(NamedTuple):
     values: Values
     slopes: Values  # Of the means, by point, rival and lever.
+    trade_offs: Sequence[int] = ()  # The points that the slopes can close, but only by widening another.
 
 
 def worst_stderrs_pct(field: Field, trial: Trial) -> Values:
@@ -67,7 +72,7 @@ class Search:
         self._field = field
         self._levers = levers
         self._context = context
-        self._start = runner.trial(np.array([lever.start for lever in levers]), "as it stands")
+        self._start = runner.trial(np.array([lever.start for lever in levers]), Stage.START)
         self._goal_pct = goal_pct = field.goal.within_pct
         headroom = headroom_pct(field, self._start).clip(_LEAST_HEADROOM * goal_pct, _MOST_HEADROOM * goal_pct)
         self._aims = goal_pct - headroom
@@ -79,11 +84,16 @@ class Search:
         worst = self._field.levelness(self._start.means).worst
         if (worst + headroom_pct(self._field, self._start) <= self._goal_pct).all():
             return Found(values=self._start.values, slopes=self._slopes)
-        self._slopes = self._runner.slopes(self._start, self._reach)
+        self._slopes = self._runner.slopes(self._start, self._reach, Stage.SLOPES)
         # Where a rival is beyond every lever, the others must come to it, wherever that leaves the level.
         self._holds_level = self._field.has_free_level and self._each_has_a_lever_of_its_own()
         answer = self._round(self._approach())
-        return Found(values=answer.values, slopes=self._slopes)
+        if self._is_met(answer).all() or not self._slopes.any():
+            return Found(values=answer.values, slopes=self._slopes)
+        answer = self._close_what_it_can(answer)
+        at_goal = self._programme(answer, aims=np.full(len(worst), self._goal_pct))
+        trade_offs = np.flatnonzero(at_goal.trade_offs(dict(enumerate(answer.values)))).tolist()
+        return Found(values=answer.values, slopes=self._slopes, trade_offs=trade_offs)
 
     def _each_has_a_lever_of_its_own(self) -> bool:
         moves = np.asarray(self._slopes.any(axis=0))  # By rival and lever.
@@ -95,7 +105,7 @@ class Search:
         for _ in range(_MOST_ROUNDS):
             planned = self._programme(best).smallest().values
             values = np.array([lever.rounded(value) for lever, value in zip(self._levers, planned, strict=True)])
-            trial = self._runner.trial(values, "searching")
+            trial = self._runner.trial(values, Stage.SEARCH)
             expected = best.means + self._slopes @ (values - best.values)
             centres = self._field.centres(best.means)
             error = np.abs(gaps_pct(trial.means, centres) - gaps_pct(expected, centres)).max() / self._goal_pct
@@ -108,7 +118,7 @@ class Search:
             if error < _LINES_HOLD or gain < _NEGLIGIBLE:
                 break
             if error > _LINES_FAIL:
-                self._slopes = self._runner.slopes(best, self._reach)
+                self._slopes = self._runner.slopes(best, self._reach, Stage.SEARCH)
         return best
 
     def _round(self, centre: Trial) -> Trial:
@@ -118,7 +128,7 @@ class Search:
         kept: dict[int, float] = {}
         for _ in range(_MOST_ROUNDINGS):
             plan = self._round_plan(centre, kept)
-            centre = self._runner.trial(plan.values, "rounding")
+            centre = self._runner.trial(plan.values, Stage.ROUNDING)
             trials.append(centre)
             is_as_planned = self._miss(centre) <= max(plan.overshoot - negligible, 0) + 1e-9
             if is_as_planned or (
@@ -126,8 +136,76 @@ class Search:
             ):
                 break
             # No line says where a stepped lever jumps, so those stay as measured, and the others make up for them.
-            kept = {at: plan.values[at] for at, lever in enumerate(self._levers) if lever.is_stepped}
+            kept = self._stepped(centre)
         return min(trials, key=self._miss)
+
+    def _close_what_it_can(self, answer: Trial) -> Trial:
+        """The best that can be had of a goal that was missed: the least worst gap, and then the most points met.
+
+        A lever that jumps shortens the reach of all, which may have stopped the others short. So here the stepped
+        levers are set by trial alone, and the others get their whole ranges back.
+        """
+        self._reach = 1.0
+        slopes = self._runner.slopes(answer, self._reach, Stage.CLOSING)
+        self._slopes = np.where(slopes.any(axis=(0, 1)), slopes, self._slopes)  # One probe may miss a lever's effect.
+        spare = _NEGLIGIBLE * self._goal_pct
+        centre = self._with_best_steps(answer)
+        trials = [answer, centre]
+        for _ in range(_MOST_CLOSINGS):
+            kept = self._stepped(centre)
+            left = self._programme(centre).attainable(kept, spare / 2)
+            programme = self._programme(centre, aims=self._aims + np.where(left > NO_MISS, left - spare / 2, -spare))
+            plan = programme.rounded(programme.spared(kept, spare / 2), spare / 2)
+            if any((plan.values == trial.values).all() for trial in trials):
+                break
+            centre = self._runner.trial(plan.values, Stage.CLOSING)
+            trials.append(centre)
+        return self._nearest(trials)
+
+    def _with_best_steps(self, centre: Trial) -> Trial:
+        """Tries each stepped lever at a few round values, and keeps the one from which the others can get nearest."""
+
+        def promise(trial: Trial) -> float:
+            return self._programme(trial).least_miss(self._stepped(trial))
+
+        least = promise(centre)
+        for _ in range(_MOST_STEP_PASSES):
+            first = centre
+            for at in self._stepped(centre):
+                is_this = np.arange(len(self._levers)) == at
+                settings = [
+                    np.where(is_this, value, centre.values) for value in self._levers[at].around(centre.values[at])
+                ]
+                for trial in self._runner.trials(settings, Stage.CLOSING):
+                    if (miss := promise(trial)) < least - _NEGLIGIBLE * self._goal_pct:
+                        centre = trial
+                        least = miss
+            if centre is first:
+                break
+        return centre
+
+    def _nearest(self, trials: list[Trial]) -> Trial:
+        """The first trial that no other clearly beats: on the worst point, then on points met, then on the rest."""
+        negligible = _NEGLIGIBLE * self._goal_pct
+
+        def mean_overshoot(trial: Trial) -> float:
+            return float((self._field.levelness(trial.means).worst - self._aims).clip(0).mean())
+
+        least = min(map(self._miss, trials))
+        trials = [trial for trial in trials if self._miss(trial) <= least + 2 * negligible]
+        most = max(self._is_met(trial).sum() for trial in trials)
+        trials = [trial for trial in trials if self._is_met(trial).sum() == most]
+        least = min(map(mean_overshoot, trials))
+        return next(trial for trial in trials if mean_overshoot(trial) <= least + negligible)
+
+    def _stepped(self, trial: Trial) -> dict[int, float]:
+        """The values of the stepped levers in a trial."""
+        return {at: trial.values[at] for at, lever in enumerate(self._levers) if lever.is_stepped}
+
+    def _is_met(self, trial: Trial) -> NDArray[np.bool_]:
+        """By point, whether the check is likely to find the goal met."""
+        worst = self._field.levelness(trial.means).worst
+        return np.asarray(worst <= (self._aims + self._goal_pct) / 2)
 
     def _round_plan(self, centre: Trial, kept: Fixed) -> Plan:
         """The better of two plans: one with the fewest edits, and one that chose its edits with room to round them."""
@@ -146,7 +224,8 @@ class Search:
         drift = abs(float(drift_pct(self._field, self._start, trial).mean())) if self._holds_level else 0
         return max(self._overshoot(trial), 0) + max(drift - 2 * LEVEL_SLACK_PCT, 0)
 
-    def _programme(self, trial: Trial, room: float = _NEGLIGIBLE) -> Programme:
+    def _programme(self, trial: Trial, room: float = _NEGLIGIBLE, aims: Values | None = None) -> Programme:
+        """The programs around a trial. Unless given `aims`, they leave `room`, as the lines are always a little off."""
         field = self._field
         centres = np.abs(field.centres(trial.means))
         linear = Linear(
@@ -154,7 +233,7 @@ class Search:
             gaps=field.levelness(trial.means).gaps,
             slopes=100 * self._slopes[:, field.solved] / np.where(centres > 0, centres, 1)[:, None, None],
             drift=drift_pct(field, self._start, trial) if field.has_free_level else None,
-            aims=self._aims - room * self._goal_pct,  # At the least, the lines are a little off.
+            aims=self._aims - room * self._goal_pct if aims is None else aims,
             limits_spread=field.goal.centre is None,
         )
         return Programme(linear, self._levers, self._reach, self._holds_level, self._context.stop_if_cancelled)

@@ -140,9 +140,8 @@ def _regeneration_ticks(roster: Roster, member: Member) -> Iterator[Effect]:
     member.abilities[_REGAIN] = quiet(gains)
     ticking = _timer(roster, member, _REGAIN, max(regeneration.tick_s, 1 / STEPS_PER_S), repeats=True)
     member.abilities[_START_REGAINING] = quiet([ticking])
-    # Ticks often fall on the instant of a cast, and the rules say which comes first.
-    offset_s = _MOMENT_S if roster.rules.pet_acts_first else -_MOMENT_S
-    yield _timer(roster, member, _START_REGAINING, GATES_S + offset_s)
+    # A tick on the instant of a cast comes first, as in a pet scenario. After the cast, its pause would swallow it.
+    yield _timer(roster, member, _START_REGAINING, GATES_S - _MOMENT_S)
 
 
 def _presence(roster: Roster, member: Member, length_s: float) -> Iterator[Effect]:

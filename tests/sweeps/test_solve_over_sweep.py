@@ -226,9 +226,10 @@ def test_the_check_runs_an_unreliable_cell_longer_or_else_widens_its_margin(monk
     assert doubtful.points["margin_pct"].item() == pytest.approx(3 * plain_margin_pct, rel=0.01)
 
 
+@pytest.mark.slow
 def test_the_terminal_gets_the_first_notes_and_the_report_gets_all(cli, tmp_path):
     short = "--set", "fight.length_s=5", "--set", "sweep.grid.pet.level=80", "--timelines", 32
-    _, output, _ = cli("solve", "families", "--spread", 90, *short, "--out", tmp_path)
+    _, output, _ = cli("solve", "levels", "--spread", 90, *short, "--out", tmp_path)
     notes = json.loads((tmp_path / "solve.json").read_text("utf-8"))["notes"]
     assert f"{len(notes) - 8} more are in the report" in output
     assert html.escape(notes[-1][:20]) in (tmp_path / "report.html").read_text("utf-8")

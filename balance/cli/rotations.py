@@ -1,7 +1,5 @@
 """`petbalance rotation` and `gate`."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Annotated
 

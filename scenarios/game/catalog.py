@@ -360,4 +360,4 @@ def _rules_under(game: GameData, switches: tuple[tuple[str, str], ...]) -> Rules
     for switch, chosen in switches:
         for rule_set in game.rule_set_lineage(chosen):
             fields |= game.table("rules")[switch].get(rule_set, {})
-    return Rules(**fields)
+    return validated(Rules, fields, "rules")

@@ -8,6 +8,8 @@ from ..inputs.fields import Amount, Coefficient, Flag, Number, Percent, Period, 
 
 ByGap = Annotated[Several[Percent], Field(min_length=4, max_length=4)]
 
+LONGEST_UPDATE_S = 1
+
 
 class Constants(Table):
     """Numbers that hold for every class, from data/constants.toml."""
@@ -79,7 +81,7 @@ class Constants(Table):
     # The server.
     coefficients_from_server: Flag
     """The abilities' coefficients were read from a server's whole `spell_bonus_data`. `--server` sets this."""
-    update_interval_s: Annotated[Number, Field(ge=0, le=1)]
+    update_interval_s: Annotated[Number, Field(ge=0, le=LONGEST_UPDATE_S)]
     """The server's MapUpdateInterval. A pet's swing time is rounded up to whole updates. 0 turns that off."""
 
     # Assumptions in rotations.

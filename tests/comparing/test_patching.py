@@ -131,7 +131,7 @@ def right_verdict(case):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])
 def test_each_reference_case_gets_its_verdict_from_a_database(database, patch, case):
     on_mariadb = {"row-alias": "refused", "subquery-on-target": "applied"} if "MariaDB" in database.name else {}
     assert check_case(case, patch(case["sql"]), on_mariadb.get(case["id"], right_verdict(case)))

@@ -41,12 +41,12 @@ def write(name, text):
     return name
 
 
-def setup(scenario, server=None, patch=None):
+def setup_of(scenario, server=None, patch=None):
     return resolve(read_scenario(scenario, load_game(server, patch)))
 
 
 def strength(scenario, server=None, patch=None):
-    catalog = setup(scenario, server, patch).catalog
+    catalog = setup_of(scenario, server, patch).catalog
     return catalog.level_stats(catalog.any_family("cat"), 80, "").strength
 
 
@@ -60,8 +60,8 @@ def test_client_files_equal_the_tuning_made_by_hand(packer):
     basilisk = CAT | {"pet": {"family": "basilisk"}}
     rake = {"tuning": {f"rake.rank_6.{field}": value for field, value in RAKE_BY_HAND.items()}}
     for game in (load_game(source), load_game("server.toml"), load_game(patch=source)):
-        assert resolve(read_scenario(CAT, game)).packed == setup(CAT | rake).packed != setup(CAT).packed
-        assert resolve(read_scenario(basilisk, game)).packed == setup(basilisk | BASILISK_BY_HAND).packed
+        assert resolve(read_scenario(CAT, game)).packed == setup_of(CAT | rake).packed != setup_of(CAT).packed
+        assert resolve(read_scenario(basilisk, game)).packed == setup_of(basilisk | BASILISK_BY_HAND).packed
     assert load_game("server.toml").digest == report.digest != load_game().digest
 
 
@@ -84,9 +84,9 @@ def test_a_second_file_is_set_against_the_first():
     old = dbc_folder(Path("old"), STRONGER_RAKE) / "Spell.dbc"
     new = dbc_folder(Path("new"), {"Spell.dbc": {RAKE: {"manacost": 10}}}) / "Spell.dbc"
     petbalance.server(old, out="old.json")
-    by_hand = setup(CAT | {"tuning": {"rake.rank_6.cost": 10}}).packed
-    assert setup(CAT, old, new).packed == by_hand
-    assert setup(CAT, "old.json", shutil.copy(new, "Spell (new).dbc")).packed == by_hand
+    by_hand = setup_of(CAT | {"tuning": {"rake.rank_6.cost": 10}}).packed
+    assert setup_of(CAT, old, new).packed == by_hand
+    assert setup_of(CAT, "old.json", shutil.copy(new, "Spell (new).dbc")).packed == by_hand
 
 
 @pytest.mark.slow
@@ -105,6 +105,13 @@ def test_the_first_of_two_settings_wins_and_no_password_is_kept(cli):
         ("hunter_pet.resource_per_tick", 48)
     ]
     assert "hunter2" not in printed + Path("server.toml").read_text()
+
+
+def test_an_update_interval_too_long_to_simulate_is_unpriced(cli):
+    status, printed, _ = cli("server", write("worldserver.conf", "MapUpdateInterval = 5000\n"), "--json")
+    found = json.loads(printed)
+    assert (status, found["changes"]) == (0, [])
+    assert [each["subject"] for each in found["unpriced"]] == ["MapUpdateInterval"]
 
 
 def test_a_checkouts_files_are_in_the_updaters_order():
@@ -172,13 +179,13 @@ def test_patches_of_both_kinds_apply_in_order():
 def test_a_patch_reaches_the_users_own_ability_by_its_id():
     own = CAT | {"abilities": {"pounce": {"spell_id": 900009, "cooldown_s": 8, "max": 9, "ap_coefficient": 0.125}}}
     patch = write("own.sql", "UPDATE spell_bonus_data SET ap_bonus = ap_bonus * 2 WHERE entry = 900009;")
-    assert setup(own, patch=patch).catalog.spell("pounce", 1).ap_coefficient == 0.25
+    assert setup_of(own, patch=patch).catalog.spell("pounce", 1).ap_coefficient == 0.25
 
 
 def test_a_scenario_names_its_server_beside_itself_and_results_say_so():
     write("base/cat.toml", 'extends = "cat"\nserver = "server.toml"\n')
     shutil.copy(SAMPLE, "base/server.toml")
-    resolved = setup(write("child.toml", 'extends = "base/cat.toml"\npet.family = "basilisk"\n'))
+    resolved = setup_of(write("child.toml", 'extends = "base/cat.toml"\npet.family = "basilisk"\n'))
     assert resolved.catalog.spell("rake", 6).min == 100
     assert "Server server.toml: 9 changes for pets, and 1 more that no figure covers" in resolved.notes[0].text
     game = resolved.document.game

@@ -65,7 +65,8 @@ def test_the_families_chart_marks_the_median_the_band_and_the_users_pet():
     (line,) = (line for line in ax.lines if line.get_label().startswith("Median"))
     (band,) = (patch for patch in ax.patches if patch.get_label() == "±5%")
     assert line.get_xdata()[0] == ranking.to_dict()["median"] == pytest.approx(median)
-    assert (band.get_x(), band.get_width()) == pytest.approx((0.95 * median, 0.1 * median))
+    ends = band.get_path().get_extents(band.get_patch_transform()).intervalx
+    assert ends == pytest.approx((0.95 * median, 1.05 * median))
     assert [label.get_text() for label in ax.get_yticklabels() if label.get_fontweight() == "bold"] == ["Wolf (yours)"]
 
 

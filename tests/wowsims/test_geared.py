@@ -56,7 +56,7 @@ def test_the_pet_of_an_idle_owner(name):
         assert abs(gap_pct) < 1
 
 
-@pytest.mark.parametrize("link", CASES.get("share_links", ()), ids=lambda link: link["from_case"])
+@pytest.mark.parametrize("link", CASES.get("share_links", ()))
 def test_a_link_gives_the_scenario_of_its_export(link):
     expected = imported(HUNTERS[link["from_case"]], items=ITEMS).scenario
     assert petbalance.import_wowsims(link["url"], items=ITEMS).scenario == expected

@@ -1,5 +1,6 @@
 """What the settings of worldserver.conf do to pets."""
 
+from ...game.rules import LONGEST_UPDATE_S
 from ...game.tuning import Place
 from .changes import RATES, Edit
 from .comparison import Comparison
@@ -25,6 +26,7 @@ DEFAULTS: dict[str, float] = {
     "MaxPlayerLevel": 80,
     **{name: default for name, (default, _) in _UNPRICED.items()},
 }
+_LONGEST_UPDATE_MS = 1000 * LONGEST_UPDATE_S
 _MANA_BY_RATE = (417, 1860, 1863, 17252)  # `Creature::Regenerate` leaves out the Imp and the Water Elemental.
 
 
@@ -35,7 +37,9 @@ def read_settings(comparison: Comparison) -> None:
         if old == new:
             continue
         rows = [(CONF, (name,))]
-        if name == "MapUpdateInterval":
+        if name == "MapUpdateInterval" and new > _LONGEST_UPDATE_MS:
+            comparison.flag(name, f"is {new:g} ms, and the longest that can be simulated is {_LONGEST_UPDATE_MS}", rows)
+        elif name == "MapUpdateInterval":
             place = Place("rules", "", "update_interval_s")
             edit = Edit(comparison.plain.rules.update_interval_s, new / 1000)
             comparison.edit(place, edit, comparison.catalog.rules.update_interval_s, rows)

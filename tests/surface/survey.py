@@ -227,9 +227,14 @@ def json_fields(subject, value, found):
             json_fields(f"{subject}.{word}", item, found)
 
 
+def type_name(arrow_type):
+    """An Arrow type, without the widths that depend on the versions of pandas and PyArrow."""
+    return str(arrow_type).replace("large_", "").replace("indices=int32", "indices=int8")
+
+
 def parquet_columns(path):
     """Whether text is `string` or `large_string` depends on the version of pandas, and readers take both."""
-    types = {any_spell([field.name])[0]: str(field.type).replace("large_", "") for field in pq.read_schema(path)}
+    types = {any_spell([field.name])[0]: type_name(field.type) for field in pq.read_schema(path)}
     return [f"{name}:{kind}" for name, kind in types.items()]
 
 

@@ -6,7 +6,7 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 
 from ..runtime.job import Context
-from ..scenarios.inputs.errors import ScenarioError
+from ..scenarios.inputs.errors import ScenarioError, needs_extra
 from .choices import Choices
 from .library import Library
 from .questions import Questions
@@ -31,7 +31,7 @@ class Workbench:
         try:
             from .serving import Server
         except ModuleNotFoundError as error:
-            problem = f'The workbench needs {error.name}; install petbalance with the extra "workbench".'
+            problem = f"The workbench {needs_extra(str(error.name), 'workbench')}"
             raise ScenarioError("", problem) from None
         self._questions = Questions(library, threads)
         self._choices = Choices(scenario=library.first)

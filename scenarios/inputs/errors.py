@@ -77,3 +77,8 @@ def suggestion(
     if otherwise and len(known) > 20:
         return otherwise
     return f"{lead} {', '.join(known)}."
+
+
+def needs_extra(library: str, extra: str) -> str:
+    """The end of an error about an optional library that is not installed."""
+    return f'needs {library}; install it with: pip install "petbalance[{extra}]"'

@@ -233,7 +233,6 @@ def type_name(arrow_type):
 
 
 def parquet_columns(path):
-    """Whether text is `string` or `large_string` depends on the version of pandas, and readers take both."""
     types = {any_spell([field.name])[0]: type_name(field.type) for field in pq.read_schema(path)}
     return [f"{name}:{kind}" for name, kind in types.items()]
 

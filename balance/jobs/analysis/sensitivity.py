@@ -14,7 +14,7 @@ from ...reports.common.statistics import RARE_EVENTS
 from ...reports.common.text import counted
 from ...runtime.job import Context
 from ...scenarios.game.database import GameData
-from ...scenarios.inputs.errors import ScenarioError, blamed_on
+from ...scenarios.inputs.errors import ScenarioError, blamed_on, needs_extra
 from ...scenarios.inputs.fields import Table, Whole, validated
 from ...scenarios.sweeps.design import MOST_SAMPLED_VALUES, Design, read_ranges, sample_factor
 from ...scenarios.sweeps.reading import SweepSetup
@@ -46,7 +46,7 @@ def plan(request: Request, game: GameData) -> SensitivityJob:
     try:
         from SALib.sample.sobol import sample
     except ImportError:
-        raise ScenarioError("", 'Sobol indices need SALib: pip install "petbalance[sensitivity]"') from None
+        raise ScenarioError("", f"Measuring sensitivity {needs_extra('SALib', 'sensitivity')}") from None
 
     with blamed_on(study.document.source):
         ranges = _ranges(study, request.ranges)

@@ -17,7 +17,7 @@ from ...reports.comparison import markdown, storage
 from ...reports.comparison.data import ComparisonData
 from ...runtime.job import Context
 from ...scenarios.game.database import GameData
-from ...scenarios.inputs.errors import ScenarioError, shown
+from ...scenarios.inputs.errors import ScenarioError, needs_extra, shown
 from ...scenarios.inputs.fields import Table, Whole, validated
 from .github import GitHubError, Repository
 
@@ -155,7 +155,7 @@ def _repository(environment: Mapping[str, str]) -> Repository:
             raise ScenarioError(name, f"is {'not valid' if value else 'not set'}; set it as GitHub Actions does.")
         values[name] = value
     if find_spec("github") is None:
-        raise ScenarioError("", "Posting a comment needs PyGithub; install it with: pip install 'petbalance[github]'")
+        raise ScenarioError("", f"Posting a comment {needs_extra('PyGithub', 'github')}")
     return Repository(
         api_url=values["GITHUB_API_URL"],
         server_url=values["GITHUB_SERVER_URL"],

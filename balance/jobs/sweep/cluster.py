@@ -10,7 +10,7 @@ from typing import Any
 
 from ...reports.sweep.rows import CellRow
 from ...scenarios.game.database import GameData
-from ...scenarios.inputs.errors import ScenarioError, shown
+from ...scenarios.inputs.errors import ScenarioError, needs_extra, shown
 from ...scenarios.sweeps.design import Design
 from .cells import Cell, Fingerprint, Recipe, fingerprint, run_cells
 from .workers import Batches, CellNumbers, rows_in_order, tasks
@@ -24,7 +24,7 @@ def check_address(address: str) -> None:
     try:
         import distributed  # noqa: F401
     except ImportError:
-        raise ScenarioError("--scheduler", 'needs Dask; install it with: pip install "petbalance[dask]"') from None
+        raise ScenarioError("--scheduler", needs_extra("Dask", "dask")) from None
     if not isinstance(address, str) or not address.strip():  # Dask would start a cluster of its own.
         raise ScenarioError("--scheduler", "should be an address, such as tcp://127.0.0.1:8786.")
 

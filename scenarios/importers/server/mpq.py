@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...inputs.errors import ScenarioError, blamed_on
+from ...inputs.errors import ScenarioError, blamed_on, needs_extra
 from ...inputs.files import opened
 from ..world.rows import DBC_TABLES
 from .dbc import HEADER, DbcTable, check_header
@@ -77,7 +77,7 @@ def _archive(path: Path) -> Iterator[Any]:
     with blamed_on(str(path)):
         _check_header(path)
         if find_spec("mpq") is None:
-            raise ScenarioError("", "reading an MPQ needs libmpq; install it with: pip install 'petbalance[mpq]'")
+            raise ScenarioError("", f"reading an MPQ {needs_extra('libmpq', 'mpq')}")
         import mpq
 
         try:

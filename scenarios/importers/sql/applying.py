@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...game.catalog import Catalog
-from ...inputs.errors import ScenarioError
+from ...inputs.errors import ScenarioError, needs_extra
 from ..world.rows import Rows
 from ..world.watched import Watched, watched
 from . import throwaway
@@ -38,8 +38,7 @@ def apply_sql(paths: Sequence[Path], rows: Rows, catalog: Catalog, *, is_patch: 
     if not paths:
         return Applied(rows, [])
     if find_spec("sqlglot") is None:
-        cure = "install it with: pip install 'petbalance[sql]'"
-        raise ScenarioError("", f"reading SQL needs sqlglot; {cure}", str(paths[0]))
+        raise ScenarioError("", f"reading SQL {needs_extra('sqlglot', 'sql')}", str(paths[0]))
     from .store import Store
 
     store = Store(rows)

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from ...inputs.errors import ScenarioError
+from ...inputs.errors import ScenarioError, needs_extra
 from ..world.rows import Row, Rows
 from .tables import BOOKKEEPING, KEPT
 
@@ -33,7 +33,7 @@ def read_database(url: str, rows: Rows) -> Rows:
     """These rows, with each table that the database has in place of theirs."""
     label = without_password(url)
     if not (find_spec("pymysql") and find_spec("sqlglot")):
-        raise ScenarioError("", "a database needs PyMySQL; install it with: pip install 'petbalance[sql]'", label)
+        raise ScenarioError("", f"a database {needs_extra('PyMySQL', 'sql')}", label)
     import pymysql
 
     options = _connection_options(url, label)

@@ -1,9 +1,10 @@
 """Compiler options, in one place, and a compile cache that notices every edit to a kernel."""
 
 import functools
+import gc
 import hashlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -18,17 +19,37 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fast-math: results must not depend on the CPU. No runtime: kernels allocate nothing.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
-_INTERNAL = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": piece_compiler()}
+_INTERNAL = {
+    **_OPTIONS,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "no_rewrites": True,  # They serve whole-array arithmetic, which no kernel does.
+    "pipeline_class": piece_compiler(),
+}
 
 
-def compiled(function: Function) -> Function:
-    """A piece of a kernel, which LLVM may or may not merge into its callers. Python cannot call it."""
-    return njit(forceinline=False, **_INTERNAL)(function)
+def _plain_type(argument: Any) -> Any:
+    """The type of an argument, without its value, and at full width if it is a signed integer."""
+    return types.int64 if isinstance(argument, types.Integer) and argument.signed else types.unliteral(argument)
+
+
+def compiled(
+    function: Function, *, forceinline: bool = False, typed_as: Callable[[Any], Any] = _plain_type
+) -> Function:
+    """A piece of a kernel, which LLVM may or may not merge into its callers. Python cannot call it.
+
+    `typed_as` gives the type to compile an argument as. Without it, Numba would compile the piece again for each
+    constant and each width of number that it is passed.
+    """
+    dispatcher = njit(forceinline=forceinline, **_INTERNAL)(function)
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda arguments, named: template(tuple(map(typed_as, arguments)), named)
+    return cast(Function, dispatcher)
 
 
 def inlined(function: Function) -> Function:
     """A piece that is always merged into its callers."""
-    return njit(forceinline=True, **_INTERNAL)(function)
+    return compiled(function, forceinline=True)
 
 
 @intrinsic
@@ -81,6 +102,19 @@ class _KernelCache(FunctionCache):
             return None
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Pauses the garbage collector. A compile makes millions of lasting objects, which it would search many times."""
+    if not gc.isenabled():  # By the user's choice, or by another thread that will turn it on again.
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 def entry_point(function: Function) -> Function:
     """A kernel that Python calls, cached on disk.
 
@@ -92,4 +126,5 @@ def entry_point(function: Function) -> Function:
     dispatcher = njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # Nowhere to write, as in a read-only install with no home folder.
         dispatcher._cache = _KernelCache(function)
+    dispatcher.compile = _without_collecting()(dispatcher.compile)
     return cast(Function, dispatcher)

@@ -14,7 +14,7 @@ from typing import Any
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
-_OVERRIDDEN = ("_optimize_final_module", "_finalize_final_module", "_get_module_for_linking")
+_OVERRIDDEN = ("_optimize_functions", "_optimize_final_module", "_finalize_final_module", "_get_module_for_linking")
 
 
 class _Unlinked(JITCodeLibrary):
@@ -29,6 +29,10 @@ class _Unlinked(JITCodeLibrary):
             self.callees[library] = None
         else:
             super().add_linking_library(library)
+
+    def _optimize_functions(self, module: Any) -> None:
+        """Only states the target, which Numba's own method does before it optimises."""
+        module.data_layout = str(self.codegen.target_data)
 
     def _optimize_final_module(self) -> None:
         """Left to the entry point, which sees everything."""

@@ -68,6 +68,9 @@ class _Record(types.Record):
         super().__init__(fields, size, aligned=True)
         self.name = name
 
+    def __repr__(self) -> str:
+        return str(self.name)
+
     @property
     def dtype(self) -> np.dtype[Any]:
         """Opaque, as NumPy has no lanes."""

@@ -24,8 +24,5 @@ def _widened(kind: Any) -> Any:
 
 
 def piece(function: Function) -> Function:
-    """A piece of the kernel that is compiled once, and not again for each constant or width that it is passed."""
-    dispatcher: Any = compiled(function)
-    template = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda arguments, named: template(tuple(map(_widened, arguments)), named)
-    return dispatcher
+    """A piece of this kernel, which takes every number at 64 bits."""
+    return compiled(function, typed_as=_widened)

@@ -1,5 +1,6 @@
 """The compile cache and the linking of pieces, on a kernel small enough to compile in a moment."""
 
+import gc
 import importlib.util
 
 import pytest
@@ -16,7 +17,7 @@ def doubled(x):
 
 @entry_point
 def kernel(x):
-    return doubled(x) + 1
+    return doubled(x) + doubled(1) - 1
 """
 
 
@@ -44,6 +45,14 @@ def test_a_damaged_cache_is_compiled_again_and_then_kept(tmp_path, monkeypatch, 
         kernel = fresh_kernel(tmp_path, monkeypatch)
         assert kernel(3) == 7
         assert sum(kernel.stats.cache_hits.values()) == hits
+
+
+@pytest.mark.slow
+def test_a_piece_is_compiled_once_and_the_garbage_collector_is_left_on(tmp_path, monkeypatch):
+    kernel = fresh_kernel(tmp_path, monkeypatch)
+    assert kernel(3) == 7
+    assert len(kernel.py_func.__globals__["doubled"].signatures) == 1
+    assert gc.isenabled()
 
 
 def test_a_numba_without_the_private_methods_compiles_in_its_own_way(monkeypatch):

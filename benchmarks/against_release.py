@@ -38,11 +38,16 @@ def warm_command(other: str, rounds: int, *arguments: str) -> None:
     print(f"{' '.join(arguments)}: {ours:.3f} s against {theirs:.3f} s, {ours / theirs:.2f} times")
 
 
-def first_compile(other: str) -> None:
-    with tempfile.TemporaryDirectory() as our_cache, tempfile.TemporaryDirectory() as their_cache:
-        ours = command_s(sys.executable, "run", "cat", cache=our_cache)
-        theirs = command_s(other, "run", "cat", cache=their_cache)
-    print(f"run cat, with the first compile: {ours:.1f} s against {theirs:.1f} s, {ours / theirs:.2f} times")
+def cold_run_s(python: str) -> float:
+    with tempfile.TemporaryDirectory() as cache:
+        return command_s(python, "run", "cat", cache=cache)
+
+
+def first_compile(other: str, rounds: int) -> None:
+    times = [[cold_run_s(python) for python in (sys.executable, other)] for _ in range(rounds)]
+    ours, theirs = (statistics.median(column) for column in zip(*times, strict=True))
+    each = ", ".join(f"{our_s / their_s:.2f}" for our_s, their_s in times)
+    print(f"run cat, with the first compile: {ours:.1f} s against {theirs:.1f} s, {ours / theirs:.2f} times ({each})")
 
 
 def two_cores(target_levels: int) -> None:
@@ -67,7 +72,7 @@ def main() -> None:
     if "run" in options.only:
         warm_command(options.other, 7, "run", "cat")
     if "compile" in options.only:
-        first_compile(options.other)
+        first_compile(options.other, 5)
     if "cores" in options.only:
         two_cores(options.target_levels)
 

@@ -13,7 +13,7 @@ from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 from .lanes import WIDTH
-from .linking import piece_compiler
+from .linking import entry_compiler, piece_compiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -123,7 +123,7 @@ def entry_point(function: Function) -> Function:
     """
     checked = "_checked" if config.BOUNDSCHECK else ""
     function.__qualname__ += f"_{source_digest()}_{WIDTH}{checked}"
-    dispatcher = njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    dispatcher = njit(no_cfunc_wrapper=True, pipeline_class=entry_compiler(), **_OPTIONS)(function)
     with suppress(RuntimeError):  # Nowhere to write, as in a read-only install with no home folder.
         dispatcher._cache = _KernelCache(function)
     dispatcher.compile = _without_collecting()(dispatcher.compile)

@@ -11,7 +11,7 @@ import copy
 from graphlib import TopologicalSorter
 from typing import Any
 
-from numba.core.codegen import JITCodeLibrary
+from numba.core.codegen import CPUCodegen, JITCodeLibrary
 from numba.core.compiler import Compiler
 
 _OVERRIDDEN = ("_optimize_functions", "_optimize_final_module", "_finalize_final_module", "_get_module_for_linking")
@@ -56,6 +56,15 @@ class _Unlinked(JITCodeLibrary):
         return whole
 
 
+class _Whole(JITCodeLibrary):
+    """The code of an entry point, with all its pieces."""
+
+    def _optimize_final_module(self) -> None:
+        """Optimises once. Numba would first inline everything to prune reference counts, which kernels do not keep."""
+        passes, builder = self.codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
 def _never_called(*_: Any) -> Any:
     """A stand-in for a piece's machine code. Numba files the piece under it, so each is a new built-in function."""
     return [].append
@@ -68,6 +77,22 @@ class _PieceCompiler(Compiler):
         super().__init__(typing_context, context, _Unlinked(target_context.codegen()), *rest)
 
 
+class _EntryCompiler(Compiler):
+    def __init__(self, typing_context: Any, target_context: Any, _: Any, *rest: Any) -> None:
+        library = _Whole(target_context.codegen(), "kernel")
+        library.enable_object_caching()
+        super().__init__(typing_context, target_context, library, *rest)
+
+
+def _can_override() -> bool:
+    return hasattr(CPUCodegen, "_module_pass_manager") and all(hasattr(JITCodeLibrary, name) for name in _OVERRIDDEN)
+
+
 def piece_compiler() -> type[Compiler]:
     """The `pipeline_class` for a function that only other compiled code calls."""
-    return _PieceCompiler if all(hasattr(JITCodeLibrary, method) for method in _OVERRIDDEN) else Compiler
+    return _PieceCompiler if _can_override() else Compiler
+
+
+def entry_compiler() -> type[Compiler]:
+    """The `pipeline_class` for a function that Python calls."""
+    return _EntryCompiler if _can_override() else Compiler

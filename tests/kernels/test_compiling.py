@@ -58,4 +58,4 @@ def test_a_piece_is_compiled_once_and_the_garbage_collector_is_left_on(tmp_path,
 def test_a_numba_without_the_private_methods_compiles_in_its_own_way(monkeypatch):
     assert linking.piece_compiler() is not Compiler
     monkeypatch.delattr("numba.core.codegen.CPUCodeLibrary._optimize_final_module")
-    assert linking.piece_compiler() is Compiler
+    assert linking.piece_compiler() is linking.entry_compiler() is Compiler

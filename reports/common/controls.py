@@ -16,6 +16,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from . import blas
 from .statistics import Values
 
 Estimator = Literal["plain", "controlled"]
@@ -59,7 +60,8 @@ def controlled(values: Values, luck: Luck | None) -> Values:
     if luck is None or luck.shape[1] < FEWEST_CONTROLLED:
         return values
     spans = [slice(block.start, block.stop) for block in blocks(luck.shape[1])]
-    fitted = [_controlled_block(values[..., span], luck[:, span]) for span in spans]
+    with blas.one_thread():
+        fitted = [_controlled_block(values[..., span], luck[:, span]) for span in spans]
     return fitted[0] if len(fitted) == 1 else np.concatenate(fitted, axis=-1)
 
 

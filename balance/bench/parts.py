@@ -12,7 +12,7 @@ from ..reports.common import style
 BASE_COLOUR = "#9AA5B1"
 EDITED_COLOUR = style.BLUE
 OWN_COLOUR = style.ORANGE
-SERIES_COLOURS = (style.BLUE, style.ORANGE, style.GREEN, style.VERMILION, style.PURPLE, style.SKY, style.INK)
+SERIES_COLOURS = (*style.LINE_COLOURS, style.INK)
 
 _CHART_HEIGHT_PX = 270
 _TEXT_STYLE = f"""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -63,6 +64,10 @@ class Solution(Analysis):
         super().__init__(answer)
         self._as_sql = as_sql  # From the job, as only a game knows the server's rows.
 
+    @cached_property
+    def _sql(self) -> SqlPatch:
+        return self._as_sql(self.values)
+
     @property
     def values(self) -> dict[str, Any]:
         """The answer by dotted key, ready to pass as `overrides`. A value is a number, or a factor such as "*1.4"."""
@@ -86,7 +91,7 @@ class Solution(Analysis):
     @property
     def left_out_of_sql(self) -> list[str]:
         """The edits that `save_sql` cannot write, each with the reason."""
-        return self._as_sql(self.values).left
+        return list(self._sql.left)
 
     @property
     def met(self) -> bool:
@@ -117,7 +122,7 @@ class Solution(Analysis):
         ScenarioError
             If the knobs were named, at one point, and SQL can express none of them.
         """
-        return files.write_file(path, self._as_sql(self.values).text.encode(), overwrite)
+        return files.write_file(path, self._sql.text.encode(), overwrite)
 
     def _contents(self) -> Mapping[str, files.Content]:
         return {storage.TUNING_FILE: self.to_toml().encode(), **super()._contents()}

@@ -55,11 +55,10 @@ def picture(name: str, figures: BeforeAndAfter) -> Picture:
 def against_goal(name: str, points: list[Point], spreads_pct: Values, goal_pct: float) -> Picture:
     """The spread of one sweep, with a line for each tier of gear, and one for the goal."""
     panels = _panels(points)
-    colours = (style.BLUE, style.ORANGE, style.GREEN, style.VERMILION, style.PURPLE, style.SKY)
 
     def draw(ax: Axes) -> None:
         style.dress(ax, "Spread against the goal", _axis_title(panels))
-        for (label, members), colour in zip(panels.points.items(), colours, strict=False):
+        for (label, members), colour in zip(panels.points.items(), style.LINE_COLOURS, strict=False):
             places = [panels.places[point] for point in members]
             text = style.literal(capitalised(label), 20)
             ax.plot(places, spreads_pct[members], "o-" if panels.key else "o", color=colour, markersize=4, label=text)

@@ -18,6 +18,9 @@ ALPHA = 0.05  # The chance that a 95% interval misses.
 Z_95 = NormalDist().inv_cdf(0.975)
 RARE_EVENTS = "events that so few timelines rarely show"  # The words by which a note on this is known.
 FEW_TIMELINES = 30  # Below this, the normal approximation gives intervals that are noticeably too narrow.
+# An unreliable interval must stay within the threshold at this many times its width. That is about what it takes for
+# the interval of a single event to reach the exact bound.
+UNRELIABLE_WIDENING = 3
 _TIMELINES_PER_SQUARED_SKEW = 25  # Cochran's rule.
 _FEWEST_EVENTS = 10
 _HEAVY_TAILS = 8  # A kurtosis that few normal samples reach.
@@ -125,9 +128,14 @@ def timelines_to_trust(values: Values) -> int:
     return math.ceil(max(FEW_TIMELINES, _TIMELINES_PER_SQUARED_SKEW * squared_skew, for_tails))
 
 
+def is_unreliable(count: int, trusted: int) -> bool:
+    """Whether rare events make so many timelines too few. Under FEW_TIMELINES, results have their own words."""
+    return count < trusted and trusted != FEW_TIMELINES
+
+
 def unreliable_notes(count: int, trusted: int, subject: str = "The 95% interval") -> list[str]:
-    """A note, if rare events make so many timelines too few. Under FEW_TIMELINES, results have their own words."""
-    if count >= trusted or trusted == FEW_TIMELINES:
+    """A note, if the interval of so many timelines is unreliable."""
+    if not is_unreliable(count, trusted):
         return []
     enough = 10 ** math.ceil(math.log10(trusted))
     return [f"{subject} is unreliable, as it depends on {RARE_EVENTS}. Try {enough:,}."]

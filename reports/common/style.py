@@ -28,6 +28,7 @@ PURPLE = "#CC79A7"
 INK = "#1F2933"
 MUTED = "#5F6B76"
 GRID = "#E2E6EA"
+LINE_COLOURS = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY)  # For the lines of one chart, in turn.
 
 FONT_PT = 10
 SMALL_PT = 9

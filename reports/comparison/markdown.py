@@ -57,7 +57,7 @@ def _entity(match: re.Match[str]) -> str:
 def _written(comparison: ComparisonData, image: str | None, most: int) -> str:
     """The comment, with at most so many entries in each list."""
     context = comparison.context
-    rows = [] if views.moves_no_pet(comparison) else views.ranked(comparison)
+    rows = views.rows_in_brief(comparison)
     spread = views.spread_of_change(comparison)
     swept = sweep_spreads(comparison)
     shown = "Spread before and after" if swept else "Change by scenario and by level, and the sources of the largest"

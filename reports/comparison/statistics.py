@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from ..common.statistics import (
     ALPHA,
+    UNRELIABLE_WIDENING,
     Moments,
     Values,
     rate_change_points,
@@ -27,9 +28,6 @@ from ..common.text import is_rate, lower_is_better
 
 TAIL = 0.05  # The share of timelines that count as the worst, and as the best.
 CHANGED = ("higher", "lower")
-# An unreliable interval must stay within the threshold at this many times its width. That is about what it takes for
-# the interval of a single event to reach the exact bound.
-_DOUBT = 3
 
 
 class Estimate(NamedTuple):
@@ -121,7 +119,7 @@ def judge(rows: Sequence[dict[str, Any]], threshold_pct: float) -> list[dict[str
     """Adds the verdicts. The chance of any false alarm among all the rows is at most ALPHA."""
     judged = []
     for row, adjusted in zip(rows, holm([row["p_value"] for row in rows]), strict=True):
-        doubt = 1 if row.get("reliable", True) else _DOUBT
+        doubt = 1 if row.get("reliable", True) else UNRELIABLE_WIDENING
         low, high = Estimate(row["delta_pct"], row["stderr_pct"] * doubt, row["timelines"]).interval(ALPHA / len(rows))
         # A rise from nothing has no percentage, and passes any threshold.
         changed = adjusted < ALPHA and (math.isnan(row["delta_pct"]) or abs(row["delta_pct"]) >= threshold_pct)

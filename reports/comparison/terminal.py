@@ -25,7 +25,7 @@ def print_comparison(comparison: ComparisonData, console: Console) -> None:
     changes = views.changes_table(comparison)
     for line in abridged([_change_line(*cells) for cells in changes.rows], _MOST_CHANGES):
         console.print(Text(line))
-    rows = [] if views.moves_no_pet(comparison) else views.ranked(comparison)
+    rows = views.rows_in_brief(comparison)
     for spread in sweep_spreads(comparison):
         print_table(spreads.point_table(spread), console)
     if context.sweeps and len(rows) > _MOST_CELLS:

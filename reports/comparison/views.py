@@ -252,6 +252,11 @@ def moves_no_pet(comparison: ComparisonData) -> bool:
     return comparison.context.chose_scenarios and verdicts == {"identical"}
 
 
+def rows_in_brief(comparison: ComparisonData) -> list[Row]:
+    """The rows for a terminal or a comment. There are none if one warning says that no pet moves."""
+    return [] if moves_no_pet(comparison) else ranked(comparison)
+
+
 def warnings(comparison: ComparisonData) -> list[str]:
     """What a reader must know to trust the verdicts."""
     context = comparison.context

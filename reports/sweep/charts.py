@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.gridspec import GridSpecBase
 
-_COLOURS = (style.BLUE, style.ORANGE, style.GREEN, style.VERMILION, style.PURPLE, style.SKY)
 _MOST_ROWS = 48
 _MOST_COLUMNS = 24
 _MOST_LINES = 100
@@ -46,8 +45,8 @@ def pictures(sweep: SweepData) -> list[Picture]:
     heat_maps = [_heat_map(layout, cells)] if len(layout.axes) >= 2 else []
     rankings = _rankings(layout, cells)
     curves = _curves(layout, cells)
-    few_lines = len(layout.axes) == 2 and min(axis.size for axis in layout.axes) <= len(_COLOURS)
-    long_axis = any(axis.numeric and axis.size > len(_COLOURS) for axis in layout.axes)
+    few_lines = len(layout.axes) == 2 and min(axis.size for axis in layout.axes) <= len(style.LINE_COLOURS)
+    long_axis = any(axis.numeric and axis.size > len(style.LINE_COLOURS) for axis in layout.axes)
     rest = [*curves, *heat_maps, *rankings] if few_lines and long_axis else [*heat_maps, *rankings, *curves]
     return [*_spread_against_goal(sweep), *rest]
 
@@ -329,7 +328,7 @@ def _draw_lines(layout: Layout, view: _Curves, lines: list[pd.DataFrame], ax: Ax
     """Draws a line for each group of cells. Of many, the first two, the middle one and the last two get a colour."""
     series = view.series
     named = list(range(len(lines)))
-    if len(lines) > len(_COLOURS):
+    if len(lines) > len(style.LINE_COLOURS):
         named = [0, 1, len(lines) // 2, len(lines) - 2, len(lines) - 1]
     for rank, group in enumerate(lines):
         if group.empty:
@@ -341,7 +340,7 @@ def _draw_lines(layout: Layout, view: _Curves, lines: list[pd.DataFrame], ax: Ax
         if rank not in named:
             ax.plot(x, mean, color="#C3CAD1", linewidth=0.7, zorder=1)
             continue
-        colour = _COLOURS[named.index(rank)]
+        colour = style.LINE_COLOURS[named.index(rank)]
         # A leading space, as Matplotlib leaves out a label that begins with an underscore.
         label = " " + style.literal(series.text(group[series.key].iloc[0]), 14) if series else None
         ax.plot(x, mean, color=colour, linewidth=1.6, marker="o" if len(x) <= 20 else "", markersize=3, label=label)

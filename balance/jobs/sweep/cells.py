@@ -189,7 +189,6 @@ class _CellRun:
     def row(self) -> CellRow:
         columns = {name: self._column(name) for name in self._stored_columns}
         trusted = precision.trusted_count(self._for_mean(self._model.metrics[0]), self._for_rare_procs)
-        is_unreliable = bool(statistics.unreliable_notes(self._count, trusted))
         return CellRow(
             cell=self.cell.number,
             timelines=self._count,
@@ -197,7 +196,7 @@ class _CellRun:
             damage=[(source, total / self._count) for source, total in self._damage_by_source.items()],
             notes=[*self._recipe.notes, *self._model.notes],
             timeline_columns=columns if self._recipe.keep_timelines else None,
-            wanted_timelines=trusted if is_unreliable else 0,
+            wanted_timelines=trusted if statistics.is_unreliable(self._count, trusted) else 0,
         )
 
     def _block(self, span: range, stop: threading.Event | None) -> Sample:

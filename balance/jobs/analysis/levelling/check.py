@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ....reports.common.spread import point_text, rival_noun
-from ....reports.common.statistics import RARE_EVENTS, Z_95
+from ....reports.common.statistics import RARE_EVENTS, UNRELIABLE_WIDENING, Z_95
 from ....reports.common.text import abridged, title
 from ..answers import CHECK_FACTOR, UNTIMED
 from ..keys import TUNING
@@ -22,8 +22,6 @@ from .search import Found, drift_pct, worst_stderrs_pct
 if TYPE_CHECKING:
     import pandas as pd
 
-_UNRELIABLE_WIDENING = 3  # An interval that cannot be trusted counts as this much wider, as in a comparison.
-
 
 def point_table(field: Field, levers: Sequence[Lever], found: Found, before: Trial, after: Trial) -> pd.DataFrame:
     """A row for each point. It is `met` only if the whole 95% interval lies within the goal."""
@@ -31,7 +29,7 @@ def point_table(field: Field, levers: Sequence[Lever], found: Found, before: Tri
 
     worst = field.levelness(after.means).worst
     margins = Z_95 * worst_stderrs_pct(field, after)
-    margins[after.wanted_timelines.any(axis=1)] *= _UNRELIABLE_WIDENING
+    margins[after.wanted_timelines.any(axis=1)] *= UNRELIABLE_WIDENING
     is_met = (worst + margins <= field.goal.within_pct) & ~after.is_untimed
     reasons = []
     for point in range(len(worst)):
@@ -89,7 +87,7 @@ def doubts(field: Field, after: Trial) -> list[str]:
     enough = 100 * math.ceil(after.wanted_timelines.max() / CHECK_FACTOR / 100)
     return [
         f"The 95% interval of {'; '.join(abridged(cells, 4))} depends on {RARE_EVENTS}, so the margin there is "
-        f"{_UNRELIABLE_WIDENING} times as wide. --timelines {enough} should settle it."
+        f"{UNRELIABLE_WIDENING} times as wide. --timelines {enough} should settle it."
     ]
 
 
